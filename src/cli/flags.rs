@@ -1,0 +1,138 @@
+//! Flags that several commands share, and the flag that each setting gets.
+
+use std::path::PathBuf;
+
+use clap::builder::PossibleValuesParser;
+use clap::{Arg, ArgAction, ArgMatches, value_parser};
+
+use crate::coding::METHOD;
+use crate::experiment::Preset;
+use crate::files;
+use crate::learning::catalogue;
+use crate::settings::{Range, Settings, Spec, Value};
+use crate::{Error, Result};
+
+pub fn path(name: &'static str, value_name: &'static str, help: &'static str) -> Arg {
+    Arg::new(name).value_name(value_name).value_parser(value_parser!(PathBuf)).help(help)
+}
+
+pub fn switch(name: &'static str, help: &'static str) -> Arg {
+    Arg::new(name).long(name).action(ArgAction::SetTrue).help(help)
+}
+
+pub fn json() -> Arg {
+    switch("json", "Print the results as one JSON object")
+}
+
+pub fn transpose() -> Arg {
+    switch("transpose", "Read a table's signals from its columns")
+}
+
+pub fn paths(flags: &ArgMatches, name: &str) -> Vec<PathBuf> {
+    flags.get_many(name).into_iter().flatten().cloned().collect()
+}
+
+/// The ways to choose many settings at once, and the threads.
+pub fn choosing() -> [Arg; 3] {
+    [
+        Arg::new("preset")
+            .long("preset")
+            .value_name("NAME")
+            .ignore_case(true)
+            .value_parser(PossibleValuesParser::new(Preset::NAMES))
+            .help("A paper's method, as printed"),
+        path(
+            "config",
+            "FILE.toml",
+            "Settings as `key = value` lines. They override a preset, and flags override them",
+        )
+        .long("config"),
+        Arg::new("threads")
+            .long("threads")
+            .value_name("N")
+            .value_parser(value_parser!(u16).range(1..=1024))
+            .help("Threads to use; all cores by default. Results do not depend on it"),
+    ]
+}
+
+pub fn settings(specs: &[&'static Spec]) -> Vec<Arg> {
+    let coding = catalogue::coding();
+    let flag = |spec: &&'static Spec| {
+        let help = format!("{} [{}; default {}]", spec.meaning, spec.allowed(), spec.default);
+        let flag = Arg::new(spec.key)
+            .long(spec.key)
+            .help(help)
+            .overrides_with(spec.key)
+            .help_heading(if coding.contains(spec) { "Coding" } else { "Data and learning" });
+        match spec.range {
+            Range::Switch => {
+                flag.value_name("BOOL").num_args(0..=1).require_equals(true).default_missing_value("true")
+            }
+            Range::Choice(_) => flag.value_name("NAME"),
+            _ => flag.value_name("N").allow_hyphen_values(true),
+        }
+    };
+    specs.iter().map(flag).collect()
+}
+
+/// The settings chosen on one command line.
+pub struct Choices {
+    preset: Settings,
+    config: Settings,
+    pub typed: Settings,
+}
+
+impl Choices {
+    pub fn read(flags: &ArgMatches) -> Result<Self> {
+        let (mut preset, mut config) = (None, Settings::default());
+        if let Some(path) = flags.get_one::<PathBuf>("config") {
+            let name;
+            (name, config) = files::read_config(path)?;
+            let unknown = |name| {
+                Error::in_file(
+                    path,
+                    format!("there is no preset `{name}`: give {}", Preset::NAMES.join(" or ")),
+                )
+            };
+            preset = name.map(|name| Preset::named(&name).ok_or_else(|| unknown(name))).transpose()?;
+        }
+        let preset = flags.get_one::<String>("preset").and_then(|name| Preset::named(name)).or(preset);
+        let mut typed = Settings::default();
+        for spec in catalogue::all() {
+            if let Ok(Some(text)) = flags.try_get_one::<String>(spec.key) {
+                typed.set(spec, spec.parse(text)?)?;
+            }
+        }
+        Ok(Self { preset: preset.map(Preset::settings).unwrap_or_default(), config, typed })
+    }
+
+    /// Later wins: a model's `own` settings, the preset, the config file, the flags.
+    pub fn over(&self, own: &Settings) -> Settings {
+        let chosen = self.preset.clone().overlaid(&self.config).overlaid(&self.typed);
+        let own =
+            if chosen.is_chosen(&METHOD.spec) { chosen.get(&METHOD).chosen_in(own) } else { own.clone() };
+        own.overlaid(&chosen)
+    }
+
+    /// Fails if a typed setting is not among those that `apply` to what `runs`.
+    pub fn check_all_apply(&self, apply: &[&Spec], runs: &str) -> Result<()> {
+        match catalogue::all().into_iter().find(|spec| self.typed.is_chosen(spec) && !apply.contains(spec)) {
+            Some(spec) => Err(Error::Input(format!(
+                "--{} is not a setting of {runs}: leave it out, or choose one that has it",
+                spec.key
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    /// Fails if a typed setting contradicts what a dictionary fixes.
+    pub fn check_matches(&self, spec: &Spec, fixed: Value) -> Result<()> {
+        let typed = self.typed.value(spec);
+        crate::error::require!(
+            !self.typed.is_chosen(spec) || typed == fixed,
+            "--{} is {typed}, but the dictionary has {fixed}: leave it out",
+            spec.key
+        );
+        Ok(())
+    }
+}

@@ -1,0 +1,83 @@
+//! What a command prints: results on standard output, warnings and progress on standard error.
+
+use std::io::{self, Write};
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use serde_json::{Map, Value as Json, json};
+
+use crate::coding::{Coder, Remarks, Score};
+use crate::settings::Value;
+use crate::{Error, Result};
+
+#[derive(Default)]
+pub struct Report {
+    results: Map<String, Json>,
+    pub warnings: Vec<String>,
+}
+
+impl Report {
+    pub fn add(&mut self, key: &str, value: impl Into<Json>) {
+        self.results.insert(key.to_owned(), value.into());
+    }
+
+    pub fn add_score(&mut self, coder: &Coder<'_>, score: &Score, remarks: &Remarks) {
+        self.add("method", coder.method().name());
+        self.add("objective", score.objective());
+        self.add("mse", score.mse());
+        self.add("mean_nonzeros", score.mean_nonzeros());
+        if let Some(lambda) = coder.lambda() {
+            self.add("lambda", shortest(lambda));
+            self.add("max_kkt_violation", shortest(score.violations.largest));
+        }
+        self.add("stopped_short", remarks.short);
+        self.warnings.extend(coder.warnings(remarks));
+    }
+
+    pub fn print(mut self, as_json: bool) -> Result<()> {
+        self.warnings.iter().for_each(|warning| eprintln!("atomscope: warning: {warning}"));
+        let text = if as_json {
+            self.results.insert("warnings".to_owned(), json!(self.warnings));
+            format!("{}\n", Json::Object(self.results))
+        } else {
+            lines(&self.results)
+        };
+        io::stdout()
+            .write_all(text.as_bytes())
+            .map_err(|error| Error::System(format!("cannot print the results: {error}")))
+    }
+}
+
+/// As it would be typed, without the digits that widening to `f64` makes up.
+pub fn shortest(number: f32) -> Json {
+    number.to_string().parse::<f64>().map_or(Json::Null, Json::from)
+}
+
+fn lines(results: &Map<String, Json>) -> String {
+    let line = |(key, value): (&String, &Json)| match value {
+        Json::Array(items) => {
+            items.iter().filter_map(Json::as_object).map(|item| format!("\n{}", lines(item))).collect()
+        }
+        Json::String(text) => format!("{key:<19}{text}\n"),
+        Json::Number(number) if number.is_f64() => {
+            format!("{key:<19}{}\n", Value::rounded(number.as_f64().unwrap_or_default() as f32, 5))
+        }
+        other => format!("{key:<19}{other}\n"),
+    };
+    results.iter().map(line).collect()
+}
+
+/// Calls `step`, which returns the share done, until that is 1. On a terminal, a bar follows it.
+pub fn with_progress(label: &'static str, mut step: impl FnMut() -> Result<f64>) -> Result<()> {
+    const TICKS: u64 = 1000;
+    let style =
+        ProgressStyle::with_template("{msg} {wide_bar} {percent}% {elapsed}").expect("a valid template");
+    let bar =
+        ProgressBar::new(TICKS).with_style(style).with_message(label).with_finish(ProgressFinish::AndClear);
+    loop {
+        let share = step()?;
+        if share >= 1.0 {
+            return Ok(());
+        }
+        bar.set_position((share * TICKS as f64) as u64);
+    }
+}

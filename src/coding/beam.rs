@@ -1,0 +1,218 @@
+//! Beam search for min ‖x − Dz‖² with ‖z‖₀ ≤ k: ORMP that keeps the best few distinct supports at
+//! each depth, and then swaps one atom for another while that lowers the error.
+
+use pulp::Simd;
+
+use super::projection::{Candidate, Pick, Projection, gain};
+use super::solver::{Entry, Event, Signal, Signs, Solver};
+use crate::linalg::{Argmax, Lanes, vector_count};
+use crate::model::Dictionary;
+use crate::settings::{Range, Setting, Spec, Value};
+
+/// How many supports beam search keeps.
+pub static WIDTH: Setting<usize> = Setting::new(Spec {
+    key: "width",
+    symbol: "",
+    name: "beam width",
+    meaning: "How many supports are kept at each depth. Wider is better and slower.",
+    range: Range::Count { allowed: [1, 256], usual: [1, 32] },
+    default: Value::Count(3),
+});
+
+/// A swap must lower the error by more than rounding could.
+const WORTH_SWAPPING: f32 = 2e-6;
+
+struct Branch<'a> {
+    fit: Projection<'a>,
+    /// The best atom that has not been tried on it.
+    next: Candidate,
+}
+
+/// A branch of the next depth.
+#[derive(Clone, Copy)]
+struct Growth {
+    parent: usize,
+    atom: usize,
+    error: f32,
+    fingerprint: u64,
+}
+
+pub struct Beam<'a> {
+    branches: Vec<Branch<'a>>,
+    /// Branches from here on have not been used for this signal.
+    live: usize,
+    best: usize,
+    growths: Vec<Growth>,
+    /// Correlations, by branch and atom, that are zeroed for a moment to find the runners-up.
+    hidden: Vec<(usize, usize, f32)>,
+    width: usize,
+    signs: Signs,
+    depth_left: usize,
+    swaps_left: usize,
+}
+
+impl<'a> Beam<'a> {
+    pub fn new(dictionary: &'a Dictionary, k: usize, width: usize, signs: Signs) -> Self {
+        let branch = |_| Branch { fit: Projection::new(dictionary, k, Pick::Gain, signs), next: (0, 0.0) };
+        let branches = (0..width.max(2)).map(branch).collect();
+        Self {
+            branches,
+            live: 0,
+            best: 0,
+            growths: Vec::new(),
+            hidden: Vec::new(),
+            width,
+            signs,
+            depth_left: 0,
+            swaps_left: 0,
+        }
+    }
+
+    /// Lists the best distinct supports with one more atom, best first.
+    #[inline(always)]
+    fn choose_growths<S: Simd>(&mut self, simd: S, wanted: usize) {
+        self.growths.clear();
+        loop {
+            let error_after = |branch: &Branch<'_>| branch.fit.error - branch.next.1;
+            let open = self.branches[..self.live].iter().enumerate();
+            let open = open.filter(|(_, branch)| branch.next.1 > 0.0 && branch.fit.helps(branch.next.0));
+            let Some((parent, _)) =
+                open.min_by(|one, other| error_after(one.1).total_cmp(&error_after(other.1)))
+            else {
+                break;
+            };
+            let branch = &mut self.branches[parent];
+            let (atom, score) = branch.next;
+            let atoms = branch.fit.basis.atoms.iter().copied().chain([atom as u32]);
+            let fingerprint = atoms.map(scrambled).fold(0, u64::wrapping_add);
+            if self.growths.iter().all(|growth| growth.fingerprint != fingerprint) {
+                self.growths.push(Growth { parent, atom, error: branch.fit.error - score, fingerprint });
+            }
+            if self.growths.len() == wanted {
+                break;
+            }
+            self.hidden.push((parent, atom, std::mem::take(&mut branch.fit.residual[atom])));
+            branch.next = branch.fit.best(simd);
+        }
+        for (parent, atom, correlation) in self.hidden.drain(..) {
+            self.branches[parent].fit.residual[atom] = correlation;
+        }
+    }
+
+    /// Goes one atom deeper. A parent's first growth takes its place, and the others are copies.
+    #[inline(always)]
+    fn deepen<S: Simd>(&mut self, simd: S) -> Option<Event> {
+        self.depth_left = self.depth_left.checked_sub(1)?;
+        self.choose_growths(simd, if self.depth_left == 0 { 1 } else { self.width });
+        // A fit that no atom can improve has no growths, and must not be lost to worse ones.
+        let leader =
+            *self.growths.first().filter(|leader| leader.error <= self.branches[self.best].fit.error)?;
+        for index in 0..self.growths.len() {
+            let parent = self.growths[index].parent;
+            if self.growths[..index].iter().any(|earlier| earlier.parent == parent) {
+                let is_free = |&place: &usize| self.growths.iter().all(|growth| growth.parent != place);
+                let free = (0..self.branches.len()).find(is_free).expect("there is a branch for each growth");
+                self.copy(parent, free);
+                self.growths[index].parent = free;
+            }
+        }
+        for branch in &mut self.branches[..self.live] {
+            branch.next = (0, 0.0);
+        }
+        self.best = self.growths[0].parent;
+        for &Growth { parent, atom, .. } in &self.growths {
+            let branch = &mut self.branches[parent];
+            branch.next = branch.fit.add(simd, atom);
+            self.live = self.live.max(parent + 1);
+            if self.branches[parent].fit.error < self.branches[self.best].fit.error {
+                self.best = parent;
+            }
+        }
+        Some(Event::Entered(leader.atom))
+    }
+
+    #[inline(always)]
+    fn copy(&mut self, from: usize, to: usize) {
+        let [from, to] = self.branches.get_disjoint_mut([from, to]).expect("two branches");
+        to.fit.copy_from(&from.fit);
+    }
+
+    /// The slot and the atom whose exchange lowers the error most, if any does.
+    #[inline(always)]
+    fn best_swap<S: Simd>(&mut self, simd: S) -> Option<(usize, usize)> {
+        let fit = &mut self.branches[self.best].fit;
+        let (split, mask) = (fit.basis.split(), self.signs.mask(simd));
+        let (mut choice, mut most) = (None, WORTH_SWAPPING);
+        for slot in 0..fit.basis.len() {
+            let (leaving, coefficient) = (fit.basis.atoms[slot] as usize, fit.coefficient(slot));
+            let row = fit.basis.isolate(simd, slot);
+            let own = row[split + slot].recip();
+            let (row, residual, outside) = (&row[..split], &fit.residual[..split], &fit.outside[..split]);
+            let mut best = Argmax::new(simd);
+            for at in 0..vector_count::<S>(split) {
+                let along = simd.load(row, at);
+                let freed = along * simd.splat(own);
+                let correlation = freed.mul_add(simd.splat(coefficient), simd.load(residual, at));
+                best.offer(gain(simd, correlation & mask, freed.mul_add(along, simd.load(outside, at))));
+            }
+            let (atom, gained) = best.finish();
+            let net = gained - coefficient * coefficient * own;
+            if atom != leaving && net > most {
+                (choice, most) = (Some((slot, atom)), net);
+            }
+        }
+        choice
+    }
+
+    /// Tries the best swap on a copy, since the new atom may prove dependent or turn others negative.
+    #[inline(always)]
+    fn swap<S: Simd>(&mut self, simd: S) -> Option<Event> {
+        self.swaps_left = self.swaps_left.checked_sub(1)?;
+        let (slot, into) = self.best_swap(simd)?;
+        let trial = usize::from(self.best == 0);
+        self.copy(self.best, trial);
+        let before = self.branches[self.best].fit.error;
+        let fit = &mut self.branches[trial].fit;
+        let out = fit.basis.atoms[slot] as usize;
+        fit.remove(simd, slot);
+        fit.add(simd, into);
+        let allowed = (0..fit.basis.len()).all(|slot| self.signs.pull(fit.coefficient(slot)) >= 0.0);
+        if !allowed || fit.error >= before {
+            return None;
+        }
+        self.best = trial;
+        Some(Event::Swapped { out, into })
+    }
+}
+
+/// Sums of these tell supports apart, whatever the order of their atoms.
+fn scrambled(atom: u32) -> u64 {
+    let spread = (u64::from(atom) + 1).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+    (spread ^ (spread >> 32)).wrapping_mul(0xBF58_476D_1CE4_E5B9)
+}
+
+impl Solver for Beam<'_> {
+    #[inline(always)]
+    fn start<S: Simd>(&mut self, simd: S, signals: &[Signal<'_>]) {
+        let root = &mut self.branches[0];
+        root.fit.start(&signals[0]);
+        root.next = root.fit.best(simd);
+        self.depth_left = root.fit.basis.room();
+        self.swaps_left = 4 * self.depth_left;
+        (self.live, self.best) = (1, 0);
+    }
+
+    #[inline(always)]
+    fn step<S: Simd>(&mut self, simd: S) -> Option<Event> {
+        if let Some(event) = self.deepen(simd) {
+            return Some(event);
+        }
+        self.depth_left = 0;
+        self.swap(simd)
+    }
+
+    #[inline(always)]
+    fn code(&self, _: usize, code: &mut Vec<Entry>) {
+        self.branches[self.best].fit.code(code);
+    }
+}

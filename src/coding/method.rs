@@ -1,0 +1,166 @@
+//! The list of coders, and the settings that several of them share.
+
+use super::{ALPHA, ETA, MAX_ERROR, MU, Q, TOLERANCE, WARM_START, WIDTH};
+use crate::model::MAX_ATOMS;
+use crate::settings::{Range, Setting, Settings, Spec, Value, choices};
+
+choices! {
+    /// A way to find a sparse code z for a signal x, with residual r = x − Dz.
+    Method {
+        /// ½‖r‖² + λ‖z‖₁ + ½α‖z − f(x)‖², by SMO. Needs a trained encoder f.
+        Fase = "fase",
+        /// ‖r‖² with at most k non-zeros, by feature selection with annealing.
+        Fsa = "fsa",
+        /// The lasso, ½‖r‖² + λ‖z‖₁, by SMO.
+        Smo = "smo",
+        /// The lasso, exactly, by the LARS homotopy.
+        Lasso = "lasso",
+        /// The lasso, exactly, by feature-sign search.
+        FeatureSign = "feature-sign",
+        /// The lasso's path, stopped where atom k + 1 would enter.
+        Lars = "lars",
+        /// At most k non-zeros, picking the largest correlation.
+        Omp = "omp",
+        /// At most k non-zeros, picking the largest drop in error.
+        Ormp = "ormp",
+        /// At most k non-zeros, by beam search and swaps.
+        Beam = "beam",
+        /// An ℓq penalty by reweighted least squares, cut to k non-zeros.
+        Irls = "irls",
+    }
+}
+
+impl Method {
+    /// The name on screen.
+    pub const fn label(self) -> &'static str {
+        match self {
+            Self::Fase => "FASE",
+            Self::Fsa => "FSA",
+            Self::Smo => "SMO",
+            Self::Lasso => "Lasso",
+            Self::FeatureSign => "Feature-sign",
+            Self::Lars => "LARS",
+            Self::Omp => "OMP",
+            Self::Ormp => "ORMP",
+            Self::Beam => "Beam",
+            Self::Irls => "IRLS",
+        }
+    }
+
+    /// What it does, in a sentence.
+    pub const fn summary(self) -> &'static str {
+        match self {
+            Self::Fase => "The lasso, pulled towards a trained encoder's guess and solved by SMO.",
+            Self::Fsa => "Gradient steps on all atoms, dropping the weakest until k are left.",
+            Self::Smo => "The lasso, by solving again and again for the worst KKT violator alone.",
+            Self::Lasso => "The lasso, exactly, by following its path down to λ.",
+            Self::FeatureSign => "The lasso, exactly, by guessing signs and solving for the rest.",
+            Self::Lars => "The lasso's path, stopped where atom k + 1 would enter.",
+            Self::Omp => "Adds the atom most correlated with the residual, k times.",
+            Self::Ormp => "Adds the atom that lowers the error most, k times.",
+            Self::Beam => "Grows several supports at once, then swaps atoms while that helps.",
+            Self::Irls => "Reweighted least squares for an ℓq penalty, cut to the k largest.",
+        }
+    }
+
+    /// Whether λ sets its sparsity. For the others, k does.
+    pub const fn is_l1(self) -> bool {
+        matches!(self, Self::Fase | Self::Smo | Self::Lasso | Self::FeatureSign)
+    }
+
+    /// The settings it has: first those that users turn most, then the rest.
+    pub fn settings(self) -> [Vec<&'static Spec>; 2] {
+        let (lambda, k, refit, positive) = (&LAMBDA.spec, &K.spec, &REFIT.spec, &NON_NEGATIVE.spec);
+        match self {
+            Self::Fase => {
+                [vec![lambda, &ALPHA.spec], vec![&TOLERANCE.spec, &WARM_START.spec, refit, positive]]
+            }
+            Self::Fsa => [vec![k, &ETA.spec, &MU.spec, &ITERATIONS.spec, refit], vec![]],
+            Self::Smo => [vec![lambda], vec![&TOLERANCE.spec, refit, positive]],
+            Self::Lasso | Self::FeatureSign => [vec![lambda], vec![refit, positive]],
+            Self::Lars => [vec![k, refit], vec![positive]],
+            Self::Omp | Self::Ormp => [vec![k], vec![&MAX_ERROR.spec, refit, positive]],
+            Self::Beam => [vec![k, &WIDTH.spec], vec![refit, positive]],
+            Self::Irls => [vec![k, &Q.spec], vec![&ITERATIONS.spec, refit]],
+        }
+    }
+
+    /// Whether `spec` is among its settings.
+    pub fn has(self, spec: &Spec) -> bool {
+        self.settings().concat().contains(&spec)
+    }
+
+    /// `settings` with this method chosen. A refit chosen for another method does not carry over.
+    pub fn chosen_in(self, settings: &Settings) -> Settings {
+        let mut settings = settings.clone();
+        if settings.get(&METHOD) != self {
+            settings.reset(&REFIT.spec);
+        }
+        settings.with(&METHOD, self).expect("every method is allowed")
+    }
+
+    /// What `refit = auto` means for it.
+    pub const fn refits_by_default(self) -> bool {
+        matches!(self, Self::Fsa | Self::Irls)
+    }
+}
+
+/// Which coder runs.
+pub static METHOD: Setting<Method> = Setting::new(Spec {
+    key: "method",
+    symbol: "",
+    name: "method",
+    meaning: "The coder that finds each signal's sparse code.",
+    range: Range::Choice(Method::NAMES),
+    default: Value::Choice(Method::Fase.name()),
+});
+
+/// λ, the weight of the L1 penalty.
+pub static LAMBDA: Setting<Option<f32>> = Setting::new(Spec {
+    key: "lambda",
+    symbol: "λ",
+    name: "sparsity penalty",
+    meaning: "The weight of ‖z‖₁: a larger one gives fewer non-zeros. Auto is 1.1 times the root mean square of the prepared samples.",
+    range: Range::Amplitude { usual: [0.05, 10.0] },
+    default: Value::Auto,
+});
+
+/// k, the most non-zeros in a code.
+pub static K: Setting<usize> = Setting::new(Spec {
+    key: "k",
+    symbol: "k",
+    name: "non-zeros",
+    meaning: "The most atoms that one code may use. The default shrinks to fit a smaller dictionary.",
+    range: Range::Count { allowed: [1, MAX_ATOMS], usual: [1, 64] },
+    default: Value::Count(8),
+});
+
+/// N, for FSA and IRLS.
+pub static ITERATIONS: Setting<usize> = Setting::new(Spec {
+    key: "iterations",
+    symbol: "N",
+    name: "iterations",
+    meaning: "FSA's gradient steps, of which the first half drop atoms; for IRLS, the most it may take.",
+    range: Range::Count { allowed: [1, 100_000], usual: [10, 2000] },
+    default: Value::Count(200),
+});
+
+/// Whether to finish with least squares on the support.
+pub static REFIT: Setting<Option<bool>> = Setting::new(Spec {
+    key: "refit",
+    symbol: "",
+    name: "refit on the chosen atoms",
+    meaning: "Finish with least squares on the atoms chosen, which undoes any shrinkage. Auto is on for FSA and IRLS.",
+    range: Range::Switch,
+    default: Value::Auto,
+});
+
+/// Whether coefficients must not be negative.
+pub static NON_NEGATIVE: Setting<bool> = Setting::new(Spec {
+    key: "non-negative",
+    symbol: "",
+    name: "non-negative codes",
+    meaning: "Allow no negative coefficients.",
+    range: Range::Switch,
+    default: Value::Switch(false),
+});

@@ -1,0 +1,27 @@
+//! The coders: a file each, the driver that runs them all, and the scores of their codes.
+
+mod basis;
+mod beam;
+mod coder;
+mod driver;
+mod feature_sign;
+mod fsa;
+mod homotopy;
+mod irls;
+mod method;
+mod projection;
+mod pursuit;
+mod score;
+mod signed_set;
+mod smo;
+mod solver;
+
+pub use beam::WIDTH;
+pub use coder::{Coded, Coder, Remarks, TracedStep};
+pub use fsa::{ETA, MU};
+pub use irls::Q;
+pub use method::{ITERATIONS, K, LAMBDA, METHOD, Method, NON_NEGATIVE, REFIT};
+pub use pursuit::MAX_ERROR;
+pub use score::{Score, Violations};
+pub use smo::{ALPHA, TOLERANCE, WARM_START};
+pub use solver::Event;

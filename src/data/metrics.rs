@@ -1,0 +1,83 @@
+//! How close a rebuilt picture is to the original, as scikit-image measures it by default.
+
+use std::ops::Range;
+
+use super::Picture;
+use crate::linalg;
+
+/// The side of SSIM's square window.
+const WINDOW: usize = 7;
+
+/// The scores of a rebuilt picture.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Quality {
+    /// The mean squared error of a sample.
+    pub pixel_mse: f64,
+    /// In decibels; infinite for a perfect copy.
+    pub psnr: f64,
+    /// Structural similarity (Wang et al. 2004): 1 for a perfect copy.
+    pub ssim: f64,
+}
+
+impl Quality {
+    /// Scores `rebuilt` against an `original` of the same shape, whose [`Picture::range`] is the peak.
+    pub fn of(rebuilt: &Picture, original: &Picture) -> Self {
+        assert_eq!(rebuilt.samples().dim(), original.samples().dim(), "pictures of different shapes");
+        let ([low, high], one, other) = (original.range(), rebuilt.flat(), original.flat());
+        let peak = f64::from(high) - f64::from(low);
+        let squared_error = |(): &mut (), part: Range<usize>| -> f64 {
+            one[part.clone()]
+                .iter()
+                .zip(&other[part])
+                .map(|(one, other)| f64::from(one - other).powi(2))
+                .sum()
+        };
+        let pixel_mse = linalg::map_blocks(one.len(), 1 << 16, || (), squared_error).iter().sum::<f64>()
+            / one.len() as f64;
+        Self {
+            pixel_mse,
+            psnr: 10.0 * (peak * peak / pixel_mse).log10(),
+            ssim: ssim(rebuilt, original, peak),
+        }
+    }
+}
+
+/// The mean over all windows that lie inside the picture. The window shrinks to fit a small one.
+fn ssim(one: &Picture, other: &Picture, peak: f64) -> f64 {
+    let (height, width, channels) = one.samples().dim();
+    let (tall, wide, line) = (WINDOW.min(height), WINDOW.min(width), width * channels);
+    let (rows, places, count) = (height - tall + 1, (width - wide + 1) * channels, (tall * wide) as f64);
+    let (small, large, unbiased) =
+        ((0.01 * peak).powi(2), (0.03 * peak).powi(2), count / (count - 1.0).max(1.0));
+    let band = |(): &mut (), tops: Range<usize>| {
+        // For each column: the sums of x, y, x² + y² and xy over the window's rows.
+        let mut columns = vec![[0.0; 4]; line];
+        let add_row = |columns: &mut [[f64; 4]], row: usize, sign: f64| {
+            for ((sums, &x), &y) in
+                columns.iter_mut().zip(&one.flat()[row * line..]).zip(&other.flat()[row * line..])
+            {
+                let (x, y) = (f64::from(x), f64::from(y));
+                *sums = plus(*sums, [x, y, x * x + y * y, x * y].map(|moment| sign * moment));
+            }
+        };
+        (tops.start..tops.start + tall - 1).for_each(|row| add_row(&mut columns, row, 1.0));
+        let mut total = 0.0;
+        for top in tops {
+            add_row(&mut columns, top + tall - 1, 1.0);
+            for place in 0..places {
+                let window = (0..wide).map(|column| columns[place + column * channels]).fold([0.0; 4], plus);
+                let [x, y, squares, cross] = window.map(|sum| sum * count.recip());
+                let (spread, together) = (unbiased * (squares - x * x - y * y), unbiased * (cross - x * y));
+                total += (2.0 * x * y + small) * (2.0 * together + large)
+                    / ((x * x + y * y + small) * (spread + large));
+            }
+            add_row(&mut columns, top, -1.0);
+        }
+        total
+    };
+    linalg::map_blocks(rows, 64, || (), band).iter().sum::<f64>() / (rows * places) as f64
+}
+
+fn plus(one: [f64; 4], other: [f64; 4]) -> [f64; 4] {
+    std::array::from_fn(|index| one[index] + other[index])
+}

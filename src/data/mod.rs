@@ -1,0 +1,20 @@
+//! Signals: pictures and their patches, preparation, and the scores of a rebuilt picture.
+
+mod dataset;
+mod metrics;
+mod patches;
+mod picture;
+mod pool;
+mod preparation;
+mod random;
+
+pub use dataset::Dataset;
+pub use metrics::Quality;
+pub use patches::{PATCH, PatchShape, Position, STRIDE};
+pub use picture::Picture;
+pub(crate) use pool::gather;
+pub use pool::{HOLD_OUT, PATCHES, Pool};
+pub(crate) use preparation::root_mean_square;
+pub use preparation::{PREPARE, Preparation, Prepare, Removed};
+pub(crate) use random::Purpose;
+pub use random::SEED;

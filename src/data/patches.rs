@@ -1,0 +1,135 @@
+//! Cutting a picture into patches, and adding patches back up.
+
+use ndarray::{Array2, Array3, ArrayView2};
+
+use super::Picture;
+use crate::Result;
+use crate::error::require;
+use crate::linalg;
+use crate::model::MAX_SIGNAL_LENGTH;
+use crate::settings::{Range, Setting, Spec, Value};
+
+/// The side of a patch.
+pub static PATCH: Setting<usize> = Setting::new(Spec {
+    key: "patch",
+    symbol: "",
+    name: "patch size",
+    meaning: "The side of the square patches cut from pictures, or the length of the windows cut from a long signal.",
+    range: Range::Count { allowed: [1, MAX_SIGNAL_LENGTH], usual: [4, 32] },
+    default: Value::Count(8),
+});
+
+/// The distance between the patches of a picture that is coded.
+pub static STRIDE: Setting<usize> = Setting::new(Spec {
+    key: "stride",
+    symbol: "",
+    name: "stride",
+    meaning: "The distance between the patches of a picture that is coded. Overlaps are averaged, so 1 is best and slowest.",
+    range: Range::Count { allowed: [1, MAX_SIGNAL_LENGTH], usual: [1, 8] },
+    default: Value::Count(1),
+});
+
+/// The row and column of a patch's first pixel.
+pub type Position = [usize; 2];
+
+/// How a signal's samples are laid out: row by row, and within a pixel by channel.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct PatchShape {
+    /// 1 for a window of a long signal.
+    pub height: usize,
+    /// In pixels.
+    pub width: usize,
+    /// 1 for grey, 3 for colour.
+    pub channels: usize,
+}
+
+impl PatchShape {
+    /// Patches of this `side` for a picture, or windows of that length for a long signal.
+    pub fn for_picture(picture: &Picture, side: usize) -> Self {
+        Self {
+            height: if picture.height() == 1 { 1 } else { side },
+            width: side,
+            channels: picture.channels(),
+        }
+    }
+
+    /// The grey or colour square with `length` samples, if there is one.
+    pub fn square(length: usize) -> Option<Self> {
+        let square = |channels: usize| Self {
+            height: (length / channels).isqrt(),
+            width: (length / channels).isqrt(),
+            channels,
+        };
+        [square(1), square(3)].into_iter().find(|shape| shape.length() == length)
+    }
+
+    /// The number of samples.
+    pub fn length(self) -> usize {
+        self.height * self.width * self.channels
+    }
+
+    /// The rows and columns of the last position in `picture`. Fails if the patch does not fit.
+    pub fn last_position(self, picture: &Picture) -> Result<Position> {
+        let (height, width) = (picture.height(), picture.width());
+        require!(
+            self.height <= height && self.width <= width,
+            "at {width}×{height} it is smaller than a {}×{} patch: use a smaller --patch",
+            self.width,
+            self.height
+        );
+        Ok([height - self.height, width - self.width])
+    }
+
+    /// The rows and the columns of patches `stride` apart. The last of each touches the edge, and
+    /// they are never more than a patch apart, so that every pixel is covered.
+    pub fn grid(self, picture: &Picture, stride: usize) -> Result<[Vec<usize>; 2]> {
+        let [bottom, right] = self.last_position(picture)?;
+        let steps = |last: usize, side: usize| (0..last).step_by(stride.min(side)).chain([last]).collect();
+        Ok([steps(bottom, self.height), steps(right, self.width)])
+    }
+
+    /// The patches at `positions`, one a row. The picture has this shape's channels.
+    pub fn cut(self, picture: &Picture, positions: &[Position]) -> Array2<f32> {
+        let (span, line) = (self.width * self.channels, picture.width() * self.channels);
+        let mut patches = Array2::zeros((positions.len(), self.length()));
+        linalg::map_row_blocks(patches.view_mut(), 1024, |rows, mut out| {
+            let patches = out.as_slice_mut().expect("stored by rows").chunks_exact_mut(self.length());
+            for (patch, [top, left]) in patches.zip(&positions[rows]) {
+                let source = &picture.flat()[top * line + left * self.channels..];
+                for (to, from) in patch.chunks_exact_mut(span).zip(source.chunks(line)) {
+                    to.copy_from_slice(&from[..span]);
+                }
+            }
+        });
+        patches
+    }
+
+    /// Adds each patch onto `sums` at its position.
+    pub fn add_onto(self, sums: &mut Array3<f32>, patches: ArrayView2<'_, f32>, positions: &[Position]) {
+        let (span, line) = (self.width * self.channels, sums.dim().1 * self.channels);
+        let sums = sums.as_slice_mut().expect("stored by rows");
+        let patches = patches.to_slice().expect("stored by rows").chunks_exact(self.length());
+        for (patch, [top, left]) in patches.zip(positions) {
+            let target = &mut sums[top * line + left * self.channels..];
+            for (from, to) in patch.chunks_exact(span).zip(target.chunks_mut(line)) {
+                to.iter_mut().zip(from).for_each(|(sum, sample)| *sum += sample);
+            }
+        }
+    }
+
+    /// Adds a level to every pixel of each patch, in `sums` of one channel.
+    pub fn add_levels_onto(
+        self,
+        sums: &mut Array3<f32>,
+        levels: impl Iterator<Item = f32>,
+        positions: &[Position],
+    ) {
+        let line = sums.dim().1;
+        let sums = sums.as_slice_mut().expect("stored by rows");
+        for (level, [top, left]) in levels.zip(positions) {
+            for row in sums[top * line + left..].chunks_mut(line).take(self.height) {
+                row[..self.width].iter_mut().for_each(|sum| *sum += level);
+            }
+        }
+    }
+}

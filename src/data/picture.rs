@@ -1,0 +1,104 @@
+//! A picture in memory.
+
+use std::borrow::Cow;
+
+use ndarray::{Array3, ArrayView3, Axis};
+
+use crate::Result;
+use crate::error::require;
+
+/// The weights of red, green and blue in grey (Rec. 709).
+const LUMA: [f32; 3] = [0.2126, 0.7152, 0.0722];
+
+/// Height × width × 1 or 3 finite samples, usually within 0..1. A long signal is one row high.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Picture(Array3<f32>);
+
+impl Picture {
+    /// Takes a height × width × channels array.
+    pub fn new(samples: Array3<f32>) -> Result<Self> {
+        let (height, width, channels) = samples.dim();
+        require!(channels == 1 || channels == 3, "a picture has 1 or 3 channels, not {channels}");
+        require!(height > 0 && width > 0, "the picture is empty");
+        let samples =
+            if samples.is_standard_layout() { samples } else { samples.as_standard_layout().into_owned() };
+        let picture = Self(samples);
+        if let Some(pixel) =
+            picture.flat().iter().position(|sample| !sample.is_finite()).map(|at| at / channels)
+        {
+            require!(false, "row {}, column {} is not a finite number", pixel / width + 1, pixel % width + 1);
+        }
+        Ok(picture)
+    }
+
+    /// The samples, height × width × channels.
+    pub fn samples(&self) -> ArrayView3<'_, f32> {
+        self.0.view()
+    }
+
+    /// The samples, row by row and pixel by pixel.
+    pub fn flat(&self) -> &[f32] {
+        self.0.as_slice().expect("stored by rows")
+    }
+
+    /// Its height in pixels.
+    pub fn height(&self) -> usize {
+        self.0.dim().0
+    }
+
+    /// Its width in pixels.
+    pub fn width(&self) -> usize {
+        self.0.dim().1
+    }
+
+    /// 1 for grey, 3 for colour.
+    pub fn channels(&self) -> usize {
+        self.0.dim().2
+    }
+
+    /// Black and white: 0 and 1, or further out where the samples are.
+    pub fn range(&self) -> [f32; 2] {
+        self.flat().iter().fold([0.0, 1.0], |[low, high], &sample| [sample.min(low), sample.max(high)])
+    }
+
+    /// The same picture in grey (1) or colour (3).
+    pub fn with_channels(&self, channels: usize) -> Cow<'_, Self> {
+        if channels == self.channels() {
+            return Cow::Borrowed(self);
+        }
+        let shape = (self.height(), self.width(), channels);
+        let samples = convert_channels(self.flat(), channels);
+        Cow::Owned(Self(Array3::from_shape_vec(shape, samples).expect("a sample for each place")))
+    }
+
+    /// A grey picture for each channel.
+    pub fn split_channels(&self) -> Vec<Self> {
+        self.0
+            .axis_chunks_iter(Axis(2), 1)
+            .map(|channel| Self(channel.as_standard_layout().into_owned()))
+            .collect()
+    }
+
+    /// The central square, averaged down to at most `side` pixels a side.
+    pub fn thumbnail(&self, side: usize) -> Self {
+        let crop = self.height().min(self.width());
+        let (side, top, left) = (side.min(crop), (self.height() - crop) / 2, (self.width() - crop) / 2);
+        // Sixteen samples a pixel are enough, however large the picture.
+        let place = |pixel: usize, part: usize| (4 * pixel + part) * crop / (4 * side);
+        Self(Array3::from_shape_fn((side, side, self.channels()), |(row, column, channel)| {
+            let parts = (0..16)
+                .map(|part| self.0[[top + place(row, part / 4), left + place(column, part % 4), channel]]);
+            parts.sum::<f32>() / 16.0
+        }))
+    }
+}
+
+/// Colour pixels to grey (1), or grey pixels to colour (3).
+pub(super) fn convert_channels(samples: &[f32], channels: usize) -> Vec<f32> {
+    if channels == 1 {
+        let pixels = samples.as_chunks::<3>().0.iter();
+        pixels.map(|[red, green, blue]| LUMA[0] * red + LUMA[1] * green + LUMA[2] * blue).collect()
+    } else {
+        samples.iter().flat_map(|&grey| [grey; 3]).collect()
+    }
+}

@@ -1,0 +1,184 @@
+//! What is done to signals before coding, and undone after. It is fitted on the training data.
+
+use ndarray::{Array2, ArrayView2, s};
+use pulp::Simd;
+
+use crate::error::require;
+use crate::linalg::{self, vectorized};
+use crate::settings::{Range, Setting, Spec, Value, choices};
+use crate::{Error, Result};
+
+choices! {
+    /// The ways to prepare a signal.
+    Prepare {
+        /// Leave it as it is.
+        None = "none",
+        /// Subtract its mean.
+        Center = "center",
+        /// Centre it and scale it to unit length, as the poster does.
+        Unit = "unit",
+        /// Centre it, divide by its own contrast, and scale the whole set to unit variance.
+        Contrast = "contrast",
+        /// `Contrast`, and then ZCA whitening.
+        Whiten = "whiten",
+    }
+}
+
+/// How signals are prepared.
+pub static PREPARE: Setting<Option<Prepare>> = Setting::new(Spec {
+    key: "prepare",
+    symbol: "",
+    name: "preparation",
+    meaning: "What is done to each signal before coding, and undone after. Auto is contrast for pictures, center for long signals and none for tables.",
+    range: Range::Choice(Prepare::NAMES),
+    default: Value::Auto,
+});
+
+/// The variance below which a patch counts as flat, for data that spans 0..1.
+const FLAT_VARIANCE: f64 = 10.0 / (255.0 * 255.0);
+const WHITENING_EPSILON: f64 = 0.1;
+const LONGEST_WHITENED: usize = 4096;
+
+/// A fitted preparation.
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct Preparation {
+    /// Which kind it is.
+    pub kind: Prepare,
+    /// For `contrast` and `whiten`, a signal becomes `gain · (x − mean) / √(variance + variance_floor)`.
+    pub variance_floor: f64,
+    /// See `variance_floor`.
+    pub gain: f64,
+    /// The root mean square of the prepared training samples, if there were any.
+    pub sample_rms: Option<f32>,
+    /// For `whiten`: the symmetric ZCA matrix, and its inverse.
+    #[serde(skip)]
+    pub whitening: Option<[Array2<f32>; 2]>,
+}
+
+/// What [`Preparation::apply`] took from each signal: its mean, and the scale it was divided by.
+#[derive(Debug, Clone)]
+pub struct Removed(Vec<[f32; 2]>);
+
+impl Preparation {
+    /// Leaves signals as they are.
+    pub const NONE: Self =
+        Self { kind: Prepare::None, variance_floor: 0.0, gain: 1.0, sample_rms: None, whitening: None };
+
+    /// Fits a preparation to n×d `signals`, and prepares them with it.
+    pub fn fit(kind: Prepare, signals: &mut Array2<f32>) -> Result<Self> {
+        let length = signals.ncols();
+        require!(
+            kind != Prepare::Whiten || length <= LONGEST_WHITENED,
+            "--prepare whiten takes signals of up to {LONGEST_WHITENED} samples, not {length}"
+        );
+        let mut fitted = Self { kind, ..Self::NONE };
+        // These few numbers need no more than a sample, and the signals are in a random order.
+        let sample = signals.slice(s![..signals.nrows().min(20_000), ..]);
+        if matches!(kind, Prepare::Contrast | Prepare::Whiten) {
+            fitted.variance_floor = FLAT_VARIANCE * robust_range(sample).powi(2);
+            let mut sample = sample.to_owned();
+            fitted.apply(&mut sample);
+            fitted.gain = f64::from(root_mean_square(sample.view())).max(1e-6).recip();
+            if kind == Prepare::Whiten {
+                fitted.whitening = Some(whitening(&sample.mapv(|value| f64::from(value) * fitted.gain))?);
+            }
+        }
+        fitted.apply(signals);
+        let rms = root_mean_square(signals.view());
+        require!(rms.is_finite(), "the data holds a value that is not a finite number");
+        require!(rms > 0.0, "the data is flat, so there is nothing to learn from it");
+        fitted.sample_rms = Some(rms);
+        Ok(fitted)
+    }
+
+    /// Prepares n×d `signals` in place.
+    pub fn apply(&self, signals: &mut Array2<f32>) -> Removed {
+        if self.kind == Prepare::None {
+            return Removed(Vec::new());
+        }
+        if !signals.is_standard_layout() {
+            *signals = signals.as_standard_layout().into_owned();
+        }
+        let length = signals.ncols();
+        let blocks = linalg::map_row_blocks(signals.view_mut(), 512, |_, mut block| {
+            let mut removed = Vec::with_capacity(block.nrows());
+            let signals = block.as_slice_mut().expect("stored by rows").chunks_exact_mut(length);
+            vectorized!(|simd| {
+                for signal in signals {
+                    removed.push(self.standardize(simd, signal));
+                }
+            });
+            removed
+        });
+        if let Some([whiten, _]) = &self.whitening {
+            transform(signals, whiten);
+        }
+        Removed(blocks.concat())
+    }
+
+    #[inline(always)]
+    fn standardize<S: Simd>(&self, simd: S, signal: &mut [f32]) -> [f32; 2] {
+        // From the first sample, so that a flat signal centres to exactly zero.
+        let (first, length) = (signal[0], signal.len());
+        signal.iter_mut().for_each(|sample| *sample -= first);
+        let offset = linalg::sum(simd, signal) / length as f32;
+        signal.iter_mut().for_each(|sample| *sample -= offset);
+        let energy = linalg::energy(simd, signal);
+        let scale = match self.kind {
+            Prepare::None | Prepare::Center => 1.0,
+            Prepare::Unit => energy.sqrt(),
+            Prepare::Contrast | Prepare::Whiten => {
+                (energy / length as f64 + self.variance_floor).sqrt() / self.gain
+            }
+        } as f32;
+        if scale.is_normal() {
+            signal.iter_mut().for_each(|sample| *sample /= scale);
+        }
+        [first + offset, scale]
+    }
+
+    /// Takes signals in the prepared space back to where the originals came from.
+    pub fn undo(&self, signals: &mut Array2<f32>, removed: &Removed) {
+        if let Some([_, colour]) = &self.whitening {
+            transform(signals, colour);
+        }
+        for (mut signal, [mean, scale]) in signals.rows_mut().into_iter().zip(&removed.0) {
+            signal.mapv_inplace(|sample| sample * scale + mean);
+        }
+    }
+}
+
+fn transform(signals: &mut Array2<f32>, matrix: &Array2<f32>) {
+    let mut transformed = Array2::zeros(signals.dim());
+    linalg::parallel_product(transformed.view_mut(), signals.view(), matrix.view());
+    *signals = transformed;
+}
+
+fn whitening(signals: &Array2<f64>) -> Result<[Array2<f32>; 2]> {
+    let covariance = signals.t().dot(signals) / signals.nrows() as f64;
+    let functions: [fn(f64) -> f64; 2] = [
+        |variance| (variance + WHITENING_EPSILON).sqrt().recip(),
+        |variance| (variance + WHITENING_EPSILON).sqrt(),
+    ];
+    linalg::spectral_functions(covariance.view(), functions)
+        .ok_or_else(|| Error::Input("the data cannot be whitened: use another --prepare".into()))
+}
+
+/// The span of the samples without the most extreme thousandth at each end, unless that is all of it.
+fn robust_range(signals: ArrayView2<'_, f32>) -> f64 {
+    // An odd step, so as not to fall on the same place in every patch.
+    let mut samples: Vec<f32> = signals.iter().copied().step_by((signals.len() / 100_000) | 1).collect();
+    let mut span = |trim: usize| {
+        let top = samples.len() - 1 - trim;
+        let high = *samples.select_nth_unstable_by(top, f32::total_cmp).1;
+        f64::from(high) - f64::from(*samples.select_nth_unstable_by(trim, f32::total_cmp).1)
+    };
+    Some(span(signals.len().min(100_000) / 1000)).filter(|&span| span > 0.0).unwrap_or_else(|| span(0))
+}
+
+pub fn root_mean_square(signals: ArrayView2<'_, f32>) -> f32 {
+    let signals = signals.as_standard_layout();
+    let parts = signals.as_slice().expect("stored by rows").chunks(4096);
+    let energy: f64 = parts.map(|part| vectorized!(|simd| linalg::energy(simd, part))).sum();
+    (energy / signals.len().max(1) as f64).sqrt() as f32
+}

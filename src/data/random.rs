@@ -1,0 +1,34 @@
+//! Randomness as a function of the seed, so that no generator's state has to be stored or shared.
+
+use rand::SeedableRng;
+use rand::rngs::Xoshiro256PlusPlus;
+
+use crate::settings::{Range, Setting, Settings, Spec, Value};
+
+/// The seed of every random choice.
+pub static SEED: Setting<usize> = Setting::new(Spec {
+    key: "seed",
+    symbol: "",
+    name: "seed",
+    meaning: "Fixes every random choice: the same data, settings and seed give the same result.",
+    range: Range::Count { allowed: [0, usize::MAX], usual: [0, 100] },
+    default: Value::Count(0),
+});
+
+/// Each use of randomness has a stream of its own.
+#[derive(Debug, Clone, Copy)]
+pub enum Purpose {
+    Patches = 1,
+    Shuffle,
+    Start,
+    Encoder,
+    Epoch,
+}
+
+impl Purpose {
+    /// The generator for the `index`th picture, epoch or the like.
+    pub fn generator(self, settings: &Settings, index: usize) -> Xoshiro256PlusPlus {
+        let stream = ((self as u64) << 56 | index as u64).wrapping_mul(0xD129_0D3B_8A7F_24C5);
+        Xoshiro256PlusPlus::seed_from_u64(settings.get(&SEED) as u64 ^ stream)
+    }
+}

@@ -1,0 +1,18 @@
+//! The jobs that the window and the commands share. Each advances a step at a time.
+
+mod comparison;
+mod encoding;
+mod loading;
+mod measurement;
+mod preset;
+mod rebuild;
+mod stopping;
+mod training;
+
+pub use comparison::{Comparison, ERROR_SCALE, Entrant, Outcome};
+pub use encoding::Encoding;
+pub use loading::Preview;
+pub use measurement::{AtomDetail, Measurement, Probe};
+pub use preset::Preset;
+pub use stopping::{Limit, Stopping};
+pub use training::{Origin, Training};

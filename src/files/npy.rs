@@ -1,0 +1,146 @@
+//! One NumPy array, of any real type, read as `f32`.
+
+use std::io::{self, Read, Write};
+
+use bytemuck::Pod;
+use ndarray::{ArrayD, ShapeBuilder};
+use npyz::{AutoSerialize, DType, Endianness, NpyFile, NpyHeader, Order, TypeChar, TypeStr, WriterBuilder};
+
+/// The most values in an array that is held in memory: 8 GB.
+const MOST_VALUES: usize = 1 << 31;
+
+pub(super) fn invalid(problem: impl ToString) -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidData, problem.to_string())
+}
+
+pub(super) fn check_count(count: usize) -> io::Result<()> {
+    if count > MOST_VALUES {
+        return Err(invalid(format!("it has {count} values, and the limit is {MOST_VALUES}: split it")));
+    }
+    Ok(())
+}
+
+/// Reads an array's values in their stored order, a part at a time.
+pub(super) struct Reader<R> {
+    source: R,
+    kind: TypeStr,
+    pub shape: Vec<usize>,
+    pub by_columns: bool,
+}
+
+impl<R: Read> Reader<R> {
+    /// `size` is the number of bytes in `source`, against which the header's claim is checked.
+    pub fn new(mut source: R, size: u64) -> io::Result<Self> {
+        let header = NpyHeader::from_reader(&mut source).map_err(|error| {
+            invalid(format!("it is not a whole NumPy array ({error}): save it again with numpy.save"))
+        })?;
+        let kind = match header.dtype() {
+            DType::Plain(kind)
+                if matches!(
+                    kind.type_char(),
+                    TypeChar::Float | TypeChar::Int | TypeChar::Uint | TypeChar::Bool
+                ) && kind.size_field() <= 8 =>
+            {
+                kind
+            }
+            other => {
+                return Err(invalid(format!(
+                    "it holds values of type {}: save it as real numbers of up to 64 bits",
+                    other.descr()
+                )));
+            }
+        };
+        let needed = header
+            .shape()
+            .iter()
+            .try_fold(kind.size_field(), |bytes, &extent| bytes.checked_mul(extent.max(1)));
+        if needed.is_none_or(|needed| needed > size) {
+            return Err(invalid(format!(
+                "it is cut short: too small for its shape, {:?}. Save or copy it again",
+                header.shape()
+            )));
+        }
+        let shape = header.shape().iter().map(|&extent| extent as usize).collect();
+        Ok(Self { source, kind, shape, by_columns: header.order() == Order::Fortran })
+    }
+
+    /// Fills `values` with the next ones.
+    pub fn read(&mut self, values: &mut [f32]) -> io::Result<()> {
+        let read = match (self.kind.type_char(), self.kind.size_field()) {
+            (TypeChar::Float, 4) => self.read_raw(values),
+            (TypeChar::Float, 8) => self.read_as(values, |value: f64| value as f32),
+            (TypeChar::Float, _) => self.read_as(values, |bits| npyz::half::f16::from_bits(bits).to_f32()),
+            (TypeChar::Int, 1) => self.read_as::<i8>(values, f32::from),
+            (TypeChar::Int, 2) => self.read_as::<i16>(values, f32::from),
+            (TypeChar::Int, 4) => self.read_as(values, |value: i32| value as f32),
+            (TypeChar::Int, _) => self.read_as(values, |value: i64| value as f32),
+            (_, 1) => self.read_as::<u8>(values, f32::from),
+            (_, 2) => self.read_as::<u16>(values, f32::from),
+            (_, 4) => self.read_as(values, |value: u32| value as f32),
+            _ => self.read_as(values, |value: u64| value as f32),
+        };
+        read.map_err(|error| match error.kind() {
+            io::ErrorKind::UnexpectedEof => invalid("it is cut short. Save or copy it again"),
+            _ => error,
+        })
+    }
+
+    /// In bulk, because npyz's reader, a value at a time, would take longer than the coding.
+    fn read_raw<T: Pod>(&mut self, values: &mut [T]) -> io::Result<()> {
+        let bytes = bytemuck::cast_slice_mut(values);
+        self.source.read_exact(bytes)?;
+        if self.kind.endianness() != Endianness::of_machine() {
+            bytes.chunks_exact_mut(size_of::<T>()).for_each(<[u8]>::reverse);
+        }
+        Ok(())
+    }
+
+    fn read_as<T: Pod>(&mut self, values: &mut [f32], convert: impl Fn(T) -> f32) -> io::Result<()> {
+        let mut raw = vec![T::zeroed(); values.len().min(1 << 14)];
+        for part in values.chunks_mut(1 << 14) {
+            self.read_raw(&mut raw[..part.len()])?;
+            part.iter_mut().zip(&raw).for_each(|(value, &raw)| *value = convert(raw));
+        }
+        Ok(())
+    }
+
+    pub fn read_all(mut self) -> io::Result<ArrayD<f32>> {
+        let count = self.shape.iter().product();
+        check_count(count)?;
+        let mut values = vec![0.0; count];
+        self.read(&mut values)?;
+        ArrayD::from_shape_vec(self.shape.set_f(self.by_columns), values).map_err(invalid)
+    }
+}
+
+/// Begins an array whose values, of type `T` and row by row, the caller writes as bytes.
+pub(super) fn write_header<T: AutoSerialize>(out: impl Write, shape: &[usize]) -> io::Result<()> {
+    let shape: Vec<u64> = shape.iter().map(|&extent| extent as u64).collect();
+    npyz::WriteOptions::<T>::new().default_dtype().shape(&shape).writer(out).write_header_only().map(drop)
+}
+
+pub(super) fn write<T: AutoSerialize + Pod>(
+    mut out: impl Write,
+    shape: &[usize],
+    values: &[T],
+) -> io::Result<()> {
+    write_header::<T>(&mut out, shape)?;
+    out.write_all(bytemuck::cast_slice(values))
+}
+
+/// Text as an array with no axes, which NumPy opens without pickle.
+pub(super) fn write_text(out: impl Write, text: &str) -> io::Result<()> {
+    let kind = format!("<U{}", text.chars().count()).parse().map_err(invalid)?;
+    let mut writer =
+        npyz::WriteOptions::<str>::new().dtype(DType::Plain(kind)).shape(&[]).writer(out).begin_nd()?;
+    writer.push(text)?;
+    writer.finish()
+}
+
+pub(super) fn read_text(source: impl Read, size: u64) -> io::Result<String> {
+    let array = NpyFile::new(source)?;
+    if array.len() != 1 || array.dtype().num_bytes().is_none_or(|bytes| bytes as u64 > size) {
+        return Err(invalid("it is not one text"));
+    }
+    Ok(array.into_vec::<String>()?.concat())
+}

@@ -1,0 +1,19 @@
+//! The poster's Algorithm 3: block coordinate descent on ‖X − DZ‖², to convergence.
+
+use ndarray::Array2;
+
+use super::Statistics;
+use super::update::Batch;
+
+const MOST_SWEEPS: usize = 50;
+/// The squared move of an atom at which it has settled.
+const SETTLED: f32 = 1e-8;
+
+pub(super) fn update(atoms: &mut Array2<f32>, batch: &Batch<'_>) {
+    let statistics = Statistics::of(batch);
+    for _ in 0..MOST_SWEEPS {
+        if statistics.sweep(atoms) < SETTLED {
+            break;
+        }
+    }
+}

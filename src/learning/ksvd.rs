@@ -1,0 +1,34 @@
+//! Approximate K-SVD (Rubinstein, Zibulevsky and Elad 2008): for each atom in turn, one round of
+//! power iteration on the error of the signals that use it, which also refits their coefficients.
+
+use ndarray::Array2;
+
+use super::update::Batch;
+use crate::linalg::{self, row, row_mut, vectorized};
+
+pub(super) fn update(atoms: &mut Array2<f32>, batch: &Batch<'_>) {
+    let (mut residuals, unit) = (batch.residuals(), batch.sample_rms.recip());
+    let mut new = vec![0.0; atoms.ncols()];
+    vectorized!(|simd| {
+        for (atom, uses) in batch.uses.rows().enumerate() {
+            let old = row_mut(atoms, atom);
+            new.fill(0.0);
+            let mut weight = 0.0;
+            for (signal, value) in uses.entries() {
+                linalg::add_scaled(simd, &mut new, value * unit, row(&residuals, signal));
+                weight += (value * unit).powi(2);
+            }
+            linalg::add_scaled(simd, &mut new, weight, old);
+            if linalg::normalize(simd, &mut new) == 0.0 {
+                continue;
+            }
+            for (signal, value) in uses.entries() {
+                let residual = row_mut(&mut residuals, signal);
+                linalg::add_scaled(simd, residual, value * unit, old);
+                let refitted = linalg::dot(simd, residual, &new);
+                linalg::add_scaled(simd, residual, -refitted, &new);
+            }
+            old.copy_from_slice(&new);
+        }
+    });
+}

@@ -1,0 +1,25 @@
+//! Learning a dictionary: the trainer, a file for each update, and FASE's encoder.
+
+mod block;
+pub mod catalogue;
+mod dual;
+mod encoder;
+mod gradient;
+mod ksvd;
+mod model;
+mod online;
+mod start;
+mod statistics;
+mod trainer;
+mod update;
+mod upkeep;
+
+pub use encoder::{ACTIVATION, ENCODER_DECAY, ENCODER_STEP};
+pub use gradient::{DICTIONARY_DECAY, DICTIONARY_STEP};
+pub use model::{Change, Model, Progress};
+pub use online::FORGETTING;
+pub use start::{ATOMS, START, Start};
+pub use statistics::Statistics;
+pub use trainer::Trainer;
+pub use update::{BATCH, UPDATE, Update};
+pub use upkeep::{REPLACE, Upkeep};

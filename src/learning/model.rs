@@ -1,0 +1,99 @@
+//! What a run has learned, and what it needs to go on.
+
+use std::sync::Arc;
+
+use ndarray::{Array2, ArrayView2};
+
+use super::{Statistics, Upkeep};
+use crate::coding::{Coder, LAMBDA, METHOD, Method};
+use crate::data::{self, PatchShape, Picture, Preparation};
+use crate::model::{Codes, Dictionary, Encoder};
+use crate::settings::Settings;
+use crate::{Error, Result};
+
+/// A dictionary with all that is needed to code new signals. Cheap to clone.
+#[derive(Debug, Clone)]
+pub struct Model {
+    /// The atoms, in the prepared space.
+    pub dictionary: Arc<Dictionary>,
+    /// FASE's encoder, once FASE has run.
+    pub encoder: Option<Arc<Encoder>>,
+    /// What is done to signals before coding.
+    pub preparation: Arc<Preparation>,
+    /// How an atom is laid out as a patch, if it is one.
+    pub shape: Option<PatchShape>,
+    /// The settings last trained with.
+    pub settings: Settings,
+}
+
+impl Model {
+    /// Bare p×d atoms. Signals are coded exactly as given, by `smo` unless another method is chosen.
+    pub fn from_atoms(atoms: Array2<f32>) -> Result<Self> {
+        Ok(Self {
+            dictionary: Arc::new(Dictionary::new(atoms)?),
+            encoder: None,
+            preparation: Arc::new(Preparation::NONE),
+            shape: None,
+            settings: Settings::default().with(&METHOD, Method::Smo)?,
+        })
+    }
+
+    /// A coder with these `settings`. `sample_rms` is asked only if λ is `auto` and the model
+    /// has no training data to take it from.
+    pub fn coder(&self, settings: &Settings, sample_rms: impl FnOnce() -> Result<f32>) -> Result<Coder<'_>> {
+        let needs_rms = settings.get(&METHOD).is_l1() && settings.get(&LAMBDA).is_none();
+        let sample_rms = match self.preparation.sample_rms {
+            None if needs_rms => sample_rms()?,
+            known => known.unwrap_or(1.0),
+        };
+        Coder::new(&self.dictionary, self.encoder.as_deref(), settings, sample_rms)
+    }
+
+    /// The patches of `picture` that fit the atoms.
+    pub fn patch_shape(&self, picture: &Picture) -> Result<PatchShape> {
+        let length = self.dictionary.signal_length();
+        let window = (picture.height() == 1).then_some(PatchShape { height: 1, width: length, channels: 1 });
+        self.shape.or(window).or(PatchShape::square(length)).ok_or_else(|| {
+            Error::Input(format!(
+                "the atoms have {length} samples, so they are not square patches of a picture"
+            ))
+        })
+    }
+
+    /// Prepares n×d signals and codes them with the model's own settings.
+    pub fn encode(&self, signals: ArrayView2<'_, f32>) -> Result<Codes> {
+        let coder = self.coder(&self.settings, || Ok(data::root_mean_square(signals)))?;
+        self.dictionary.check_length(signals.ncols())?;
+        let mut signals = signals.to_owned();
+        self.preparation.apply(&mut signals);
+        Ok(coder.encode(signals.view())?.codes)
+    }
+}
+
+/// The settings that were in force from a step on.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Change {
+    /// How many steps had been taken.
+    pub step: usize,
+    /// All the settings, not only those that changed.
+    pub settings: Settings,
+}
+
+/// Where a run is. With its [`Model`] and its data, it goes on exactly as if it had never stopped.
+#[derive(Debug, Clone, Default, serde::Serialize, serde::Deserialize)]
+pub struct Progress {
+    /// Steps taken.
+    pub steps: usize,
+    /// Signals coded in those steps.
+    pub signals_seen: usize,
+    /// How much each atom is used.
+    pub upkeep: Upkeep,
+    /// The `online` update's memory of earlier batches.
+    #[serde(skip)]
+    pub statistics: Option<Statistics>,
+    /// The number of signals behind `statistics`, which sets how fast they fade.
+    pub memory_age: usize,
+    /// The first settings and each change to them, enough to replay the run.
+    #[serde(skip)]
+    pub changes: Vec<Change>,
+}

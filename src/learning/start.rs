@@ -1,0 +1,93 @@
+//! The dictionaries that a run can start from.
+
+use std::f32::consts::PI;
+
+use ndarray::{Array1, Array2};
+use rand::RngExt;
+use rand::seq::index;
+use rand_distr::StandardNormal;
+
+use crate::data::{Dataset, PatchShape, Purpose};
+use crate::model::MAX_ATOMS;
+use crate::settings::{Range, Setting, Settings, Spec, Value, choices};
+
+choices! {
+    /// The first atoms.
+    Start {
+        /// Training signals picked at random, as in the poster.
+        Signals = "signals",
+        /// Random noise, as in the thesis.
+        Noise = "noise",
+        /// Overcomplete discrete cosines.
+        Dct = "dct",
+    }
+}
+
+/// Which dictionary a run starts from.
+pub static START: Setting<Start> = Setting::new(Spec {
+    key: "start",
+    symbol: "",
+    name: "first atoms",
+    meaning: "What the atoms start as: training signals picked at random, random noise, or overcomplete cosines.",
+    range: Range::Choice(Start::NAMES),
+    default: Value::Choice(Start::Signals.name()),
+});
+
+/// p, the number of atoms.
+pub static ATOMS: Setting<usize> = Setting::new(Spec {
+    key: "atoms",
+    symbol: "",
+    name: "atoms",
+    meaning: "The number of atoms in the dictionary, p.",
+    range: Range::Count { allowed: [1, MAX_ATOMS], usual: [16, 1024] },
+    default: Value::Count(256),
+});
+
+/// The first atoms, not yet of unit length.
+pub(super) fn atoms(data: &Dataset, settings: &Settings) -> Array2<f32> {
+    let (count, (signals, length)) = (settings.get(&ATOMS), data.training.dim());
+    let mut generator = Purpose::Start.generator(settings, 0);
+    let mut atoms = Array2::from_shape_simple_fn((count, length), || generator.sample(StandardNormal));
+    match settings.get(&START) {
+        Start::Noise => {}
+        // Noise stays wherever the data runs out of signals that are not flat.
+        Start::Signals => {
+            let picks = index::sample(&mut generator, signals, signals.min(8 * count)).into_iter();
+            let lively = picks
+                .map(|pick| data.training.row(pick))
+                .filter(|signal| signal.iter().any(|&sample| sample != 0.0));
+            atoms.rows_mut().into_iter().zip(lively).for_each(|(mut atom, signal)| atom.assign(&signal));
+        }
+        Start::Dct => fill_with_cosines(
+            &mut atoms,
+            data.shape.unwrap_or(PatchShape { height: 1, width: length, channels: 1 }),
+        ),
+    }
+    atoms
+}
+
+/// Products of cosines down and across, lowest frequencies first (Elad and Aharon 2006).
+fn fill_with_cosines(atoms: &mut Array2<f32>, shape: PatchShape) {
+    let count = atoms.nrows();
+    let down = if shape.height == 1 { 1 } else { (count as f32).sqrt().ceil() as usize };
+    let across = count.div_ceil(down);
+    let mut frequencies: Vec<_> = (0..down * across).map(|index| (index / across, index % across)).collect();
+    frequencies.sort_by_key(|&(vertical, horizontal)| vertical + horizontal);
+    frequencies.truncate(count);
+    frequencies.sort_unstable();
+    for (mut atom, (vertical, horizontal)) in atoms.rows_mut().into_iter().zip(frequencies) {
+        let (rows, columns) = (cosine(shape.height, vertical, down), cosine(shape.width, horizontal, across));
+        for (index, sample) in atom.iter_mut().enumerate() {
+            let pixel = index / shape.channels;
+            *sample = rows[pixel / shape.width] * columns[pixel % shape.width];
+        }
+    }
+}
+
+/// All but the constant one have their mean taken out.
+fn cosine(length: usize, frequency: usize, frequencies: usize) -> Array1<f32> {
+    let rate = PI * frequency as f32 / frequencies.max(length) as f32;
+    let wave = Array1::from_shape_fn(length, |sample| (rate * sample as f32).cos());
+    let mean = if frequency > 0 && length > 1 { wave.sum() / length as f32 } else { 0.0 };
+    wave - mean
+}

@@ -1,0 +1,223 @@
+//! The loop of dictionary learning: code a batch, then move the atoms and the encoder.
+
+use std::sync::Arc;
+
+use ndarray::{Array2, CowArray, Ix2};
+use rand::seq::SliceRandom;
+
+use super::update::{Batch, batch_size};
+use super::{
+    ACTIVATION, ATOMS, BATCH, Change, DICTIONARY_STEP, ENCODER_STEP, FORGETTING, Model, Progress, REPLACE,
+    UPDATE, Update, Upkeep,
+};
+use super::{block, catalogue, dual, encoder, gradient, ksvd, online, start};
+use crate::coding::{Coder, LAMBDA, METHOD, Method, Remarks};
+use crate::data::{self, Dataset, Purpose};
+use crate::error::require;
+use crate::linalg::{self, vectorized};
+use crate::model::Dictionary;
+use crate::settings::{Settings, Spec, Value};
+use crate::{Cancel, Error, Result};
+
+/// The most numbers in a dictionary: 1 GB, of which training holds several copies.
+const LARGEST_DICTIONARY: usize = 1 << 28;
+
+/// A run of dictionary learning, advanced a step at a time.
+#[derive(Debug, Clone)]
+pub struct Trainer {
+    data: Arc<Dataset>,
+    model: Model,
+    progress: Progress,
+    sample_rms: f32,
+    /// A pass over the data, and the order in which it takes the signals.
+    epoch: Option<(usize, Vec<usize>)>,
+}
+
+impl Trainer {
+    /// A run from the start that `settings` name.
+    pub fn new(data: impl Into<Arc<Dataset>>, settings: &Settings) -> Result<Self> {
+        let (data, count) = (data.into(), settings.get(&ATOMS));
+        let length = data.training.ncols();
+        require!(
+            count * length <= LARGEST_DICTIONARY,
+            "{count} atoms of {length} samples would not fit in memory: use fewer --atoms"
+        );
+        let atoms = start::atoms(&data, settings);
+        Self::starting_from(atoms, data, settings)
+    }
+
+    /// A run from these p×d atoms.
+    pub fn starting_from(
+        atoms: Array2<f32>,
+        data: impl Into<Arc<Dataset>>,
+        settings: &Settings,
+    ) -> Result<Self> {
+        let (data, count) = (data.into(), atoms.nrows());
+        let settings = if count == settings.get(&ATOMS) {
+            settings.clone()
+        } else {
+            settings.clone().with(&ATOMS, count)?
+        };
+        let model = Model {
+            dictionary: Arc::new(unit_dictionary(atoms.as_standard_layout().into_owned())?),
+            encoder: None,
+            preparation: Arc::new(data.preparation.clone()),
+            shape: data.shape,
+            settings: settings.clone(),
+        };
+        let mut trainer =
+            Self::resume(model, Progress { upkeep: Upkeep::new(count), ..Progress::default() }, data)?;
+        trainer.steer(&settings)?;
+        Ok(trainer)
+    }
+
+    /// Goes on from where a run stopped.
+    pub fn resume(model: Model, progress: Progress, data: impl Into<Arc<Dataset>>) -> Result<Self> {
+        let data = data.into();
+        model.dictionary.check_length(data.training.ncols())?;
+        Ok(Self { sample_rms: data.sample_rms(), data, model, progress, epoch: None })
+    }
+
+    /// What has been learned so far.
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+
+    /// Where the run is.
+    pub fn progress(&self) -> &Progress {
+        &self.progress
+    }
+
+    /// What it learns from.
+    pub fn data(&self) -> &Arc<Dataset> {
+        &self.data
+    }
+
+    /// The coder that the next step will use.
+    pub fn coder(&self) -> Result<Coder<'_>> {
+        self.model.coder(&self.model.settings, || Ok(self.sample_rms))
+    }
+
+    /// The number that `auto` stands for in this run, where it is a number.
+    pub fn auto_value(&self, spec: &Spec) -> Option<f64> {
+        let (settings, rms) = (&self.model.settings, self.sample_rms);
+        let values = [
+            (&LAMBDA.spec, Coder::auto_lambda(rms).into()),
+            (&BATCH.spec, self.batch_size() as f64),
+            (&DICTIONARY_STEP.spec, gradient::auto_step(self.batch_size(), rms)),
+            (
+                &ENCODER_STEP.spec,
+                encoder::auto_step(settings, self.batch_size(), self.data.training.ncols(), rms),
+            ),
+        ];
+        values.into_iter().find_map(|(known, value)| (known == spec).then_some(value))
+    }
+
+    /// Changes the settings in mid-run, keeping the dictionary. On failure nothing changes.
+    pub fn steer(&mut self, settings: &Settings) -> Result<()> {
+        if let Some(spec) = catalogue::differences(catalogue::shape(), settings, &self.model.settings).first()
+        {
+            let now = self.model.settings.value(spec);
+            return Err(Error::Input(format!(
+                "--{} is {now} in this run, and only a new run can change it",
+                spec.key
+            )));
+        }
+        let mut model = Model { settings: settings.clone(), ..self.model.clone() };
+        let wants_new_encoder = match &model.encoder {
+            Some(encoder) => encoder.activation != settings.get(&ACTIVATION),
+            None => settings.get(&METHOD) == Method::Fase,
+        };
+        if wants_new_encoder {
+            model.encoder =
+                Some(Arc::new(encoder::untrained(model.dictionary.atoms().dim(), settings, self.sample_rms)));
+        }
+        model.coder(settings, || Ok(self.sample_rms))?;
+        let is_change = !catalogue::differences(catalogue::all(), settings, &self.model.settings).is_empty();
+        if is_change {
+            online::hasten_forgetting(&mut self.progress, model.dictionary.atom_count());
+        }
+        if is_change || self.progress.changes.is_empty() {
+            self.progress.changes.push(Change { step: self.progress.steps, settings: settings.clone() });
+        }
+        self.model = model;
+        Ok(())
+    }
+
+    /// Takes one step. On failure, divergence included, the model stays as it was.
+    pub fn step(&mut self) -> Result<Remarks> {
+        self.step_until(&Cancel::default())
+    }
+
+    /// [`step`](Self::step) that another thread can stop.
+    pub fn step_until(&mut self, cancel: &Cancel) -> Result<Remarks> {
+        let (data, model) = (Arc::clone(&self.data), self.model.clone());
+        let (signals, settings) = (self.next_signals(&data), &model.settings);
+        let coded = self.coder()?.encode_until(signals.view(), cancel)?;
+        let batch = Batch::new(&model.dictionary, signals.view(), &coded.codes, self.sample_rms);
+        let mut encoder =
+            model.encoder.as_ref().map(|old| encoder::stepped(old, &batch, settings)).transpose()?;
+
+        let (mut atoms, update) = (model.dictionary.atoms().to_owned(), settings.get(&UPDATE));
+        match update {
+            Update::Online => {
+                online::update(&mut atoms, &batch, settings.get(&FORGETTING), &mut self.progress)
+            }
+            Update::Block => block::update(&mut atoms, &batch),
+            Update::Gradient => gradient::update(&mut atoms, &batch, settings),
+            Update::Dual => dual::update(&mut atoms, &batch),
+            Update::Ksvd => ksvd::update(&mut atoms, &batch),
+        }
+        if !atoms.sum().is_finite() {
+            let message = "the dictionary diverged: η₁ (eta1) is too large. Auto is safe".into();
+            return Err(Error::Diverged { message, setting: &DICTIONARY_STEP.spec, safe: Value::Auto });
+        }
+        if update != Update::Online {
+            (self.progress.statistics, self.progress.memory_age) = (None, 0);
+        }
+
+        let spare = self.progress.upkeep.review(&batch, self.progress.signals_seen);
+        if !spare.is_empty() && settings.get(&REPLACE) {
+            for atom in self.progress.upkeep.replace(spare, &mut atoms, &batch) {
+                self.progress.statistics.iter_mut().for_each(|statistics| statistics.forget(atom));
+                encoder.iter_mut().for_each(|encoder| encoder::forget(encoder, atom, self.sample_rms));
+            }
+        }
+        self.model.dictionary = Arc::new(unit_dictionary(atoms)?);
+        self.model.encoder = encoder.map(Arc::new);
+        self.progress.steps += 1;
+        self.progress.signals_seen += batch.len();
+        Ok(coded.remarks)
+    }
+
+    fn batch_size(&self) -> usize {
+        batch_size(&self.model.settings, self.model.dictionary.atom_count(), self.data.training.nrows())
+    }
+
+    /// The next signals of the current pass, which follow from the seed and the count seen alone.
+    fn next_signals<'a>(&mut self, data: &'a Dataset) -> CowArray<'a, f32, Ix2> {
+        let (count, first) = (data.training.nrows(), self.progress.signals_seen);
+        if self.batch_size() == count {
+            return data.training.view().into();
+        }
+        let picks = (first..first + self.batch_size()).map(|seen| {
+            self.epoch.take_if(|(epoch, _)| *epoch != seen / count);
+            let (_, order) = self.epoch.get_or_insert_with(|| {
+                let mut order = Vec::from_iter(0..count);
+                order.shuffle(&mut Purpose::Epoch.generator(&self.model.settings, seen / count));
+                (seen / count, order)
+            });
+            order[seen % count]
+        });
+        data::gather(&data.training, &picks.collect::<Vec<_>>()).into()
+    }
+}
+
+fn unit_dictionary(mut atoms: Array2<f32>) -> Result<Dictionary> {
+    vectorized!(|simd| {
+        for atom in 0..atoms.nrows() {
+            linalg::normalize(simd, linalg::row_mut(&mut atoms, atom));
+        }
+    });
+    Dictionary::new(atoms)
+}

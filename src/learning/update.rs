@@ -1,0 +1,99 @@
+//! The list of dictionary updates.
+
+use ndarray::ArrayView2;
+
+use super::{DICTIONARY_DECAY, DICTIONARY_STEP, FORGETTING};
+use crate::model::{Codes, Dictionary};
+use crate::settings::{Range, Setting, Settings, Spec, Value, choices};
+
+choices! {
+    /// A way to improve the atoms, given the codes. Any coder goes with any update.
+    Update {
+        /// One sweep of block descent a batch, with old batches fading (Mairal et al. 2009).
+        Online = "online",
+        /// Block descent to convergence, as in the poster.
+        Block = "block",
+        /// One gradient step, as in the thesis.
+        Gradient = "gradient",
+        /// The exact answer, through the Lagrange dual (Lee et al. 2006).
+        Dual = "dual",
+        /// Approximate K-SVD (Rubinstein et al. 2008).
+        Ksvd = "ksvd",
+    }
+}
+
+impl Update {
+    /// The settings it has.
+    pub fn settings(self) -> Vec<&'static Spec> {
+        match self {
+            Self::Online => vec![&FORGETTING.spec],
+            Self::Gradient => vec![&DICTIONARY_STEP.spec, &DICTIONARY_DECAY.spec],
+            Self::Block | Self::Dual | Self::Ksvd => vec![],
+        }
+    }
+}
+
+/// Which update runs.
+pub static UPDATE: Setting<Update> = Setting::new(Spec {
+    key: "update",
+    symbol: "",
+    name: "dictionary update",
+    meaning: "How the atoms follow the codes. Online and gradient take small batches; block, dual and ksvd take all the data at each step.",
+    range: Range::Choice(Update::NAMES),
+    default: Value::Choice(Update::Online.name()),
+});
+
+/// Signals coded for each update.
+pub static BATCH: Setting<Option<usize>> = Setting::new(Spec {
+    key: "batch",
+    symbol: "",
+    name: "batch size",
+    meaning: "Signals coded for each step. Auto is half the atoms but at least 128 for the online and gradient updates, and all the data for the others.",
+    range: Range::Count { allowed: [1, 100_000_000], usual: [1, 4096] },
+    default: Value::Auto,
+});
+
+/// The signals in a step, given the numbers of atoms and of training signals.
+pub(super) fn batch_size(settings: &Settings, atoms: usize, signals: usize) -> usize {
+    let auto = match settings.get(&UPDATE) {
+        // A step's fixed costs grow with the square of the atoms.
+        Update::Online | Update::Gradient => (atoms / 2).max(128),
+        Update::Block | Update::Dual | Update::Ksvd => signals,
+    };
+    settings.get(&BATCH).unwrap_or(auto).min(signals)
+}
+
+/// What an update learns from.
+pub(super) struct Batch<'a> {
+    pub dictionary: &'a Dictionary,
+    /// Stored by rows.
+    pub signals: ArrayView2<'a, f32>,
+    pub codes: &'a Codes,
+    /// `codes`, transposed.
+    pub uses: Codes,
+    /// Sums are taken in units of this, so that tiny or huge data does not leave the range of `f32`.
+    pub sample_rms: f32,
+}
+
+impl<'a> Batch<'a> {
+    pub fn new(
+        dictionary: &'a Dictionary,
+        signals: ArrayView2<'a, f32>,
+        codes: &'a Codes,
+        sample_rms: f32,
+    ) -> Self {
+        Self { dictionary, signals, codes, uses: codes.by_atom(), sample_rms }
+    }
+
+    pub fn len(&self) -> usize {
+        self.signals.nrows()
+    }
+
+    /// x − Dz for each signal, in units of `sample_rms`.
+    pub fn residuals(&self) -> ndarray::Array2<f32> {
+        let mut residuals = self.dictionary.rebuild(self.codes);
+        residuals
+            .zip_mut_with(&self.signals, |rebuilt, sample| *rebuilt = (sample - *rebuilt) / self.sample_rms);
+        residuals
+    }
+}

@@ -1,0 +1,90 @@
+//! Counting how atoms are used, and replacing those that are unused or have a twin.
+
+use ndarray::Array2;
+
+use super::update::Batch;
+use crate::linalg::{self, row, row_mut, vectorized};
+use crate::settings::{Range, Setting, Spec, Value};
+
+/// Whether idle atoms are replaced.
+pub static REPLACE: Setting<bool> = Setting::new(Spec {
+    key: "replace",
+    symbol: "",
+    name: "replace unused and twin atoms",
+    meaning: "Replace atoms that are hardly used, or nearly equal to another, by what the worst fitted signals have left over.",
+    range: Range::Switch,
+    default: Value::Switch(true),
+});
+
+/// Atoms are reviewed once they have been used this often on average. Counting uses and not
+/// signals means that a λ which zeroes every code does not condemn the dictionary.
+const USES_BETWEEN_REVIEWS: usize = 100;
+/// An atom is unused if it has less than this share of the average use.
+const IDLE: f32 = 0.02;
+/// Two atoms are twins if their absolute cosine is above this.
+const TWINS: f32 = 0.99;
+
+/// How much each atom is used.
+#[derive(Debug, Clone, Default, serde::Serialize, serde::Deserialize)]
+pub struct Upkeep {
+    /// For each atom, the share of recent signals that used it.
+    pub usage: Vec<f32>,
+    /// How many atoms were unused at the last review.
+    pub unused: usize,
+    /// How many were the twin of another.
+    pub twins: usize,
+    /// How many have been replaced in the whole run.
+    pub replaced: usize,
+    /// Each atom's uses since the last review.
+    pub(crate) uses: Vec<usize>,
+}
+
+impl Upkeep {
+    pub(super) fn new(atoms: usize) -> Self {
+        Self { usage: vec![0.0; atoms], uses: vec![0; atoms], ..Self::default() }
+    }
+
+    /// Counts the batch. If a review is due, returns the atoms that are unused or twins.
+    pub(super) fn review(&mut self, batch: &Batch<'_>, signals_seen: usize) -> Vec<usize> {
+        let count = self.uses.len();
+        let share = batch.len() as f32 / (batch.len() + signals_seen.min(20 * count)) as f32;
+        for ((usage, total), uses) in self.usage.iter_mut().zip(&mut self.uses).zip(batch.uses.rows()) {
+            *usage += share * (uses.values.len() as f32 / batch.len() as f32 - *usage);
+            *total += uses.values.len();
+        }
+        let all_uses: usize = self.uses.iter().sum();
+        if all_uses < USES_BETWEEN_REVIEWS * count {
+            return Vec::new();
+        }
+        // Capped, because a long pass over the data shows that even a rare atom earns its place.
+        let idle = IDLE * (all_uses / count).min(4 * USES_BETWEEN_REVIEWS) as f32;
+        let (mut spare, busy): (Vec<_>, Vec<_>) =
+            (0..count).partition(|&atom| (self.uses[atom] as f32) < idle);
+        self.unused = spare.len();
+        spare.extend(busy.into_iter().filter(|&atom| batch.dictionary.likeness_to_earlier(atom) > TWINS));
+        self.twins = spare.len() - self.unused;
+        self.uses.fill(0);
+        spare
+    }
+
+    /// Replaces as many of the `spare` atoms as the batch has badly fitted signals, and returns those.
+    pub(super) fn replace(
+        &mut self,
+        mut spare: Vec<usize>,
+        atoms: &mut Array2<f32>,
+        batch: &Batch<'_>,
+    ) -> Vec<usize> {
+        let residuals = batch.residuals();
+        let error =
+            |signal: usize| (vectorized!(|simd| linalg::energy(simd, row(&residuals, signal))), signal);
+        // A signal that is fitted to within rounding has nothing to teach.
+        let mut worst: Vec<_> = (0..batch.len()).map(error).filter(|&(error, _)| error > 1e-8).collect();
+        worst.sort_by(|one, other| other.0.total_cmp(&one.0));
+        spare.truncate(worst.len().div_ceil(4));
+        for (&atom, &(_, signal)) in spare.iter().zip(&worst) {
+            row_mut(atoms, atom).copy_from_slice(row(&residuals, signal));
+        }
+        self.replaced += spare.len();
+        spare
+    }
+}

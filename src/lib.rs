@@ -1,0 +1,53 @@
+//! Sparse coding and dictionary learning, fast and right on hard input.
+//!
+//! Signals and atoms are the rows of [`ndarray`] arrays, as in scikit-learn. To learn a dictionary
+//! and code with it:
+//!
+//! ```
+//! use atomscope::coding::{K, METHOD, Method};
+//! use atomscope::data::Dataset;
+//! use atomscope::learning::{ATOMS, Trainer};
+//! use atomscope::settings::Settings;
+//!
+//! let signals = ndarray::Array2::from_shape_fn((500, 16), |(row, at)| ((row % 7 + 1) as f32 * at as f32).sin());
+//! let settings = Settings::default().with(&METHOD, Method::Omp)?.with(&K, 2)?.with(&ATOMS, 24)?;
+//! let mut trainer = Trainer::new(Dataset::from_table(&signals, &settings)?, &settings)?;
+//! for _ in 0..20 {
+//!     trainer.step()?;
+//! }
+//! let codes = trainer.model().encode(signals.view())?;
+//! let rebuilt = trainer.model().dictionary.rebuild(&codes);
+//! assert!((&rebuilt - &signals).iter().all(|error| error.abs() < 1e-3));
+//! # Ok::<(), atomscope::Error>(())
+//! ```
+//!
+//! To code with atoms that you already have:
+//!
+//! ```
+//! use atomscope::coding::{LAMBDA, METHOD, Method};
+//! use atomscope::learning::Model;
+//! use ndarray::array;
+//!
+//! let mut model = Model::from_atoms(array![[1.0, 0.0], [0.0, 1.0]])?;
+//! model.settings = model.settings.with(&METHOD, Method::Lasso)?.with(&LAMBDA, 0.5)?;
+//! assert_eq!(model.encode(array![[3.0, 0.25]].view())?.to_dense(), array![[2.5, 0.0]]);
+//! # Ok::<(), atomscope::Error>(())
+//! ```
+//!
+//! Work runs on rayon's current pool, and its result does not depend on the number of threads.
+
+mod cancel;
+#[doc(hidden)]
+pub mod cli;
+pub mod coding;
+pub mod data;
+mod error;
+pub mod experiment;
+pub mod files;
+pub mod learning;
+mod linalg;
+pub mod model;
+pub mod settings;
+
+pub use cancel::Cancel;
+pub use error::{Error, Result};

@@ -1,0 +1,85 @@
+//! Matrix products and factorisations: ndarray outside, faer inside.
+
+use faer::linalg::solvers::{DenseSolveCore, Llt, Solve};
+use faer::{Accum, MatMut, MatRef, Par, Side};
+use ndarray::{Array2, ArrayView2, ArrayViewMut2, s};
+
+use super::map_row_blocks;
+
+/// Views a contiguous matrix, stored by rows or by columns.
+fn borrowed<T>(matrix: ArrayView2<'_, T>) -> MatRef<'_, T> {
+    let (rows, columns) = matrix.dim();
+    match matrix.to_slice() {
+        Some(numbers) => MatRef::from_row_major_slice(numbers, rows, columns),
+        None => {
+            let numbers = matrix.reversed_axes().to_slice().expect("the matrix is contiguous");
+            MatRef::from_column_major_slice(numbers, rows, columns)
+        }
+    }
+}
+
+fn owned(matrix: MatRef<'_, f64>) -> Array2<f64> {
+    Array2::from_shape_fn(matrix.shape(), |at| matrix[at])
+}
+
+fn multiply<T: faer::traits::RealField>(
+    mut out: ArrayViewMut2<'_, T>,
+    left: MatRef<'_, T>,
+    right: MatRef<'_, T>,
+) {
+    let (rows, columns) = out.dim();
+    let out = MatMut::from_row_major_slice_mut(out.as_slice_mut().expect("stored by rows"), rows, columns);
+    faer::linalg::matmul::matmul(out, Accum::Replace, left, right, T::one_impl(), Par::Seq);
+}
+
+/// `out = left · right` on this thread. All three are contiguous.
+pub fn product<T: faer::traits::RealField>(
+    out: ArrayViewMut2<'_, T>,
+    left: ArrayView2<'_, T>,
+    right: ArrayView2<'_, T>,
+) {
+    multiply(out, borrowed(left), borrowed(right));
+}
+
+/// `out = left · right` on all threads.
+pub fn parallel_product(out: ArrayViewMut2<'_, f32>, left: ArrayView2<'_, f32>, right: ArrayView2<'_, f32>) {
+    let (left, right) = (borrowed(left), borrowed(right));
+    let block = out.nrows().div_ceil(16).next_multiple_of(12).clamp(48, 192);
+    map_row_blocks(out, block, |rows, out| multiply(out, left.subrows(rows.start, rows.len()), right));
+}
+
+/// The Cholesky factor of a symmetric, positive definite matrix.
+pub struct Factor(Llt<f64>);
+
+impl Factor {
+    /// `None` if the matrix is not positive definite.
+    pub fn of(matrix: ArrayView2<'_, f64>) -> Option<Self> {
+        // faer would thread this only with its `rayon` feature, which is off.
+        borrowed(matrix).transpose().llt(Side::Lower).ok().map(Self)
+    }
+
+    /// Solves for each column of `right`.
+    pub fn solve(&self, right: ArrayView2<'_, f64>) -> Array2<f64> {
+        owned(self.0.solve(borrowed(right)).as_ref())
+    }
+
+    pub fn inverse(&self) -> Array2<f64> {
+        owned(self.0.inverse().as_ref())
+    }
+}
+
+/// Each of `functions` applied to the eigenvalues of a symmetric matrix.
+pub fn spectral_functions<const N: usize>(
+    matrix: ArrayView2<'_, f64>,
+    functions: [fn(f64) -> f64; N],
+) -> Option<[Array2<f32>; N]> {
+    let eigen = borrowed(matrix).self_adjoint_eigen(Side::Lower).ok()?;
+    let vectors = owned(eigen.U());
+    Some(functions.map(|function| {
+        let mut scaled = vectors.clone();
+        for (column, &value) in eigen.S().column_vector().iter().enumerate() {
+            scaled.slice_mut(s![.., column]).mapv_inplace(|entry| entry * function(value));
+        }
+        scaled.dot(&vectors.t()).mapv(|entry| entry as f32)
+    }))
+}

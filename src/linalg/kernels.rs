@@ -1,0 +1,170 @@
+//! Sums of rows and dot products.
+
+use pulp::Simd;
+
+use super::{Lanes, vector_count};
+
+/// What [`combine`] adds its terms to.
+#[derive(Clone, Copy)]
+pub enum Start<'a> {
+    Zero,
+    /// What the output already holds.
+    Output,
+    From(&'a [f32]),
+}
+
+/// `out = start + Σ weight · row`, on padded slices. A row may be longer than `out`.
+#[inline(always)]
+pub fn combine<'a, S: Simd>(
+    simd: S,
+    out: &mut [f32],
+    start: Start<'_>,
+    terms: impl Iterator<Item = (&'a [f32], f32)> + Clone,
+) {
+    // Eight sums in registers keep both multipliers busy; narrower tiles take what is left.
+    let done = combine_tiles::<S, 8>(simd, out, 0, start, &terms);
+    let done = combine_tiles::<S, 4>(simd, out, done, start, &terms);
+    let done = combine_tiles::<S, 2>(simd, out, done, start, &terms);
+    combine_tiles::<S, 1>(simd, out, done, start, &terms);
+}
+
+#[inline(always)]
+fn combine_tiles<'a, S: Simd, const VECTORS: usize>(
+    simd: S,
+    out: &mut [f32],
+    mut done: usize,
+    start: Start<'_>,
+    terms: &(impl Iterator<Item = (&'a [f32], f32)> + Clone),
+) -> usize {
+    let span = VECTORS * S::F32_LANES;
+    while let Some(tile) = out.get_mut(done..done + span) {
+        let mut sums = [simd.splat(0.0); VECTORS];
+        let first = match start {
+            Start::Zero => None,
+            Start::Output => Some(&*tile),
+            Start::From(first) => Some(&first[done..done + span]),
+        };
+        if let Some(first) = first {
+            for (at, sum) in sums.iter_mut().enumerate() {
+                *sum = simd.load(first, at);
+            }
+        }
+        for (row, weight) in terms.clone() {
+            let (row, weight) = (&row[done..done + span], simd.splat(weight));
+            for (at, sum) in sums.iter_mut().enumerate() {
+                *sum = simd.load(row, at).mul_add(weight, *sum);
+            }
+        }
+        for (at, sum) in sums.iter().enumerate() {
+            sum.store(tile, at);
+        }
+        done += span;
+    }
+    done
+}
+
+/// `out += weight · row`, for any length.
+#[inline(always)]
+pub fn add_scaled<S: Simd>(simd: S, out: &mut [f32], weight: f32, row: &[f32]) {
+    let row = &row[..out.len()];
+    let vectors = vector_count::<S>(out.len());
+    for at in 0..vectors {
+        simd.load(row, at).mul_add(simd.splat(weight), simd.load(out, at)).store(out, at);
+    }
+    for at in vectors * S::F32_LANES..out.len() {
+        out[at] += weight * row[at];
+    }
+}
+
+/// The dot product, for any length.
+#[inline(always)]
+pub fn dot<S: Simd>(simd: S, left: &[f32], right: &[f32]) -> f32 {
+    let right = &right[..left.len()];
+    let mut sums = [simd.splat(0.0); 4];
+    let span = sums.len() * S::F32_LANES;
+    for (left, right) in left.chunks_exact(span).zip(right.chunks_exact(span)) {
+        for (at, sum) in sums.iter_mut().enumerate() {
+            *sum = simd.load(left, at).mul_add(simd.load(right, at), *sum);
+        }
+    }
+    let vectors = vector_count::<S>(left.len());
+    for at in left.len() / span * sums.len()..vectors {
+        sums[0] = simd.load(left, at).mul_add(simd.load(right, at), sums[0]);
+    }
+    let mut total = ((sums[0] + sums[1]) + (sums[2] + sums[3])).sum();
+    for at in vectors * S::F32_LANES..left.len() {
+        total += left[at] * right[at];
+    }
+    total
+}
+
+/// The sum, for any length.
+#[inline(always)]
+pub fn sum<S: Simd>(simd: S, numbers: &[f32]) -> f32 {
+    let (vectors, mut sums) = (vector_count::<S>(numbers.len()), simd.splat(0.0));
+    for at in 0..vectors {
+        sums = sums + simd.load(numbers, at);
+    }
+    sums.sum() + numbers[vectors * S::F32_LANES..].iter().sum::<f32>()
+}
+
+/// The dot product of `vector` with each of the `chosen` rows.
+#[inline(always)]
+pub fn dots<S: Simd>(simd: S, out: &mut [f32], vector: &[f32], rows: &super::Rows, chosen: &[u32]) {
+    const TOGETHER: usize = 8;
+    let (numbers, width) = (&*rows.numbers, rows.width);
+    let vector = &vector[..width];
+    let (groups, rest) = chosen.as_chunks::<TOGETHER>();
+    for (group, out) in groups.iter().zip(out.as_chunks_mut::<TOGETHER>().0) {
+        let mut rows = [vector; TOGETHER];
+        for (row, &index) in rows.iter_mut().zip(group) {
+            *row = &numbers[index as usize * width..][..width];
+        }
+        let mut sums = [simd.splat(0.0); TOGETHER];
+        for at in 0..vector_count::<S>(width) {
+            let part = simd.load(vector, at);
+            for (sum, row) in sums.iter_mut().zip(rows) {
+                *sum = simd.load(row, at).mul_add(part, *sum);
+            }
+        }
+        for (out, sum) in out.iter_mut().zip(sums) {
+            *out = sum.sum();
+        }
+    }
+    for (out, &index) in out[chosen.len() - rest.len()..].iter_mut().zip(rest) {
+        *out = dot(simd, vector, rows.row(index as usize));
+    }
+}
+
+/// The squared length, right even where the squares leave the range of `f32`.
+#[inline(always)]
+pub fn energy<S: Simd>(simd: S, numbers: &[f32]) -> f64 {
+    let quick = dot(simd, numbers, numbers);
+    if (1e-25..1e35).contains(&quick) {
+        quick.into()
+    } else {
+        numbers.iter().map(|&number| f64::from(number).powi(2)).sum()
+    }
+}
+
+/// Scales to unit length, unless all is zero, and returns the length it had.
+#[inline(always)]
+pub fn normalize<S: Simd>(simd: S, numbers: &mut [f32]) -> f32 {
+    let length = energy(simd, numbers).sqrt() as f32;
+    if length > 0.0 {
+        for number in numbers {
+            *number /= length;
+        }
+    }
+    length
+}
+
+/// The largest absolute value in a padded slice.
+#[inline(always)]
+pub fn largest_magnitude<S: Simd>(simd: S, numbers: &[f32]) -> f32 {
+    let mut largest = simd.splat(0.0);
+    for at in 0..vector_count::<S>(numbers.len()) {
+        largest = largest.max(simd.load(numbers, at).abs());
+    }
+    largest.largest()
+}

@@ -1,0 +1,182 @@
+//! The fixed-k coders, against slow transcriptions and exhaustive search.
+
+use atomscope::coding::{Coder, K};
+use atomscope::experiment::Preset;
+use atomscope::model::Dictionary;
+use ndarray::{Array1, Array2};
+
+use crate::support::*;
+
+const FITTED: [&str; 6] = ["omp", "ormp", "beam", "fsa", "irls", "lars refit=true"];
+
+#[test]
+fn codes_are_least_squares_fits_on_at_most_k_atoms() {
+    for problem in awkward_problems(&[(1, 1), (1, 5), (7, 1), (9, 3), (5, 11), (33, 8), (70, 13)]) {
+        let (atoms, units) = (wide(problem.atoms.view()), wide(unit_rows(problem.atoms.clone()).view()));
+        for k in [1, 3, 9, 20].into_iter().filter(|&k| k <= atoms.nrows()) {
+            let positive = ["omp", "ormp", "beam", "lars refit=true"]
+                .map(|method| format!("{method} non-negative=true"));
+            for method in FITTED.into_iter().chain(positive.iter().map(String::as_str)) {
+                let name = format!("{}, {method}, k = {k}", problem.name);
+                for [signal, code] in problem.solve(&format!("method={method} k={k}")).0 {
+                    let (left, used) = (residual(atoms.view(), &signal, &code), support(&code));
+                    let pulls = units.dot(&left);
+                    assert!(
+                        used.len() <= k && energy(left.view()) <= energy(signal.view()) * (1.0 + 1e-6),
+                        "{name}"
+                    );
+                    assert!(
+                        largest(used.iter().map(|&atom| pulls[atom])) <= 1e-3 * energy(signal.view()).sqrt(),
+                        "{name}"
+                    );
+                    assert!(
+                        !method.contains("non-negative") || code.iter().all(|&value| value >= 0.0),
+                        "{name}"
+                    );
+                }
+            }
+        }
+    }
+}
+
+fn supports(count: usize, k: usize) -> Vec<Vec<usize>> {
+    let sets = (0_u32..1 << count).filter(|set| set.count_ones() as usize == k);
+    sets.map(|set| (0..count).filter(|atom| set >> atom & 1 == 1).collect()).collect()
+}
+
+#[test]
+fn exhaustive_search_is_never_beaten_and_a_wide_beam_matches_it() {
+    for problem in
+        awkward_problems(&[(8, 5), (9, 3)]).filter(|problem| !problem.name.starts_with("near twins"))
+    {
+        let atoms = wide(problem.atoms.view());
+        for k in 1..=3 {
+            let all = supports(atoms.nrows(), k);
+            for method in FITTED.into_iter().chain(["beam width=64"]) {
+                let is_exact =
+                    method == "beam width=64" || (k == 1 && ["omp", "ormp", "beam"].contains(&method));
+                for [signal, code] in problem.solve(&format!("method={method} k={k}")).0 {
+                    let best = all
+                        .iter()
+                        .map(|set| least_squares_error(atoms.view(), &signal, set))
+                        .fold(f64::MAX, f64::min);
+                    let (excess, slack) = (
+                        energy(residual(atoms.view(), &signal, &code).view()) - best,
+                        1e-4 * energy(signal.view()),
+                    );
+                    assert!(
+                        excess >= -slack && (excess <= slack || !is_exact),
+                        "{}, {method}, k = {k}: {excess:e}",
+                        problem.name
+                    );
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn the_pursuits_pick_as_their_definitions_say() {
+    let problem = awkward_problems(&[(45, 14)]).find(|problem| problem.name.starts_with("coherent")).unwrap();
+    let atoms = wide(problem.atoms.view());
+    for k in 1..8 {
+        let shorter = |method: &str| problem.solve(&format!("method={method} k={k}")).0;
+        let longer = |method: &str| problem.solve(&format!("method={method} k={}", k + 1)).0;
+        for method in ["omp", "ormp"] {
+            for ([signal, before], [_, after]) in shorter(method).into_iter().zip(longer(method)).skip(2) {
+                let pulls = atoms.dot(&residual(atoms.view(), &signal, &before));
+                let with = |atom: usize| [support(&before), vec![atom]].concat();
+                let merit = |atom: usize| {
+                    if method == "omp" {
+                        pulls[atom].abs()
+                    } else {
+                        -least_squares_error(atoms.view(), &signal, &with(atom))
+                    }
+                };
+                let mut wanted =
+                    with((0..45).max_by(|&one, &other| merit(one).total_cmp(&merit(other))).unwrap());
+                wanted.sort_unstable();
+                assert_eq!(support(&after), wanted, "{method}");
+            }
+        }
+    }
+}
+
+#[test]
+fn an_error_bound_is_met_with_no_atom_to_spare() {
+    let problem = awkward_problems(&[(60, 20)]).next().unwrap();
+    let atoms = wide(problem.atoms.view());
+    for method in ["omp", "ormp"] {
+        for (index, [signal, code]) in
+            problem.solve(&format!("method={method} max-error=0.7")).0.iter().enumerate().skip(2)
+        {
+            let fewer = &problem.solve(&format!("method={method} k={}", support(code).len() - 1)).0[index][1];
+            let length = |code| energy(residual(atoms.view(), signal, code).view()).sqrt();
+            assert!(length(code) <= 0.7 && length(fewer) > 0.7);
+        }
+    }
+}
+
+/// The poster's Algorithm 2, word for word. With no `eta`, each step is the exact line search.
+fn plain_fsa(
+    atoms: &Array2<f64>,
+    signal: &Array1<f64>,
+    k: usize,
+    eta: Option<f64>,
+    mu: f64,
+    iterations: usize,
+) -> Array1<f64> {
+    let (count, total) = (atoms.nrows(), iterations as f64);
+    let (mut code, mut survivors) = (Array1::zeros(count), Vec::from_iter(0..count));
+    for done in (1..=iterations).map(|done| done as f64) {
+        let (left, mut gradient) = (residual(atoms.view(), signal, &code), Array1::zeros(count));
+        survivors.iter().for_each(|&atom| gradient[atom] = -atoms.row(atom).dot(&left));
+        let step = eta.unwrap_or(energy(gradient.view()) / energy(gradient.dot(atoms).view()).max(1e-300));
+        code.scaled_add(-step, &gradient);
+        let keep = k
+            + ((count - k) as f64 * (total - 2.0 * done).max(0.0) / (2.0 * done * mu + total)).floor()
+                as usize;
+        survivors.sort_by(|&one, &other| code[other].abs().total_cmp(&code[one].abs()));
+        survivors.drain(keep..).for_each(|atom| code[atom] = 0.0);
+    }
+    code
+}
+
+#[test]
+fn fsa_equals_a_plain_transcription() {
+    // These reach both ways of holding a residual, and a k too large to be packed.
+    for (count, length, k) in [(256, 16, 8), (61, 45, 5), (13, 7, 13), (150, 9, 140)] {
+        let (atoms, signals) = (unit_rows(gaussian(count, length, 6)), gaussian(11, length, 7));
+        let dictionary = Dictionary::new(atoms.clone()).unwrap();
+        let line_search = settings("method=fsa refit=false mu=5 iterations=12");
+        for (chosen, eta, mu, iterations) in
+            [(Preset::Poster.settings(), Some(0.01), 200.0, 500), (line_search, None, 5.0, 12)]
+        {
+            let coder = Coder::new(&dictionary, None, &chosen.with(&K, k).unwrap(), 1.0).unwrap();
+            let codes = wide(coder.encode(signals.view()).unwrap().codes.to_dense().view());
+            for (signal, code) in signals.rows().into_iter().zip(codes.rows()) {
+                let wanted = plain_fsa(&wide(atoms.view()), &wide(signal), k, eta, mu, iterations);
+                assert_eq!(support(&code.to_owned()), support(&wanted), "{count} atoms, η = {eta:?}");
+                assert!(
+                    largest(&code - &wanted) < 1e-4 * largest(wanted.clone()),
+                    "{count} atoms, η = {eta:?}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn every_coder_finds_a_planted_code() {
+    let atoms = unit_rows(gaussian(90, 60, 8));
+    let planted =
+        Array2::from_shape_fn(
+            (20, 90),
+            |(signal, atom)| if atom % 30 == signal { 1.0 + atom as f32 / 90.0 } else { 0.0 },
+        );
+    for method in FITTED.into_iter().chain(["lasso refit=true", "smo refit=true non-negative=true"]) {
+        let codes =
+            encode(&atoms, &planted.dot(&atoms), &format!("method={method} k=3 lambda=0.2")).unwrap().codes;
+        assert!(largest(wide((codes.to_dense() - &planted).view())) < 1e-4, "{method}");
+    }
+}

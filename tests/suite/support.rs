@@ -1,0 +1,178 @@
+//! Seeded problems of every awkward kind, and plain double-precision truths to hold codes against.
+
+use atomscope::coding::{Coded, Coder};
+use atomscope::learning::catalogue;
+use atomscope::model::Dictionary;
+use atomscope::settings::Settings;
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
+use rand_distr::StandardNormal;
+
+/// Settings written as `key=value key=value`.
+pub fn settings(text: &str) -> Settings {
+    let mut settings = Settings::default();
+    for (key, value) in text.split_whitespace().map(|pair| pair.split_once('=').unwrap()) {
+        let spec = catalogue::find(key).unwrap();
+        settings.set(spec, spec.parse(value).unwrap()).unwrap();
+    }
+    settings
+}
+
+pub fn generator(seed: u64) -> Xoshiro256PlusPlus {
+    Xoshiro256PlusPlus::seed_from_u64(seed)
+}
+
+pub fn gaussian(rows: usize, columns: usize, seed: u64) -> Array2<f32> {
+    let mut generator = generator(seed);
+    Array2::from_shape_simple_fn((rows, columns), || generator.sample(StandardNormal))
+}
+
+pub fn unit_rows(mut rows: Array2<f32>) -> Array2<f32> {
+    for mut row in rows.rows_mut() {
+        let length = energy(wide(row.view()).view()).sqrt() as f32;
+        row.mapv_inplace(|value| if length > 0.0 { value / length } else { 0.0 });
+    }
+    rows
+}
+
+pub fn wide<D: ndarray::Dimension>(values: ndarray::ArrayView<'_, f32, D>) -> ndarray::Array<f64, D> {
+    values.mapv(f64::from)
+}
+
+pub fn energy(values: ArrayView1<'_, f64>) -> f64 {
+    values.dot(&values)
+}
+
+pub fn largest(values: impl IntoIterator<Item = f64>) -> f64 {
+    values.into_iter().fold(0.0, |largest, value| {
+        assert!(!value.is_nan());
+        largest.max(value.abs())
+    })
+}
+
+pub fn encode(atoms: &Array2<f32>, signals: &Array2<f32>, chosen: &str) -> atomscope::Result<Coded> {
+    Coder::new(&Dictionary::new(atoms.clone())?, None, &settings(chosen), 1.0)?.encode(signals.view())
+}
+
+pub struct Problem {
+    pub name: String,
+    pub atoms: Array2<f32>,
+    pub signals: Array2<f32>,
+}
+
+impl Problem {
+    /// Each signal, and its code under the `chosen` settings, with how the coding went.
+    pub fn solve(&self, chosen: &str) -> (Vec<[Array1<f64>; 2]>, atomscope::coding::Remarks) {
+        let coded = encode(&self.atoms, &self.signals, chosen)
+            .unwrap_or_else(|error| panic!("{}, {chosen}: {error}", self.name));
+        let codes = coded.codes.to_dense();
+        let pairs = self
+            .signals
+            .rows()
+            .into_iter()
+            .zip(codes.rows())
+            .map(|(signal, code)| [wide(signal), wide(code)]);
+        (pairs.collect(), coded.remarks)
+    }
+
+    /// The typical size of ‖Dᵀx‖∞.
+    pub fn typical_correlation(&self) -> f64 {
+        let correlations = wide(self.signals.view()).dot(&wide(self.atoms.view()).t());
+        correlations.map_axis(Axis(1), |row| largest(row.iter().copied())).mean().unwrap()
+    }
+}
+
+const KINDS: [&str; 10] = [
+    "general",
+    "ties",
+    "duplicates",
+    "near twins",
+    "dependent",
+    "zero atoms",
+    "any length",
+    "tiny",
+    "huge",
+    "coherent",
+];
+
+/// Every kind of awkward input at each of the (p, d) `shapes`.
+pub fn awkward_problems(shapes: &[(usize, usize)]) -> impl Iterator<Item = Problem> {
+    let seeds = std::env::var("ATOMSCOPE_TEST_SEEDS").map_or(2, |seeds| seeds.parse().unwrap());
+    let cases = shapes.iter().flat_map(|&shape| KINDS.map(|kind| (kind, shape)));
+    cases.flat_map(move |(kind, shape)| (0..seeds).map(move |seed| awkward(kind, shape, seed)))
+}
+
+fn awkward(kind: &str, (count, length): (usize, usize), seed: u64) -> Problem {
+    let (mut atoms, mut signals) =
+        (unit_rows(gaussian(count, length, 3 * seed)), gaussian(12, length, 3 * seed + 1));
+    let (original, mut generator) = (atoms.clone(), generator(3 * seed + 2));
+    match kind {
+        "ties" => {
+            atoms.mapv_inplace(|_| generator.random_range(-1..=1) as f32);
+            signals.mapv_inplace(|value| value.round());
+        }
+        "duplicates" | "near twins" => {
+            for atom in 1..count {
+                let sign = if generator.random() { 1.0 } else { -1.0 };
+                let apart =
+                    if kind == "duplicates" { 0.0 } else { 10_f32.powi(-generator.random_range(2..6)) };
+                let twin = &original.row(generator.random_range(0..count.div_ceil(3))) * sign
+                    + &original.row(atom) * apart;
+                atoms.row_mut(atom).assign(&twin);
+            }
+        }
+        "dependent" => {
+            atoms = unit_rows(gaussian(count, length.div_ceil(2), seed).dot(&gaussian(
+                length.div_ceil(2),
+                length,
+                seed + 9,
+            )))
+        }
+        "zero atoms" => atoms.rows_mut().into_iter().step_by(3).for_each(|mut atom| atom.fill(0.0)),
+        "any length" => atoms
+            .rows_mut()
+            .into_iter()
+            .for_each(|mut atom| atom *= 10_f32.powf(generator.random_range(-3.0..3.0))),
+        "tiny" => signals *= 1e-28,
+        "huge" => signals *= 1e28,
+        "coherent" => atoms = unit_rows(atoms + 2.0 / (length as f32).sqrt()),
+        _ => {}
+    }
+    // A flat signal, and one that a single atom fits.
+    signals.row_mut(0).fill(0.0);
+    let exact = &unit_rows(atoms.clone()).row(count - 1) * signals[[2, 0]];
+    signals.row_mut(1).assign(&exact);
+    Problem { name: format!("{kind}, {count} atoms of {length}, seed {seed}"), atoms, signals }
+}
+
+/// The largest KKT violation of `code` for ½‖x − Dz‖² + λ‖z‖₁, given the gradient of any other terms.
+pub fn kkt_violation(pulls: &Array1<f64>, code: &Array1<f64>, lambda: f64, positive: bool) -> f64 {
+    largest(pulls.iter().zip(code).map(|(&pull, &value)| match value {
+        0.0 => (if positive { pull } else { pull.abs() } - lambda).max(0.0),
+        _ => pull - lambda * value.signum(),
+    }))
+}
+
+pub fn residual(atoms: ArrayView2<'_, f64>, signal: &Array1<f64>, code: &Array1<f64>) -> Array1<f64> {
+    signal - code.dot(&atoms)
+}
+
+/// The squared error of the least-squares fit on `support`, by Gram-Schmidt.
+pub fn least_squares_error(atoms: ArrayView2<'_, f64>, signal: &Array1<f64>, support: &[usize]) -> f64 {
+    let (mut basis, mut left) = (Vec::<Array1<f64>>::new(), signal.clone());
+    for &atom in support {
+        let mut outside = atoms.row(atom).to_owned();
+        basis.iter().for_each(|unit| outside = &outside - unit * unit.dot(&outside));
+        if energy(outside.view()) > 1e-11 * energy(atoms.row(atom)) {
+            outside /= energy(outside.view()).sqrt();
+            left = &left - &outside * outside.dot(&left);
+            basis.push(outside);
+        }
+    }
+    energy(left.view())
+}
+
+pub fn support(code: &Array1<f64>) -> Vec<usize> {
+    (0..code.len()).filter(|&atom| code[atom] != 0.0).collect()
+}
