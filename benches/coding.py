@@ -50,6 +50,13 @@ class Task:
                 return sparse_encode(signals, atoms, algorithm="omp", n_nonzero_coefs=self.nonzeros)
             return sparse_encode(signals, atoms, algorithm="lasso_lars", alpha=self.penalty)
 
+    def correlate(self, signals: Matrix) -> None:
+        """The product Dᵀx alone, which every coder needs, by OpenBLAS."""
+        out = np.empty((500, len(self.atoms)), np.float32)
+        for first in range(0, len(signals), len(out)):
+            part = signals[first : first + len(out)]
+            np.matmul(part, self.atoms.T, out=out[: len(part)])
+
     def find_penalty(self, signals: Matrix) -> None:
         """Sets λ so that SPAMS's lasso has the wanted mean number of non-zeros."""
         low, high = 1e-4, 1.0
@@ -75,14 +82,13 @@ class Task:
 
 def measure(task: Task, signals: Matrix, threads: int, repeats: int) -> bool:
     files = [saved("signals.npy", signals), "--dict", saved("atoms.npy", task.atoms), "--out", SCRATCH / "codes.npz"]
-    ours, theirs, product = [], [], []
+    ours, theirs = [], []
     with threadpool_limits(threads):
         for _ in range(repeats):
             ours.append(atomscope("encode", *files, *task.flags(), "--threads", threads))
             seconds, peer_codes = timed(lambda: task.spams(signals, threads))
             theirs.append(seconds)
-        for _ in range(repeats):
-            product.append(timed(lambda: [part @ task.atoms.T for part in np.array_split(signals, len(signals) // 500 + 1)] and None)[0])
+        product = [timed(lambda: task.correlate(signals))[0] for _ in range(repeats)]
     with threadpool_limits(1):
         sklearn_seconds, sklearn_codes = timed(lambda: task.sklearn(signals[:FEW]))
     codes, seconds = scipy.sparse.load_npz(SCRATCH / "codes.npz"), min(run["seconds"] for run in ours)

@@ -7,7 +7,7 @@
 
 use pulp::Simd;
 
-use crate::linalg::{self, Buffer, PADDING, Rows, Start, padded};
+use crate::linalg::{self, Buffer, PADDING, Rows, Start, outlined, padded};
 use crate::model::Dictionary;
 
 /// An atom depends on the chosen ones if the squared length of its part outside their span is
@@ -32,7 +32,7 @@ impl<'a> Basis<'a> {
     pub fn new(dictionary: &'a Dictionary, most_atoms: usize) -> Self {
         let capacity = most_atoms.min(dictionary.atom_count()).min(dictionary.signal_length());
         // One spare row and slot, for trying an atom when the basis is full.
-        let rows = Rows::zeros(capacity + 1, dictionary.gram.width + capacity + 1);
+        let rows = Rows::zeros(capacity + 1, (dictionary.gram.width + capacity + 1).next_multiple_of(16));
         Self {
             gram: &dictionary.gram,
             atoms: Vec::with_capacity(capacity),
@@ -93,13 +93,15 @@ impl<'a> Basis<'a> {
     pub fn admit<S: Simd>(&mut self, simd: S, atom: usize) -> Option<f32> {
         let (slot, split, width) = (self.len(), self.split(), self.rows.width);
         let (earlier, row) = self.rows.numbers.split_at_mut(slot * width);
-        let mut outside = self.gram.row(atom)[atom];
-        for (index, (mix, weight)) in self.mix.iter_mut().zip(&self.weights).enumerate() {
-            let along = earlier[index * width + atom];
+        let (mut outside, mut place) = (self.gram.row(atom)[atom], atom);
+        for (mix, weight) in self.mix.iter_mut().zip(&self.weights) {
+            let along = earlier[place];
             *mix = -along * weight;
-            outside += along * *mix;
-            if slot % PADDING == 0 {
-                earlier[index * width + split + slot..][..PADDING].fill(0.0);
+            (outside, place) = (outside + along * *mix, place + width);
+        }
+        if slot % PADDING == 0 {
+            for row in 0..slot {
+                earlier[row * width + split + slot..][..PADDING].copy_from_slice(&[0.0; PADDING]);
             }
         }
         let recipe = &mut row[split..split + padded(slot + 1)];
@@ -126,7 +128,9 @@ impl<'a> Basis<'a> {
         let (slot, split, width) = (self.len() - 1, self.split(), self.rows.width);
         let (earlier, row) = self.rows.numbers.split_at_mut(slot * width);
         let start = Start::From(self.gram.row(self.atoms[slot] as usize));
-        linalg::combine(simd, &mut row[..split], start, terms(earlier, width, 0, &self.mix[..slot]));
+        let terms = terms(earlier, width, 0, &self.mix[..slot]);
+        // To and fro, so that rows too many for the cache still begin with the part that is in it.
+        linalg::combine_in_order(simd, &mut row[..split], start, terms, slot % 2 == 1);
     }
 
     #[inline(always)]
@@ -152,6 +156,21 @@ impl<'a> Basis<'a> {
     /// into its place. `outside`, if not empty, follows each atom's squared length outside the span.
     #[inline(always)]
     pub fn remove<S: Simd>(&mut self, simd: S, slot: usize, tracked: &mut [&mut [f32]], outside: &mut [f32]) {
+        outlined(
+            simd,
+            #[inline(always)]
+            || self.reflect_out(simd, slot, tracked, outside),
+        );
+    }
+
+    #[inline(always)]
+    fn reflect_out<S: Simd>(
+        &mut self,
+        simd: S,
+        slot: usize,
+        tracked: &mut [&mut [f32]],
+        outside: &mut [f32],
+    ) {
         let (last, split, live, width) = (self.len() - 1, self.split(), self.live(), self.rows.width);
         let columns = [split + slot, split + last];
         self.isolate(simd, slot);

@@ -5,7 +5,7 @@ use pulp::Simd;
 
 use super::projection::{Candidate, Pick, Projection, gain};
 use super::solver::{Entry, Event, Signal, Signs, Solver};
-use crate::linalg::{Argmax, Lanes, vector_count};
+use crate::linalg::{Argmax, Lanes, outlined, vector_count};
 use crate::model::Dictionary;
 use crate::settings::{Range, Setting, Spec, Value};
 
@@ -141,7 +141,7 @@ impl<'a> Beam<'a> {
     #[inline(always)]
     fn best_swap<S: Simd>(&mut self, simd: S) -> Option<(usize, usize)> {
         let fit = &mut self.branches[self.best].fit;
-        let (split, mask) = (fit.basis.split(), self.signs.mask(simd));
+        let (split, signs) = (fit.basis.split(), self.signs);
         let (mut choice, mut most) = (None, WORTH_SWAPPING);
         for slot in 0..fit.basis.len() {
             let (leaving, coefficient) = (fit.basis.atoms[slot] as usize, fit.coefficient(slot));
@@ -153,7 +153,7 @@ impl<'a> Beam<'a> {
                 let along = simd.load(row, at);
                 let freed = along * simd.splat(own);
                 let correlation = freed.mul_add(simd.splat(coefficient), simd.load(residual, at));
-                best.offer(gain(simd, correlation & mask, freed.mul_add(along, simd.load(outside, at))));
+                best.offer(gain(simd, correlation, freed.mul_add(along, simd.load(outside, at)), signs));
             }
             let (atom, gained) = best.finish();
             let net = gained - coefficient * coefficient * own;
@@ -168,7 +168,11 @@ impl<'a> Beam<'a> {
     #[inline(always)]
     fn swap<S: Simd>(&mut self, simd: S) -> Option<Event> {
         self.swaps_left = self.swaps_left.checked_sub(1)?;
-        let (slot, into) = self.best_swap(simd)?;
+        let (slot, into) = outlined(
+            simd,
+            #[inline(always)]
+            || self.best_swap(simd),
+        )?;
         let trial = usize::from(self.best == 0);
         self.copy(self.best, trial);
         let before = self.branches[self.best].fit.error;

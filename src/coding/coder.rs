@@ -301,9 +301,8 @@ impl<'a> Coder<'a> {
         Ok(())
     }
 
-    /// A little under the bound, with two digits.
     fn safe_eta(&self) -> Value {
-        Value::rounded(0.9 * self.dictionary.safe_step(), 2)
+        Value::rounded(self.dictionary.safe_step(), 2)
     }
 
     pub(super) fn is_exact_lasso(&self) -> bool {

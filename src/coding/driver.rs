@@ -86,9 +86,7 @@ impl<'a, T: Solver> Driver<'a, T> {
                 *signal = standardize(simd, &samples[row * length..][..length], guess, correlations)?;
             }
             self.solver.start(simd, group);
-            while let Some(event) = self.solver.step(simd) {
-                observer.saw(event, || code_so_far(&self.solver, dictionary, &group[0]));
-            }
+            step_to_the_end(simd, &mut self.solver, dictionary, &group[0], observer);
             for (index, signal) in group.iter().enumerate() {
                 self.code.clear();
                 self.solver.code(index, &mut self.code);
@@ -97,9 +95,7 @@ impl<'a, T: Solver> Driver<'a, T> {
                     let options = SmoOptions { tolerance: POLISH_TOLERANCE, ..self.coder.smo_options() };
                     let smo = self.polisher.get_or_insert_with(|| Smo::new(dictionary, options));
                     smo.start_at(simd, signal, self.code.drain(..));
-                    while let Some(event) = smo.step(simd) {
-                        observer.saw(event, || code_so_far(smo, dictionary, signal));
-                    }
+                    step_to_the_end(simd, smo, dictionary, signal, observer);
                     smo.code(0, &mut self.code);
                     verdict = smo.verdict(0);
                 }
@@ -124,6 +120,25 @@ impl<'a, T: Solver> Driver<'a, T> {
         self.nonzeros_in_last_block = coded.codes.nonzeros();
         Ok(coded)
     }
+}
+
+#[inline(always)]
+fn step_to_the_end<S: Simd>(
+    simd: S,
+    solver: &mut impl Solver,
+    dictionary: &Dictionary,
+    first: &Signal<'_>,
+    observer: &mut impl Observer,
+) {
+    linalg::outlined(
+        simd,
+        #[inline(always)]
+        || {
+            while let Some(event) = solver.step(simd) {
+                observer.saw(event, || code_so_far(solver, dictionary, first));
+            }
+        },
+    );
 }
 
 #[inline(always)]

@@ -4,7 +4,7 @@ use pulp::Simd;
 
 use super::basis::Basis;
 use super::solver::{Entry, NOISE, Signal, Signs};
-use crate::linalg::{self, Argmax, Buffer, Lanes, Vector, vector_count};
+use crate::linalg::{self, Argmax, Buffer, Lanes, Vector, outlined, vector_count};
 use crate::model::Dictionary;
 
 /// Added to a squared length before dividing by it, so that dependent atoms score near zero.
@@ -97,9 +97,9 @@ impl<'a> Projection<'a> {
         }
         let split = self.basis.split();
         let (residual, outside) = (&self.residual[..split], &self.outside[..split]);
-        let (mask, mut best) = (self.signs.mask(simd), Argmax::new(simd));
+        let mut best = Argmax::new(simd);
         for at in 0..vector_count::<S>(split) {
-            best.offer(gain(simd, simd.load(residual, at) & mask, simd.load(outside, at)));
+            best.offer(gain(simd, simd.load(residual, at), simd.load(outside, at), self.signs));
         }
         best.finish()
     }
@@ -107,6 +107,23 @@ impl<'a> Projection<'a> {
     /// Adds an atom and returns the best one to add next. A dependent atom is struck off instead.
     #[inline(always)]
     pub fn add<S: Simd>(&mut self, simd: S, atom: usize) -> Candidate {
+        match self.signs {
+            Signs::Any => outlined(
+                simd,
+                #[inline(always)]
+                || self.add_with_signs(simd, atom, Signs::Any),
+            ),
+            Signs::Positive => outlined(
+                simd,
+                #[inline(always)]
+                || self.add_with_signs(simd, atom, Signs::Positive),
+            ),
+        }
+    }
+
+    /// `signs` is a constant where this is inlined, which takes it out of the loops.
+    #[inline(always)]
+    fn add_with_signs<S: Simd>(&mut self, simd: S, atom: usize, signs: Signs) -> Candidate {
         let Some((coefficient, weight)) = self.admit(simd, atom) else {
             return self.best(simd);
         };
@@ -114,7 +131,7 @@ impl<'a> Projection<'a> {
         let split = self.basis.split();
         let (row, residual) = (&self.basis.newest()[..split], &mut self.residual[..split]);
         let (step, weight) = (simd.splat(-coefficient), simd.splat(-weight));
-        let (mask, mut best) = (self.signs.mask(simd), Argmax::new(simd));
+        let (mask, mut best) = (signs.mask(simd), Argmax::new(simd));
         if self.pick == Pick::Gain {
             let outside = &mut self.outside[..split];
             for at in 0..vector_count::<S>(split) {
@@ -123,7 +140,7 @@ impl<'a> Projection<'a> {
                 let left = (along * weight).mul_add(along, simd.load(outside, at));
                 correlation.store(residual, at);
                 left.store(outside, at);
-                best.offer(gain(simd, correlation & mask, left));
+                best.offer(gain(simd, correlation, left, signs));
             }
         } else {
             for at in 0..vector_count::<S>(split) {
@@ -132,7 +149,7 @@ impl<'a> Projection<'a> {
                 best.offer(correlation & mask);
             }
         }
-        if self.signs == Signs::Positive && self.drop_negatives(simd) {
+        if signs == Signs::Positive && self.drop_negatives(simd) {
             return self.best(simd);
         }
         best.finish()
@@ -142,7 +159,15 @@ impl<'a> Projection<'a> {
     /// Otherwise it is [`add`](Self::add).
     #[inline(always)]
     pub fn add_or_finish<S: Simd>(&mut self, simd: S, atom: usize) -> Option<Candidate> {
-        if self.signs == Signs::Any && self.basis.room() == 1 && self.admit(simd, atom).is_some() {
+        let is_last = self.signs == Signs::Any && self.basis.room() == 1;
+        if is_last
+            && outlined(
+                simd,
+                #[inline(always)]
+                || self.admit(simd, atom),
+            )
+            .is_some()
+        {
             return None;
         }
         Some(self.add(simd, atom))
@@ -217,6 +242,7 @@ impl<'a> Projection<'a> {
 
 /// The drop in error from adding an atom; negative where its sign is not allowed.
 #[inline(always)]
-pub fn gain<S: Simd>(simd: S, pull: Vector<S>, outside: Vector<S>) -> Vector<S> {
-    pull * pull.abs() / outside.max(simd.splat(SMALLEST_OUTSIDE))
+pub fn gain<S: Simd>(simd: S, correlation: Vector<S>, outside: Vector<S>, signs: Signs) -> Vector<S> {
+    let size = if signs == Signs::Any { correlation } else { correlation.abs() };
+    correlation * size / outside.max(simd.splat(SMALLEST_OUTSIDE))
 }

@@ -166,28 +166,51 @@ impl<'a> Smo<'a> {
     /// Follows a `change` in one atom's value through all the pulls, and finds the worst violator.
     #[inline(always)]
     fn shift<S: Simd>(&mut self, simd: S, atom: usize, change: f32) {
+        match self.options.signs {
+            Signs::Any => self.shift_with_signs(simd, atom, change, Signs::Any),
+            Signs::Positive => self.shift_with_signs(simd, atom, change, Signs::Positive),
+        }
+    }
+
+    /// `signs` is a constant where this is inlined, which takes it out of the loop.
+    #[inline(always)]
+    fn shift_with_signs<S: Simd>(&mut self, simd: S, atom: usize, change: f32, signs: Signs) {
         let width = self.pulls.len();
-        let (pulls, slacks) = (&mut self.pulls[..width], &self.slacks[..width]);
+        let (pulls, slacks, values) =
+            (&mut self.pulls[..width], &self.slacks[..width], &self.values[..width]);
         let row = &self.dictionary.gram.row(atom)[..width];
         // An atom's index rides in the low bits of its violation, so one maximum finds both.
         let index_bits = width.next_power_of_two() as u32 - 1;
         let high_bits = simd.splat(f32::from_bits(!index_bits));
         let stride = simd.splat(f32::from_bits(S::F32_LANES as u32));
-        let mut indices = simd.load(&[0, 1, 2, 3, 4, 5, 6, 7].map(f32::from_bits), 0);
-        let (change, mut worst) = (simd.splat(-change), simd.splat(0.0));
-        let is_signed = self.options.signs == Signs::Any;
-        let values = &self.values[..width];
+        let (change, mut worst, mut indices) = (simd.splat(-change), simd.splat(0.0), simd.lane_numbers());
         for at in 0..vector_count::<S>(width) {
             let pull = simd.load(row, at).mul_add(change, simd.load(pulls, at));
             pull.store(pulls, at);
-            // An atom at zero may not be pulled below it, but a positive one may be pulled down.
-            let may_fall = simd.load(values, at).above(simd.splat(0.0)).sign_bit();
-            let size = if is_signed { pull.abs() } else { pull.unless(may_fall) };
+            let size = match signs {
+                Signs::Any => pull.abs(),
+                // An atom at zero may not be pulled below it, but a positive one may be pulled down.
+                Signs::Positive => pull.unless(simd.load(values, at).above(simd.splat(0.0)).sign_bit()),
+            };
             worst = worst.max(((size - simd.load(slacks, at)) & high_bits) | indices);
             indices = indices.add_bits(stride);
         }
         let worst = worst.largest_bits();
         self.worst = ((worst & index_bits) as usize, f32::from_bits(worst | index_bits));
+    }
+
+    /// Solves for an atom that enters, leaves or changes sign, and returns its change.
+    #[inline(always)]
+    fn soft_threshold(&mut self, atom: usize) -> f32 {
+        let (old, penalty) = (self.values[atom], self.lambda * self.dictionary.inverse_lengths[atom]);
+        let slope = |value: f32| if value == 0.0 { 0.0 } else { penalty.copysign(value) };
+        let unpenalized = old + (self.pulls[atom] + slope(old)) * self.inverse_curvatures[atom];
+        let size = self.options.signs.pull(unpenalized) - penalty * self.inverse_curvatures[atom];
+        let new = if size > 0.0 { size.copysign(unpenalized) } else { 0.0 };
+        self.set_value(atom, new);
+        self.pulls[atom] += slope(old) - slope(new);
+        self.slacks[atom] = if new == 0.0 { penalty } else { 0.0 };
+        new - old
     }
 
     #[inline(always)]
@@ -212,17 +235,21 @@ impl Solver for Smo<'_> {
             return None;
         }
         let atom = self.worst.0;
-        let (old, penalty) = (self.values[atom], self.lambda * self.dictionary.inverse_lengths[atom]);
-        let slope = |value: f32| if value == 0.0 { 0.0 } else { penalty.copysign(value) };
-        let unpenalized = old + (self.pulls[atom] + slope(old)) * self.inverse_curvatures[atom];
-        let size = self.options.signs.pull(unpenalized) - penalty * self.inverse_curvatures[atom];
-        let new = if size > 0.0 { size.copysign(unpenalized) } else { 0.0 };
-        self.set_value(atom, new);
-        self.pulls[atom] += slope(old) - slope(new) - self.ridges[atom] * (new - old);
-        self.slacks[atom] = if new == 0.0 { penalty } else { 0.0 };
-        self.shift(simd, atom, new - old);
+        let old = self.values[atom];
+        // Most steps only adjust an atom that is in use, and that needs no threshold.
+        let adjusted = old + self.pulls[atom] * self.inverse_curvatures[atom];
+        let change = if adjusted * old > 0.0 {
+            self.values[atom] = adjusted;
+            adjusted - old
+        } else {
+            self.soft_threshold(atom)
+        };
+        if self.options.alpha > 0.0 {
+            self.pulls[atom] -= self.ridges[atom] * change;
+        }
+        self.shift(simd, atom, change);
         // A change too small for the value to hold would repeat for ever.
-        self.steps = if new == old { MOST_STEPS } else { self.steps + 1 };
+        self.steps = if change == 0.0 { MOST_STEPS } else { self.steps + 1 };
         if self.steps.is_multiple_of(STEPS_BETWEEN_REFRESHES) {
             self.refresh(simd);
         }

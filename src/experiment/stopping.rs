@@ -7,7 +7,7 @@ use crate::{Cancel, Result};
 
 /// The objective has levelled off when a quarter more training lowers it by less than this share,
 /// twice running.
-const LEVEL: f64 = 0.002;
+const LEVEL: f64 = 0.003;
 const CHECKS_WITHOUT_GAIN: usize = 2;
 const SIGNALS_CHECKED: usize = 2048;
 /// Sooner than this, noise could pass for levelling off.

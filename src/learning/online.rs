@@ -14,7 +14,7 @@ pub static FORGETTING: Setting<f32> = Setting::new(Spec {
     name: "forgetting",
     meaning: "The online update's learning rate: it remembers about the last 1/ρ of the signals so far. Larger learns faster, and settles less.",
     range: Range::Number { allowed: [1.0, 1e4], usual: [1.0, 100.0] },
-    default: Value::Number(16.0),
+    default: Value::Number(8.0),
 });
 
 /// The first batch has fewer signals than there are atoms, so it is damped by this much faith in

@@ -48,7 +48,7 @@ pub static BATCH: Setting<Option<usize>> = Setting::new(Spec {
     key: "batch",
     symbol: "",
     name: "batch size",
-    meaning: "Signals coded for each step. Auto is half the atoms but at least 128 for the online and gradient updates, and all the data for the others.",
+    meaning: "Signals coded for each step. Auto is the number of atoms, but at least 128, for the online and gradient updates, and all the data for the others.",
     range: Range::Count { allowed: [1, 100_000_000], usual: [1, 4096] },
     default: Value::Auto,
 });
@@ -57,7 +57,7 @@ pub static BATCH: Setting<Option<usize>> = Setting::new(Spec {
 pub(super) fn batch_size(settings: &Settings, atoms: usize, signals: usize) -> usize {
     let auto = match settings.get(&UPDATE) {
         // A step's fixed costs grow with the square of the atoms.
-        Update::Online | Update::Gradient => (atoms / 2).max(128),
+        Update::Online | Update::Gradient => atoms.max(128),
         Update::Block | Update::Dual | Update::Ksvd => signals,
     };
     settings.get(&BATCH).unwrap_or(auto).min(signals)

@@ -21,46 +21,65 @@ pub fn combine<'a, S: Simd>(
     start: Start<'_>,
     terms: impl Iterator<Item = (&'a [f32], f32)> + Clone,
 ) {
+    combine_in_order(simd, out, start, terms, false);
+}
+
+/// [`combine`], from the first columns to the last or `backwards`. The result is the same.
+#[inline(always)]
+pub fn combine_in_order<'a, S: Simd>(
+    simd: S,
+    out: &mut [f32],
+    start: Start<'_>,
+    terms: impl Iterator<Item = (&'a [f32], f32)> + Clone,
+    backwards: bool,
+) {
     // Eight sums in registers keep both multipliers busy; narrower tiles take what is left.
-    let done = combine_tiles::<S, 8>(simd, out, 0, start, &terms);
-    let done = combine_tiles::<S, 4>(simd, out, done, start, &terms);
-    let done = combine_tiles::<S, 2>(simd, out, done, start, &terms);
-    combine_tiles::<S, 1>(simd, out, done, start, &terms);
+    let (lanes, vectors) = (S::F32_LANES, vector_count::<S>(out.len()));
+    let tiles = vectors / 8;
+    for tile in 0..tiles {
+        let tile = if backwards { tiles - 1 - tile } else { tile };
+        combine_tile::<S, 8>(simd, out, 8 * tile * lanes, start, terms.clone());
+    }
+    if vectors & 4 != 0 {
+        combine_tile::<S, 4>(simd, out, (vectors & !7) * lanes, start, terms.clone());
+    }
+    if vectors & 2 != 0 {
+        combine_tile::<S, 2>(simd, out, (vectors & !3) * lanes, start, terms.clone());
+    }
+    if vectors & 1 != 0 {
+        combine_tile::<S, 1>(simd, out, (vectors & !1) * lanes, start, terms);
+    }
 }
 
 #[inline(always)]
-fn combine_tiles<'a, S: Simd, const VECTORS: usize>(
+fn combine_tile<'a, S: Simd, const VECTORS: usize>(
     simd: S,
     out: &mut [f32],
-    mut done: usize,
+    first_column: usize,
     start: Start<'_>,
-    terms: &(impl Iterator<Item = (&'a [f32], f32)> + Clone),
-) -> usize {
-    let span = VECTORS * S::F32_LANES;
-    while let Some(tile) = out.get_mut(done..done + span) {
-        let mut sums = [simd.splat(0.0); VECTORS];
-        let first = match start {
-            Start::Zero => None,
-            Start::Output => Some(&*tile),
-            Start::From(first) => Some(&first[done..done + span]),
-        };
-        if let Some(first) = first {
-            for (at, sum) in sums.iter_mut().enumerate() {
-                *sum = simd.load(first, at);
-            }
+    terms: impl Iterator<Item = (&'a [f32], f32)>,
+) {
+    let columns = first_column..first_column + VECTORS * S::F32_LANES;
+    let (tile, mut sums) = (&mut out[columns.clone()], [simd.splat(0.0); VECTORS]);
+    let first = match start {
+        Start::Zero => None,
+        Start::Output => Some(&*tile),
+        Start::From(first) => Some(&first[columns.clone()]),
+    };
+    if let Some(first) = first {
+        for (at, sum) in sums.iter_mut().enumerate() {
+            *sum = simd.load(first, at);
         }
-        for (row, weight) in terms.clone() {
-            let (row, weight) = (&row[done..done + span], simd.splat(weight));
-            for (at, sum) in sums.iter_mut().enumerate() {
-                *sum = simd.load(row, at).mul_add(weight, *sum);
-            }
-        }
-        for (at, sum) in sums.iter().enumerate() {
-            sum.store(tile, at);
-        }
-        done += span;
     }
-    done
+    for (row, weight) in terms {
+        let (row, weight) = (&row[columns.clone()], simd.splat(weight));
+        for (at, sum) in sums.iter_mut().enumerate() {
+            *sum = simd.load(row, at).mul_add(weight, *sum);
+        }
+    }
+    for (at, sum) in sums.iter().enumerate() {
+        sum.store(tile, at);
+    }
 }
 
 /// `out += weight · row`, for any length.

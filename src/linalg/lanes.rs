@@ -32,6 +32,13 @@ macro_rules! vectorized {
 }
 pub(crate) use vectorized;
 
+/// Runs `work`, an `#[inline(always)]` closure, as a function of its own that keeps the vector
+/// instructions. One huge inlined function would spill the hot loops' registers.
+#[inline(never)]
+pub fn outlined<S: Simd, Out>(simd: S, work: impl FnOnce() -> Out) -> Out {
+    simd.vectorize(work)
+}
+
 /// How many whole vectors `length` numbers fill.
 #[inline(always)]
 pub fn vector_count<S: Simd>(length: usize) -> usize {
@@ -50,10 +57,10 @@ pub trait Lanes: Simd {
         Vector(self, Self::as_simd_f32s(numbers).0[at])
     }
 
-    /// 0, 1, 2, … across the lanes.
+    /// The bits of the integers 0, 1, 2, … across the lanes.
     #[inline(always)]
     fn lane_numbers(self) -> Vector<Self> {
-        self.load(&[0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0], 0)
+        self.load(&[0, 1, 2, 3, 4, 5, 6, 7].map(f32::from_bits), 0)
     }
 }
 
@@ -201,7 +208,7 @@ impl<S: Simd> Argmax<S> {
     pub fn offer(&mut self, scores: Vector<S>) {
         self.places = self.places.max(self.next & scores.above(self.scores));
         self.scores = self.scores.max(scores);
-        self.next = self.next + scores.0.splat(S::F32_LANES as f32);
+        self.next = self.next.add_bits(scores.0.splat(f32::from_bits(S::F32_LANES as u32)));
     }
 
     /// The place and its score, which is 0 if none was positive.
@@ -210,7 +217,7 @@ impl<S: Simd> Argmax<S> {
         let simd = self.scores.0;
         let score = f32::from_bits(self.scores.largest_bits());
         let beaten = simd.splat(score).above(self.scores);
-        let places = self.places.max(beaten & simd.splat(f32::MAX));
-        (simd.reduce_min_f32s(places.1) as u32 as usize, score)
+        let places = self.places | beaten;
+        (bytemuck::cast_slice(&[places.1]).iter().copied().fold(u32::MAX, u32::min) as usize, score)
     }
 }

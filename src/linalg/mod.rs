@@ -8,7 +8,9 @@ mod storage;
 
 pub use blocks::{block_length, map_blocks, map_row_blocks};
 pub use dense::{Factor, parallel_product, product, spectral_functions};
-pub use kernels::{Start, add_scaled, combine, dot, dots, energy, largest_magnitude, normalize, sum};
+pub use kernels::{
+    Start, add_scaled, combine, combine_in_order, dot, dots, energy, largest_magnitude, normalize, sum,
+};
 pub(crate) use lanes::vectorized;
-pub use lanes::{Argmax, Lanes, Vector, vector_count};
+pub use lanes::{Argmax, Lanes, Vector, outlined, vector_count};
 pub use storage::{Buffer, PADDING, Rows, padded, row, row_mut};

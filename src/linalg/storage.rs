@@ -2,31 +2,34 @@
 
 use std::ops::{Deref, DerefMut};
 
+use bytemuck::{Pod, Zeroable};
 use ndarray::{ArrayRef2, ArrayView2, ArrayViewMut2};
 
 /// Lengths are padded to a multiple of this, the widest vector in use.
 pub const PADDING: usize = 8;
-const CACHE_LINE: usize = 64;
 
 pub const fn padded(length: usize) -> usize {
     length.next_multiple_of(PADDING)
 }
 
-/// Zeroed numbers that start on a cache line. Pages that are never touched cost nothing.
-#[derive(Debug)]
-pub struct Buffer {
-    numbers: Vec<f32>,
-    offset: usize,
-}
+#[derive(Debug, Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(32))]
+pub struct Register([f32; PADDING]);
 
-impl Buffer {
-    /// Holds `padded(length)` numbers.
+#[derive(Debug, Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub struct CacheLine([f32; 16]);
+
+/// Numbers that fill a whole number of aligned `Unit`s.
+#[derive(Debug)]
+pub struct Aligned<Unit>(Box<[Unit]>);
+
+/// A vector of [`padded`] length.
+pub type Buffer = Aligned<Register>;
+
+impl<Unit: Pod> Aligned<Unit> {
     pub fn zeros(length: usize) -> Self {
-        let slack = CACHE_LINE / size_of::<f32>();
-        let mut numbers = vec![0.0; padded(length) + slack];
-        let offset = numbers.as_ptr().align_offset(CACHE_LINE).min(slack);
-        numbers.truncate(offset + padded(length));
-        Self { numbers, offset }
+        Self(vec![Unit::zeroed(); (length * size_of::<f32>()).div_ceil(size_of::<Unit>())].into())
     }
 
     pub fn filled(length: usize, value: f32) -> Self {
@@ -36,26 +39,26 @@ impl Buffer {
     }
 }
 
-impl Deref for Buffer {
+impl<Unit: Pod> Deref for Aligned<Unit> {
     type Target = [f32];
 
     #[inline(always)]
     fn deref(&self) -> &[f32] {
-        &self.numbers[self.offset..]
+        bytemuck::cast_slice(&self.0)
     }
 }
 
-impl DerefMut for Buffer {
+impl<Unit: Pod> DerefMut for Aligned<Unit> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut [f32] {
-        &mut self.numbers[self.offset..]
+        bytemuck::cast_slice_mut(&mut self.0)
     }
 }
 
 /// A matrix whose rows are each aligned and padded.
 #[derive(Debug)]
 pub struct Rows {
-    pub numbers: Buffer,
+    pub numbers: Aligned<CacheLine>,
     /// The padded length of a row.
     pub width: usize,
 }
@@ -63,7 +66,7 @@ pub struct Rows {
 impl Rows {
     pub fn zeros(rows: usize, columns: usize) -> Self {
         let width = padded(columns);
-        Self { numbers: Buffer::zeros(rows * width), width }
+        Self { numbers: Aligned::zeros(rows * width), width }
     }
 
     #[inline(always)]

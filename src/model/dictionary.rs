@@ -159,9 +159,10 @@ impl Dictionary {
         rest.iter().fold(largest, |largest, cosine| largest.max(cosine.abs())).min(1.0)
     }
 
-    /// 2/‖D‖₂² for the unit atoms: a fixed gradient step below this never raises the error.
+    /// A fixed gradient step up to this never raises the error: 2/‖D‖₂² for the unit atoms, less
+    /// a tenth because power iteration nears the norm from below.
     pub fn safe_step(&self) -> f32 {
-        2.0 / self.squared_norm.get_or_init(|| self.power_iteration()).max(1.0)
+        1.8 / self.squared_norm.get_or_init(|| self.power_iteration()).max(1.0)
     }
 
     fn power_iteration(&self) -> f32 {
@@ -170,7 +171,7 @@ impl Dictionary {
         let mut weights: Vec<f32> = all.iter().map(|&atom| 1.5 + (atom as f32 * 2.4).sin()).collect();
         let mut image = Buffer::zeros(self.signal_length());
         let mut growth = 0.0;
-        for _ in 0..40 {
+        for _ in 0..24 {
             growth = vectorized!(|simd| {
                 linalg::combine(simd, &mut image, Start::Zero, self.unit.weighted(&all, &weights));
                 linalg::dots(simd, &mut weights, &image, &self.unit, &all);

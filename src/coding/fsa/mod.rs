@@ -6,14 +6,16 @@
 //! block is copied out and they go side by side, one in each vector lane ([`packed`]).
 
 mod packed;
+mod schedule;
 mod wide;
 
 use pulp::Simd;
 
 use self::packed::Packed;
+use self::schedule::Stage;
 use self::wide::Wide;
 use super::solver::{Entry, Event, Signal, Solver, Verdict};
-use crate::linalg::PADDING;
+use crate::linalg::{PADDING, outlined};
 use crate::model::Dictionary;
 use crate::settings::{Range, Setting, Spec, Value};
 
@@ -50,55 +52,33 @@ pub struct FsaOptions {
     pub refit: bool,
 }
 
-impl FsaOptions {
-    /// How many of `atoms` survive after 0, 1, 2, … iterations.
-    fn schedule(&self, atoms: usize) -> Vec<usize> {
-        let (spare, total, mu) = ((atoms - self.k) as f64, self.iterations as f64, f64::from(self.mu));
-        let survivors =
-            |done: f64| self.k + (spare * (total - 2.0 * done).max(0.0) / (2.0 * done * mu + total)) as usize;
-        let mut schedule: Vec<usize> = (0..=self.iterations).map(|done| survivors(done as f64)).collect();
-        // Once the support is final, a line search only approaches what the refit gives exactly.
-        if self.refit && self.eta.is_none() {
-            schedule.truncate(schedule.partition_point(|&survivors| survivors > self.k).max(1) + 1);
-        }
-        schedule
-    }
-}
-
 pub struct Fsa<'a> {
-    schedule: Vec<usize>,
-    eta: Option<f32>,
-    /// After this many iterations the signals are packed.
-    pack_after: usize,
+    wide_stages: Vec<Stage>,
+    packed_stages: Vec<Stage>,
     wide: Vec<Wide<'a>>,
     packed: Packed<'a>,
     signals: usize,
-    /// How many signals have finished their wide iterations.
-    finished_wide: usize,
-    iteration: usize,
+    /// Stages run so far: wide ones by all signals in sum, and then packed ones.
+    wide_done: usize,
+    packed_done: usize,
 }
 
 impl<'a> Fsa<'a> {
     pub fn new(dictionary: &'a Dictionary, options: FsaOptions) -> Self {
-        let schedule = options.schedule(dictionary.atom_count());
-        let wide_cost = Wide::cost_per_survivor(dictionary);
-        let is_due = |pair: &[usize]| Packed::cost_per_survivor(pair[0], pair[0] - pair[1]) < wide_cost;
-        let pack_after = schedule.windows(2).position(is_due).unwrap_or(schedule.len() - 1);
-        let packed_size = if pack_after + 1 < schedule.len() { schedule[pack_after] } else { 0 };
+        let (mut wide_stages, wide_cost) =
+            (schedule::stages(dictionary, &options), Wide::cost_per_survivor(dictionary));
+        let first_packed = wide_stages.iter().position(|stage| Packed::cost_per_survivor(stage) < wide_cost);
+        let packed_stages =
+            schedule::summed(&wide_stages.split_off(first_packed.unwrap_or(wide_stages.len())));
         Self {
-            eta: options.eta,
-            pack_after,
             wide: (0..PADDING).map(|_| Wide::new(dictionary)).collect(),
-            packed: Packed::new(dictionary, packed_size),
-            schedule,
+            packed: Packed::new(dictionary, packed_stages.first().map_or(0, |stage| stage.before)),
+            wide_stages,
+            packed_stages,
             signals: 0,
-            finished_wide: 0,
-            iteration: 0,
+            wide_done: 0,
+            packed_done: 0,
         }
-    }
-
-    fn is_packed(&self) -> bool {
-        self.finished_wide == self.signals && self.iteration > self.pack_after
     }
 }
 
@@ -110,40 +90,49 @@ impl Solver for Fsa<'_> {
         for (wide, signal) in self.wide.iter_mut().zip(signals) {
             wide.start(signal);
         }
-        self.signals = signals.len();
-        self.finished_wide = if self.pack_after == 0 { self.signals } else { 0 };
-        self.iteration = 0;
+        (self.signals, self.wide_done, self.packed_done) = (signals.len(), 0, 0);
     }
 
     #[inline(always)]
     fn step<S: Simd>(&mut self, simd: S) -> Option<Event> {
-        // One signal does all its wide iterations before the next, while its atoms are in cache.
-        if self.finished_wide < self.signals {
-            self.iteration = self.iteration % self.pack_after + 1;
-            self.wide[self.finished_wide].iterate(simd, self.eta, self.schedule[self.iteration]);
-            self.finished_wide += usize::from(self.iteration == self.pack_after);
-        } else {
-            let keep = *self.schedule.get(self.iteration + 1)?;
-            if self.iteration == self.pack_after {
-                self.packed.load(simd, &self.wide[..self.signals]);
-            }
-            self.packed.iterate(simd, self.eta, keep);
-            self.iteration += 1;
+        let each = self.wide_stages.len();
+        if self.wide_done < self.signals * each {
+            // One signal does all its wide stages before the next, while its atoms are in cache.
+            let stage = &self.wide_stages[self.wide_done % each];
+            let wide = &mut self.wide[self.wide_done / each];
+            outlined(
+                simd,
+                #[inline(always)]
+                || wide.iterate(simd, stage),
+            );
+            self.wide_done += 1;
+            return Some(Event::Iterated(stage.keep));
         }
-        Some(Event::Iterated(self.schedule[self.iteration]))
+        let stage = self.packed_stages.get(self.packed_done)?;
+        if self.packed_done == 0 {
+            outlined(
+                simd,
+                #[inline(always)]
+                || self.packed.load(simd, &self.wide[..self.signals]),
+            );
+        }
+        self.packed.iterate(simd, stage);
+        self.packed_done += 1;
+        Some(Event::Iterated(stage.keep))
     }
 
     #[inline(always)]
     fn code(&self, signal: usize, code: &mut Vec<Entry>) {
-        if self.is_packed() {
+        if self.packed_done > 0 {
             code.extend(self.packed.entries(signal));
         } else {
-            code.extend(self.wide[signal].survivors().map(|(atom, value, _)| (atom, value)));
+            let wide = &self.wide[signal];
+            code.extend(wide.atoms.iter().copied().zip(wide.values.iter().copied()));
         }
     }
 
     fn verdict(&self, signal: usize) -> Verdict {
-        let overshot = self.wide[signal].overshot || (self.is_packed() && self.packed.overshot(signal));
+        let overshot = self.wide[signal].overshot || (self.packed_done > 0 && self.packed.overshot(signal));
         if overshot { Verdict::Overshot } else { Verdict::Solved }
     }
 }

@@ -3,8 +3,9 @@
 use pulp::Simd;
 
 use super::FLAT;
+use super::schedule::{Stage, Step};
 use crate::coding::solver::Signal;
-use crate::linalg::{self, Buffer, Lanes, Rows, Start, padded, vector_count};
+use crate::linalg::{self, Buffer, Lanes, Rows, Start, outlined, padded, vector_count};
 use crate::model::Dictionary;
 
 pub struct Wide<'a> {
@@ -13,20 +14,21 @@ pub struct Wide<'a> {
     rows: &'a Rows,
     holds_samples: bool,
     atom_count: usize,
+    signal: Buffer,
     residual: Buffer,
-    /// The gradient step's effect on the residual.
+    /// Scratch, in that form too.
     change: Buffer,
-    atoms: Vec<u32>,
+    pub atoms: Vec<u32>,
     /// For each survivor: β, and its correlation with the residual. Zero in the padding.
-    values: Buffer,
-    pulls: Buffer,
+    pub values: Buffer,
+    pub pulls: Buffer,
     dropped_atoms: Vec<u32>,
     dropped_values: Vec<f32>,
     pub overshot: bool,
 }
 
 fn holds_samples(dictionary: &Dictionary) -> bool {
-    2 * dictionary.unit.width < dictionary.gram.width
+    2 * dictionary.unit.width <= dictionary.gram.width
 }
 
 impl<'a> Wide<'a> {
@@ -38,13 +40,14 @@ impl<'a> Wide<'a> {
             rows,
             holds_samples,
             atom_count,
+            signal: Buffer::zeros(rows.width),
             residual: Buffer::zeros(rows.width),
             change: Buffer::zeros(rows.width),
             atoms: Vec::with_capacity(atom_count),
             values: Buffer::zeros(atom_count),
             pulls: Buffer::zeros(atom_count),
-            dropped_atoms: vec![0; atom_count],
-            dropped_values: vec![0.0; atom_count],
+            dropped_atoms: Vec::new(),
+            dropped_values: Vec::new(),
             overshot: false,
         }
     }
@@ -61,49 +64,40 @@ impl<'a> Wide<'a> {
         self.values.fill(0.0);
         self.pulls.copy_from_slice(signal.correlations);
         if self.holds_samples {
-            for (residual, sample) in self.residual.iter_mut().zip(signal.samples) {
-                *residual = sample * signal.scale;
+            for (standard, sample) in self.signal.iter_mut().zip(signal.samples) {
+                *standard = sample * signal.scale;
             }
         } else {
-            self.residual.copy_from_slice(signal.correlations);
+            self.signal.copy_from_slice(signal.correlations);
         }
+        self.residual.copy_from_slice(&self.signal);
         self.overshot = false;
     }
 
-    /// Each surviving atom, in order, with its value and its pull.
     #[inline(always)]
-    pub fn survivors(&self) -> impl Iterator<Item = (u32, f32, f32)> {
-        self.atoms
-            .iter()
-            .zip(&*self.values)
-            .zip(&*self.pulls)
-            .map(|((&atom, &value), &pull)| (atom, value, pull))
-    }
-
-    #[inline(always)]
-    pub fn iterate<S: Simd>(&mut self, simd: S, eta: Option<f32>, keep: usize) {
-        let live = padded(self.atoms.len());
-        let pulls = &self.pulls[..live];
-        linalg::combine(simd, &mut self.change, Start::Zero, self.rows.weighted(&self.atoms, pulls));
-        let slope = linalg::dot(simd, pulls, pulls);
-        let curvature = if self.holds_samples {
-            linalg::dot(simd, &self.change, &self.change)
-        } else {
-            self.atoms
-                .iter()
-                .zip(pulls)
-                .fold(0.0, |sum, (&atom, pull)| sum + self.change[atom as usize] * pull)
+    pub fn iterate<S: Simd>(&mut self, simd: S, stage: &Stage) {
+        let length = match stage.step {
+            Step::Safe(eta) => eta,
+            Step::Watched(eta) => self.follow_gradient(simd, Some(eta)),
+            Step::Searched => self.follow_gradient(simd, None),
+            Step::Summed { .. } => unreachable!("only packed stages are summed"),
         };
-        if slope > FLAT {
-            let step = eta.unwrap_or(slope / curvature.max(slope * f32::EPSILON));
-            self.overshot |= step * curvature > 2.0 * slope;
-            linalg::add_scaled(simd, &mut self.values[..live], step, pulls);
-            linalg::add_scaled(simd, &mut self.residual, -step, &self.change);
-        }
-        if keep < self.atoms.len() {
-            let dropped = self.prune(simd, keep);
-            let terms = self.rows.weighted(&self.dropped_atoms[..dropped], &self.dropped_values);
-            linalg::combine(simd, &mut self.residual, Start::Output, terms);
+        let live = padded(self.atoms.len());
+        linalg::add_scaled(simd, &mut self.values[..live], length, &self.pulls);
+        outlined(
+            simd,
+            #[inline(always)]
+            || self.prune(simd, stage.keep),
+        );
+        if let Step::Safe(_) = stage.step {
+            sum_rows(simd, &mut self.change, self.rows, &self.atoms, &self.values);
+            for ((residual, signal), fitted) in self.residual.iter_mut().zip(&*self.signal).zip(&*self.change)
+            {
+                *residual = signal - fitted;
+            }
+        } else {
+            sum_rows(simd, &mut self.change, self.rows, &self.dropped_atoms, &self.dropped_values);
+            linalg::add_scaled(simd, &mut self.residual, 1.0, &self.change);
         }
         if self.holds_samples {
             linalg::dots(simd, &mut self.pulls, &self.residual, self.rows, &self.atoms);
@@ -115,31 +109,87 @@ impl<'a> Wide<'a> {
         }
     }
 
-    /// Keeps the `keep` largest values, the earlier of equals, and returns how many were dropped.
+    /// Takes the residual through a step of `eta`, or of the best length, and returns that length.
     #[inline(always)]
-    fn prune<S: Simd>(&mut self, simd: S, keep: usize) -> usize {
-        let count = self.atoms.len();
-        let (cut_off, above) = cut_off(simd, &self.values[..padded(count)], count, keep);
-        let (atoms, values) = (&mut self.atoms[..count], &mut self.values[..count]);
-        let (dropped_atoms, dropped_values) =
-            (&mut self.dropped_atoms[..count], &mut self.dropped_values[..count]);
-        let (mut kept, mut ties_left) = (0, keep - above);
-        // Written to both lists and counted in one, because a branch here cannot be predicted.
-        for index in 0..count {
-            let (atom, value) = (atoms[index], values[index]);
-            let size = value.abs().to_bits();
-            let mut stays = size > cut_off;
-            if ties_left > 0 && size == cut_off {
-                (stays, ties_left) = (true, ties_left - 1);
-            }
-            (atoms[kept], values[kept]) = (atom, value);
-            (dropped_atoms[index - kept], dropped_values[index - kept]) = (atom, value);
-            kept += usize::from(stays);
+    fn follow_gradient<S: Simd>(&mut self, simd: S, eta: Option<f32>) -> f32 {
+        let pulls = &self.pulls[..padded(self.atoms.len())];
+        let slope = linalg::dot(simd, pulls, pulls);
+        if slope <= FLAT {
+            return 0.0;
         }
-        self.atoms.truncate(keep);
+        sum_rows(simd, &mut self.change, self.rows, &self.atoms, pulls);
+        let curvature = if self.holds_samples {
+            linalg::dot(simd, &self.change, &self.change)
+        } else {
+            self.atoms.iter().zip(pulls).map(|(&atom, pull)| self.change[atom as usize] * pull).sum()
+        };
+        let length = eta.unwrap_or(slope / curvature.max(slope * f32::EPSILON));
+        self.overshot |= length * curvature > 2.0 * slope;
+        linalg::add_scaled(simd, &mut self.residual, -length, &self.change);
+        length
+    }
+
+    /// Keeps the `keep` largest values, the earlier of equals, and lists the rest as dropped.
+    #[inline(always)]
+    fn prune<S: Simd>(&mut self, simd: S, keep: usize) {
+        const WORD: usize = u32::BITS as usize;
+        const BITS: [f32; WORD] = {
+            let (mut bits, mut bit) = ([0.0; WORD], 0);
+            while bit < WORD {
+                bits[bit] = f32::from_bits(1 << bit);
+                bit += 1;
+            }
+            bits
+        };
+        self.dropped_atoms.clear();
+        self.dropped_values.clear();
+        let count = self.atoms.len();
+        if keep == count {
+            return;
+        }
+        let (cut_off, above) = cut_off(simd, &self.values[..padded(count)], count, keep);
+        let is_tied = |value: f32| value.abs().to_bits() == cut_off;
+        let mut ties_to_drop = match keep - above {
+            0 => usize::MAX,
+            ties_to_keep => {
+                self.values[..count].iter().filter(|&&value| is_tied(value)).count() - ties_to_keep
+            }
+        };
+        // From the end, so that a survivor fills each hole. A word of flags at a time, because a
+        // branch for each value could not be predicted.
+        for first in (0..count).step_by(WORD).rev() {
+            let some = &self.values[first..padded(count).min(first + WORD)];
+            let mut flags = simd.splat(0.0);
+            for at in 0..vector_count::<S>(some.len()) {
+                flags = flags
+                    | (simd.load(&BITS, at)
+                        & simd.load(some, at).abs().above(simd.splat(f32::from_bits(cut_off))));
+            }
+            let mut small = !flags.sum_bits() & (u32::MAX >> (first + WORD).saturating_sub(count));
+            while let Some(bit) = small.checked_ilog2() {
+                small ^= 1 << bit;
+                let index = first + bit as usize;
+                if is_tied(self.values[index]) {
+                    let Some(fewer) = ties_to_drop.checked_sub(1) else { continue };
+                    ties_to_drop = fewer;
+                }
+                self.dropped_values.push(self.values[index]);
+                self.dropped_atoms.push(self.atoms.swap_remove(index));
+                self.values[index] = self.values[self.atoms.len()];
+            }
+        }
         self.values[keep..padded(keep)].fill(0.0);
         self.pulls[keep..padded(keep)].fill(0.0);
-        count - keep
+    }
+}
+
+/// `out = Σ weight · row`. Long rows go a few at a time, so that each is read from end to end.
+#[inline(always)]
+fn sum_rows<S: Simd>(simd: S, out: &mut [f32], rows: &Rows, chosen: &[u32], weights: &[f32]) {
+    let together = if rows.width > 128 { 16 } else { usize::MAX };
+    out.fill(0.0);
+    for (chosen, weights) in chosen.chunks(together).zip(weights.chunks(together)) {
+        linalg::combine(simd, out, Start::Output, rows.weighted(chosen, weights));
     }
 }
 
