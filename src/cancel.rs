@@ -2,26 +2,36 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
 use crate::{Error, Result};
 
 /// Clones share one flag. Work that sees it raised ends with [`Error::Cancelled`] and changes nothing.
 #[derive(Debug, Clone, Default)]
-pub struct Cancel(Arc<AtomicBool>);
+pub struct Cancel {
+    raised: Arc<AtomicBool>,
+    ignored_until: Option<Instant>,
+}
 
 impl Cancel {
     /// Asks the work to stop.
     pub fn raise(&self) {
-        self.0.store(true, Ordering::SeqCst);
+        self.raised.store(true, Ordering::SeqCst);
     }
 
     /// Lets work run again.
     pub fn lower(&self) {
-        self.0.store(false, Ordering::SeqCst);
+        self.raised.store(false, Ordering::SeqCst);
+    }
+
+    /// The same flag, ignored for a while. Under a stream of new requests, short work still finishes.
+    pub fn after(&self, grace: Duration) -> Self {
+        Self { raised: Arc::clone(&self.raised), ignored_until: Some(Instant::now() + grace) }
     }
 
     /// Fails once the flag is raised.
     pub fn check(&self) -> Result<()> {
-        if self.0.load(Ordering::Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
+        let is_heeded = || self.ignored_until.is_none_or(|until| Instant::now() >= until);
+        if self.raised.load(Ordering::Relaxed) && is_heeded() { Err(Error::Cancelled) } else { Ok(()) }
     }
 }

@@ -44,10 +44,15 @@ pub mod data;
 mod error;
 pub mod experiment;
 pub mod files;
+#[cfg(feature = "gui")]
+#[doc(hidden)]
+pub mod gui;
 pub mod learning;
 mod linalg;
 pub mod model;
 pub mod settings;
+#[cfg(feature = "gui")]
+mod worker;
 
 pub use cancel::Cancel;
 pub use error::{Error, Result};

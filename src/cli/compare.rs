@@ -15,7 +15,7 @@ use crate::data::{PATCH, Picture, SEED, STRIDE};
 use crate::error::require;
 use crate::experiment::{Comparison, ERROR_SCALE, Entrant, Outcome, Training};
 use crate::files::{self, Panel, SAMPLES, Source};
-use crate::learning::{ATOMS, Model, catalogue};
+use crate::learning::{ATOMS, Model};
 use crate::settings::{Settings, Spec, Value};
 use crate::{Cancel, Result};
 
@@ -93,14 +93,14 @@ fn dictionary(
         choices.check_matches(&ATOMS.spec, Value::Count(model.dictionary.atom_count()))?;
         return Ok(model);
     }
-    let (origin, mut settings) = train::plan(flags, choices)?;
-    choices.check_all_apply(&[apply, catalogue::in_training(&settings, false)].concat(), &runs)?;
-    if !methods.contains(&settings.get(&METHOD)) {
+    let mut plan = train::plan(flags, choices, vec![source.clone()])?;
+    choices.check_all_apply(&[apply, plan.settings_in_use()].concat(), &runs)?;
+    if !methods.contains(&plan.settings.get(&METHOD)) {
         // A refit is meant for the methods compared.
-        settings.reset(&REFIT.spec);
+        plan.settings.reset(&REFIT.spec);
     }
     let cancel = Cancel::default();
-    let mut training = Training::new(std::slice::from_ref(source), &origin, &settings, &cancel)?;
+    let mut training = Training::new(&plan, &cancel)?;
     train::learn(&mut training, flags, &cancel).1?;
     Ok(training.trainer.model().clone())
 }

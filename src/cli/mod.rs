@@ -11,18 +11,9 @@ use std::process::ExitCode;
 
 use clap::{Arg, ArgMatches, Command, value_parser};
 
+use crate::experiment::Plan;
 use crate::settings::Settings;
 use crate::{Error, Result};
-
-/// What the window is asked to open with.
-pub struct WindowRequest {
-    /// Pictures, tables or a model.
-    pub files: Vec<PathBuf>,
-    /// The name of the tab to show first.
-    pub tab: Option<String>,
-    /// Those chosen by flags.
-    pub settings: Settings,
-}
 
 fn command() -> Command {
     let window = Command::new("atomscope")
@@ -47,8 +38,9 @@ fn command() -> Command {
     ])
 }
 
-/// Runs the command line of this process, and calls `open_window` if it names no command.
-pub fn main(open_window: impl FnOnce(WindowRequest) -> Result<()>) -> ExitCode {
+/// Runs the command line of this process, and if it names no command, calls `open_window` with
+/// the run and the tab that it asks for.
+pub fn main(open_window: impl FnOnce(Plan, Option<&str>) -> Result<()>) -> ExitCode {
     match run(&command().get_matches(), open_window) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
@@ -58,7 +50,7 @@ pub fn main(open_window: impl FnOnce(WindowRequest) -> Result<()>) -> ExitCode {
     }
 }
 
-fn run(matches: &ArgMatches, open_window: impl FnOnce(WindowRequest) -> Result<()>) -> Result<()> {
+fn run(matches: &ArgMatches, open_window: impl FnOnce(Plan, Option<&str>) -> Result<()>) -> Result<()> {
     let (name, flags) = matches.subcommand().unwrap_or(("", matches));
     let threads = flags.get_one::<u16>("threads").copied().unwrap_or(0);
     rayon::ThreadPoolBuilder::new()
@@ -70,12 +62,10 @@ fn run(matches: &ArgMatches, open_window: impl FnOnce(WindowRequest) -> Result<(
         "encode" => encode::run,
         "compare" => compare::run,
         _ => {
-            let (files, tab) = (flags::paths(flags, "files"), flags.get_one("tab").cloned());
-            return open_window(WindowRequest {
-                files,
-                tab,
-                settings: flags::Choices::read(flags)?.over(&Settings::default()),
-            });
+            let choices = flags::Choices::read(flags)?;
+            let mut plan = Plan::opening(&flags::paths(flags, "files"), &Settings::default())?;
+            plan.settings = choices.over(&plan.settings);
+            return open_window(plan, flags.get_one::<String>("tab").map(String::as_str));
         }
     };
     // On one of the pool's threads, so that no step has to wake another and wait for it.

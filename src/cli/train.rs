@@ -1,7 +1,6 @@
 //! `atomscope train`, and the flags of every command that learns.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use clap::{Arg, ArgMatches, Command, value_parser};
 
@@ -9,10 +8,9 @@ use super::flags::{self, Choices};
 use super::report::{Report, with_progress};
 use crate::coding::METHOD;
 use crate::error::require;
-use crate::experiment::{Limit, Origin, Stopping, Training};
+use crate::experiment::{Limit, Origin, Plan, Stopping, Training};
 use crate::files::{self, Source};
 use crate::learning::{UPDATE, catalogue};
-use crate::settings::Settings;
 use crate::{Cancel, Error, Result};
 
 pub fn command() -> Command {
@@ -70,15 +68,20 @@ pub fn other_inputs(flags: &ArgMatches) -> Vec<&Path> {
         .collect()
 }
 
-/// Where the run starts, and its settings.
-pub fn plan(flags: &ArgMatches, choices: &Choices) -> Result<(Origin, Settings)> {
-    if let Some(path) = flags.get_one::<PathBuf>("resume") {
-        let saved = files::read_model(path)?;
-        let settings = choices.over(&saved.model.settings);
-        return Ok((Origin::Resumed(Arc::new(saved)), settings));
+/// The run that the flags ask for. With no `sources`, it takes the resumed model's or the samples.
+pub fn plan(flags: &ArgMatches, choices: &Choices, sources: Vec<Source>) -> Result<Plan> {
+    let mut plan = match flags.get_one::<PathBuf>("resume") {
+        Some(path) => Plan::resuming(files::read_model(path)?),
+        None => Plan {
+            origin: flags.get_one("start-from").cloned().map_or(Origin::Fresh, Origin::Atoms),
+            ..Plan::default()
+        },
+    };
+    plan.settings = choices.over(&plan.settings);
+    if !sources.is_empty() {
+        plan.sources = sources;
     }
-    let origin = flags.get_one("start-from").cloned().map_or(Origin::Fresh, Origin::Atoms);
-    Ok((origin, choices.over(&Settings::default())))
+    Ok(plan)
 }
 
 /// Trains to the limit that the flags set, and returns the seconds that took.
@@ -102,18 +105,14 @@ pub fn learn(training: &mut Training, flags: &ArgMatches, cancel: &Cancel) -> (f
 
 pub fn run(flags: &ArgMatches) -> Result<Report> {
     let (out, choices) = (flags.get_one::<PathBuf>("out").expect("required"), Choices::read(flags)?);
-    let (origin, settings) = plan(flags, &choices)?;
-    let saved = if let Origin::Resumed(saved) = &origin { Some(saved) } else { None };
-    let runs = format!("{} with the {} update", settings.get(&METHOD).name(), settings.get(&UPDATE).name());
-    choices.check_all_apply(
-        &catalogue::in_training(&settings, saved.is_some_and(|saved| saved.model.encoder.is_some())),
-        &runs,
-    )?;
-
-    let mut sources = Source::list(&flags::paths(flags, "data"), flags.get_flag("transpose"))?;
-    if sources.is_empty() {
-        sources = saved.map_or_else(Source::default_samples, |saved| saved.sources.clone());
-    }
+    let plan =
+        plan(flags, &choices, Source::list(&flags::paths(flags, "data"), flags.get_flag("transpose"))?)?;
+    let runs = format!(
+        "{} with the {} update",
+        plan.settings.get(&METHOD).name(),
+        plan.settings.get(&UPDATE).name()
+    );
+    choices.check_all_apply(&plan.settings_in_use(), &runs)?;
     require!(
         files::has_extension(out, "npz"),
         "{}: a model is written as .npz: end --out in that",
@@ -121,11 +120,11 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
     );
     files::check_output(
         out,
-        &[sources.iter().filter_map(Source::path).collect(), other_inputs(flags)].concat(),
+        &[plan.sources.iter().filter_map(Source::path).collect(), other_inputs(flags)].concat(),
     )?;
 
     let (cancel, mut report) = (Cancel::default(), Report::default());
-    let mut training = Training::new(&sources, &origin, &settings, &cancel)?;
+    let mut training = Training::new(&plan, &cancel)?;
     let on_interrupt = cancel.clone();
     ctrlc::set_handler(move || on_interrupt.raise()).map_err(|error| Error::System(error.to_string()))?;
     let first_step = training.trainer.progress().steps;

@@ -7,12 +7,16 @@
 
 use pulp::Simd;
 
+use super::solver::Verdict;
 use crate::linalg::{self, Buffer, PADDING, Rows, Start, outlined, padded};
 use crate::model::Dictionary;
 
-/// An atom depends on the chosen ones if the squared length of its part outside their span is
-/// below this share of its recipe's: rounding in the Gram matrix grows with the recipe.
-const DEPENDENT: f32 = 4e-6;
+/// An atom depends on the chosen ones if the squared length of its part outside their span is below
+/// this, plus the rounding in the Gram matrix, which grows with the squared length of its recipe.
+const DEPENDENT: f32 = 1e-5;
+const GRAM_ROUNDING: f32 = 4e-7;
+/// Within this factor of being dependent, an atom costs the result its last digits.
+const ILL_CONDITIONED: f32 = 30.0;
 
 pub struct Basis<'a> {
     gram: &'a Rows,
@@ -24,6 +28,9 @@ pub struct Basis<'a> {
     /// 1 over each basis vector's squared length.
     weights: Vec<f32>,
     mix: Vec<f32>,
+    has_shrunk: bool,
+    /// Whether it has met an atom that is in the span, or so near it as to cost the last digits.
+    is_doubtful: bool,
     /// The row made by [`isolate`](Self::isolate).
     isolated: Buffer,
 }
@@ -41,12 +48,18 @@ impl<'a> Basis<'a> {
             rows,
             weights: Vec::with_capacity(capacity),
             mix: vec![0.0; capacity],
+            has_shrunk: false,
+            is_doubtful: false,
         }
     }
 
     /// Room for a tracked vector.
     pub fn tracked(&self) -> Buffer {
         Buffer::zeros(self.rows.width)
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        if self.is_doubtful { Verdict::Doubtful } else { Verdict::Solved }
     }
 
     /// Where the recipe starts in a row.
@@ -76,14 +89,20 @@ impl<'a> Basis<'a> {
     pub fn clear(&mut self) {
         self.atoms.clear();
         self.weights.clear();
+        (self.has_shrunk, self.is_doubtful) = (false, false);
     }
 
     #[inline(always)]
     pub fn copy_from(&mut self, other: &Self) {
+        // Bases that only grew, and began with the same atoms, have those rows in common already.
+        let are_alike = !self.has_shrunk && !other.has_shrunk && self.live() == other.live();
+        let shared =
+            self.atoms.iter().zip(&other.atoms).take_while(|(one, other)| are_alike && one == other).count();
+        let rest = shared * self.rows.width..other.len() * self.rows.width;
+        self.rows.numbers[rest.clone()].copy_from_slice(&other.rows.numbers[rest]);
         self.atoms.clone_from(&other.atoms);
         self.weights.clone_from(&other.weights);
-        let used = other.len() * other.rows.width;
-        self.rows.numbers[..used].copy_from_slice(&other.rows.numbers[..used]);
+        (self.has_shrunk, self.is_doubtful) = (other.has_shrunk, other.is_doubtful);
     }
 
     /// Adds an atom, and returns 1 over the squared length of its part outside the span. Only the
@@ -106,8 +125,9 @@ impl<'a> Basis<'a> {
         }
         let recipe = &mut row[split..split + padded(slot + 1)];
         linalg::combine(simd, recipe, Start::Zero, terms(earlier, width, split, &self.mix[..slot]));
-        let doubt = DEPENDENT * (1.0 + linalg::dot(simd, recipe, recipe));
+        let doubt = DEPENDENT + GRAM_ROUNDING * linalg::dot(simd, recipe, recipe);
         recipe[slot] = 1.0;
+        self.is_doubtful |= outside <= ILL_CONDITIONED * doubt;
         if outside <= doubt || slot == self.capacity {
             return None;
         }
@@ -190,6 +210,7 @@ impl<'a> Basis<'a> {
             eliminate(simd, &mut kept[index * width..], lost, columns);
         }
         self.weights.pop();
+        self.has_shrunk = true;
         self.atoms.swap_remove(slot);
     }
 }

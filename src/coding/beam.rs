@@ -4,7 +4,7 @@
 use pulp::Simd;
 
 use super::projection::{Candidate, Pick, Projection, gain};
-use super::solver::{Entry, Event, Signal, Signs, Solver};
+use super::solver::{Entry, Event, Signal, Signs, Solver, Verdict};
 use crate::linalg::{Argmax, Lanes, outlined, vector_count};
 use crate::model::Dictionary;
 use crate::settings::{Range, Setting, Spec, Value};
@@ -16,9 +16,11 @@ pub static WIDTH: Setting<usize> = Setting::new(Spec {
     name: "beam width",
     meaning: "How many supports are kept at each depth. Wider is better and slower.",
     range: Range::Count { allowed: [1, 256], usual: [1, 32] },
-    default: Value::Count(3),
+    default: Value::Count(4),
 });
 
+/// An atom that gains less than this explains only rounding noise.
+const LEAST_GAIN: f32 = 1e-9;
 /// A swap must lower the error by more than rounding could.
 const WORTH_SWAPPING: f32 = 2e-6;
 
@@ -43,11 +45,10 @@ pub struct Beam<'a> {
     live: usize,
     best: usize,
     growths: Vec<Growth>,
-    /// Correlations, by branch and atom, that are zeroed for a moment to find the runners-up.
-    hidden: Vec<(usize, usize, f32)>,
     width: usize,
     signs: Signs,
-    depth_left: usize,
+    /// More than k, since an atom may prove dependent, or make a positive fit drop another.
+    growths_left: usize,
     swaps_left: usize,
 }
 
@@ -55,17 +56,7 @@ impl<'a> Beam<'a> {
     pub fn new(dictionary: &'a Dictionary, k: usize, width: usize, signs: Signs) -> Self {
         let branch = |_| Branch { fit: Projection::new(dictionary, k, Pick::Gain, signs), next: (0, 0.0) };
         let branches = (0..width.max(2)).map(branch).collect();
-        Self {
-            branches,
-            live: 0,
-            best: 0,
-            growths: Vec::new(),
-            hidden: Vec::new(),
-            width,
-            signs,
-            depth_left: 0,
-            swaps_left: 0,
-        }
+        Self { branches, live: 0, best: 0, growths: Vec::new(), width, signs, growths_left: 0, swaps_left: 0 }
     }
 
     /// Lists the best distinct supports with one more atom, best first.
@@ -73,37 +64,40 @@ impl<'a> Beam<'a> {
     fn choose_growths<S: Simd>(&mut self, simd: S, wanted: usize) {
         self.growths.clear();
         loop {
-            let error_after = |branch: &Branch<'_>| branch.fit.error - branch.next.1;
-            let open = self.branches[..self.live].iter().enumerate();
-            let open = open.filter(|(_, branch)| branch.next.1 > 0.0 && branch.fit.helps(branch.next.0));
-            let Some((parent, _)) =
-                open.min_by(|one, other| error_after(one.1).total_cmp(&error_after(other.1)))
-            else {
-                break;
+            // As one integer each, since a branch on which is better could not be predicted.
+            let rank = |(index, branch): (usize, &Branch<'_>)| {
+                let error = if branch.next.1 > LEAST_GAIN {
+                    (branch.fit.error - branch.next.1).max(0.0)
+                } else {
+                    f32::INFINITY
+                };
+                u64::from(error.to_bits()) << 32 | index as u64
             };
+            let best = self.branches[..self.live].iter().enumerate().map(rank).fold(u64::MAX, u64::min);
+            let (error, parent) = (f32::from_bits((best >> 32) as u32), best as u32 as usize);
+            if error == f32::INFINITY {
+                break;
+            }
             let branch = &mut self.branches[parent];
-            let (atom, score) = branch.next;
+            let atom = branch.next.0;
             let atoms = branch.fit.basis.atoms.iter().copied().chain([atom as u32]);
             let fingerprint = atoms.map(scrambled).fold(0, u64::wrapping_add);
             if self.growths.iter().all(|growth| growth.fingerprint != fingerprint) {
-                self.growths.push(Growth { parent, atom, error: branch.fit.error - score, fingerprint });
+                self.growths.push(Growth { parent, atom, error, fingerprint });
             }
             if self.growths.len() == wanted {
                 break;
             }
-            self.hidden.push((parent, atom, std::mem::take(&mut branch.fit.residual[atom])));
-            branch.next = branch.fit.best(simd);
-        }
-        for (parent, atom, correlation) in self.hidden.drain(..) {
-            self.branches[parent].fit.residual[atom] = correlation;
+            branch.next = branch.fit.runner_up(simd, atom);
         }
     }
 
     /// Goes one atom deeper. A parent's first growth takes its place, and the others are copies.
     #[inline(always)]
     fn deepen<S: Simd>(&mut self, simd: S) -> Option<Event> {
-        self.depth_left = self.depth_left.checked_sub(1)?;
-        self.choose_growths(simd, if self.depth_left == 0 { 1 } else { self.width });
+        let room = self.branches[self.best].fit.basis.room();
+        self.growths_left = self.growths_left.checked_sub(1).filter(|_| room > 0)?;
+        self.choose_growths(simd, if room == 1 { 1 } else { self.width });
         // A fit that no atom can improve has no growths, and must not be lost to worse ones.
         let leader =
             *self.growths.first().filter(|leader| leader.error <= self.branches[self.best].fit.error)?;
@@ -122,7 +116,8 @@ impl<'a> Beam<'a> {
         self.best = self.growths[0].parent;
         for &Growth { parent, atom, .. } in &self.growths {
             let branch = &mut self.branches[parent];
-            branch.next = branch.fit.add(simd, atom);
+            branch.next =
+                Some(branch.fit.add(simd, atom)).filter(|_| branch.fit.basis.room() > 0).unwrap_or_default();
             self.live = self.live.max(parent + 1);
             if self.branches[parent].fit.error < self.branches[self.best].fit.error {
                 self.best = parent;
@@ -157,7 +152,8 @@ impl<'a> Beam<'a> {
             }
             let (atom, gained) = best.finish();
             let net = gained - coefficient * coefficient * own;
-            if atom != leaving && net > most {
+            // A gain beyond the whole error can only be rounding.
+            if atom != leaving && net > most && net <= fit.error + WORTH_SWAPPING {
                 (choice, most) = (Some((slot, atom)), net);
             }
         }
@@ -201,8 +197,7 @@ impl Solver for Beam<'_> {
         let root = &mut self.branches[0];
         root.fit.start(&signals[0]);
         root.next = root.fit.best(simd);
-        self.depth_left = root.fit.basis.room();
-        self.swaps_left = 4 * self.depth_left;
+        (self.growths_left, self.swaps_left) = (4 * root.fit.basis.room(), 4 * root.fit.basis.room());
         (self.live, self.best) = (1, 0);
     }
 
@@ -211,12 +206,16 @@ impl Solver for Beam<'_> {
         if let Some(event) = self.deepen(simd) {
             return Some(event);
         }
-        self.depth_left = 0;
+        self.growths_left = 0;
         self.swap(simd)
     }
 
     #[inline(always)]
     fn code(&self, _: usize, code: &mut Vec<Entry>) {
         self.branches[self.best].fit.code(code);
+    }
+
+    fn verdict(&self, _: usize) -> Verdict {
+        self.branches[self.best].fit.basis.verdict()
     }
 }

@@ -177,8 +177,6 @@ impl<'a> Coder<'a> {
             k <= count,
             "k is {k}, but the dictionary has only {count} atoms: give a --k of at most {count}"
         );
-        // The pursuits end on a least-squares fit anyway.
-        let is_fitted = matches!(method, Method::Omp | Method::Ormp | Method::Beam);
         Ok(Self {
             dictionary,
             encoder,
@@ -187,7 +185,7 @@ impl<'a> Coder<'a> {
             lambda: settings.get(&LAMBDA).unwrap_or(Self::auto_lambda(sample_rms)),
             alpha: if encoder.is_some() { settings.get(&ALPHA) } else { 0.0 },
             eta: settings.get(&ETA),
-            refit: settings.get(&REFIT).unwrap_or(method.refits_by_default()) && !is_fitted,
+            refit: settings.get(&REFIT).unwrap_or(method.refits_by_default()) && !method.is_pursuit(),
             signs: if settings.get(&NON_NEGATIVE) { Signs::Positive } else { Signs::Any },
             settings,
             equal_costs: Buffer::filled(count, 1.0),
@@ -313,6 +311,7 @@ impl<'a> Coder<'a> {
         SmoOptions {
             lambda: self.lambda,
             alpha: self.alpha,
+            aim: self.settings.get(&TOLERANCE),
             tolerance: self.settings.get(&TOLERANCE),
             warm_start: self.settings.get(&WARM_START),
             signs: self.signs,

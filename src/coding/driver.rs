@@ -38,8 +38,7 @@ pub struct Driver<'a, T> {
 
 impl<'a, T: Solver> Driver<'a, T> {
     pub fn new(coder: &'a Coder<'a>, solver: T, block: usize) -> Self {
-        let (dictionary, count) = (coder.dictionary, coder.dictionary.atom_count());
-        let most_atoms = if coder.method.is_l1() { count } else { coder.k };
+        let count = coder.dictionary.atom_count();
         Self {
             coder,
             solver,
@@ -47,9 +46,7 @@ impl<'a, T: Solver> Driver<'a, T> {
             guesses: vec![0.0; if coder.encoder.is_some() { block * count } else { 0 }],
             code: Vec::new(),
             polisher: None,
-            refitter: coder
-                .refit
-                .then(|| Projection::new(dictionary, most_atoms, Pick::Correlation, coder.signs)),
+            refitter: None,
             nonzeros_in_last_block: 0,
         }
     }
@@ -92,7 +89,7 @@ impl<'a, T: Solver> Driver<'a, T> {
                 self.solver.code(index, &mut self.code);
                 let mut verdict = self.solver.verdict(index);
                 if verdict != Verdict::Solved && self.coder.is_exact_lasso() {
-                    let options = SmoOptions { tolerance: POLISH_TOLERANCE, ..self.coder.smo_options() };
+                    let options = SmoOptions { aim: POLISH_TOLERANCE, ..self.coder.smo_options() };
                     let smo = self.polisher.get_or_insert_with(|| Smo::new(dictionary, options));
                     smo.start_at(simd, signal, self.code.drain(..));
                     step_to_the_end(simd, smo, dictionary, signal, observer);
@@ -111,8 +108,11 @@ impl<'a, T: Solver> Driver<'a, T> {
                 if self.coder.eta.is_some() {
                     coded.remarks.error_added += error_added(dictionary, signal, &self.code);
                 }
-                if let Some(refitter) = &mut self.refitter {
-                    refitter.refit(simd, signal, &mut self.code);
+                if self.coder.refit || (verdict == Verdict::Doubtful && self.coder.method.is_pursuit()) {
+                    let most_atoms = self.coder.k().unwrap_or(usize::MAX);
+                    let refitter =
+                        || Projection::new(dictionary, most_atoms, Pick::Correlation, self.coder.signs);
+                    self.refitter.get_or_insert_with(refitter).refit(simd, signal, &mut self.code);
                 }
                 push_as_given(&mut coded.codes, dictionary, signal, &self.code);
             }

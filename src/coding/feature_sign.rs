@@ -38,6 +38,7 @@ pub struct FeatureSign<'a> {
     /// A violator that depended on the set, its sign and its value: it takes the slot just freed.
     waiting: Option<(usize, f32, f32)>,
     steps_left: usize,
+    arrived: bool,
 }
 
 impl<'a> FeatureSign<'a> {
@@ -53,6 +54,7 @@ impl<'a> FeatureSign<'a> {
             next: None,
             waiting: None,
             steps_left: 0,
+            arrived: false,
         }
     }
 
@@ -139,13 +141,13 @@ impl Solver for FeatureSign<'_> {
         // Never quite zero, which would turn the infinite cost of a chosen atom into NaN.
         self.rule.level = signals[0].standard(self.lambda).max(f32::MIN_POSITIVE);
         self.values.clear();
-        (self.next, self.waiting) = (None, None);
+        (self.next, self.waiting, self.arrived) = (None, None, false);
         self.steps_left = self.set.step_limit();
     }
 
     #[inline(always)]
     fn step<S: Simd>(&mut self, simd: S) -> Option<Event> {
-        while self.steps_left > 0 {
+        while self.steps_left > 0 && !self.arrived {
             self.steps_left -= 1;
             let (atom, sign, value) = match self.waiting.take() {
                 Some(waiting) => waiting,
@@ -158,7 +160,8 @@ impl Solver for FeatureSign<'_> {
                         None => self.set.best(simd, self.rule),
                     };
                     if violation <= 4.0 * NOISE {
-                        return None;
+                        self.arrived = true;
+                        return Some(Event::Arrived);
                     }
                     (atom, self.set.residual(atom, self.rule.level).signum(), 0.0)
                 }

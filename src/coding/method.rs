@@ -68,6 +68,11 @@ impl Method {
         matches!(self, Self::Fase | Self::Smo | Self::Lasso | Self::FeatureSign)
     }
 
+    /// Whether it adds atoms greedily, and so ends on a least-squares fit with no refit.
+    pub const fn is_pursuit(self) -> bool {
+        matches!(self, Self::Omp | Self::Ormp | Self::Beam)
+    }
+
     /// The settings it has: first those that users turn most, then the rest.
     pub fn settings(self) -> [Vec<&'static Spec>; 2] {
         let (lambda, k, refit, positive) = (&LAMBDA.spec, &K.spec, &REFIT.spec, &NON_NEGATIVE.spec);

@@ -28,6 +28,8 @@ pub struct Projection<'a> {
     pub residual: Buffer,
     /// Each atom's squared length outside the span, plus [`SMALLEST_OUTSIDE`]. For [`Pick::Gain`].
     pub outside: Buffer,
+    /// What adding each atom would gain. For [`Pick::Gain`].
+    gains: Buffer,
     /// The squared length of the residual.
     pub error: f32,
     pick: Pick,
@@ -40,7 +42,16 @@ impl<'a> Projection<'a> {
     pub fn new(dictionary: &'a Dictionary, most_atoms: usize, pick: Pick, signs: Signs) -> Self {
         let basis = Basis::new(dictionary, most_atoms);
         let outside = Buffer::zeros(if pick == Pick::Gain { basis.split() } else { 0 });
-        Self { residual: basis.tracked(), outside, basis, error: 0.0, pick, signs, allowed: Vec::new() }
+        Self {
+            residual: basis.tracked(),
+            gains: Buffer::zeros(outside.len()),
+            outside,
+            basis,
+            error: 0.0,
+            pick,
+            signs,
+            allowed: Vec::new(),
+        }
     }
 
     #[inline(always)]
@@ -81,27 +92,27 @@ impl<'a> Projection<'a> {
     /// The atom with the largest correlation: under either [`Pick`], the best to add first.
     #[inline(always)]
     pub fn most_correlated<S: Simd>(&self, simd: S) -> Candidate {
-        let residual = &self.residual[..self.basis.split()];
-        let (mask, mut best) = (self.signs.mask(simd), Argmax::new(simd));
-        for at in 0..vector_count::<S>(residual.len()) {
-            best.offer(simd.load(residual, at) & mask);
-        }
-        best.finish()
+        largest(simd, &self.residual[..self.basis.split()], self.signs)
     }
 
     /// The best atom to add.
     #[inline(always)]
-    pub fn best<S: Simd>(&self, simd: S) -> Candidate {
+    pub fn best<S: Simd>(&mut self, simd: S) -> Candidate {
         if self.pick == Pick::Correlation {
             return self.most_correlated(simd);
         }
-        let split = self.basis.split();
-        let (residual, outside) = (&self.residual[..split], &self.outside[..split]);
-        let mut best = Argmax::new(simd);
-        for at in 0..vector_count::<S>(split) {
-            best.offer(gain(simd, simd.load(residual, at), simd.load(outside, at), self.signs));
+        for at in 0..vector_count::<S>(self.gains.len()) {
+            gain(simd, simd.load(&self.residual, at), simd.load(&self.outside, at), self.signs)
+                .store(&mut self.gains, at);
         }
-        best.finish()
+        largest(simd, &self.gains, Signs::Positive)
+    }
+
+    /// The atom that gains most, once `taken` and those passed over before it are left out.
+    #[inline(always)]
+    pub fn runner_up<S: Simd>(&mut self, simd: S, taken: usize) -> Candidate {
+        self.gains[taken] = 0.0;
+        largest(simd, &self.gains, Signs::Positive)
     }
 
     /// Adds an atom and returns the best one to add next. A dependent atom is struck off instead.
@@ -133,14 +144,16 @@ impl<'a> Projection<'a> {
         let (step, weight) = (simd.splat(-coefficient), simd.splat(-weight));
         let (mask, mut best) = (signs.mask(simd), Argmax::new(simd));
         if self.pick == Pick::Gain {
-            let outside = &mut self.outside[..split];
+            let (outside, gains) = (&mut self.outside[..split], &mut self.gains[..split]);
             for at in 0..vector_count::<S>(split) {
                 let along = simd.load(row, at);
                 let correlation = along.mul_add(step, simd.load(residual, at));
                 let left = (along * weight).mul_add(along, simd.load(outside, at));
                 correlation.store(residual, at);
                 left.store(outside, at);
-                best.offer(gain(simd, correlation, left, signs));
+                let gain = gain(simd, correlation, left, signs);
+                gain.store(gains, at);
+                best.offer(gain);
             }
         } else {
             for at in 0..vector_count::<S>(split) {
@@ -238,6 +251,15 @@ impl<'a> Projection<'a> {
         code.clear();
         self.code(code);
     }
+}
+
+#[inline(always)]
+fn largest<S: Simd>(simd: S, scores: &[f32], signs: Signs) -> Candidate {
+    let (mask, mut best) = (signs.mask(simd), Argmax::new(simd));
+    for at in 0..vector_count::<S>(scores.len()) {
+        best.offer(simd.load(scores, at) & mask);
+    }
+    best.finish()
 }
 
 /// The drop in error from adding an atom; negative where its sign is not allowed.

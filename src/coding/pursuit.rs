@@ -77,6 +77,6 @@ impl Solver for Pursuit<'_> {
 
     fn verdict(&self, _: usize) -> Verdict {
         let missed = self.max_error > 0.0 && self.fit.error > self.bound + ERROR_ROUNDING;
-        if missed { Verdict::Short } else { Verdict::Solved }
+        if missed { Verdict::Short } else { self.fit.basis.verdict() }
     }
 }

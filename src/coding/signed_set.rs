@@ -11,9 +11,6 @@ use super::solver::{Signal, Verdict};
 use crate::linalg::{self, Argmax, Buffer, Lanes, Vector, vector_count};
 use crate::model::Dictionary;
 
-/// An atom this close to the span (1 over its squared distance) costs the result its last digits.
-const ILL_CONDITIONED: f32 = 1e3;
-
 /// Scores atoms from the correlations of `fitted` and `tilt`, and their costs.
 pub trait Rule: Copy {
     fn score<S: Simd>(self, simd: S, fitted: Vector<S>, tilt: Vector<S>, cost: Vector<S>) -> Vector<S>;
@@ -33,7 +30,6 @@ pub struct SignedSet<'a> {
     barred: Vec<usize>,
     /// The most atoms that can be independent.
     rank_bound: usize,
-    doubtful: bool,
 }
 
 impl<'a> SignedSet<'a> {
@@ -43,17 +39,7 @@ impl<'a> SignedSet<'a> {
         open_costs.copy_from_slice(costs);
         let (fitted, tilt) = (basis.tracked(), basis.tracked());
         let (signs, rank_bound) = (Buffer::zeros(basis.room()), dictionary.signal_length());
-        Self {
-            basis,
-            fitted,
-            tilt,
-            signs,
-            costs,
-            open_costs,
-            barred: Vec::new(),
-            rank_bound,
-            doubtful: false,
-        }
+        Self { basis, fitted, tilt, signs, costs, open_costs, barred: Vec::new(), rank_bound }
     }
 
     #[inline(always)]
@@ -65,7 +51,6 @@ impl<'a> SignedSet<'a> {
         correlations.copy_from_slice(signal.correlations);
         coefficients.fill(0.0);
         self.tilt.fill(0.0);
-        self.doubtful = false;
     }
 
     /// Far more steps than a search takes unless rounding makes it cycle. Ask while the set is empty.
@@ -74,11 +59,11 @@ impl<'a> SignedSet<'a> {
     }
 
     pub fn verdict(&self, steps_left: usize) -> Verdict {
-        match (steps_left, self.doubtful) {
-            (0, _) => Verdict::Short,
-            (_, true) => Verdict::Doubtful,
-            (_, false) => Verdict::Solved,
+        // An atom that was kept out as dependent may still have had something to add.
+        if steps_left == 0 || self.barred.iter().any(|&atom| self.fitted[atom].abs() > 1e-3) {
+            return Verdict::Short;
         }
+        self.basis.verdict()
     }
 
     /// Whether every other atom must depend on the chosen ones.
@@ -119,9 +104,7 @@ impl<'a> SignedSet<'a> {
         sign: f32,
         rule: impl Rule,
     ) -> Option<(usize, f32)> {
-        let weight = self.basis.admit(simd, atom);
-        self.doubtful |= weight.is_none_or(|weight| weight > ILL_CONDITIONED);
-        let weight = weight?;
+        let weight = self.basis.admit(simd, atom)?;
         self.basis.correlate_newest(simd);
         self.signs[self.basis.len() - 1] = sign;
         self.open_costs[atom] = f32::INFINITY;

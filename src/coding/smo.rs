@@ -3,7 +3,7 @@
 
 use pulp::Simd;
 
-use super::solver::{Entry, Event, NOISE, Signal, Signs, Solver, Verdict};
+use super::solver::{Entry, Event, Signal, Signs, Solver, Verdict};
 use crate::linalg::{self, Buffer, Lanes, Start, vector_count};
 use crate::model::Dictionary;
 use crate::settings::{Range, Setting, Spec, Value};
@@ -41,13 +41,15 @@ pub static WARM_START: Setting<bool> = Setting::new(Spec {
 /// Rounding builds up in the running gradient, so it is computed afresh after this many steps.
 const STEPS_BETWEEN_REFRESHES: usize = 2048;
 const MOST_STEPS: usize = 100 * STEPS_BETWEEN_REFRESHES;
-/// What single precision can tell of a gradient, relative to the largest correlation.
+/// What single precision can tell of a gradient, relative to the terms that make it up.
 const PRECISION: f32 = 2.0 * f32::EPSILON;
 
 #[derive(Debug, Clone, Copy)]
 pub struct SmoOptions {
     pub lambda: f32,
     pub alpha: f32,
+    /// It works until `aim`, and says that it stopped short only if it missed `tolerance`.
+    pub aim: f32,
     pub tolerance: f32,
     pub warm_start: bool,
     pub signs: Signs,
@@ -71,8 +73,9 @@ pub struct Smo<'a> {
     pulls: Buffer,
     slacks: Buffer,
     lambda: f32,
+    /// The signal's largest correlation, which tolerances are shares of.
+    size: f32,
     threshold: f32,
-    reachable: bool,
     worst: (usize, f32),
     steps: usize,
 }
@@ -98,7 +101,7 @@ impl<'a> Smo<'a> {
             slacks: Buffer::zeros(count),
             lambda: 0.0,
             threshold: 0.0,
-            reachable: true,
+            size: 0.0,
             worst: (0, 0.0),
             steps: 0,
         }
@@ -128,10 +131,10 @@ impl<'a> Smo<'a> {
             let correlation = simd.load(signal.correlations, at).abs();
             (unit, given) = (unit.max(correlation), given.max(correlation * simd.load(lengths, at)));
         }
-        let wanted = self.options.tolerance * unit.largest().min(given.largest() / self.longest_atom);
-        let floor = PRECISION * linalg::largest_magnitude(simd, &self.target);
-        self.threshold = wanted.max(floor);
-        self.reachable = self.options.tolerance >= PRECISION || unit.largest() < NOISE;
+        self.size = unit.largest().min(given.largest() / self.longest_atom);
+        if signal.energy == 0.0 {
+            self.size = linalg::largest_magnitude(simd, &self.target);
+        }
         self.steps = 0;
         self.refresh(simd);
     }
@@ -160,6 +163,9 @@ impl<'a> Smo<'a> {
                 self.slacks[atom] = 0.0;
             }
         }
+        let in_code: f32 = self.touched.iter().map(|&atom| values[atom as usize].abs()).sum();
+        let noise = PRECISION * (linalg::largest_magnitude(simd, &self.target) + in_code);
+        self.threshold = (self.options.aim * self.size).max(noise).max(f32::MIN_POSITIVE);
         self.shift(simd, 0, 0.0);
     }
 
@@ -212,11 +218,6 @@ impl<'a> Smo<'a> {
         self.slacks[atom] = if new == 0.0 { penalty } else { 0.0 };
         new - old
     }
-
-    #[inline(always)]
-    fn is_within_tolerance(&self) -> bool {
-        self.worst.1 <= self.threshold.max(f32::MIN_POSITIVE)
-    }
 }
 
 impl Solver for Smo<'_> {
@@ -231,7 +232,7 @@ impl Solver for Smo<'_> {
 
     #[inline(always)]
     fn step<S: Simd>(&mut self, simd: S) -> Option<Event> {
-        if self.is_within_tolerance() || self.steps == MOST_STEPS {
+        if self.worst.1 <= self.threshold || self.steps == MOST_STEPS {
             return None;
         }
         let atom = self.worst.0;
@@ -262,6 +263,7 @@ impl Solver for Smo<'_> {
     }
 
     fn verdict(&self, _: usize) -> Verdict {
-        if self.is_within_tolerance() && self.reachable { Verdict::Solved } else { Verdict::Short }
+        let allowed = (self.options.tolerance * self.size).max(f32::MIN_POSITIVE);
+        if self.worst.1 <= allowed { Verdict::Solved } else { Verdict::Short }
     }
 }

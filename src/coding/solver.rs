@@ -50,7 +50,7 @@ pub enum Event {
         /// The atom that entered.
         into: usize,
     },
-    /// The path reached λ, or the point where one atom too many would enter.
+    /// The coefficients moved to the answer: at λ, or where one atom too many would enter.
     Arrived,
     /// Every coefficient moved, and this many atoms are still in the running.
     Iterated(usize),
@@ -63,7 +63,7 @@ pub enum Verdict {
     Solved,
     /// It ran out of steps, atoms or precision before its tolerance was met.
     Short,
-    /// It met nearly dependent atoms. If it solves the lasso, SMO checks and finishes its work.
+    /// It met nearly dependent atoms. SMO checks and finishes a lasso, and a pursuit is fitted afresh.
     Doubtful,
     /// A fixed gradient step raised the loss.
     Overshot,

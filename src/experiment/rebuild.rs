@@ -104,17 +104,21 @@ impl Rebuild {
         patches
     }
 
-    /// Codes the next patches. After an error, cancellation included, it must not be used again.
+    /// Codes the next patches. On failure nothing changes.
     pub fn step(&mut self, model: &Model, coder: &Coder<'_>, cancel: &Cancel) -> Result<()> {
         let Some(pass) = self.passes.get(self.pass) else { return Ok(()) };
         let (started, end) = (Instant::now(), pass.len().min(self.done_in_pass + PATCHES_A_STEP));
         let positions: Vec<_> = (self.done_in_pass..end).map(|index| pass.position(index)).collect();
-        for (plane, sums) in self.planes.iter().zip(&mut self.sums) {
+        let rebuild_plane = |plane| {
             let mut patches = self.shape.cut(plane, &positions);
             let removed = model.preparation.apply(&mut patches);
             let coded = coder.encode_until(patches.view(), cancel)?;
             let mut rebuilt = model.dictionary.rebuild(&coded.codes);
             model.preparation.undo(&mut rebuilt, &removed);
+            Ok((rebuilt, coded))
+        };
+        let planes = self.planes.iter().map(rebuild_plane).collect::<Result<Vec<_>>>()?;
+        for ((rebuilt, coded), sums) in planes.iter().zip(&mut self.sums) {
             self.shape.add_onto(sums, rebuilt.view(), &positions);
             self.nonzeros += coded.codes.nonzeros();
             self.remarks.add(&coded.remarks);

@@ -1,29 +1,17 @@
 //! A run of training on files or samples.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
-use super::Preview;
 use super::loading::load;
+use super::{Origin, Plan, Preview};
 use crate::coding::{Remarks, Score};
 use crate::data::{Dataset, PATCH, PatchShape};
 use crate::error::require;
-use crate::files::{self, Saved, Source};
+use crate::files::{self, Source};
 use crate::learning::{ATOMS, Trainer};
 use crate::settings::Settings;
 use crate::{Cancel, Error, Result};
-
-/// Where a run's first atoms come from.
-#[derive(Debug, Clone, Default)]
-pub enum Origin {
-    /// The `start` setting.
-    #[default]
-    Fresh,
-    /// A model's atoms or a bare table of them, and nothing else of that file.
-    Atoms(PathBuf),
-    /// A saved run, which goes on where it stopped.
-    Resumed(Arc<Saved>),
-}
 
 /// A trainer, and where its data came from.
 #[derive(Debug, Clone)]
@@ -36,13 +24,14 @@ pub struct Training {
 
 impl Training {
     /// Reads the data and sets up the run.
-    pub fn new(sources: &[Source], origin: &Origin, settings: &Settings, cancel: &Cancel) -> Result<Self> {
+    pub fn new(plan: &Plan, cancel: &Cancel) -> Result<Self> {
+        let (sources, settings) = (plan.sources.as_slice(), &plan.settings);
         let blame = |error| if let [only] = sources { only.blame(error) } else { error };
         let fitted = |settings: &Settings| {
             let (pool, previews) = load(sources, settings, None, cancel)?;
             Ok::<_, Error>((Dataset::fit(pool, settings).map_err(blame)?, previews))
         };
-        let (trainer, previews) = match origin {
+        let (trainer, previews) = match &plan.origin {
             Origin::Fresh => {
                 let (data, previews) = fitted(settings)?;
                 (Trainer::new(data, settings)?, previews)

@@ -36,6 +36,8 @@ pub struct Saved {
 struct Training {
     #[serde(flatten)]
     progress: Progress,
+    /// So that a lost array is noticed.
+    has_encoder: bool,
     changes: Vec<(usize, Json)>,
     sources: Vec<StoredSource>,
 }
@@ -76,6 +78,7 @@ pub fn write_model(path: &Path, model: &Model, progress: &Progress, sources: &[S
             upkeep: progress.upkeep.clone(),
             ..*progress
         },
+        has_encoder: model.encoder.is_some(),
         changes: progress
             .changes
             .iter()
@@ -141,14 +144,15 @@ fn read(archive: &mut Archive) -> io::Result<Saved> {
     let (count, length) = dictionary.atoms().dim();
     let settings = read_settings(serde_json::from_str(&archive.text("settings")?)?)?;
     let Signals { mut preparation, patch } = serde_json::from_str(&archive.text("preparation")?)?;
-    let Training { mut progress, changes, sources } = serde_json::from_str(&archive.text("training")?)?;
+    let Training { mut progress, has_encoder, changes, sources } =
+        serde_json::from_str(&archive.text("training")?)?;
 
     if preparation.kind == Prepare::Whiten {
         let shape = (length, length);
         preparation.whitening =
             Some([matrix(archive, "whitening", shape)?, matrix(archive, "whitening_inverse", shape)?]);
     }
-    if archive.has("code_products") {
+    if progress.memory_age > 0 {
         let code_products = matrix(archive, "code_products", (count, count))?;
         progress.statistics = Some(Statistics {
             code_products,
@@ -156,15 +160,20 @@ fn read(archive: &mut Archive) -> io::Result<Saved> {
         });
     }
     let mut encoder = None;
-    if archive.has("encoder") {
+    if has_encoder {
         let (weights, bias) = (matrix(archive, "encoder", (count, length))?, archive.array("encoder_bias")?);
         encoder = Some(Arc::new(Encoder { activation: settings.get(&ACTIVATION), weights, bias }));
     }
     for (step, settings) in changes {
         progress.changes.push(Change { step, settings: read_settings(serde_json::from_value(settings)?)? });
     }
-    let counts = [settings.get(&ATOMS), progress.upkeep.usage.len(), progress.upkeep.uses.len()];
-    let fits = counts == [count; 3]
+    let counts = [
+        settings.get(&ATOMS),
+        progress.upkeep.usage.len(),
+        progress.upkeep.uses.len(),
+        progress.upkeep.energies.len(),
+    ];
+    let fits = counts == [count; 4]
         && encoder
             .as_ref()
             .is_none_or(|encoder| encoder.bias.len() == count && encoder.bias.sum().is_finite())

@@ -133,8 +133,10 @@ impl Trainer {
                 Some(Arc::new(encoder::untrained(model.dictionary.atoms().dim(), settings, self.sample_rms)));
         }
         model.coder(settings, || Ok(self.sample_rms))?;
-        let is_change = !catalogue::differences(catalogue::all(), settings, &self.model.settings).is_empty();
-        if is_change {
+        let is_change = *settings != self.model.settings;
+        if !catalogue::differences(catalogue::in_training(settings, false), settings, &self.model.settings)
+            .is_empty()
+        {
             online::hasten_forgetting(&mut self.progress, model.dictionary.atom_count());
         }
         if is_change || self.progress.changes.is_empty() {

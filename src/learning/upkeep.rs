@@ -4,6 +4,7 @@ use ndarray::Array2;
 
 use super::update::Batch;
 use crate::linalg::{self, row, row_mut, vectorized};
+use crate::model::Dictionary;
 use crate::settings::{Range, Setting, Spec, Value};
 
 /// Whether idle atoms are replaced.
@@ -23,6 +24,8 @@ const USES_BETWEEN_REVIEWS: usize = 100;
 const IDLE: f32 = 0.02;
 /// Two atoms are twins if their absolute cosine is above this.
 const TWINS: f32 = 0.99;
+/// For this many reviews, the weakest atom is replaced too.
+const EARLY_REVIEWS: usize = 40;
 
 /// How much each atom is used.
 #[derive(Debug, Clone, Default, serde::Serialize, serde::Deserialize)]
@@ -37,20 +40,26 @@ pub struct Upkeep {
     pub replaced: usize,
     /// Each atom's uses since the last review.
     pub(crate) uses: Vec<usize>,
+    /// The sum of its squared coefficients since then, in units of the data's variance.
+    pub(crate) energies: Vec<f32>,
+    reviews: usize,
 }
 
 impl Upkeep {
     pub(super) fn new(atoms: usize) -> Self {
-        Self { usage: vec![0.0; atoms], uses: vec![0; atoms], ..Self::default() }
+        Self { usage: vec![0.0; atoms], uses: vec![0; atoms], energies: vec![0.0; atoms], ..Self::default() }
     }
 
-    /// Counts the batch. If a review is due, returns the atoms that are unused or twins.
+    /// Counts the batch. If a review is due, returns the atoms that are worth replacing.
     pub(super) fn review(&mut self, batch: &Batch<'_>, signals_seen: usize) -> Vec<usize> {
         let count = self.uses.len();
         let share = batch.len() as f32 / (batch.len() + signals_seen.min(20 * count)) as f32;
         for ((usage, total), uses) in self.usage.iter_mut().zip(&mut self.uses).zip(batch.uses.rows()) {
             *usage += share * (uses.values.len() as f32 / batch.len() as f32 - *usage);
             *total += uses.values.len();
+        }
+        for (energy, uses) in self.energies.iter_mut().zip(batch.uses.rows()) {
+            *energy += uses.values.iter().map(|value| (value / batch.sample_rms).powi(2)).sum::<f32>();
         }
         let all_uses: usize = self.uses.iter().sum();
         if all_uses < USES_BETWEEN_REVIEWS * count {
@@ -63,8 +72,24 @@ impl Upkeep {
         self.unused = spare.len();
         spare.extend(busy.into_iter().filter(|&atom| batch.dictionary.likeness_to_earlier(atom) > TWINS));
         self.twins = spare.len() - self.unused;
+        self.reviews += 1;
+        // Every other review, so that a new atom has time to find its place.
+        if spare.is_empty() && self.reviews <= EARLY_REVIEWS && self.reviews.is_multiple_of(2) {
+            spare.extend(self.weakest(batch.dictionary));
+        }
+        self.energies.fill(0.0);
         self.uses.fill(0);
         spare
+    }
+
+    /// The atom that would be missed least, if that is far less than is usual. Early in a run, this
+    /// is the mark of a local minimum in which two atoms share one job and a third has two.
+    fn weakest(&self, dictionary: &Dictionary) -> Option<usize> {
+        let own_share = |atom| dictionary.nearest_twin(atom).map_or(1.0, |(_, cosine)| 1.0 - cosine * cosine);
+        let mut worths: Vec<_> =
+            self.energies.iter().enumerate().map(|(atom, energy)| (energy * own_share(atom), atom)).collect();
+        worths.sort_by(|one, other| one.0.total_cmp(&other.0));
+        (worths[0].0 < 0.5 * worths[worths.len() / 2].0).then_some(worths[0].1)
     }
 
     /// Replaces as many of the `spare` atoms as the batch has badly fitted signals, and returns those.

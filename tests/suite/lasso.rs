@@ -51,11 +51,19 @@ fn with_no_penalty_the_fit_is_least_squares() {
     {
         let (atoms, all) = (wide(problem.atoms.view()), Vec::from_iter(0..problem.atoms.nrows()));
         for method in ["lasso", "feature-sign"] {
-            for [signal, code] in problem.solve(&format!("method={method} lambda=0")).0 {
+            let (solved, remarks) = problem.solve(&format!("method={method} lambda=0"));
+            let mut misses = 0;
+            for [signal, code] in solved {
                 let excess = energy(residual(atoms.view(), &signal, &code).view())
                     - least_squares_error(atoms.view(), &signal, &all);
-                assert!(excess <= 1e-5 * energy(signal.view()), "{}, {method}: {excess:e}", problem.name);
+                misses += usize::from(excess > 1e-5 * energy(signal.view()));
             }
+            // Dependent atoms can be too ill-conditioned for single precision, and then it must say so.
+            assert!(
+                misses <= remarks.short && (misses == 0 || problem.name.starts_with("dependent")),
+                "{}, {method}",
+                problem.name
+            );
         }
     }
 }

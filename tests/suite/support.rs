@@ -1,6 +1,12 @@
 //! Seeded problems of every awkward kind, and plain double-precision truths to hold codes against.
 
+use std::path::Path;
+
+use atomscope::Cancel;
 use atomscope::coding::{Coded, Coder};
+use atomscope::data::Picture;
+use atomscope::experiment::{Plan, Training};
+use atomscope::files::{SAMPLES, Source};
 use atomscope::learning::catalogue;
 use atomscope::model::Dictionary;
 use atomscope::settings::Settings;
@@ -175,4 +181,40 @@ pub fn least_squares_error(atoms: ArrayView2<'_, f64>, signal: &Array1<f64>, sup
 
 pub fn support(code: &Array1<f64>) -> Vec<usize> {
     (0..code.len()).filter(|&atom| code[atom] != 0.0).collect()
+}
+
+/// A run on the bundled camera picture, small enough to be quick.
+pub fn small_plan(chosen: &str) -> Plan {
+    let settings = settings(&format!("patch=6 atoms=40 patches=1500 {chosen}"));
+    Plan { sources: vec![Source::Sample(SAMPLES[0])], settings, ..Plan::default() }
+}
+
+pub fn trained(plan: &Plan, steps: usize) -> Training {
+    let mut training = Training::new(plan, &Cancel::default()).unwrap();
+    for _ in 0..steps {
+        training.trainer.step().unwrap();
+    }
+    training
+}
+
+/// Writes a NumPy file by hand: `kind` is its dtype, and `shape` is as Python writes it.
+pub fn write_npy(path: &Path, kind: &str, by_columns: bool, shape: &str, bytes: &[u8]) {
+    let order = if by_columns { "True" } else { "False" };
+    let header =
+        format!("{:<117}\n", format!("{{'descr': '{kind}', 'fortran_order': {order}, 'shape': {shape}, }}"));
+    std::fs::write(path, [b"\x93NUMPY\x01\x00\x76\x00", header.as_bytes(), bytes].concat()).unwrap();
+}
+
+pub fn write_table(path: &Path, table: &Array2<f32>) {
+    let bytes: Vec<u8> = table.iter().flat_map(|value| value.to_le_bytes()).collect();
+    write_npy(path, "<f4", false, &format!("{:?}", table.dim()), &bytes);
+}
+
+/// Waves and an edge in each channel, in 0..1.
+pub fn scene(height: usize, width: usize, channels: usize) -> Picture {
+    let sample = |(row, column, channel): (usize, usize, usize)| {
+        let wave = (0.4 * row as f32 + (0.2 + 0.1 * channel as f32) * column as f32).sin();
+        0.35 + 0.2 * wave + if 2 * column > width + row / 2 { 0.3 } else { 0.0 }
+    };
+    Picture::new(ndarray::Array3::from_shape_fn((height, width, channels), sample)).unwrap()
 }

@@ -1,0 +1,137 @@
+//! The one list of commands that feeds the buttons, the menus and the keys.
+
+use egui::{Button, Key, KeyboardShortcut, Modifiers, Response, Ui};
+
+use super::action::{Action, Actions};
+use super::workbench::Tab;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Command {
+    PlayOrPause,
+    Step,
+    Restart,
+    NewSeed,
+    PreviousRun,
+    SwitchMethod,
+    Open,
+    OpenPath,
+    StartFrom,
+    Save,
+    SaveAtPath,
+    SwitchTheme,
+    Quit,
+}
+
+impl Command {
+    /// Those with more modifiers first, since egui lets Ctrl+O match Ctrl+Shift+O too.
+    const ALL: [Self; 13] = [
+        Self::OpenPath,
+        Self::SaveAtPath,
+        Self::Open,
+        Self::StartFrom,
+        Self::Save,
+        Self::PreviousRun,
+        Self::Quit,
+        Self::PlayOrPause,
+        Self::Step,
+        Self::Restart,
+        Self::NewSeed,
+        Self::SwitchMethod,
+        Self::SwitchTheme,
+    ];
+
+    /// Its name, its keys, and what it does.
+    fn describe(self) -> (&'static str, Modifiers, Key, &'static str) {
+        let (plain, control) = (Modifiers::NONE, Modifiers::COMMAND);
+        match self {
+            Self::PlayOrPause => ("Play or pause", plain, Key::Space, "Run or pause the training"),
+            Self::Step => ("Step", plain, Key::S, "Pause, code one batch and update the dictionary once"),
+            Self::Restart => ("Restart", plain, Key::R, "Start again with the same seed"),
+            Self::NewSeed => {
+                ("New seed", plain, Key::N, "Start again with other patches and other first atoms")
+            }
+            Self::PreviousRun => {
+                ("Previous run", control, Key::Z, "Go back to the run that this one replaced")
+            }
+            Self::SwitchMethod => (
+                "Switch FASE and FSA",
+                plain,
+                Key::M,
+                "Switch between L1 and L0 coding, keeping the dictionary",
+            ),
+            Self::Open => (
+                "Open…",
+                control,
+                Key::O,
+                "Open pictures, a table or a model. You can also drop them on the window",
+            ),
+            Self::OpenPath => (
+                "Open a typed path…",
+                control | Modifiers::SHIFT,
+                Key::O,
+                "Open a file or a folder of pictures by its path",
+            ),
+            Self::StartFrom => {
+                ("Start from atoms…", control, Key::I, "Start a new run from the atoms of a model or a table")
+            }
+            Self::Save => (
+                "Save model…",
+                control,
+                Key::S,
+                "Save the dictionary, with all that it takes to go on training",
+            ),
+            Self::SaveAtPath => (
+                "Save at a typed path…",
+                control | Modifiers::SHIFT,
+                Key::S,
+                "Save the model without the system's dialog",
+            ),
+            Self::SwitchTheme => {
+                ("Light or dark", plain, Key::T, "Switch between the light and the dark theme")
+            }
+            Self::Quit => ("Quit", control, Key::Q, "Close Atomscope"),
+        }
+    }
+
+    fn shortcut(self) -> KeyboardShortcut {
+        let (_, modifiers, key, _) = self.describe();
+        KeyboardShortcut::new(modifiers, key)
+    }
+
+    /// Makes `button` stand for this command.
+    pub fn attach(self, button: Response, actions: &mut Actions) {
+        let hint = format!("{} ({})", self.describe().3, button.ctx.format_shortcut(&self.shortcut()));
+        if button.on_hover_text(hint).clicked() {
+            actions.push(Action::Command(self));
+        }
+    }
+
+    pub fn button(self, ui: &mut Ui, actions: &mut Actions) {
+        self.attach(ui.button(self.describe().0), actions);
+    }
+
+    pub fn menu_item(self, ui: &mut Ui, actions: &mut Actions) {
+        let button = Button::new(self.describe().0).shortcut_text(ui.ctx().format_shortcut(&self.shortcut()));
+        self.attach(ui.add(button), actions);
+    }
+}
+
+pub fn read_keys(ui: &Ui, actions: &mut Actions) {
+    if ui.ctx().text_edit_focused() {
+        return;
+    }
+    // Space belongs to a button that was reached with Tab.
+    let has_focus = ui.memory(|memory| memory.focused().is_some());
+    ui.input_mut(|input| {
+        let commands =
+            Command::ALL.into_iter().filter(|&command| !has_focus || command != Command::PlayOrPause);
+        actions.extend(
+            commands.filter(|command| input.consume_shortcut(&command.shortcut())).map(Action::Command),
+        );
+        let tabs = Tab::ALL.iter().zip([Key::Num1, Key::Num2]);
+        actions.extend(
+            tabs.filter(|&(_, key)| input.consume_key(Modifiers::NONE, key))
+                .map(|(&tab, _)| Action::Show(tab)),
+        );
+    });
+}

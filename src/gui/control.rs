@@ -1,0 +1,244 @@
+//! The control of any setting, made from its declaration: a name, a tooltip, a slider, typed entry
+//! and a reset.
+
+use egui::{
+    Align, Align2, Button, Frame, Key, Layout, Rect, Response, RichText, Slider, SliderClamping, TextEdit,
+    Ui, pos2, vec2,
+};
+
+use super::action::{Action, Actions};
+use super::numbers;
+use super::theme::{self, Palette, SMALL};
+use crate::coding::{ETA, K, METHOD, REFIT};
+use crate::data::PATCH;
+use crate::learning::{ATOMS, catalogue};
+use crate::settings::{Range, Settings, Spec, Value};
+use crate::worker::Snapshot;
+
+const HANDLE_RADIUS: f32 = 6.0;
+
+/// Draws the controls of one set of settings.
+pub struct Controls<'a> {
+    pub settings: &'a Settings,
+    pub snapshot: Option<&'a Snapshot>,
+    /// The pane of Compare that they belong to, or `None` for the run.
+    pub pane: Option<usize>,
+}
+
+impl Controls<'_> {
+    pub fn show(&self, ui: &mut Ui, specs: &[&'static Spec], actions: &mut Actions) {
+        for &spec in specs {
+            ui.push_id((spec.key, self.pane), |ui| {
+                (ui.spacing_mut().item_spacing.y, ui.spacing_mut().interact_size.y) = (0.0, 18.0);
+                match spec.range {
+                    Range::Switch => self.switch(ui, spec, actions),
+                    Range::Choice(names) => self.choice(ui, spec, names, actions),
+                    _ => self.number(ui, spec, actions),
+                }
+            });
+        }
+    }
+
+    pub fn set(&self, spec: &'static Spec, value: Option<Value>) -> Action {
+        self.pane.map_or(Action::Set(spec, value), |pane| Action::SetInPane(pane, spec, value))
+    }
+
+    fn switch(&self, ui: &mut Ui, spec: &'static Spec, actions: &mut Actions) {
+        let mut is_on = match self.settings.value(spec) {
+            Value::Auto => *spec == REFIT.spec && self.settings.get(&METHOD).refits_by_default(),
+            value => value == Value::Switch(true),
+        };
+        if ui.checkbox(&mut is_on, title(spec)).on_hover_text(spec.meaning).changed() {
+            actions.push(self.set(spec, Some(Value::Switch(is_on))));
+        }
+    }
+
+    fn choice(&self, ui: &mut Ui, spec: &'static Spec, names: &[&'static str], actions: &mut Actions) {
+        let current = self.settings.value(spec);
+        line(ui, spec, 26.0, |ui, label| {
+            let auto = (spec.default == Value::Auto).then_some(Value::Auto);
+            let menu = ui.menu_button(format!("{current} ▾"), |ui| {
+                for value in auto.into_iter().chain(names.iter().map(|name| Value::Choice(name))) {
+                    if ui.selectable_label(value == current, value.to_string()).clicked() {
+                        actions.push(self.set(spec, Some(value)));
+                    }
+                }
+            });
+            menu.response.labelled_by(label.id);
+        });
+    }
+
+    fn number(&self, ui: &mut Ui, spec: &'static Spec, actions: &mut Actions) {
+        // A setting that restarts the run waits, in the window's memory, until the slider is let go.
+        let held = ui.scope_id().with("held");
+        let value = ui.data(|data| data.get_temp(held)).unwrap_or(self.settings.value(spec));
+        let label = line(ui, spec, 20.0, |ui, label| {
+            self.typed_entry(ui, spec, value, label, actions);
+            let reset = Button::new(RichText::new("↺").weak()).frame(false).small();
+            if value != spec.default
+                && ui.add(reset).on_hover_text(format!("Back to {}", spec.default)).clicked()
+            {
+                actions.push(self.set(spec, None));
+            }
+        });
+        let (response, moved) = self.slider(ui, spec, value);
+        let is_held =
+            response.labelled_by(label.id).is_pointer_button_down_on() && catalogue::shape().contains(&spec);
+        if is_held {
+            ui.data_mut(|data| data.insert_temp(held, moved.unwrap_or(value)));
+        } else if let Some(value) = moved.or(ui.data(|data| data.get_temp(held))) {
+            ui.data_mut(|data| data.remove::<Value>(held));
+            actions.push(self.set(spec, Some(value)));
+        }
+    }
+
+    fn typed_entry(
+        &self,
+        ui: &mut Ui,
+        spec: &'static Spec,
+        value: Value,
+        label: &Response,
+        actions: &mut Actions,
+    ) {
+        let (id, shown) = (ui.scope_id().with("typed"), self.describe(spec, value));
+        let (draft, has_focus) =
+            (ui.data(|data| data.get_temp::<String>(id)), ui.memory(|memory| memory.has_focus(id)));
+        let mut text = draft.clone().unwrap_or_else(|| if has_focus { String::new() } else { shown.clone() });
+        let width =
+            ui.painter().layout_no_wrap(shown, theme::regular(theme::BODY), Palette::of(ui).text).size().x;
+        let field =
+            TextEdit::singleline(&mut text).id(id).hint_text(value.to_string()).align(Align2::RIGHT_CENTER);
+        let field = if has_focus {
+            field.desired_width(72.0)
+        } else {
+            field.frame(Frame::NONE).desired_width(width + 2.0)
+        };
+        let field =
+            ui.add(field).labelled_by(label.id).on_hover_text(format!("Click to type {}", spec.allowed()));
+        if field.has_focus() {
+            ui.data_mut(|data| data.insert_temp(id, if has_focus { text } else { String::new() }));
+        } else if draft.is_some() {
+            ui.data_mut(|data| data.remove::<String>(id));
+            if !text.trim().is_empty() && !ui.input(|input| input.key_pressed(Key::Escape)) {
+                actions
+                    .push(spec.parse(&text).map_or_else(Action::Report, |value| self.set(spec, Some(value))));
+            }
+        }
+    }
+
+    fn describe(&self, spec: &Spec, value: Value) -> String {
+        let is_square =
+            self.snapshot.and_then(|snapshot| snapshot.model.shape).is_some_and(|shape| shape.height > 1);
+        match (value, self.auto_value(spec), &spec.range) {
+            (Value::Auto, Some(number), Range::Count { .. }) => {
+                format!("auto · {}", numbers::count(number as usize))
+            }
+            (Value::Auto, Some(number), _) => format!("auto · {}", numbers::figure(number)),
+            _ if *spec == PATCH.spec && is_square => format!("{value} × {value}"),
+            _ => value.to_string(),
+        }
+    }
+
+    /// In a pane, `auto` for λ is whatever matches k, and the pane says what that is.
+    fn auto_value(&self, spec: &Spec) -> Option<f64> {
+        let known = &self.snapshot.filter(|_| self.pane.is_none())?.auto_values;
+        known.iter().find(|(known, _)| *known == spec).map(|&(_, number)| number)
+    }
+
+    fn slider(&self, ui: &mut Ui, spec: &Spec, value: Value) -> (Response, Option<Value>) {
+        let palette = Palette::of(ui);
+        let unit = self.snapshot.and_then(|snapshot| snapshot.model.preparation.sample_rms).unwrap_or(1.0);
+        let [low, high] = match spec.range {
+            Range::Count { usual: [low, high], .. } if *spec == K.spec => {
+                [low, high.min(self.settings.get(&ATOMS)).max(2)].map(|end| end as f64)
+            }
+            Range::Count { usual, .. } => usual.map(|end| end as f64),
+            Range::Number { usual, .. } => usual.map(f64::from),
+            Range::Amplitude { usual } => usual.map(|end| f64::from(end * unit)),
+            Range::Switch | Range::Choice(_) => unreachable!("these have no slider"),
+        };
+        let is_logarithmic = low > 0.0 && high / low >= 16.0;
+        let place = |number: f64| {
+            if is_logarithmic {
+                (number / low).ln() / (high / low).ln()
+            } else {
+                (number - low) / (high - low)
+            }
+            .clamp(0.0, 1.0) as f32
+        };
+        let safe_step =
+            self.snapshot.filter(|_| *spec == ETA.spec).map(|snapshot| f64::from(snapshot.safe_step));
+        let mut number =
+            value.as_f64().or(self.auto_value(spec)).or(safe_step).unwrap_or((low * high).sqrt());
+
+        // egui's slider takes the pointer and the keys, unseen; the rail and the handle are painted over it.
+        let slider = Slider::new(&mut number, low..=high)
+            .logarithmic(is_logarithmic)
+            .show_value(false)
+            .clamping(SliderClamping::Edits);
+        let slider = if matches!(spec.range, Range::Count { .. }) { slider.integer() } else { slider };
+        let response = ui.scope(|ui| {
+            ui.spacing_mut().slider_width = ui.available_width();
+            ui.set_opacity(0.0);
+            ui.add(slider.handle_shape(egui::style::HandleShape::Circle))
+        });
+        let (response, painter) = (response.inner, ui.painter());
+        let (rect, middle) = (response.rect, response.rect.center().y);
+        let x = |number| egui::lerp(rect.x_range().shrink(rect.height() / 2.5), place(number));
+        let rail = |from: f32, to: f32, colour| {
+            painter.rect_filled(Rect::from_x_y_ranges(from..=to, middle - 2.0..=middle + 2.0), 2.0, colour)
+        };
+        rail(rect.left(), rect.right(), palette.border);
+        rail(
+            rect.left(),
+            x(number),
+            if value == Value::Auto { palette.accent.gamma_multiply(0.45) } else { palette.accent },
+        );
+        if let Some(safe) = safe_step {
+            rail(x(safe), rect.right(), palette.trouble.gamma_multiply(0.45));
+            painter.vline(x(safe), middle - 5.0..=middle + 5.0, (1.5, palette.trouble));
+            let note = format!("safe up to {}", Value::rounded(safe as f32, 2));
+            let top = pos2(x(safe).clamp(rect.left() + 45.0, rect.right() - 45.0), rect.bottom() - 1.0);
+            painter.text(top, Align2::CENTER_TOP, note, theme::regular(SMALL), palette.weak);
+        }
+        let is_lit = response.hovered() || response.dragged() || response.has_focus();
+        painter.circle(
+            pos2(x(number), middle),
+            HANDLE_RADIUS,
+            palette.text,
+            (if is_lit { 2.0 } else { 0.0 }, palette.accent),
+        );
+        if safe_step.is_some() {
+            ui.add_space(10.0);
+        }
+        let moved = if matches!(spec.range, Range::Count { .. }) {
+            Value::Count(number.round() as usize)
+        } else {
+            Value::rounded(number as f32, 3)
+        };
+        let is_moved = response.changed() && moved != value;
+        (response, is_moved.then_some(moved))
+    }
+}
+
+fn title(spec: &Spec) -> String {
+    if spec.symbol.is_empty() {
+        format!("{}{}", spec.name[..1].to_uppercase(), &spec.name[1..])
+    } else {
+        format!("{} {}", spec.symbol, spec.name)
+    }
+}
+
+/// The setting's name, with `right` laid out from the right. Returns the name's label.
+fn line(ui: &mut Ui, spec: &Spec, height: f32, right: impl FnOnce(&mut Ui, &Response)) -> Response {
+    let line = ui.allocate_ui_with_layout(
+        vec2(ui.available_width(), height),
+        Layout::left_to_right(Align::Center),
+        |ui| {
+            let label = ui.label(title(spec)).on_hover_text(spec.meaning);
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| right(ui, &label));
+            label
+        },
+    );
+    line.inner
+}

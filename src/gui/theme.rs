@@ -1,0 +1,160 @@
+//! Colours and type. Curves and methods use the Okabe-Ito colours, which are safe for colour blindness.
+
+use std::sync::Arc;
+
+use egui::{
+    Color32, Context, FontData, FontDefinitions, FontFamily, FontId, Stroke, TextStyle, Theme, Ui, vec2,
+};
+
+use crate::coding::Method;
+
+pub const BODY: f32 = 13.0;
+pub const SMALL: f32 = 11.0;
+
+pub struct Palette {
+    pub page: Color32,
+    pub panel: Color32,
+    pub border: Color32,
+    pub text: Color32,
+    pub weak: Color32,
+    pub on_accent: Color32,
+    /// Blue.
+    pub accent: Color32,
+    /// The objective's terms: green, orange and purple.
+    pub fit: Color32,
+    pub penalty: Color32,
+    pub encoder: Color32,
+    /// Vermilion.
+    pub trouble: Color32,
+    yellow: Color32,
+}
+
+const fn rgb(code: u32) -> Color32 {
+    Color32::from_rgb((code >> 16) as u8, (code >> 8) as u8, code as u8)
+}
+
+const DARK: Palette = Palette {
+    page: rgb(0x111317),
+    panel: rgb(0x1a1d23),
+    border: rgb(0x2c303a),
+    text: rgb(0xe6e8ec),
+    weak: rgb(0x949cab),
+    on_accent: rgb(0x0b1620),
+    accent: rgb(0x56b4e9),
+    fit: rgb(0x2fbf8f),
+    penalty: rgb(0xe69f00),
+    encoder: rgb(0xcc79a7),
+    trouble: rgb(0xf07a30),
+    yellow: rgb(0xf0e442),
+};
+
+const LIGHT: Palette = Palette {
+    page: rgb(0xf1f3f7),
+    panel: rgb(0xffffff),
+    border: rgb(0xd9dde5),
+    text: rgb(0x1a1d23),
+    weak: rgb(0x5f6a7d),
+    on_accent: rgb(0xffffff),
+    accent: rgb(0x0072b2),
+    fit: rgb(0x008a64),
+    penalty: rgb(0xc78500),
+    encoder: rgb(0xb85c92),
+    trouble: rgb(0xc24f00),
+    yellow: rgb(0x958a00),
+};
+
+impl Palette {
+    pub fn of(ui: &Ui) -> &'static Self {
+        if ui.visuals().dark_mode { &DARK } else { &LIGHT }
+    }
+
+    /// There are more methods than safe colours, so close relatives get shades of one.
+    pub fn method(&self, method: Method) -> Color32 {
+        let shade = |colour: Color32| colour.lerp_to_gamma(self.text, 0.5);
+        match method {
+            Method::Fsa => self.accent,
+            Method::Lars => self.penalty,
+            Method::Omp => self.fit,
+            Method::Ormp => shade(self.fit),
+            Method::Fase => self.encoder,
+            Method::Smo => shade(self.encoder),
+            Method::Lasso => self.trouble,
+            Method::FeatureSign => shade(self.trouble),
+            Method::Beam => self.yellow,
+            Method::Irls => self.weak,
+        }
+    }
+}
+
+pub fn regular(size: f32) -> FontId {
+    FontId::proportional(size)
+}
+
+pub fn strong(size: f32) -> FontId {
+    FontId::new(size, FontFamily::Name("strong".into()))
+}
+
+pub fn formula(size: f32) -> FontId {
+    FontId::new(size, FontFamily::Name("formula".into()))
+}
+
+pub fn install(context: &Context) {
+    context.set_fonts(fonts());
+    context.set_theme(Theme::Dark);
+    for (theme, palette) in [(Theme::Dark, &DARK), (Theme::Light, &LIGHT)] {
+        context.style_mut_of(theme, |style| apply(style, palette));
+    }
+}
+
+/// Only bundled fonts, so that the window looks the same everywhere.
+fn fonts() -> FontDefinitions {
+    let files: [(&str, &'static [u8]); 3] = [
+        ("regular", crate::files::FONT),
+        ("strong", include_bytes!("../../assets/fonts/Inter-SemiBold.otf")),
+        ("formula", include_bytes!("../../assets/fonts/DejaVuSerif-Italic.ttf")),
+    ];
+    let mut fonts = FontDefinitions::empty();
+    fonts
+        .font_data
+        .extend(files.map(|(name, bytes)| (name.to_owned(), Arc::new(FontData::from_static(bytes)))));
+    let families = [
+        (FontFamily::Proportional, ["regular", "formula"]),
+        (FontFamily::Monospace, ["regular", "formula"]),
+        (strong(BODY).family, ["strong", "formula"]),
+        (formula(BODY).family, ["formula", "regular"]),
+    ];
+    fonts.families.extend(families.map(|(family, names)| (family, names.map(str::to_owned).to_vec())));
+    fonts
+}
+
+fn apply(style: &mut egui::Style, palette: &Palette) {
+    let sizes = [(TextStyle::Body, BODY), (TextStyle::Button, BODY), (TextStyle::Small, SMALL)];
+    style.text_styles.extend(sizes.map(|(text_style, size)| (text_style, regular(size))));
+    style.interaction.selectable_labels = false;
+    let spacing = &mut style.spacing;
+    (spacing.item_spacing, spacing.button_padding) = (vec2(7.0, 7.0), vec2(10.0, 5.0));
+    spacing.interact_size.y = 26.0;
+    (spacing.slider_rail_height, spacing.tooltip_width, spacing.icon_width) = (4.0, 320.0, 15.0);
+    (spacing.window_margin, spacing.menu_margin) = (16.into(), 8.into());
+
+    let (visuals, border) = (&mut style.visuals, Stroke::new(1.0, palette.border));
+    (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) =
+        (palette.panel, palette.panel, palette.page);
+    (visuals.window_stroke, visuals.weak_text_color) = (border, Some(palette.weak));
+    visuals.selection.bg_fill = palette.accent.gamma_multiply(0.35);
+    visuals.selection.stroke = Stroke::new(1.0, palette.text);
+    let (widgets, lifted) = (&mut visuals.widgets, palette.panel.lerp_to_gamma(palette.border, 0.6));
+    let states = [
+        (&mut widgets.noninteractive, palette.panel, palette.border),
+        (&mut widgets.inactive, palette.panel, palette.border),
+        (&mut widgets.open, lifted, palette.border),
+        (&mut widgets.hovered, lifted, palette.weak),
+        (&mut widgets.active, palette.border, palette.accent),
+    ];
+    for (state, fill, outline) in states {
+        (state.weak_bg_fill, state.bg_fill, state.bg_stroke) =
+            (fill, palette.border, Stroke::new(1.0, outline));
+        (state.fg_stroke, state.corner_radius, state.expansion) =
+            (Stroke::new(1.5, palette.text), 5.into(), 0.0);
+    }
+}

@@ -1,0 +1,232 @@
+//! The sheet of live atoms, and what there is to know about the chosen one.
+
+use egui::emath::GuiRounding;
+use egui::{Key, Rect, Response, RichText, Role, Sense, StrokeKind, Ui, UiBuilder, WidgetInfo, vec2};
+
+use super::sheet::Sheet;
+use crate::experiment::Tiles;
+use crate::gui::numbers;
+use crate::gui::theme::{self, BODY, Palette};
+use crate::gui::widgets::{self, GAP};
+use crate::worker::Snapshot;
+
+const DETAIL_HEIGHT: f32 = 88.0;
+/// How much taller the card is than it is wide, when the sheet fills it.
+pub const HEIGHT_BESIDE_SHEET: f32 = DETAIL_HEIGHT + 36.0;
+const USER_SIDE: f32 = 44.0;
+
+#[derive(Default)]
+pub struct DictionaryView {
+    chosen: Option<usize>,
+    by_index: bool,
+    /// The atom in each place, and the run and step at which they were last sorted.
+    order: Vec<usize>,
+    sorted_at: Option<(u64, usize)>,
+    is_hovered: bool,
+    /// With the count of the snapshot that it shows.
+    sheet: Option<(u64, Sheet)>,
+}
+
+impl DictionaryView {
+    pub fn show(&mut self, ui: &mut Ui, snapshot: &Snapshot, snapshots_seen: u64) {
+        widgets::header(ui, None, "Dictionary", |ui| {
+            self.order_menu(ui);
+            let (upkeep, atoms) =
+                (&snapshot.upkeep, numbers::plural(snapshot.model.dictionary.atom_count(), "atom"));
+            widgets::aside(ui, format!("{atoms} · {} unused · coherence {:.2}", upkeep.unused, snapshot.coherence)).on_hover_text(format!(
+                "Coherence is the largest cosine between two atoms. At the last count {} were twins; {} have been replaced in this run.",
+                upkeep.twins, upkeep.replaced
+            ));
+        });
+        self.sort(snapshot);
+        let kept = self.sheet.take().filter(|(seen, _)| *seen == snapshots_seen);
+        let (_, sheet) =
+            kept.unwrap_or_else(|| (snapshots_seen, Sheet::new(ui.ctx(), snapshot.tiles.as_ref())));
+        let space = ui.available_rect_before_wrap().with_max_y(ui.max_rect().bottom() - 4.0);
+        let (above, below) = space.split_top_bottom_at_y(space.bottom() - DETAIL_HEIGHT);
+        self.grid(ui, above.with_max_y(above.bottom() - GAP + 2.0), &sheet, snapshot);
+        self.detail(&mut ui.new_child(UiBuilder::new().max_rect(below)), &sheet, snapshot);
+        self.sheet = Some((snapshots_seen, sheet));
+    }
+
+    fn order_menu(&mut self, ui: &mut Ui) {
+        let names = ["By use", "By index"];
+        ui.menu_button(format!("{} ▾", names[usize::from(self.by_index)]), |ui| {
+            for (by_index, name) in [false, true].into_iter().zip(names) {
+                if ui.selectable_label(self.by_index == by_index, name).clicked() {
+                    (self.by_index, self.sorted_at) = (by_index, None);
+                }
+            }
+        });
+    }
+
+    /// Only each time the steps double, and never under the pointer, so that an atom can be watched.
+    fn sort(&mut self, snapshot: &Snapshot) {
+        if self.sorted_at.is_some_and(|(run, steps)| {
+            run == snapshot.run && (snapshot.steps <= 2 * steps || self.is_hovered)
+        }) {
+            return;
+        }
+        let usage = &snapshot.upkeep.usage;
+        self.order = (0..usage.len()).collect();
+        if !self.by_index {
+            self.order.sort_by(|&one, &other| usage[other].total_cmp(&usage[one]));
+        }
+        self.chosen = self.chosen.filter(|&atom| atom < usage.len());
+        self.sorted_at = Some((snapshot.run, snapshot.steps));
+    }
+
+    fn grid(&mut self, ui: &mut Ui, space: Rect, sheet: &Sheet, snapshot: &Snapshot) {
+        let (palette, atoms, count) = (Palette::of(ui), snapshot.model.dictionary.atoms(), self.order.len());
+        let pitch_with = |columns: usize| {
+            (space.width() / columns as f32).min(space.height() / count.div_ceil(columns) as f32)
+        };
+        let (square, roomiest) = (
+            count.isqrt(),
+            (1..=count).max_by(|&one, &other| pitch_with(one).total_cmp(&pitch_with(other))).unwrap_or(1),
+        );
+        // A full square looks better than slightly larger tiles with a ragged last row.
+        let columns = if square * square == count && pitch_with(square) > 0.85 * pitch_with(roomiest) {
+            square
+        } else {
+            roomiest
+        };
+        let (pitch, scale) = (pitch_with(columns).max(1.0), ui.pixels_per_point());
+        let grid = Rect::from_center_size(
+            space.center(),
+            vec2(columns as f32, count.div_ceil(columns) as f32) * pitch,
+        );
+        let gap = (pitch / 16.0).clamp(1.0 / scale, 2.0).round_to_pixels(scale);
+        let tile = |place: usize| {
+            let cell = Rect::from_min_size(
+                grid.min + vec2((place % columns) as f32, (place / columns) as f32) * pitch,
+                vec2(pitch, pitch),
+            )
+            .round_to_pixels(scale);
+            Rect::from_min_max(cell.min, cell.max - vec2(gap, gap))
+        };
+        for (place, &atom) in self.order.iter().enumerate() {
+            sheet.paint(ui.painter(), palette, tile(place), atom, atoms.row(atom));
+        }
+
+        let response = ui.interact(grid, ui.scope_id().with("atoms"), Sense::click());
+        response.widget_info(|| WidgetInfo::labeled(Role::Image, true, "Atoms"));
+        let cell = response.hover_pos().map(|pointer| (pointer - grid.min) / pitch);
+        let hovered = cell
+            .map(|cell| cell.y as usize * columns + (cell.x as usize).min(columns - 1))
+            .filter(|&place| place < count);
+        self.is_hovered = hovered.is_some();
+        if response.clicked() {
+            self.chosen = hovered.map(|place| self.order[place]).or(self.chosen);
+        }
+        if let Some(place) = self.follow_arrow_keys(&response, columns) {
+            ui.painter().rect_stroke(tile(place), 1.0, (2.0, palette.accent), StrokeKind::Outside);
+        }
+        if let Some(place) = hovered {
+            ui.painter().rect_stroke(tile(place), 1.0, (1.5, palette.text), StrokeKind::Outside);
+            let atom = self.order[place];
+            egui::Tooltip::always_open(
+                ui.ctx().clone(),
+                ui.layer_id(),
+                response.id,
+                egui::PopupAnchor::Pointer,
+            )
+            .gap(18.0)
+            .show(|ui| {
+                let (rect, _) = ui.allocate_exact_size(vec2(176.0, 176.0), Sense::hover());
+                sheet.paint(ui.painter(), palette, rect, atom, atoms.row(atom));
+                ui.label(format!("Atom {atom} · used by {:.1}%", 100.0 * snapshot.upkeep.usage[atom]));
+            });
+        }
+    }
+
+    /// Returns the place of the chosen atom.
+    fn follow_arrow_keys(&mut self, grid: &Response, columns: usize) -> Option<usize> {
+        let mut place = self.order.iter().position(|&atom| Some(atom) == self.chosen)?;
+        if grid.ctx.memory(|memory| memory.focused().is_none()) {
+            let moves = [
+                (Key::ArrowLeft, -1),
+                (Key::ArrowRight, 1),
+                (Key::ArrowUp, -(columns as isize)),
+                (Key::ArrowDown, columns as isize),
+            ];
+            for (_, shift) in
+                moves.into_iter().filter(|&(key, _)| grid.ctx.input(|input| input.key_pressed(key)))
+            {
+                place = place
+                    .checked_add_signed(shift)
+                    .filter(|&place| place < self.order.len())
+                    .unwrap_or(place);
+            }
+        }
+        self.chosen = Some(self.order[place]);
+        Some(place)
+    }
+
+    /// Until an atom is clicked, this follows the first on the sheet.
+    fn detail(&mut self, ui: &mut Ui, sheet: &Sheet, snapshot: &Snapshot) {
+        let (palette, atoms, space) = (Palette::of(ui), snapshot.model.dictionary.atoms(), ui.max_rect());
+        let atom = self.chosen.unwrap_or(self.order[0]);
+        sheet.paint(
+            ui.painter(),
+            palette,
+            Rect::from_min_size(space.min, vec2(DETAIL_HEIGHT, DETAIL_HEIGHT)),
+            atom,
+            atoms.row(atom),
+        );
+        let ui = &mut ui
+            .new_child(UiBuilder::new().max_rect(space.with_min_x(space.left() + DETAIL_HEIGHT + GAP)));
+        (ui.spacing_mut().item_spacing, ui.spacing_mut().interact_size.y) = (vec2(4.0, 4.0), 18.0);
+        let Some(probe) = &snapshot.probe else { return };
+        let detail = probe
+            .detail(atom, ((ui.available_width() / (USER_SIDE + 4.0)) as usize).saturating_sub(2).max(1));
+        let noun =
+            if snapshot.model.shape.is_some_and(|shape| shape.height > 1) { "patches" } else { "signals" };
+        ui.horizontal(|ui| {
+            ui.label(RichText::new(format!("Atom {atom}")).font(theme::strong(BODY)));
+            let twin = detail.twin.map_or(String::new(), |(twin, cosine)| {
+                format!(" · nearest twin {twin}, cosine {cosine:.2}")
+            });
+            widgets::aside(
+                ui,
+                format!("used by {:.1}% of {noun}{twin}", 100.0 * snapshot.upkeep.usage[atom]),
+            );
+        });
+
+        let strip = ui.allocate_exact_size(vec2(ui.available_width(), USER_SIDE), Sense::hover()).0;
+        let tile = |left: f32| Rect::from_min_size(egui::pos2(left, strip.top()), vec2(USER_SIDE, USER_SIDE));
+        // Signed to match the atom, since a negative coefficient uses it just as much.
+        let signed: Vec<_> = detail.users.iter().map(|(signal, value)| signal * value.signum()).collect();
+        let users = Sheet::new(
+            ui.ctx(),
+            Tiles::of(&signed.iter().map(|signal| signal.view()).collect::<Vec<_>>(), snapshot.model.shape)
+                .as_ref(),
+        );
+        for (index, signal) in signed.iter().enumerate() {
+            users.paint(
+                ui.painter(),
+                palette,
+                tile(strip.left() + index as f32 * (USER_SIDE + 4.0)),
+                index,
+                signal.view(),
+            );
+        }
+        let caption = if signed.is_empty() {
+            format!("none of the measured {noun} uses it")
+        } else {
+            format!("{noun} that use it most")
+        };
+        egui::Sides::new().show(ui, |ui| ui.weak(caption), |ui| detail.twin.map(|_| ui.weak("its twin")));
+        if let Some((twin, _)) = detail.twin {
+            let rect = tile(strip.right() - USER_SIDE);
+            sheet.paint(ui.painter(), palette, rect, twin, atoms.row(twin));
+            let response = ui
+                .interact(rect, ui.scope_id().with("twin"), Sense::click())
+                .on_hover_cursor(egui::CursorIcon::PointingHand);
+            response.widget_info(|| WidgetInfo::labeled(Role::Button, true, "Go to the twin"));
+            if response.clicked() {
+                self.chosen = Some(twin);
+            }
+        }
+    }
+}

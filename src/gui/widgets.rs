@@ -1,0 +1,137 @@
+//! The small pieces that every view is made of.
+
+use egui::{
+    Align, Button, Color32, ColorImage, Context, Frame, Label, Layout, Rect, Response, RichText, Sense,
+    Stroke, StrokeKind, TextureHandle, TextureOptions, Ui, UiBuilder, vec2,
+};
+
+use super::theme::{self, BODY, Palette, SMALL};
+
+/// Between cards, and around their contents.
+pub const GAP: f32 = 12.0;
+
+/// Fills `rect` with a card, and lays `contents` out inside it.
+pub fn card<Out>(
+    ui: &mut Ui,
+    rect: Rect,
+    name: impl egui::AsIdSalt,
+    contents: impl FnOnce(&mut Ui) -> Out,
+) -> Out {
+    let palette = Palette::of(ui);
+    ui.painter().rect(rect, 8.0, palette.panel, Stroke::new(1.0, palette.border), StrokeKind::Inside);
+    let mut inside = ui.new_child(UiBuilder::new().id_salt(name).max_rect(rect.shrink2(vec2(GAP, 8.0))));
+    inside.shrink_clip_rect(rect);
+    contents(&mut inside)
+}
+
+/// `rect` cut into equal columns with gaps between them.
+pub fn columns(rect: Rect, count: usize) -> impl Iterator<Item = Rect> {
+    let width = (rect.width() - GAP * (count - 1) as f32) / count as f32;
+    (0..count).map(move |index| {
+        Rect::from_min_size(rect.min + vec2(index as f32 * (width + GAP), 0.0), vec2(width, rect.height()))
+    })
+}
+
+pub fn rows(rect: Rect, count: usize) -> impl Iterator<Item = Rect> {
+    let flipped = |rect: Rect| Rect::from_x_y_ranges(rect.y_range(), rect.x_range());
+    columns(flipped(rect), count).map(flipped)
+}
+
+/// A card's first line: its title, and then `right`, laid out from the right.
+pub fn header(ui: &mut Ui, colour: Option<Color32>, title: &str, right: impl FnOnce(&mut Ui)) {
+    ui.allocate_ui_with_layout(
+        vec2(ui.available_width(), 26.0),
+        Layout::left_to_right(Align::Center),
+        |ui| {
+            if let Some(colour) = colour {
+                dot(ui, colour);
+            }
+            ui.label(RichText::new(title).font(theme::strong(BODY)));
+            ui.with_layout(Layout::right_to_left(Align::Center), right);
+        },
+    );
+}
+
+/// The one figure that a card is about.
+pub fn headline(ui: &mut Ui, text: impl Into<RichText>) -> Response {
+    ui.label(text.into().font(theme::strong(17.0)))
+}
+
+/// Quiet text that is cut short rather than pushing its neighbours aside.
+pub fn aside(ui: &mut Ui, text: impl Into<RichText>) -> Response {
+    ui.add(Label::new(text.into().weak()).truncate())
+}
+
+pub fn dot(ui: &mut Ui, colour: Color32) {
+    let (rect, _) = ui.allocate_exact_size(vec2(8.0, 8.0), Sense::hover());
+    ui.painter().circle_filled(rect.center(), 4.5, colour);
+}
+
+pub fn section_title(ui: &Ui, title: &str) -> RichText {
+    RichText::new(title.to_uppercase())
+        .font(theme::strong(SMALL))
+        .extra_letter_spacing(0.8)
+        .color(Palette::of(ui).weak)
+}
+
+pub fn section(ui: &mut Ui, title: &str) {
+    ui.add_space(7.0);
+    ui.label(section_title(ui, title));
+}
+
+/// A section that starts folded.
+pub fn folded(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) {
+    egui::CollapsingHeader::new(section_title(ui, title)).id_salt(title).show_unindented(ui, contents);
+}
+
+/// A button that is filled while it is the choice.
+pub fn toggle_button(ui: &Ui, is_on: bool, text: &str) -> Button<'static> {
+    let palette = Palette::of(ui);
+    if is_on {
+        Button::new(RichText::new(text).font(theme::strong(BODY)).color(palette.on_accent))
+            .fill(palette.accent)
+            .stroke((1.0, palette.accent))
+    } else {
+        Button::new(text.to_owned())
+    }
+}
+
+pub fn toggle(ui: &mut Ui, is_on: bool, text: &str) -> Response {
+    ui.add(toggle_button(ui, is_on, text))
+}
+
+/// A message with a coloured edge; `buttons` are laid out from the right.
+pub fn banner(ui: &mut Ui, colour: Color32, text: &str, buttons: impl FnOnce(&mut Ui)) {
+    let fill = Palette::of(ui).panel.lerp_to_gamma(colour, 0.12);
+    Frame::new().fill(fill).stroke((1.0, colour)).corner_radius(8).inner_margin(vec2(GAP, 7.0)).show(
+        ui,
+        |ui| {
+            egui::Sides::new().shrink_left().wrap().height(26.0).show(
+                ui,
+                |ui| ui.label(sentence(text)),
+                buttons,
+            );
+        },
+    );
+    ui.add_space(GAP - ui.spacing().item_spacing.y);
+}
+
+/// A message from the engine, begun with a capital unless it begins with a file's name.
+pub fn sentence(text: &str) -> String {
+    match text.split_once(' ') {
+        Some((first, rest))
+            if first.chars().all(|letter| letter.is_ascii_lowercase()) && !first.is_empty() =>
+        {
+            format!("{}{} {rest}", first[..1].to_uppercase(), &first[1..])
+        }
+        _ => text.to_owned(),
+    }
+}
+
+/// A texture whose pixels are never smoothed.
+pub fn texture(context: &Context, image: ColorImage) -> TextureHandle {
+    context.load_texture("pixels", image, TextureOptions::NEAREST)
+}
+
+/// All of a texture.
+pub const WHOLE: Rect = Rect { min: egui::Pos2::ZERO, max: egui::pos2(1.0, 1.0) };

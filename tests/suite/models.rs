@@ -1,0 +1,127 @@
+//! Model files and tables.
+
+use std::path::Path;
+
+use atomscope::experiment::Plan;
+use atomscope::files::{self, Table};
+use ndarray::array;
+use rand::RngExt;
+
+use crate::support::*;
+
+#[test]
+fn a_saved_run_resumes_bit_for_bit() {
+    let folder = tempfile::tempdir().unwrap();
+    let [half, resumed, whole] =
+        ["half.npz", "resumed.npz", "whole.npz"].map(|name| folder.path().join(name));
+    for chosen in [
+        "lambda=0.37 seed=18446744073709551615",
+        "prepare=whiten method=omp",
+        "method=fsa eta=0.013 update=gradient batch=77",
+    ] {
+        trained(&small_plan(chosen), 13).save(&half).unwrap();
+        trained(&Plan::resuming(files::read_model(&half).unwrap()), 17).save(&resumed).unwrap();
+        trained(&small_plan(chosen), 30).save(&whole).unwrap();
+        assert!(std::fs::read(&resumed).unwrap() == std::fs::read(&whole).unwrap(), "{chosen}");
+    }
+}
+
+const VERSION_1: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/model-v1.npz");
+
+#[test]
+fn a_model_of_format_version_1_opens_whole_and_goes_on() {
+    let saved = files::read_model(Path::new(VERSION_1)).unwrap();
+    assert_eq!(
+        saved.model.settings,
+        settings("patch=4 atoms=12 patches=500 prepare=whiten lambda=0.8 seed=3")
+    );
+    assert_eq!(
+        (saved.model.dictionary.atoms().dim(), saved.progress.steps, saved.sources.len()),
+        ((12, 16), 20, 5)
+    );
+    assert!(
+        saved.model.encoder.is_some()
+            && saved.model.preparation.whitening.is_some()
+            && saved.progress.statistics.is_some()
+    );
+    let objective = |steps| trained(&Plan::resuming(saved.clone()), steps).score().unwrap().0.objective();
+    assert!((objective(1) / objective(0) - 1.0).abs() < 0.05);
+}
+
+#[test]
+fn a_damaged_model_is_refused_or_read_as_it_was() {
+    let (folder, original, mut generator) =
+        (tempfile::tempdir().unwrap(), std::fs::read(VERSION_1).unwrap(), generator(1));
+    let (path, good) = (folder.path().join("damaged.npz"), files::read_model(Path::new(VERSION_1)).unwrap());
+    for round in 0..600 {
+        let (mut bytes, place) = (original.clone(), generator.random_range(0..original.len()));
+        if round % 10 == 0 {
+            bytes.truncate(place)
+        } else {
+            bytes[place] = generator.random()
+        }
+        std::fs::write(&path, bytes).unwrap();
+        match files::read_model(&path) {
+            Ok(read) => {
+                assert!(read.model.dictionary.atoms() == good.model.dictionary.atoms(), "byte {place}");
+                assert!(
+                    read.model.encoder == good.model.encoder
+                        && read.progress.statistics == good.progress.statistics,
+                    "byte {place}"
+                );
+            }
+            Err(error) => assert!(error.to_string().contains("damaged.npz")),
+        }
+    }
+}
+
+#[test]
+fn tables_of_any_type_order_and_byte_order_read_alike() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, wanted) = (folder.path().join("TABLE.NPY"), array![[1.0_f32, 2.0, 3.0], [4.0, 5.0, 6.0]]);
+    type Bytes = fn(f32) -> Vec<u8>;
+    let kinds: [(&str, Bytes); 6] = [
+        ("<f4", |value| value.to_le_bytes().to_vec()),
+        (">f4", |value| value.to_be_bytes().to_vec()),
+        (">f8", |value| f64::from(value).to_be_bytes().to_vec()),
+        ("|u1", |value| vec![value as u8]),
+        (">i2", |value| (value as i16).to_be_bytes().to_vec()),
+        ("<i8", |value| (value as i64).to_le_bytes().to_vec()),
+    ];
+    for (kind, bytes) in kinds {
+        for by_columns in [false, true] {
+            let stored = if by_columns { wanted.t() } else { wanted.view() };
+            write_npy(
+                &path,
+                kind,
+                by_columns,
+                "(2, 3)",
+                &stored.iter().flat_map(|&value| bytes(value)).collect::<Vec<_>>(),
+            );
+            assert_eq!(Table::open(&path, false).unwrap().read_all().unwrap(), wanted, "{kind}");
+            assert_eq!(Table::open(&path, true).unwrap().read_all().unwrap(), wanted.t(), "{kind}");
+        }
+    }
+}
+
+#[test]
+fn a_bad_table_is_refused_with_the_cause() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("bad.npy");
+    let with_nan: Vec<u8> =
+        [1.0, 2.0, 3.0, 4.0, f32::NAN, 6.0].iter().flat_map(|value| value.to_le_bytes()).collect();
+    let cases = [
+        ("<f4", "(2, 3)", "row 2, column 2 is NaN"),
+        ("<f4", "(3, 3)", "cut short"),
+        ("<f4", "(1000000, 1000000)", "cut short"),
+        ("<f4", "(4294967296, 4294967296)", "bad.npy"),
+        ("<f4", "(0, 3)", "empty"),
+        ("<f4", "(1, 2, 3)", "one signal a row"),
+        ("<c8", "(1, 3)", "real numbers"),
+    ];
+    for (kind, shape, cause) in cases {
+        write_npy(&path, kind, false, shape, &with_nan[..if shape == "(3, 3)" { 16 } else { 24 }]);
+        let message = Table::open(&path, false).and_then(Table::read_all).unwrap_err().to_string();
+        assert!(message.contains("bad.npy") && message.contains(cause), "{shape}: {message}");
+    }
+}

@@ -1,0 +1,110 @@
+//! Patches, preparation, and rebuilding pictures.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use atomscope::Cancel;
+use atomscope::data::{Dataset, Picture, Pool, Preparation, Prepare, Quality};
+use atomscope::experiment::{Comparison, Entrant, Outcome};
+use atomscope::learning::Model;
+use ndarray::{Array2, Array3, Axis};
+
+use crate::support::*;
+
+#[test]
+fn every_preparation_does_what_it_says_and_is_undone() {
+    let mut raw = gaussian(300, 9, 1) * 0.1 + 0.5;
+    raw.row_mut(0).fill(0.3);
+    for &kind in Prepare::ALL {
+        let mut fitted_on = raw.clone();
+        let (preparation, mut signals) = (Preparation::fit(kind, &mut fitted_on).unwrap(), raw.clone());
+        let removed = preparation.apply(&mut signals);
+        assert_eq!(signals, fitted_on);
+        if kind != Prepare::None {
+            assert!(
+                largest(wide(signals.sum_axis(Axis(1)).view())) < 1e-4
+                    && signals.row(0).iter().all(|&sample| sample == 0.0),
+                "{kind:?}"
+            );
+        }
+        match kind {
+            Prepare::Unit => assert!((signals.row(1).pow2().sum() - 1.0).abs() < 1e-5),
+            Prepare::Contrast => assert!((signals.pow2().mean().unwrap() - 1.0).abs() < 1e-4),
+            _ => {}
+        }
+        preparation.undo(&mut signals, &removed);
+        assert!(largest(wide((signals - &raw).view())) < 1e-5, "{kind:?}");
+    }
+}
+
+#[test]
+fn contrast_treats_a_dim_picture_as_it_does_a_bright_one() {
+    let (mut bright, mut dim) = (gaussian(300, 9, 2), gaussian(300, 9, 2) / 4096.0);
+    [&mut bright, &mut dim]
+        .into_iter()
+        .for_each(|signals| drop(Preparation::fit(Prepare::Contrast, signals).unwrap()));
+    assert!(largest(wide((bright - dim).view())) < 1e-4);
+}
+
+#[test]
+fn held_out_patches_share_no_pixel_with_training_patches() {
+    for (height, width) in [(40, 70), (70, 40), (1, 500)] {
+        let numbered = Picture::new(Array3::from_shape_fn((height, width, 1), |(row, column, _)| {
+            (row * width + column) as f32
+        }))
+        .unwrap();
+        let settings = settings("patch=5 prepare=none");
+        let data = Dataset::fit(Pool::from_picture(&numbered, 0, 1, &settings).unwrap(), &settings).unwrap();
+        let pixels =
+            |signals: &Array2<f32>| signals.iter().map(|&pixel| pixel as usize).collect::<HashSet<_>>();
+        assert!(!data.held_out.is_empty() && pixels(&data.held_out).is_disjoint(&pixels(&data.training)));
+    }
+}
+
+#[test]
+fn psnr_and_ssim_match_scikit_image() {
+    // From skimage.metrics with data_range=1, on the same two arrays.
+    let original = scene(30, 41, 3);
+    let quality = Quality::of(
+        &Picture::new(original.samples().mapv(|sample| (sample * 6.0).round() / 6.0)).unwrap(),
+        &original,
+    );
+    assert!((quality.psnr - 27.6791).abs() < 1e-3 && (quality.ssim - 0.94166).abs() < 1e-4, "{quality:?}");
+}
+
+fn rebuilt(picture: &Picture, model: &Model, chosen: &str) -> Outcome {
+    let entrant = Entrant { model: model.clone(), settings: settings(chosen) };
+    let mut comparison = Comparison::new(Arc::new(picture.clone()), entrant, &Cancel::default()).unwrap();
+    while comparison.share_done() < 1.0 {
+        comparison.step(&Cancel::default()).unwrap();
+    }
+    comparison.outcome().unwrap()
+}
+
+#[test]
+fn a_complete_basis_rebuilds_every_pixel_at_any_size_and_stride() {
+    for (height, width, channels, length) in
+        [(4, 4, 1, 16), (13, 22, 1, 16), (13, 22, 3, 16), (9, 5, 3, 48), (9, 5, 1, 48), (1, 90, 1, 7)]
+    {
+        let (picture, model) =
+            (scene(height, width, channels), Model::from_atoms(Array2::eye(length)).unwrap());
+        for stride in [1, 2, 3, 4, 9] {
+            let outcome = rebuilt(&picture, &model, &format!("method=omp k={length} stride={stride}"));
+            assert!(outcome.quality.psnr > 100.0, "{height}×{width}×{channels}, stride {stride}");
+        }
+    }
+}
+
+#[test]
+fn l1_methods_are_matched_to_k_and_fsa_beats_lars() {
+    let (picture, training) = (scene(70, 90, 1), trained(&small_plan(""), 60));
+    let outcome = |method: &str| rebuilt(&picture, training.trainer.model(), &format!("method={method} k=4"));
+    for method in ["fase", "smo", "lasso", "feature-sign", "lars", "fsa"] {
+        assert!(
+            (outcome(method).mean_nonzeros - 4.0).abs() < 0.2,
+            "{method}: {}",
+            outcome(method).mean_nonzeros
+        );
+    }
+    assert!(outcome("fsa").quality.psnr > outcome("lars").quality.psnr + 1.0);
+}
