@@ -10,16 +10,18 @@ import argparse
 import sys
 import warnings
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 import scipy.sparse
 import spams
-from common import SCRATCH, Matrix, atomscope, dictionary, patches, print_header, print_row, saved, timed
 from sklearn.decomposition import sparse_encode
 from threadpoolctl import threadpool_limits
 
-TASKS = "lasso:10,lasso:30,smo:10,smo:30,poster:8,omp:8,ormp:3,ormp:8,ormp:32,beam:8"
+from common import SCRATCH, Matrix, atomscope, dictionary, patches, print_header, print_row, saved, timed
+
+TASKS = "lasso:10,lasso:30,smo:10,smo:30,poster:10,omp:8,ormp:3,ormp:8,ormp:32"
 PURSUITS = {"omp", "ormp", "beam", "fsa"}
 # scikit-learn is so much slower that it gets only this many of the signals.
 FEW = 300
@@ -120,7 +122,19 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=1.0, help="about how long SPAMS runs each time")
     options = parser.parse_args()
 
-    print_header("d×p", "method", "non-zeros", "threads", "signals/s", "SPAMS", "× SPAMS", "× scikit-learn", "objective over SPAMS's", "time over Dᵀx", "process over coding")
+    print_header(
+        "d×p",
+        "method",
+        "non-zeros",
+        "threads",
+        "signals/s",
+        "SPAMS",
+        "× SPAMS",
+        "× scikit-learn",
+        "objective over SPAMS's",
+        "time over Dᵀx",
+        "process over coding",
+    )
     agreed = []
     for side, count in (map(int, shape.split("x")) for shape in options.shapes.split(",")):
         atoms, pool = dictionary(side, count), patches(side, min(300_000, 100_000_000 // side**2), seed=2)
@@ -128,8 +142,8 @@ def main() -> None:
             task = Task(method, int(nonzeros), atoms)
             if method not in PURSUITS:
                 task.find_penalty(pool[:FEW])
-            pace = timed(lambda task=task, pool=pool: task.spams(pool[:2000], 1))[0] / 2000  # type: ignore[misc]
-            signals = pool[: max(2000, int(options.seconds / pace))]
+            pace = timed(partial(task.spams, pool[:2000], 1))[0] / 2000
+            signals = pool[: max(20_000, int(options.seconds / pace))]
             agreed += [measure(task, signals, int(threads), options.repeats) for threads in options.threads.split(",")]
     sys.exit(0 if all(agreed) else "some answers disagree with the peers'")
 

@@ -10,8 +10,9 @@ from collections.abc import Callable
 
 import numpy as np
 import spams
-from common import SCRATCH, Matrix, atomscope, patches, print_header, print_row, saved, timed
 from threadpoolctl import threadpool_limits
+
+from common import SCRATCH, Matrix, atomscope, patches, print_header, print_row, saved, timed
 
 
 def objective(atoms: Matrix, signals: Matrix, penalty: float) -> float:
@@ -48,7 +49,14 @@ def measure(side: int, count: int, thread_counts: list[int]) -> None:
     ours = reached(steps)
     for threads, (theirs, _) in zip(thread_counts, peer_runs, strict=True):
         seconds = min(atomscope("train", *recipe, "--steps", steps, "--threads", threads)["seconds"] for _ in range(3))
-        cells = [f"{target:.5f}", f"{theirs:.2f}", f"{ours:.5f}", steps, f"{seconds:.3f}", f"**{theirs / seconds:.1f}**"]
+        cells = [
+            f"{target:.5f}",
+            f"{theirs:.2f}",
+            f"{ours:.5f}",
+            steps,
+            f"{seconds:.3f}",
+            f"**{theirs / seconds:.1f}**",
+        ]
         print_row(f"{side**2}×{count}", threads, *cells)
 
 
@@ -57,7 +65,9 @@ def main() -> None:
     parser.add_argument("--shapes", default="8x256,16x512", help="patch side x atoms")
     parser.add_argument("--threads", default="1,2")
     options = parser.parse_args()
-    print_header("d×p", "threads", "SPAMS's objective", "its seconds", "our objective", "steps", "our seconds", "× SPAMS")
+    print_header(
+        "d×p", "threads", "SPAMS's objective", "its seconds", "our objective", "steps", "our seconds", "× SPAMS"
+    )
     for side, count in (map(int, shape.split("x")) for shape in options.shapes.split(",")):
         measure(side, count, [int(threads) for threads in options.threads.split(",")])
 

@@ -38,8 +38,8 @@ pub struct Basis<'a> {
 impl<'a> Basis<'a> {
     pub fn new(dictionary: &'a Dictionary, most_atoms: usize) -> Self {
         let capacity = most_atoms.min(dictionary.atom_count()).min(dictionary.signal_length());
-        // One spare row and slot, for trying an atom when the basis is full.
-        let rows = Rows::zeros(capacity + 1, (dictionary.gram.width + capacity + 1).next_multiple_of(16));
+        // One spare slot, for trying an atom when the basis is full. Rows are added as they are needed.
+        let rows = Rows::zeros(0, (dictionary.gram.width + capacity + 1).next_multiple_of(16));
         Self {
             gram: &dictionary.gram,
             atoms: Vec::with_capacity(capacity),
@@ -99,6 +99,7 @@ impl<'a> Basis<'a> {
         let shared =
             self.atoms.iter().zip(&other.atoms).take_while(|(one, other)| are_alike && one == other).count();
         let rest = shared * self.rows.width..other.len() * self.rows.width;
+        self.rows.numbers.grow_to(rest.end);
         self.rows.numbers[rest.clone()].copy_from_slice(&other.rows.numbers[rest]);
         self.atoms.clone_from(&other.atoms);
         self.weights.clone_from(&other.weights);
@@ -111,6 +112,7 @@ impl<'a> Basis<'a> {
     #[inline(always)]
     pub fn admit<S: Simd>(&mut self, simd: S, atom: usize) -> Option<f32> {
         let (slot, split, width) = (self.len(), self.split(), self.rows.width);
+        self.rows.numbers.grow_to((slot + 1) * width);
         let (earlier, row) = self.rows.numbers.split_at_mut(slot * width);
         let (mut outside, mut place) = (self.gram.row(atom)[atom], atom);
         for (mix, weight) in self.mix.iter_mut().zip(&self.weights) {

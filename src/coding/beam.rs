@@ -30,6 +30,13 @@ struct Branch<'a> {
     next: Candidate,
 }
 
+impl Branch<'_> {
+    /// Rounding flatters an ill-conditioned fit, so it must win by a margin.
+    fn error(&self) -> f32 {
+        self.fit.error + if self.fit.basis.verdict() == Verdict::Solved { 0.0 } else { 1e-2 }
+    }
+}
+
 /// A branch of the next depth.
 #[derive(Clone, Copy)]
 struct Growth {
@@ -67,7 +74,7 @@ impl<'a> Beam<'a> {
             // As one integer each, since a branch on which is better could not be predicted.
             let rank = |(index, branch): (usize, &Branch<'_>)| {
                 let error = if branch.next.1 > LEAST_GAIN {
-                    (branch.fit.error - branch.next.1).max(0.0)
+                    (branch.error() - branch.next.1).max(0.0)
                 } else {
                     f32::INFINITY
                 };
@@ -100,7 +107,7 @@ impl<'a> Beam<'a> {
         self.choose_growths(simd, if room == 1 { 1 } else { self.width });
         // A fit that no atom can improve has no growths, and must not be lost to worse ones.
         let leader =
-            *self.growths.first().filter(|leader| leader.error <= self.branches[self.best].fit.error)?;
+            *self.growths.first().filter(|leader| leader.error <= self.branches[self.best].error())?;
         for index in 0..self.growths.len() {
             let parent = self.growths[index].parent;
             if self.growths[..index].iter().any(|earlier| earlier.parent == parent) {
@@ -119,7 +126,7 @@ impl<'a> Beam<'a> {
             branch.next =
                 Some(branch.fit.add(simd, atom)).filter(|_| branch.fit.basis.room() > 0).unwrap_or_default();
             self.live = self.live.max(parent + 1);
-            if self.branches[parent].fit.error < self.branches[self.best].fit.error {
+            if self.branches[parent].error() < self.branches[self.best].error() {
                 self.best = parent;
             }
         }
@@ -171,13 +178,12 @@ impl<'a> Beam<'a> {
         )?;
         let trial = usize::from(self.best == 0);
         self.copy(self.best, trial);
-        let before = self.branches[self.best].fit.error;
         let fit = &mut self.branches[trial].fit;
         let out = fit.basis.atoms[slot] as usize;
         fit.remove(simd, slot);
         fit.add(simd, into);
         let allowed = (0..fit.basis.len()).all(|slot| self.signs.pull(fit.coefficient(slot)) >= 0.0);
-        if !allowed || fit.error >= before {
+        if !allowed || self.branches[trial].error() >= self.branches[self.best].error() {
             return None;
         }
         self.best = trial;

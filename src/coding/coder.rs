@@ -1,8 +1,11 @@
 //! A method bound to a dictionary and to its settings, ready to code signals on all threads.
 
+use std::time::{Duration, Instant};
+
 use ndarray::{ArrayView1, ArrayView2, Axis, s};
 
 use super::beam::Beam;
+use super::coded::{Coded, Remarks, Scored};
 use super::driver::{Driver, Observer};
 use super::feature_sign::FeatureSign;
 use super::fsa::{Fsa, FsaOptions};
@@ -10,8 +13,9 @@ use super::homotopy::Homotopy;
 use super::irls::Irls;
 use super::projection::Pick;
 use super::pursuit::Pursuit;
+use super::score::{Score, Scorer};
 use super::smo::{Smo, SmoOptions};
-use super::solver::{Event, Signs, Verdict};
+use super::solver::{Event, Signs};
 use super::{
     ALPHA, ETA, ITERATIONS, K, LAMBDA, MAX_ERROR, METHOD, MU, Method, NON_NEGATIVE, Q, REFIT, TOLERANCE,
     WARM_START, WIDTH,
@@ -22,52 +26,11 @@ use crate::model::{Codes, Dictionary, Encoder};
 use crate::settings::{Settings, Value};
 use crate::{Cancel, Error, Result};
 
+/// Signals coded together: enough to make the product with the dictionary efficient, and few enough
+/// to stay in cache.
+pub(super) const BLOCK: usize = 64;
 /// `lambda = auto` is this many times the root mean square of the samples.
 const AUTO_LAMBDA: f32 = 1.1;
-
-/// Codes, and what a user should know about how they came out.
-#[derive(Debug, Clone)]
-pub struct Coded {
-    /// A row a signal.
-    pub codes: Codes,
-    /// Counts of the signals that did not go as planned.
-    pub remarks: Remarks,
-}
-
-/// Counts of the signals that did not go as planned.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct Remarks {
-    /// All the signals coded.
-    pub signals: usize,
-    /// Those where the coder stopped short of its tolerance or error bound.
-    pub short: usize,
-    /// Those where one of FSA's fixed steps raised the loss.
-    pub overshot: usize,
-    /// Those whose code is all zero.
-    pub empty: usize,
-    /// For an L1 method: the λ below which some of those would not be zero.
-    pub largest_useful_lambda: f32,
-    /// The sum of ‖x − Dz‖² − ‖x‖² before any refit, for a fixed step.
-    pub(super) error_added: f64,
-}
-
-impl Remarks {
-    pub(super) fn note(&mut self, verdict: Verdict) {
-        self.signals += 1;
-        self.short += usize::from(verdict == Verdict::Short);
-        self.overshot += usize::from(verdict == Verdict::Overshot);
-    }
-
-    /// Adds the counts of more signals.
-    pub fn add(&mut self, more: &Self) {
-        self.signals += more.signals;
-        self.short += more.short;
-        self.overshot += more.overshot;
-        self.empty += more.empty;
-        self.largest_useful_lambda = self.largest_useful_lambda.max(more.largest_useful_lambda);
-        self.error_added += more.error_added;
-    }
-}
 
 /// One step of a coder on one signal.
 #[derive(Debug, Clone)]
@@ -219,24 +182,51 @@ impl<'a> Coder<'a> {
 
     /// [`encode`](Self::encode) that another thread can stop.
     pub fn encode_until(&self, signals: ArrayView2<'_, f32>, cancel: &Cancel) -> Result<Coded> {
+        Ok(self.encode_all(signals, cancel, false)?.coded)
+    }
+
+    /// [`encode`](Self::encode), scoring each block while it is still in cache, with the KKT
+    /// violations for an L1 method.
+    pub(crate) fn encode_and_score(&self, signals: ArrayView2<'_, f32>) -> Result<Scored> {
+        self.encode_all(signals, &Cancel::default(), true)
+    }
+
+    fn encode_all(&self, signals: ArrayView2<'_, f32>, cancel: &Cancel, is_scored: bool) -> Result<Scored> {
         self.dictionary.check_length(signals.ncols())?;
         let signals = signals.as_standard_layout();
-        let block = self.block_length(signals.nrows());
+        let block = linalg::block_length(signals.nrows(), BLOCK);
         let blocks = with_solver!(self, |make| linalg::map_blocks(
             signals.nrows(),
             block,
-            || Driver::new(self, make(), block),
-            |driver, rows| vectorized!(|simd| driver.run(simd, signals.slice(s![rows, ..]), cancel, &mut ())),
+            || (Driver::new(self, make(), block), is_scored.then(|| Scorer::new(self, self.method.is_l1()))),
+            |(driver, scorer), rows| {
+                let (signals, started) = (signals.slice(s![rows, ..]), Instant::now());
+                let coded = vectorized!(|simd| driver.run(simd, signals, cancel, &mut ()))?;
+                let coding = started.elapsed();
+                let score =
+                    scorer.as_mut().map(|scorer| scorer.score(signals, &driver.products, &coded.codes, 0));
+                Ok(Scored {
+                    coded,
+                    score: score.unwrap_or_default(),
+                    coding,
+                    scoring: started.elapsed() - coding,
+                })
+            },
         ));
         let blocks = blocks.into_iter().collect::<Result<Vec<_>>>()?;
+        let coded = Coded { codes: Codes::empty(self.dictionary.atom_count()), remarks: Remarks::default() };
         let mut all =
-            Coded { codes: Codes::empty(self.dictionary.atom_count()), remarks: Remarks::default() };
-        all.codes.reserve(signals.nrows(), blocks.iter().map(|block| block.codes.nonzeros()).sum());
+            Scored { coded, score: Score::default(), coding: Duration::ZERO, scoring: Duration::ZERO };
+        all.coded
+            .codes
+            .reserve(signals.nrows(), blocks.iter().map(|block| block.coded.codes.nonzeros()).sum());
         for block in &blocks {
-            all.codes.append(&block.codes);
-            all.remarks.add(&block.remarks);
+            all.coded.codes.append(&block.coded.codes);
+            all.coded.remarks.add(&block.coded.remarks);
+            all.score.add(&block.score);
+            (all.coding, all.scoring) = (all.coding + block.coding, all.scoring + block.scoring);
         }
-        self.check_result(&all)?;
+        self.check_result(&all.coded)?;
         Ok(all)
     }
 
@@ -276,11 +266,6 @@ impl<'a> Coder<'a> {
             ));
         }
         warnings
-    }
-
-    /// Enough signals to make the product with the dictionary efficient, and few enough to stay in cache.
-    pub(super) fn block_length(&self, signals: usize) -> usize {
-        linalg::block_length(signals, if self.dictionary.atoms().len() > 1 << 16 { 192 } else { 48 })
     }
 
     fn check_result(&self, coded: &Coded) -> Result<()> {

@@ -1,13 +1,14 @@
 //! Runs any solver over a block of signals: to standard units, step to the end, and back.
 
-use ndarray::{ArrayView2, ArrayViewMut2};
+use ndarray::ArrayView2;
 use pulp::Simd;
 
-use super::coder::{Coded, Coder, Remarks};
+use super::products::Products;
 use super::projection::{Pick, Projection};
 use super::smo::{Smo, SmoOptions};
 use super::solver::{Entry, Event, Signal, Solver, Verdict};
-use crate::linalg::{self, PADDING, Rows};
+use super::{Coded, Coder, Remarks};
+use crate::linalg::{self, Lanes, PADDING, Rows};
 use crate::model::{Codes, Dictionary};
 use crate::{Cancel, Result};
 
@@ -28,8 +29,9 @@ impl Observer for () {
 pub struct Driver<'a, T> {
     coder: &'a Coder<'a>,
     solver: T,
+    pub products: Products,
+    /// The correlations of the signals that are being stepped, in standard units.
     correlations: Rows,
-    guesses: Vec<f32>,
     code: Vec<Entry>,
     polisher: Option<Smo<'a>>,
     refitter: Option<Projection<'a>>,
@@ -42,8 +44,8 @@ impl<'a, T: Solver> Driver<'a, T> {
         Self {
             coder,
             solver,
-            correlations: Rows::zeros(block, count),
-            guesses: vec![0.0; if coder.encoder.is_some() { block * count } else { 0 }],
+            products: Products::new(coder, block),
+            correlations: Rows::zeros(PADDING, count),
             code: Vec::new(),
             polisher: None,
             refitter: None,
@@ -61,26 +63,21 @@ impl<'a, T: Solver> Driver<'a, T> {
         observer: &mut impl Observer,
     ) -> Result<Coded> {
         let (dictionary, (rows, length)) = (self.coder.dictionary, signals.dim());
-        dictionary.correlate(signals, &mut self.correlations);
-        let guess_length = self.coder.encoder.map_or(0, |encoder| {
-            let shape = (rows, dictionary.atom_count());
-            encoder
-                .guess_into(signals, ArrayViewMut2::from_shape(shape, &mut self.guesses).expect("a block"));
-            shape.1
-        });
+        self.products.correlate(self.coder, signals);
+        self.products.guess(self.coder, signals);
         let samples = signals.to_slice().expect("stored by rows");
         let mut coded = Coded { codes: Codes::empty(dictionary.atom_count()), remarks: Remarks::default() };
         coded.codes.reserve(rows, self.nonzeros_in_last_block * 9 / 8);
 
         let (together, width) = (if T::SIDE_BY_SIDE { S::F32_LANES } else { 1 }, self.correlations.width);
-        let mut correlations = self.correlations.numbers.chunks_exact_mut(width);
-        let mut group = [Signal::default(); PADDING];
         for first in (0..rows).step_by(together) {
             cancel.check()?;
+            let (mut group, mut scaled) = ([Signal::default(); PADDING], &mut *self.correlations.numbers);
             let group = &mut group[..together.min(rows - first)];
-            for ((signal, row), correlations) in group.iter_mut().zip(first..).zip(&mut correlations) {
-                let guess = &self.guesses[row * guess_length..][..guess_length];
-                *signal = standardize(simd, &samples[row * length..][..length], guess, correlations)?;
+            for (signal, row) in group.iter_mut().zip(first..) {
+                let own;
+                (own, scaled) = scaled.split_at_mut(width);
+                *signal = standardize(simd, &samples[row * length..][..length], self.products.of(row), own)?;
             }
             self.solver.start(simd, group);
             step_to_the_end(simd, &mut self.solver, dictionary, &group[0], observer);
@@ -145,7 +142,7 @@ fn step_to_the_end<S: Simd>(
 fn standardize<'a, S: Simd>(
     simd: S,
     samples: &'a [f32],
-    guess: &'a [f32],
+    [as_given, guess]: [&'a [f32]; 2],
     correlations: &'a mut [f32],
 ) -> Result<Signal<'a>> {
     let energy = linalg::energy(simd, samples);
@@ -153,8 +150,8 @@ fn standardize<'a, S: Simd>(
     // A power of two, so that scaling rounds nothing.
     let doublings = if energy == 0.0 { 0 } else { ((energy.to_bits() >> 52) as i32 - 1023) >> 1 };
     let scale = f32::from_bits(((127 - doublings.clamp(-126, 126)) as u32) << 23);
-    for correlation in &mut *correlations {
-        *correlation *= scale;
+    for at in 0..linalg::vector_count::<S>(correlations.len()) {
+        (simd.load(&as_given[..correlations.len()], at) * simd.splat(scale)).store(correlations, at);
     }
     Ok(Signal { samples, guess, correlations, energy: (energy * f64::from(scale).powi(2)) as f32, scale })
 }

@@ -2,6 +2,7 @@
 
 mod basis;
 mod beam;
+mod coded;
 mod coder;
 mod driver;
 mod feature_sign;
@@ -9,6 +10,7 @@ mod fsa;
 mod homotopy;
 mod irls;
 mod method;
+mod products;
 mod projection;
 mod pursuit;
 mod score;
@@ -17,7 +19,8 @@ mod smo;
 mod solver;
 
 pub use beam::WIDTH;
-pub use coder::{Coded, Coder, Remarks, TracedStep};
+pub use coded::{Coded, Remarks};
+pub use coder::{Coder, TracedStep};
 pub use fsa::{ETA, MU};
 pub use irls::Q;
 pub use method::{ITERATIONS, K, LAMBDA, METHOD, Method, NON_NEGATIVE, REFIT};

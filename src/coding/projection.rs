@@ -7,8 +7,11 @@ use super::solver::{Entry, NOISE, Signal, Signs};
 use crate::linalg::{self, Argmax, Buffer, Lanes, Vector, outlined, vector_count};
 use crate::model::Dictionary;
 
-/// Added to a squared length before dividing by it, so that dependent atoms score near zero.
-pub const SMALLEST_OUTSIDE: f32 = 1e-6;
+/// Added to each squared length outside the span, so that of atoms that gain alike, the one least
+/// like those already chosen wins.
+const TIE_BREAK: f32 = 1e-6;
+/// A squared length below this is too unsure to divide by, and counts as this.
+const SMALLEST_OUTSIDE: f32 = 2e-4;
 
 /// How the next atom is picked.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -26,7 +29,7 @@ pub struct Projection<'a> {
     pub basis: Basis<'a>,
     /// The residual, tracked: its correlations, and then the coefficients, negated.
     pub residual: Buffer,
-    /// Each atom's squared length outside the span, plus [`SMALLEST_OUTSIDE`]. For [`Pick::Gain`].
+    /// Each atom's squared length outside the span, plus [`TIE_BREAK`]. For [`Pick::Gain`].
     pub outside: Buffer,
     /// What adding each atom would gain. For [`Pick::Gain`].
     gains: Buffer,
@@ -60,7 +63,7 @@ impl<'a> Projection<'a> {
         let (correlations, coefficients) = self.residual.split_at_mut(self.basis.split());
         correlations.copy_from_slice(signal.correlations);
         coefficients.fill(0.0);
-        self.outside.fill(1.0 + SMALLEST_OUTSIDE);
+        self.outside.fill(1.0 + TIE_BREAK);
         self.error = signal.energy;
     }
 

@@ -1,14 +1,14 @@
 //! The objective and the optimality of codes, from the codes alone and alike for every coder.
 
-use std::ops::Range;
-
-use ndarray::{ArrayView2, ArrayViewMut2, s};
+use ndarray::{ArrayView2, s};
 use pulp::Simd;
 
+use super::coder::BLOCK;
+use super::products::Products;
 use super::{Coder, TOLERANCE};
 use crate::Result;
 use crate::error::require;
-use crate::linalg::{self, Buffer, Lanes, Rows, Start, vector_count, vectorized};
+use crate::linalg::{self, Buffer, Lanes, Start, vector_count, vectorized};
 use crate::model::{Code, Codes};
 
 /// How far codes are from optimal. For the L1 methods these are the KKT violations; for the
@@ -104,12 +104,19 @@ impl Coder<'_> {
             "the codes do not belong to these signals and this dictionary"
         );
         let signals = signals.as_standard_layout();
-        let block = self.block_length(signals.nrows());
+        let block = linalg::block_length(signals.nrows(), BLOCK);
         let blocks = linalg::map_blocks(
             signals.nrows(),
             block,
-            || Scorer::new(self, block, optimality),
-            |scorer, rows| vectorized!(|simd| scorer.run(simd, signals.view(), codes, rows)),
+            || (Scorer::new(self, optimality), Products::new(self, block)),
+            |(scorer, products), rows| {
+                let signals = signals.slice(s![rows.clone(), ..]);
+                products.guess(self, signals);
+                if optimality {
+                    products.correlate(self, signals);
+                }
+                scorer.score(signals, products, codes, rows.start)
+            },
         );
         let mut total = Score::default();
         blocks.iter().for_each(|block| total.add(block));
@@ -117,31 +124,38 @@ impl Coder<'_> {
     }
 }
 
-struct Scorer<'a> {
+pub(super) struct Scorer<'a> {
     coder: &'a Coder<'a>,
     optimality: bool,
     tolerance: f32,
     residual: Buffer,
-    correlations: Rows,
-    guesses: Vec<f32>,
     /// f − z.
     gap: Buffer,
     pulls: Buffer,
 }
 
 impl<'a> Scorer<'a> {
-    fn new(coder: &'a Coder<'a>, block: usize, optimality: bool) -> Self {
-        let (count, length) = coder.dictionary.atoms().dim();
+    pub fn new(coder: &'a Coder<'a>, optimality: bool) -> Self {
+        let ((count, length), tolerance) = (coder.dictionary.atoms().dim(), coder.settings.get(&TOLERANCE));
         Self {
             coder,
             optimality,
-            tolerance: coder.settings.get(&TOLERANCE),
+            tolerance,
             residual: Buffer::zeros(length),
-            correlations: Rows::zeros(block, count),
-            guesses: vec![0.0; block * count],
             gap: Buffer::zeros(count),
             pulls: Buffer::zeros(count),
         }
+    }
+
+    /// Scores a block of contiguous `signals`, whose codes begin at row `first`.
+    pub fn score(
+        &mut self,
+        signals: ArrayView2<'_, f32>,
+        products: &Products,
+        codes: &Codes,
+        first: usize,
+    ) -> Score {
+        vectorized!(|simd| self.run(simd, signals, products, codes, first))
     }
 
     #[inline(always)]
@@ -149,24 +163,16 @@ impl<'a> Scorer<'a> {
         &mut self,
         simd: S,
         signals: ArrayView2<'_, f32>,
+        products: &Products,
         codes: &Codes,
-        rows: Range<usize>,
+        first: usize,
     ) -> Score {
-        let (dictionary, signals) = (self.coder.dictionary, signals.slice(s![rows.clone(), ..]));
+        let dictionary = self.coder.dictionary;
         let (count, length) = dictionary.atoms().dim();
-        let mut score = Score { signals: rows.len(), ..Score::default() };
-        if let Some(encoder) = self.coder.encoder {
-            encoder.guess_into(
-                signals,
-                ArrayViewMut2::from_shape((rows.len(), count), &mut self.guesses).expect("a block"),
-            );
-        }
-        if self.optimality {
-            dictionary.correlate(signals, &mut self.correlations);
-        }
-        let samples = signals.to_slice().expect("stored by rows");
-        for (index, (signal, samples)) in rows.zip(samples.chunks_exact(length)).enumerate() {
-            let (code, residual) = (codes.row(signal), &mut *self.residual);
+        let mut score = Score { signals: signals.nrows(), ..Score::default() };
+        for (index, samples) in signals.to_slice().expect("stored by rows").chunks_exact(length).enumerate() {
+            let (code, residual, [correlations, guess]) =
+                (codes.row(first + index), &mut *self.residual, products.of(index));
             residual[..length].copy_from_slice(samples);
             dictionary.add_up(simd, residual, Start::Output, -1.0, code);
             score.squared_error += linalg::energy(simd, residual);
@@ -176,22 +182,27 @@ impl<'a> Scorer<'a> {
                     f64::from(lambda) * f64::from(code.values.iter().map(|value| value.abs()).sum::<f32>());
             }
             if self.coder.encoder.is_some() {
-                self.gap[..count].copy_from_slice(&self.guesses[index * count..][..count]);
+                self.gap[..count].copy_from_slice(guess);
                 code.entries().for_each(|(atom, value)| self.gap[atom] -= value);
                 score.encoder_term += 0.5 * f64::from(self.coder.alpha) * linalg::energy(simd, &self.gap);
             }
             if self.optimality {
-                self.add_violations(simd, index, code, &mut score.violations);
+                self.add_violations(simd, correlations, code, &mut score.violations);
             }
         }
         score
     }
 
     #[inline(always)]
-    fn add_violations<S: Simd>(&mut self, simd: S, index: usize, code: Code<'_>, total: &mut Violations) {
+    fn add_violations<S: Simd>(
+        &mut self,
+        simd: S,
+        correlations: &[f32],
+        code: Code<'_>,
+        total: &mut Violations,
+    ) {
         let (dictionary, signs) = (self.coder.dictionary, self.coder.signs);
-        let (lengths, correlations, pulls) =
-            (&*dictionary.lengths, self.correlations.row(index), &mut *self.pulls);
+        let (lengths, pulls) = (&*dictionary.lengths, &mut *self.pulls);
         let terms = code.entries().map(|(atom, value)| (dictionary.gram.row(atom), -value * lengths[atom]));
         linalg::combine(simd, pulls, Start::From(correlations), terms);
         let mut strongest = simd.splat(0.0);

@@ -23,7 +23,7 @@ pub static TOLERANCE: Setting<f32> = Setting::new(Spec {
     key: "tolerance",
     symbol: "",
     name: "tolerance",
-    meaning: "SMO stops when no KKT violation is above this share of the signal's largest correlation with an atom.",
+    meaning: "SMO leaves no KKT violation above this share of the signal's largest correlation with an atom. It goes further where λ is very small.",
     range: Range::Number { allowed: [1e-9, 1e-3], usual: [1e-6, 1e-3] },
     default: Value::Number(1e-3),
 });
@@ -40,6 +40,8 @@ pub static WARM_START: Setting<bool> = Setting::new(Spec {
 
 /// Rounding builds up in the running gradient, so it is computed afresh after this many steps.
 const STEPS_BETWEEN_REFRESHES: usize = 2048;
+/// Where λ is small, violations must be small beside it too, or the objective is off by over 0.1%.
+const SHARE_OF_LAMBDA: f32 = 0.025;
 const MOST_STEPS: usize = 100 * STEPS_BETWEEN_REFRESHES;
 /// What single precision can tell of a gradient, relative to the terms that make it up.
 const PRECISION: f32 = 2.0 * f32::EPSILON;
@@ -165,7 +167,9 @@ impl<'a> Smo<'a> {
         }
         let in_code: f32 = self.touched.iter().map(|&atom| values[atom as usize].abs()).sum();
         let noise = PRECISION * (linalg::largest_magnitude(simd, &self.target) + in_code);
-        self.threshold = (self.options.aim * self.size).max(noise).max(f32::MIN_POSITIVE);
+        let aim = self.options.aim * self.size;
+        let beside_lambda = (SHARE_OF_LAMBDA * self.lambda / self.longest_atom).clamp(aim / 30.0, aim);
+        self.threshold = beside_lambda.max(noise).max(f32::MIN_POSITIVE);
         self.shift(simd, 0, 0.0);
     }
 

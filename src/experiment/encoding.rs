@@ -1,6 +1,6 @@
 //! Coding a table or a picture with a fixed dictionary, a cache-sized part at a time.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use ndarray::Array2;
 
@@ -53,7 +53,7 @@ impl Signals {
     }
 
     fn next(&mut self, length: usize) -> Result<Array2<f32>> {
-        let (count, most) = (self.count(), (MOST_SAMPLES_A_STEP / length).clamp(768, MOST_SIGNALS_A_STEP));
+        let (count, most) = (self.count(), (MOST_SAMPLES_A_STEP / length).clamp(1024, MOST_SIGNALS_A_STEP));
         match self {
             Self::Table(table) => table.next_rows(most),
             Self::Patches { picture, shape, grid: [rows, columns], done } => {
@@ -113,12 +113,14 @@ impl<'a> Encoding<'a> {
         let mut signals = self.signals.next(self.model.dictionary.signal_length())?;
         let started = Instant::now();
         self.model.preparation.apply(&mut signals);
-        let coded = self.coder.encode(signals.view())?;
-        self.seconds += started.elapsed().as_secs_f64();
-        let score = if self.coder.method().is_l1() { Coder::score_optimality } else { Coder::score };
-        self.score.add(&score(&self.coder, signals.view(), &coded.codes)?);
-        self.remarks.add(&coded.remarks);
-        self.codes.append(&coded.codes);
+        let (preparing, scored) = (started.elapsed(), self.coder.encode_and_score(signals.view())?);
+        let share_scoring =
+            scored.scoring.div_duration_f64((scored.coding + scored.scoring).max(Duration::from_nanos(1)));
+        self.seconds +=
+            preparing.as_secs_f64() + (started.elapsed() - preparing).as_secs_f64() * (1.0 - share_scoring);
+        self.score.add(&scored.score);
+        self.remarks.add(&scored.coded.remarks);
+        self.codes.append(&scored.coded.codes);
         Ok(self.score.signals as f64 / self.signals.count() as f64)
     }
 }

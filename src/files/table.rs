@@ -8,6 +8,7 @@ use ndarray::{Array2, ArrayD, s};
 
 use super::npy::{self, invalid};
 use super::npz::Archive;
+use crate::linalg::{self, vectorized};
 use crate::{Error, Result};
 
 enum Rows {
@@ -50,8 +51,9 @@ impl Table {
                     .map_err(|error| Error::in_file(&self.path, error))?;
             }
         }
-        // A sum is far quicker than a search, and is finite unless a search is called for.
-        if !rows.sum().is_finite()
+        // A sum of squares is far quicker than a search, and is finite unless a search is called for.
+        let values = rows.as_slice().expect("stored by rows");
+        if !vectorized!(|simd| linalg::dot(simd, values, values)).is_finite()
             && let Some(((row, column), value)) = rows.indexed_iter().find(|(_, value)| !value.is_finite())
         {
             let (row, column) = if self.transpose { (column, first + row) } else { (first + row, column) };

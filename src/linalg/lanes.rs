@@ -12,13 +12,13 @@ macro_rules! vectorized {
     (|$simd:ident| $body:expr) => {
         match pulp::Arch::new() {
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            pulp::Arch::V3($simd) => pulp::Simd::vectorize(
+            pulp::Arch::V3($simd) => $crate::linalg::outlined(
                 $simd,
                 #[inline(always)]
                 || $body,
             ),
             #[cfg(target_arch = "aarch64")]
-            pulp::Arch::Neon($simd) => pulp::Simd::vectorize(
+            pulp::Arch::Neon($simd) => $crate::linalg::outlined(
                 $simd,
                 #[inline(always)]
                 || $body,
@@ -33,7 +33,8 @@ macro_rules! vectorized {
 pub(crate) use vectorized;
 
 /// Runs `work`, an `#[inline(always)]` closure, as a function of its own that keeps the vector
-/// instructions. One huge inlined function would spill the hot loops' registers.
+/// instructions. One huge inlined function would spill the hot loops' registers. The `FnOnce` bound
+/// matters: any other closure is called through a shim that the compiler may not inline.
 #[inline(never)]
 pub fn outlined<S: Simd, Out>(simd: S, work: impl FnOnce() -> Out) -> Out {
     simd.vectorize(work)

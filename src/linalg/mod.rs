@@ -4,6 +4,7 @@ mod blocks;
 mod dense;
 mod kernels;
 mod lanes;
+mod panels;
 mod storage;
 
 pub use blocks::{block_length, map_blocks, map_row_blocks};
@@ -13,4 +14,5 @@ pub use kernels::{
 };
 pub(crate) use lanes::vectorized;
 pub use lanes::{Argmax, Lanes, Vector, outlined, vector_count};
+pub use panels::Panels;
 pub use storage::{Buffer, PADDING, Rows, padded, row, row_mut};

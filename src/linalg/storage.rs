@@ -22,14 +22,24 @@ pub struct CacheLine([f32; 16]);
 
 /// Numbers that fill a whole number of aligned `Unit`s.
 #[derive(Debug)]
-pub struct Aligned<Unit>(Box<[Unit]>);
+pub struct Aligned<Unit>(Vec<Unit>);
 
 /// A vector of [`padded`] length.
 pub type Buffer = Aligned<Register>;
 
 impl<Unit: Pod> Aligned<Unit> {
     pub fn zeros(length: usize) -> Self {
-        Self(vec![Unit::zeroed(); (length * size_of::<f32>()).div_ceil(size_of::<Unit>())].into())
+        let mut zeros = Self(Vec::new());
+        zeros.grow_to(length);
+        zeros
+    }
+
+    /// Adds zeros until it holds `length` numbers.
+    #[inline(always)]
+    pub fn grow_to(&mut self, length: usize) {
+        if length > self.len() {
+            self.0.resize((length * size_of::<f32>()).div_ceil(size_of::<Unit>()), Unit::zeroed());
+        }
     }
 
     pub fn filled(length: usize, value: f32) -> Self {

@@ -9,7 +9,7 @@ use pulp::Simd;
 use super::{Code, Codes};
 use crate::Result;
 use crate::error::require;
-use crate::linalg::{self, Buffer, Rows, Start, vectorized};
+use crate::linalg::{self, Buffer, Panels, Rows, Start, vectorized};
 
 /// The most atoms a dictionary may have: their Gram matrix then takes 1 GB.
 pub const MAX_ATOMS: usize = 16_384;
@@ -22,8 +22,8 @@ pub struct Dictionary {
     atoms: Array2<f32>,
     /// The atoms scaled to unit length. Coders see only these.
     pub(crate) unit: Rows,
-    /// `unit` transposed, the layout in which the product with signals is fastest.
-    pub(crate) unit_columns: Rows,
+    /// `unit` again, laid out for the product with signals.
+    pub(crate) panels: Panels,
     /// The Gram matrix of `unit`.
     pub(crate) gram: Rows,
     /// 1 for a zero atom and in the padding, so that it is always safe to divide by.
@@ -55,19 +55,15 @@ impl Dictionary {
                 unit.row_mut(atom).fill(0.0);
             }
         }
-        let mut unit_columns = Rows::zeros(unit.width, count);
-        // A cache line of atoms at a time, so that neither side is walked against its grain.
-        for first in (0..count).step_by(16) {
-            let some = first..count.min(first + 16);
-            let mut columns = unit_columns.top_mut(unit.width);
-            columns.slice_mut(s![.., some.clone()]).assign(&unit.top(count).slice(s![some, ..]).t());
-        }
-        let mut gram = Rows::zeros(count, count);
-        linalg::parallel_product(gram.top_mut(count), unit.top(count), unit_columns.top(unit.width));
+        let (panels, mut gram) = (Panels::new(&unit, count, length), Rows::zeros(count, count));
+        linalg::map_row_blocks(gram.top_mut(count), 32, |rows, mut out| {
+            let atoms = &unit.numbers[rows.start * unit.width..rows.end * unit.width];
+            panels.multiply(atoms, unit.width, out.as_slice_mut().expect("stored by rows"));
+        });
         Ok(Self {
             atoms,
             unit,
-            unit_columns,
+            panels,
             gram,
             lengths,
             inverse_lengths,
@@ -133,11 +129,6 @@ impl Dictionary {
         let terms =
             code.entries().map(|(atom, value)| (&unit[atom * width..], factor * value * lengths[atom]));
         linalg::combine(simd, out, start, terms);
-    }
-
-    /// The correlations of contiguous `signals` with the unit atoms, into the top rows of `out`.
-    pub(crate) fn correlate(&self, signals: ArrayView2<'_, f32>, out: &mut Rows) {
-        linalg::product(out.top_mut(signals.nrows()), signals, self.unit_columns.top(signals.ncols()));
     }
 
     /// The other atom most like this one, and the absolute cosine between them.

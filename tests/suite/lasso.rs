@@ -46,23 +46,25 @@ fn codes_meet_the_kkt_conditions_on_awkward_input() {
 
 #[test]
 fn with_no_penalty_the_fit_is_least_squares() {
-    for problem in
-        awkward_problems(&[(5, 11), (20, 6)]).filter(|problem| !problem.name.starts_with("near twins"))
-    {
+    for problem in awkward_problems(&[(5, 11), (20, 6)]) {
         let (atoms, all) = (wide(problem.atoms.view()), Vec::from_iter(0..problem.atoms.nrows()));
         for method in ["lasso", "feature-sign"] {
-            let (solved, remarks) = problem.solve(&format!("method={method} lambda=0"));
+            let ((solved, remarks), name) =
+                (problem.solve(&format!("method={method} lambda=0")), &problem.name);
             let mut misses = 0;
             for [signal, code] in solved {
-                let excess = energy(residual(atoms.view(), &signal, &code).view())
-                    - least_squares_error(atoms.view(), &signal, &all);
-                misses += usize::from(excess > 1e-5 * energy(signal.view()));
+                let left = residual(atoms.view(), &signal, &code);
+                misses += usize::from(largest(atoms.dot(&left)) > 1.01e-3 * largest(atoms.dot(&signal)));
+                let excess = energy(left.view()) - least_squares_error(atoms.view(), &signal, &all);
+                assert!(
+                    !name.starts_with("general") || excess <= 1e-5 * energy(signal.view()),
+                    "{name}, {method}"
+                );
             }
-            // Dependent atoms can be too ill-conditioned for single precision, and then it must say so.
+            // Near twins can be too ill-conditioned for single precision, and then it must say so.
             assert!(
-                misses <= remarks.short && (misses == 0 || problem.name.starts_with("dependent")),
-                "{}, {method}",
-                problem.name
+                misses <= remarks.short && (misses == 0 || name.starts_with("near twins")),
+                "{name}, {method}"
             );
         }
     }
