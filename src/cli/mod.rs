@@ -4,6 +4,7 @@ mod compare;
 mod encode;
 mod flags;
 mod report;
+mod restore;
 mod train;
 
 use std::path::PathBuf;
@@ -35,6 +36,8 @@ fn command() -> Command {
         train::command(),
         encode::command(),
         compare::command(),
+        restore::denoise_command(),
+        restore::inpaint_command(),
     ])
 }
 
@@ -61,6 +64,8 @@ fn run(matches: &ArgMatches, open_window: impl FnOnce(Plan, Option<&str>) -> Res
         "train" => train::run,
         "encode" => encode::run,
         "compare" => compare::run,
+        "denoise" => restore::denoise,
+        "inpaint" => restore::inpaint,
         _ => {
             let choices = flags::Choices::read(flags)?;
             let mut plan = Plan::opening(&flags::paths(flags, "files"), &Settings::default())?;

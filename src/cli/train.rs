@@ -11,6 +11,7 @@ use crate::error::require;
 use crate::experiment::{Limit, Origin, Plan, Stopping, Training};
 use crate::files::{self, Source};
 use crate::learning::{UPDATE, catalogue};
+use crate::settings::Settings;
 use crate::{Cancel, Error, Result};
 
 pub fn command() -> Command {
@@ -23,12 +24,6 @@ pub fn command() -> Command {
 }
 
 pub fn learning_flags() -> Vec<Arg> {
-    let seconds = |text: &str| {
-        text.parse()
-            .ok()
-            .filter(|seconds: &f64| *seconds >= 0.0 && seconds.is_finite())
-            .ok_or("give a number from 0 up")
-    };
     let own = [
         Arg::new("steps")
             .long("steps")
@@ -38,7 +33,7 @@ pub fn learning_flags() -> Vec<Arg> {
         Arg::new("seconds")
             .long("seconds")
             .value_name("S")
-            .value_parser(seconds)
+            .value_parser(flags::from_zero_up)
             .conflicts_with("steps")
             .help("Train for this long"),
         flags::path(
@@ -61,35 +56,49 @@ pub fn learning_flags() -> Vec<Arg> {
 
 /// The files that a command that learns reads, besides its data.
 pub fn other_inputs(flags: &ArgMatches) -> Vec<&Path> {
-    ["resume", "start-from", "config"]
+    ["resume", "start-from", "config", "dict"]
         .iter()
-        .filter_map(|name| flags.get_one::<PathBuf>(name))
+        .filter_map(|name| flags.try_get_one::<PathBuf>(name).ok().flatten())
         .map(PathBuf::as_path)
         .collect()
 }
 
 /// The run that the flags ask for. With no `sources`, it takes the resumed model's or the samples.
 pub fn plan(flags: &ArgMatches, choices: &Choices, sources: Vec<Source>) -> Result<Plan> {
-    let mut plan = match flags.get_one::<PathBuf>("resume") {
-        Some(path) => Plan::resuming(files::read_model(path)?),
-        None => Plan {
-            origin: flags.get_one("start-from").cloned().map_or(Origin::Fresh, Origin::Atoms),
-            ..Plan::default()
-        },
-    };
-    plan.settings = choices.over(&plan.settings);
-    if !sources.is_empty() {
-        plan.sources = sources;
+    let mut plan = started_as_asked(
+        flags,
+        choices,
+        Plan { sources, settings: choices.over(&Settings::default()), ..Plan::default() },
+    )?;
+    if plan.sources.is_empty() {
+        plan.sources = plan.saved().map_or_else(Source::default_samples, |saved| saved.sources.clone());
     }
     Ok(plan)
 }
 
-/// Trains to the limit that the flags set, and returns the seconds that took.
-pub fn learn(training: &mut Training, flags: &ArgMatches, cancel: &Cancel) -> (f64, Result<()>) {
+/// `fresh`, or the same data with the start that `--resume` or `--start-from` gives.
+pub fn started_as_asked(flags: &ArgMatches, choices: &Choices, fresh: Plan) -> Result<Plan> {
+    let Some(path) = flags.get_one::<PathBuf>("resume") else {
+        return Ok(Plan {
+            origin: flags.get_one("start-from").cloned().map_or(Origin::Fresh, Origin::Atoms),
+            ..fresh
+        });
+    };
+    let resumed = Plan::resuming(files::read_model(path)?);
+    Ok(Plan { sources: fresh.sources, settings: choices.over(&resumed.settings), ..resumed })
+}
+
+/// Trains to the limit that the flags set, or `otherwise`, and returns the seconds that took.
+pub fn learn(
+    training: &mut Training,
+    flags: &ArgMatches,
+    otherwise: Limit,
+    cancel: &Cancel,
+) -> (f64, Result<()>) {
     let limit = match (flags.get_one("steps"), flags.get_one("seconds")) {
         (Some(&steps), _) => Limit::Steps(steps),
         (_, Some(&seconds)) => Limit::Seconds(seconds),
-        _ => Limit::LevelledOff,
+        _ => otherwise,
     };
     let trainer = &mut training.trainer;
     let (setup, mut stopping) = (trainer.model().dictionary.setup_seconds(), Stopping::new(limit, trainer));
@@ -128,7 +137,7 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
     let on_interrupt = cancel.clone();
     ctrlc::set_handler(move || on_interrupt.raise()).map_err(|error| Error::System(error.to_string()))?;
     let first_step = training.trainer.progress().steps;
-    let (seconds, ended) = learn(&mut training, flags, &cancel);
+    let (seconds, ended) = learn(&mut training, flags, Limit::LevelledOff, &cancel);
     let steps = training.trainer.progress().steps;
     match ended {
         Ok(()) => {}

@@ -22,9 +22,19 @@ pub struct Quality {
 impl Quality {
     /// Scores `rebuilt` against an `original` of the same shape, whose [`Picture::range`] is the peak.
     pub fn of(rebuilt: &Picture, original: &Picture) -> Self {
-        assert_eq!(rebuilt.samples().dim(), original.samples().dim(), "pictures of different shapes");
-        let ([low, high], one, other) = (original.range(), rebuilt.flat(), original.flat());
+        let ([low, high], pixel_mse) = (original.range(), Self::pixel_mse(rebuilt, original));
         let peak = f64::from(high) - f64::from(low);
+        Self {
+            pixel_mse,
+            psnr: 10.0 * (peak * peak / pixel_mse).log10(),
+            ssim: ssim(rebuilt, original, peak),
+        }
+    }
+
+    /// The mean squared error alone.
+    pub fn pixel_mse(rebuilt: &Picture, original: &Picture) -> f64 {
+        assert_eq!(rebuilt.samples().dim(), original.samples().dim(), "pictures of different shapes");
+        let (one, other) = (rebuilt.flat(), original.flat());
         let squared_error = |(): &mut (), part: Range<usize>| -> f64 {
             one[part.clone()]
                 .iter()
@@ -32,13 +42,7 @@ impl Quality {
                 .map(|(one, other)| f64::from(one - other).powi(2))
                 .sum()
         };
-        let pixel_mse = linalg::map_blocks(one.len(), 1 << 16, || (), squared_error).iter().sum::<f64>()
-            / one.len() as f64;
-        Self {
-            pixel_mse,
-            psnr: 10.0 * (peak * peak / pixel_mse).log10(),
-            ssim: ssim(rebuilt, original, peak),
-        }
+        linalg::map_blocks(one.len(), 1 << 16, || (), squared_error).iter().sum::<f64>() / one.len() as f64
     }
 }
 

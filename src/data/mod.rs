@@ -1,7 +1,9 @@
 //! Signals: pictures and their patches, preparation, and the scores of a rebuilt picture.
 
 mod dataset;
+mod mask;
 mod metrics;
+mod noise;
 mod patches;
 mod picture;
 mod pool;
@@ -9,6 +11,7 @@ mod preparation;
 mod random;
 
 pub use dataset::Dataset;
+pub use mask::{Mask, Stroke};
 pub use metrics::Quality;
 pub use patches::{PATCH, PatchShape, Position, STRIDE};
 pub use picture::Picture;

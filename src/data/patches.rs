@@ -104,15 +104,21 @@ impl PatchShape {
         patches
     }
 
-    /// Adds each patch onto `sums` at its position.
-    pub fn add_onto(self, sums: &mut Array3<f32>, patches: ArrayView2<'_, f32>, positions: &[Position]) {
+    /// Adds each patch, times its weight, onto `sums` at its position.
+    pub fn add_onto(
+        self,
+        sums: &mut Array3<f32>,
+        patches: ArrayView2<'_, f32>,
+        weights: &[f32],
+        positions: &[Position],
+    ) {
         let (span, line) = (self.width * self.channels, sums.dim().1 * self.channels);
         let sums = sums.as_slice_mut().expect("stored by rows");
         let patches = patches.to_slice().expect("stored by rows").chunks_exact(self.length());
-        for (patch, [top, left]) in patches.zip(positions) {
+        for ((patch, weight), [top, left]) in patches.zip(weights).zip(positions) {
             let target = &mut sums[top * line + left * self.channels..];
             for (from, to) in patch.chunks_exact(span).zip(target.chunks_mut(line)) {
-                to.iter_mut().zip(from).for_each(|(sum, sample)| *sum += sample);
+                to.iter_mut().zip(from).for_each(|(sum, sample)| *sum += weight * sample);
             }
         }
     }

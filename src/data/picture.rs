@@ -61,6 +61,15 @@ impl Picture {
         self.flat().iter().fold([0.0, 1.0], |[low, high], &sample| [sample.min(low), sample.max(high)])
     }
 
+    /// From its darkest sample to its brightest.
+    pub fn span(&self) -> f32 {
+        let [low, high] = self
+            .flat()
+            .iter()
+            .fold([f32::MAX, f32::MIN], |[low, high], &sample| [sample.min(low), sample.max(high)]);
+        high - low
+    }
+
     /// The same picture in grey (1) or colour (3).
     pub fn with_channels(&self, channels: usize) -> Cow<'_, Self> {
         if channels == self.channels() {

@@ -23,6 +23,8 @@ pub enum Purpose {
     Start,
     Encoder,
     Epoch,
+    Noise,
+    Mask,
 }
 
 impl Purpose {

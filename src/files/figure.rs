@@ -35,10 +35,19 @@ pub fn error_colour(share: f32) -> [u8; 3] {
     TABLE[usize::from(to_byte(share, [0.0, 1.0]))]
 }
 
-/// Writes the `panels` in a row with their error maps below. The first panel is the original:
-/// it sets black and white, and has the legend where its map would be.
-pub fn write_comparison(path: &Path, panels: &[Panel<'_>], largest_error: f32) -> Result<()> {
-    let (original, range) = (panels[0].picture, panels[0].picture.range());
+/// Writes the `original` and the `results` in a row, with the error maps below, or for a long
+/// signal as overlaid curves.
+pub fn write_comparison(
+    path: &Path,
+    original: &Panel<'_>,
+    results: &[Panel<'_>],
+    largest_error: f32,
+) -> Result<()> {
+    if original.picture.height() == 1 {
+        return write_curves(path, original, results);
+    }
+    let panels: Vec<_> = std::iter::once(original).chain(results).collect();
+    let (original, range) = (original.picture, original.picture.range());
     let zoom = NARROWEST.div_ceil(original.width().max(original.height()));
     let (width, height) = (original.width() * zoom, original.height() * zoom);
     let column = width.max(NARROWEST);
@@ -68,12 +77,52 @@ pub fn write_comparison(path: &Path, panels: &[Panel<'_>], largest_error: f32) -
     canvas.write(&format!("Absolute error, 0 to {largest_error}"), [gap, maps_top + text], text as f32, 90);
     canvas
         .fill([gap, maps_top + text * 3 / 2], [column, text], |x, _| error_colour(x as f32 / column as f32));
-    write_bytes_as_png(path, &canvas.0, canvas.0.dimensions().into(), ExtendedColorType::Rgb8)
+    canvas.save(path)
+}
+
+/// Writes a long signal and its `results` as overlaid curves.
+pub fn write_curves(path: &Path, original: &Panel<'_>, results: &[Panel<'_>]) -> Result<()> {
+    const COLOURS: [[u8; 3]; 6] =
+        [[170; 3], [0, 114, 178], [230, 159, 0], [0, 158, 115], [204, 121, 167], [213, 94, 0]];
+    let ([width, height], margin, samples) = ([1600, 480], 16, original.picture.flat());
+    let top = 2 * margin + 22 * (1 + results.len());
+    let mut canvas = Canvas(RgbImage::from_pixel(
+        (width + 2 * margin) as u32,
+        (top + height + margin) as u32,
+        Rgb([255; 3]),
+    ));
+    let (low, span) =
+        (samples.iter().copied().fold(f32::MAX, f32::min), original.picture.span().max(f32::MIN_POSITIVE));
+    for (index, (panel, colour)) in
+        std::iter::once(original).chain(results).zip(COLOURS.into_iter().cycle()).enumerate()
+    {
+        canvas.fill([margin, margin + 22 * index + 7], [24, 4], |_, _| colour);
+        canvas.write(
+            &format!("{}   {}", panel.title, panel.caption),
+            [margin + 34, margin + 22 * index + 15],
+            17.0,
+            20,
+        );
+        for column in 0..width {
+            // From the highest sample in this column to the lowest, and on to the next column's first.
+            let some = column * (samples.len() - 1) / width..=(column + 1) * (samples.len() - 1) / width;
+            let rows = panel.picture.flat()[some]
+                .iter()
+                .map(|sample| (((1.0 - (sample - low) / span) * height as f32) as usize).min(height));
+            let (first, last) = (rows.clone().min().unwrap_or(0), rows.max().unwrap_or(0));
+            canvas.fill([margin + column, top + first], [1, last - first + 2], |_, _| colour);
+        }
+    }
+    canvas.save(path)
 }
 
 struct Canvas(RgbImage);
 
 impl Canvas {
+    fn save(&self, path: &Path) -> Result<()> {
+        write_bytes_as_png(path, &self.0, self.0.dimensions().into(), ExtendedColorType::Rgb8)
+    }
+
     fn fill(
         &mut self,
         [left, top]: [usize; 2],

@@ -3,9 +3,11 @@
 use std::fs::{self, File};
 use std::io::{BufReader, Cursor};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use ndarray::Axis;
 
+use super::picture::Pixels;
 use super::{PICTURE_EXTENSIONS, SAMPLES, Sample, Table, extension, picture};
 use crate::data::Picture;
 use crate::{Error, Result};
@@ -15,6 +17,8 @@ use crate::{Error, Result};
 pub enum Source {
     /// A bundled photograph, always read in grey.
     Sample(Sample),
+    /// A picture that is already in memory. A model does not record it.
+    Picture(Arc<Picture>),
     /// A file. With `transpose`, a table's columns are its signals.
     File {
         /// Where it is.
@@ -27,7 +31,7 @@ pub enum Source {
 /// What a [`Source`] holds.
 pub enum Input {
     /// A picture, or a long signal as a picture of one row.
-    Picture(Picture),
+    Picture(Arc<Picture>),
     /// Signals, one a row.
     Table(Box<Table>),
 }
@@ -52,10 +56,10 @@ impl Source {
         Ok(files.into_iter().map(|path| Self::File { path, transpose }).collect())
     }
 
-    /// The file, unless it is bundled.
+    /// The file, if it is one.
     pub fn path(&self) -> Option<&Path> {
         match self {
-            Self::Sample(_) => None,
+            Self::Sample(_) | Self::Picture(_) => None,
             Self::File { path, .. } => Some(path),
         }
     }
@@ -64,6 +68,7 @@ impl Source {
     pub fn name(&self) -> String {
         match self {
             Self::Sample(sample) => sample.name.to_owned(),
+            Self::Picture(_) => "the picture".to_owned(),
             Self::File { path, .. } => path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
         }
     }
@@ -80,9 +85,10 @@ impl Source {
     /// or is a column and signals have one sample.
     pub fn open(&self, signal_length: Option<usize>) -> Result<Input> {
         let picture = match self {
+            Self::Picture(picture) => return Ok(Input::Picture(Arc::clone(picture))),
             Self::Sample(sample) => picture::decode(Cursor::new(sample.bytes))
                 .map(|picture| picture.with_channels(1).into_owned()),
-            Self::File { path, transpose } if matches!(extension(path).as_str(), "npy" | "npz") => {
+            Self::File { path, transpose } if is_table(path) => {
                 let table = Table::open(path, *transpose)?;
                 let (rows, columns) = table.shape();
                 if rows.min(columns) > 1 || signal_length == Some(columns) {
@@ -93,15 +99,21 @@ impl Source {
                 let samples = table.read_all()?.into_flat();
                 Picture::new(samples.insert_axis(Axis(0)).insert_axis(Axis(2)))
             }
-            Self::File { path, .. } => picture::decode(BufReader::new(
-                File::open(path).map_err(|error| Error::in_file(path, error))?,
-            )),
+            Self::File { path, .. } => picture::decode(open(path)?),
         };
-        picture.map(Input::Picture).map_err(|error| self.blame(error))
+        picture.map(Arc::new).map(Input::Picture).map_err(|error| self.blame(error))
+    }
+
+    /// Reads it as a mask: what is transparent is not marked, as on a layer that was painted on.
+    pub fn open_mask(&self) -> Result<Arc<Picture>> {
+        let Some(path) = self.path().filter(|path| !is_table(path)) else { return self.open_picture() };
+        let mask = picture::decode_image(open(path)?)
+            .and_then(|image| Pixels::of(&image).composited_on(0.0).into_picture());
+        mask.map(Arc::new).map_err(|error| self.blame(error))
     }
 
     /// Reads it, and fails if it is a table.
-    pub fn open_picture(&self) -> Result<Picture> {
+    pub fn open_picture(&self) -> Result<Arc<Picture>> {
         match self.open(None)? {
             Input::Picture(picture) => Ok(picture),
             Input::Table(_) => {
@@ -109,6 +121,14 @@ impl Source {
             }
         }
     }
+}
+
+pub(super) fn is_table(path: &Path) -> bool {
+    matches!(extension(path).as_str(), "npy" | "npz")
+}
+
+pub(super) fn open(path: &Path) -> Result<BufReader<File>> {
+    File::open(path).map(BufReader::new).map_err(|error| Error::in_file(path, error))
 }
 
 fn pictures_in(folder: &Path) -> Result<Vec<PathBuf>> {

@@ -3,6 +3,7 @@
 mod atomic;
 mod codes;
 mod config;
+mod edit;
 mod figure;
 mod input;
 mod model;
@@ -15,7 +16,8 @@ mod table;
 pub use atomic::{check_output, create_folder};
 pub use codes::CodesFormat;
 pub use config::read_config;
-pub use figure::{FONT, Panel, error_colour, write_comparison};
+pub use edit::Editable;
+pub use figure::{FONT, Panel, error_colour, write_comparison, write_curves};
 pub use input::{Input, Source};
 pub use model::{Saved, is_model, read_dictionary, read_model, write_model};
 pub use picture::{PICTURE_EXTENSIONS, to_byte, write_png};

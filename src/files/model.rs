@@ -65,10 +65,11 @@ pub fn is_model(path: &Path) -> bool {
 /// Writes a model. The old file stays whole until the new one is on the disk.
 pub fn write_model(path: &Path, model: &Model, progress: &Progress, sources: &[Source]) -> Result<()> {
     let stored = |source: &Source| match source {
-        Source::Sample(sample) => StoredSource::Sample { sample: sample.name.to_owned() },
+        Source::Sample(sample) => Some(StoredSource::Sample { sample: sample.name.to_owned() }),
+        Source::Picture(_) => None,
         Source::File { path, transpose } => {
             let path = std::path::absolute(path).unwrap_or_else(|_| path.clone());
-            StoredSource::File { path: path.to_string_lossy().into_owned(), transpose: *transpose }
+            Some(StoredSource::File { path: path.to_string_lossy().into_owned(), transpose: *transpose })
         }
     };
     let training = Training {
@@ -84,7 +85,7 @@ pub fn write_model(path: &Path, model: &Model, progress: &Progress, sources: &[S
             .iter()
             .map(|change| (change.step, serde_json::json!(change.settings)))
             .collect(),
-        sources: sources.iter().map(stored).collect(),
+        sources: sources.iter().filter_map(stored).collect(),
     };
     let signals =
         Signals { preparation: Preparation { whitening: None, ..*model.preparation }, patch: model.shape };

@@ -20,6 +20,10 @@ const MOST_PIXELS: u64 = 200_000_000;
 
 /// Upright, composited on white, with integer samples scaled to 0..1.
 pub(super) fn decode(source: impl BufRead + Seek) -> Result<Picture> {
+    Pixels::of(&decode_image(source)?).composited_on(1.0).into_picture()
+}
+
+pub(super) fn decode_image(source: impl BufRead + Seek) -> Result<DynamicImage> {
     let unreadable =
         |error: image::ImageError| Error::Input(format!("it cannot be read as a picture: {error}"));
     let mut reader =
@@ -35,7 +39,7 @@ pub(super) fn decode(source: impl BufRead + Seek) -> Result<Picture> {
         u64::from(width) * u64::from(height) <= MOST_PIXELS,
         "at {width}×{height} it is over the limit of 200 megapixels: crop it or scale it down"
     );
-    to_picture(&upright(decoder).map_err(unreadable)?)
+    upright(decoder).map_err(unreadable)
 }
 
 fn upright(mut decoder: impl ImageDecoder) -> ImageResult<DynamicImage> {
@@ -45,33 +49,55 @@ fn upright(mut decoder: impl ImageDecoder) -> ImageResult<DynamicImage> {
     Ok(image)
 }
 
-fn to_picture(image: &DynamicImage) -> Result<Picture> {
-    let mut channels = usize::from(image.color().channel_count());
-    let mut samples: Vec<f32> = if let Some(flat) = image.as_flat_samples_u8() {
-        flat.samples.iter().map(|&sample| f32::from(sample) / 255.0).collect()
-    } else if let Some(flat) = image.as_flat_samples_u16() {
-        flat.samples.iter().map(|&sample| f32::from(sample) / 65535.0).collect()
-    } else {
-        image.as_flat_samples_f32().map_or_else(Vec::new, |flat| flat.samples.to_vec())
-    };
-    if image.color().has_alpha() {
-        let pixels = samples.chunks_exact(channels).filter_map(<[f32]>::split_last);
-        samples = pixels
-            .flat_map(|(alpha, colour)| colour.iter().map(move |part| part * alpha + (1.0 - alpha)))
-            .collect();
-        channels -= 1;
+/// Samples scaled to 0..1, with any transparency kept apart.
+pub(super) struct Pixels {
+    colours: Vec<f32>,
+    pub alpha: Vec<f32>,
+    shape: (usize, usize, usize),
+}
+
+impl Pixels {
+    pub fn of(image: &DynamicImage) -> Self {
+        let mut channels = usize::from(image.color().channel_count());
+        let mut colours: Vec<f32> = if let Some(flat) = image.as_flat_samples_u8() {
+            flat.samples.iter().map(|&sample| f32::from(sample) / 255.0).collect()
+        } else if let Some(flat) = image.as_flat_samples_u16() {
+            flat.samples.iter().map(|&sample| f32::from(sample) / 65535.0).collect()
+        } else {
+            image.as_flat_samples_f32().map_or_else(Vec::new, |flat| flat.samples.to_vec())
+        };
+        let mut alpha = Vec::new();
+        if image.color().has_alpha() {
+            let pixels = || colours.chunks_exact(channels).filter_map(<[f32]>::split_last);
+            (alpha, colours) = (
+                pixels().map(|(&alpha, _)| alpha).collect(),
+                pixels().flat_map(|(_, colour)| colour).copied().collect(),
+            );
+            channels -= 1;
+        }
+        Self { colours, alpha, shape: (image.height() as usize, image.width() as usize, channels) }
     }
-    // Grey saved as colour is still grey.
-    if channels == 3
-        && samples.as_chunks::<3>().0.iter().all(|[red, green, blue]| red == green && green == blue)
-    {
-        (samples, channels) = (samples.into_iter().step_by(3).collect(), 1);
+
+    pub fn composited_on(mut self, background: f32) -> Self {
+        for (pixel, alpha) in self.colours.chunks_exact_mut(self.shape.2).zip(std::mem::take(&mut self.alpha))
+        {
+            pixel.iter_mut().for_each(|part| *part = *part * alpha + background * (1.0 - alpha));
+        }
+        self
     }
-    let shape = (image.height() as usize, image.width() as usize, channels);
-    Picture::new(
-        Array3::from_shape_vec(shape, samples)
-            .map_err(|_| Error::Input("its sample type is not supported".into()))?,
-    )
+
+    pub fn into_picture(mut self) -> Result<Picture> {
+        // Grey saved as colour is still grey.
+        if self.shape.2 == 3
+            && self.colours.as_chunks::<3>().0.iter().all(|[red, green, blue]| red == green && green == blue)
+        {
+            (self.colours, self.shape.2) = (self.colours.into_iter().step_by(3).collect(), 1);
+        }
+        Picture::new(
+            Array3::from_shape_vec(self.shape, self.colours)
+                .map_err(|_| Error::Input("its sample type is not supported".into()))?,
+        )
+    }
 }
 
 /// A sample as a byte, given the values of black and white.
@@ -94,9 +120,13 @@ pub(super) fn write_bytes_as_png(
 ) -> Result<()> {
     atomic::write(path, |out| {
         let encoder = PngEncoder::new_with_quality(out, CompressionType::Fast, FilterType::Up);
-        encoder.write_image(bytes, width, height, colour).map_err(|error| match error {
-            image::ImageError::IoError(error) => error,
-            other => std::io::Error::other(other),
-        })
+        encoder.write_image(bytes, width, height, colour).map_err(io_error)
     })
+}
+
+pub(super) fn io_error(error: image::ImageError) -> std::io::Error {
+    match error {
+        image::ImageError::IoError(error) => error,
+        other => std::io::Error::other(other),
+    }
 }

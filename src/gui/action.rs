@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use super::command::Command;
+use super::compare::Edit;
 use super::workbench::Tab;
 use crate::Error;
-use crate::coding::Method;
 use crate::experiment::{Plan, Preset};
 use crate::files::Source;
 use crate::settings::{Spec, Value};
@@ -29,8 +29,5 @@ pub enum Action {
     Report(Error),
     DismissNotice,
     ShowWholeRun(bool),
-    Compare(Source),
-    SetInPane(usize, &'static Spec, Option<Value>),
-    AddPane(Method),
-    RemovePane(usize),
+    Compare(Edit),
 }

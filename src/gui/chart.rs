@@ -4,15 +4,17 @@ use std::ops::RangeInclusive;
 
 use egui::{Align2, Color32, RichText, Ui, pos2};
 use egui_plot::{
-    AxisHints, FilledArea, GridMark, HoverPosition, Line, LineStyle, Plot, PlotBounds, PlotTransform, VLine,
+    AxisHints, FilledArea, GridMark, HoverPosition, Line, LineStyle, Plot, PlotBounds, PlotTransform, Points,
+    VLine,
 };
 
 use super::theme::{self, Palette, SMALL};
 use super::{numbers, widgets};
 
-pub struct Curve {
-    pub name: &'static str,
+pub struct Curve<'a> {
+    pub name: &'a str,
     pub colour: Color32,
+    pub is_dashed: bool,
     /// In order of x. A y that is NaN is a gap.
     pub points: Vec<[f64; 2]>,
 }
@@ -34,6 +36,20 @@ impl Scale {
         if self == Self::Logarithmic { 10_f64.powf(plotted) } else { plotted }
     }
 
+    fn ticks(self, range: &RangeInclusive<f64>, step: f64) -> Vec<GridMark> {
+        let indices =
+            (range.start() / step - 1e-6).ceil() as i64..=(range.end() / step + 1e-6).floor() as i64;
+        let place = |index: i64| match (self, index as f64 * step) {
+            // Thirds of a decade move to 1, 2 and 5.
+            (Self::Logarithmic, place) => {
+                format!("{:.0e}", self.value(place)).parse().map_or(place, f64::log10)
+            }
+            (_, place) => place,
+        };
+        // A huge step size tells egui_plot that there is room for every one of them.
+        indices.map(|index| GridMark { value: place(index), step_size: 100.0 * step }).collect()
+    }
+
     /// Bounds on round numbers that hold all of `plotted`, and the step between about `ticks` ticks.
     fn fit(self, plotted: impl Iterator<Item = f64>, ticks: f64) -> (RangeInclusive<f64>, f64) {
         let (low, high) = plotted
@@ -47,7 +63,12 @@ impl Scale {
             (low, high)
         };
         let span = Some((high - low).max(0.02 * high.abs())).filter(|&span| span > 0.0).unwrap_or(1.0);
-        let step = if self == Self::Logarithmic { (span / ticks).ceil() } else { round_step(span / ticks) };
+        let step = match self {
+            // Thirds of a decade, where the curves span too little for whole ones.
+            Self::Logarithmic if span < 1.0 => 1.0 / 3.0,
+            Self::Logarithmic => (span / ticks).ceil(),
+            Self::Linear | Self::FromZero => round_step(span / ticks),
+        };
         ((low / step).floor() * step..=((high / step).floor() + 1.0) * step, step)
     }
 }
@@ -61,20 +82,16 @@ fn round_step(least: f64) -> f64 {
         .unwrap_or(least)
 }
 
-fn ticks(range: &RangeInclusive<f64>, step: f64) -> Vec<GridMark> {
-    let indices = (range.start() / step - 1e-6).ceil() as i64..=(range.end() / step + 1e-6).floor() as i64;
-    // A huge step size tells egui_plot that there is room for every one of them.
-    indices.map(|index| GridMark { value: index as f64 * step, step_size: 100.0 * step }).collect()
-}
-
 pub struct Chart<'a> {
-    pub curves: &'a [Curve],
+    pub curves: &'a [Curve<'a>],
     /// x, low and high of a band behind the first curve.
     pub band: Vec<[f64; 3]>,
     /// Upright lines, with their labels.
     pub marks: &'a [(f64, String)],
     pub x_name: &'static str,
-    pub x_range: RangeInclusive<f64>,
+    /// `None` is whatever fits the curves.
+    pub x_range: Option<RangeInclusive<f64>>,
+    pub x_scale: Scale,
     pub y_scale: Scale,
 }
 
@@ -99,15 +116,26 @@ impl Chart<'_> {
             points.chain(self.band.iter().flat_map(|&[_, low, high]| [low, high])),
             f64::from(size.y / 45.0).clamp(2.0, 5.0),
         );
-        let (width, margin) =
-            (self.x_range.end() - self.x_range.start(), 0.07 * (y_range.end() - y_range.start()));
-        let x_ticks = ticks(&self.x_range, round_step(width / f64::from(size.x / 90.0).max(1.0)).max(1.0));
-        let y_ticks = ticks(&y_range, y_step);
+        let (x_scale, most_ticks) = (self.x_scale, f64::from(size.x / 90.0).max(1.0));
+        let (x_range, x_step) = match self.x_range.clone() {
+            Some(range) => (range.clone(), round_step((range.end() - range.start()) / most_ticks).max(1.0)),
+            None => x_scale.fit(
+                self.curves.iter().flat_map(|curve| &curve.points).map(|&[x, _]| x_scale.plotted(x)),
+                most_ticks,
+            ),
+        };
+        let (width, margin) = (x_range.end() - x_range.start(), 0.07 * (y_range.end() - y_range.start()));
+        let x_ticks = x_scale.ticks(&x_range, x_step);
+        let y_ticks = scale.ticks(&y_range, y_step);
 
         let mut plot_ui = ui.new_child(egui::UiBuilder::new());
         plot_ui.style_mut().text_styles.insert(egui::TextStyle::Body, theme::regular(SMALL));
         plot_ui.visuals_mut().override_text_color = Some(palette.weak);
-        let x_axis = AxisHints::new_x().formatter(|mark, _| numbers::count(mark.value.round() as usize));
+        let x_axis = AxisHints::new_x().formatter(|mark, _| match x_scale {
+            Scale::Logarithmic => numbers::duration(x_scale.value(mark.value)).replace(".0 ", " "),
+            _ if x_step >= 1.0 => numbers::count(mark.value.round() as usize),
+            _ => numbers::tick(mark.value),
+        });
         let y_axis = AxisHints::new_y()
             .min_thickness(38.0)
             .formatter(move |mark, _| numbers::tick(scale.value(mark.value)));
@@ -127,17 +155,17 @@ impl Chart<'_> {
             .allow_axis_zoom_drag(false)
             .label_formatter(|hover| match hover {
                 HoverPosition::NearDataPoint { plot_name, position, .. } => Some(format!(
-                    "{plot_name}: {}\n{} {:.0}",
+                    "{plot_name}: {}\n{} {}",
                     numbers::figure(scale.value(position.y)),
                     self.x_name,
-                    position.x
+                    numbers::figure(x_scale.value(position.x))
                 )),
                 HoverPosition::Elsewhere { .. } => None,
             });
         let shown = plot.show(&mut plot_ui, |plot| {
             let (low, high) = (
-                [self.x_range.start() - 0.02 * width, y_range.start() - margin],
-                [self.x_range.end() + 0.02 * width, y_range.end() + margin],
+                [x_range.start() - 0.02 * width, y_range.start() - margin],
+                [x_range.end() + 0.04 * width, y_range.end() + margin],
             );
             plot.set_plot_bounds(PlotBounds::from_min_max(low, high));
             if self.band.len() > 1 {
@@ -159,11 +187,22 @@ impl Chart<'_> {
                 );
             }
             for curve in self.curves.iter().rev() {
-                let plotted: Vec<_> = curve.points.iter().map(|&[x, y]| [x, scale.plotted(y)]).collect();
+                let plotted: Vec<_> =
+                    curve.points.iter().map(|&[x, y]| [x_scale.plotted(x), scale.plotted(y)]).collect();
                 for part in plotted.split(|[_, y]| !y.is_finite()).filter(|part| !part.is_empty()) {
+                    let style =
+                        if curve.is_dashed { LineStyle::Dashed { length: 6.0 } } else { LineStyle::Solid };
                     plot.line(
-                        Line::new(curve.name, part.to_vec()).color(curve.colour).width(1.7).allow_band(false),
+                        Line::new(curve.name, part.to_vec())
+                            .color(curve.colour)
+                            .width(1.7)
+                            .style(style)
+                            .allow_band(false),
                     );
+                    // A few points show as such, and a lone one would not show at all.
+                    if part.len() < 12 {
+                        plot.points(Points::new(curve.name, part.to_vec()).color(curve.colour).radius(2.2));
+                    }
                 }
             }
         });

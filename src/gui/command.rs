@@ -15,6 +15,8 @@ pub enum Command {
     SwitchMethod,
     Open,
     OpenPath,
+    OpenMask,
+    OpenDictionary,
     StartFrom,
     Save,
     SaveAtPath,
@@ -24,10 +26,12 @@ pub enum Command {
 
 impl Command {
     /// Those with more modifiers first, since egui lets Ctrl+O match Ctrl+Shift+O too.
-    const ALL: [Self; 13] = [
+    const ALL: [Self; 15] = [
         Self::OpenPath,
         Self::SaveAtPath,
         Self::Open,
+        Self::OpenMask,
+        Self::OpenDictionary,
         Self::StartFrom,
         Self::Save,
         Self::PreviousRun,
@@ -74,6 +78,18 @@ impl Command {
             Self::StartFrom => {
                 ("Start from atoms…", control, Key::I, "Start a new run from the atoms of a model or a table")
             }
+            Self::OpenMask => (
+                "Load a mask…",
+                control,
+                Key::M,
+                "Inpaint the pixels that are white in a picture of the same size",
+            ),
+            Self::OpenDictionary => (
+                "A saved one…",
+                control,
+                Key::D,
+                "Compare on a model or a table of atoms, leaving the run alone",
+            ),
             Self::Save => (
                 "Save model…",
                 control,

@@ -7,6 +7,7 @@ use egui::{
 };
 
 use super::action::{Action, Actions};
+use super::compare::Edit;
 use super::numbers;
 use super::theme::{self, Palette, SMALL};
 use crate::coding::{ETA, K, METHOD, REFIT};
@@ -17,18 +18,25 @@ use crate::worker::Snapshot;
 
 const HANDLE_RADIUS: f32 = 6.0;
 
+/// Whose settings they are.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Owner {
+    Run,
+    Pane(usize),
+    Damage,
+}
+
 /// Draws the controls of one set of settings.
 pub struct Controls<'a> {
     pub settings: &'a Settings,
     pub snapshot: Option<&'a Snapshot>,
-    /// The pane of Compare that they belong to, or `None` for the run.
-    pub pane: Option<usize>,
+    pub owner: Owner,
 }
 
 impl Controls<'_> {
     pub fn show(&self, ui: &mut Ui, specs: &[&'static Spec], actions: &mut Actions) {
         for &spec in specs {
-            ui.push_id((spec.key, self.pane), |ui| {
+            ui.push_id((spec.key, self.owner), |ui| {
                 (ui.spacing_mut().item_spacing.y, ui.spacing_mut().interact_size.y) = (0.0, 18.0);
                 match spec.range {
                     Range::Switch => self.switch(ui, spec, actions),
@@ -40,7 +48,11 @@ impl Controls<'_> {
     }
 
     pub fn set(&self, spec: &'static Spec, value: Option<Value>) -> Action {
-        self.pane.map_or(Action::Set(spec, value), |pane| Action::SetInPane(pane, spec, value))
+        match self.owner {
+            Owner::Run => Action::Set(spec, value),
+            Owner::Pane(pane) => Action::Compare(Edit::InPane(pane, spec, value)),
+            Owner::Damage => Action::Compare(Edit::InDamage(spec, value)),
+        }
     }
 
     fn switch(&self, ui: &mut Ui, spec: &'static Spec, actions: &mut Actions) {
@@ -141,7 +153,7 @@ impl Controls<'_> {
 
     /// In a pane, `auto` for λ is whatever matches k, and the pane says what that is.
     fn auto_value(&self, spec: &Spec) -> Option<f64> {
-        let known = &self.snapshot.filter(|_| self.pane.is_none())?.auto_values;
+        let known = &self.snapshot.filter(|_| self.owner == Owner::Run)?.auto_values;
         known.iter().find(|(known, _)| *known == spec).map(|&(_, number)| number)
     }
 

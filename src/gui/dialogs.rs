@@ -7,11 +7,12 @@ use crossbeam_channel::{Receiver, Sender};
 use egui::{Align2, Context, Id, Key, Modal, TextEdit, Ui};
 
 use super::action::{Action, Actions};
+use super::compare::Edit;
 use super::theme::{self, Palette};
 use super::widgets;
 use super::workbench::{Tab, Workbench};
 use crate::experiment::Plan;
-use crate::files::{self, PICTURE_EXTENSIONS};
+use crate::files::{self, PICTURE_EXTENSIONS, Source};
 
 /// rfd answers alike for Cancel and for a system with no dialog, but nobody cancels this quickly.
 const QUICKER_THAN_A_PERSON: Duration = Duration::from_millis(400);
@@ -20,14 +21,22 @@ const QUICKER_THAN_A_PERSON: Duration = Duration::from_millis(400);
 pub enum Purpose {
     Open,
     StartFrom,
+    Mask,
+    Dictionary,
     Save,
 }
 
 impl Purpose {
+    /// This may read a file, so it is not for the window's thread.
     fn action(self, mut paths: Vec<PathBuf>) -> Action {
         match self {
             Self::Open => Action::Open(paths),
             Self::StartFrom => Action::StartFrom(paths.remove(0)),
+            Self::Mask => Action::Compare(Edit::Mask(Source::file(paths.remove(0)))),
+            Self::Dictionary => {
+                let saved = |model| Action::Compare(Edit::Saved(Source::file(&paths[0]).name(), model));
+                files::read_dictionary(&paths[0]).map_or_else(Action::Report, saved)
+            }
             Self::Save => Action::Save(paths.remove(0)),
         }
     }
@@ -74,7 +83,10 @@ impl Dialogs {
                 Purpose::Open => {
                     dialog.add_filter("Pictures, tables and models", &in_either_case).pick_files()
                 }
-                Purpose::StartFrom => {
+                Purpose::Mask => {
+                    dialog.add_filter("Pictures", &in_either_case).pick_file().map(|path| vec![path])
+                }
+                Purpose::StartFrom | Purpose::Dictionary => {
                     dialog.add_filter("Models and tables", &["npz", "npy"]).pick_file().map(|path| vec![path])
                 }
                 Purpose::Save => dialog
@@ -106,7 +118,7 @@ impl Dialogs {
         self.in_background(context, move || {
             Some(Answer::Act(match Plan::opening(&paths, &settings) {
                 Ok(mut plan) if is_comparing && plan.saved().is_none() && plan.sources.len() == 1 => {
-                    Action::Compare(plan.sources.remove(0))
+                    Action::Compare(Edit::Picture(plan.sources.pop()))
                 }
                 Ok(plan) => Action::Start(plan),
                 Err(error) => Action::Report(error),
@@ -123,10 +135,13 @@ impl Dialogs {
         }
         take_dropped_files(ui, actions);
         let Some((purpose, text)) = &mut self.typing else { return };
-        let modal =
-            Modal::new(Id::unique("typed path")).show(ui.ctx(), |ui| typed_path(ui, *purpose, text, actions));
-        if modal.inner || modal.should_close() {
+        let modal = Modal::new(Id::unique("typed path")).show(ui.ctx(), |ui| typed_path(ui, *purpose, text));
+        let purpose = *purpose;
+        if modal.should_close() {
             self.typing = None;
+        }
+        if let Some(path) = modal.inner {
+            self.in_background(ui.ctx(), move || Some(Answer::Act(purpose.action(vec![path]))));
         }
     }
 }
@@ -154,12 +169,18 @@ fn take_dropped_files(ui: &Ui, actions: &mut Actions) {
     }
 }
 
-/// Returns whether the dialog is finished.
-fn typed_path(ui: &mut Ui, purpose: Purpose, text: &mut String, actions: &mut Actions) -> bool {
+/// Returns the path once it is chosen.
+fn typed_path(ui: &mut Ui, purpose: Purpose, text: &mut String) -> Option<PathBuf> {
     let (title, hint, verb) = match purpose {
         Purpose::Open => ("Open", "The path of a picture, a folder, a table or a model", "Open it"),
         Purpose::StartFrom => {
             ("Start from atoms", "The path of a model, or of a table with one atom a row", "Start")
+        }
+        Purpose::Mask => {
+            ("Load a mask", "The path of a picture that is white where pixels are missing", "Load")
+        }
+        Purpose::Dictionary => {
+            ("Compare on a saved dictionary", "The path of a model or a table of atoms", "Load")
         }
         Purpose::Save => ("Save the model", "The path of the new .npz file", "Save"),
     };
@@ -188,10 +209,11 @@ fn typed_path(ui: &mut Ui, purpose: Purpose, text: &mut String, actions: &mut Ac
     let buttons = ui.horizontal(|ui| {
         let is_clicked = widgets::toggle(ui, true, if replaces { "Replace it" } else { verb }).clicked();
         let is_chosen = !typed.is_empty() && (is_clicked || (is_entered && !replaces));
-        if is_chosen {
-            actions.push(purpose.action(vec![path]));
-        }
-        ui.button("Cancel").clicked() || is_chosen
+        (is_chosen, ui.button("Cancel").clicked())
     });
-    buttons.inner
+    let (is_chosen, is_cancelled) = buttons.inner;
+    if is_chosen || is_cancelled {
+        ui.close();
+    }
+    is_chosen.then_some(path)
 }

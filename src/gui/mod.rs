@@ -41,7 +41,7 @@ pub fn open(plan: Plan, tab: Option<&str>) -> Result<()> {
     };
     eframe::run_native("Atomscope", options, Box::new(create)).map_err(|error| {
         Error::System(format!(
-            "cannot open a window ({error}).\nWith no display, use the commands train, encode and compare, as in: atomscope compare --out results"
+            "cannot open a window ({error}).\nWith no display, use the commands that --help lists, as in: atomscope compare --out results"
         ))
     })
 }

@@ -2,7 +2,8 @@
 
 /// Three significant digits, or two with an exponent for the very small and the very large.
 pub fn figure(number: f64) -> String {
-    match number.abs() {
+    // Rounded first, or 0.009999 would get a digit too many.
+    match format!("{number:.2e}").parse().map_or(f64::NAN, f64::abs) {
         0.0 => "0".to_owned(),
         size if (1e-3..1e5).contains(&size) => {
             format!("{number:.*}", (2.0 - size.log10().floor()).max(0.0) as usize)
@@ -29,7 +30,8 @@ pub fn count(number: usize) -> String {
 
 pub fn duration(seconds: f64) -> String {
     match seconds {
-        ..1.0 => format!("{:.0} ms", 1e3 * seconds),
+        ..0.001 => format!("{:.1} ms", 1e3 * seconds),
+        ..0.9995 => format!("{:.0} ms", 1e3 * seconds),
         ..100.0 => format!("{seconds:.1} s"),
         _ => format!("{:.1} min", seconds / 60.0),
     }

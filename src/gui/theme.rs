@@ -33,6 +33,9 @@ const fn rgb(code: u32) -> Color32 {
     Color32::from_rgb((code >> 16) as u8, (code >> 8) as u8, code as u8)
 }
 
+/// A missing pixel, in either theme.
+pub const HOLE: Color32 = rgb(0xd55e00);
+
 const DARK: Palette = Palette {
     page: rgb(0x111317),
     panel: rgb(0x1a1d23),

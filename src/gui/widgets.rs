@@ -38,18 +38,16 @@ pub fn rows(rect: Rect, count: usize) -> impl Iterator<Item = Rect> {
 }
 
 /// A card's first line: its title, and then `right`, laid out from the right.
-pub fn header(ui: &mut Ui, colour: Option<Color32>, title: &str, right: impl FnOnce(&mut Ui)) {
-    ui.allocate_ui_with_layout(
-        vec2(ui.available_width(), 26.0),
-        Layout::left_to_right(Align::Center),
-        |ui| {
-            if let Some(colour) = colour {
-                dot(ui, colour);
-            }
-            ui.label(RichText::new(title).font(theme::strong(BODY)));
-            ui.with_layout(Layout::right_to_left(Align::Center), right);
-        },
-    );
+pub fn header(ui: &mut Ui, colour: Option<Color32>, title: &str, right: impl FnOnce(&mut Ui)) -> Response {
+    ui.allocate_ui_with_layout(vec2(ui.available_width(), 26.0), Layout::left_to_right(Align::Center), |ui| {
+        if let Some(colour) = colour {
+            dot(ui, colour);
+        }
+        let title = ui.label(RichText::new(title).font(theme::strong(BODY)));
+        ui.with_layout(Layout::right_to_left(Align::Center), right);
+        title
+    })
+    .inner
 }
 
 /// The one figure that a card is about.
@@ -98,6 +96,17 @@ pub fn toggle_button(ui: &Ui, is_on: bool, text: &str) -> Button<'static> {
 
 pub fn toggle(ui: &mut Ui, is_on: bool, text: &str) -> Response {
     ui.add(toggle_button(ui, is_on, text))
+}
+
+/// A row of buttons of which one is on. Returns the one that is clicked.
+pub fn choose<T: Copy + PartialEq>(ui: &mut Ui, current: T, choices: &[(T, &str)]) -> Option<T> {
+    let row = ui.horizontal(|ui| {
+        choices
+            .iter()
+            .filter(|(choice, name)| toggle(ui, *choice == current, name).clicked())
+            .collect::<Vec<_>>()
+    });
+    row.inner.first().map(|(choice, _)| *choice)
 }
 
 /// A message with a coloured edge; `buttons` are laid out from the right.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::action::Action;
 use super::command::Command;
-use super::compare::Setup;
+use super::compare::{Edit, Setup};
 use super::dialogs::{Dialogs, Purpose};
 use crate::Result;
 use crate::coding::{K, METHOD, Method};
@@ -163,10 +163,11 @@ impl Workbench {
             Action::Report(error) => self.notice = Some(Notice { text: error.to_string(), is_error: true }),
             Action::DismissNotice => self.notice = None,
             Action::ShowWholeRun(whole) => self.shows_whole_run = whole,
-            Action::Compare(source) => self.setup.choose_picture(Some(source)),
-            Action::SetInPane(pane, spec, value) => self.setup.set(pane, spec, value),
-            Action::AddPane(method) => self.setup.add_pane(method),
-            Action::RemovePane(pane) => self.setup.remove_pane(pane),
+            Action::Compare(edit) => {
+                if let Err(error) = self.setup.edit(edit) {
+                    self.apply(Action::Report(error));
+                }
+            }
             Action::Command(_) | Action::Open(_) => {
                 unreachable!("these need the dialogs, so the app handles them")
             }
@@ -197,6 +198,8 @@ impl Workbench {
             Command::OpenPath => dialogs.ask(Purpose::Open),
             Command::StartFrom => dialogs.pick(Purpose::StartFrom, context),
             Command::Save => dialogs.pick(Purpose::Save, context),
+            Command::OpenMask => dialogs.pick(Purpose::Mask, context),
+            Command::OpenDictionary => dialogs.pick(Purpose::Dictionary, context),
             Command::SaveAtPath => dialogs.ask(Purpose::Save),
             Command::SwitchTheme => context.set_theme(if context.theme() == egui::Theme::Dark {
                 egui::Theme::Light
@@ -234,7 +237,7 @@ impl Workbench {
 
     fn start(&mut self, plan: Plan) {
         if plan.sources != self.wish.plan.sources {
-            self.setup.choose_picture(None);
+            self.apply(Action::Compare(Edit::Picture(None)));
         }
         let has_other_data = plan.saved().is_some_and(|saved| saved.sources != plan.sources);
         let text = "This model goes on with other data than it learned from.".to_owned();

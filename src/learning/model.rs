@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use ndarray::{Array2, ArrayView2};
 
+use super::trainer::unit_dictionary;
 use super::{Statistics, Upkeep};
 use crate::coding::{Coder, LAMBDA, METHOD, Method};
-use crate::data::{self, PatchShape, Picture, Preparation};
+use crate::data::{self, PatchShape, Picture, Preparation, Prepare};
 use crate::model::{Codes, Dictionary, Encoder};
 use crate::settings::Settings;
 use crate::{Error, Result};
@@ -47,6 +48,16 @@ impl Model {
             known => known.unwrap_or(1.0),
         };
         Coder::new(&self.dictionary, self.encoder.as_deref(), settings, sample_rms)
+    }
+
+    /// The same atoms, for signals that are centred and otherwise left in their own units.
+    pub(crate) fn only_centring(&self) -> Result<Self> {
+        let dictionary = match &self.preparation.whitening {
+            Some([_, inverse]) => Arc::new(unit_dictionary(self.dictionary.atoms().dot(inverse))?),
+            None => Arc::clone(&self.dictionary),
+        };
+        let preparation = Arc::new(Preparation { kind: Prepare::Center, ..Preparation::NONE });
+        Ok(Self { dictionary, preparation, encoder: None, ..self.clone() })
     }
 
     /// The patches of `picture` that fit the atoms.

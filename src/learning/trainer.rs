@@ -215,7 +215,7 @@ impl Trainer {
     }
 }
 
-fn unit_dictionary(mut atoms: Array2<f32>) -> Result<Dictionary> {
+pub(super) fn unit_dictionary(mut atoms: Array2<f32>) -> Result<Dictionary> {
     vectorized!(|simd| {
         for atom in 0..atoms.nrows() {
             linalg::normalize(simd, linalg::row_mut(&mut atoms, atom));

@@ -68,6 +68,11 @@ impl Factor {
     }
 }
 
+/// The eigenvalues of a symmetric matrix, in ascending order; none if it is not finite.
+pub fn eigenvalues(matrix: ArrayView2<'_, f64>) -> Vec<f64> {
+    borrowed(matrix).self_adjoint_eigenvalues(Side::Lower).unwrap_or_default()
+}
+
 /// Each of `functions` applied to the eigenvalues of a symmetric matrix.
 pub fn spectral_functions<const N: usize>(
     matrix: ArrayView2<'_, f64>,

@@ -17,7 +17,7 @@ use crossbeam_channel::{Receiver, Sender};
 
 pub use self::history::{History, Mark};
 use self::mailbox::Mailbox;
-pub use self::preview::{Panes, PreviewJob, PreviewWish};
+pub use self::preview::{Pane, Panes, PreviewJob, PreviewWish};
 pub use self::run::Snapshot;
 pub use self::training::{TrainingJob, TrainingWish};
 use crate::{Cancel, Error, Result};

@@ -1,4 +1,4 @@
-//! The preview worker: rebuilds a picture with each pane's coder, coarse first.
+//! The preview worker: runs each pane's coder on the picture, coarse first.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
@@ -7,78 +7,82 @@ use std::time::{Duration, Instant};
 use super::{GRACE, Job, Link, RightOfWay};
 use crate::coding::{METHOD, Method};
 use crate::data::Picture;
-use crate::experiment::{Comparison, Entrant, Outcome};
+use crate::experiment::{Comparison, Damage, Entrant, Outcome, Problem};
 use crate::files::Source;
-use crate::{Error, Result};
+use crate::{Cancel, Error, Result};
 
-const BETWEEN_REPORTS: Duration = Duration::from_millis(120);
+const BETWEEN_REPORTS: Duration = Duration::from_millis(250);
 
 #[derive(Debug, Clone)]
 pub struct PreviewWish {
     /// A new number starts afresh.
     pub number: u64,
-    /// The training steps behind the dictionary.
-    pub steps: usize,
+    /// The training steps behind the dictionary, if it is the live one.
+    pub steps: Option<usize>,
     pub source: Source,
+    pub damage: Damage,
     pub entrants: Vec<Entrant>,
     /// Show only the end. For a newer dictionary, which should not blur a finished picture.
     pub quietly: bool,
 }
 
+#[derive(Debug, Clone)]
+pub struct Pane {
+    pub method: Method,
+    /// `None` until there is an answer for every pixel.
+    pub outcome: Result<Option<Arc<Outcome>>>,
+    pub share_done: f64,
+    pub is_learning: bool,
+}
+
 /// All that the window shows of a comparison.
 #[derive(Debug, Clone)]
 pub struct Panes {
+    /// Of the wish that it answers.
     pub number: u64,
-    pub steps: usize,
+    pub steps: Option<usize>,
     /// Counts the reports.
     pub version: u64,
     pub name: String,
-    pub original: Result<Arc<Picture>>,
-    /// The original's black and white.
-    pub range: [f32; 2],
-    pub methods: Vec<Method>,
-    pub outcomes: Vec<Result<Arc<Outcome>>>,
-    pub is_final: bool,
+    pub problem: Result<Arc<Problem>>,
+    pub panes: Vec<Pane>,
 }
 
-pub struct PreviewJob {
-    number: Option<u64>,
-    reports: u64,
-    picture: Option<(Source, Result<Arc<Picture>>)>,
+impl Panes {
+    pub fn share_done(&self) -> f64 {
+        self.panes.iter().map(|pane| pane.share_done).fold(1.0, f64::min)
+    }
+}
+
+/// The work for one wish.
+struct Round {
+    number: u64,
     comparisons: Vec<Result<Comparison>>,
-    /// When the last report was made, and how long it took.
-    reported: Option<(Instant, Duration)>,
-    right_of_way: RightOfWay,
+    /// Heeds no newer wish until the first answer has had its chance.
+    cancel: Cancel,
+    /// When the next report is due, unless it is the first with every pane whole.
+    next_report: Instant,
+    has_shown_all: bool,
 }
 
-impl PreviewJob {
-    pub fn new(right_of_way: RightOfWay) -> Self {
-        Self {
-            number: None,
-            reports: 0,
-            picture: None,
-            comparisons: Vec::new(),
-            reported: None,
-            right_of_way,
-        }
+impl Round {
+    fn all_are(&self, holds: impl Fn(&Comparison) -> bool) -> bool {
+        self.comparisons.iter().flatten().all(holds)
     }
 
-    fn original(&mut self, source: &Source) -> Result<Arc<Picture>> {
-        self.picture.take_if(|(known, _)| known != source);
-        self.picture.get_or_insert_with(|| (source.clone(), source.open_picture().map(Arc::new))).1.clone()
-    }
-
-    /// Steps the pane that is furthest behind, and returns whether there was one.
-    fn step(&mut self, cancel: &crate::Cancel) -> Result<bool> {
-        let share = |pane: &Result<Comparison>| pane.as_ref().map_or(1.0, Comparison::share_done);
-        let behind = self.comparisons.iter_mut().min_by(|one, other| share(one).total_cmp(&share(other)));
-        let Some(pane) = behind.filter(|pane| share(pane) < 1.0) else { return Ok(false) };
-        if let Ok(comparison) = pane
-            && let Err(error) = unless_cancelled(comparison.step(cancel))?
+    /// Steps the pane that is furthest behind.
+    fn step(&mut self) -> Result<()> {
+        let progress = |pane: &Result<Comparison>| {
+            pane.as_ref().map_or(2.0, |pane| f64::from(pane.is_whole()) + pane.share_done())
+        };
+        if let Some(pane) =
+            self.comparisons.iter_mut().min_by(|one, other| progress(one).total_cmp(&progress(other)))
+            && let Ok(comparison) = pane
+            && let Err(error) = unless_cancelled(comparison.step(&self.cancel))?
         {
             *pane = Err(error);
         }
-        Ok(true)
+        Ok(())
     }
 }
 
@@ -90,6 +94,75 @@ fn unless_cancelled<T>(result: Result<T>) -> Result<Result<T>> {
     }
 }
 
+/// The last value computed, and what it was computed from.
+struct Remembered<Key, T>(Option<(Key, T)>);
+
+impl<Key: PartialEq, T: Clone> Remembered<Key, T> {
+    fn get(&mut self, key: Key, compute: impl FnOnce() -> T) -> T {
+        self.0.take_if(|(known, _)| *known != key);
+        self.0.get_or_insert_with(|| (key, compute())).1.clone()
+    }
+}
+
+pub struct PreviewJob {
+    picture: Remembered<Source, Result<Arc<Picture>>>,
+    problem: Remembered<(Source, Damage), Result<Arc<Problem>>>,
+    round: Option<Round>,
+    /// The last two, newest first, so that large pictures are freed here and not by the window.
+    reports: [Option<Panes>; 2],
+    right_of_way: RightOfWay,
+}
+
+impl PreviewJob {
+    pub fn new(right_of_way: RightOfWay) -> Self {
+        Self {
+            picture: Remembered(None),
+            problem: Remembered(None),
+            round: None,
+            reports: [None, None],
+            right_of_way,
+        }
+    }
+
+    fn report(&mut self, wish: &PreviewWish, problem: Result<Arc<Problem>>, link: &Link<Panes>) {
+        let (Some(round), last, started) = (&mut self.round, self.reports[0].as_ref(), Instant::now()) else {
+            return;
+        };
+        let pane = |(index, (comparison, entrant)): (usize, (&Result<Comparison>, &Entrant))| {
+            let method = entrant.settings.get(&METHOD);
+            let comparison = match comparison {
+                Ok(comparison) => comparison,
+                Err(error) => {
+                    return Pane { method, outcome: Err(error.clone()), share_done: 1.0, is_learning: false };
+                }
+            };
+            let (share_done, before) = (
+                comparison.share_done(),
+                last.filter(|last| last.number == wish.number).map(|last| &last.panes[index]),
+            );
+            let outcome = match before {
+                Some(before) if before.share_done >= 1.0 || !comparison.is_whole() => before.outcome.clone(),
+                _ => comparison.is_whole().then(|| comparison.outcome().map(Arc::new)).transpose(),
+            };
+            Pane { method, outcome, share_done, is_learning: comparison.is_learning() }
+        };
+        let panes = round.comparisons.iter().zip(&wish.entrants).enumerate().map(pane).collect();
+        let version = last.map_or(0, |last| last.version + 1);
+        let panes = Panes {
+            number: wish.number,
+            steps: wish.steps,
+            version,
+            name: wish.source.name(),
+            problem,
+            panes,
+        };
+        link.show(panes.clone());
+        round.has_shown_all = round.all_are(Comparison::is_whole);
+        round.next_report = Instant::now() + BETWEEN_REPORTS.max(4 * started.elapsed());
+        self.reports = [Some(panes), self.reports[0].take()];
+    }
+}
+
 impl Job for PreviewJob {
     /// `None` while nobody is looking.
     type Wish = Option<PreviewWish>;
@@ -97,40 +170,37 @@ impl Job for PreviewJob {
 
     fn advance(&mut self, wish: &Self::Wish, link: &Link<Panes>) -> Result<bool> {
         self.right_of_way.store(wish.as_ref().is_some_and(|wish| !wish.quietly), Ordering::Relaxed);
+        self.round.take_if(|round| wish.as_ref().is_none_or(|wish| wish.number != round.number));
         let Some(wish) = wish else { return Ok(false) };
-        let original = self.original(&wish.source);
-        let is_awaited = !wish.quietly && (self.number != Some(wish.number) || self.reported.is_none());
-        let cancel = if is_awaited { link.cancel.after(GRACE) } else { link.cancel.clone() };
-        if self.number != Some(wish.number) {
-            let start = |entrant: &Entrant| {
-                unless_cancelled(
-                    original.clone().and_then(|original| Comparison::new(original, entrant.clone(), &cancel)),
-                )
-            };
-            self.comparisons = wish.entrants.iter().map(start).collect::<Result<_>>()?;
-            (self.number, self.reported) = (Some(wish.number), None);
-        }
-        while self.step(&cancel)? && !self.comparisons.iter().flatten().all(Comparison::is_whole) {}
-
-        let is_final = self.comparisons.iter().flatten().all(|comparison| comparison.share_done() >= 1.0);
-        let is_due = self.reported.is_none_or(|(then, took)| then.elapsed() >= BETWEEN_REPORTS.max(4 * took));
+        let problem = self.problem.get((wish.source.clone(), wish.damage.clone()), || {
+            let picture = self.picture.get(wish.source.clone(), || wish.source.open_picture())?;
+            Problem::new(picture, &wish.damage).map(Arc::new)
+        });
+        let round = match &mut self.round {
+            Some(round) => round,
+            none => {
+                let cancel = link.cancel.after(if wish.quietly { Duration::ZERO } else { GRACE });
+                let start = |entrant: &Entrant| {
+                    Ok(Comparison::new(problem.clone()?, entrant.clone(), &cancel)?.with_curves())
+                };
+                let comparisons =
+                    wish.entrants.iter().map(start).map(unless_cancelled).collect::<Result<_>>()?;
+                let next_report = Instant::now() + 2 * BETWEEN_REPORTS;
+                none.insert(Round {
+                    number: wish.number,
+                    comparisons,
+                    cancel,
+                    next_report,
+                    has_shown_all: false,
+                })
+            }
+        };
+        round.step()?;
+        let is_final = round.all_are(|comparison| comparison.share_done() >= 1.0);
+        let is_due = Instant::now() >= round.next_report
+            || (!round.has_shown_all && round.all_are(Comparison::is_whole));
         if is_final || (is_due && !wish.quietly) {
-            let started = Instant::now();
-            let outcome =
-                |pane: &Result<Comparison>| pane.as_ref().map_err(Error::clone)?.outcome().map(Arc::new);
-            self.reports += 1;
-            link.show(Panes {
-                number: wish.number,
-                steps: wish.steps,
-                version: self.reports,
-                name: wish.source.name(),
-                range: original.as_ref().map_or([0.0, 1.0], |original| original.range()),
-                methods: wish.entrants.iter().map(|entrant| entrant.settings.get(&METHOD)).collect(),
-                original,
-                outcomes: self.comparisons.iter().map(outcome).collect(),
-                is_final,
-            });
-            self.reported = Some((Instant::now(), started.elapsed()));
+            self.report(wish, problem, link);
         }
         self.right_of_way.fetch_and(!is_final, Ordering::Relaxed);
         Ok(!is_final)

@@ -6,6 +6,7 @@ mod fixed_k;
 mod lasso;
 mod models;
 mod pictures;
+mod restoring;
 mod support;
 mod training;
 #[cfg(feature = "gui")]

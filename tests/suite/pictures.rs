@@ -3,9 +3,8 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use atomscope::Cancel;
 use atomscope::data::{Dataset, Picture, Pool, Preparation, Prepare, Quality};
-use atomscope::experiment::{Comparison, Entrant, Outcome};
+use atomscope::experiment::{Atoms, Outcome, Problem};
 use atomscope::learning::Model;
 use ndarray::{Array2, Array3, Axis};
 
@@ -73,12 +72,7 @@ fn psnr_and_ssim_match_scikit_image() {
 }
 
 fn rebuilt(picture: &Picture, model: &Model, chosen: &str) -> Outcome {
-    let entrant = Entrant { model: model.clone(), settings: settings(chosen) };
-    let mut comparison = Comparison::new(Arc::new(picture.clone()), entrant, &Cancel::default()).unwrap();
-    while comparison.share_done() < 1.0 {
-        comparison.step(&Cancel::default()).unwrap();
-    }
-    comparison.outcome().unwrap()
+    solved(Problem::rebuilding(Arc::new(picture.clone())), Atoms::Given(model.clone()), chosen)
 }
 
 #[test]
@@ -90,7 +84,7 @@ fn a_complete_basis_rebuilds_every_pixel_at_any_size_and_stride() {
             (scene(height, width, channels), Model::from_atoms(Array2::eye(length)).unwrap());
         for stride in [1, 2, 3, 4, 9] {
             let outcome = rebuilt(&picture, &model, &format!("method=omp k={length} stride={stride}"));
-            assert!(outcome.quality.psnr > 100.0, "{height}×{width}×{channels}, stride {stride}");
+            assert!(outcome.quality.unwrap().psnr > 100.0, "{height}×{width}×{channels}, stride {stride}");
         }
     }
 }
@@ -106,5 +100,5 @@ fn l1_methods_are_matched_to_k_and_fsa_beats_lars() {
             outcome(method).mean_nonzeros
         );
     }
-    assert!(outcome("fsa").quality.psnr > outcome("lars").quality.psnr + 1.0);
+    assert!(outcome("fsa").quality.unwrap().psnr > outcome("lars").quality.unwrap().psnr + 1.0);
 }

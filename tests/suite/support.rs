@@ -5,7 +5,7 @@ use std::path::Path;
 use atomscope::Cancel;
 use atomscope::coding::{Coded, Coder};
 use atomscope::data::Picture;
-use atomscope::experiment::{Plan, Training};
+use atomscope::experiment::{Atoms, Comparison, Entrant, Outcome, Plan, Training};
 use atomscope::files::{SAMPLES, Source};
 use atomscope::learning::catalogue;
 use atomscope::model::Dictionary;
@@ -195,6 +195,16 @@ pub fn trained(plan: &Plan, steps: usize) -> Training {
         training.trainer.step().unwrap();
     }
     training
+}
+
+/// One coder's final answer to a picture's problem, with its curves.
+pub fn solved(problem: atomscope::experiment::Problem, atoms: Atoms, chosen: &str) -> Outcome {
+    let (entrant, cancel) = (Entrant { atoms, settings: settings(chosen) }, Cancel::default());
+    let mut comparison = Comparison::new(problem.into(), entrant, &cancel).unwrap().with_curves();
+    while comparison.share_done() < 1.0 {
+        comparison.step(&cancel).unwrap();
+    }
+    comparison.outcome().unwrap()
 }
 
 /// Writes a NumPy file by hand: `kind` is its dtype, and `shape` is as Python writes it.

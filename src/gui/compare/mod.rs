@@ -1,162 +1,162 @@
-//! The Compare tab: one picture, rebuilt by several coders on the live dictionary.
+//! The Compare tab: one picture, and what several coders make of it.
 
+mod contestant;
+mod curves;
+mod overlay;
 mod setup;
+mod side_by_side;
 mod sidebar;
+mod signal;
 mod viewer;
 
-use egui::{Color32, Rect, RichText, Sense, Ui, UiBuilder, vec2};
+use egui::{Align, Layout, Ui};
 
-pub use self::setup::Setup;
+use self::contestant::Contestant;
+use self::overlay::Overlay;
+pub use self::setup::{Edit, Setup};
+use self::sidebar::BRUSH;
 pub use self::sidebar::show as sidebar;
-use self::viewer::{Tone, Viewer};
-use super::action::Actions;
+use self::viewer::{Layer, Tone, Viewer};
+use super::action::{Action, Actions};
+use super::numbers;
 use super::theme::Palette;
+use super::widgets::{self, GAP};
 use super::workbench::Workbench;
-use super::{numbers, widgets};
+use crate::coding::K;
 use crate::data::Picture;
-use crate::experiment::{ERROR_SCALE, Outcome};
-use crate::files::error_colour;
+use crate::experiment::Problem;
 use crate::worker::Panes;
+
+#[derive(Clone, Copy, PartialEq, Default)]
+enum View {
+    #[default]
+    SideBySide,
+    Wipe,
+    Flicker,
+}
+
+#[derive(Clone, Copy, PartialEq, Default)]
+enum Map {
+    #[default]
+    Errors,
+    Nonzeros,
+}
+
+/// What every view of the comparison draws from.
+struct Scene<'a> {
+    panes: &'a Panes,
+    problem: &'a Problem,
+    contestants: Vec<Contestant<'a>>,
+    /// Its width in pixels, when a mask can be painted.
+    brush: Option<f32>,
+}
+
+impl<'a> Scene<'a> {
+    fn is_damaged(&self) -> bool {
+        self.problem.sigma.is_some() || self.problem.mask.is_some()
+    }
+
+    fn layer(&self, name: String, picture: &'a Picture) -> Layer<'a> {
+        Layer {
+            name,
+            picture,
+            holes: None,
+            version: self.panes.version,
+            tone: Tone::Plain(self.problem.range),
+        }
+    }
+
+    /// What the coders are given.
+    fn given(&self) -> Layer<'a> {
+        let name = match (self.problem.sigma, &self.problem.mask) {
+            (Some(_), _) => "Noisy",
+            (_, Some(_)) => "With holes",
+            _ => "Original",
+        };
+        Layer {
+            holes: self.problem.mask.as_ref(),
+            version: self.panes.number,
+            ..self.layer(name.to_owned(), &self.problem.observed)
+        }
+    }
+
+    fn describe_damage(&self) -> String {
+        let sigma =
+            self.problem.sigma.map(|sigma| numbers::figure((255.0 * sigma / self.problem.peak()).into()));
+        match (sigma, &self.problem.mask, &self.problem.truth) {
+            (Some(sigma), _, None) => format!("σ estimated at {sigma} of 255"),
+            (Some(sigma), ..) => format!("σ = {sigma} of 255 added"),
+            (_, Some(_), _) => "Missing pixels are in colour".to_owned(),
+            _ => String::new(),
+        }
+    }
+}
 
 #[derive(Default)]
 pub struct CompareTab {
+    view: View,
+    map: Map,
     viewer: Viewer,
+    overlay: Overlay,
 }
 
 impl CompareTab {
-    pub fn show(&mut self, ui: &mut Ui, workbench: &Workbench, _: &mut Actions) {
-        let Some(panes) = &workbench.panes else { return };
-        let original = match &panes.original {
-            Ok(original) => original,
+    pub fn show(&mut self, ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
+        let (Some(panes), setup) = (&workbench.panes, &workbench.setup) else { return };
+        let problem = match &panes.problem {
+            Ok(problem) => problem,
             Err(error) => return widgets::banner(ui, Palette::of(ui).trouble, &error.to_string(), |_| {}),
         };
-        let mut cards = widgets::columns(ui.available_rect_before_wrap(), 1 + panes.outcomes.len());
-        let is_settled = workbench.setup.is_settled(Some(panes));
-        widgets::card(ui, cards.next().expect("a card for the original"), "original", |ui| {
-            self.original(ui, original, panes)
-        });
-        for (index, (rect, (method, outcome))) in
-            cards.zip(panes.methods.iter().zip(&panes.outcomes)).enumerate()
-        {
-            widgets::card(ui, rect, index, |ui| match outcome {
-                Ok(outcome) => self.pane(ui, outcome, panes, is_settled),
-                Err(error) => {
-                    widgets::header(ui, Some(Palette::of(ui).method(*method)), method.label(), |_| {});
-                    ui.colored_label(Palette::of(ui).trouble, widgets::sentence(&error.to_string()));
+        let brush = problem.mask.as_ref().map(|_| setup.damage.settings.get(&BRUSH) as f32);
+        let scene = Scene {
+            panes,
+            problem,
+            contestants: Contestant::all(panes, setup.is_current(panes), Palette::of(ui)),
+            brush,
+        };
+        let is_signal = problem.observed.height() == 1;
+        if !is_signal {
+            self.toolbar(ui);
+        }
+        let mut stage = ui.available_rect_before_wrap();
+        if problem.truth.is_some() && (self.view == View::SideBySide || is_signal) {
+            let below = stage.with_min_y(stage.bottom() - (0.24 * stage.height()).max(130.0));
+            let has_k = setup.equal_sparsity && !scene.is_damaged();
+            curves::show(ui, below, &scene, has_k.then(|| workbench.settings().get(&K)));
+            stage.max.y = below.top() - GAP;
+        }
+        if is_signal {
+            signal::show(ui, stage, &scene);
+        } else if self.view == View::SideBySide {
+            let strokes = side_by_side::show(ui, stage, &scene, self.map, &mut self.viewer);
+            actions.extend((!strokes.is_empty()).then(|| Action::Compare(Edit::Paint(strokes))));
+        } else {
+            widgets::card(ui, stage, "overlay", |ui| {
+                self.overlay.show(ui, &scene, self.view, &mut self.viewer)
+            });
+        }
+    }
+
+    fn toolbar(&mut self, ui: &mut Ui) {
+        ui.horizontal(|ui| {
+            let views =
+                [(View::SideBySide, "Side by side"), (View::Wipe, "Wipe"), (View::Flicker, "Flicker")];
+            self.view = widgets::choose(ui, self.view, &views).unwrap_or(self.view);
+            if self.view == View::SideBySide {
+                ui.add_space(GAP);
+                ui.weak("Map");
+                self.map =
+                    widgets::choose(ui, self.map, &[(Map::Errors, "Errors"), (Map::Nonzeros, "Non-zeros")])
+                        .unwrap_or(self.map);
+            }
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                if self.viewer.zoom() > 1.0
+                    && ui.button(format!("Zoomed {:.1}× · show all", self.viewer.zoom())).clicked()
+                {
+                    self.viewer.show_whole();
                 }
             });
-        }
+        });
+        ui.add_space(GAP - ui.spacing().item_spacing.y);
     }
-
-    fn original(&mut self, ui: &mut Ui, picture: &Picture, panes: &Panes) {
-        widgets::header(ui, None, "Original", |ui| {
-            drop(ui.weak(format!("{} × {}", picture.width(), picture.height())))
-        });
-        let [details, above, below] = layout(ui);
-        ui.scope_builder(UiBuilder::new().max_rect(details), |ui| widgets::aside(ui, &panes.name));
-        self.viewer.show(ui, above, "Original picture", picture, panes.number, Tone::Plain(panes.range));
-        ui.scope_builder(UiBuilder::new().max_rect(below.with_min_y(below.top() + 8.0)), |ui| {
-            ui.weak("Error, on one scale for all");
-            colour_bar(ui);
-            egui::Sides::new().show(
-                ui,
-                |ui| ui.weak("0"),
-                |ui| ui.weak(numbers::tick(error_top(panes).into())),
-            );
-            ui.add_space(10.0);
-            ui.weak("Scroll to zoom and drag to pan. All panes move together.");
-            if self.viewer.zoom() > 1.0
-                && ui.button(format!("Zoomed {:.1}× · show all", self.viewer.zoom())).clicked()
-            {
-                self.viewer.show_whole();
-            }
-        });
-    }
-
-    fn pane(&mut self, ui: &mut Ui, outcome: &Outcome, panes: &Panes, is_settled: bool) {
-        let (palette, name) = (Palette::of(ui), outcome.method.label());
-        widgets::header(ui, Some(palette.method(outcome.method)), name, |ui| {
-            let psnr = if outcome.quality.psnr.is_finite() {
-                format!("{:.1} dB", outcome.quality.psnr)
-            } else {
-                "exact".to_owned()
-            };
-            let psnr =
-                if is_settled { RichText::new(psnr) } else { RichText::new(format!("≈ {psnr}")).weak() };
-            widgets::headline(ui, psnr)
-                .on_hover_text("PSNR of the rebuilt picture. It is provisional until every patch is coded.");
-        });
-        let [details, above, below] = layout(ui);
-        ui.scope_builder(UiBuilder::new().max_rect(details), |ui| {
-            ui.spacing_mut().item_spacing.y = 2.0;
-            let lambda = outcome
-                .lambda
-                .map_or(String::new(), |lambda| format!(" · λ {}", numbers::figure(lambda.into())));
-            widgets::aside(
-                ui,
-                format!(
-                    "SSIM {:.3} · MSE {}",
-                    outcome.quality.ssim,
-                    numbers::figure(outcome.quality.pixel_mse)
-                ),
-            );
-            widgets::aside(
-                ui,
-                format!(
-                    "{:.1} non-zeros{lambda} · {}",
-                    outcome.mean_nonzeros,
-                    numbers::duration(outcome.seconds)
-                ),
-            );
-        });
-        self.viewer.show(
-            ui,
-            above,
-            &format!("Rebuilt by {name}"),
-            &outcome.picture,
-            panes.version,
-            Tone::Plain(panes.range),
-        );
-        self.viewer.show(
-            ui,
-            below,
-            &format!("Errors of {name}"),
-            &outcome.errors,
-            panes.version,
-            Tone::Errors(error_top(panes)),
-        );
-        if let Some(warning) = outcome.warnings.first() {
-            ui.scope_builder(UiBuilder::new().max_rect(below.shrink(6.0)), |ui| {
-                widgets::banner(ui, palette.penalty, warning, |_| {})
-            });
-        }
-    }
-}
-
-fn error_top(panes: &Panes) -> f32 {
-    ERROR_SCALE * (panes.range[1] - panes.range[0])
-}
-
-/// What is left of a card: two lines of figures, a picture, and its error map.
-fn layout(ui: &Ui) -> [Rect; 3] {
-    let space = ui.available_rect_before_wrap();
-    let (details, rest) = space.with_min_y(space.top() - 6.0).split_top_bottom_at_y(space.top() + 36.0);
-    let (above, below) = rest.with_max_y(rest.bottom() - 4.0).split_top_bottom_at_fraction(0.5);
-    [details, above.with_max_y(above.bottom() - 3.0), below.with_min_y(below.top() + 3.0)]
-}
-
-fn colour_bar(ui: &mut Ui) {
-    let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), 10.0), Sense::hover());
-    let mut mesh = egui::Mesh::default();
-    for stop in 0..=32 {
-        let [red, green, blue] = error_colour(stop as f32 / 32.0);
-        [0.0, 1.0].into_iter().for_each(|down| {
-            mesh.colored_vertex(
-                rect.lerp_inside(vec2(stop as f32 / 32.0, down)),
-                Color32::from_rgb(red, green, blue),
-            )
-        });
-    }
-    (0..64).for_each(|first| mesh.add_triangle(first, first + 1, first + 2));
-    ui.painter().add(mesh);
 }

@@ -1,81 +1,171 @@
 //! What is to be compared, and when to ask the preview worker for it.
 
-use crate::coding::{K, LAMBDA, METHOD, Method};
-use crate::data::STRIDE;
-use crate::experiment::Entrant;
+use crate::coding::{K, LAMBDA, MAX_ERROR, METHOD, Method};
+use crate::data::{PATCH, SEED, STRIDE, Stroke};
+use crate::experiment::{Atoms, Damage, Entrant, Task};
 use crate::files::{SAMPLES, Source};
 use crate::gui::numbers;
 use crate::gui::workbench::changed;
+use crate::learning::{ATOMS, Model};
 use crate::settings::{Settings, Spec, Value};
 use crate::worker::{Panes, PreviewWish, Snapshot};
 
 pub const MOST_PANES: usize = 4;
 
-/// What the worker was last asked for.
-struct Request {
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Dictionary {
+    Live,
+    Saved,
+    Cosines,
+    /// Each method learns its own.
+    Own,
+}
+
+/// A change to the setup.
+#[derive(Debug)]
+pub enum Edit {
+    Picture(Option<Source>),
+    Task(Task),
+    Dictionary(Dictionary),
+    /// A dictionary that has been read from a file, and that file's name.
+    Saved(String, Model),
+    EqualSparsity(bool),
+    /// `None` is back to the default.
+    InPane(usize, &'static Spec, Option<Value>),
+    InDamage(&'static Spec, Option<Value>),
+    AddPane(Method),
+    RemovePane(usize),
+    Paint(Vec<Stroke>),
+    Mask(Source),
+    ClearMask,
+}
+
+/// Each task keeps its own contestants.
+pub struct Lineup {
+    /// Each pane's method, and whatever else differs from the run's settings.
+    pub panes: Vec<Settings>,
+    pub dictionary: Dictionary,
+}
+
+/// All that decides a comparison, but for how far the live dictionary has got.
+#[derive(PartialEq)]
+struct Question {
     source: Source,
+    damage: Damage,
     settings: Vec<Settings>,
-    run: u64,
-    steps: usize,
-    quietly: bool,
+    dictionary: Dictionary,
+    /// The number of the live run, or of the saved dictionary.
+    which: u64,
 }
 
 pub struct Setup {
     /// `None` is the run's first picture.
     picture: Option<Source>,
-    /// Each pane's method, and whatever else differs from the run's settings.
-    pub panes: Vec<Settings>,
-    request: Option<Request>,
-    requests_made: u64,
+    pub damage: Damage,
+    lineups: [Lineup; 3],
+    pub saved: Option<(String, Model)>,
+    saved_count: u64,
+    pub equal_sparsity: bool,
+    /// What was last asked, of which step of the live run, and whether quietly.
+    asked: Option<(Question, Option<usize>, bool)>,
+    questions_asked: u64,
 }
 
 impl Default for Setup {
     fn default() -> Self {
-        let panes =
-            [Method::Fsa, Method::Lars, Method::Omp].map(|method| method.chosen_in(&Settings::default()));
-        Self { picture: None, panes: panes.to_vec(), request: None, requests_made: 0 }
+        let lineup = |methods: &[Method], dictionary| Lineup {
+            panes: methods.iter().map(|method| method.chosen_in(&Settings::default())).collect(),
+            dictionary,
+        };
+        Self {
+            picture: None,
+            damage: Damage {
+                task: Task::Rebuild,
+                settings: Settings::default(),
+                strokes: Vec::new(),
+                mask: None,
+            },
+            lineups: [
+                lineup(&[Method::Fsa, Method::Lars, Method::Omp], Dictionary::Live),
+                lineup(&[Method::Ormp, Method::Lasso], Dictionary::Own),
+                lineup(&[Method::Lasso, Method::Omp], Dictionary::Live),
+            ],
+            saved: None,
+            saved_count: 0,
+            equal_sparsity: true,
+            asked: None,
+            questions_asked: 0,
+        }
     }
 }
 
 impl Setup {
-    pub fn choose_picture(&mut self, source: Option<Source>) {
-        self.picture = source;
+    pub fn lineup(&self) -> &Lineup {
+        &self.lineups[self.damage.task as usize]
     }
 
     pub fn picture(&self, snapshot: &Snapshot) -> Source {
-        let first = || {
-            snapshot
-                .previews
-                .iter()
-                .find(|preview| preview.thumbnail.is_some())
-                .map(|preview| preview.source.clone())
-        };
+        let first =
+            || snapshot.model.shape.and(snapshot.previews.first()).map(|preview| preview.source.clone());
         self.picture.clone().or_else(first).unwrap_or(Source::Sample(SAMPLES[0]))
     }
 
-    pub fn set(&mut self, pane: usize, spec: &Spec, value: Option<Value>) {
-        // A reset must override the run's setting too, so it is chosen outright.
-        if let Ok(settings) = changed(&self.panes[pane], spec, Some(value.unwrap_or(spec.default))) {
-            self.panes[pane] = settings;
+    pub fn edit(&mut self, edit: Edit) -> crate::Result<()> {
+        let lineup = &mut self.lineups[self.damage.task as usize];
+        match edit {
+            Edit::Picture(source) => {
+                self.picture = source;
+                self.edit(Edit::ClearMask)?;
+            }
+            Edit::Task(task) => self.damage.task = task,
+            Edit::Dictionary(dictionary) => lineup.dictionary = dictionary,
+            Edit::Saved(name, model) => {
+                (self.saved, self.saved_count, lineup.dictionary) =
+                    (Some((name, model)), self.saved_count + 1, Dictionary::Saved)
+            }
+            Edit::EqualSparsity(is_equal) => self.equal_sparsity = is_equal,
+            // A reset must override the run's setting too, so the default is chosen outright.
+            Edit::InPane(pane, spec, value) => {
+                lineup.panes[pane] = changed(&lineup.panes[pane], spec, value.or(Some(spec.default)))?
+            }
+            Edit::InDamage(spec, value) => {
+                self.damage.settings = changed(&self.damage.settings, spec, value)?
+            }
+            Edit::AddPane(method) => lineup.panes.push(method.chosen_in(&Settings::default())),
+            Edit::RemovePane(pane) => drop(lineup.panes.remove(pane)),
+            Edit::Paint(strokes) => self.damage.strokes.extend(strokes),
+            Edit::Mask(source) => {
+                // A mask that is loaded is all that is missing, until more is asked for.
+                self.damage.settings = self.damage.settings.clone().with(&crate::experiment::DROPPED, 0.0)?;
+                (self.damage.mask, self.damage.task) = (Some(source), Task::Inpaint);
+            }
+            Edit::ClearMask => (self.damage.strokes, self.damage.mask) = (Vec::new(), None),
         }
+        Ok(())
     }
 
-    pub fn add_pane(&mut self, method: Method) {
-        self.panes.push(method.chosen_in(&Settings::default()));
-    }
-
-    pub fn remove_pane(&mut self, pane: usize) {
-        self.panes.remove(pane);
+    /// Whether a method's sparsity follows from the noise, and not from k.
+    pub fn stops_at_noise(&self, method: Method) -> bool {
+        self.damage.task == Task::Denoise && method.has(&MAX_ERROR.spec)
     }
 
     /// All the settings of a pane. Its λ is matched to k unless it has one of its own.
     pub fn settings(&self, pane: usize, of_run: &Settings) -> Settings {
-        let method = self.panes[pane].get(&METHOD);
-        let mut shared = method
-            .chosen_in(of_run)
-            .only(&[method.settings().concat(), vec![&K.spec, &STRIDE.spec]].concat());
-        shared.reset(&LAMBDA.spec);
-        shared.overlaid(&self.panes[pane])
+        let mut own = self.lineup().panes[pane].clone();
+        let method = own.get(&METHOD);
+        let passed_on =
+            [method.settings().concat(), vec![&K.spec, &STRIDE.spec, &ATOMS.spec, &PATCH.spec, &SEED.spec]]
+                .concat();
+        let mut shared = method.chosen_in(of_run).only(&passed_on);
+        for spec in
+            [&LAMBDA.spec, &MAX_ERROR.spec].into_iter().chain(self.stops_at_noise(method).then_some(&K.spec))
+        {
+            shared.reset(spec);
+        }
+        if self.equal_sparsity {
+            [&K.spec, &LAMBDA.spec, &MAX_ERROR.spec].into_iter().for_each(|spec| own.reset(spec));
+        }
+        shared.overlaid(&own)
     }
 
     /// What to tell the worker, if anything has changed. `live` is `None` while the tab is hidden.
@@ -85,46 +175,56 @@ impl Setup {
         of_run: &Settings,
         shown: Option<&Panes>,
     ) -> Option<Option<PreviewWish>> {
-        let Some(live) = live else { return self.request.take().map(|_| None) };
-        let (source, settings) = (
-            self.picture(live),
-            Vec::from_iter((0..self.panes.len()).map(|pane| self.settings(pane, of_run))),
-        );
-        let same = self
-            .request
-            .as_ref()
-            .filter(|last| last.source == source && last.settings == settings && last.run == live.run);
+        let Some(live) = live else { return self.asked.take().map(|_| None) };
+        let dictionary = self.lineup().dictionary;
+        let (atoms, which, steps) = match (dictionary, &self.saved) {
+            (Dictionary::Saved, Some((_, model))) => (Atoms::Given(model.clone()), self.saved_count, None),
+            (Dictionary::Live | Dictionary::Saved, _) => {
+                (Atoms::Given(live.model.clone()), live.run, Some(live.steps))
+            }
+            (Dictionary::Cosines, _) => (Atoms::Cosines, 0, None),
+            (Dictionary::Own, _) => (Atoms::Learned, 0, None),
+        };
+        let settings = (0..self.lineup().panes.len()).map(|pane| self.settings(pane, of_run)).collect();
+        let damage = Damage {
+            settings: self.damage.settings.clone().overlaid(&of_run.only(&[&SEED.spec])),
+            ..self.damage.clone()
+        };
+        let question = Question { source: self.picture(live), damage, settings, dictionary, which };
+        let same = self.asked.as_ref().filter(|(asked, ..)| *asked == question);
         // A newer dictionary waits until the panes are finished with the last, or they never would be.
-        if same.is_some_and(|last| last.steps == live.steps || !self.is_answered(shown)) {
+        if same.is_some_and(|&(_, asked_of, _)| asked_of == steps || !self.is_answered(shown)) {
             return None;
         }
-        let quietly = same.is_some();
-        let entrants = settings
+        let entrants = question
+            .settings
             .iter()
-            .map(|settings| Entrant { model: live.model.clone(), settings: settings.clone() })
+            .map(|settings| Entrant { atoms: atoms.clone(), settings: settings.clone() })
             .collect();
-        self.request =
-            Some(Request { source: source.clone(), settings, run: live.run, steps: live.steps, quietly });
-        self.requests_made += 1;
-        Some(Some(PreviewWish { number: self.requests_made, steps: live.steps, source, entrants, quietly }))
+        let (source, damage, quietly) = (question.source.clone(), question.damage.clone(), same.is_some());
+        (self.asked, self.questions_asked) = (Some((question, steps, quietly)), self.questions_asked + 1);
+        Some(Some(PreviewWish { number: self.questions_asked, steps, source, damage, entrants, quietly }))
     }
 
     fn is_answered(&self, shown: Option<&Panes>) -> bool {
-        shown.is_some_and(|panes| panes.number == self.requests_made && panes.is_final)
+        shown.is_some_and(|panes| panes.number == self.questions_asked && panes.share_done() >= 1.0)
     }
 
-    /// Whether what is shown is finished, and for the present settings.
-    pub fn is_settled(&self, shown: Option<&Panes>) -> bool {
-        self.is_answered(shown) || self.request.as_ref().is_some_and(|request| request.quietly)
+    /// Whether `panes` are for the present settings.
+    pub fn is_current(&self, panes: &Panes) -> bool {
+        panes.number == self.questions_asked || self.asked.as_ref().is_some_and(|&(.., quietly)| quietly)
     }
 
     pub fn status(&self, shown: Option<&Panes>) -> String {
         let Some(panes) = shown else { return String::new() };
-        let done = panes.outcomes.iter().flatten().map(|outcome| outcome.share_done).fold(1.0, f64::min);
-        let state = match (self.is_settled(shown), panes.number == self.requests_made) {
-            (true, _) => "all panes finished".to_owned(),
-            (false, is_current) => format!("sharpening, {:.0}%", if is_current { 100.0 * done } else { 0.0 }),
+        let state = match panes.share_done() {
+            _ if !self.is_current(panes) => "Working…".to_owned(),
+            _ if panes.panes.iter().any(|pane| pane.is_learning) => "Learning dictionaries…".to_owned(),
+            1.0.. => "All panes finished".to_owned(),
+            done => format!("Sharpening, {:.0}%", 100.0 * done),
         };
-        format!("Dictionary of step {} · {state}", numbers::count(panes.steps))
+        panes.steps.map_or(state.clone(), |steps| {
+            format!("{state} · live dictionary of step {}", numbers::count(steps))
+        })
     }
 }

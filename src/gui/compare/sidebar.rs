@@ -1,89 +1,189 @@
-//! The picture, the sparsity, and each pane's coder.
+//! The picture, the task, the dictionary, and each pane's coder.
 
 use egui::{Button, RichText, Ui};
 
-use super::setup::MOST_PANES;
-use crate::coding::{K, METHOD, Method};
+use super::setup::{Dictionary, Edit, MOST_PANES, Setup};
+use crate::coding::{K, LAMBDA, MAX_ERROR, METHOD, Method, NON_NEGATIVE};
 use crate::data::STRIDE;
+use crate::experiment::{DROPPED, NOISE, Task};
 use crate::files::{SAMPLES, Source};
 use crate::gui::action::{Action, Actions};
 use crate::gui::command::Command;
-use crate::gui::control::Controls;
+use crate::gui::control::{Controls, Owner};
 use crate::gui::theme::Palette;
 use crate::gui::widgets;
 use crate::gui::workbench::Workbench;
-use crate::settings::Typed;
+use crate::settings::{Range, Setting, Settings, Spec, Typed, Value};
 use crate::worker::Snapshot;
 
+/// Only the window has this setting.
+pub static BRUSH: Setting<usize> = Setting::new(Spec {
+    key: "brush",
+    symbol: "",
+    name: "brush width",
+    meaning: "In pixels. Drag over the first pane to paint pixels out.",
+    range: Range::Count { allowed: [1, 1000], usual: [1, 64] },
+    default: Value::Count(6),
+});
+
 pub fn show(ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
-    let Some(snapshot) = &workbench.snapshot else { return };
-    let shared = Controls { settings: workbench.settings(), snapshot: Some(snapshot), pane: None };
+    let (Some(snapshot), setup) = (&workbench.snapshot, &workbench.setup) else { return };
+    let shared = Controls { settings: workbench.settings(), snapshot: Some(snapshot), owner: Owner::Run };
     widgets::section(ui, "Picture");
     ui.horizontal(|ui| {
-        let name = workbench.setup.picture(snapshot).name();
-        let short = if name.chars().count() > 18 {
-            format!("{}…", name.chars().take(17).collect::<String>())
-        } else {
-            name
-        };
-        ui.menu_button(format!("{short} ▾"), |ui| pictures_menu(ui, snapshot, actions));
+        ui.menu_button(menu_title(&setup.picture(snapshot).name()), |ui| {
+            pictures_menu(ui, snapshot, actions)
+        });
         Command::Open.button(ui, actions);
     });
+    widgets::section(ui, "Task");
+    task(ui, setup, actions);
     shared.show(ui, &[&STRIDE.spec], actions);
-    widgets::section(ui, "Equal sparsity");
-    shared.show(ui, &[&K.spec], actions);
 
-    let count = workbench.setup.panes.len();
-    for pane in 0..count {
-        let settings = workbench.setup.settings(pane, workbench.settings());
-        let (controls, method) =
-            (Controls { settings: &settings, pane: Some(pane), ..shared }, settings.get(&METHOD));
-        ui.add_space(4.0);
-        ui.separator();
-        ui.horizontal(|ui| {
-            widgets::dot(ui, Palette::of(ui).method(method));
-            ui.push_id(pane, |ui| {
-                methods_menu(ui, &format!("{} ▾", method.label()), |method| {
-                    actions.push(controls.set(&METHOD.spec, Some(Method::to_value(method))))
-                })
-            });
-            ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-                if count > 2 && ui.add(Button::new(RichText::new("Remove").weak()).frame(false)).clicked() {
-                    actions.push(Action::RemovePane(pane));
-                }
-            });
-        });
-        let [mut own, _] = method.settings();
-        own.retain(|&spec| *spec != K.spec);
-        controls.show(ui, &own, actions);
+    widgets::section(ui, "Fairness");
+    dictionary(ui, setup, actions);
+    let fairness = [(true, "Equal non-zeros"), (false, "Own settings")];
+    actions.extend(
+        widgets::choose(ui, setup.equal_sparsity, &fairness).map(Edit::EqualSparsity).map(Action::Compare),
+    );
+    let follows_k = |pane: &Settings| !setup.stops_at_noise(pane.get(&METHOD));
+    if setup.equal_sparsity && setup.lineup().panes.iter().any(follows_k) {
+        shared.show(ui, &[&K.spec], actions);
     }
-    if count < MOST_PANES {
+    for pane in 0..setup.lineup().panes.len() {
         ui.separator();
-        methods_menu(ui, "Add a method ▾", |method| actions.push(Action::AddPane(method)));
+        let settings = setup.settings(pane, workbench.settings());
+        ui.push_id(pane, |ui| {
+            coder(
+                ui,
+                setup,
+                pane,
+                &Controls { settings: &settings, owner: Owner::Pane(pane), ..shared },
+                actions,
+            )
+        });
+    }
+    if setup.lineup().panes.len() < MOST_PANES {
+        ui.separator();
+        actions.extend(methods_menu(ui, "Add a method ▾").map(Edit::AddPane).map(Action::Compare));
     }
 }
 
-fn methods_menu(ui: &mut Ui, title: &str, mut choose: impl FnMut(Method)) {
-    ui.menu_button(title, |ui| {
-        for &method in Method::ALL {
-            if ui.button(method.label()).on_hover_text(method.summary()).clicked() {
-                choose(method);
+fn menu_title(name: &str) -> String {
+    if name.chars().count() > 18 {
+        format!("{}… ▾", name.chars().take(17).collect::<String>())
+    } else {
+        format!("{name} ▾")
+    }
+}
+
+fn task(ui: &mut Ui, setup: &Setup, actions: &mut Actions) {
+    let tasks = [(Task::Rebuild, "Rebuild"), (Task::Denoise, "Denoise"), (Task::Inpaint, "Inpaint")];
+    actions.extend(widgets::choose(ui, setup.damage.task, &tasks).map(Edit::Task).map(Action::Compare));
+    let controls = Controls { settings: &setup.damage.settings, snapshot: None, owner: Owner::Damage };
+    match setup.damage.task {
+        Task::Rebuild => {}
+        Task::Denoise => {
+            let mut is_noisy = setup.damage.settings.get(&NOISE) == 0.0;
+            if ui
+                .checkbox(&mut is_noisy, "It is noisy already")
+                .on_hover_text("Add no noise, and estimate σ from the picture")
+                .changed()
+            {
+                actions.push(controls.set(&NOISE.spec, is_noisy.then_some(Value::Number(0.0))));
             }
+            controls.show(ui, &[&NOISE.spec], actions);
         }
+        Task::Inpaint => {
+            controls.show(ui, &[&DROPPED.spec, &BRUSH.spec], actions);
+            ui.horizontal(|ui| {
+                Command::OpenMask.button(ui, actions);
+                let has_mask = setup.damage.mask.is_some() || !setup.damage.strokes.is_empty();
+                if ui.add_enabled(has_mask, Button::new("Clear the mask")).clicked() {
+                    actions.push(Action::Compare(Edit::ClearMask));
+                }
+            });
+        }
+    }
+}
+
+fn dictionary(ui: &mut Ui, setup: &Setup, actions: &mut Actions) {
+    let mut choices = vec![
+        (Dictionary::Live, "Live run"),
+        (Dictionary::Cosines, "DCT"),
+        (Dictionary::Own, "Each learns its own"),
+    ];
+    choices.extend(setup.saved.as_ref().map(|(name, _)| (Dictionary::Saved, name.as_str())));
+    let current =
+        choices.iter().find(|(choice, _)| *choice == setup.lineup().dictionary).map_or("", |(_, name)| name);
+    egui::Sides::new().show(
+        ui,
+        |ui| ui.label("Dictionary"),
+        |ui| {
+            ui.menu_button(format!("{} ▾", current.chars().take(19).collect::<String>()), |ui| {
+                for &(choice, name) in &choices {
+                    if ui.selectable_label(choice == setup.lineup().dictionary, name).clicked() {
+                        actions.push(Action::Compare(Edit::Dictionary(choice)));
+                    }
+                }
+                ui.separator();
+                Command::OpenDictionary.menu_item(ui, actions);
+            })
+        },
+    );
+}
+
+fn coder(ui: &mut Ui, setup: &Setup, pane: usize, controls: &Controls<'_>, actions: &mut Actions) {
+    let method = controls.settings.get(&METHOD);
+    ui.horizontal(|ui| {
+        widgets::dot(ui, Palette::of(ui).method(method));
+        let chosen = methods_menu(ui, &format!("{} ▾", method.label()));
+        actions.extend(chosen.map(|method| controls.set(&METHOD.spec, Some(Method::to_value(method)))));
+        ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+            if setup.lineup().panes.len() > 2
+                && ui.add(Button::new(RichText::new("Remove").weak()).frame(false)).clicked()
+            {
+                actions.push(Action::Compare(Edit::RemovePane(pane)));
+            }
+        });
     });
+    let [mut own, rest] = method.settings();
+    if setup.equal_sparsity {
+        own.retain(|&spec| *spec != K.spec && *spec != LAMBDA.spec);
+    } else {
+        own.extend(rest.into_iter().filter(|&spec| *spec == MAX_ERROR.spec || *spec == NON_NEGATIVE.spec));
+    }
+    if setup.stops_at_noise(method) {
+        own.retain(|&spec| *spec != K.spec);
+        ui.weak("Stops at the level of the noise.");
+    } else if setup.damage.task == Task::Inpaint && method.is_l1() && setup.equal_sparsity {
+        ui.weak("Takes a small λ, whatever k is.");
+    }
+    controls.show(ui, &own, actions);
+}
+
+fn methods_menu(ui: &mut Ui, title: &str) -> Option<Method> {
+    let menu = ui.menu_button(title, |ui| {
+        Method::ALL
+            .iter()
+            .copied()
+            .filter(|method| ui.button(method.label()).on_hover_text(method.summary()).clicked())
+            .collect::<Vec<_>>()
+    });
+    menu.inner?.pop()
 }
 
 fn pictures_menu(ui: &mut Ui, snapshot: &Snapshot, actions: &mut Actions) {
     let own = snapshot
         .previews
         .iter()
-        .filter(|preview| preview.thumbnail.is_some() && preview.source.path().is_some());
+        .filter(|preview| snapshot.model.shape.is_some() && preview.source.path().is_some());
     egui::ScrollArea::vertical().max_height(420.0).show(ui, |ui| {
         for source in
             own.map(|preview| preview.source.clone()).chain(SAMPLES.iter().copied().map(Source::Sample))
         {
             if ui.button(source.name()).clicked() {
-                actions.push(Action::Compare(source));
+                actions.push(Action::Compare(Edit::Picture(Some(source))));
             }
         }
     });

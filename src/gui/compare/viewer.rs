@@ -2,25 +2,45 @@
 
 use std::collections::HashMap;
 
-use egui::{Color32, ColorImage, Pos2, Rect, Role, Sense, TextureHandle, Ui, Vec2, WidgetInfo, pos2, vec2};
+use egui::{
+    Color32, ColorImage, CursorIcon, Id, Pos2, Rect, Response, Role, Sense, TextureHandle, Ui, Vec2,
+    WidgetInfo, pos2, vec2,
+};
 
-use crate::data::Picture;
+use crate::data::{Mask, Picture, Stroke};
 use crate::files::{error_colour, to_byte};
-use crate::gui::theme::Palette;
+use crate::gui::theme::{HOLE, Palette};
 use crate::gui::widgets;
 
 /// The most screen points that one pixel may cover.
 const CLOSEST: f32 = 64.0;
 /// Crops begin and end on multiples of this many texels, so that a small pan needs no new texture.
-const CROP_GRID: usize = 128;
+const CROP_GRID: usize = 64;
+/// With its margins, a crop then fits the smallest texture limit among graphics drivers.
+const MOST_TEXELS: f32 = 1900.0;
 
 /// How samples become colours.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Tone {
     /// Between this black and white.
     Plain([f32; 2]),
-    /// On the error scale, up to this.
-    Errors(f32),
+    /// On the colour scale of the maps, up to this.
+    Heat(f32),
+}
+
+pub struct Layer<'a> {
+    pub name: String,
+    pub picture: &'a Picture,
+    pub holes: Option<&'a Mask>,
+    /// Changes whenever the picture does.
+    pub version: u64,
+    pub tone: Tone,
+}
+
+impl Layer<'_> {
+    fn size(&self) -> Vec2 {
+        vec2(self.picture.width() as f32, self.picture.height() as f32)
+    }
 }
 
 /// Every `step`th pixel of a part of a picture. A large picture would not fit in a texture whole.
@@ -36,12 +56,14 @@ pub struct Viewer {
     zoom: f32,
     /// The point in the middle, as shares of the picture's width and height.
     centre: Pos2,
-    textures: HashMap<egui::Id, ((u64, Crop, Tone), TextureHandle)>,
+    textures: HashMap<Id, ((u64, Crop, Tone), TextureHandle)>,
+    /// The stroke that is being painted, in pixels.
+    wet: Vec<Pos2>,
 }
 
 impl Default for Viewer {
     fn default() -> Self {
-        Self { zoom: 1.0, centre: pos2(0.5, 0.5), textures: HashMap::new() }
+        Self { zoom: 1.0, centre: pos2(0.5, 0.5), textures: HashMap::new(), wet: Vec::new() }
     }
 }
 
@@ -54,76 +76,117 @@ impl Viewer {
         self.zoom = 1.0;
     }
 
-    /// Shows `picture` in `rect`. `version` must change whenever the picture does.
-    pub fn show(&mut self, ui: &mut Ui, rect: Rect, name: &str, picture: &Picture, version: u64, tone: Tone) {
-        let (id, size) = (ui.scope_id().with(name), vec2(picture.width() as f32, picture.height() as f32));
-        let response =
-            ui.interact(rect, id, Sense::click_and_drag()).on_hover_and_drag_cursor(egui::CursorIcon::Grab);
-        response.widget_info(|| WidgetInfo::labeled(Role::Image, true, name));
-        let whole_scale = (rect.size() / size).min_elem();
-        if whole_scale <= 0.0 {
-            return;
-        }
-        self.steer(&response, size * whole_scale, (CLOSEST / whole_scale).max(1.0));
-
-        let scale = whole_scale * self.zoom;
-        let origin = rect.center() - self.centre.to_vec2() * size * scale;
-        let step = (1.0 / (scale * ui.pixels_per_point())).floor().max(1.0) as usize;
-        let step = step.max((rect.size().max_elem() / scale / 1700.0).ceil() as usize);
-        let span = |axis: usize| {
-            let pixel = |screen: f32| ((screen - origin[axis]) / scale).clamp(0.0, size[axis]) as usize;
-            let first = pixel(rect.min[axis]) / (CROP_GRID * step) * (CROP_GRID * step);
-            (
-                first,
-                ((pixel(rect.max[axis]) + 1).next_multiple_of(CROP_GRID * step).min(size[axis] as usize)
-                    - first)
-                    .div_ceil(step),
-            )
-        };
-        let (across, down) = (span(0), span(1));
-        let crop = Crop { first: [across.0, down.0], texels: [across.1, down.1], step };
-        let key = (version, crop, tone);
-        if self.textures.get(&id).is_none_or(|(known, _)| *known != key) {
-            self.textures.insert(id, (key, widgets::texture(ui.ctx(), render(picture, crop, tone))));
-        }
-        let on_screen = |pixels: [usize; 2], factor: usize| {
-            vec2(pixels[0] as f32, pixels[1] as f32) * factor as f32 * scale
-        };
-        let place = Rect::from_min_size(origin + on_screen(crop.first, 1), on_screen(crop.texels, step));
-        ui.painter().rect_filled(rect, 0.0, Palette::of(ui).page);
-        ui.painter_at(rect).image(self.textures[&id].1.id(), place, widgets::WHOLE, Color32::WHITE);
-    }
-
-    /// `whole_size` is the picture's size on screen at a zoom of 1.
-    fn steer(&mut self, response: &egui::Response, whole_size: Vec2, most_zoom: f32) {
+    /// Shows `layer` in `rect`, where dragging pans.
+    pub fn show(&mut self, ui: &mut Ui, rect: Rect, layer: &Layer<'_>) {
+        let response = interact(ui, rect, layer).on_hover_and_drag_cursor(CursorIcon::Grab);
         if response.double_clicked() {
             self.show_whole();
         }
-        self.centre -= response.drag_delta() / (whole_size * self.zoom);
+        self.steer(&response, layer, response.drag_delta());
+        self.draw(ui, rect, rect, layer);
+    }
+
+    /// Shows `layer` in `rect`, where dragging paints. Returns a stroke's pieces when it ends.
+    pub fn paint_on(&mut self, ui: &mut Ui, rect: Rect, layer: &Layer<'_>, width: f32) -> Vec<Stroke> {
+        let response = interact(ui, rect, layer).on_hover_and_drag_cursor(CursorIcon::Crosshair);
+        self.steer(&response, layer, Vec2::ZERO);
+        self.draw(ui, rect, rect, layer);
+        let ((origin, scale), painter) = (self.placement(rect, layer), ui.painter_at(rect));
+        self.wet
+            .extend(response.interact_pointer_pos().map(|pointer| ((pointer - origin) / scale).to_pos2()));
+        self.wet.dedup();
+        let on_screen: Vec<Pos2> = self.wet.iter().map(|pixel| origin + pixel.to_vec2() * scale).collect();
+        for (index, &point) in on_screen.iter().enumerate() {
+            painter.circle_filled(point, width * scale / 2.0, HOLE);
+            painter.line_segment([on_screen[index.saturating_sub(1)], point], (width * scale, HOLE));
+        }
+        if let Some(pointer) = response.hover_pos() {
+            painter.circle_stroke(pointer, width * scale / 2.0, (1.0, HOLE));
+        }
+        if response.is_pointer_button_down_on() {
+            return Vec::new();
+        }
+        let points = std::mem::take(&mut self.wet);
+        let piece = |index: usize| Stroke {
+            ends: [points[index.saturating_sub(1)].into(), points[index].into()],
+            radius: width / 2.0,
+        };
+        (0..points.len()).map(piece).collect()
+    }
+
+    /// Where the picture's corner is on the screen, and the points that a pixel covers.
+    fn placement(&self, rect: Rect, layer: &Layer<'_>) -> (Pos2, f32) {
+        let scale = whole_scale(rect, layer) * self.zoom;
+        (rect.center() - self.centre.to_vec2() * layer.size() * scale, scale)
+    }
+
+    fn steer(&mut self, response: &Response, layer: &Layer<'_>, pan: Vec2) {
+        let scale = whole_scale(response.rect, layer);
+        let whole_size = layer.size() * scale;
+        self.centre -= pan / (whole_size * self.zoom);
         if let Some(pointer) = response.hover_pos() {
             let factor =
                 response.ctx.input(|input| input.zoom_delta() * (input.smooth_scroll_delta.y / 200.0).exp());
-            let (zoom, offset) =
-                ((self.zoom * factor).clamp(1.0, most_zoom), (pointer - response.rect.center()) / whole_size);
+            let zoom = (self.zoom * factor).clamp(1.0, (CLOSEST / scale).max(1.0));
             // The point under the pointer stays there.
-            self.centre += offset / self.zoom - offset / zoom;
-            self.zoom = zoom;
+            let offset = (pointer - response.rect.center()) / whole_size;
+            (self.centre, self.zoom) = (self.centre + offset / self.zoom - offset / zoom, zoom);
         }
-        let margin = (0.5 * response.rect.size() / (whole_size * self.zoom)).min(Vec2::splat(0.5));
+        let margin =
+            (0.5 * response.rect.size() / (whole_size * self.zoom)).clamp(Vec2::ZERO, Vec2::splat(0.5));
         self.centre = self.centre.clamp(margin.to_pos2(), pos2(1.0, 1.0) - margin);
+    }
+
+    /// Paints the part of `layer` that falls in `clip`, when it is placed in `rect`.
+    pub fn draw(&mut self, ui: &Ui, rect: Rect, clip: Rect, layer: &Layer<'_>) {
+        if !rect.is_positive() {
+            return;
+        }
+        let ((origin, scale), size) = (self.placement(rect, layer), layer.size());
+        let fitting = ((rect.size() / scale).min(size).max_elem() / MOST_TEXELS).ceil();
+        let step = (1.0 / (scale * ui.pixels_per_point())).floor().max(fitting).max(1.0) as usize;
+        let span = |axis: usize| {
+            let pixel = |screen: f32| ((screen - origin[axis]) / scale).clamp(0.0, size[axis] - 1.0) as usize;
+            let first = pixel(rect.min[axis]) / (CROP_GRID * step) * (CROP_GRID * step);
+            let end = (pixel(rect.max[axis]) + 1).next_multiple_of(CROP_GRID * step).min(size[axis] as usize);
+            (first, (end - first).div_ceil(step))
+        };
+        let (across, down) = (span(0), span(1));
+        let crop = Crop { first: [across.0, down.0], texels: [across.1, down.1], step };
+        let (id, key) = (Id::unique(&layer.name), (layer.version, crop, layer.tone));
+        if self.textures.get(&id).is_none_or(|(known, _)| *known != key) {
+            self.textures.insert(id, (key, widgets::texture(ui.ctx(), render(layer, crop))));
+        }
+        let on_screen = |pixels: [usize; 2]| vec2(pixels[0] as f32, pixels[1] as f32) * scale;
+        let place = Rect::from_min_size(origin + on_screen(crop.first), on_screen(crop.texels) * step as f32);
+        ui.painter().rect_filled(clip, 0.0, Palette::of(ui).panel);
+        ui.painter_at(clip).image(self.textures[&id].1.id(), place, widgets::WHOLE, Color32::WHITE);
     }
 }
 
-fn render(picture: &Picture, crop: Crop, tone: Tone) -> ColorImage {
-    let (samples, channels) = (picture.flat(), picture.channels());
+fn interact(ui: &Ui, rect: Rect, layer: &Layer<'_>) -> Response {
+    // By place and not by name, so that a drag goes on when the picture under it changes.
+    let response =
+        ui.interact(rect, ui.scope_id().with(matches!(layer.tone, Tone::Heat(_))), Sense::click_and_drag());
+    response.widget_info(|| WidgetInfo::labeled(Role::Image, true, &layer.name));
+    response
+}
+
+fn whole_scale(rect: Rect, layer: &Layer<'_>) -> f32 {
+    (rect.size() / layer.size()).min_elem().max(1e-9)
+}
+
+fn render(layer: &Layer<'_>, crop: Crop) -> ColorImage {
+    let (samples, channels, width) = (layer.picture.flat(), layer.picture.channels(), layer.picture.width());
     let mut pixels = Vec::with_capacity(crop.texels[0] * crop.texels[1]);
-    for row in (crop.first[1]..).step_by(crop.step).take(crop.texels[1]) {
-        let row = samples[(row * picture.width() + crop.first[0]) * channels..].chunks(crop.step * channels);
-        pixels.extend(row.take(crop.texels[0]).map(|pixel| {
-            let [red, green, blue] = match tone {
+    for row in (0..crop.texels[1]).map(|texel| crop.first[1] + texel * crop.step) {
+        pixels.extend((0..crop.texels[0]).map(|texel| crop.first[0] + texel * crop.step).map(|column| {
+            let pixel = &samples[(row * width + column) * channels..];
+            let [red, green, blue] = match layer.tone {
+                _ if layer.holes.is_some_and(|holes| holes.missing()[[row, column]]) => return HOLE,
                 Tone::Plain(range) if channels == 1 => [to_byte(pixel[0], range); 3],
                 Tone::Plain(range) => [0, 1, 2].map(|channel| to_byte(pixel[channel], range)),
-                Tone::Errors(top) => error_colour(pixel[0] / top),
+                Tone::Heat(top) => error_colour(pixel[0] / top),
             };
             Color32::from_rgb(red, green, blue)
         }));

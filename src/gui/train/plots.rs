@@ -45,16 +45,24 @@ impl<'a> Span<'a> {
         name: &'static str,
         colour: Color32,
         value: impl Fn(&Measurement) -> Option<f64>,
-    ) -> Option<Curve> {
+    ) -> Option<Curve<'static>> {
         let points: Vec<_> =
             self.points.iter().map(|point| [point.step as f64, value(point).unwrap_or(f64::NAN)]).collect();
-        points.iter().any(|[_, y]| !y.is_nan()).then_some(Curve { name, colour, points })
+        points.iter().any(|[_, y]| !y.is_nan()).then_some(Curve { name, colour, is_dashed: false, points })
     }
 
-    fn chart(&'a self, curves: &'a [Curve], y_scale: Scale) -> Chart<'a> {
+    fn chart(&'a self, curves: &'a [Curve<'a>], y_scale: Scale) -> Chart<'a> {
         let first = self.points[0].step;
         let x_range = first as f64..=self.now.step.max(first + 5) as f64;
-        Chart { curves, band: Vec::new(), marks: &self.marks, x_name: "step", x_range, y_scale }
+        Chart {
+            curves,
+            band: Vec::new(),
+            marks: &self.marks,
+            x_name: "step",
+            x_range: Some(x_range),
+            x_scale: Scale::Linear,
+            y_scale,
+        }
     }
 }
 

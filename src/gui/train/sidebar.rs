@@ -9,7 +9,7 @@ use crate::experiment::Preset;
 use crate::files::{SAMPLES, Source, to_byte};
 use crate::gui::action::{Action, Actions};
 use crate::gui::command::Command;
-use crate::gui::control::Controls;
+use crate::gui::control::{Controls, Owner};
 use crate::gui::theme::{self, Palette};
 use crate::gui::workbench::Workbench;
 use crate::gui::{numbers, widgets};
@@ -65,7 +65,7 @@ fn image(picture: &Picture) -> ColorImage {
 
 pub fn show(ui: &mut Ui, thumbnails: &mut Thumbnails, workbench: &Workbench, actions: &mut Actions) {
     let (settings, snapshot) = (workbench.settings(), workbench.snapshot.as_ref());
-    let (controls, method) = (Controls { settings, snapshot, pane: None }, settings.get(&METHOD));
+    let (controls, method) = (Controls { settings, snapshot, owner: Owner::Run }, settings.get(&METHOD));
     let is_cut_up = snapshot.is_none_or(|snapshot| snapshot.model.shape.is_some());
     let has_encoder =
         method == Method::Fase || snapshot.is_some_and(|snapshot| snapshot.model.encoder.is_some());

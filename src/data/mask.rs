@@ -1,0 +1,136 @@
+//! Which pixels of a picture are missing, and a smooth first guess at them.
+
+use ndarray::{Array2, Array3, s};
+use rand::RngExt;
+
+use super::{Picture, Purpose};
+use crate::Result;
+use crate::error::require;
+use crate::settings::Settings;
+
+/// Rounds of averaging at each scale of the smooth fill.
+const SMOOTHING_ROUNDS: usize = 6;
+
+/// A straight piece of a brush stroke, in pixels from the picture's top left corner.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Stroke {
+    /// The x and y of its two ends.
+    pub ends: [[f32; 2]; 2],
+    /// Half its thickness.
+    pub radius: f32,
+}
+
+/// Height × width flags, true where a pixel is missing.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Mask(Array2<bool>);
+
+impl Mask {
+    /// For a picture with nothing missing yet.
+    pub fn empty(picture: &Picture) -> Self {
+        Self(Array2::from_elem((picture.height(), picture.width()), false))
+    }
+
+    /// The flags.
+    pub fn missing(&self) -> &Array2<bool> {
+        &self.0
+    }
+
+    /// Adds the pixels that are nearer white than black in `drawing`. Where that is 0 and 1 out of
+    /// 255, as a saved array of flags often is, 1 counts as white.
+    pub fn add_white(&mut self, drawing: &Picture) -> Result<()> {
+        let ((height, width), grey) = (self.0.dim(), drawing.with_channels(1));
+        require!(
+            (grey.height(), grey.width()) == (height, width),
+            "the mask is {}×{}, but the picture is {width}×{height}: they must be the same size",
+            grey.width(),
+            grey.height()
+        );
+        let brightest = grey.flat().iter().copied().fold(0.0, f32::max);
+        let threshold = if brightest < 0.5 { brightest / 2.0 } else { 0.5 };
+        self.0.iter_mut().zip(grey.flat()).for_each(|(missing, &level)| *missing |= level > threshold);
+        Ok(())
+    }
+
+    /// Adds each pixel with this chance. With one seed, a larger share only adds pixels.
+    pub fn drop_at_random(&mut self, share: f32, settings: &Settings) {
+        let mut generator = Purpose::Mask.generator(settings, 0);
+        self.0.iter_mut().for_each(|missing| *missing |= generator.random::<f32>() < share);
+    }
+
+    /// Adds the pixels whose centres lie under `stroke`.
+    pub fn paint(&mut self, &Stroke { ends: [from, to], radius }: &Stroke) {
+        let (height, width) = self.0.dim();
+        let span = |axis: usize, size: usize| {
+            (from[axis].min(to[axis]) - radius) as usize
+                ..size.min((from[axis].max(to[axis]) + radius + 1.0) as usize)
+        };
+        let along = [to[0] - from[0], to[1] - from[1]];
+        let squared_length = (along[0] * along[0] + along[1] * along[1]).max(f32::MIN_POSITIVE);
+        for row in span(1, height) {
+            for column in span(0, width) {
+                let offset = [column as f32 + 0.5 - from[0], row as f32 + 0.5 - from[1]];
+                let share = ((offset[0] * along[0] + offset[1] * along[1]) / squared_length).clamp(0.0, 1.0);
+                self.0[[row, column]] |=
+                    (offset[0] - share * along[0]).hypot(offset[1] - share * along[1]) <= radius;
+            }
+        }
+    }
+
+    /// `picture` with its missing pixels, which are never read, filled in smoothly from the rest.
+    pub fn fill_smoothly(&self, picture: &Picture) -> Result<Picture> {
+        require!(
+            self.0.iter().any(|missing| !missing),
+            "every pixel is missing: white in a mask marks what is missing, so perhaps it is inverted"
+        );
+        let mut samples = picture.samples().to_owned();
+        fill(&mut samples, &self.0);
+        Picture::new(samples)
+    }
+
+    /// Puts the known pixels of `original` back into `picture`.
+    pub(crate) fn restore_known(&self, picture: &mut Array3<f32>, original: &Picture) {
+        let missing = self.0.view().insert_axis(ndarray::Axis(2));
+        ndarray::Zip::from(picture).and(original.samples()).and_broadcast(missing).for_each(
+            |sample, &known, &missing| {
+                *sample = if missing { *sample } else { known };
+            },
+        );
+    }
+}
+
+/// Coarse to fine, so that a hole of any size takes time in proportion to the pixels.
+fn fill(samples: &mut Array3<f32>, missing: &Array2<bool>) {
+    let holes: Vec<_> = missing.indexed_iter().filter(|(_, missing)| **missing).map(|(at, _)| at).collect();
+    if holes.is_empty() {
+        return;
+    }
+    let (height, width, channels) = samples.dim();
+    let half = (height.div_ceil(2), width.div_ceil(2));
+    let (mut coarse, mut known) = (Array3::zeros((half.0, half.1, channels)), Array2::<f32>::zeros(half));
+    for ((row, column), _) in missing.indexed_iter().filter(|(_, missing)| !**missing) {
+        known[[row / 2, column / 2]] += 1.0;
+        (0..channels)
+            .for_each(|channel| coarse[[row / 2, column / 2, channel]] += samples[[row, column, channel]]);
+    }
+    coarse /= &known.mapv(|count| count.max(1.0)).slice(s![.., .., ndarray::NewAxis]);
+    fill(&mut coarse, &known.mapv(|count| count == 0.0));
+    for round in 0..=SMOOTHING_ROUNDS {
+        for &(row, column) in &holes {
+            let (up, down, left, right) = (
+                row.saturating_sub(1),
+                (row + 1).min(height - 1),
+                column.saturating_sub(1),
+                (column + 1).min(width - 1),
+            );
+            for channel in 0..channels {
+                let around = [(up, column), (down, column), (row, left), (row, right)]
+                    .map(|(row, column)| samples[[row, column, channel]]);
+                samples[[row, column, channel]] = if round == 0 {
+                    coarse[[row / 2, column / 2, channel]]
+                } else {
+                    around.iter().sum::<f32>() / 4.0
+                };
+            }
+        }
+    }
+}

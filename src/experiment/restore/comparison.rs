@@ -1,0 +1,229 @@
+//! One entrant at work on a problem: a coarse answer at once, then any learning, then the sharp
+//! answer, and meanwhile the points of its curves.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use ndarray::Axis;
+
+use super::Problem;
+use super::patch_coder::PatchCoder;
+use super::rebuild::Rebuild;
+use crate::coding::{LAMBDA, METHOD, Method};
+use crate::data::{PATCHES, Picture, Quality};
+use crate::experiment::Training;
+use crate::learning::{Model, Trainer};
+use crate::settings::Settings;
+use crate::{Cancel, Result};
+
+/// The top of the error maps' scale, as a share of the picture's range.
+pub const ERROR_SCALE: f32 = 0.1;
+/// The k of each point on the curve of error against non-zeros, in the order that they are tried.
+const TRIALS: [usize; 9] = [4, 16, 1, 8, 2, 12, 6, 3, 24];
+const LEARNING_STEPS_AT_ONCE: usize = 20;
+
+/// Where an entrant's dictionary comes from.
+#[derive(Debug, Clone)]
+pub enum Atoms {
+    /// One that has been learned already.
+    Given(Model),
+    /// Overcomplete cosines.
+    Cosines,
+    /// The entrant learns its own from the picture, starting from cosines.
+    Learned,
+}
+
+/// One of the things compared. An L1 method whose λ is `auto` is matched to a mean of k non-zeros.
+#[derive(Debug, Clone)]
+pub struct Entrant {
+    /// The dictionary it uses.
+    pub atoms: Atoms,
+    /// Its method and that method's settings, the stride, and any that its dictionary is to have.
+    pub settings: Settings,
+}
+
+/// How an entrant has done so far.
+#[derive(Debug, Clone)]
+pub struct Outcome {
+    /// The coder.
+    pub method: Method,
+    /// The result, clipped.
+    pub picture: Picture,
+    /// Each pixel's distance from the truth, or from what was observed if that is not known.
+    pub errors: Picture,
+    /// For each pixel, the mean non-zeros of the patches that cover it.
+    pub nonzero_map: Picture,
+    /// The scores of `picture`, if the truth is known.
+    pub quality: Option<Quality>,
+    /// In a patch's code.
+    pub mean_nonzeros: f64,
+    /// The λ that was used, for an L1 method.
+    pub lambda: Option<f32>,
+    /// Time spent on this entrant, any learning included, without scoring.
+    pub seconds: f64,
+    /// Seconds, and the mean squared error of a sample, each time the patches coded had doubled.
+    pub error_by_time: Vec<[f64; 2]>,
+    /// Mean non-zeros, and the same error for single patches before any averaging, in order.
+    pub error_by_nonzeros: Vec<[f64; 2]>,
+    /// What did not go as planned, a sentence each.
+    pub warnings: Vec<String>,
+}
+
+/// One entrant at work on a problem.
+pub struct Comparison {
+    settings: Settings,
+    rebuild: Rebuild,
+    /// Its own run, and the steps that this has left.
+    learning: Option<(Trainer, usize)>,
+    seconds: f64,
+    wants_curves: bool,
+    trials_left: Vec<usize>,
+    error_by_time: Vec<[f64; 2]>,
+    error_by_nonzeros: Vec<[f64; 2]>,
+}
+
+impl Comparison {
+    /// Checks the entrant against the problem, and finds its λ if that is wanted.
+    pub fn new(problem: Arc<Problem>, Entrant { atoms, settings }: Entrant, cancel: &Cancel) -> Result<Self> {
+        let started = Instant::now();
+        let own_run =
+            |settings: &Settings| Ok(Training::new(&problem.learning_plan(settings)?, cancel)?.trainer);
+        let (model, learning, setup) = match atoms {
+            Atoms::Given(model) => (model.clone(), None, model.dictionary.setup_seconds()),
+            // The few patches are only to fit the preparation.
+            Atoms::Cosines => (
+                own_run(&settings.clone().with(&PATCHES, 2000)?).map(|run: Trainer| run.model().clone())?,
+                None,
+                0.0,
+            ),
+            Atoms::Learned => {
+                let trainer: Trainer = own_run(&settings)?;
+                let steps = Problem::learning_steps(&trainer.model().settings);
+                (trainer.model().clone(), Some((trainer, steps)), 0.0)
+            }
+        };
+        let rebuild = Rebuild::new(PatchCoder::new(problem, &model, &settings, cancel)?)?;
+        let mut comparison = Self {
+            settings,
+            rebuild,
+            learning,
+            seconds: setup,
+            wants_curves: false,
+            trials_left: Vec::new(),
+            error_by_time: Vec::new(),
+            error_by_nonzeros: Vec::new(),
+        };
+        comparison.learn_at_matched_sparsity()?;
+        comparison.seconds += started.elapsed().as_secs_f64();
+        Ok(comparison)
+    }
+
+    fn learn_at_matched_sparsity(&mut self) -> Result<()> {
+        let coder = &self.rebuild.coder;
+        // With holes, the λ for coding is in other units than the run's.
+        match (&mut self.learning, coder.settings.get(&LAMBDA).filter(|_| coder.problem.mask.is_none())) {
+            (Some((trainer, _)), Some(lambda)) => {
+                trainer.steer(&trainer.model().settings.clone().with(&LAMBDA, lambda)?)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Also computes the curves, if the truth is known.
+    pub fn with_curves(mut self) -> Self {
+        let coder = &self.rebuild.coder;
+        let most = coder.model.dictionary.atom_count().min(coder.shape.length() / 2).max(1);
+        self.wants_curves = coder.problem.truth.is_some();
+        self.trials_left = TRIALS.into_iter().rev().filter(|&k| k <= most && self.wants_curves).collect();
+        self
+    }
+
+    /// The share of the work that is done, which is 1 at the end.
+    pub fn share_done(&self) -> f64 {
+        match self.learning {
+            Some(_) => 0.0,
+            None if self.trials_left.is_empty() => self.rebuild.share_done(),
+            None => self.rebuild.share_done().min(0.99),
+        }
+    }
+
+    /// Whether it is still learning its own dictionary.
+    pub fn is_learning(&self) -> bool {
+        self.learning.is_some()
+    }
+
+    /// Whether there is an answer for every pixel, however coarse.
+    pub fn is_whole(&self) -> bool {
+        self.rebuild.passes_done > 0
+    }
+
+    /// Does a little more. On failure, cancellation included, what was done before still stands.
+    pub fn step(&mut self, cancel: &Cancel) -> Result<()> {
+        let (problem, started) = (Arc::clone(&self.rebuild.coder.problem), Instant::now());
+        if self.is_whole() && self.is_learning() {
+            self.learn(cancel)?;
+            self.seconds += started.elapsed().as_secs_f64();
+            return Ok(());
+        }
+        // The curve fills in along with the picture: a point for each pass after the first.
+        let is_trial_due =
+            self.error_by_nonzeros.len() + 1 < self.rebuild.passes_done || self.rebuild.share_done() >= 1.0;
+        if let (Some(&k), Some(truth), true) = (self.trials_left.last(), &problem.truth, is_trial_due) {
+            self.error_by_nonzeros.push(self.rebuild.coder.trial(k, truth, cancel)?);
+            self.error_by_nonzeros.sort_by(|one, other| one[0].total_cmp(&other[0]));
+            self.trials_left.pop();
+            return Ok(());
+        }
+        self.rebuild.step(cancel)?;
+        self.seconds += started.elapsed().as_secs_f64();
+        let has_doubled = self.rebuild.is_between_passes() && self.rebuild.passes_done.is_power_of_two();
+        if let Some(truth) = problem
+            .truth
+            .as_ref()
+            .filter(|_| self.wants_curves && (has_doubled || self.rebuild.share_done() >= 1.0))
+        {
+            self.error_by_time.push([self.seconds, Quality::pixel_mse(&self.rebuild.picture()?, truth)]);
+        }
+        Ok(())
+    }
+
+    fn learn(&mut self, cancel: &Cancel) -> Result<()> {
+        let Some((trainer, steps_left)) = &mut self.learning else { return Ok(()) };
+        for _ in 0..LEARNING_STEPS_AT_ONCE.min(*steps_left) {
+            trainer.step_until(cancel)?;
+            *steps_left -= 1;
+        }
+        if *steps_left == 0 {
+            let problem = Arc::clone(&self.rebuild.coder.problem);
+            self.rebuild = Rebuild::new(PatchCoder::new(problem, trainer.model(), &self.settings, cancel)?)?;
+            self.learning = None;
+        }
+        Ok(())
+    }
+
+    /// Scores the picture as it stands.
+    pub fn outcome(&self) -> Result<Outcome> {
+        let (coder, problem, picture) =
+            (self.rebuild.coder.coder()?, &self.rebuild.coder.problem, self.rebuild.picture()?);
+        let errors = (&picture.samples() - &problem.truth.as_ref().unwrap_or(&problem.observed).samples())
+            .mapv_into(f32::abs);
+        let errors = if picture.channels() == 1 {
+            errors
+        } else {
+            errors.sum_axis(Axis(2)).insert_axis(Axis(2)) / 3.0
+        };
+        Ok(Outcome {
+            method: self.settings.get(&METHOD),
+            quality: problem.truth.as_ref().map(|truth| Quality::of(&picture, truth)),
+            errors: Picture::new(errors)?,
+            nonzero_map: self.rebuild.nonzero_map()?,
+            picture,
+            mean_nonzeros: self.rebuild.mean_nonzeros(),
+            lambda: coder.lambda(),
+            seconds: self.seconds,
+            error_by_time: self.error_by_time.clone(),
+            error_by_nonzeros: self.error_by_nonzeros.clone(),
+            warnings: coder.warnings(&self.rebuild.remarks),
+        })
+    }
+}

@@ -1,0 +1,247 @@
+//! Coding a problem's patches: whole ones all together, or ones with holes on their known pixels.
+
+use std::sync::Arc;
+
+use ndarray::{Array2, Axis};
+
+use super::Problem;
+use crate::coding::{Coder, K, LAMBDA, MAX_ERROR, METHOD, Method, Remarks};
+use crate::data::{self, Mask, PatchShape, Picture, Position};
+use crate::error::require;
+use crate::learning::Model;
+use crate::linalg;
+use crate::model::Dictionary;
+use crate::settings::Settings;
+use crate::{Cancel, Result};
+
+/// λ for inpainting, as a share of the picture's range: the known pixels are exact, so it is small.
+const INPAINTING_LAMBDA: f32 = 0.01;
+
+/// A patch with less than this share of its pixels known would be a wild guess, and keeps the smooth fill.
+const FEWEST_KNOWN: f32 = 0.1;
+
+/// Patches as they come out of coding.
+pub(super) struct Patches {
+    /// For each plane, a row a position.
+    pub planes: Vec<Array2<f32>>,
+    /// For each position: the non-zeros in its code, as a mean over the planes.
+    pub nonzeros: Vec<f32>,
+    /// For each position: how far it is trusted where patches overlap.
+    pub weights: Vec<f32>,
+    pub remarks: Remarks,
+}
+
+#[derive(Clone)]
+pub(super) struct PatchCoder {
+    pub problem: Arc<Problem>,
+    pub model: Model,
+    /// With no `auto` that depends on the data.
+    pub settings: Settings,
+    pub shape: PatchShape,
+}
+
+impl PatchCoder {
+    /// An L1 method with no λ gets the one that gives it a mean of k non-zeros, or if there are
+    /// holes, one that suits inpainting.
+    pub fn new(problem: Arc<Problem>, model: &Model, settings: &Settings, cancel: &Cancel) -> Result<Self> {
+        let (shape, method) = (model.patch_shape(&problem.observed)?, settings.get(&METHOD));
+        shape.last_position(&problem.observed)?;
+        require!(
+            problem.mask.is_none() || method != Method::Fase,
+            "the encoder of fase needs whole patches: inpaint with smo, which is the same without it"
+        );
+        let settings = problem.with_error_bound(settings.clone(), shape)?;
+        // An error bound and a mask are about the picture's own samples, not prepared ones.
+        let is_about_samples =
+            problem.mask.is_some() || (problem.sigma.is_some() && method.has(&MAX_ERROR.spec));
+        let model = if is_about_samples { model.only_centring()? } else { model.clone() };
+        let mut coder = Self { problem, model, settings, shape };
+        if method.is_l1() && coder.settings.get(&LAMBDA).is_none() {
+            if coder.problem.mask.is_some() {
+                coder.settings =
+                    coder.settings.with(&LAMBDA, INPAINTING_LAMBDA * coder.problem.observed.span())?;
+            } else {
+                coder = coder.matched_to_k(&coder.spread(1024), cancel)?;
+            }
+        }
+        coder.coder()?;
+        Ok(coder)
+    }
+
+    pub fn coder(&self) -> Result<Coder<'_>> {
+        self.model.coder(&self.settings, || Ok(1.0))
+    }
+
+    /// About `count` positions from all over the picture.
+    pub fn spread(&self, count: usize) -> Vec<Position> {
+        let last = [
+            self.problem.observed.height() - self.shape.height,
+            self.problem.observed.width() - self.shape.width,
+        ];
+        // Steps of these two irrational numbers fill a square more evenly than random points do.
+        let place = |index: usize, axis: usize| {
+            ((index as f64 * [0.754_877_666, 0.569_840_291][axis]).fract() * (last[axis] + 1) as f64) as usize
+        };
+        (0..count / self.problem.planes(self.shape.channels).len())
+            .map(|index| [place(index, 0), place(index, 1)])
+            .collect()
+    }
+
+    /// Whether the patch at `position` has anything to mend.
+    pub fn is_needed(&self, [top, left]: Position) -> bool {
+        let rows = top..top + self.shape.height;
+        self.problem.mask.as_ref().is_none_or(|mask| {
+            mask.missing()
+                .slice(ndarray::s![rows, left..left + self.shape.width])
+                .iter()
+                .any(|&missing| missing)
+        })
+    }
+
+    pub fn code(&self, positions: &[Position], cancel: &Cancel) -> Result<Patches> {
+        let planes = self.problem.planes(self.shape.channels);
+        let mut all = Patches {
+            planes: Vec::new(),
+            nonzeros: vec![0.0; positions.len()],
+            weights: vec![1.0; positions.len()],
+            remarks: Remarks::default(),
+        };
+        let mut removed = Vec::new();
+        for plane in planes {
+            let mut patches = self.shape.cut(plane, positions);
+            removed.push(self.model.preparation.apply(&mut patches));
+            all.planes.push(patches);
+        }
+        match &self.problem.mask {
+            Some(mask) => self.code_known(&mut all, mask, positions, cancel)?,
+            None => self.code_whole(&mut all, cancel)?,
+        }
+        all.planes
+            .iter_mut()
+            .zip(&removed)
+            .for_each(|(patches, removed)| self.model.preparation.undo(patches, removed));
+        all.nonzeros.iter_mut().for_each(|nonzeros| *nonzeros /= planes.len() as f32);
+        if self.problem.sigma.is_some() {
+            // Each atom lets a little noise through, so a sparser patch is surer.
+            all.weights = all.nonzeros.iter().map(|nonzeros| (1.0 + nonzeros).sqrt().recip()).collect();
+        }
+        Ok(all)
+    }
+
+    fn code_whole(&self, all: &mut Patches, cancel: &Cancel) -> Result<()> {
+        let coder = self.coder()?;
+        for patches in &mut all.planes {
+            let coded = coder.encode_until(patches.view(), cancel)?;
+            *patches = self.model.dictionary.rebuild(&coded.codes);
+            all.nonzeros
+                .iter_mut()
+                .zip(coded.codes.rows())
+                .for_each(|(nonzeros, code)| *nonzeros += code.values.len() as f32);
+            all.remarks.add(&coded.remarks);
+        }
+        Ok(())
+    }
+
+    /// Each position has its own known pixels, and so its own dictionary, which its planes share.
+    fn code_known(
+        &self,
+        all: &mut Patches,
+        mask: &Mask,
+        positions: &[Position],
+        cancel: &Cancel,
+    ) -> Result<()> {
+        let (atoms, PatchShape { width, channels, .. }) = (self.model.dictionary.atoms(), self.shape);
+        let code = |(): &mut (), some: std::ops::Range<usize>| {
+            cancel.check()?;
+            let (index, [top, left]) = (some.start, positions[some.start]);
+            let is_known = |&sample: &usize| {
+                !mask.missing()[[top + sample / channels / width, left + sample / channels % width]]
+            };
+            let known: Vec<usize> = (0..atoms.ncols()).filter(is_known).collect();
+            if (known.len() as f32) < FEWEST_KNOWN * atoms.ncols() as f32 {
+                return Ok(None);
+            }
+            let only_known = |rows: Vec<&[f32]>| {
+                let samples = rows.iter().flat_map(|row| known.iter().map(|&sample| row[sample])).collect();
+                Array2::from_shape_vec((rows.len(), known.len()), samples).expect("a sample for each place")
+            };
+            let dictionary = Dictionary::new(only_known(
+                (0..atoms.nrows()).map(|atom| linalg::row(&atoms, atom)).collect(),
+            ))?;
+            let signals = only_known(all.planes.iter().map(|patches| linalg::row(patches, index)).collect());
+            Ok(Some((
+                Coder::new(&dictionary, None, &self.settings, 1.0)?.encode(signals.view())?,
+                known.len(),
+            )))
+        };
+        let coded: Vec<Result<_>> = linalg::map_blocks(positions.len(), 1, || (), code);
+        for (index, coded) in coded.into_iter().enumerate() {
+            all.weights[index] = FEWEST_KNOWN.powi(2);
+            let Some((coded, known)) = coded? else { continue };
+            let rebuilt = self.model.dictionary.rebuild(&coded.codes);
+            all.planes
+                .iter_mut()
+                .zip(rebuilt.axis_iter(Axis(0)))
+                .for_each(|(patches, rebuilt)| patches.row_mut(index).assign(&rebuilt));
+            all.weights[index] = (known as f32 / atoms.ncols() as f32).powi(2);
+            all.nonzeros[index] = coded.codes.nonzeros() as f32;
+            all.remarks.add(&coded.remarks);
+        }
+        Ok(())
+    }
+
+    /// The same coder with the λ that gives the patches at `positions` a mean of k non-zeros, to
+    /// within a hundredth if it can be had.
+    pub fn matched_to_k(&self, positions: &[Position], cancel: &Cancel) -> Result<Self> {
+        let k = self
+            .model
+            .coder(&Method::Omp.chosen_in(&self.settings.only(&[&K.spec])), || Ok(1.0))?
+            .k()
+            .unwrap_or(1) as f32;
+        let mut patches = self.shape.cut(&self.problem.planes(self.shape.channels)[0], positions);
+        self.model.preparation.apply(&mut patches);
+        let (mut coder, mut lambda) =
+            (self.clone(), Coder::auto_lambda(data::root_mean_square(patches.view())));
+        let (mut too_dense, mut too_sparse, least) = (0.0, f32::INFINITY, 1e-3 * lambda);
+        for _ in 0..12 {
+            coder.settings = coder.settings.with(&LAMBDA, lambda)?;
+            let ratio =
+                coder.code(positions, cancel)?.nonzeros.iter().sum::<f32>() / positions.len() as f32 / k;
+            if (ratio - 1.0).abs() < 0.01 || (ratio < 1.0 && lambda <= least) {
+                break;
+            }
+            *(if ratio > 1.0 { &mut too_dense } else { &mut too_sparse }) = lambda;
+            // Non-zeros fall roughly as 1/λ; where that guess leaves the bracket, halve it.
+            let guess = (lambda * ratio.clamp(0.1, 10.0)).max(least);
+            lambda = if too_dense < guess && guess < too_sparse {
+                guess
+            } else {
+                too_dense.sqrt() * too_sparse.sqrt()
+            };
+        }
+        Ok(coder)
+    }
+
+    /// The mean non-zeros and the mean squared error of a sample, for some patches coded with `k`
+    /// atoms and not averaged with any others.
+    pub fn trial(&self, k: usize, truth: &Picture, cancel: &Cancel) -> Result<[f64; 2]> {
+        let (mut coder, positions) =
+            (self.clone(), self.spread(if self.problem.mask.is_some() { 192 } else { 768 }));
+        coder.settings.reset(&MAX_ERROR.spec);
+        coder.settings = coder.settings.with(&K, k)?;
+        if coder.settings.get(&METHOD).is_l1() {
+            coder = coder.matched_to_k(&positions, cancel)?;
+        }
+        let patches = coder.code(&positions, cancel)?;
+        let true_patches = PatchShape { channels: truth.channels(), ..self.shape }.cut(truth, &positions);
+        let (planes, channels, truth_channels) =
+            (patches.planes.len(), self.shape.channels, truth.channels());
+        let error = |((row, at), truth): ((usize, usize), &f32)| {
+            let (pixel, channel) = (at / truth_channels, at % truth_channels);
+            f64::from(patches.planes[channel % planes][[row, pixel * channels + channel % channels]] - truth)
+                .powi(2)
+        };
+        let error = true_patches.indexed_iter().map(error).sum::<f64>() / true_patches.len() as f64;
+        Ok([f64::from(patches.nonzeros.iter().sum::<f32>()) / positions.len() as f64, error])
+    }
+}

@@ -1,0 +1,64 @@
+//! The settings with which a problem's own dictionary is learned. docs/restoring.md has what they give.
+
+use std::sync::Arc;
+
+use super::Problem;
+use crate::Result;
+use crate::coding::{MAX_ERROR, METHOD, Method};
+use crate::data::{HOLD_OUT, PATCH, PATCHES, PREPARE, PatchShape, Prepare};
+use crate::experiment::{Origin, Plan};
+use crate::files::Source;
+use crate::learning::{START, Start, UPDATE, Update};
+use crate::settings::Settings;
+
+impl Problem {
+    /// The coder that does best on it.
+    pub fn best_method(&self) -> Method {
+        if self.mask.is_some() { Method::Lasso } else { Method::Ormp }
+    }
+
+    /// A run on the observed picture: what suits the problem, overridden by what is `chosen`.
+    pub fn learning_plan(&self, chosen: &Settings) -> Result<Plan> {
+        let mut suited =
+            Settings::default().with(&HOLD_OUT, 0.0)?.with(&PATCHES, 40_000)?.with(&START, Start::Dct)?;
+        suited = suited.with(&METHOD, self.best_method())?.with(&PATCH, self.patch_side())?;
+        if self.sigma.is_some() {
+            suited = suited.with(&PREPARE, Prepare::Center)?;
+        }
+        let settings = suited.overlaid(chosen);
+        let shape = PatchShape::for_picture(&self.observed, settings.get(&PATCH));
+        let sources = vec![Source::Picture(Arc::clone(&self.observed))];
+        Ok(Plan { sources, origin: Origin::Fresh, settings: self.with_error_bound(settings, shape)? })
+    }
+
+    /// How many steps such a run needs.
+    pub fn learning_steps(settings: &Settings) -> usize {
+        if matches!(settings.get(&UPDATE), Update::Online | Update::Gradient) { 500 } else { 10 }
+    }
+
+    /// Stronger noise needs larger patches to average it out, and so do holes.
+    fn patch_side(&self) -> usize {
+        let (height, width) = (self.observed.height(), self.observed.width());
+        if height == 1 {
+            return 32.min(width);
+        }
+        let noise = self.sigma.map_or(0.0, |sigma| 255.0 * sigma / self.peak());
+        let side = if self.mask.is_some() {
+            12
+        } else if noise > 35.0 {
+            10
+        } else {
+            8
+        };
+        side.min(height).min(width)
+    }
+
+    /// In denoising, a pursuit stops once the residual is about as long as the noise would be,
+    /// unless it has a bound of its own.
+    pub(super) fn with_error_bound(&self, settings: Settings, shape: PatchShape) -> Result<Settings> {
+        let wants_bound = settings.get(&METHOD).has(&MAX_ERROR.spec) && settings.get(&MAX_ERROR) == 0.0;
+        let Some(sigma) = self.sigma.filter(|_| wants_bound) else { return Ok(settings) };
+        // The noise's length spreads by σ/√2 about σ√d, so nine patches of pure noise in ten get no atom.
+        settings.with(&MAX_ERROR, (sigma * ((shape.length() as f32).sqrt() + 0.9)).max(f32::MIN_POSITIVE))
+    }
+}

@@ -1,0 +1,92 @@
+//! A pane's name, colour and figures, as every view of the comparison gives them.
+
+use egui::{Color32, RichText, Ui};
+
+use crate::experiment::Outcome;
+use crate::gui::theme::Palette;
+use crate::gui::{numbers, widgets};
+use crate::worker::{Pane, Panes};
+
+pub struct Contestant<'a> {
+    pub name: String,
+    pub colour: Color32,
+    /// A method that is there twice keeps its colour, and its later curves are dashed.
+    pub is_repeat: bool,
+    pub pane: &'a Pane,
+    is_final: bool,
+}
+
+impl<'a> Contestant<'a> {
+    pub fn all(panes: &'a Panes, is_current: bool, palette: &Palette) -> Vec<Self> {
+        let contestant = |(index, pane): (usize, &'a Pane)| {
+            let earlier = panes.panes[..index].iter().filter(|other| other.method == pane.method).count();
+            let name = if earlier > 0 {
+                format!("{} {}", pane.method.label(), earlier + 1)
+            } else {
+                pane.method.label().to_owned()
+            };
+            Self {
+                name,
+                colour: palette.method(pane.method),
+                is_repeat: earlier > 0,
+                pane,
+                is_final: is_current && pane.share_done >= 1.0,
+            }
+        };
+        panes.panes.iter().enumerate().map(contestant).collect()
+    }
+
+    pub fn outcome(&self) -> Option<&'a Outcome> {
+        self.pane.outcome.as_ref().ok()?.as_deref()
+    }
+
+    /// Grey, and marked as approximate, until every patch is coded.
+    pub fn psnr(&self) -> Option<RichText> {
+        let psnr = self.outcome()?.quality?.psnr;
+        let text = if psnr.is_finite() { format!("{psnr:.1} dB") } else { "exact".to_owned() };
+        Some(if self.is_final { RichText::new(text) } else { RichText::new(format!("≈ {text}")).weak() })
+    }
+
+    /// Its header and two lines of figures, or why it has none.
+    pub fn figures(&self, ui: &mut Ui) {
+        widgets::header(ui, Some(self.colour), &self.name, |ui| {
+            if let Some(psnr) = self.psnr() {
+                widgets::headline(ui, psnr).on_hover_text(
+                    "PSNR against the original. It is provisional, and grey, until every patch is coded.",
+                );
+            }
+        });
+        ui.add_space(-7.0);
+        ui.spacing_mut().item_spacing.y = 2.0;
+        let outcome = match &self.pane.outcome {
+            Ok(Some(outcome)) => outcome,
+            Ok(None) => return drop(ui.weak("Coding the first pass…")),
+            Err(error) => {
+                return drop(
+                    ui.colored_label(Palette::of(ui).trouble, widgets::sentence(&error.to_string())),
+                );
+            }
+        };
+        let about = if self.is_final { "" } else { "≈ " };
+        widgets::aside(
+            ui,
+            match outcome.quality {
+                _ if self.pane.is_learning => "Learning its dictionary…".to_owned(),
+                Some(quality) => {
+                    format!("{about}SSIM {:.3} · MSE {}", quality.ssim, numbers::figure(quality.pixel_mse))
+                }
+                None => "No clean picture to score against".to_owned(),
+            },
+        );
+        let lambda =
+            outcome.lambda.map_or(String::new(), |lambda| format!(" · λ {}", numbers::figure(lambda.into())));
+        widgets::aside(
+            ui,
+            format!(
+                "{about}{:.1} non-zeros{lambda} · {}",
+                outcome.mean_nonzeros,
+                numbers::duration(outcome.seconds)
+            ),
+        );
+    }
+}

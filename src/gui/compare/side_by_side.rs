@@ -1,0 +1,122 @@
+//! A card for what the coders are given, and one for each coder with a map below its result.
+
+use egui::{Color32, Rect, Sense, Ui, UiBuilder, vec2};
+
+use super::viewer::{Layer, Tone, Viewer};
+use super::{Map, Scene};
+use crate::data::Stroke;
+use crate::experiment::ERROR_SCALE;
+use crate::files::error_colour;
+use crate::gui::theme::Palette;
+use crate::gui::widgets;
+
+/// Returns any strokes that have just been painted.
+pub fn show(ui: &mut Ui, rect: Rect, scene: &Scene<'_>, map: Map, viewer: &mut Viewer) -> Vec<Stroke> {
+    let top = match map {
+        Map::Errors if scene.problem.truth.is_none() => 3.0 * scene.problem.sigma.unwrap_or_default(),
+        Map::Errors => ERROR_SCALE * scene.problem.peak() * if scene.is_damaged() { 2.0 } else { 1.0 },
+        Map::Nonzeros => {
+            let most = scene
+                .contestants
+                .iter()
+                .filter_map(|contestant| contestant.outcome())
+                .map(|outcome| outcome.mean_nonzeros);
+            ((1.9 * most.fold(2.0, f64::max)) as usize).next_power_of_two() as f32
+        }
+    };
+    let mut cards = widgets::columns(rect, 1 + scene.contestants.len());
+    let strokes = widgets::card(ui, cards.next().expect("a card for what is given"), "given", |ui| {
+        given(ui, scene, map, top, viewer)
+    });
+    for (index, (rect, contestant)) in cards.zip(&scene.contestants).enumerate() {
+        widgets::card(ui, rect, index, |ui| {
+            let [above, below] = places(ui);
+            contestant.figures(ui);
+            let Some(outcome) = contestant.outcome() else { return };
+            viewer.show(ui, above, &scene.layer(format!("Result of {}", contestant.name), &outcome.picture));
+            let (what, picture) = if map == Map::Errors {
+                ("Errors", &outcome.errors)
+            } else {
+                ("Non-zeros", &outcome.nonzero_map)
+            };
+            viewer.show(
+                ui,
+                below,
+                &Layer {
+                    tone: Tone::Heat(top),
+                    ..scene.layer(format!("{what} of {}", contestant.name), picture)
+                },
+            );
+            if let Some(warning) = outcome.warnings.first() {
+                let colour = Palette::of(ui).penalty;
+                ui.scope_builder(UiBuilder::new().max_rect(below.shrink(6.0)), |ui| {
+                    widgets::banner(ui, colour, warning, |_| {})
+                });
+            }
+        });
+    }
+    strokes
+}
+
+/// Below a card's three lines of text: a picture, and its map.
+fn places(ui: &Ui) -> [Rect; 2] {
+    let space = ui.max_rect();
+    let (above, below) = space
+        .with_min_y(space.top() + 68.0)
+        .with_max_y(space.bottom() - 4.0)
+        .split_top_bottom_at_fraction(0.5);
+    [above.with_max_y(above.bottom() - 3.0), below.with_min_y(below.top() + 3.0)]
+}
+
+fn given(ui: &mut Ui, scene: &Scene<'_>, map: Map, top: f32, viewer: &mut Viewer) -> Vec<Stroke> {
+    let ([above, below], layer) = (places(ui), scene.given());
+    widgets::header(ui, None, &layer.name, |ui| {
+        drop(ui.weak(format!("{} × {}", layer.picture.width(), layer.picture.height())))
+    });
+    ui.scope(|ui| {
+        ui.add_space(-7.0);
+        ui.spacing_mut().item_spacing.y = 2.0;
+        widgets::aside(ui, &scene.panes.name);
+        widgets::aside(ui, scene.describe_damage());
+    });
+    let strokes = match scene.brush {
+        Some(width) => viewer.paint_on(ui, above, &layer, width),
+        None => {
+            viewer.show(ui, above, &layer);
+            Vec::new()
+        }
+    };
+    ui.scope_builder(UiBuilder::new().max_rect(below.with_min_y(below.top() + 6.0)), |ui| {
+        ui.spacing_mut().interact_size.y = 16.0;
+        ui.weak(match map {
+            Map::Errors if scene.problem.truth.is_none() => "What was taken out",
+            Map::Errors => "Error, on one scale for all",
+            Map::Nonzeros => "Non-zeros a patch",
+        });
+        colour_bar(ui);
+        egui::Sides::new().show(
+            ui,
+            |ui| ui.weak("0"),
+            |ui| ui.weak(crate::settings::Value::rounded(top, 2).to_string()),
+        );
+        ui.add_space(4.0);
+        ui.weak(match scene.brush {
+            Some(_) => "Drag here to paint pixels out. Scroll to zoom, and drag another pane to pan.",
+            None => "Scroll to zoom and drag to pan. All panes move together.",
+        });
+    });
+    strokes
+}
+
+fn colour_bar(ui: &mut Ui) {
+    let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), 10.0), Sense::hover());
+    let mut mesh = egui::Mesh::default();
+    for share in (0..=32).map(|stop| stop as f32 / 32.0) {
+        let [red, green, blue] = error_colour(share);
+        for down in [0.0, 1.0] {
+            mesh.colored_vertex(rect.lerp_inside(vec2(share, down)), Color32::from_rgb(red, green, blue));
+        }
+    }
+    (0..64).for_each(|first| mesh.add_triangle(first, first + 1, first + 2));
+    ui.painter().add(mesh);
+}
