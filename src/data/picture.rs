@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use ndarray::{Array3, ArrayView3, Axis};
 
-use crate::Result;
 use crate::error::require;
+use crate::{Result, linalg};
 
 /// The weights of red, green and blue in grey (Rec. 709).
 const LUMA: [f32; 3] = [0.2126, 0.7152, 0.0722];
@@ -23,9 +23,7 @@ impl Picture {
         let samples =
             if samples.is_standard_layout() { samples } else { samples.as_standard_layout().into_owned() };
         let picture = Self(samples);
-        if let Some(pixel) =
-            picture.flat().iter().position(|sample| !sample.is_finite()).map(|at| at / channels)
-        {
+        if let Some(pixel) = linalg::first_not_finite(picture.flat()).map(|at| at / channels) {
             require!(false, "row {}, column {} is not a finite number", pixel / width + 1, pixel % width + 1);
         }
         Ok(picture)

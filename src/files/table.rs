@@ -8,8 +8,7 @@ use ndarray::{Array2, ArrayD, s};
 
 use super::npy::{self, invalid};
 use super::npz::Archive;
-use crate::linalg::{self, vectorized};
-use crate::{Error, Result};
+use crate::{Error, Result, linalg};
 
 enum Rows {
     /// Stored row by row, so never held whole.
@@ -51,11 +50,9 @@ impl Table {
                     .map_err(|error| Error::in_file(&self.path, error))?;
             }
         }
-        // A sum of squares is far quicker than a search, and is finite unless a search is called for.
-        let values = rows.as_slice().expect("stored by rows");
-        if !vectorized!(|simd| linalg::dot(simd, values, values)).is_finite()
-            && let Some(((row, column), value)) = rows.indexed_iter().find(|(_, value)| !value.is_finite())
-        {
+        if let Some(at) = linalg::first_not_finite(rows.as_slice().expect("stored by rows")) {
+            let (row, column) = (at / columns, at % columns);
+            let value = rows[[row, column]];
             let (row, column) = if self.transpose { (column, first + row) } else { (first + row, column) };
             let problem = format!("row {}, column {} is {value}: remove or replace it", row + 1, column + 1);
             return Err(Error::in_file(&self.path, problem));

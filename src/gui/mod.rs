@@ -13,10 +13,12 @@ mod train;
 mod widgets;
 mod workbench;
 
+use std::time::Duration;
+
 use egui::{CentralPanel, Frame, Margin, Panel, ScrollArea, Ui};
 
 use self::action::{Action, Actions};
-use self::compare::CompareTab;
+use self::compare::{CompareTab, Edit};
 use self::dialogs::Dialogs;
 use self::theme::Palette;
 use self::train::TrainTab;
@@ -33,7 +35,7 @@ pub fn open(plan: Plan, tab: Option<&str>) -> Result<()> {
         .with_inner_size([1440.0, 860.0])
         .with_min_inner_size([900.0, 560.0])
         .with_app_id("atomscope");
-    let options = eframe::NativeOptions { viewport, ..Default::default() };
+    let options = eframe::NativeOptions { viewport, dithering: false, ..Default::default() };
     let create = |context: &eframe::CreationContext<'_>| {
         let mut app = App::new(&context.egui_ctx, plan)?;
         app.workbench.apply(Action::Show(tab));
@@ -108,12 +110,14 @@ impl eframe::App for App {
         );
         self.dialogs.show(ui, &mut actions);
         for action in actions {
+            // A worker will answer a slider in a moment, and a frame meanwhile would only delay it.
+            let is_slider = matches!(action, Action::Set(..) | Action::Compare(Edit::InPane(..)));
+            ui.ctx().request_repaint_after(Duration::from_millis(if is_slider { 120 } else { 0 }));
             match action {
                 Action::Command(command) => self.workbench.obey(command, ui.ctx(), &mut self.dialogs),
                 Action::Open(paths) => self.dialogs.open(paths, &self.workbench, ui.ctx()),
                 other => self.workbench.apply(other),
             }
-            ui.ctx().request_repaint();
         }
         self.workbench.send_wishes();
     }

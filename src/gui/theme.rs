@@ -133,6 +133,7 @@ fn fonts() -> FontDefinitions {
 fn apply(style: &mut egui::Style, palette: &Palette) {
     let sizes = [(TextStyle::Body, BODY), (TextStyle::Button, BODY), (TextStyle::Small, SMALL)];
     style.text_styles.extend(sizes.map(|(text_style, size)| (text_style, regular(size))));
+    style.animation_time = 0.0;
     style.interaction.selectable_labels = false;
     let spacing = &mut style.spacing;
     (spacing.item_spacing, spacing.button_padding) = (vec2(7.0, 7.0), vec2(10.0, 5.0));

@@ -1,6 +1,7 @@
 //! The state that every tab shares, and what each action does to it.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::action::Action;
 use super::command::Command;
@@ -50,7 +51,7 @@ pub struct Workbench {
 impl Workbench {
     pub fn new(context: &egui::Context, plan: Plan) -> Result<Self> {
         let (right_of_way, wake) =
-            (RightOfWay::default(), |context: egui::Context| move || context.request_repaint());
+            (RightOfWay::default(), |context: egui::Context| move || repaint_once(&context));
         let wish = TrainingWish {
             run: 0,
             plan: plan.clone(),
@@ -245,6 +246,11 @@ impl Workbench {
         self.runs_started += 1;
         (self.wish.run, self.wish.plan, self.is_wish_new) = (self.runs_started, plan, true);
     }
+}
+
+/// egui paints twice for a request with no delay, which under software rendering starves the workers.
+fn repaint_once(context: &egui::Context) {
+    context.request_repaint_after(Duration::from_millis(1));
 }
 
 /// `settings` with one of them set, or with `None` reset.

@@ -2,7 +2,7 @@
 
 use pulp::Simd;
 
-use super::{Lanes, vector_count};
+use super::{Lanes, vector_count, vectorized};
 
 /// What [`combine`] adds its terms to.
 #[derive(Clone, Copy)]
@@ -176,6 +176,13 @@ pub fn normalize<S: Simd>(simd: S, numbers: &mut [f32]) -> f32 {
         }
     }
     length
+}
+
+/// Where the first NaN or infinity is.
+pub fn first_not_finite(numbers: &[f32]) -> Option<usize> {
+    // A sum of squares is far quicker than a search, and is finite unless a search is called for.
+    let is_plain = vectorized!(|simd| dot(simd, numbers, numbers)).is_finite();
+    if is_plain { None } else { numbers.iter().position(|number| !number.is_finite()) }
 }
 
 /// The largest absolute value in a padded slice.

@@ -10,7 +10,8 @@ mod storage;
 pub use blocks::{block_length, map_blocks, map_row_blocks};
 pub use dense::{Factor, eigenvalues, parallel_product, product, spectral_functions};
 pub use kernels::{
-    Start, add_scaled, combine, combine_in_order, dot, dots, energy, largest_magnitude, normalize, sum,
+    Start, add_scaled, combine, combine_in_order, dot, dots, energy, first_not_finite, largest_magnitude,
+    normalize, sum,
 };
 pub(crate) use lanes::vectorized;
 pub use lanes::{Argmax, Lanes, Vector, outlined, vector_count};

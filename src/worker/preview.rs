@@ -4,6 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
+use rayon::prelude::*;
+
 use super::{GRACE, Job, Link, RightOfWay};
 use crate::coding::{METHOD, Method};
 use crate::data::Picture;
@@ -146,7 +148,7 @@ impl PreviewJob {
             };
             Pane { method, outcome, share_done, is_learning: comparison.is_learning() }
         };
-        let panes = round.comparisons.iter().zip(&wish.entrants).enumerate().map(pane).collect();
+        let panes = round.comparisons.par_iter().zip(&wish.entrants).enumerate().map(pane).collect();
         let version = last.map_or(0, |last| last.version + 1);
         let panes = Panes {
             number: wish.number,
@@ -157,7 +159,7 @@ impl PreviewJob {
             panes,
         };
         link.show(panes.clone());
-        round.has_shown_all = round.all_are(Comparison::is_whole);
+        round.has_shown_all |= round.all_are(Comparison::is_whole);
         round.next_report = Instant::now() + BETWEEN_REPORTS.max(4 * started.elapsed());
         self.reports = [Some(panes), self.reports[0].take()];
     }
@@ -181,7 +183,7 @@ impl Job for PreviewJob {
             none => {
                 let cancel = link.cancel.after(if wish.quietly { Duration::ZERO } else { GRACE });
                 let start = |entrant: &Entrant| {
-                    Ok(Comparison::new(problem.clone()?, entrant.clone(), &cancel)?.with_curves())
+                    Comparison::new(problem.clone()?, entrant.clone(), &cancel)?.watched()
                 };
                 let comparisons =
                     wish.entrants.iter().map(start).map(unless_cancelled).collect::<Result<_>>()?;

@@ -9,7 +9,7 @@ use ndarray::Axis;
 use super::Problem;
 use super::patch_coder::PatchCoder;
 use super::rebuild::Rebuild;
-use crate::coding::{LAMBDA, METHOD, Method};
+use crate::coding::{ETA, ITERATIONS, LAMBDA, METHOD, Method};
 use crate::data::{PATCHES, Picture, Quality};
 use crate::experiment::Training;
 use crate::learning::{Model, Trainer};
@@ -20,6 +20,7 @@ use crate::{Cancel, Result};
 pub const ERROR_SCALE: f32 = 0.1;
 /// The k of each point on the curve of error against non-zeros, in the order that they are tried.
 const TRIALS: [usize; 9] = [4, 16, 1, 8, 2, 12, 6, 3, 24];
+const DRAFT_ITERATIONS: usize = 12;
 const LEARNING_STEPS_AT_ONCE: usize = 20;
 
 /// Where an entrant's dictionary comes from.
@@ -75,6 +76,8 @@ pub struct Comparison {
     rebuild: Rebuild,
     /// Its own run, and the steps that this has left.
     learning: Option<(Trainer, usize)>,
+    /// The real coder, while a hastier one makes the first pass.
+    after_draft: Option<PatchCoder>,
     seconds: f64,
     wants_curves: bool,
     trials_left: Vec<usize>,
@@ -107,6 +110,7 @@ impl Comparison {
             settings,
             rebuild,
             learning,
+            after_draft: None,
             seconds: setup,
             wants_curves: false,
             trials_left: Vec::new(),
@@ -129,19 +133,28 @@ impl Comparison {
         }
     }
 
-    /// Also computes the curves, if the truth is known.
-    pub fn with_curves(mut self) -> Self {
-        let coder = &self.rebuild.coder;
+    /// For someone who is watching: computes the curves too, if the truth is known, and has a slow
+    /// coder make a draft with few iterations first. The final picture is the same.
+    pub fn watched(mut self) -> Result<Self> {
+        let coder = &mut self.rebuild.coder;
+        let is_slow = coder.settings.get(&METHOD).has(&ITERATIONS.spec)
+            && coder.settings.get(&ITERATIONS) > DRAFT_ITERATIONS;
+        // A fixed step needs all its iterations to get anywhere.
+        if is_slow && coder.settings.get(&ETA).is_none() {
+            self.after_draft = Some(coder.clone());
+            coder.settings = coder.settings.clone().with(&ITERATIONS, DRAFT_ITERATIONS)?;
+        }
         let most = coder.model.dictionary.atom_count().min(coder.shape.length() / 2).max(1);
         self.wants_curves = coder.problem.truth.is_some();
         self.trials_left = TRIALS.into_iter().rev().filter(|&k| k <= most && self.wants_curves).collect();
-        self
+        Ok(self)
     }
 
     /// The share of the work that is done, which is 1 at the end.
     pub fn share_done(&self) -> f64 {
         match self.learning {
             Some(_) => 0.0,
+            None if self.after_draft.is_some() => 0.0,
             None if self.trials_left.is_empty() => self.rebuild.share_done(),
             None => self.rebuild.share_done().min(0.99),
         }
@@ -160,6 +173,12 @@ impl Comparison {
     /// Does a little more. On failure, cancellation included, what was done before still stands.
     pub fn step(&mut self, cancel: &Cancel) -> Result<()> {
         let (problem, started) = (Arc::clone(&self.rebuild.coder.problem), Instant::now());
+        if self.is_whole()
+            && !self.is_learning()
+            && let Some(coder) = self.after_draft.take()
+        {
+            self.rebuild = Rebuild::new(coder)?;
+        }
         if self.is_whole() && self.is_learning() {
             self.learn(cancel)?;
             self.seconds += started.elapsed().as_secs_f64();
@@ -176,11 +195,10 @@ impl Comparison {
         }
         self.rebuild.step(cancel)?;
         self.seconds += started.elapsed().as_secs_f64();
+        let is_real = self.wants_curves && self.after_draft.is_none();
         let has_doubled = self.rebuild.is_between_passes() && self.rebuild.passes_done.is_power_of_two();
-        if let Some(truth) = problem
-            .truth
-            .as_ref()
-            .filter(|_| self.wants_curves && (has_doubled || self.rebuild.share_done() >= 1.0))
+        if let Some(truth) =
+            problem.truth.as_ref().filter(|_| is_real && (has_doubled || self.rebuild.share_done() >= 1.0))
         {
             self.error_by_time.push([self.seconds, Quality::pixel_mse(&self.rebuild.picture()?, truth)]);
         }
@@ -196,7 +214,7 @@ impl Comparison {
         if *steps_left == 0 {
             let problem = Arc::clone(&self.rebuild.coder.problem);
             self.rebuild = Rebuild::new(PatchCoder::new(problem, trainer.model(), &self.settings, cancel)?)?;
-            self.learning = None;
+            (self.learning, self.after_draft) = (None, None);
         }
         Ok(())
     }

@@ -124,15 +124,18 @@ impl Rebuild {
         let trust = problem.sigma.map_or(0.0, |sigma| {
             30.0 / (30.0 + (shape.height * shape.width) as f32 * 255.0 * sigma / problem.peak())
         });
-        let mut samples = Array3::zeros((height, width, self.sums.len() * shape.channels));
-        let parts = samples.axis_chunks_iter_mut(Axis(2), shape.channels);
-        for ((part, sums), plane) in parts.zip(&self.sums).zip(problem.planes(shape.channels)) {
-            Zip::from(part).and(sums).and(plane.samples()).and_broadcast(&self.weights).for_each(
-                |sample, sum, seen, weight| {
-                    let coded = sum / weight.max(f32::MIN_POSITIVE);
-                    *sample = (coded + trust * (seen - coded)).clamp(black, white);
-                },
-            );
+        let channels = self.sums.len() * shape.channels;
+        let mut samples = Array3::zeros((height, width, channels));
+        let weights = self.weights.as_slice().expect("stored by rows");
+        for (index, (sums, plane)) in self.sums.iter().zip(problem.planes(shape.channels)).enumerate() {
+            let out =
+                samples.as_slice_mut().expect("stored by rows")[index..].iter_mut().step_by(self.sums.len());
+            let sums = sums.as_slice().expect("stored by rows").iter().zip(plane.flat());
+            for (at, (sample, (sum, seen))) in out.zip(sums).enumerate() {
+                let coded =
+                    sum / weights[if shape.channels == 1 { at } else { at / 3 }].max(f32::MIN_POSITIVE);
+                *sample = (coded + trust * (seen - coded)).clamp(black, white);
+            }
         }
         if shape.channels > problem.observed.channels() {
             samples = samples.mean_axis(Axis(2)).expect("three channels").insert_axis(Axis(2));
