@@ -12,10 +12,11 @@ from pathlib import Path
 import numpy as np
 import spams
 import tifffile
-from common import SCRATCH, Matrix, atomscope, print_header, print_row, timed
 from PIL import Image
 from skimage.metrics import peak_signal_noise_ratio
 from skimage.restoration import inpaint_biharmonic
+
+from common import SCRATCH, Matrix, atomscope, print_header, print_row, timed
 
 KSVD = ["--method", "ormp", "--patch", 8, "--update", "ksvd", "--steps", 10]
 

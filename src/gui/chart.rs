@@ -110,6 +110,9 @@ impl Chart<'_> {
 
     /// Fills what is left of `ui`.
     pub fn show(&self, ui: &mut Ui) {
+        if self.curves.iter().all(|curve| curve.points.is_empty()) {
+            return;
+        }
         let (palette, scale, size) = (Palette::of(ui), self.y_scale, ui.available_size());
         let points = self.curves.iter().flat_map(|curve| &curve.points).map(|&[_, y]| scale.plotted(y));
         let (y_range, y_step) = scale.fit(

@@ -42,8 +42,10 @@ pub fn open(plan: Plan, tab: Option<&str>) -> Result<()> {
         Ok(Box::new(app) as Box<dyn eframe::App>)
     };
     eframe::run_native("Atomscope", options, Box::new(create)).map_err(|error| {
+        // What comes before the last colon is a place in a library's source.
+        let cause = error.to_string().rsplit(": ").next().unwrap_or_default().trim_end_matches('.').to_owned();
         Error::System(format!(
-            "cannot open a window ({error}).\nWith no display, use the commands that --help lists, as in: atomscope compare --out results"
+            "cannot open a window: {cause}.\nWith no display, use the commands that --help lists, as in: atomscope compare --out results"
         ))
     })
 }

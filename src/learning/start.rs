@@ -2,7 +2,7 @@
 
 use std::f32::consts::PI;
 
-use ndarray::{Array1, Array2};
+use ndarray::{Array1, Array2, ArrayViewMut2, Axis};
 use rand::RngExt;
 use rand::seq::index;
 use rand_distr::StandardNormal;
@@ -58,19 +58,27 @@ pub(super) fn atoms(data: &Dataset, settings: &Settings) -> Array2<f32> {
                 .filter(|signal| signal.iter().any(|&sample| sample != 0.0));
             atoms.rows_mut().into_iter().zip(lively).for_each(|(mut atom, signal)| atom.assign(&signal));
         }
-        Start::Dct => fill_with_cosines(
-            &mut atoms,
-            data.shape.unwrap_or(PatchShape { height: 1, width: length, channels: 1 }),
-        ),
+        Start::Dct => {
+            let shape = data.shape.unwrap_or(PatchShape { height: 1, width: length, channels: 1 });
+            // In colour, half the atoms are for brightness and a quarter for each difference of colours.
+            let quarter = if shape.channels == 3 { count / 4 } else { 0 };
+            let (bright, hues) = atoms.view_mut().split_at(Axis(0), count - 2 * quarter);
+            let (red_blue, green) = hues.split_at(Axis(0), quarter);
+            for (part, colour) in
+                [(bright, [1.0; 3]), (red_blue, [1.0, 0.0, -1.0]), (green, [-0.5, 1.0, -0.5])]
+            {
+                fill_with_cosines(part, shape, colour);
+            }
+        }
     }
     atoms
 }
 
 /// Products of cosines down and across, lowest frequencies first (Elad and Aharon 2006).
-fn fill_with_cosines(atoms: &mut Array2<f32>, shape: PatchShape) {
+fn fill_with_cosines(mut atoms: ArrayViewMut2<'_, f32>, shape: PatchShape, colour: [f32; 3]) {
     let count = atoms.nrows();
     let down = if shape.height == 1 { 1 } else { (count as f32).sqrt().ceil() as usize };
-    let across = count.div_ceil(down);
+    let across = count.div_ceil(down.max(1));
     let mut frequencies: Vec<_> = (0..down * across).map(|index| (index / across, index % across)).collect();
     frequencies.sort_by_key(|&(vertical, horizontal)| vertical + horizontal);
     frequencies.truncate(count);
@@ -79,7 +87,8 @@ fn fill_with_cosines(atoms: &mut Array2<f32>, shape: PatchShape) {
         let (rows, columns) = (cosine(shape.height, vertical, down), cosine(shape.width, horizontal, across));
         for (index, sample) in atom.iter_mut().enumerate() {
             let pixel = index / shape.channels;
-            *sample = rows[pixel / shape.width] * columns[pixel % shape.width];
+            *sample =
+                rows[pixel / shape.width] * columns[pixel % shape.width] * colour[index % shape.channels];
         }
     }
 }

@@ -90,6 +90,15 @@ fn a_complete_basis_rebuilds_every_pixel_at_any_size_and_stride() {
 }
 
 #[test]
+fn the_cosines_span_every_grey_and_colour_patch() {
+    for (channels, length) in [(1, 16), (3, 48)] {
+        let problem = Problem::rebuilding(Arc::new(scene(13, 22, channels)));
+        let outcome = solved(problem, Atoms::Cosines, &format!("method=ormp patch=4 atoms=64 k={length}"));
+        assert!(outcome.quality.unwrap().psnr > 80.0, "{channels} channels");
+    }
+}
+
+#[test]
 fn l1_methods_are_matched_to_k_and_fsa_beats_lars() {
     let (picture, training) = (scene(70, 90, 1), trained(&small_plan(""), 60));
     let outcome = |method: &str| rebuilt(&picture, training.trainer.model(), &format!("method={method} k=4"));

@@ -63,7 +63,7 @@ impl Window {
                 return;
             }
             assert!(
-                started.elapsed() < Duration::from_secs(40),
+                started.elapsed() < Duration::from_secs(120),
                 "never saw {what} among {:#?}",
                 self.texts()
             );

@@ -81,6 +81,7 @@ pub struct Comparison {
     seconds: f64,
     wants_curves: bool,
     trials_left: Vec<usize>,
+    has_just_tried: bool,
     error_by_time: Vec<[f64; 2]>,
     error_by_nonzeros: Vec<[f64; 2]>,
 }
@@ -114,6 +115,7 @@ impl Comparison {
             seconds: setup,
             wants_curves: false,
             trials_left: Vec::new(),
+            has_just_tried: false,
             error_by_time: Vec::new(),
             error_by_nonzeros: Vec::new(),
         };
@@ -184,11 +186,11 @@ impl Comparison {
             self.seconds += started.elapsed().as_secs_f64();
             return Ok(());
         }
-        // The curve fills in along with the picture: a point for each pass after the first.
-        let is_trial_due =
-            self.error_by_nonzeros.len() + 1 < self.rebuild.passes_done || self.rebuild.share_done() >= 1.0;
+        // The curve fills in along with the picture, a point after each step.
+        let is_trial_due = (self.is_whole() && !self.has_just_tried) || self.rebuild.share_done() >= 1.0;
+        self.has_just_tried = is_trial_due;
         if let (Some(&k), Some(truth), true) = (self.trials_left.last(), &problem.truth, is_trial_due) {
-            self.error_by_nonzeros.push(self.rebuild.coder.trial(k, truth, cancel)?);
+            self.error_by_nonzeros.extend(self.rebuild.coder.trial(k, truth, cancel)?);
             self.error_by_nonzeros.sort_by(|one, other| one[0].total_cmp(&other[0]));
             self.trials_left.pop();
             return Ok(());

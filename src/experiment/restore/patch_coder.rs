@@ -72,7 +72,7 @@ impl PatchCoder {
         self.model.coder(&self.settings, || Ok(1.0))
     }
 
-    /// About `count` positions from all over the picture.
+    /// About `count` positions from all over the picture, or as many as turn up that are needed.
     pub fn spread(&self, count: usize) -> Vec<Position> {
         let last = [
             self.problem.observed.height() - self.shape.height,
@@ -82,20 +82,27 @@ impl PatchCoder {
         let place = |index: usize, axis: usize| {
             ((index as f64 * [0.754_877_666, 0.569_840_291][axis]).fract() * (last[axis] + 1) as f64) as usize
         };
-        (0..count / self.problem.planes(self.shape.channels).len())
-            .map(|index| [place(index, 0), place(index, 1)])
-            .collect()
+        let positions = (0..100 * count).map(|index| [place(index, 0), place(index, 1)]);
+        let wanted = count / self.problem.planes(self.shape.channels).len();
+        positions.filter(|&position| self.is_needed(position)).take(wanted).collect()
     }
 
     /// Whether the patch at `position` has anything to mend.
-    pub fn is_needed(&self, [top, left]: Position) -> bool {
-        let rows = top..top + self.shape.height;
-        self.problem.mask.as_ref().is_none_or(|mask| {
-            mask.missing()
-                .slice(ndarray::s![rows, left..left + self.shape.width])
-                .iter()
-                .any(|&missing| missing)
-        })
+    pub fn is_needed(&self, position: Position) -> bool {
+        let (rows, columns) =
+            (position[0]..position[0] + self.shape.height, position[1]..position[1] + self.shape.width);
+        let has_hole = |mask: &Mask| {
+            rows.into_iter().any(|row| {
+                mask.missing().row(row).to_slice().is_some_and(|row| row[columns.clone()].contains(&true))
+            })
+        };
+        self.problem.mask.as_ref().is_none_or(has_hole)
+    }
+
+    /// Whether this pixel of the patch at a position is one that coding is to give.
+    fn is_unknown(&self, [top, left]: Position, pixel: usize) -> bool {
+        let place = [top + pixel / self.shape.width, left + pixel % self.shape.width];
+        self.problem.mask.as_ref().is_none_or(|mask| mask.missing()[place])
     }
 
     pub fn code(&self, positions: &[Position], cancel: &Cancel) -> Result<Patches> {
@@ -112,8 +119,8 @@ impl PatchCoder {
             removed.push(self.model.preparation.apply(&mut patches));
             all.planes.push(patches);
         }
-        match &self.problem.mask {
-            Some(mask) => self.code_known(&mut all, mask, positions, cancel)?,
+        match self.problem.mask {
+            Some(_) => self.code_known(&mut all, positions, cancel)?,
             None => self.code_whole(&mut all, cancel)?,
         }
         all.planes
@@ -143,20 +150,12 @@ impl PatchCoder {
     }
 
     /// Each position has its own known pixels, and so its own dictionary, which its planes share.
-    fn code_known(
-        &self,
-        all: &mut Patches,
-        mask: &Mask,
-        positions: &[Position],
-        cancel: &Cancel,
-    ) -> Result<()> {
-        let (atoms, PatchShape { width, channels, .. }) = (self.model.dictionary.atoms(), self.shape);
+    fn code_known(&self, all: &mut Patches, positions: &[Position], cancel: &Cancel) -> Result<()> {
+        let atoms = self.model.dictionary.atoms();
         let code = |(): &mut (), some: std::ops::Range<usize>| {
             cancel.check()?;
-            let (index, [top, left]) = (some.start, positions[some.start]);
-            let is_known = |&sample: &usize| {
-                !mask.missing()[[top + sample / channels / width, left + sample / channels % width]]
-            };
+            let index = some.start;
+            let is_known = |&sample: &usize| !self.is_unknown(positions[index], sample / self.shape.channels);
             let known: Vec<usize> = (0..atoms.ncols()).filter(is_known).collect();
             if (known.len() as f32) < FEWEST_KNOWN * atoms.ncols() as f32 {
                 return Ok(None);
@@ -223,10 +222,13 @@ impl PatchCoder {
     }
 
     /// The mean non-zeros and the mean squared error of a sample, for some patches coded with `k`
-    /// atoms and not averaged with any others.
-    pub fn trial(&self, k: usize, truth: &Picture, cancel: &Cancel) -> Result<[f64; 2]> {
+    /// atoms and not averaged with any others. Where there are holes, only they are scored.
+    pub fn trial(&self, k: usize, truth: &Picture, cancel: &Cancel) -> Result<Option<[f64; 2]>> {
         let (mut coder, positions) =
             (self.clone(), self.spread(if self.problem.mask.is_some() { 192 } else { 768 }));
+        if positions.is_empty() {
+            return Ok(None);
+        }
         coder.settings.reset(&MAX_ERROR.spec);
         coder.settings = coder.settings.with(&K, k)?;
         if coder.settings.get(&METHOD).is_l1() {
@@ -241,7 +243,10 @@ impl PatchCoder {
             f64::from(patches.planes[channel % planes][[row, pixel * channels + channel % channels]] - truth)
                 .powi(2)
         };
-        let error = true_patches.indexed_iter().map(error).sum::<f64>() / true_patches.len() as f64;
-        Ok([f64::from(patches.nonzeros.iter().sum::<f32>()) / positions.len() as f64, error])
+        let is_scored =
+            |&((row, at), _): &((usize, usize), &f32)| self.is_unknown(positions[row], at / truth_channels);
+        let errors: Vec<f64> = true_patches.indexed_iter().filter(is_scored).map(error).collect();
+        let error = errors.iter().sum::<f64>() / errors.len() as f64;
+        Ok(Some([f64::from(patches.nonzeros.iter().sum::<f32>()) / positions.len() as f64, error]))
     }
 }

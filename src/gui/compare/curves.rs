@@ -13,7 +13,7 @@ pub fn show(ui: &mut Ui, rect: Rect, scene: &Scene<'_>, k: Option<usize>) {
     let plots: [(&str, &str, &str, Scale, Points, &[_]); 2] = [
         (
             "Error against non-zeros",
-            "The MSE of a sample of single patches, before overlaps are averaged",
+            "The MSE of a sample of single patches, before overlaps are averaged. In inpainting, of the missing pixels alone",
             "non-zeros",
             Scale::FromZero,
             |outcome| &outcome.error_by_nonzeros,

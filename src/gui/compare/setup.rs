@@ -124,6 +124,8 @@ impl Setup {
                     (Some((name, model)), self.saved_count + 1, Dictionary::Saved)
             }
             Edit::EqualSparsity(is_equal) => self.equal_sparsity = is_equal,
+            // Removed in the same frame.
+            Edit::InPane(pane, ..) if pane >= lineup.panes.len() => {}
             // A reset must override the run's setting too, so the default is chosen outright.
             Edit::InPane(pane, spec, value) => {
                 lineup.panes[pane] = changed(&lineup.panes[pane], spec, value.or(Some(spec.default)))?
