@@ -72,7 +72,8 @@ def row(name: str, cleans: list[Matrix], *contestants: list[tuple[float, Matrix]
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("pictures", nargs="+", type=Path)
-    cleans = [np.asarray(Image.open(path).convert("L"), np.float32) / 255 for path in parser.parse_args().pictures]
+    pictures = [Image.open(path).convert("L") for path in parser.parse_args().pictures]
+    cleans: list[Matrix] = [np.asarray(np.asarray(picture) / 255, np.float32) for picture in pictures]
     random = np.random.default_rng(0)
     SCRATCH.mkdir(parents=True, exist_ok=True)
 
@@ -80,7 +81,11 @@ def main() -> None:
     for level in (15, 25, 50):
         sigma = level / 255
         noisy = [(clean + random.normal(0, sigma, clean.shape)).astype(np.float32) for clean in cleans]
-        flag_sets = (["--sigma", sigma, "--max-error", 1.15 * 8 * sigma, *KSVD], ["--sigma", sigma], [])
+        flag_sets: list[list[object]] = [
+            ["--sigma", sigma, "--max-error", 1.15 * 8 * sigma, *KSVD],
+            ["--sigma", sigma],
+            [],
+        ]
         ours = [[restore("denoise", picture, *flags) for picture in noisy] for flags in flag_sets]
         row(str(level), cleans, [timed(partial(ksvd_on_spams, picture, sigma)) for picture in noisy], *ours)
 
