@@ -8,10 +8,11 @@ use super::flags::{self, Choices};
 use super::report::{Report, with_progress};
 use crate::Result;
 use crate::coding::METHOD;
-use crate::data::{SEED, STRIDE};
+use crate::data::{PATCH, SEED, STRIDE};
 use crate::experiment::Encoding;
 use crate::files::{self, CodesFormat, Source};
 use crate::learning::catalogue;
+use crate::settings::Value;
 
 pub fn command() -> Command {
     Command::new("encode")
@@ -36,7 +37,7 @@ pub fn command() -> Command {
         )
         .args([flags::transpose(), flags::json()])
         .args(flags::choosing())
-        .args(flags::settings(&[catalogue::coding(), vec![&STRIDE.spec, &SEED.spec]].concat()))
+        .args(flags::settings(&[catalogue::coding(), vec![&PATCH.spec, &STRIDE.spec, &SEED.spec]].concat()))
 }
 
 pub fn run(flags: &ArgMatches) -> Result<Report> {
@@ -48,12 +49,15 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
     let settings = choices.over(&model.settings);
     let method = settings.get(&METHOD);
     choices.check_all_apply(
-        &[method.settings().concat(), vec![&METHOD.spec, &STRIDE.spec, &SEED.spec]].concat(),
+        &[method.settings().concat(), vec![&METHOD.spec, &PATCH.spec, &STRIDE.spec, &SEED.spec]].concat(),
         method.name(),
     )?;
 
     let source = Source::File { path: signals.to_owned(), transpose: flags.get_flag("transpose") };
     let mut encoding = Encoding::new(&source, &model, &settings)?;
+    if let Some(shape) = encoding.patch_shape() {
+        choices.check_matches(&PATCH.spec, Value::Count(shape.width))?;
+    }
     with_progress("Coding", || encoding.step())?;
     format.write(out, &encoding.codes)?;
     let mut report = Report::default();

@@ -53,6 +53,7 @@ fn ssim(one: &Picture, other: &Picture, peak: f64) -> f64 {
     let (rows, places, count) = (height - tall + 1, (width - wide + 1) * channels, (tall * wide) as f64);
     let (small, large, unbiased) =
         ((0.01 * peak).powi(2), (0.03 * peak).powi(2), count / (count - 1.0).max(1.0));
+    let share = count.recip();
     let band = |(): &mut (), tops: Range<usize>| {
         // For each column: the sums of x, y, x² + y² and xy over the window's rows.
         let mut columns = vec![[0.0; 4]; line];
@@ -68,12 +69,18 @@ fn ssim(one: &Picture, other: &Picture, peak: f64) -> f64 {
         let mut total = 0.0;
         for top in tops {
             add_row(&mut columns, top + tall - 1, 1.0);
-            for place in 0..places {
-                let window = (0..wide).map(|column| columns[place + column * channels]).fold([0.0; 4], plus);
-                let [x, y, squares, cross] = window.map(|sum| sum * count.recip());
-                let (spread, together) = (unbiased * (squares - x * x - y * y), unbiased * (cross - x * y));
-                total += (2.0 * x * y + small) * (2.0 * together + large)
-                    / ((x * x + y * y + small) * (spread + large));
+            for channel in 0..channels {
+                let mut entering = columns[channel..].iter().step_by(channels);
+                let leaving = entering.clone();
+                let mut window = entering.by_ref().take(wide - 1).copied().fold([0.0; 4], plus);
+                for (&entering, &leaving) in entering.zip(leaving) {
+                    let [x, y, squares, cross] = plus(window, entering).map(|sum| sum * share);
+                    let (spread, together) =
+                        (unbiased * (squares - x * x - y * y), unbiased * (cross - x * y));
+                    total += (2.0 * x * y + small) * (2.0 * together + large)
+                        / ((x * x + y * y + small) * (spread + large));
+                    window = plus(window, plus(entering, leaving.map(|sum| -sum)));
+                }
             }
             add_row(&mut columns, top, -1.0);
         }

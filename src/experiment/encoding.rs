@@ -108,6 +108,14 @@ impl<'a> Encoding<'a> {
         })
     }
 
+    /// How a picture or long signal is cut up; `None` for a table.
+    pub fn patch_shape(&self) -> Option<PatchShape> {
+        match self.signals {
+            Signals::Table(_) => None,
+            Signals::Patches { shape, .. } => Some(shape),
+        }
+    }
+
     /// Codes the next part, and returns the share that is done.
     pub fn step(&mut self) -> Result<f64> {
         let mut signals = self.signals.next(self.model.dictionary.signal_length())?;

@@ -10,7 +10,7 @@ use crate::{Cancel, Result};
 const LEVEL: f64 = 0.003;
 const CHECKS_WITHOUT_GAIN: usize = 2;
 const SIGNALS_CHECKED: usize = 2048;
-/// Sooner than this, noise could pass for levelling off.
+/// Sooner than this many signals, or 50 passes over fewer, noise could pass for levelling off.
 const FIRST_CHECK: usize = 20_000;
 const MOST_CHECKS: usize = 30;
 
@@ -45,7 +45,7 @@ impl Stopping {
             limit,
             started: Instant::now(),
             first_step: progress.steps,
-            next_check: progress.signals_seen + FIRST_CHECK,
+            next_check: progress.signals_seen + FIRST_CHECK.min(50 * trainer.data().training.nrows()),
             checks: 0,
             checks_without_gain: 0,
             best_objective: f64::INFINITY,

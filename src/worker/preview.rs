@@ -14,6 +14,7 @@ use crate::files::Source;
 use crate::{Cancel, Error, Result};
 
 const BETWEEN_REPORTS: Duration = Duration::from_millis(250);
+const TIME_TO_DRAW: Duration = Duration::from_millis(40);
 
 #[derive(Debug, Clone)]
 pub struct PreviewWish {
@@ -202,7 +203,10 @@ impl Job for PreviewJob {
         let is_due = Instant::now() >= round.next_report
             || (!round.has_shown_all && round.all_are(Comparison::is_whole));
         if is_final || (is_due && !wish.quietly) {
+            let is_first = !round.has_shown_all;
             self.report(wish, problem, link);
+            // Under software rendering, drawing the first answer needs the cores for a moment.
+            std::thread::sleep(if is_first { TIME_TO_DRAW } else { Duration::ZERO });
         }
         self.right_of_way.fetch_and(!is_final, Ordering::Relaxed);
         Ok(!is_final)

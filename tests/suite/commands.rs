@@ -143,6 +143,10 @@ fn bad_usage_exits_with_2_and_names_the_cause() {
         "encode signals.npy --dict eye.npy --out nowhere/codes.npz",
         &["nowhere", "does not exist"],
     );
+    desk.assert_refused(
+        "encode scene.png --dict flat.npy --patch 3 --out codes.npz",
+        &["--patch is 3", "has 2"],
+    );
     desk.assert_refused("train missing.png --out model.npz", &["missing.png"]);
     desk.assert_refused("train notes.png --out model.npz", &["notes.png", "not a picture"]);
     desk.assert_refused("train flat.npy --out model.npz", &["flat.npy", "flat"]);
