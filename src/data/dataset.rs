@@ -32,7 +32,8 @@ impl Dataset {
             Some(PatchShape { height: 1, .. }) => Prepare::Center,
             Some(_) => Prepare::Contrast,
         });
-        let preparation = Preparation::fit(kind, &mut pool.training)?;
+        let preparation =
+            Preparation::fit(kind, pool.shape.is_some_and(|shape| shape.channels == 3), &mut pool.training)?;
         preparation.apply(&mut pool.held_out);
         Ok(Self { training: pool.training, held_out: pool.held_out, preparation, shape: pool.shape })
     }

@@ -44,6 +44,9 @@ const LONGEST_WHITENED: usize = 4096;
 pub struct Preparation {
     /// Which kind it is.
     pub kind: Prepare,
+    /// Whether signals are colour patches, whose channels are each centred alone. Otherwise the
+    /// colour of a patch would outweigh its edges.
+    pub is_colour: bool,
     /// For `contrast` and `whiten`, a signal becomes `gain · (x − mean) / √(variance + variance_floor)`.
     pub variance_floor: f64,
     /// See `variance_floor`.
@@ -55,23 +58,29 @@ pub struct Preparation {
     pub whitening: Option<[Array2<f32>; 2]>,
 }
 
-/// What [`Preparation::apply`] took from each signal: its mean, and the scale it was divided by.
+/// What [`Preparation::apply`] took from each signal: its channels' means, and the scale it was divided by.
 #[derive(Debug, Clone)]
-pub struct Removed(Vec<[f32; 2]>);
+pub struct Removed(Vec<([f32; 3], f32)>);
 
 impl Preparation {
     /// Leaves signals as they are.
-    pub const NONE: Self =
-        Self { kind: Prepare::None, variance_floor: 0.0, gain: 1.0, sample_rms: None, whitening: None };
+    pub const NONE: Self = Self {
+        kind: Prepare::None,
+        is_colour: false,
+        variance_floor: 0.0,
+        gain: 1.0,
+        sample_rms: None,
+        whitening: None,
+    };
 
     /// Fits a preparation to n×d `signals`, and prepares them with it.
-    pub fn fit(kind: Prepare, signals: &mut Array2<f32>) -> Result<Self> {
+    pub fn fit(kind: Prepare, is_colour: bool, signals: &mut Array2<f32>) -> Result<Self> {
         let length = signals.ncols();
         require!(
             kind != Prepare::Whiten || length <= LONGEST_WHITENED,
             "--prepare whiten takes signals of up to {LONGEST_WHITENED} samples, not {length}"
         );
-        let mut fitted = Self { kind, ..Self::NONE };
+        let mut fitted = Self { kind, is_colour, ..Self::NONE };
         // These few numbers need no more than a sample, and the signals are in a random order.
         let sample = signals.slice(s![..signals.nrows().min(20_000), ..]);
         if matches!(kind, Prepare::Contrast | Prepare::Whiten) {
@@ -117,12 +126,13 @@ impl Preparation {
     }
 
     #[inline(always)]
-    fn standardize<S: Simd>(&self, simd: S, signal: &mut [f32]) -> [f32; 2] {
-        // From the first sample, so that a flat signal centres to exactly zero.
-        let (first, length) = (signal[0], signal.len());
-        signal.iter_mut().for_each(|sample| *sample -= first);
-        let offset = linalg::sum(simd, signal) / length as f32;
-        signal.iter_mut().for_each(|sample| *sample -= offset);
+    fn standardize<S: Simd>(&self, simd: S, signal: &mut [f32]) -> ([f32; 3], f32) {
+        let length = signal.len();
+        let means = if self.is_colour {
+            centre_channels(signal.as_chunks_mut().0)
+        } else {
+            [centre(simd, signal); 3]
+        };
         let energy = linalg::energy(simd, signal);
         let scale = match self.kind {
             Prepare::None | Prepare::Center => 1.0,
@@ -134,7 +144,7 @@ impl Preparation {
         if scale.is_normal() {
             signal.iter_mut().for_each(|sample| *sample /= scale);
         }
-        [first + offset, scale]
+        (means, scale)
     }
 
     /// Takes signals in the prepared space back to where the originals came from.
@@ -142,10 +152,39 @@ impl Preparation {
         if let Some([_, colour]) = &self.whitening {
             transform(signals, colour);
         }
-        for (mut signal, [mean, scale]) in signals.rows_mut().into_iter().zip(&removed.0) {
-            signal.mapv_inplace(|sample| sample * scale + mean);
+        for (mut signal, (means, scale)) in signals.rows_mut().into_iter().zip(&removed.0) {
+            if self.is_colour {
+                signal
+                    .iter_mut()
+                    .zip(means.iter().cycle())
+                    .for_each(|(sample, mean)| *sample = *sample * scale + mean);
+            } else {
+                signal.mapv_inplace(|sample| sample * scale + means[0]);
+            }
         }
     }
+}
+
+/// Subtracts the mean and returns it. From the first sample, so that a flat signal becomes exactly zero.
+#[inline(always)]
+fn centre<S: Simd>(simd: S, signal: &mut [f32]) -> f32 {
+    let first = signal[0];
+    signal.iter_mut().for_each(|sample| *sample -= first);
+    let offset = linalg::sum(simd, signal) / signal.len() as f32;
+    signal.iter_mut().for_each(|sample| *sample -= offset);
+    first + offset
+}
+
+#[inline(always)]
+fn centre_channels(pixels: &mut [[f32; 3]]) -> [f32; 3] {
+    let (first, count) = (pixels[0], pixels.len() as f32);
+    let add = |sums: [f32; 3], pixel: &[f32; 3]| {
+        [0, 1, 2].map(|channel| sums[channel] + (pixel[channel] - first[channel]))
+    };
+    let sums = pixels.iter().fold([0.0; 3], add);
+    let means = [0, 1, 2].map(|channel| first[channel] + sums[channel] / count);
+    pixels.iter_mut().for_each(|pixel| *pixel = [0, 1, 2].map(|channel| pixel[channel] - means[channel]));
+    means
 }
 
 fn transform(signals: &mut Array2<f32>, matrix: &Array2<f32>) {

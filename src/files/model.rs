@@ -175,6 +175,7 @@ fn read(archive: &mut Archive) -> io::Result<Saved> {
         progress.upkeep.energies.len(),
     ];
     let fits = counts == [count; 4]
+        && (!preparation.is_colour || length.is_multiple_of(3))
         && encoder
             .as_ref()
             .is_none_or(|encoder| encoder.bias.len() == count && encoder.bias.sum().is_finite())

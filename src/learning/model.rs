@@ -56,7 +56,11 @@ impl Model {
             Some([_, inverse]) => Arc::new(unit_dictionary(self.dictionary.atoms().dot(inverse))?),
             None => Arc::clone(&self.dictionary),
         };
-        let preparation = Arc::new(Preparation { kind: Prepare::Center, ..Preparation::NONE });
+        let preparation = Arc::new(Preparation {
+            kind: Prepare::Center,
+            is_colour: self.preparation.is_colour,
+            ..Preparation::NONE
+        });
         Ok(Self { dictionary, preparation, encoder: None, ..self.clone() })
     }
 

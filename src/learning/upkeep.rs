@@ -24,7 +24,8 @@ const USES_BETWEEN_REVIEWS: usize = 100;
 const IDLE: f32 = 0.02;
 /// Two atoms are twins if their absolute cosine is above this.
 const TWINS: f32 = 0.99;
-/// For this many reviews, the weakest atom is replaced too.
+/// For this many reviews, twins and the weakest atom are replaced too. Twins that are still forming
+/// after that are wanted by the objective, as FASE's can be, and the run would never settle.
 const EARLY_REVIEWS: usize = 40;
 
 /// How much each atom is used.
@@ -73,6 +74,9 @@ impl Upkeep {
         spare.extend(busy.into_iter().filter(|&atom| batch.dictionary.likeness_to_earlier(atom) > TWINS));
         self.twins = spare.len() - self.unused;
         self.reviews += 1;
+        if self.reviews > EARLY_REVIEWS {
+            spare.truncate(self.unused);
+        }
         // Every other review, so that a new atom has time to find its place.
         if spare.is_empty() && self.reviews <= EARLY_REVIEWS && self.reviews.is_multiple_of(2) {
             spare.extend(self.weakest(batch.dictionary));

@@ -14,9 +14,10 @@ use crate::support::*;
 fn every_preparation_does_what_it_says_and_is_undone() {
     let mut raw = gaussian(300, 9, 1) * 0.1 + 0.5;
     raw.row_mut(0).fill(0.3);
-    for &kind in Prepare::ALL {
+    for (&kind, is_colour) in Prepare::ALL.iter().flat_map(|kind| [(kind, false), (kind, true)]) {
         let mut fitted_on = raw.clone();
-        let (preparation, mut signals) = (Preparation::fit(kind, &mut fitted_on).unwrap(), raw.clone());
+        let (preparation, mut signals) =
+            (Preparation::fit(kind, is_colour, &mut fitted_on).unwrap(), raw.clone());
         let removed = preparation.apply(&mut signals);
         assert_eq!(signals, fitted_on);
         if kind != Prepare::None {
@@ -26,6 +27,8 @@ fn every_preparation_does_what_it_says_and_is_undone() {
                 "{kind:?}"
             );
         }
+        let reds = signals.slice(ndarray::s![.., ..;3]).sum_axis(Axis(1));
+        assert_eq!(largest(wide(reds.view())) < 1e-4, is_colour && kind != Prepare::None, "{kind:?}");
         match kind {
             Prepare::Unit => assert!((signals.row(1).pow2().sum() - 1.0).abs() < 1e-5),
             Prepare::Contrast => assert!((signals.pow2().mean().unwrap() - 1.0).abs() < 1e-4),
@@ -41,7 +44,7 @@ fn contrast_treats_a_dim_picture_as_it_does_a_bright_one() {
     let (mut bright, mut dim) = (gaussian(300, 9, 2), gaussian(300, 9, 2) / 4096.0);
     [&mut bright, &mut dim]
         .into_iter()
-        .for_each(|signals| drop(Preparation::fit(Prepare::Contrast, signals).unwrap()));
+        .for_each(|signals| drop(Preparation::fit(Prepare::Contrast, false, signals).unwrap()));
     assert!(largest(wide((bright - dim).view())) < 1e-4);
 }
 

@@ -3,6 +3,7 @@
 use atomscope::coding::{METHOD, Method};
 use atomscope::data::Dataset;
 use atomscope::experiment::{Limit, Plan, Preset, Stopping};
+use atomscope::files::Source;
 use atomscope::learning::{Start, Trainer, Update};
 use atomscope::model::Activation;
 use atomscope::{Cancel, Error};
@@ -306,6 +307,21 @@ fn divergence_keeps_the_last_good_model_and_names_a_mend() {
         trainer.steer(&settings).unwrap();
         trainer.step().unwrap();
     }
+}
+
+#[test]
+fn default_fase_settles_on_a_colour_photograph() {
+    let coffee = Source::file(concat!(env!("CARGO_MANIFEST_DIR"), "/assets/pictures/coffee.png"));
+    let mut training = trained(&Plan { sources: vec![coffee], ..small_plan("atoms=100") }, 600);
+    let objectives = (0..20).map(|_| {
+        training.trainer.step().unwrap();
+        training.score().unwrap().0.objective()
+    });
+    let objectives: Vec<f64> = objectives.collect();
+    assert!(
+        objectives.iter().all(|objective| (objective / objectives[0] - 1.0).abs() < 0.002),
+        "{objectives:?}"
+    );
 }
 
 #[test]
