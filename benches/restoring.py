@@ -6,6 +6,7 @@ Pictures are made grey. Noisy ones are passed as float TIFF, so that the noise i
 """
 
 import argparse
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -61,6 +62,10 @@ def restore(command: str, picture: Matrix, *flags: object) -> tuple[float, Matri
     return report["wall"], tifffile.imread(SCRATCH / "out.tif")[..., 0]
 
 
+def quickest(run: Callable[[], tuple[float, Matrix]]) -> tuple[float, Matrix]:
+    return min((run() for _ in range(3)), key=lambda result: result[0])
+
+
 def row(name: str, cleans: list[Matrix], *contestants: list[tuple[float, Matrix]]) -> None:
     cells = []
     for runs in contestants:
@@ -86,8 +91,9 @@ def main() -> None:
             ["--sigma", sigma],
             [],
         ]
-        ours = [[restore("denoise", picture, *flags) for picture in noisy] for flags in flag_sets]
-        row(str(level), cleans, [timed(partial(ksvd_on_spams, picture, sigma)) for picture in noisy], *ours)
+        ours = [[quickest(partial(restore, "denoise", picture, *flags)) for picture in noisy] for flags in flag_sets]
+        peer = [quickest(partial(timed, partial(ksvd_on_spams, picture, sigma))) for picture in noisy]
+        row(str(level), cleans, peer, *ours)
 
     print_header("missing", "biharmonic", "inpaint")
     theirs, inpainted = [], []

@@ -8,8 +8,12 @@ use crate::coding::{MAX_ERROR, METHOD, Method};
 use crate::data::{HOLD_OUT, PATCH, PATCHES, PREPARE, PatchShape, Prepare};
 use crate::experiment::{Origin, Plan};
 use crate::files::Source;
-use crate::learning::{START, Start, UPDATE, Update};
+use crate::learning::{BATCH, START, Start, UPDATE, Update};
 use crate::settings::Settings;
+
+fn takes_small_batches(settings: &Settings) -> bool {
+    matches!(settings.get(&UPDATE), Update::Online | Update::Gradient)
+}
 
 impl Problem {
     /// The coder that does best on it.
@@ -25,6 +29,10 @@ impl Problem {
         if self.sigma.is_some() {
             suited = suited.with(&PREPARE, Prepare::Center)?;
         }
+        if takes_small_batches(chosen) {
+            // These codes are so quick to find that a step's fixed costs would outweigh a smaller batch.
+            suited = suited.with(&BATCH, 512)?;
+        }
         let settings = suited.overlaid(chosen);
         let shape = PatchShape::for_picture(&self.observed, settings.get(&PATCH));
         // Grey atoms inpaint a colour picture as well as colour atoms do, and several times faster.
@@ -35,7 +43,7 @@ impl Problem {
 
     /// How many steps such a run needs.
     pub fn learning_steps(settings: &Settings) -> usize {
-        if matches!(settings.get(&UPDATE), Update::Online | Update::Gradient) { 500 } else { 10 }
+        if takes_small_batches(settings) { 250 } else { 10 }
     }
 
     /// Stronger noise needs larger patches to average it out, and so do holes.
