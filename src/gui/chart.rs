@@ -69,7 +69,9 @@ impl Scale {
             Self::Logarithmic => (span / ticks).ceil(),
             Self::Linear | Self::FromZero => round_step(span / ticks),
         };
-        ((low / step).floor() * step..=((high / step).floor() + 1.0) * step, step)
+        // The ticks at 2 and 5 lie this far outside the thirds that they stand for.
+        let slack = if self == Self::Logarithmic && step < 1.0 { 0.035 } else { 0.0 };
+        ((low / step).floor() * step - slack..=((high / step).floor() + 1.0) * step + slack, step)
     }
 }
 
