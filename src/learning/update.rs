@@ -23,6 +23,11 @@ choices! {
 }
 
 impl Update {
+    /// Whether a step takes a small batch by default, rather than all the data.
+    pub const fn takes_small_batches(self) -> bool {
+        matches!(self, Self::Online | Self::Gradient)
+    }
+
     /// The settings it has.
     pub fn settings(self) -> Vec<&'static Spec> {
         match self {
@@ -55,11 +60,8 @@ pub static BATCH: Setting<Option<usize>> = Setting::new(Spec {
 
 /// The signals in a step, given the numbers of atoms and of training signals.
 pub(super) fn batch_size(settings: &Settings, atoms: usize, signals: usize) -> usize {
-    let auto = match settings.get(&UPDATE) {
-        // A step's fixed costs grow with the square of the atoms.
-        Update::Online | Update::Gradient => atoms.max(128),
-        Update::Block | Update::Dual | Update::Ksvd => signals,
-    };
+    // A step's fixed costs grow with the square of the atoms.
+    let auto = if settings.get(&UPDATE).takes_small_batches() { atoms.max(128) } else { signals };
     settings.get(&BATCH).unwrap_or(auto).min(signals)
 }
 

@@ -8,12 +8,8 @@ use crate::coding::{MAX_ERROR, METHOD, Method};
 use crate::data::{HOLD_OUT, PATCH, PATCHES, PREPARE, PatchShape, Prepare};
 use crate::experiment::{Origin, Plan};
 use crate::files::Source;
-use crate::learning::{BATCH, START, Start, UPDATE, Update};
+use crate::learning::{BATCH, START, Start, UPDATE};
 use crate::settings::Settings;
-
-fn takes_small_batches(settings: &Settings) -> bool {
-    matches!(settings.get(&UPDATE), Update::Online | Update::Gradient)
-}
 
 impl Problem {
     /// The coder that does best on it.
@@ -29,7 +25,7 @@ impl Problem {
         if self.sigma.is_some() {
             suited = suited.with(&PREPARE, Prepare::Center)?;
         }
-        if takes_small_batches(chosen) {
+        if chosen.get(&UPDATE).takes_small_batches() {
             // These codes are so quick to find that a step's fixed costs would outweigh a smaller batch.
             suited = suited.with(&BATCH, 512)?;
         }
@@ -43,7 +39,7 @@ impl Problem {
 
     /// How many steps such a run needs.
     pub fn learning_steps(settings: &Settings) -> usize {
-        if takes_small_batches(settings) { 250 } else { 10 }
+        if settings.get(&UPDATE).takes_small_batches() { 250 } else { 10 }
     }
 
     /// Stronger noise needs larger patches to average it out, and so do holes.
