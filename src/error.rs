@@ -10,6 +10,16 @@ pub enum Error {
     /// A file, array or setting that cannot be used.
     #[error("{0}")]
     Input(String),
+    /// A file that can be read in several ways. [`Reading::answer`](crate::files::Reading::answer) settles it.
+    #[error("{problem}: say which with --{flag} {}", choices.join(" or "))]
+    Ambiguous {
+        /// What is unclear.
+        problem: String,
+        /// The flag that picks one way.
+        flag: String,
+        /// That flag's values.
+        choices: Vec<String>,
+    },
     /// The numbers blew up. Giving `setting` the value `safe` mends it.
     #[error("{message}")]
     Diverged {
@@ -32,6 +42,37 @@ pub enum Error {
 pub type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
+    /// After a panic on a thread that the window outlives.
+    #[cfg(feature = "gui")]
+    pub(crate) fn fault() -> Self {
+        Self::System("the work stopped on a fault in Atomscope; the terminal has the details".into())
+    }
+
+    pub(crate) fn input(problem: impl ToString) -> Self {
+        Self::Input(problem.to_string())
+    }
+
+    /// The same, with the file named first if it is about input.
+    pub(crate) fn about(self, path: &Path) -> Self {
+        match self {
+            Self::Input(problem) => Self::in_file(path, problem),
+            Self::Ambiguous { problem, flag, choices } => {
+                Self::Ambiguous { problem: format!("{}: {problem}", path.display()), flag, choices }
+            }
+            other => other,
+        }
+    }
+
+    /// The same about a table of atoms, whose flags begin with `dict-`.
+    pub(crate) fn of_dictionary(self) -> Self {
+        match self {
+            Self::Ambiguous { problem, flag, choices } => {
+                Self::Ambiguous { problem, flag: format!("dict-{flag}"), choices }
+            }
+            other => other,
+        }
+    }
+
     /// Bad input, with the file that holds it named first.
     pub(crate) fn in_file(path: &Path, problem: impl std::fmt::Display) -> Self {
         Self::Input(format!("{}: {problem}", path.display()))

@@ -49,7 +49,9 @@ pub mod files;
 pub mod gui;
 pub mod learning;
 mod linalg;
+mod memory;
 pub mod model;
+mod numbers;
 pub mod settings;
 #[cfg(feature = "gui")]
 mod worker;

@@ -1,6 +1,6 @@
 //! `atomscope compare`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -9,12 +9,12 @@ use serde_json::json;
 
 use super::flags::{self, Choices};
 use super::report::{Report, shortest, with_progress};
-use super::train;
+use super::{inputs, train};
 use crate::coding::{K, LAMBDA, METHOD, Method, REFIT};
 use crate::data::{PATCH, Picture, Quality, SEED, STRIDE};
 use crate::error::require;
-use crate::experiment::{Atoms, Comparison, ERROR_SCALE, Entrant, Limit, Outcome, Problem, Training};
-use crate::files::{self, Panel, SAMPLES, Source};
+use crate::experiment::{Atoms, Compared, Comparison, Entrant, Limit, Outcome, Problem, Training};
+use crate::files::{self, SAMPLES, Source};
 use crate::learning::{ATOMS, Model};
 use crate::settings::{Settings, Spec, Value};
 use crate::{Cancel, Error, Result};
@@ -24,7 +24,7 @@ pub fn command() -> Command {
         PossibleValuesParser::new(Method::NAMES).map(|name| Method::named(&name).expect("one of the names"));
     Command::new("compare")
         .about("Rebuild a picture with several methods at equal sparsity, and score each")
-        .arg(flags::path("picture", "PICTURE", "The picture; a bundled photograph if none"))
+        .arg(flags::path("picture", "PICTURE", "A picture or a long signal; a bundled photograph if none"))
         .arg(flags::path("out", "DIR", "The folder for METHOD.png and compare.png").long("out").required(true))
         .arg(Arg::new("methods").long("methods").value_name("NAMES").value_delimiter(',').ignore_case(true).value_parser(method).default_value("fsa,lars").help("The coders to compare. An L1 method is matched to a mean of k non-zeros, unless --lambda is given"))
         .arg(dictionary_flag().conflicts_with("method"))
@@ -48,11 +48,11 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
     let methods: Vec<Method> = flags.get_many("methods").expect("it has a default").copied().collect();
     let is_repeated = (1..methods.len()).any(|index| methods[..index].contains(&methods[index]));
     require!(!is_repeated, "--methods names a method twice, and each writes one METHOD.png: name it once");
-    let source = flags.get_one::<PathBuf>("picture").map_or(Source::Sample(SAMPLES[0]), Source::file);
+    let source = inputs::source(flags, "picture")?.unwrap_or(Source::Sample(SAMPLES[0]));
     let problem = Arc::new(Problem::rebuilding(source.open_picture()?));
 
     files::create_folder(folder)?;
-    let inputs: Vec<&Path> = train::other_inputs(flags).into_iter().chain(source.path()).collect();
+    let inputs = inputs::all(flags, std::slice::from_ref(&source));
     let png = |name: &str| folder.join(format!("{name}.png"));
     for name in methods.iter().map(|method| method.name()).chain(["compare"]) {
         files::check_output(&png(name), &inputs)?;
@@ -62,27 +62,21 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
         None => learn_dictionary(flags, &choices, &methods, &source)?,
     };
 
-    let (mut outcomes, mut report) = (Vec::new(), Report::default());
+    let (mut results, mut report) = (Vec::new(), Report::default());
     for &method in &methods {
         let mut own = method.chosen_in(&model.settings);
         own.reset(&LAMBDA.spec);
         let settings = own.overlaid(&choices.over(&Settings::default())).with(&METHOD, method)?;
-        outcomes.push(finish(&problem, model.clone(), settings, &source)?);
+        results
+            .push((method.label().to_owned(), Arc::new(finish(&problem, model.clone(), settings, &source)?)));
     }
-    let panels: Vec<_> = outcomes.iter().map(panel).collect();
-    let original =
-        Panel { title: source.name(), caption: String::new(), picture: &problem.observed, errors: None };
-    for (outcome, panel) in outcomes.iter().zip(&panels) {
-        let path = png(outcome.method.name());
-        if outcome.picture.height() == 1 {
-            files::write_curves(&path, &original, std::slice::from_ref(panel))?;
-        } else {
-            files::write_png(&path, &outcome.picture, problem.range)?;
-        }
-        report.warnings.extend(outcome.warnings.iter().cloned());
+    let compared = Compared { name: source.name(), problem, results };
+    for (index, (_, outcome)) in compared.results.iter().enumerate() {
+        compared.write_result(&png(outcome.method.name()), index)?;
+        report.warnings.extend_from_slice(&outcome.warnings);
     }
-    files::write_comparison(&png("compare"), &original, &panels, ERROR_SCALE * problem.peak())?;
-    report.add("results", outcomes.iter().map(result).collect::<Vec<_>>());
+    compared.write_figure(&png("compare"))?;
+    report.add("results", compared.results.iter().map(|(_, outcome)| result(outcome)).collect::<Vec<_>>());
     Ok(report)
 }
 
@@ -113,10 +107,10 @@ pub fn read_dictionary(
     methods: &[Method],
     picture: &Picture,
 ) -> Result<Option<Model>> {
-    let Some(path) = flags.get_one::<PathBuf>("dict") else { return Ok(None) };
+    let Some(model) = inputs::read_dictionary(flags)? else { return Ok(None) };
     let (specs, names) = settings_of(methods);
     choices.check_all_apply(&specs, &names)?;
-    let model = files::read_dictionary(path)?;
+    let path = flags.get_one::<PathBuf>("dict").expect("it was read");
     let shape = model.patch_shape(picture).map_err(|error| Error::in_file(path, error))?;
     choices.check_matches(&PATCH.spec, Value::Count(shape.width))?;
     choices.check_matches(&ATOMS.spec, Value::Count(model.dictionary.atom_count()))?;
@@ -142,12 +136,8 @@ fn learn_dictionary(
     Ok(training.trainer.model().clone())
 }
 
-fn quality(outcome: &Outcome) -> Quality {
-    outcome.quality.expect("the picture is its own truth")
-}
-
 fn result(outcome: &Outcome) -> serde_json::Value {
-    let Quality { pixel_mse, psnr, ssim } = quality(outcome);
+    let Quality { pixel_mse, psnr, ssim } = outcome.quality.expect("the picture is its own truth");
     let mut result = json!({
         "method": outcome.method.name(),
         // JSON has no infinity, and this is more than single precision can tell.
@@ -161,13 +151,4 @@ fn result(outcome: &Outcome) -> serde_json::Value {
         result["lambda"] = shortest(lambda);
     }
     result
-}
-
-fn panel(outcome: &Outcome) -> Panel<'_> {
-    Panel {
-        title: format!("{}   {:.2} dB", outcome.method.label(), quality(outcome).psnr),
-        caption: format!("SSIM {:.3} · {:.1} non-zeros", quality(outcome).ssim, outcome.mean_nonzeros),
-        picture: &outcome.picture,
-        errors: Some(&outcome.errors),
-    }
 }

@@ -1,51 +1,57 @@
 //! `atomscope encode`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{ArgMatches, Command};
 
 use super::flags::{self, Choices};
+use super::inputs;
 use super::report::{Report, with_progress};
 use crate::Result;
 use crate::coding::METHOD;
 use crate::data::{PATCH, SEED, STRIDE};
+use crate::error::require;
 use crate::experiment::Encoding;
-use crate::files::{self, CodesFormat, Source};
+use crate::files::{self, TableFormat};
 use crate::learning::catalogue;
 use crate::settings::Value;
 
 pub fn command() -> Command {
+    let dictionary = "A model, whose preparation and settings apply, or a table with one atom a row";
+    let prepared = "Also write the signals as they were coded, cut up and prepared, as a table";
     Command::new("encode")
         .about("Find the sparse codes of signals")
         .arg(
-            flags::path("signals", "SIGNALS", "A .npy table with one signal a row, or a picture")
+            flags::path("signals", "SIGNALS", "A table with one signal a row, a long signal, or a picture")
                 .required(true),
         )
+        .arg(flags::path("dict", "FILE", dictionary).long("dict").required(true))
         .arg(
             flags::path(
-                "dict",
-                "FILE",
-                "A model, whose preparation and settings apply, or a table with one atom a row",
+                "out",
+                "codes.npz",
+                "Where to write the codes: sparse in .npz or .mat, dense in .npy or .csv",
             )
-            .long("dict")
+            .long("out")
             .required(true),
         )
-        .arg(
-            flags::path("out", "codes.npz", "Where to write the codes: .npz (sparse), .npy or .csv")
-                .long("out")
-                .required(true),
-        )
-        .args([flags::transpose(), flags::json()])
+        .args([flags::path("prepared", "FILE", prepared).long("prepared"), flags::json()])
+        .args(inputs::reading_flags())
+        .args(inputs::dictionary_flags())
         .args(flags::choosing())
         .args(flags::settings(&[catalogue::coding(), vec![&PATCH.spec, &STRIDE.spec, &SEED.spec]].concat()))
 }
 
 pub fn run(flags: &ArgMatches) -> Result<Report> {
-    let path = |name| flags.get_one::<PathBuf>(name).map(PathBuf::as_path);
-    let [signals, dict, out] = ["signals", "dict", "out"].map(|name| path(name).expect("required"));
-    let (format, choices) = (CodesFormat::of(out)?, Choices::read(flags)?);
-    files::check_output(out, &[signals, dict].into_iter().chain(path("config")).collect::<Vec<&Path>>())?;
-    let model = files::read_dictionary(dict)?;
+    let (out, prepared) =
+        (flags.get_one::<PathBuf>("out").expect("required"), flags.get_one::<PathBuf>("prepared"));
+    let (source, choices) = (inputs::source(flags, "signals")?.expect("required"), Choices::read(flags)?);
+    require!(prepared != Some(out), "--prepared and --out name one file: give two");
+    for path in prepared.into_iter().chain([out]) {
+        TableFormat::of(path)?;
+        files::check_output(path, &inputs::all(flags, std::slice::from_ref(&source)))?;
+    }
+    let model = inputs::read_dictionary(flags)?.expect("required");
     let settings = choices.over(&model.settings);
     let method = settings.get(&METHOD);
     choices.check_all_apply(
@@ -53,14 +59,20 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
         method.name(),
     )?;
 
-    let source = Source::File { path: signals.to_owned(), transpose: flags.get_flag("transpose") };
     let mut encoding = Encoding::new(&source, &model, &settings)?;
     if let Some(shape) = encoding.patch_shape() {
         choices.check_matches(&PATCH.spec, Value::Count(shape.width))?;
     }
+    if prepared.is_some() {
+        encoding.keep_prepared();
+    }
     with_progress("Coding", || encoding.step())?;
-    format.write(out, &encoding.codes)?;
+    TableFormat::of(out)?.write_codes(out, &encoding.codes)?;
+    if let Some((path, signals)) = prepared.zip(encoding.prepared.as_ref()) {
+        TableFormat::of(path)?.write(path, "signals", signals)?;
+    }
     let mut report = Report::default();
+    report.warnings.extend_from_slice(encoding.warnings());
     report.add("signals", encoding.score.signals);
     report.add("seconds", encoding.seconds);
     report.add_score(&encoding.coder, &encoding.score, &encoding.remarks);

@@ -24,16 +24,8 @@ pub fn json() -> Arg {
     switch("json", "Print the results as one JSON object")
 }
 
-pub fn transpose() -> Arg {
-    switch("transpose", "Read a table's signals from its columns")
-}
-
 pub fn from_zero_up(text: &str) -> std::result::Result<f64, &'static str> {
     text.parse().ok().filter(|number: &f64| *number >= 0.0 && *number < 1e38).ok_or("give a number from 0 up")
-}
-
-pub fn paths(flags: &ArgMatches, name: &str) -> Vec<PathBuf> {
-    flags.get_many(name).into_iter().flatten().cloned().collect()
 }
 
 /// The ways to choose many settings at once, and the threads.

@@ -2,7 +2,10 @@
 
 mod compare;
 mod encode;
+mod export;
 mod flags;
+mod info;
+mod inputs;
 mod report;
 mod restore;
 mod train;
@@ -12,7 +15,7 @@ use std::process::ExitCode;
 
 use clap::{Arg, ArgMatches, Command, value_parser};
 
-use crate::experiment::Plan;
+use crate::experiment::Opening;
 use crate::settings::Settings;
 use crate::{Error, Result};
 
@@ -26,36 +29,38 @@ fn command() -> Command {
                 .value_name("FILE")
                 .num_args(0..)
                 .value_parser(value_parser!(PathBuf))
-                .help("Pictures, tables or a model to open; the bundled photographs if none"),
+                .help("Pictures, tables, a model or a scene to open; the bundled photographs if none"),
         )
         .arg(Arg::new("tab").long("tab").value_name("NAME").help("The tab to show first: train or compare"));
     let hidden = flags::settings(&crate::learning::catalogue::all())
         .into_iter()
         .map(|flag| flag.hide_short_help(true));
-    window.args(flags::choosing()).args(hidden).subcommands([
+    window.args(inputs::reading_flags()).args(flags::choosing()).args(hidden).subcommands([
         train::command(),
         encode::command(),
         compare::command(),
         restore::denoise_command(),
         restore::inpaint_command(),
+        info::command(),
+        export::command(),
     ])
 }
 
 /// Runs the command line of this process, and if it names no command, calls `open_window` with
 /// the run and the tab that it asks for.
-pub fn main(open_window: impl FnOnce(Plan, Option<&str>) -> Result<()>) -> ExitCode {
+pub fn main(open_window: impl FnOnce(Opening, Option<&str>) -> Result<()>) -> ExitCode {
     match run(&command().get_matches(), open_window) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("atomscope: {error}");
-            ExitCode::from(if matches!(error, Error::Input(_) | Error::Diverged { .. }) { 2 } else { 1 })
+            ExitCode::from(if matches!(error, Error::System(_) | Error::Cancelled) { 1 } else { 2 })
         }
     }
 }
 
-fn run(matches: &ArgMatches, open_window: impl FnOnce(Plan, Option<&str>) -> Result<()>) -> Result<()> {
+fn run(matches: &ArgMatches, open_window: impl FnOnce(Opening, Option<&str>) -> Result<()>) -> Result<()> {
     let (name, flags) = matches.subcommand().unwrap_or(("", matches));
-    let threads = flags.get_one::<u16>("threads").copied().unwrap_or(0);
+    let threads = flags.try_get_one::<u16>("threads").ok().flatten().copied().unwrap_or(0);
     rayon::ThreadPoolBuilder::new()
         .num_threads(threads.into())
         .build_global()
@@ -66,11 +71,14 @@ fn run(matches: &ArgMatches, open_window: impl FnOnce(Plan, Option<&str>) -> Res
         "compare" => compare::run,
         "denoise" => restore::denoise,
         "inpaint" => restore::inpaint,
+        "info" => info::run,
+        "export" => export::run,
         _ => {
             let choices = flags::Choices::read(flags)?;
-            let mut plan = Plan::opening(&flags::paths(flags, "files"), &Settings::default())?;
-            plan.settings = choices.over(&plan.settings);
-            return open_window(plan, flags.get_one::<String>("tab").map(String::as_str));
+            let mut opening =
+                Opening::of(&inputs::paths(flags, "files"), &inputs::reading(flags), &Settings::default())?;
+            opening.plan.settings = choices.over(&opening.plan.settings);
+            return open_window(opening, flags.get_one::<String>("tab").map(String::as_str));
         }
     };
     // On one of the pool's threads, so that no step has to wake another and wait for it.

@@ -54,8 +54,15 @@ pub fn shortest(number: f32) -> Json {
 
 fn lines(results: &Map<String, Json>) -> String {
     let line = |(key, value): (&String, &Json)| match value {
-        Json::Array(items) => {
+        Json::Array(items) if items.iter().all(Json::is_object) => {
             items.iter().filter_map(Json::as_object).map(|item| format!("\n{}", lines(item))).collect()
+        }
+        Json::Array(items) if items.iter().all(Json::is_string) => {
+            let items = items
+                .iter()
+                .filter_map(Json::as_str)
+                .zip([key.as_str()].into_iter().chain(std::iter::repeat("")));
+            items.map(|(text, key)| format!("{key:<19}{text}\n")).collect()
         }
         Json::String(text) => format!("{key:<19}{text}\n"),
         Json::Number(number) if number.is_f64() => {

@@ -1,6 +1,6 @@
 //! `atomscope denoise` and `atomscope inpaint`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::{Arg, ArgMatches, Command};
@@ -8,8 +8,8 @@ use clap::{Arg, ArgMatches, Command};
 use super::compare::{dictionary_flag, finish, read_dictionary};
 use super::flags::{self, Choices};
 use super::report::{Report, shortest};
-use super::train;
-use crate::coding::{LAMBDA, METHOD};
+use super::{inputs, train};
+use crate::coding::METHOD;
 use crate::data::{Mask, STRIDE};
 use crate::experiment::{Limit, Problem, Training};
 use crate::files::{self, Editable, Source};
@@ -22,7 +22,7 @@ const INPAINTING_STRIDE: usize = 3;
 
 fn command(name: &'static str, own: Arg) -> Command {
     Command::new(name)
-        .arg(flags::path("picture", "PICTURE", "A picture, or a .npy with one long signal").required(true))
+        .arg(flags::path("picture", "PICTURE", "A picture, or a table with one long signal").required(true))
         .arg(
             flags::path(
                 "out",
@@ -61,7 +61,7 @@ pub fn inpaint_command() -> Command {
 }
 
 pub fn denoise(flags: &ArgMatches) -> Result<Report> {
-    run(flags, None, |original, report| {
+    run(flags, |original, report| {
         let sigma = flags.get_one::<f64>("sigma").map(|&sigma| sigma as f32 / original.unit());
         let problem = Problem::denoising(Arc::clone(&original.picture), sigma)?;
         report.add("sigma", shortest(problem.sigma.unwrap_or_default() * original.unit()));
@@ -71,7 +71,7 @@ pub fn denoise(flags: &ArgMatches) -> Result<Report> {
 
 pub fn inpaint(flags: &ArgMatches) -> Result<Report> {
     let path = flags.get_one::<PathBuf>("mask").expect("required");
-    run(flags, Some(path), |original, report| {
+    run(flags, |original, report| {
         let (source, mut mask) = (Source::file(path), Mask::empty(&original.picture));
         mask.add_white(&*source.open_mask()?).map_err(|error| source.blame(error))?;
         report.add("missing", mask.missing().iter().filter(|&&missing| missing).count());
@@ -84,20 +84,26 @@ pub fn inpaint(flags: &ArgMatches) -> Result<Report> {
 /// `pose` gives the problem, and any defaults of the command's own.
 fn run(
     flags: &ArgMatches,
-    mask: Option<&Path>,
     pose: impl FnOnce(&Editable, &mut Report) -> Result<(Problem, Settings)>,
 ) -> Result<Report> {
-    let [picture, out] = ["picture", "out"].map(|name| flags.get_one::<PathBuf>(name).expect("required"));
+    let (source, out) = (
+        inputs::source(flags, "picture")?.expect("required"),
+        flags.get_one::<PathBuf>("out").expect("required"),
+    );
     let (choices, mut report) = (Choices::read(flags)?, Report::default());
-    files::check_output(
-        out,
-        &train::other_inputs(flags).into_iter().chain([picture.as_path()]).chain(mask).collect::<Vec<_>>(),
-    )?;
-    let original = Editable::read(picture)?;
+    files::check_output(out, &inputs::all(flags, std::slice::from_ref(&source)))?;
+    let original = Editable::read(&source)?;
     original.check_format(out)?;
     let (problem, defaults) = pose(&original, &mut report)?;
     let settings = choices.over(&problem.best_method().chosen_in(&defaults));
-    let (method, source) = (settings.get(&METHOD), Source::file(picture));
+    let (method, plan) = (settings.get(&METHOD), problem.learning_plan(&settings)?);
+    let given = read_dictionary(flags, &choices, &[method], &problem.observed)?;
+    if given.is_none() {
+        choices.check_all_apply(
+            &[catalogue::in_training(&plan.settings, false), vec![&STRIDE.spec]].concat(),
+            method.name(),
+        )?;
+    }
 
     report.add("method", method.name());
     if problem.has_nothing_to_mend() {
@@ -106,19 +112,9 @@ fn run(
         report.add("seconds", 0);
         return Ok(report);
     }
-    let (model, learning_seconds) = match read_dictionary(flags, &choices, &[method], &problem.observed)? {
+    let (model, learning_seconds) = match given {
         Some(model) => (model, 0.0),
         None => {
-            let mut chosen = settings.clone();
-            if problem.mask.is_some() {
-                // This λ is for the masked patches, which are in other units than the run's.
-                chosen.reset(&LAMBDA.spec);
-            }
-            let plan = problem.learning_plan(&chosen)?;
-            choices.check_all_apply(
-                &[catalogue::in_training(&plan.settings, false), vec![&STRIDE.spec]].concat(),
-                method.name(),
-            )?;
             let plan = train::started_as_asked(flags, &choices, plan)?;
             let cancel = Cancel::default();
             let mut training = Training::new(&plan, &cancel).map_err(|error| source.blame(error))?;

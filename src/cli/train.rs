@@ -1,25 +1,34 @@
 //! `atomscope train`, and the flags of every command that learns.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::str::FromStr;
+use std::sync::Arc;
+use std::time::Instant;
 
-use clap::{Arg, ArgMatches, Command, value_parser};
+use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
 use super::flags::{self, Choices};
+use super::inputs;
 use super::report::{Report, with_progress};
 use crate::coding::METHOD;
+use crate::data::PATCH;
 use crate::error::require;
-use crate::experiment::{Limit, Origin, Plan, Stopping, Training};
-use crate::files::{self, Source};
+use crate::experiment::{Export, Limit, Origin, Plan, Scene, Steering, Stopping, Training};
+use crate::files::{self, Listing, Source};
 use crate::learning::{UPDATE, catalogue};
 use crate::settings::Settings;
 use crate::{Cancel, Error, Result};
 
+/// A run whose curves are wanted is measured each time its steps have grown by one part in this many.
+const MEASURED_EVERY: usize = 16;
+
 pub fn command() -> Command {
     Command::new("train")
         .about("Learn a dictionary from pictures or tables")
-        .arg(flags::path("data", "DATA", "Pictures, folders of them, or .npy tables with one signal a row; the bundled photographs if none").num_args(0..))
-        .arg(flags::path("out", "model.npz", "Where to write the model").long("out").required(true))
-        .args([flags::transpose(), flags::json()])
+        .arg(flags::path("data", "DATA", "Pictures, folders, long signals, tables with one signal a row, or sample:NAME; the bundled photographs if none").num_args(0..))
+        .arg(flags::path("out", "model.npz", "Where to write the model; or as .atomscope, a scene with its curves too").long("out").required(true))
+        .arg(flags::path("export", "DIR", "Also write the dictionary, plots, atom sheet, film, settings and command there").long("export"))
+.arg(flags::json())
         .args(learning_flags())
 }
 
@@ -45,22 +54,16 @@ pub fn learning_flags() -> Vec<Arg> {
         flags::path("start-from", "FILE", "Start from the atoms of this model or table")
             .long("start-from")
             .conflicts_with_all(["resume", "start"]),
+ Arg::new("then").long("then").value_name("STEP:KEY=VALUE,...").action(ArgAction::Append).value_parser(Steering::from_str).help("Change settings once so many steps have been taken, as in 500:lambda=0.5. It may be repeated"),
     ];
     [
         own.to_vec(),
+        inputs::reading_flags().to_vec(),
+        inputs::dictionary_flags().to_vec(),
         flags::choosing().to_vec(),
         flags::settings(&[catalogue::coding(), catalogue::training()].concat()),
     ]
     .concat()
-}
-
-/// The files that a command that learns reads, besides its data.
-pub fn other_inputs(flags: &ArgMatches) -> Vec<&Path> {
-    ["resume", "start-from", "config", "dict"]
-        .iter()
-        .filter_map(|name| flags.try_get_one::<PathBuf>(name).ok().flatten())
-        .map(PathBuf::as_path)
-        .collect()
 }
 
 /// The run that the flags ask for. With no `sources`, it takes the resumed model's or the samples.
@@ -80,11 +83,11 @@ pub fn plan(flags: &ArgMatches, choices: &Choices, sources: Vec<Source>) -> Resu
 pub fn started_as_asked(flags: &ArgMatches, choices: &Choices, fresh: Plan) -> Result<Plan> {
     let Some(path) = flags.get_one::<PathBuf>("resume") else {
         return Ok(Plan {
-            origin: flags.get_one("start-from").cloned().map_or(Origin::Fresh, Origin::Atoms),
+            origin: inputs::dictionary(flags, "start-from").map_or(Origin::Fresh, Origin::Atoms),
             ..fresh
         });
     };
-    let resumed = Plan::resuming(files::read_model(path)?);
+    let resumed = Plan::going_on(Scene::read(path)?.runs.swap_remove(0));
     Ok(Plan { sources: fresh.sources, settings: choices.over(&resumed.settings), ..resumed })
 }
 
@@ -100,45 +103,79 @@ pub fn learn(
         (_, Some(&seconds)) => Limit::Seconds(seconds),
         _ => otherwise,
     };
-    let trainer = &mut training.trainer;
-    let (setup, mut stopping) = (trainer.model().dictionary.setup_seconds(), Stopping::new(limit, trainer));
+    let mut steerings: Vec<&Steering> = flags.get_many("then").into_iter().flatten().collect();
+    steerings.sort_by_key(|steering| steering.step);
+    let (mut steerings, mut next_measurement) =
+        (steerings.into_iter().peekable(), wants_curves(flags).then_some(0));
+    let mut seconds = training.trainer.model().dictionary.setup_seconds();
+    let mut stopping = Stopping::new(limit, &training.trainer);
     let ended = with_progress("Learning", || {
-        let share = stopping.share_done(trainer, cancel)?;
+        let steps = training.trainer.progress().steps;
+        while let Some(steering) = steerings.next_if(|steering| steering.step <= steps) {
+            training.follow(steering)?;
+            stopping.forget_objective();
+            next_measurement = next_measurement.and(Some(steps));
+        }
+        let is_waiting = limit == Limit::LevelledOff && steerings.peek().is_some();
+        let share = if is_waiting { 0.0 } else { stopping.share_done(&training.trainer, cancel)? };
+        if next_measurement.is_some_and(|next| steps >= next || share >= 1.0) {
+            let started = Instant::now();
+            training.measure(cancel)?;
+            (seconds, next_measurement) =
+                (seconds - started.elapsed().as_secs_f64(), Some(steps + 1 + steps / MEASURED_EVERY));
+        }
         if share < 1.0 {
-            trainer.step_until(cancel)?;
+            training.step(cancel)?;
         }
         Ok(share)
     });
-    (setup + stopping.seconds(), ended)
+    (seconds + stopping.seconds(), ended)
+}
+
+fn wants_curves(flags: &ArgMatches) -> bool {
+    let path = |name| flags.try_get_one::<PathBuf>(name).ok().flatten();
+    path("export").is_some() || path("out").is_some_and(|out| files::is_scene(out))
 }
 
 pub fn run(flags: &ArgMatches) -> Result<Report> {
     let (out, choices) = (flags.get_one::<PathBuf>("out").expect("required"), Choices::read(flags)?);
-    let plan =
-        plan(flags, &choices, Source::list(&flags::paths(flags, "data"), flags.get_flag("transpose"))?)?;
+    let (listing, mut report) =
+        (Listing::of(&inputs::paths(flags, "data"), &inputs::reading(flags))?, Report::default());
+    report.warnings.extend(listing.note());
+    let plan = plan(flags, &choices, listing.sources)?;
     let runs = format!(
         "{} with the {} update",
         plan.settings.get(&METHOD).name(),
         plan.settings.get(&UPDATE).name()
     );
     choices.check_all_apply(&plan.settings_in_use(), &runs)?;
+    let is_named_well = files::is_scene(out) || files::extension(out) == "npz";
     require!(
-        files::has_extension(out, "npz"),
-        "{}: a model is written as .npz: end --out in that",
+        is_named_well,
+        "{}: a model is written as .npz, and a scene as .atomscope: end --out in one of these",
         out.display()
     );
-    files::check_output(
-        out,
-        &[plan.sources.iter().filter_map(Source::path).collect(), other_inputs(flags)].concat(),
-    )?;
+    let (inputs, folder) = (inputs::all(flags, &plan.sources), flags.get_one::<PathBuf>("export"));
+    folder.map_or(Ok(()), |folder| files::create_folder(folder))?;
+    files::check_output(out, &inputs)?;
 
-    let (cancel, mut report) = (Cancel::default(), Report::default());
+    let cancel = Cancel::default();
     let mut training = Training::new(&plan, &cancel)?;
+    report.warnings.extend_from_slice(&training.loaded.warnings);
+    if choices.typed.is_chosen(&PATCH.spec) && training.trainer.data().shape.is_none() {
+        report
+            .warnings
+            .push("--patch does not act on a table: --columns picks one column as a long signal".to_owned());
+    }
     let on_interrupt = cancel.clone();
     ctrlc::set_handler(move || on_interrupt.raise()).map_err(|error| Error::System(error.to_string()))?;
     let first_step = training.trainer.progress().steps;
     let (seconds, ended) = learn(&mut training, flags, Limit::LevelledOff, &cancel);
-    let steps = training.trainer.progress().steps;
+    let (steps, record) = (training.trainer.progress().steps, Arc::new(training.record()));
+    let save = || match files::is_scene(out) {
+        true => Scene::of(Arc::clone(&record)).write(out),
+        false => files::write_model(out, &record.saved),
+    };
     match ended {
         Ok(()) => {}
         Err(Error::Cancelled) => report
@@ -147,14 +184,17 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
         // With nothing learned, an earlier model of that name is worth more.
         Err(error) if steps == first_step => return Err(error),
         Err(error) => {
-            training.save(out)?;
+            save()?;
             return Err(Error::Input(format!(
                 "{error}. The last good model, of step {steps}, is in {}",
                 out.display()
             )));
         }
     }
-    training.save(out)?;
+    save()?;
+    if let Some(folder) = folder {
+        Export::Folder(Export::of_run(&record)).write(folder, &inputs, &cancel)?;
+    }
     let (score, remarks) = training.score()?;
     report.add("steps", steps);
     report.add("seconds", seconds);

@@ -13,7 +13,7 @@ use crate::model::{Code, Codes};
 
 /// How far codes are from optimal. For the L1 methods these are the KKT violations; for the
 /// fixed-k methods, the gradient of ½‖x − Dz‖² that is left on the support.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Violations {
     /// The largest over all signals and atoms.
     pub largest: f32,
@@ -22,7 +22,7 @@ pub struct Violations {
 }
 
 /// Sums over signals. Divide by `signals` for means.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Score {
     /// How many signals were scored.
     pub signals: usize,

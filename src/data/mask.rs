@@ -6,13 +6,33 @@ use rand::RngExt;
 use super::{Picture, Purpose};
 use crate::Result;
 use crate::error::require;
-use crate::settings::Settings;
+use crate::settings::{Range, Setting, Settings, Spec, Value};
+
+/// The share of pixels that is dropped for an experiment.
+pub static DROPPED: Setting<f32> = Setting::new(Spec {
+    key: "dropped",
+    symbol: "",
+    name: "share dropped at random",
+    meaning: "The share of the pixels that goes missing at random, besides those painted over.",
+    range: Range::Number { allowed: [0.0, 0.99], usual: [0.0, 0.9] },
+    default: Value::Number(0.5),
+});
+
+/// The width of the strokes that paint pixels out.
+pub static BRUSH: Setting<usize> = Setting::new(Spec {
+    key: "brush",
+    symbol: "",
+    name: "brush width",
+    meaning: "In pixels. Drag over the first pane to paint pixels out.",
+    range: Range::Count { allowed: [1, 1000], usual: [1, 64] },
+    default: Value::Count(6),
+});
 
 /// Rounds of averaging at each scale of the smooth fill.
 const SMOOTHING_ROUNDS: usize = 6;
 
 /// A straight piece of a brush stroke, in pixels from the picture's top left corner.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Stroke {
     /// The x and y of its two ends.
     pub ends: [[f32; 2]; 2],
@@ -49,6 +69,14 @@ impl Mask {
         let threshold = if brightest < 0.5 { brightest / 2.0 } else { 0.5 };
         self.0.iter_mut().zip(grey.flat()).for_each(|(missing, &level)| *missing |= level > threshold);
         Ok(())
+    }
+
+    /// `picture` with its missing pixels at this `level`.
+    pub fn blanked(&self, picture: &Picture, level: f32) -> Picture {
+        let sample = |(row, column, channel)| {
+            if self.0[[row, column]] { level } else { picture.samples()[[row, column, channel]] }
+        };
+        Picture::new(Array3::from_shape_fn(picture.samples().dim(), sample)).expect("a picture's own samples")
     }
 
     /// Adds each pixel with this chance. With one seed, a larger share only adds pixels.

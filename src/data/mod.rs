@@ -11,8 +11,9 @@ mod preparation;
 mod random;
 
 pub use dataset::Dataset;
-pub use mask::{Mask, Stroke};
+pub use mask::{BRUSH, DROPPED, Mask, Stroke};
 pub use metrics::Quality;
+pub use noise::NOISE;
 pub use patches::{PATCH, PatchShape, Position, STRIDE};
 pub use picture::Picture;
 pub(crate) use pool::gather;

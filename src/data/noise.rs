@@ -5,8 +5,18 @@ use rand::RngExt;
 use rand_distr::StandardNormal;
 
 use super::{PatchShape, Picture, Purpose};
-use crate::settings::Settings;
+use crate::settings::{Range, Setting, Settings, Spec, Value};
 use crate::{Result, linalg};
+
+/// The noise that is added for an experiment.
+pub static NOISE: Setting<f32> = Setting::new(Spec {
+    key: "noise",
+    symbol: "σ",
+    name: "noise added",
+    meaning: "The standard deviation of the noise added, where white is 255. At 0 the picture is taken to be noisy already, and σ is estimated.",
+    range: Range::Number { allowed: [0.0, 1000.0], usual: [0.0, 75.0] },
+    default: Value::Number(25.0),
+});
 
 const PATCHES_EXAMINED: usize = 40_000;
 

@@ -1,20 +1,24 @@
 //! Cutting a picture into patches, and adding patches back up.
 
-use ndarray::{Array2, Array3, ArrayView2};
+use ndarray::{Array2, Array3, ArrayView2, Zip, s};
 
 use super::Picture;
 use crate::Result;
 use crate::error::require;
 use crate::linalg;
 use crate::model::MAX_SIGNAL_LENGTH;
-use crate::settings::{Range, Setting, Spec, Value};
+use crate::settings::{Range, Setting, Settings, Spec, Value};
+
+/// The length of a long signal's windows, unless one is chosen.
+const WINDOW: usize = 64;
+const ROWS_EXAMINED: usize = 100;
 
 /// The side of a patch.
 pub static PATCH: Setting<usize> = Setting::new(Spec {
     key: "patch",
     symbol: "",
     name: "patch size",
-    meaning: "The side of the square patches cut from pictures, or the length of the windows cut from a long signal.",
+    meaning: "The side of the square patches cut from pictures, or the length of the windows cut from a long signal, for which the default is 64.",
     range: Range::Count { allowed: [1, MAX_SIGNAL_LENGTH], usual: [4, 32] },
     default: Value::Count(8),
 });
@@ -61,6 +65,42 @@ impl PatchShape {
             channels,
         };
         [square(1), square(3)].into_iter().find(|shape| shape.length() == length)
+    }
+
+    /// The patches that `settings` ask for. A long signal's windows are longer by default.
+    pub fn chosen(picture: &Picture, settings: &Settings) -> Self {
+        let is_long =
+            picture.height() == 1 && picture.width() >= 4 * WINDOW && !settings.is_chosen(&PATCH.spec);
+        Self::for_picture(picture, if is_long { WINDOW } else { settings.get(&PATCH) })
+    }
+
+    /// The pictures that the rows of a table are, if they look like any: in a picture, a sample
+    /// is more like the one below it than like one half a row away.
+    pub fn of_rows(rows: ArrayView2<'_, f32>) -> Option<Self> {
+        let (rows, length) = (rows.slice(s![..rows.nrows().min(ROWS_EXAMINED), ..]), rows.ncols());
+        let change = |lag: usize| {
+            let pairs = Zip::from(rows.slice(s![.., lag..])).and(rows.slice(s![.., ..length - lag]));
+            pairs.fold(0.0, |sum, one, other| sum + f64::from(one - other).powi(2)) / (length - lag) as f64
+        };
+        let shapes = [1, 3].into_iter().flat_map(|channels| {
+            (4..=(2 * length).isqrt()).map(move |width| Self {
+                height: length / channels / width,
+                width,
+                channels,
+            })
+        });
+        let shapes = shapes.filter(|shape| {
+            shape.length() == length
+                && (shape.width.div_ceil(2).max(4)..=2 * shape.width).contains(&shape.height)
+        });
+        let dips = shapes.map(|shape @ Self { width, channels, .. }| {
+            let [near, below, far] =
+                [width / 2, width, width + width / 2].map(|pixels| change(pixels * channels));
+            (below / near.min(far), shape)
+        });
+        dips.filter(|(dip, _)| *dip < 0.85)
+            .min_by(|one, other| one.0.total_cmp(&other.0))
+            .map(|(_, shape)| shape)
     }
 
     /// The number of samples.

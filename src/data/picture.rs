@@ -4,11 +4,15 @@ use std::borrow::Cow;
 
 use ndarray::{Array3, ArrayView3, Axis};
 
+use super::preparation::robust_bounds;
 use crate::error::require;
 use crate::{Result, linalg};
 
 /// The weights of red, green and blue in grey (Rec. 709).
 const LUMA: [f32; 3] = [0.2126, 0.7152, 0.0722];
+
+/// A picture that uses less than this share of its range is dim.
+const DIM: f32 = 0.3;
 
 /// Height × width × 1 or 3 finite samples, usually within 0..1. A long signal is one row high.
 #[derive(Debug, Clone, PartialEq)]
@@ -57,6 +61,13 @@ impl Picture {
     /// Black and white: 0 and 1, or further out where the samples are.
     pub fn range(&self) -> [f32; 2] {
         self.flat().iter().fold([0.0, 1.0], |[low, high], &sample| [sample.min(low), sample.max(high)])
+    }
+
+    /// What to show as black and white: its [`range`](Self::range), unless it uses little of that, as a
+    /// 12-bit picture in a 16-bit file does. A few hot pixels do not count.
+    pub fn levels(&self) -> [f32; 2] {
+        let (whole, [low, high]) = (self.range(), robust_bounds(self.flat().iter()));
+        if high > low && high - low < DIM * (whole[1] - whole[0]) { [low, high] } else { whole }
     }
 
     /// From its darkest sample to its brightest.

@@ -5,11 +5,11 @@ use rand::RngExt;
 use rand::seq::{SliceRandom, index};
 
 use super::picture::convert_channels;
-use super::{PATCH, PatchShape, Picture, Position, Purpose};
-use crate::Result;
+use super::{PatchShape, Picture, Position, Purpose};
 use crate::error::require;
 use crate::model::MAX_SIGNAL_LENGTH;
 use crate::settings::{Range, Setting, Settings, Spec, Value};
+use crate::{Result, memory};
 
 /// The share of the data that is never trained on.
 pub static HOLD_OUT: Setting<f32> = Setting::new(Spec {
@@ -49,6 +49,11 @@ impl Pool {
     /// All the rows of an n×d table. `index` tells apart the tables of one run.
     pub fn from_table(table: &Array2<f32>, index: usize, settings: &Settings) -> Result<Self> {
         require!(!table.is_empty(), "the table is empty");
+        require!(
+            table.ncols() <= MAX_SIGNAL_LENGTH,
+            "its rows have {} samples, and the limit is {MAX_SIGNAL_LENGTH}: if its signals are the columns, give --transpose",
+            table.ncols()
+        );
         let mut order: Vec<usize> = (0..table.nrows()).collect();
         order.shuffle(&mut Purpose::Patches.generator(settings, index));
         let held = (order.len() as f32 * settings.get(&HOLD_OUT)) as usize;
@@ -58,7 +63,7 @@ impl Pool {
 
     /// The share of the patches that falls to picture number `index` of `count`.
     pub fn from_picture(picture: &Picture, index: usize, count: usize, settings: &Settings) -> Result<Self> {
-        let shape = PatchShape::for_picture(picture, settings.get(&PATCH));
+        let shape = PatchShape::chosen(picture, settings);
         let (last, length) = (shape.last_position(picture)?, shape.length());
         require!(
             length <= MAX_SIGNAL_LENGTH,
@@ -69,6 +74,12 @@ impl Pool {
             total * length <= MOST_SAMPLES,
             "{total} patches of {length} samples would take over 8 GB: use fewer --patches"
         );
+        // Joining the pictures' shares copies them.
+        memory::check(
+            8 * total * length,
+            format_args!("{total} patches of {length} samples"),
+            "use fewer --patches",
+        )?;
         let share = (total / count + usize::from(index < total % count)).max(1);
         let mut generator = Purpose::Patches.generator(settings, index);
 
@@ -131,6 +142,13 @@ impl Pool {
     /// The number of samples in a signal.
     pub fn signal_length(&self) -> usize {
         self.training.ncols()
+    }
+
+    /// A checksum of the training signals.
+    pub fn digest(&self) -> u32 {
+        let mut sum = flate2::Crc::new();
+        sum.update(bytemuck::cast_slice(self.training.as_slice().expect("stored by rows")));
+        sum.sum()
     }
 
     fn convert_channels(&mut self, channels: usize) {

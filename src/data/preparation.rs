@@ -84,7 +84,8 @@ impl Preparation {
         // These few numbers need no more than a sample, and the signals are in a random order.
         let sample = signals.slice(s![..signals.nrows().min(20_000), ..]);
         if matches!(kind, Prepare::Contrast | Prepare::Whiten) {
-            fitted.variance_floor = FLAT_VARIANCE * robust_range(sample).powi(2);
+            let [low, high] = robust_bounds(sample.iter()).map(f64::from);
+            fitted.variance_floor = FLAT_VARIANCE * (high - low).powi(2);
             let mut sample = sample.to_owned();
             fitted.apply(&mut sample);
             fitted.gain = f64::from(root_mean_square(sample.view())).max(1e-6).recip();
@@ -203,16 +204,15 @@ fn whitening(signals: &Array2<f64>) -> Result<[Array2<f32>; 2]> {
         .ok_or_else(|| Error::Input("the data cannot be whitened: use another --prepare".into()))
 }
 
-/// The span of the samples without the most extreme thousandth at each end, unless that is all of it.
-fn robust_range(signals: ArrayView2<'_, f32>) -> f64 {
+/// The ends of the samples without the most extreme thousandth at each, unless that is all of their span.
+pub(super) fn robust_bounds<'a>(samples: impl ExactSizeIterator<Item = &'a f32>) -> [f32; 2] {
+    let count = samples.len();
     // An odd step, so as not to fall on the same place in every patch.
-    let mut samples: Vec<f32> = signals.iter().copied().step_by((signals.len() / 100_000) | 1).collect();
-    let mut span = |trim: usize| {
-        let top = samples.len() - 1 - trim;
-        let high = *samples.select_nth_unstable_by(top, f32::total_cmp).1;
-        f64::from(high) - f64::from(*samples.select_nth_unstable_by(trim, f32::total_cmp).1)
+    let mut samples: Vec<f32> = samples.step_by((count / 100_000) | 1).copied().collect();
+    let mut bounds = |trim: usize| {
+        [trim, samples.len() - 1 - trim].map(|rank| *samples.select_nth_unstable_by(rank, f32::total_cmp).1)
     };
-    Some(span(signals.len().min(100_000) / 1000)).filter(|&span| span > 0.0).unwrap_or_else(|| span(0))
+    Some(bounds(count.min(100_000) / 1000)).filter(|[low, high]| high > low).unwrap_or_else(|| bounds(0))
 }
 
 pub fn root_mean_square(signals: ArrayView2<'_, f32>) -> f32 {

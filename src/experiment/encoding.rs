@@ -2,89 +2,116 @@
 
 use std::time::{Duration, Instant};
 
-use ndarray::Array2;
+use ndarray::{Array2, Axis};
 
-use crate::Result;
 use crate::coding::{Coder, Remarks, Score};
 use crate::data::{self, PatchShape, Picture, STRIDE};
-use crate::files::{Input, Source, Table};
+use crate::files::{Input, Pages, Source, Table};
 use crate::learning::Model;
 use crate::model::Codes;
 use crate::settings::Settings;
+use crate::{Result, memory};
 
 const MOST_SIGNALS_A_STEP: usize = 16_384;
 const MOST_SAMPLES_A_STEP: usize = 1 << 21;
 
-enum Signals {
-    Table(Box<Table>),
-    /// A picture's patches, row by row.
-    Patches {
-        picture: Picture,
-        shape: PatchShape,
-        grid: [Vec<usize>; 2],
-        done: usize,
-    },
+/// One picture's patches, row by row.
+struct Page {
+    picture: Picture,
+    shape: PatchShape,
+    grid: [Vec<usize>; 2],
 }
 
-impl Signals {
-    fn open(source: &Source, model: &Model, settings: &Settings) -> Result<Self> {
-        let signals = match source.open(Some(model.dictionary.signal_length()))? {
+enum Store {
+    Table(Box<Table>),
+    /// The page in hand, and those after it.
+    Pages(Page, Box<Pages>),
+}
+
+/// A source's signals, in order.
+struct Signals<'a> {
+    source: &'a Source,
+    model: &'a Model,
+    stride: usize,
+    store: Store,
+    /// Of the table, or of the page in hand.
+    done: usize,
+    warnings: Vec<String>,
+}
+
+impl<'a> Signals<'a> {
+    fn open(source: &'a Source, model: &'a Model, settings: &Settings) -> Result<Self> {
+        let (input, stride) = (source.open(Some(model.dictionary.signal_length()))?, settings.get(&STRIDE));
+        let warnings = input.warnings().to_vec();
+        let store = match input {
             Input::Table(table) => {
-                model.dictionary.check_length(table.shape().1).map(|()| Self::Table(table))
+                model.dictionary.check_length(table.shape().1).map_err(|error| source.blame(error))?;
+                Store::Table(table)
             }
-            Input::Picture(picture) => model.patch_shape(&picture).and_then(|shape| {
-                let grid = shape.grid(&picture, settings.get(&STRIDE))?;
-                Ok(Self::Patches {
-                    picture: picture.with_channels(shape.channels).into_owned(),
-                    shape,
-                    grid,
-                    done: 0,
-                })
-            }),
+            Input::Pictures(mut pages) => {
+                Store::Pages(next_page(&mut pages, source, model, stride)?, Box::new(pages))
+            }
         };
-        signals.map_err(|error| source.blame(error))
+        Ok(Self { source, model, stride, store, done: 0, warnings })
     }
 
-    fn count(&self) -> usize {
-        match self {
-            Self::Table(table) => table.shape().0,
-            Self::Patches { grid: [rows, columns], .. } => rows.len() * columns.len(),
+    /// Exactly 0 at the end. Later pages are taken to be of this one's size.
+    fn left(&self) -> usize {
+        match &self.store {
+            Store::Table(table) => table.shape().0 - self.done,
+            Store::Pages(Page { grid: [rows, columns], .. }, later) => {
+                rows.len() * columns.len() * (1 + later.len()) - self.done
+            }
         }
     }
 
-    fn next(&mut self, length: usize) -> Result<Array2<f32>> {
-        let (count, most) = (self.count(), (MOST_SAMPLES_A_STEP / length).clamp(1024, MOST_SIGNALS_A_STEP));
-        match self {
-            Self::Table(table) => table.next_rows(most),
-            Self::Patches { picture, shape, grid: [rows, columns], done } => {
-                let some = *done..count.min(*done + most);
-                *done = some.end;
+    fn next(&mut self) -> Result<Array2<f32>> {
+        let most =
+            (MOST_SAMPLES_A_STEP / self.model.dictionary.signal_length()).clamp(1024, MOST_SIGNALS_A_STEP);
+        let signals = match &mut self.store {
+            Store::Table(table) => table.next_rows(most)?,
+            Store::Pages(page, later) => {
+                if self.done == page.grid[0].len() * page.grid[1].len() {
+                    (*page, self.done) = (next_page(later, self.source, self.model, self.stride)?, 0);
+                }
+                let [rows, columns] = &page.grid;
+                let some = self.done..(rows.len() * columns.len()).min(self.done + most);
                 let positions: Vec<_> =
                     some.map(|index| [rows[index / columns.len()], columns[index % columns.len()]]).collect();
-                Ok(shape.cut(picture, &positions))
+                page.shape.cut(&page.picture, &positions)
             }
-        }
+        };
+        self.done += signals.nrows();
+        Ok(signals)
     }
 
-    fn root_mean_square(mut self, length: usize) -> Result<f32> {
-        let (mut energy, mut left) = (0.0, self.count());
-        while left > 0 {
-            let part = self.next(length)?;
+    fn root_mean_square(mut self) -> Result<f32> {
+        let (mut energy, mut count) = (0.0, 0);
+        while self.left() > 0 {
+            let part = self.next()?;
             energy += f64::from(data::root_mean_square(part.view())).powi(2) * part.nrows() as f64;
-            left -= part.nrows();
+            count += part.nrows();
         }
-        Ok((energy / self.count() as f64).sqrt() as f32)
+        Ok((energy / count as f64).sqrt() as f32)
     }
+}
+
+fn next_page(pages: &mut Pages, source: &Source, model: &Model, stride: usize) -> Result<Page> {
+    let picture = pages.next().expect("there is a page left")?;
+    let cut = model.patch_shape(&picture).and_then(|shape| Ok((shape, shape.grid(&picture, stride)?)));
+    let (shape, grid) = cut.map_err(|error| source.blame(error))?;
+    Ok(Page { picture: picture.with_channels(shape.channels).into_owned(), shape, grid })
 }
 
 /// The job behind `atomscope encode`.
 pub struct Encoding<'a> {
-    signals: Signals,
-    model: &'a Model,
+    signals: Signals<'a>,
     /// What does the coding.
     pub coder: Coder<'a>,
     /// The codes so far.
     pub codes: Codes,
+    /// The signals that they stand for, after [`keep_prepared`](Self::keep_prepared).
+    pub prepared: Option<Array2<f32>>,
     /// Their score, with the violations for an L1 method.
     pub score: Score,
     /// How the coding has gone.
@@ -95,32 +122,42 @@ pub struct Encoding<'a> {
 
 impl<'a> Encoding<'a> {
     /// Opens `source` and checks it against the model.
-    pub fn new(source: &Source, model: &'a Model, settings: &Settings) -> Result<Self> {
+    pub fn new(source: &'a Source, model: &'a Model, settings: &Settings) -> Result<Self> {
         let open = || Signals::open(source, model, settings);
         Ok(Self {
             signals: open()?,
-            coder: model.coder(settings, || open()?.root_mean_square(model.dictionary.signal_length()))?,
+            coder: model.coder(settings, || open()?.root_mean_square())?,
             codes: Codes::empty(model.dictionary.atom_count()),
-            model,
+            prepared: None,
             score: Score::default(),
             remarks: Remarks::default(),
             seconds: model.dictionary.setup_seconds(),
         })
     }
 
+    /// Keeps the prepared signals from now on.
+    pub fn keep_prepared(&mut self) {
+        self.prepared = Some(Array2::zeros((0, self.signals.model.dictionary.signal_length())));
+    }
+
     /// How a picture or long signal is cut up; `None` for a table.
     pub fn patch_shape(&self) -> Option<PatchShape> {
-        match self.signals {
-            Signals::Table(_) => None,
-            Signals::Patches { shape, .. } => Some(shape),
+        match &self.signals.store {
+            Store::Table(_) => None,
+            Store::Pages(page, _) => Some(page.shape),
         }
+    }
+
+    /// What of the source was not read as it stands, a sentence each.
+    pub fn warnings(&self) -> &[String] {
+        &self.signals.warnings
     }
 
     /// Codes the next part, and returns the share that is done.
     pub fn step(&mut self) -> Result<f64> {
-        let mut signals = self.signals.next(self.model.dictionary.signal_length())?;
+        let mut signals = self.signals.next()?;
         let started = Instant::now();
-        self.model.preparation.apply(&mut signals);
+        self.signals.model.preparation.apply(&mut signals);
         let (preparing, scored) = (started.elapsed(), self.coder.encode_and_score(signals.view())?);
         let share_scoring =
             scored.scoring.div_duration_f64((scored.coding + scored.scoring).max(Duration::from_nanos(1)));
@@ -129,6 +166,18 @@ impl<'a> Encoding<'a> {
         self.score.add(&scored.score);
         self.remarks.add(&scored.coded.remarks);
         self.codes.append(&scored.coded.codes);
-        Ok(self.score.signals as f64 / self.signals.count() as f64)
+        self.prepared
+            .iter_mut()
+            .for_each(|kept| kept.append(Axis(0), signals.view()).expect("rows of one length"));
+
+        let count = self.score.signals + self.signals.left();
+        let each = 8.0 * (1.0 + self.score.mean_nonzeros())
+            + self.prepared.as_ref().map_or(0.0, |kept| 4.0 * kept.ncols() as f64);
+        memory::check(
+            (each * count as f64) as usize,
+            format_args!("the codes of {count} signals"),
+            "give a larger --stride, or split the data",
+        )?;
+        Ok(self.score.signals as f64 / count as f64)
     }
 }

@@ -1,21 +1,20 @@
 //! The jobs that the window and the commands share. Each advances a step at a time.
 
 mod encoding;
-mod loading;
-mod measurement;
-mod plan;
+mod export;
 mod preset;
 mod restore;
-mod stopping;
-mod tiles;
-mod training;
+mod run;
+mod scene;
+mod survey;
 
 pub use encoding::Encoding;
-pub use loading::Preview;
-pub use measurement::{AtomDetail, Measurement, Probe};
-pub use plan::{Origin, Plan};
+pub use export::{Export, repeating_command};
 pub use preset::Preset;
-pub use restore::{Atoms, Comparison, DROPPED, Damage, ERROR_SCALE, Entrant, NOISE, Outcome, Problem, Task};
-pub use stopping::{Limit, Stopping};
-pub use tiles::Tiles;
-pub use training::Training;
+pub use restore::{Atoms, Compared, Comparison, Damage, ERROR_SCALE, Entrant, Outcome, Problem, Task};
+pub use run::{
+    AtomDetail, Curves, History, Limit, Loaded, Measurement, Origin, Past, Plan, Probe, Record, Steering,
+    Stopping, Training,
+};
+pub use scene::{Opening, Scene};
+pub use survey::{Glimpse, Survey};

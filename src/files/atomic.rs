@@ -1,7 +1,7 @@
 //! Writing that leaves the old file whole until the new one is.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, ErrorKind};
+use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
@@ -25,14 +25,31 @@ pub(super) fn write(
     write().map_err(|error| cannot_write(path, &error))
 }
 
+/// For what cannot be computed again in a moment, and so must outlast a power cut too.
+pub(super) fn write_durably(
+    path: &Path,
+    contents: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
+) -> Result<()> {
+    write(path, |out| {
+        contents(out)?;
+        out.flush()?;
+        out.get_ref().sync_all()
+    })
+}
+
+/// Writes a text file.
+pub fn write_text(path: &Path, text: &str) -> Result<()> {
+    write(path, |out| out.write_all(text.as_bytes()))
+}
+
 /// Fails now, before any long work, if `path` is one of the `inputs` or cannot be written.
 pub fn check_output(path: &Path, inputs: &[&Path]) -> Result<()> {
     let name = path.display();
     let is_input = fs::canonicalize(path).is_ok_and(|output| {
         inputs.iter().any(|input| fs::canonicalize(input).is_ok_and(|input| input == output))
     });
-    require!(!is_input, "{name}: it is also an input, which is never overwritten: choose another --out");
-    require!(!path.is_dir(), "{name}: it is a folder: give --out the name of a file");
+    require!(!is_input, "{name}: it is also an input, which is never overwritten: choose another name");
+    require!(!path.is_dir(), "{name}: it is a folder: give the name of a file");
     temporary_beside(path).map(drop).map_err(|error| cannot_write(path, &error))
 }
 
@@ -49,6 +66,10 @@ fn temporary_beside(path: &Path) -> io::Result<(NamedTempFile, PathBuf)> {
     let create = |path: &Path| File::options().write(true).create_new(true).open(path);
     let file = tempfile::Builder::new().prefix(".atomscope-").make_in(folder, create)?;
     if let Ok(old) = fs::metadata(&target) {
+        // Renaming would get round both.
+        if !old.is_file() || old.permissions().readonly() {
+            return Err(ErrorKind::PermissionDenied.into());
+        }
         file.as_file().set_permissions(old.permissions())?;
     }
     Ok((file, target))
@@ -63,6 +84,7 @@ fn cannot_write(path: &Path, error: &io::Error) -> Error {
             "{}: the disk is full: free some space, or choose another place",
             path.display()
         )),
+        ErrorKind::InvalidData | ErrorKind::Other => Error::in_file(path, error),
         _ => {
             Error::in_file(path, format_args!("cannot write there ({}): choose another place", error.kind()))
         }

@@ -1,9 +1,9 @@
-//! Settings as text: a TOML file, or the JSON inside a model.
+//! Settings as a TOML file.
 
 use std::path::Path;
 
 use crate::learning::catalogue;
-use crate::settings::Settings;
+use crate::settings::{Settings, Spec, Value};
 use crate::{Error, Result};
 
 /// Reads a TOML file of `key = value` lines. Returns its `preset` apart, if it names one.
@@ -21,19 +21,25 @@ pub fn read_config(path: &Path) -> Result<(Option<String>, Settings)> {
         .map(|(key, value)| (key, value.as_str().map_or_else(|| value.to_string(), str::to_owned)));
     let (mut presets, entries): (Vec<_>, Vec<_>) =
         entries.partition(|(key, _)| key.eq_ignore_ascii_case("preset"));
-    let settings = parse_settings(entries).map_err(|error| Error::in_file(path, error))?;
+    let settings =
+        catalogue::parse(entries, &catalogue::all()).map_err(|error| Error::in_file(path, error))?;
     Ok((presets.pop().map(|(_, name)| name), settings))
 }
 
-pub(super) fn parse_settings(entries: impl IntoIterator<Item = (String, String)>) -> Result<Settings> {
-    let mut settings = Settings::default();
-    for (key, text) in entries {
-        let unknown = || {
-            Error::Input(format!("there is no setting called `{key}`: `atomscope train --help` lists them"))
+/// Writes these `specs`. One that was not chosen is a comment, since a default can depend on the data.
+pub fn write_config(path: &Path, settings: &Settings, specs: &[&Spec]) -> Result<()> {
+    let line = |spec: &&Spec| {
+        let value = match settings.value(spec) {
+            // TOML's integers are signed.
+            value @ (Value::Auto | Value::Choice(_)) => format!("\"{value}\""),
+            Value::Count(count) if i64::try_from(count).is_err() => format!("\"{count}\""),
+            value => value.to_string(),
         };
-        let spec = catalogue::find(&key).ok_or_else(unknown)?;
-        crate::error::require!(!settings.is_chosen(spec), "`{}` is given twice: remove one", spec.key);
-        settings.set(spec, spec.parse(&text)?)?;
-    }
-    Ok(settings)
+        format!("{}{} = {value}\n", if settings.is_chosen(spec) { "" } else { "# " }, spec.key)
+    };
+    let lines: String = specs.iter().map(line).collect();
+    super::write_text(
+        path,
+        &format!("# For atomscope --config. Settings after a # are at their defaults.\n{lines}"),
+    )
 }

@@ -1,40 +1,50 @@
 //! Where data comes from, and what it turns out to be.
 
-use std::fs::{self, File};
-use std::io::{BufReader, Cursor};
+use std::fs::File;
+use std::io::{BufRead, BufReader, Cursor, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use ndarray::Axis;
 
-use super::picture::Pixels;
-use super::{PICTURE_EXTENSIONS, SAMPLES, Sample, Table, extension, picture};
+use super::picture::Pages;
+use super::{Reading, SAMPLES, Sample, Table, table};
 use crate::data::Picture;
+use crate::error::require;
 use crate::{Error, Result};
 
 /// One picture or table, not yet read.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Source {
-    /// A bundled photograph, always read in grey.
+    /// Bundled data. A photograph is read in grey.
     Sample(Sample),
     /// A picture that is already in memory. A model does not record it.
     Picture(Arc<Picture>),
-    /// A file. With `transpose`, a table's columns are its signals.
-    File {
-        /// Where it is.
-        path: PathBuf,
-        /// Whether a table's columns are its signals.
-        transpose: bool,
-    },
+    /// A file, and how to read it.
+    File(PathBuf, Reading),
 }
 
 /// What a [`Source`] holds.
 pub enum Input {
-    /// A picture, or a long signal as a picture of one row.
-    Picture(Arc<Picture>),
+    /// A picture, the pages of a stack, or a long signal as a picture of one row.
+    Pictures(Pages),
     /// Signals, one a row.
     Table(Box<Table>),
 }
+
+impl Input {
+    /// What was not read as it stands, a sentence each.
+    pub fn warnings(&self) -> &[String] {
+        match self {
+            Self::Pictures(pages) => &pages.warnings,
+            Self::Table(table) => &table.account.warnings,
+        }
+    }
+}
+
+/// The bytes of a file or a sample.
+pub(super) trait Bytes: BufRead + Seek + Send {}
+impl<T: BufRead + Seek + Send> Bytes for T {}
 
 impl Source {
     /// The photographs that are used when no data is given.
@@ -44,24 +54,25 @@ impl Source {
 
     /// A file, read as it is.
     pub fn file(path: impl Into<PathBuf>) -> Self {
-        Self::File { path: path.into(), transpose: false }
-    }
-
-    /// These files, with each folder among them standing for the pictures in it, by name.
-    pub fn list(paths: &[PathBuf], transpose: bool) -> Result<Vec<Self>> {
-        let mut files = Vec::new();
-        for path in paths {
-            files.extend(if path.is_dir() { pictures_in(path)? } else { vec![path.clone()] });
-        }
-        Ok(files.into_iter().map(|path| Self::File { path, transpose }).collect())
+        Self::File(path.into(), Reading::default())
     }
 
     /// The file, if it is one.
     pub fn path(&self) -> Option<&Path> {
         match self {
             Self::Sample(_) | Self::Picture(_) => None,
-            Self::File { path, .. } => Some(path),
+            Self::File(path, _) => Some(path),
         }
+    }
+
+    /// How it is read.
+    pub fn reading(&self) -> Reading {
+        if let Self::File(_, reading) = self { reading.clone() } else { Reading::default() }
+    }
+
+    /// The same file, read in another way.
+    pub fn read_as(&self, reading: Reading) -> Self {
+        self.path().map_or_else(|| self.clone(), |path| Self::File(path.to_owned(), reading))
     }
 
     /// A short name for menus.
@@ -69,77 +80,78 @@ impl Source {
         match self {
             Self::Sample(sample) => sample.name.to_owned(),
             Self::Picture(_) => "the picture".to_owned(),
-            Self::File { path, .. } => path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            Self::File(path, Reading { page, .. }) => {
+                let page = page.map_or(String::new(), |page| format!(", page {page}"));
+                format!("{}{page}", path.file_name().unwrap_or_default().display())
+            }
         }
     }
 
     /// `error`, with this source named first if it is about input.
     pub fn blame(&self, error: Error) -> Error {
-        match error {
-            Error::Input(problem) => Error::in_file(self.path().unwrap_or(Path::new(&self.name())), problem),
-            other => other,
+        error.about(self.path().unwrap_or(Path::new(&self.name())))
+    }
+
+    /// Whether its name is that of a table, which may yet turn out to be one long signal.
+    pub fn is_table(&self) -> bool {
+        table::is_table(self.file_name())
+    }
+
+    pub(super) fn file_name(&self) -> &Path {
+        if let Self::Sample(sample) = self {
+            Path::new(sample.file)
+        } else {
+            self.path().unwrap_or(Path::new(""))
         }
     }
 
-    /// Reads it. A single row or column is a long signal, unless it has `signal_length` samples,
-    /// or is a column and signals have one sample.
+    /// Its bytes, and how many there are.
+    pub(super) fn bytes(&self) -> Result<(Box<dyn Bytes>, u64)> {
+        if let Self::Sample(sample) = self {
+            return Ok((Box::new(Cursor::new(sample.bytes)), sample.bytes.len() as u64));
+        }
+        let facts = self.file_name().metadata().map_err(Error::input)?;
+        require!(facts.is_file(), "it is not a file: name one");
+        require!(facts.len() > 0, "it is empty: save or copy it again");
+        let file = File::open(self.file_name()).map_err(Error::input)?;
+        Ok((Box::new(BufReader::with_capacity(1 << 16, file)), facts.len()))
+    }
+
+    /// Opens it. A single row or column is a long signal, unless it has `signal_length` samples: it
+    /// is then one signal. So is each row of a column, if signals have one sample.
     pub fn open(&self, signal_length: Option<usize>) -> Result<Input> {
-        let picture = match self {
-            Self::Picture(picture) => return Ok(Input::Picture(Arc::clone(picture))),
-            Self::Sample(sample) => picture::decode(Cursor::new(sample.bytes))
-                .map(|picture| picture.with_channels(1).into_owned()),
-            Self::File { path, transpose } if is_table(path) => {
-                let table = Table::open(path, *transpose)?;
-                let (rows, columns) = table.shape();
-                if rows.min(columns) > 1 || signal_length == Some(columns) {
-                    return Ok(Input::Table(Box::new(table)));
-                } else if columns == 1 && signal_length == Some(rows) {
-                    return Ok(Input::Table(Box::new(Table::open(path, !transpose)?)));
-                }
-                let samples = table.read_all()?.into_flat();
-                Picture::new(samples.insert_axis(Axis(0)).insert_axis(Axis(2)))
-            }
-            Self::File { path, .. } => picture::decode(open(path)?),
-        };
-        picture.map(Arc::new).map(Input::Picture).map_err(|error| self.blame(error))
+        if !self.is_table() {
+            return Pages::open(self).map(Input::Pictures);
+        }
+        let table = Table::open(self)?;
+        let (rows, columns) = table.shape();
+        if rows.min(columns) > 1 || signal_length == Some(columns) {
+            return Ok(Input::Table(Box::new(table)));
+        }
+        if signal_length == Some(rows) {
+            return Ok(Input::Table(Box::new(table.into_one_row()?)));
+        }
+        let warnings = table.account.warnings.clone();
+        let samples = table.read_all()?.into_flat().insert_axis(Axis(0)).insert_axis(Axis(2));
+        Ok(Input::Pictures(Pages::of(Arc::new(Picture::new(samples)?), warnings)))
     }
 
     /// Reads it as a mask: what is transparent is not marked, as on a layer that was painted on.
     pub fn open_mask(&self) -> Result<Arc<Picture>> {
-        let Some(path) = self.path().filter(|path| !is_table(path)) else { return self.open_picture() };
-        let mask = picture::decode_image(open(path)?)
-            .and_then(|image| Pixels::of(&image).composited_on(0.0).into_picture());
-        mask.map(Arc::new).map_err(|error| self.blame(error))
+        self.open_pages()?.on_black().into_only()
     }
 
-    /// Reads it, and fails if it is a table.
+    /// Reads it, and fails if it is a table or a stack.
     pub fn open_picture(&self) -> Result<Arc<Picture>> {
+        self.open_pages()?.into_only()
+    }
+
+    pub(super) fn open_pages(&self) -> Result<Pages> {
         match self.open(None)? {
-            Input::Picture(picture) => Ok(picture),
-            Input::Table(_) => {
-                Err(self.blame(Error::Input("it is a table, and a picture is needed here".into())))
-            }
+            Input::Pictures(pages) => Ok(pages),
+            Input::Table(_) => Err(self.blame(Error::input(
+                "it is a table, and a picture or one long signal is needed here: --columns picks one column",
+            ))),
         }
     }
-}
-
-pub(super) fn is_table(path: &Path) -> bool {
-    matches!(extension(path).as_str(), "npy" | "npz")
-}
-
-pub(super) fn open(path: &Path) -> Result<BufReader<File>> {
-    File::open(path).map(BufReader::new).map_err(|error| Error::in_file(path, error))
-}
-
-fn pictures_in(folder: &Path) -> Result<Vec<PathBuf>> {
-    let entries = fs::read_dir(folder).map_err(|error| Error::in_file(folder, error))?;
-    let visible = entries.flatten().filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
-    let paths = visible.map(|entry| entry.path());
-    let mut pictures: Vec<_> =
-        paths.filter(|path| PICTURE_EXTENSIONS.contains(&extension(path).as_str())).collect();
-    if pictures.is_empty() {
-        return Err(Error::in_file(folder, "there are no pictures in this folder"));
-    }
-    pictures.sort();
-    Ok(pictures)
 }

@@ -1,19 +1,17 @@
 //! A model as one .npz file. docs/files.md describes the layout.
 
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, Seek, Write};
+use std::path::Path;
 use std::sync::Arc;
 
 use ndarray::{Array2, Ix0};
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value as Json};
 
-use super::config::parse_settings;
 use super::npy::{self, invalid};
 use super::npz::{self, Archive};
-use super::{SAMPLES, Source, Table, atomic, extension};
+use super::{Source, Table, atomic, extension, stored};
 use crate::data::{PATCH, PatchShape, Preparation, Prepare, SEED};
-use crate::learning::{ACTIVATION, ATOMS, Change, Model, Progress, Statistics};
+use crate::learning::{ACTIVATION, ATOMS, Change, Model, Progress, Statistics, Upkeep};
 use crate::model::{Dictionary, Encoder};
 use crate::settings::Settings;
 use crate::{Error, Result};
@@ -29,6 +27,30 @@ pub struct Saved {
     pub progress: Progress,
     /// The data it learned from.
     pub sources: Vec<Source>,
+    /// What else it takes to repeat the run.
+    pub lineage: Lineage,
+}
+
+/// How a run came about, besides its data and settings.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Lineage {
+    /// The file that gave the first atoms, if one did.
+    pub first_atoms: Option<Source>,
+    /// Of the signals trained on, so that a change in them is noticed.
+    pub digest: Option<u32>,
+    /// Whether the run has gone on with other data than it began with.
+    pub has_changed_data: bool,
+}
+
+impl From<Model> for Saved {
+    /// As if no step had been taken, on no data.
+    fn from(mut model: Model) -> Self {
+        let count = model.dictionary.atom_count();
+        model.settings = model.settings.with(&ATOMS, count).expect("a dictionary's count is in range");
+        let progress = Progress { upkeep: Upkeep::new(count), ..Progress::default() };
+        Self { model, progress, sources: Vec::new(), lineage: Lineage::default() }
+    }
 }
 
 /// The `training` entry.
@@ -38,15 +60,10 @@ struct Training {
     progress: Progress,
     /// So that a lost array is noticed.
     has_encoder: bool,
-    changes: Vec<(usize, Json)>,
-    sources: Vec<StoredSource>,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(untagged)]
-enum StoredSource {
-    Sample { sample: String },
-    File { path: String, transpose: bool },
+    changes: Vec<(usize, Settings)>,
+    sources: Vec<Source>,
+    #[serde(flatten)]
+    lineage: Lineage,
 }
 
 /// The `preparation` entry.
@@ -55,6 +72,7 @@ struct Signals {
     #[serde(flatten)]
     preparation: Preparation,
     patch: Option<PatchShape>,
+    tile: Option<PatchShape>,
 }
 
 /// Whether `path` is a model, as against a picture or a bare table.
@@ -63,15 +81,15 @@ pub fn is_model(path: &Path) -> bool {
 }
 
 /// Writes a model. The old file stays whole until the new one is on the disk.
-pub fn write_model(path: &Path, model: &Model, progress: &Progress, sources: &[Source]) -> Result<()> {
-    let stored = |source: &Source| match source {
-        Source::Sample(sample) => Some(StoredSource::Sample { sample: sample.name.to_owned() }),
-        Source::Picture(_) => None,
-        Source::File { path, transpose } => {
-            let path = std::path::absolute(path).unwrap_or_else(|_| path.clone());
-            Some(StoredSource::File { path: path.to_string_lossy().into_owned(), transpose: *transpose })
-        }
-    };
+pub fn write_model(path: &Path, saved: &Saved) -> Result<()> {
+    atomic::write_durably(path, |out| {
+        let mut archive = npz::Writer::new(out);
+        write_entries(&mut archive, saved).and_then(|()| archive.finish().map(drop))
+    })
+}
+
+pub(super) fn write_entries(archive: &mut npz::Writer<impl Write + Seek>, saved: &Saved) -> io::Result<()> {
+    let Saved { model, progress, sources, lineage } = saved;
     let training = Training {
         progress: Progress {
             statistics: None,
@@ -80,73 +98,69 @@ pub fn write_model(path: &Path, model: &Model, progress: &Progress, sources: &[S
             ..*progress
         },
         has_encoder: model.encoder.is_some(),
-        changes: progress
-            .changes
-            .iter()
-            .map(|change| (change.step, serde_json::json!(change.settings)))
-            .collect(),
-        sources: sources.iter().filter_map(stored).collect(),
+        changes: progress.changes.iter().map(|change| (change.step, change.settings.clone())).collect(),
+        sources: sources.iter().filter(|source| !matches!(source, Source::Picture(_))).cloned().collect(),
+        lineage: lineage.clone(),
     };
-    let signals =
-        Signals { preparation: Preparation { whitening: None, ..*model.preparation }, patch: model.shape };
-    atomic::write(path, |out| {
-        let mut archive = npz::Writer::new(out);
-        npy::write(archive.entry("format_version")?, &[], &[FORMAT_VERSION])?;
-        archive.array("dictionary", &model.dictionary.atoms())?;
-        if let Some(encoder) = &model.encoder {
-            archive.array("encoder", &encoder.weights)?;
-            archive.array("encoder_bias", &encoder.bias)?;
-        }
-        if let Some([whitening, inverse]) = &model.preparation.whitening {
-            archive.array("whitening", whitening)?;
-            archive.array("whitening_inverse", inverse)?;
-        }
-        if let Some(statistics) = &progress.statistics {
-            archive.array("code_products", &statistics.code_products)?;
-            archive.array("signal_products", &statistics.signal_products)?;
-        }
-        npy::write(archive.entry("seed")?, &[], &[model.settings.get(&SEED) as u64])?;
-        npy::write_text(archive.entry("settings")?, &serde_json::to_string(&model.settings)?)?;
-        npy::write_text(archive.entry("preparation")?, &serde_json::to_string(&signals)?)?;
-        npy::write_text(archive.entry("training")?, &serde_json::to_string(&training)?)?;
-        let out = archive.finish()?;
-        // A model cannot be computed again in a moment, so it must outlast a power cut too.
-        out.flush()?;
-        out.get_ref().sync_all()
-    })
+    let preparation = Preparation { whitening: None, ..*model.preparation };
+    let signals = Signals { preparation, patch: model.shape, tile: model.tile };
+    npy::write(archive.entry("format_version")?, &[], &[FORMAT_VERSION])?;
+    archive.array("dictionary", &model.dictionary.atoms())?;
+    if let Some(encoder) = &model.encoder {
+        archive.array("encoder", &encoder.weights)?;
+        archive.array("encoder_bias", &encoder.bias)?;
+    }
+    if let Some([whitening, inverse]) = &model.preparation.whitening {
+        archive.array("whitening", whitening)?;
+        archive.array("whitening_inverse", inverse)?;
+    }
+    if let Some(statistics) = &progress.statistics {
+        archive.array("code_products", &statistics.code_products)?;
+        archive.array("signal_products", &statistics.signal_products)?;
+    }
+    npy::write(archive.entry("seed")?, &[], &[model.settings.get(&SEED) as u64])?;
+    npy::write_text(archive.entry("settings")?, &serde_json::to_string(&model.settings)?)?;
+    npy::write_text(archive.entry("preparation")?, &serde_json::to_string(&signals)?)?;
+    npy::write_text(archive.entry("training")?, &serde_json::to_string(&training)?)
 }
 
-/// Reads a model.
+/// Reads a model. Data that is no longer where it was is looked for beside the file.
 pub fn read_model(path: &Path) -> Result<Saved> {
     Archive::open(path)
-        .and_then(|mut archive| read(&mut archive))
+        .and_then(|mut archive| read_entries(&mut archive, path))
         .map_err(|error| Error::in_file(path, error))
 }
 
 /// Reads a model, or a bare table of atoms, one a row.
-pub fn read_dictionary(path: &Path) -> Result<Model> {
-    if is_model(path) {
-        return Ok(read_model(path)?.model);
+pub fn read_dictionary(source: &Source) -> Result<Model> {
+    match source.path().filter(|path| is_model(path)) {
+        Some(path) => Ok(read_model(path)?.model),
+        None => Model::from_atoms(Table::open(source).map_err(Error::of_dictionary)?.read_all()?)
+            .map_err(|error| source.blame(error)),
     }
-    Model::from_atoms(Table::open(path, false)?.read_all()?).map_err(|error| Error::in_file(path, error))
 }
 
-fn read(archive: &mut Archive) -> io::Result<Saved> {
+pub(super) fn check_version(archive: &mut Archive, kind: &str, newest: i64) -> io::Result<()> {
     if !archive.has("format_version") {
-        return Err(invalid("it is not an Atomscope model: `atomscope train` writes one"));
+        return Err(invalid(format!("it is not an Atomscope {kind}: `atomscope train` writes one")));
     }
     let version = archive.array::<Ix0>("format_version")?.into_scalar();
-    if version != FORMAT_VERSION as f32 {
+    if version != newest as f32 {
         return Err(invalid(format!(
-            "its format version is {version}, and this Atomscope reads version {FORMAT_VERSION}: update Atomscope"
+            "it is a {kind} of format version {version}, and this Atomscope reads version {newest}: update Atomscope"
         )));
     }
+    Ok(())
+}
+
+pub(super) fn read_entries(archive: &mut Archive, path: &Path) -> io::Result<Saved> {
+    check_version(archive, "model", FORMAT_VERSION)?;
     let dictionary = Dictionary::new(archive.array("dictionary")?).map_err(invalid)?;
     let (count, length) = dictionary.atoms().dim();
-    let settings = read_settings(serde_json::from_str(&archive.text("settings")?)?)?;
-    let Signals { mut preparation, patch } = serde_json::from_str(&archive.text("preparation")?)?;
-    let Training { mut progress, has_encoder, changes, sources } =
-        serde_json::from_str(&archive.text("training")?)?;
+    let settings: Settings = serde_json::from_str(&archive.text("settings")?)?;
+    let Signals { mut preparation, patch, tile } = serde_json::from_str(&archive.text("preparation")?)?;
+    let Training { mut progress, has_encoder, changes, sources, lineage } =
+        stored::parse(&archive.text("training")?, path)?;
 
     if preparation.kind == Prepare::Whiten {
         let shape = (length, length);
@@ -165,9 +179,7 @@ fn read(archive: &mut Archive) -> io::Result<Saved> {
         let (weights, bias) = (matrix(archive, "encoder", (count, length))?, archive.array("encoder_bias")?);
         encoder = Some(Arc::new(Encoder { activation: settings.get(&ACTIVATION), weights, bias }));
     }
-    for (step, settings) in changes {
-        progress.changes.push(Change { step, settings: read_settings(serde_json::from_value(settings)?)? });
-    }
+    progress.changes = changes.into_iter().map(|(step, settings)| Change { step, settings }).collect();
     let counts = [
         settings.get(&ATOMS),
         progress.upkeep.usage.len(),
@@ -179,29 +191,24 @@ fn read(archive: &mut Archive) -> io::Result<Saved> {
         && encoder
             .as_ref()
             .is_none_or(|encoder| encoder.bias.len() == count && encoder.bias.sum().is_finite())
-        && patch.is_none_or(|patch| {
-            patch.width == settings.get(&PATCH)
-                && patch.height <= length
-                && [1, 3].contains(&patch.channels)
-                && patch.length() == length
+        && patch.is_none_or(|patch| patch.width == settings.get(&PATCH))
+        && patch.iter().chain(&tile).all(|shape| {
+            shape.height.max(shape.width) <= length
+                && [1, 3].contains(&shape.channels)
+                && shape.length() == length
         });
     if !fits {
         return Err(invalid("its parts do not fit together: it is damaged, or was edited"));
     }
-    let source = |stored| match stored {
-        StoredSource::Sample { sample } => {
-            SAMPLES.iter().find(|known| known.name == sample).copied().map(Source::Sample)
-        }
-        StoredSource::File { path, transpose } => Some(Source::File { path: PathBuf::from(path), transpose }),
-    };
     let model = Model {
         dictionary: Arc::new(dictionary),
         encoder,
         preparation: Arc::new(preparation),
         shape: patch,
+        tile,
         settings,
     };
-    Ok(Saved { model, progress, sources: sources.into_iter().filter_map(source).collect() })
+    Ok(Saved { model, progress, sources, lineage })
 }
 
 fn matrix(archive: &mut Archive, name: &str, shape: (usize, usize)) -> io::Result<Array2<f32>> {
@@ -211,9 +218,4 @@ fn matrix(archive: &mut Archive, name: &str, shape: (usize, usize)) -> io::Resul
     } else {
         Err(invalid(format!("array `{name}` is not {}×{} finite numbers", shape.0, shape.1)))
     }
-}
-
-fn read_settings(entries: Map<String, Json>) -> io::Result<Settings> {
-    let text = |value: Json| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    parse_settings(entries.into_iter().map(|(key, value)| (key, text(value)))).map_err(invalid)
 }

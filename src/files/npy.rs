@@ -9,6 +9,8 @@ use npyz::{AutoSerialize, DType, Endianness, NpyFile, NpyHeader, Order, TypeChar
 /// The most values in an array that is held in memory: 8 GB.
 const MOST_VALUES: usize = 1 << 31;
 
+pub(super) const CUT_SHORT: &str = "it is cut short: save or copy it again";
+
 pub(super) fn invalid(problem: impl ToString) -> io::Error {
     io::Error::new(io::ErrorKind::InvalidData, problem.to_string())
 }
@@ -17,13 +19,41 @@ pub(super) fn check_count(count: usize) -> io::Result<()> {
     if count > MOST_VALUES {
         return Err(invalid(format!("it has {count} values, and the limit is {MOST_VALUES}: split it")));
     }
-    Ok(())
+    crate::memory::check(4 * count, "its values", "split it").map_err(invalid)
+}
+
+/// The number of values in an array of this shape, if it can be held.
+pub(super) fn count_of(shape: &[usize]) -> io::Result<usize> {
+    check_count(shape.iter().fold(1, |count, &extent| count.saturating_mul(extent.max(1))))?;
+    Ok(shape.iter().product())
+}
+
+pub(super) fn header(source: impl Read) -> io::Result<NpyHeader> {
+    NpyHeader::from_reader(source).map_err(|error| {
+        let cause = error.to_string().lines().next().unwrap_or_default().chars().take(80).collect::<String>();
+        invalid(format!("it is not a whole NumPy array of numbers ({cause}): save it again with numpy.save"))
+    })
+}
+
+pub(super) fn real_kind(header: &NpyHeader) -> io::Result<TypeStr> {
+    use TypeChar::{Bool, Float, Int, Uint};
+    match header.dtype() {
+        DType::Plain(kind)
+            if matches!(kind.type_char(), Float | Int | Uint | Bool) && kind.size_field() <= 8 =>
+        {
+            Ok(kind)
+        }
+        other => Err(invalid(format!(
+            "it holds values of type {}: save it as real numbers of up to 64 bits",
+            other.descr()
+        ))),
+    }
 }
 
 /// Reads an array's values in their stored order, a part at a time.
 pub(super) struct Reader<R> {
-    source: R,
-    kind: TypeStr,
+    pub source: R,
+    pub kind: TypeStr,
     pub shape: Vec<usize>,
     pub by_columns: bool,
 }
@@ -31,37 +61,20 @@ pub(super) struct Reader<R> {
 impl<R: Read> Reader<R> {
     /// `size` is the number of bytes in `source`, against which the header's claim is checked.
     pub fn new(mut source: R, size: u64) -> io::Result<Self> {
-        let header = NpyHeader::from_reader(&mut source).map_err(|error| {
-            invalid(format!("it is not a whole NumPy array ({error}): save it again with numpy.save"))
-        })?;
-        let kind = match header.dtype() {
-            DType::Plain(kind)
-                if matches!(
-                    kind.type_char(),
-                    TypeChar::Float | TypeChar::Int | TypeChar::Uint | TypeChar::Bool
-                ) && kind.size_field() <= 8 =>
-            {
-                kind
-            }
-            other => {
-                return Err(invalid(format!(
-                    "it holds values of type {}: save it as real numbers of up to 64 bits",
-                    other.descr()
-                )));
-            }
-        };
-        let needed = header
-            .shape()
-            .iter()
-            .try_fold(kind.size_field(), |bytes, &extent| bytes.checked_mul(extent.max(1)));
+        let header = header(&mut source)?;
+        let (kind, shape) = (real_kind(&header)?, header.shape());
+        let needed =
+            shape.iter().try_fold(kind.size_field(), |bytes, &extent| bytes.checked_mul(extent.max(1)));
         if needed.is_none_or(|needed| needed > size) {
-            return Err(invalid(format!(
-                "it is cut short: too small for its shape, {:?}. Save or copy it again",
-                header.shape()
-            )));
+            return Err(invalid(format!("its header claims a shape of {shape:?}, but {CUT_SHORT}")));
         }
-        let shape = header.shape().iter().map(|&extent| extent as usize).collect();
+        let shape = shape.iter().map(|&extent| extent as usize).collect();
         Ok(Self { source, kind, shape, by_columns: header.order() == Order::Fortran })
+    }
+
+    /// For the bare values in another format, row by row. `kind` is NumPy's name for their type.
+    pub fn headless(source: R, kind: &str, shape: Vec<usize>) -> Self {
+        Self { source, kind: kind.parse().expect("a type of NumPy's"), shape, by_columns: false }
     }
 
     /// Fills `values` with the next ones.
@@ -80,7 +93,7 @@ impl<R: Read> Reader<R> {
             _ => self.read_as(values, |value: u64| value as f32),
         };
         read.map_err(|error| match error.kind() {
-            io::ErrorKind::UnexpectedEof => invalid("it is cut short. Save or copy it again"),
+            io::ErrorKind::UnexpectedEof => invalid(CUT_SHORT),
             _ => error,
         })
     }
@@ -105,9 +118,7 @@ impl<R: Read> Reader<R> {
     }
 
     pub fn read_all(mut self) -> io::Result<ArrayD<f32>> {
-        let count = self.shape.iter().product();
-        check_count(count)?;
-        let mut values = vec![0.0; count];
+        let mut values = vec![0.0; count_of(&self.shape)?];
         self.read(&mut values)?;
         ArrayD::from_shape_vec(self.shape.set_f(self.by_columns), values).map_err(invalid)
     }

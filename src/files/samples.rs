@@ -1,13 +1,26 @@
-//! The photographs that are built in. assets/CREDITS.md has their credits.
+//! The data that is built in. assets/CREDITS.md has its credits.
 
-/// A bundled photograph.
+/// A bundled photograph, recording or table.
 #[derive(Clone, Copy)]
 pub struct Sample {
-    /// Its name in menus.
+    /// Its name in menus, and after `sample:` on the command line.
     pub name: &'static str,
     /// Who made it, and its terms.
     pub credit: &'static str,
+    pub(super) file: &'static str,
     pub(super) bytes: &'static [u8],
+}
+
+impl Sample {
+    /// The photographs, the ECG and the digits.
+    pub fn all() -> impl Iterator<Item = Self> {
+        SAMPLES.into_iter().chain([ECG, DIGITS])
+    }
+
+    /// The sample with this name, in any letter case.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::all().find(|sample| sample.name.eq_ignore_ascii_case(name))
+    }
 }
 
 impl PartialEq for Sample {
@@ -23,24 +36,32 @@ impl std::fmt::Debug for Sample {
 }
 
 macro_rules! sample {
-    ($name:literal, $extension:literal, $credit:literal) => {
+    ($name:literal, $file:literal, $credit:literal) => {
         Sample {
             name: $name,
             credit: $credit,
-            bytes: include_bytes!(concat!("../../assets/pictures/", $name, ".", $extension)),
+            file: $file,
+            bytes: include_bytes!(concat!("../../assets/", $file)),
         }
     };
 }
 
 /// Every bundled photograph. The first five are scenes, and are what a run learns from by default.
 pub static SAMPLES: [Sample; 9] = [
-    sample!("camera", "png", "Lav Varshney, CC0"),
-    sample!("astronaut", "png", "NASA, public domain"),
-    sample!("coffee", "png", "Rachel Michetti, CC0"),
-    sample!("chelsea", "png", "Stefan van der Walt, CC0"),
-    sample!("rocket", "jpg", "SpaceX, public domain"),
-    sample!("brick", "png", "CC0Textures, CC0"),
-    sample!("grass", "png", "linolafett, CC0"),
-    sample!("gravel", "png", "CC0Textures, CC0"),
-    sample!("text", "png", "Wikipedia, public domain"),
+    sample!("camera", "pictures/camera.png", "Lav Varshney, CC0"),
+    sample!("astronaut", "pictures/astronaut.png", "NASA, public domain"),
+    sample!("coffee", "pictures/coffee.png", "Rachel Michetti, CC0"),
+    sample!("chelsea", "pictures/chelsea.png", "Stefan van der Walt, CC0"),
+    sample!("rocket", "pictures/rocket.jpg", "SpaceX, public domain"),
+    sample!("brick", "pictures/brick.png", "CC0Textures, CC0"),
+    sample!("grass", "pictures/grass.png", "linolafett, CC0"),
+    sample!("gravel", "pictures/gravel.png", "CC0Textures, CC0"),
+    sample!("text", "pictures/text.png", "Wikipedia, public domain"),
 ];
+
+/// Five minutes of one ECG lead, at 360 Hz.
+pub static ECG: Sample = sample!("ecg", "ecg/mitbih-208.npy", "MIT-BIH Arrhythmia Database, ODC-By 1.0");
+
+/// 4,000 handwritten digits of 28×28.
+pub static DIGITS: Sample =
+    sample!("digits", "digits/train-images-idx3-ubyte.gz", "MNIST, LeCun and Cortes, CC BY-SA 3.0");

@@ -1,12 +1,13 @@
 //! What a view can ask for.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::command::Command;
 use super::compare::Edit;
 use super::workbench::Tab;
 use crate::Error;
-use crate::experiment::{Plan, Preset};
+use crate::experiment::{Export, Opening, Preset};
 use crate::files::Source;
 use crate::settings::{Spec, Value};
 
@@ -15,19 +16,49 @@ pub type Actions = Vec<Action>;
 #[derive(Debug)]
 pub enum Action {
     Command(Command),
+    Disk(Errand),
     Show(Tab),
     /// `None` is back to the default.
     Set(&'static Spec, Option<Value>),
     /// `None` is all the defaults.
     UsePreset(Option<Preset>),
-    /// Files that have been picked or dropped, and not yet read.
-    Open(Vec<PathBuf>),
-    Start(Plan),
+    /// Files that have been read.
+    Open(Box<Opening>),
     LearnFrom(Vec<Source>),
-    StartFrom(PathBuf),
-    Save(PathBuf),
+    StartFrom(Source),
     Report(Error),
+    Tell(String),
     DismissNotice,
     ShowWholeRun(bool),
     Compare(Edit),
+}
+
+/// What needs a dialog, or a thread that reads or writes.
+#[derive(Debug)]
+pub enum Errand {
+    /// Files that have been picked or dropped.
+    Read(Purpose, Vec<PathBuf>),
+    /// Show how these are understood, before they are used.
+    Preview(Purpose, Vec<Source>),
+    /// Ask for a path.
+    Pick(Purpose),
+    /// The same in the window's own dialog, with this filled in.
+    Type(Purpose, String),
+    Write(Arc<Export>, PathBuf),
+    /// The window that is on offer is opened, or not.
+    AnswerOffer(bool),
+}
+
+/// What a file is wanted for.
+#[derive(Debug, Clone)]
+pub enum Purpose {
+    /// Data to learn from, a model or a scene.
+    Open,
+    /// The same, but that one picture or long signal is only compared.
+    Compare,
+    StartFrom,
+    Mask,
+    Dictionary,
+    /// With the extension to suggest.
+    Save(Arc<Export>, &'static str),
 }

@@ -1,22 +1,27 @@
 //! What surrounds every tab: the top bar, the status bar, and notices.
 
+use std::time::SystemTime;
+
 use egui::{Align, Button, Layout, RichText, Ui, vec2};
 
-use super::action::{Action, Actions};
+use super::action::{Action, Actions, Errand, Purpose};
 use super::command::Command;
-use super::numbers;
+use super::disk::Autosave;
 use super::theme::{self, Palette};
-use super::widgets;
 use super::workbench::{Tab, Workbench};
+use super::{App, widgets};
 use crate::data::SEED;
+use crate::numbers;
 
-pub fn top(ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
+pub fn top(ui: &mut Ui, app: &App, actions: &mut Actions) {
+    let workbench = &app.workbench;
     ui.horizontal_centered(|ui| {
         ui.label(RichText::new("Atomscope").font(theme::strong(15.0)));
         ui.add_space(14.0);
         tabs(ui, workbench, actions);
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            ui.menu_button("Menu ▾", |ui| menu(ui, actions));
+            ui.menu_button("Menu ▾", |ui| menu(ui, &app.disk.autosave, actions));
+            ui.menu_button("Export ▾", |ui| app.export_menu(ui, actions));
             ui.add_space(10.0);
             if workbench.previous_run.is_some() {
                 Command::PreviousRun.button(ui, actions);
@@ -49,9 +54,21 @@ fn tabs(ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
     }
 }
 
-fn menu(ui: &mut Ui, actions: &mut Actions) {
+fn menu(ui: &mut Ui, autosave: &Autosave, actions: &mut Actions) {
     use Command::*;
-    for group in [&[Open, OpenPath, StartFrom, Save, SaveAtPath][..], &[PlayOrPause, SwitchMethod]] {
+    Open.menu_item(ui, actions);
+    ui.menu_button("Recover an earlier window", |ui| {
+        let earlier = autosave.earlier();
+        if earlier.is_empty() {
+            ui.weak("There is none");
+        }
+        for (_, path) in
+            earlier.into_iter().filter(|(saved, _)| ui.button(format!("Of {}", ago(*saved))).clicked())
+        {
+            actions.push(Action::Disk(Errand::Read(Purpose::Open, vec![path])));
+        }
+    });
+    for group in [&[StartFrom, SaveScene, SaveModel, TypePaths][..], &[PlayOrPause, SwitchMethod]] {
         group.iter().for_each(|command| command.menu_item(ui, actions));
         ui.separator();
     }
@@ -72,10 +89,12 @@ pub fn status(ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
             (None, false) => " · paused",
             (None, true) => "",
         };
-        ui.label(format!("Step {}{state}", numbers::count(snapshot.steps)));
-        let (time, rate) =
-            (numbers::duration(snapshot.seconds), numbers::figure(snapshot.signals_a_second / 1e3));
-        ui.weak(format!("{time} · {rate}k signals a second · seed {}", snapshot.plan.settings.get(&SEED)));
+        ui.label(format!("Step {}{state}", numbers::count(snapshot.steps())));
+        let (time, rate) = (
+            numbers::duration(snapshot.record.past.seconds),
+            numbers::figure(snapshot.signals_a_second / 1e3),
+        );
+        ui.weak(format!("{time} · {rate}k signals a second · seed {}", snapshot.model().settings.get(&SEED)));
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| match workbench.tab {
             Tab::Train => {
                 ui.spacing_mut().button_padding.y = 3.0;
@@ -89,6 +108,27 @@ pub fn status(ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
             Tab::Compare => drop(ui.weak(workbench.setup.status(workbench.panes.as_ref()))),
         });
     });
+}
+
+fn ago(then: SystemTime) -> String {
+    format!("{} ago", indicatif::HumanDuration(then.elapsed().unwrap_or_default()))
+}
+
+/// Offers an earlier window back.
+pub fn offer(ui: &mut Ui, autosave: &Autosave, actions: &mut Actions) {
+    let Some((saved, _)) = &autosave.offer else { return };
+    widgets::banner(
+        ui,
+        Palette::of(ui).accent,
+        &format!("The window that was open {} has been kept.", ago(*saved)),
+        |ui| {
+            for (is_taken, name) in [(false, "Not now"), (true, "Bring it back")] {
+                if widgets::toggle(ui, is_taken, name).clicked() {
+                    actions.push(Action::Disk(Errand::AnswerOffer(is_taken)));
+                }
+            }
+        },
+    );
 }
 
 pub fn notice(ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {

@@ -14,26 +14,30 @@ pub enum Command {
     PreviousRun,
     SwitchMethod,
     Open,
-    OpenPath,
     OpenMask,
     OpenDictionary,
     StartFrom,
-    Save,
-    SaveAtPath,
+    SaveScene,
+    SaveModel,
+    ExportAll,
+    CopyCommand,
+    TypePaths,
     SwitchTheme,
     Quit,
 }
 
 impl Command {
-    /// Those with more modifiers first, since egui lets Ctrl+O match Ctrl+Shift+O too.
-    const ALL: [Self; 15] = [
-        Self::OpenPath,
-        Self::SaveAtPath,
+    /// Those with more modifiers first, since egui lets Ctrl+S match Ctrl+Alt+S too.
+    const ALL: [Self; 17] = [
+        Self::SaveModel,
         Self::Open,
         Self::OpenMask,
         Self::OpenDictionary,
         Self::StartFrom,
-        Self::Save,
+        Self::SaveScene,
+        Self::ExportAll,
+        Self::CopyCommand,
+        Self::TypePaths,
         Self::PreviousRun,
         Self::Quit,
         Self::PlayOrPause,
@@ -67,13 +71,7 @@ impl Command {
                 "Open…",
                 control,
                 Key::O,
-                "Open pictures, a table or a model. You can also drop them on the window",
-            ),
-            Self::OpenPath => (
-                "Open a typed path…",
-                control | Modifiers::SHIFT,
-                Key::O,
-                "Open a file or a folder of pictures by its path",
+                "Open pictures, a table, a model or a scene. You can also drop them on the window",
             ),
             Self::StartFrom => {
                 ("Start from atoms…", control, Key::I, "Start a new run from the atoms of a model or a table")
@@ -90,17 +88,27 @@ impl Command {
                 Key::D,
                 "Compare on a model or a table of atoms, leaving the run alone",
             ),
-            Self::Save => (
+            Self::SaveScene => ("Save scene…", control, Key::S, "Save all that the window shows"),
+            Self::SaveModel => (
                 "Save model…",
-                control,
+                control | Modifiers::ALT,
                 Key::S,
                 "Save the dictionary, with all that it takes to go on training",
             ),
-            Self::SaveAtPath => (
-                "Save at a typed path…",
-                control | Modifiers::SHIFT,
-                Key::S,
-                "Save the model without the system's dialog",
+            Self::ExportAll => (
+                "Everything into a folder…",
+                control,
+                Key::E,
+                "Write all that this tab shows, in every format, but for the codes",
+            ),
+            Self::CopyCommand => {
+                ("Copy the command", control, Key::K, "Copy the command that repeats this run")
+            }
+            Self::TypePaths => (
+                "Type paths, or browse",
+                control,
+                Key::L,
+                "Ask for files by a typed path, and not with the system's dialog. Holding Shift does so once",
             ),
             Self::SwitchTheme => {
                 ("Light or dark", plain, Key::T, "Switch between the light and the dark theme")

@@ -8,11 +8,11 @@ use egui::{
 
 use super::action::{Action, Actions};
 use super::compare::Edit;
-use super::numbers;
 use super::theme::{self, Palette, SMALL};
 use crate::coding::{ETA, K, METHOD, REFIT};
 use crate::data::PATCH;
 use crate::learning::{ATOMS, catalogue};
+use crate::numbers;
 use crate::settings::{Range, Settings, Spec, Value};
 use crate::worker::Snapshot;
 
@@ -140,7 +140,7 @@ impl Controls<'_> {
 
     fn describe(&self, spec: &Spec, value: Value) -> String {
         let is_square =
-            self.snapshot.and_then(|snapshot| snapshot.model.shape).is_some_and(|shape| shape.height > 1);
+            self.snapshot.and_then(|snapshot| snapshot.model().shape).is_some_and(|shape| shape.height > 1);
         match (value, self.auto_value(spec), &spec.range) {
             (Value::Auto, Some(number), Range::Count { .. }) => {
                 format!("auto · {}", numbers::count(number as usize))
@@ -159,10 +159,15 @@ impl Controls<'_> {
 
     fn slider(&self, ui: &mut Ui, spec: &Spec, value: Value) -> (Response, Option<Value>) {
         let palette = Palette::of(ui);
-        let unit = self.snapshot.and_then(|snapshot| snapshot.model.preparation.sample_rms).unwrap_or(1.0);
+        let unit = self.snapshot.and_then(|snapshot| snapshot.model().preparation.sample_rms).unwrap_or(1.0);
         let [low, high] = match spec.range {
             Range::Count { usual: [low, high], .. } if *spec == K.spec => {
                 [low, high.min(self.settings.get(&ATOMS)).max(2)].map(|end| end as f64)
+            }
+            _ if *spec == PATCH.spec
+                && self.snapshot.is_some_and(|snapshot| snapshot.model().layout().is_none()) =>
+            {
+                [8.0, 512.0]
             }
             Range::Count { usual, .. } => usual.map(|end| end as f64),
             Range::Number { usual, .. } => usual.map(f64::from),

@@ -1,4 +1,4 @@
-//! Colours and type. Curves and methods use the Okabe-Ito colours, which are safe for colour blindness.
+//! Colours and type.
 
 use std::sync::Arc;
 
@@ -6,7 +6,7 @@ use egui::{
     Color32, Context, FontData, FontDefinitions, FontFamily, FontId, Stroke, TextStyle, Theme, Ui, vec2,
 };
 
-use crate::coding::Method;
+use crate::files::figure::{FONTS, Ink};
 
 pub const BODY: f32 = 13.0;
 pub const SMALL: f32 = 11.0;
@@ -26,66 +26,48 @@ pub struct Palette {
     pub encoder: Color32,
     /// Vermilion.
     pub trouble: Color32,
-    yellow: Color32,
+    is_dark: bool,
 }
 
 const fn rgb(code: u32) -> Color32 {
     Color32::from_rgb((code >> 16) as u8, (code >> 8) as u8, code as u8)
 }
 
+const fn ink(ink: Ink, is_dark: bool) -> Color32 {
+    let [red, green, blue] = ink.rgb(is_dark);
+    Color32::from_rgb(red, green, blue)
+}
+
 /// A missing pixel, in either theme.
 pub const HOLE: Color32 = rgb(0xd55e00);
 
-const DARK: Palette = Palette {
-    page: rgb(0x111317),
-    panel: rgb(0x1a1d23),
-    border: rgb(0x2c303a),
-    text: rgb(0xe6e8ec),
-    weak: rgb(0x949cab),
-    on_accent: rgb(0x0b1620),
-    accent: rgb(0x56b4e9),
-    fit: rgb(0x2fbf8f),
-    penalty: rgb(0xe69f00),
-    encoder: rgb(0xcc79a7),
-    trouble: rgb(0xf07a30),
-    yellow: rgb(0xf0e442),
-};
-
-const LIGHT: Palette = Palette {
-    page: rgb(0xf1f3f7),
-    panel: rgb(0xffffff),
-    border: rgb(0xd9dde5),
-    text: rgb(0x1a1d23),
-    weak: rgb(0x5f6a7d),
-    on_accent: rgb(0xffffff),
-    accent: rgb(0x0072b2),
-    fit: rgb(0x008a64),
-    penalty: rgb(0xc78500),
-    encoder: rgb(0xb85c92),
-    trouble: rgb(0xc24f00),
-    yellow: rgb(0x958a00),
-};
+const DARK: Palette = Palette::new(true, [0x111317, 0x1a1d23, 0x2c303a, 0x0b1620]);
+const LIGHT: Palette = Palette::new(false, [0xf1f3f7, 0xffffff, 0xd9dde5, 0xffffff]);
 
 impl Palette {
     pub fn of(ui: &Ui) -> &'static Self {
         if ui.visuals().dark_mode { &DARK } else { &LIGHT }
     }
 
-    /// There are more methods than safe colours, so close relatives get shades of one.
-    pub fn method(&self, method: Method) -> Color32 {
-        let shade = |colour: Color32| colour.lerp_to_gamma(self.text, 0.5);
-        match method {
-            Method::Fsa => self.accent,
-            Method::Lars => self.penalty,
-            Method::Omp => self.fit,
-            Method::Ormp => shade(self.fit),
-            Method::Fase => self.encoder,
-            Method::Smo => shade(self.encoder),
-            Method::Lasso => self.trouble,
-            Method::FeatureSign => shade(self.trouble),
-            Method::Beam => self.yellow,
-            Method::Irls => self.weak,
+    const fn new(is_dark: bool, [page, panel, border, on_accent]: [u32; 4]) -> Self {
+        Self {
+            page: rgb(page),
+            panel: rgb(panel),
+            border: rgb(border),
+            text: ink(Ink::Text, is_dark),
+            weak: ink(Ink::Grey, is_dark),
+            on_accent: rgb(on_accent),
+            accent: ink(Ink::Blue, is_dark),
+            fit: ink(Ink::Green, is_dark),
+            penalty: ink(Ink::Orange, is_dark),
+            encoder: ink(Ink::Purple, is_dark),
+            trouble: ink(Ink::Vermilion, is_dark),
+            is_dark,
         }
+    }
+
+    pub fn ink(&self, which: Ink) -> Color32 {
+        ink(which, self.is_dark)
     }
 }
 
@@ -111,11 +93,7 @@ pub fn install(context: &Context) {
 
 /// Only bundled fonts, so that the window looks the same everywhere.
 fn fonts() -> FontDefinitions {
-    let files: [(&str, &'static [u8]); 3] = [
-        ("regular", crate::files::FONT),
-        ("strong", include_bytes!("../../assets/fonts/Inter-SemiBold.otf")),
-        ("formula", include_bytes!("../../assets/fonts/DejaVuSerif-Italic.ttf")),
-    ];
+    let files = ["regular", "strong", "formula"].into_iter().zip(FONTS);
     let mut fonts = FontDefinitions::empty();
     fonts
         .font_data

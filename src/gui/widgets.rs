@@ -137,6 +137,15 @@ pub fn sentence(text: &str) -> String {
     }
 }
 
+/// At most so many letters of a user's text.
+pub fn shortened(text: &str, most: usize) -> String {
+    if text.chars().count() > most {
+        text.chars().take(most - 1).chain(['…']).collect()
+    } else {
+        text.to_owned()
+    }
+}
+
 /// A texture whose pixels are never smoothed.
 pub fn texture(context: &Context, image: ColorImage) -> TextureHandle {
     context.load_texture("pixels", image, TextureOptions::NEAREST)

@@ -1,16 +1,17 @@
 //! The state that every tab shares, and what each action does to it.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::action::Action;
 use super::command::Command;
 use super::compare::{Edit, Setup};
-use super::dialogs::{Dialogs, Purpose};
 use crate::Result;
 use crate::coding::{K, METHOD, Method};
-use crate::data::SEED;
-use crate::experiment::{Origin, Plan};
+use crate::data::{PATCH, SEED};
+use crate::experiment::{Origin, Plan, Record};
+use crate::files::Source;
 use crate::learning::{ATOMS, catalogue};
 use crate::settings::{Settings, Spec, Typed, Value, choices};
 use crate::worker::{News, Panes, PreviewJob, RightOfWay, Snapshot, TrainingJob, TrainingWish, Worker};
@@ -37,7 +38,10 @@ pub struct Workbench {
     pub snapshot: Option<Snapshot>,
     /// Counts the snapshots, so that views know when to renew their textures.
     pub snapshots_seen: u64,
-    pub previous_run: Option<(u64, Plan)>,
+    /// With its number, which the worker may still know.
+    pub previous_run: Option<(u64, Arc<Record>)>,
+    /// The run that a scene opened, whose own previous run stands.
+    run_of_scene: u64,
     pub shows_whole_run: bool,
     pub setup: Setup,
     pub panes: Option<Panes>,
@@ -49,23 +53,17 @@ pub struct Workbench {
 }
 
 impl Workbench {
-    pub fn new(context: &egui::Context, plan: Plan) -> Result<Self> {
+    pub fn new(context: &egui::Context) -> Result<Self> {
         let (right_of_way, wake) =
             (RightOfWay::default(), |context: egui::Context| move || repaint_once(&context));
-        let wish = TrainingWish {
-            run: 0,
-            plan: plan.clone(),
-            playing: true,
-            single_steps: 0,
-            saves: 0,
-            save_as: Default::default(),
-        };
-        let mut workbench = Self {
+        let wish = TrainingWish { run: 0, plan: Plan::default(), playing: true, single_steps: 0 };
+        Ok(Self {
             tab: Tab::Train,
             wish,
             snapshot: None,
             snapshots_seen: 0,
             previous_run: None,
+            run_of_scene: 0,
             shows_whole_run: false,
             setup: Setup::default(),
             panes: None,
@@ -74,14 +72,36 @@ impl Workbench {
             is_wish_new: false,
             training: Worker::spawn(TrainingJob::new(Arc::clone(&right_of_way)), wake(context.clone()))?,
             preview: Worker::spawn(PreviewJob::new(right_of_way), wake(context.clone()))?,
-        };
-        workbench.apply(Action::Start(plan));
-        workbench.send_wishes();
-        Ok(workbench)
+        })
     }
 
     pub fn settings(&self) -> &Settings {
         &self.wish.plan.settings
+    }
+
+    /// The same, but for a length of window, which would not suit pictures.
+    pub fn settings_for_other_data(&self) -> Settings {
+        let mut settings = self.settings().clone();
+        if self
+            .snapshot
+            .as_ref()
+            .is_some_and(|snapshot| snapshot.model().shape.is_none_or(|shape| shape.height == 1))
+        {
+            settings.reset(&PATCH.spec);
+        }
+        settings
+    }
+
+    /// What must never be written over.
+    pub fn files_in_use(&self) -> Vec<PathBuf> {
+        let runs = self
+            .snapshot
+            .iter()
+            .map(|snapshot| &snapshot.record)
+            .chain(self.previous_run.iter().map(|(_, record)| record));
+        let sources =
+            runs.flat_map(|record| record.saved.sources.iter().chain(&record.saved.lineage.first_atoms));
+        sources.chain(self.setup.sources()).filter_map(Source::path).map(PathBuf::from).collect()
     }
 
     /// Whether a new run has been asked for and has not shown itself yet.
@@ -89,29 +109,19 @@ impl Workbench {
         self.snapshot.as_ref().is_none_or(|snapshot| snapshot.run != self.wish.run)
     }
 
-    /// Takes in what the workers have sent.
-    pub fn collect(&mut self) {
-        if let Some(snapshot) = self.training.newest() {
-            if let Some(old) = self.snapshot.take().filter(|old| old.run != snapshot.run) {
-                self.previous_run = Some((old.run, old.plan));
-            }
-            if snapshot.run == self.wish.run {
-                // A start from a file decides some of the shape.
-                self.wish.plan.settings =
-                    self.settings().clone().overlaid(&snapshot.plan.settings.only(&catalogue::shape()));
-            }
-            (self.snapshot, self.snapshots_seen) = (Some(snapshot), self.snapshots_seen + 1);
-        }
+    /// Takes in what the workers have sent, and returns whether the run has moved.
+    pub fn collect(&mut self) -> bool {
+        let has_moved = self.training.newest().map(|snapshot| self.take(snapshot)).is_some();
         self.panes = self.preview.newest().or(self.panes.take());
         for news in self.training.news().into_iter().chain(self.preview.news()) {
             match news {
-                News::Done(text) => self.notice = Some(Notice { text, is_error: false }),
                 News::Failed(error) => self.apply(Action::Report(error)),
                 News::Refused(run, error) => {
                     match &self.snapshot {
                         _ if run != self.wish.run => continue,
                         Some(snapshot) => {
-                            (self.wish.run, self.wish.plan) = (snapshot.run, snapshot.plan.clone())
+                            (self.wish.run, self.wish.plan) =
+                                (snapshot.run, Plan::going_on(Arc::clone(&snapshot.record)))
                         }
                         // There is nothing to go back to.
                         None => self.start(Plan::default()),
@@ -121,6 +131,37 @@ impl Workbench {
                 }
             }
         }
+        has_moved
+    }
+
+    fn take(&mut self, snapshot: Snapshot) {
+        if self.snapshot.as_ref().is_none_or(|old| old.run != snapshot.run) {
+            let is_of_scene = std::mem::take(&mut self.run_of_scene) == snapshot.run;
+            if let Some(old) = self.snapshot.take().filter(|_| !is_of_scene) {
+                self.previous_run = Some((old.run, old.record));
+            }
+            if self.notice.is_none() && !snapshot.loaded.warnings.is_empty() {
+                self.apply(Action::Tell(snapshot.loaded.warnings.join("\n")));
+            }
+        }
+        if snapshot.run == self.wish.run {
+            // The data or a file of atoms decides some of the shape.
+            self.wish.plan.settings =
+                self.settings().clone().overlaid(&snapshot.model().settings.only(&catalogue::shape()));
+        }
+        (self.snapshot, self.snapshots_seen) = (Some(snapshot), self.snapshots_seen + 1);
+    }
+
+    /// A model that is opened to be looked at should not start to change.
+    pub fn open(&mut self, plan: Plan) {
+        self.wish.playing = plan.saved().is_none();
+        self.start(plan);
+    }
+
+    /// For the run that has just been opened.
+    pub fn offer_as_previous(&mut self, record: Arc<Record>) {
+        self.runs_started += 1;
+        (self.previous_run, self.run_of_scene) = (Some((self.runs_started, record)), self.wish.run);
     }
 
     pub fn send_wishes(&mut self) {
@@ -141,27 +182,20 @@ impl Workbench {
                 let kept = self.settings().only(&[&SEED.spec]);
                 self.change_settings(preset.map_or(kept.clone(), |preset| kept.overlaid(&preset.settings())));
             }
-            Action::Start(plan) => {
-                // A model that is opened to be looked at should not start to change.
-                self.wish.playing = plan.saved().is_none();
-                self.start(plan);
+            Action::LearnFrom(sources) => {
+                let mut settings = self.settings_for_other_data();
+                if sources[0].is_table() {
+                    settings.reset(&PATCH.spec);
+                }
+                self.open(Plan { sources, origin: Origin::Fresh, settings });
             }
-            Action::LearnFrom(sources) => self.apply(Action::Start(Plan {
-                sources,
-                origin: Origin::Fresh,
-                settings: self.settings().clone(),
-            })),
-            Action::StartFrom(path) => {
-                let mut plan = Plan { origin: Origin::Atoms(path), ..self.wish.plan.clone() };
-                [&ATOMS.spec, &crate::data::PATCH.spec]
-                    .into_iter()
-                    .for_each(|spec| plan.settings.reset(spec));
+            Action::StartFrom(source) => {
+                let mut plan = Plan { origin: Origin::Atoms(source), ..self.wish.plan.clone() };
+                [&ATOMS.spec, &PATCH.spec].into_iter().for_each(|spec| plan.settings.reset(spec));
                 self.start(plan);
-            }
-            Action::Save(path) => {
-                (self.wish.save_as, self.wish.saves, self.is_wish_new) = (path, self.wish.saves + 1, true)
             }
             Action::Report(error) => self.notice = Some(Notice { text: error.to_string(), is_error: true }),
+            Action::Tell(text) => self.notice = Some(Notice { text, is_error: false }),
             Action::DismissNotice => self.notice = None,
             Action::ShowWholeRun(whole) => self.shows_whole_run = whole,
             Action::Compare(edit) => {
@@ -169,13 +203,13 @@ impl Workbench {
                     self.apply(Action::Report(error));
                 }
             }
-            Action::Command(_) | Action::Open(_) => {
-                unreachable!("these need the dialogs, so the app handles them")
+            Action::Command(_) | Action::Disk(_) | Action::Open(_) => {
+                unreachable!("the app handles these")
             }
         }
     }
 
-    pub fn obey(&mut self, command: Command, context: &egui::Context, dialogs: &mut Dialogs) {
+    pub fn obey(&mut self, command: Command) {
         match command {
             Command::PlayOrPause => (self.wish.playing, self.is_wish_new) = (!self.wish.playing, true),
             Command::Step => {
@@ -187,27 +221,16 @@ impl Workbench {
                 self.set(&SEED.spec, Some(Value::Count(self.settings().get(&SEED).wrapping_add(1))))
             }
             Command::PreviousRun => {
-                if let Some(previous) = self.previous_run.clone() {
-                    ((self.wish.run, self.wish.plan), self.is_wish_new) = (previous, true);
+                if let Some((number, record)) = self.previous_run.clone() {
+                    (self.wish.run, self.wish.plan, self.is_wish_new) =
+                        (number, Plan::going_on(record), true);
                 }
             }
             Command::SwitchMethod => {
                 let other = if self.settings().get(&METHOD).is_l1() { Method::Fsa } else { Method::Fase };
                 self.set(&METHOD.spec, Some(Method::to_value(other)));
             }
-            Command::Open => dialogs.pick(Purpose::Open, context),
-            Command::OpenPath => dialogs.ask(Purpose::Open),
-            Command::StartFrom => dialogs.pick(Purpose::StartFrom, context),
-            Command::Save => dialogs.pick(Purpose::Save, context),
-            Command::OpenMask => dialogs.pick(Purpose::Mask, context),
-            Command::OpenDictionary => dialogs.pick(Purpose::Dictionary, context),
-            Command::SaveAtPath => dialogs.ask(Purpose::Save),
-            Command::SwitchTheme => context.set_theme(if context.theme() == egui::Theme::Dark {
-                egui::Theme::Light
-            } else {
-                egui::Theme::Dark
-            }),
-            Command::Quit => context.send_viewport_cmd(egui::ViewportCommand::Close),
+            _ => unreachable!("the app obeys the rest"),
         }
     }
 
@@ -231,18 +254,14 @@ impl Workbench {
     }
 
     fn restart(&mut self, settings: Settings) {
-        let origin =
-            if self.wish.plan.saved().is_some() { Origin::Fresh } else { self.wish.plan.origin.clone() };
-        self.start(Plan { sources: self.wish.plan.sources.clone(), origin, settings });
+        self.start(Plan { settings, ..self.wish.plan.afresh() });
     }
 
     fn start(&mut self, plan: Plan) {
         if plan.sources != self.wish.plan.sources {
             self.apply(Action::Compare(Edit::Picture(None)));
         }
-        let has_other_data = plan.saved().is_some_and(|saved| saved.sources != plan.sources);
-        let text = "This model goes on with other data than it learned from.".to_owned();
-        self.notice = has_other_data.then_some(Notice { text, is_error: false });
+        self.notice = None;
         self.runs_started += 1;
         (self.wish.run, self.wish.plan, self.is_wish_new) = (self.runs_started, plan, true);
     }

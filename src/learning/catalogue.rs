@@ -1,9 +1,14 @@
 //! Every setting, in groups, and which of them apply when.
 
+use serde::{Deserialize, Deserializer};
+use serde_json::{Map, Value as Json};
+
 use super::{ACTIVATION, ATOMS, BATCH, ENCODER_DECAY, ENCODER_STEP, REPLACE, START, UPDATE, Update};
 use crate::coding::{METHOD, Method};
-use crate::data::{HOLD_OUT, PATCH, PATCHES, PREPARE, SEED, STRIDE};
+use crate::data::{BRUSH, DROPPED, HOLD_OUT, NOISE, PATCH, PATCHES, PREPARE, SEED, STRIDE};
+use crate::error::require;
 use crate::settings::{Settings, Spec};
+use crate::{Error, Result};
 
 /// The settings that decide the data and the first atoms. Changing one starts a new run.
 pub fn shape() -> Vec<&'static Spec> {
@@ -37,10 +42,44 @@ pub fn all() -> Vec<&'static Spec> {
     [coding(), training(), vec![&STRIDE.spec]].concat()
 }
 
+/// Every setting, with those that only the window has.
+fn with_windows() -> Vec<&'static Spec> {
+    [all(), vec![&NOISE.spec, &DROPPED.spec, &BRUSH.spec]].concat()
+}
+
 /// The setting with this key. Letter case, and `_` for `-`, do not matter.
-pub fn find(key: &str) -> Option<&'static Spec> {
-    let key = key.to_ascii_lowercase().replace('_', "-");
-    all().into_iter().find(|spec| spec.key == key)
+pub fn find(key: &str) -> Result<&'static Spec> {
+    find_among(key, &all())
+}
+
+fn find_among(key: &str, specs: &[&'static Spec]) -> Result<&'static Spec> {
+    let wanted = key.trim().to_ascii_lowercase().replace('_', "-");
+    specs.iter().copied().find(|spec| spec.key == wanted).ok_or_else(|| {
+        Error::Input(format!("there is no setting called `{key}`: `atomscope train --help` lists them"))
+    })
+}
+
+/// Keys among `specs`, with their values as they would be typed.
+pub(crate) fn parse(
+    entries: impl IntoIterator<Item = (String, String)>,
+    specs: &[&'static Spec],
+) -> Result<Settings> {
+    let mut settings = Settings::default();
+    for (key, text) in entries {
+        let spec = find_among(&key, specs)?;
+        require!(!settings.is_chosen(spec), "`{}` is given twice: remove one", spec.key);
+        settings.set(spec, spec.parse(&text)?)?;
+    }
+    Ok(settings)
+}
+
+/// Here, because a key means nothing without the catalogue.
+impl<'de> Deserialize<'de> for Settings {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+        let text = |value: Json| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        let entries = Map::deserialize(deserializer)?.into_iter().map(|(key, value)| (key, text(value)));
+        parse(entries, &with_windows()).map_err(serde::de::Error::custom)
+    }
 }
 
 /// The settings that act on a run that has these `settings`, and perhaps an encoder already.

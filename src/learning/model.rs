@@ -8,6 +8,7 @@ use super::trainer::unit_dictionary;
 use super::{Statistics, Upkeep};
 use crate::coding::{Coder, LAMBDA, METHOD, Method};
 use crate::data::{self, PatchShape, Picture, Preparation, Prepare};
+use crate::error::require;
 use crate::model::{Codes, Dictionary, Encoder};
 use crate::settings::Settings;
 use crate::{Error, Result};
@@ -23,6 +24,8 @@ pub struct Model {
     pub preparation: Arc<Preparation>,
     /// How an atom is laid out as a patch, if it is one.
     pub shape: Option<PatchShape>,
+    /// How an atom looks, if it is the row of a table of pictures.
+    pub tile: Option<PatchShape>,
     /// The settings last trained with.
     pub settings: Settings,
 }
@@ -31,6 +34,7 @@ impl Model {
     /// Bare p×d atoms. Signals are coded exactly as given, by `smo` unless another method is chosen.
     pub fn from_atoms(atoms: Array2<f32>) -> Result<Self> {
         Ok(Self {
+            tile: PatchShape::of_rows(atoms.view()),
             dictionary: Arc::new(Dictionary::new(atoms)?),
             encoder: None,
             preparation: Arc::new(Preparation::NONE),
@@ -64,11 +68,21 @@ impl Model {
         Ok(Self { dictionary, preparation, encoder: None, ..self.clone() })
     }
 
+    /// How to draw an atom as a picture; `None` if it is a curve.
+    pub fn layout(&self) -> Option<PatchShape> {
+        self.shape.or(self.tile).filter(|shape| shape.height > 1)
+    }
+
     /// The patches of `picture` that fit the atoms.
     pub fn patch_shape(&self, picture: &Picture) -> Result<PatchShape> {
         let length = self.dictionary.signal_length();
         let window = (picture.height() == 1).then_some(PatchShape { height: 1, width: length, channels: 1 });
-        self.shape.or(window).or(PatchShape::square(length)).ok_or_else(|| {
+        require!(
+            self.shape
+                .is_none_or(|shape| (shape.height == 1) == window.is_some() || length == shape.channels),
+            "one of it and the atoms is a picture, and the other a long signal: use a dictionary that was learned from its kind"
+        );
+        self.shape.or(window).or(self.tile).or(PatchShape::square(length)).ok_or_else(|| {
             Error::Input(format!(
                 "the atoms have {length} samples, so they are not square patches of a picture"
             ))

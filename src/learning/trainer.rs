@@ -11,13 +11,13 @@ use super::{
     UPDATE, Update, Upkeep,
 };
 use super::{block, catalogue, dual, encoder, gradient, ksvd, online, start};
-use crate::coding::{Coder, LAMBDA, METHOD, Method, Remarks};
-use crate::data::{self, Dataset, Purpose};
+use crate::coding::{Coder, K, LAMBDA, METHOD, Method, Remarks};
+use crate::data::{self, Dataset, PatchShape, Purpose};
 use crate::error::require;
 use crate::linalg::{self, vectorized};
 use crate::model::Dictionary;
 use crate::settings::{Settings, Spec, Value};
-use crate::{Cancel, Error, Result};
+use crate::{Cancel, Error, Result, memory};
 
 /// The most numbers in a dictionary: 1 GB, of which training holds several copies.
 const LARGEST_DICTIONARY: usize = 1 << 28;
@@ -37,11 +37,7 @@ impl Trainer {
     /// A run from the start that `settings` name.
     pub fn new(data: impl Into<Arc<Dataset>>, settings: &Settings) -> Result<Self> {
         let (data, count) = (data.into(), settings.get(&ATOMS));
-        let length = data.training.ncols();
-        require!(
-            count * length <= LARGEST_DICTIONARY,
-            "{count} atoms of {length} samples would not fit in memory: use fewer --atoms"
-        );
+        check_memory(&data, count, settings)?;
         let atoms = start::atoms(&data, settings);
         Self::starting_from(atoms, data, settings)
     }
@@ -63,6 +59,7 @@ impl Trainer {
             encoder: None,
             preparation: Arc::new(data.preparation.clone()),
             shape: data.shape,
+            tile: data.shape.is_none().then(|| PatchShape::of_rows(data.training.view())).flatten(),
             settings: settings.clone(),
         };
         let mut trainer =
@@ -123,6 +120,7 @@ impl Trainer {
                 spec.key
             )));
         }
+        check_memory(&self.data, self.model.dictionary.atom_count(), settings)?;
         let mut model = Model { settings: settings.clone(), ..self.model.clone() };
         let wants_new_encoder = match &model.encoder {
             Some(encoder) => encoder.activation != settings.get(&ACTIVATION),
@@ -213,6 +211,21 @@ impl Trainer {
         });
         data::gather(&data.training, &picks.collect::<Vec<_>>()).into()
     }
+}
+
+/// Training holds several copies of the atoms and of their Gram matrix, and a batch with its codes.
+fn check_memory(data: &Dataset, count: usize, settings: &Settings) -> Result<()> {
+    let (signals, length) = data.training.dim();
+    require!(
+        count * length <= LARGEST_DICTIONARY,
+        "{count} atoms of {length} samples are over the limit of 1 GB for a dictionary: use fewer --atoms"
+    );
+    let (batch, nonzeros) =
+        (batch_size(settings, count, signals), settings.get(&K).max(length / 4).min(count));
+    let numbers =
+        data.training.len() + 10 * count * length + 5 * count * count + batch * (length + 6 * nonzeros);
+    let what = format_args!("{count} atoms of {length} samples, in batches of {batch},");
+    memory::check(4 * numbers, what, "use fewer --atoms, or a smaller --batch")
 }
 
 pub(super) fn unit_dictionary(mut atoms: Array2<f32>) -> Result<Dictionary> {

@@ -47,7 +47,7 @@ pub struct Upkeep {
 }
 
 impl Upkeep {
-    pub(super) fn new(atoms: usize) -> Self {
+    pub(crate) fn new(atoms: usize) -> Self {
         Self { usage: vec![0.0; atoms], uses: vec![0; atoms], energies: vec![0.0; atoms], ..Self::default() }
     }
 

@@ -97,7 +97,7 @@ impl Dictionary {
         let wanted = self.signal_length();
         require!(
             length == wanted,
-            "the signals have {length} samples each, but the atoms have {wanted}: each must be one a row (see --transpose and --patch)"
+            "the signals have {length} samples each, but the atoms have {wanted}: each must be one a row (see --transpose, --dict-transpose and --patch)"
         );
         Ok(())
     }

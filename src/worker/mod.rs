@@ -2,7 +2,6 @@
 //! wanted, another what there is to show, and in both the newest wins. A small queue carries the
 //! news that must arrive.
 
-mod history;
 mod mailbox;
 mod preview;
 mod run;
@@ -15,7 +14,6 @@ use std::time::Duration;
 
 use crossbeam_channel::{Receiver, Sender};
 
-pub use self::history::{History, Mark};
 use self::mailbox::Mailbox;
 pub use self::preview::{Pane, Panes, PreviewJob, PreviewWish};
 pub use self::run::Snapshot;
@@ -32,7 +30,6 @@ pub enum News {
     /// The run with this number could not start, and the one before it goes on.
     Refused(u64, Error),
     Failed(Error),
-    Done(String),
 }
 
 /// Set while the user is waiting for a preview. Training then only creeps.
@@ -120,11 +117,7 @@ fn serve<J: Job>(job: &mut J, wished: &Receiver<J::Wish>, link: &Link<J::Shown>)
                 Err(_) => {}
             }
             let advanced = catch_unwind(AssertUnwindSafe(|| job.advance(&wish, link)));
-            match advanced.unwrap_or_else(|_| {
-                Err(Error::System(
-                    "the work stopped on a fault in Atomscope; the terminal has the details".into(),
-                ))
-            }) {
+            match advanced.unwrap_or_else(|_| Err(Error::fault())) {
                 Ok(true) | Err(Error::Cancelled) => {}
                 Ok(false) => break,
                 Err(error) => break link.tell(News::Failed(error)),

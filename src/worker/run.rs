@@ -1,15 +1,14 @@
-//! One run in the window: its trainer, its curves, and the snapshots that are taken of it.
+//! One run in the window: when it is measured, and the snapshots that are taken of it.
 
-use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::{GRACE, History, Link};
-use crate::coding::METHOD;
-use crate::experiment::{Plan, Preview, Probe, Tiles, Training};
-use crate::files::{self, Source};
-use crate::learning::{Model, Upkeep, catalogue};
-use crate::settings::{Settings, Spec, Value};
+use super::{GRACE, Link};
+use crate::data::Dataset;
+use crate::experiment::{Loaded, Probe, Record, Training};
+use crate::files::figure::Tiles;
+use crate::learning::{Model, catalogue};
+use crate::settings::{Settings, Spec};
 use crate::{Cancel, Error, Result};
 
 /// Repainting costs a core under software rendering, so reports come no faster than this.
@@ -19,34 +18,37 @@ const BETWEEN_REPORTS: Duration = Duration::from_millis(70);
 #[derive(Debug)]
 pub struct Snapshot {
     pub run: u64,
-    /// With the settings that are in force.
-    pub plan: Plan,
-    pub model: Model,
+    /// Whole, so that what is saved is what is seen, and saving never holds up the worker.
+    pub record: Arc<Record>,
     pub tiles: Option<Tiles>,
-    pub previews: Arc<Vec<Preview>>,
-    /// How many signals are trained on, and how many are held out.
-    pub signals: [usize; 2],
-    pub steps: usize,
-    pub seconds: f64,
+    pub data: Arc<Dataset>,
+    pub loaded: Arc<Loaded>,
     pub signals_a_second: f64,
-    pub upkeep: Upkeep,
     pub coherence: f32,
     pub safe_step: f32,
     pub auto_values: Vec<(&'static Spec, f64)>,
-    pub history: History,
     pub probe: Option<Arc<Probe>>,
     /// Why the run has stopped, until a setting changes.
     pub trouble: Option<Error>,
 }
 
+impl Snapshot {
+    pub fn model(&self) -> &Model {
+        &self.record.saved.model
+    }
+
+    pub fn steps(&self) -> usize {
+        self.record.saved.progress.steps
+    }
+}
+
 pub struct Run {
     pub number: u64,
-    plan: Plan,
     training: Training,
-    history: History,
+    /// The last that were asked for, even if they were refused.
+    wished: Settings,
     probe: Option<Arc<Probe>>,
     trouble: Option<Error>,
-    seconds: f64,
     signals_a_second: f64,
     /// Whether the probe is of other settings than those now in force.
     pub is_stale: bool,
@@ -58,55 +60,30 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn new(number: u64, mut plan: Plan, training: Training) -> Self {
-        let progress = training.trainer.progress();
-        plan.settings = training.trainer.model().settings.clone();
+    pub fn new(number: u64, training: Training) -> Self {
+        let (progress, seconds) = (training.trainer.progress(), training.past.seconds);
         Self {
             number,
-            plan,
-            history: History::default(),
+            wished: training.trainer.model().settings.clone(),
             probe: None,
             trouble: None,
-            seconds: 0.0,
-            signals_a_second: 0.0,
+            signals_a_second: if seconds > 0.0 { progress.signals_seen as f64 / seconds } else { 0.0 },
             is_stale: true,
             measured: (Instant::now(), Duration::ZERO),
             steps_when_measured: progress.steps,
             signals_when_measured: progress.signals_seen,
-            seconds_when_measured: 0.0,
+            seconds_when_measured: seconds,
             training,
         }
     }
 
     pub fn steer(&mut self, wished: &Settings) {
-        let (old, trainer) = (self.plan.settings.clone(), &mut self.training.trainer);
-        // A start from a file decides some of the shape, which the wish may not know yet.
-        let new = wished.clone().overlaid(&old.only(&catalogue::shape()));
-        if new == old {
-            return;
+        // The data or a file of atoms decides some of the shape, which the wish may not know yet.
+        let new = wished.clone().overlaid(&self.wished.only(&catalogue::shape()));
+        if new != self.wished {
+            self.trouble = self.training.steer(&new).err();
+            (self.wished, self.is_stale) = (new, true);
         }
-        self.trouble = trainer.steer(&new).err();
-        let mut changed = catalogue::differences(
-            catalogue::in_training(&new, trainer.model().encoder.is_some()),
-            &old,
-            &new,
-        );
-        if changed.contains(&&METHOD.spec) {
-            changed = vec![&METHOD.spec];
-        }
-        for spec in changed {
-            let resolved = |value| match (value, trainer.auto_value(spec)) {
-                (Value::Auto, Some(number)) => Value::rounded(number as f32, 3),
-                _ => value,
-            };
-            self.history.mark(
-                trainer.progress().steps,
-                spec,
-                resolved(old.value(spec)),
-                resolved(new.value(spec)),
-            );
-        }
-        (self.plan.settings, self.is_stale) = (new, true);
     }
 
     pub fn has_stopped(&self) -> bool {
@@ -114,9 +91,8 @@ impl Run {
     }
 
     pub fn step(&mut self, cancel: &Cancel) -> Result<()> {
-        let started = Instant::now();
-        match self.training.trainer.step_until(cancel) {
-            Ok(_) => self.seconds += started.elapsed().as_secs_f64(),
+        match self.training.step(cancel) {
+            Ok(()) => {}
             Err(Error::Cancelled) => return Err(Error::Cancelled),
             Err(error) => (self.trouble, self.is_stale) = (Some(error), true),
         }
@@ -133,62 +109,47 @@ impl Run {
     }
 
     pub fn measure(&mut self, link: &Link<Snapshot>) -> Result<()> {
-        let (started, trainer) = (Instant::now(), &self.training.trainer);
+        let started = Instant::now();
         if self.trouble.is_none() {
-            match Probe::of(trainer, &link.cancel.after(GRACE)) {
-                Ok(probe) => {
-                    self.history.add(self.seconds, probe.measurement);
-                    self.probe = Some(Arc::new(probe));
-                }
+            match self.training.measure(&link.cancel.after(GRACE)) {
+                Ok(probe) => self.probe = Some(Arc::new(probe)),
                 Err(Error::Cancelled) => return Err(Error::Cancelled),
                 Err(error) => self.trouble = Some(error),
             }
         }
-        let progress = trainer.progress();
-        if self.seconds > self.seconds_when_measured {
+        let (progress, seconds) = (self.training.trainer.progress(), self.training.past.seconds);
+        if seconds > self.seconds_when_measured {
             let rate = (progress.signals_seen - self.signals_when_measured) as f64
-                / (self.seconds - self.seconds_when_measured);
-            self.signals_a_second +=
-                (rate - self.signals_a_second) * if self.seconds < 1.0 { 1.0 } else { 0.2 };
+                / (seconds - self.seconds_when_measured);
+            self.signals_a_second += (rate - self.signals_a_second) * if seconds < 1.0 { 1.0 } else { 0.2 };
         }
         (self.steps_when_measured, self.signals_when_measured) = (progress.steps, progress.signals_seen);
-        (self.seconds_when_measured, self.is_stale) = (self.seconds, false);
+        (self.seconds_when_measured, self.is_stale) = (seconds, false);
         link.show(self.snapshot());
         self.measured = (Instant::now(), started.elapsed());
         Ok(())
     }
 
     fn snapshot(&self) -> Snapshot {
-        let trainer = &self.training.trainer;
-        let (model, data) = (trainer.model(), trainer.data());
+        let (trainer, model) = (&self.training.trainer, self.training.trainer.model());
         let atoms = model.dictionary.atoms();
         Snapshot {
             run: self.number,
-            plan: self.plan.clone(),
-            model: model.clone(),
-            tiles: Tiles::of(&atoms.rows().into_iter().collect::<Vec<_>>(), model.shape),
-            previews: Arc::clone(&self.training.previews),
-            signals: [data.training.nrows(), data.held_out.nrows()],
-            steps: trainer.progress().steps,
-            seconds: self.seconds,
+            record: Arc::new(self.training.record()),
+            tiles: model
+                .layout()
+                .map(|shape| Tiles::of(&atoms.rows().into_iter().collect::<Vec<_>>(), shape)),
+            data: Arc::clone(trainer.data()),
+            loaded: Arc::clone(&self.training.loaded),
             signals_a_second: self.signals_a_second,
-            upkeep: trainer.progress().upkeep.clone(),
             coherence: model.dictionary.coherence(),
             safe_step: model.dictionary.safe_step(),
             auto_values: catalogue::all()
                 .into_iter()
                 .filter_map(|spec| Some((spec, trainer.auto_value(spec)?)))
                 .collect(),
-            history: self.history.clone(),
             probe: self.probe.clone(),
             trouble: self.trouble.clone(),
         }
-    }
-
-    pub fn save(&self, path: &Path) -> Result<String> {
-        let sources = self.training.sources();
-        files::check_output(path, &sources.iter().filter_map(Source::path).collect::<Vec<_>>())?;
-        self.training.save(path)?;
-        Ok(format!("Saved step {} as {}", self.training.trainer.progress().steps, path.display()))
     }
 }

@@ -1,6 +1,5 @@
-//! The training worker: starts, steers, steps and saves runs as the window wishes.
+//! The training worker: starts, steers and steps runs as the window wishes.
 
-use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
@@ -18,10 +17,8 @@ pub struct TrainingWish {
     pub run: u64,
     pub plan: Plan,
     pub playing: bool,
-    /// Counts that only grow: each increase asks for one more step, or for one more saving.
+    /// Each increase asks for one more step.
     pub single_steps: u64,
-    pub saves: u64,
-    pub save_as: PathBuf,
 }
 
 pub struct TrainingJob {
@@ -29,7 +26,6 @@ pub struct TrainingJob {
     previous: Option<Run>,
     refused: Option<u64>,
     single_steps: u64,
-    saves: u64,
     right_of_way: RightOfWay,
     last_step: Instant,
 }
@@ -41,7 +37,6 @@ impl TrainingJob {
             previous: None,
             refused: None,
             single_steps: 0,
-            saves: 0,
             right_of_way,
             last_step: Instant::now(),
         }
@@ -55,9 +50,7 @@ impl TrainingJob {
             self.current.iter_mut().for_each(|run| run.is_stale = true);
         } else if !is_wished(&self.current) && self.refused != Some(wish.run) {
             match Training::new(&wish.plan, &link.cancel) {
-                Ok(training) => {
-                    self.previous = self.current.replace(Run::new(wish.run, wish.plan.clone(), training))
-                }
+                Ok(training) => self.previous = self.current.replace(Run::new(wish.run, training)),
                 Err(Error::Cancelled) => return Err(Error::Cancelled),
                 Err(error) => {
                     self.refused = Some(wish.run);
@@ -74,10 +67,6 @@ impl Job for TrainingJob {
     type Shown = Snapshot;
 
     fn advance(&mut self, wish: &TrainingWish, link: &Link<Snapshot>) -> Result<bool> {
-        if let Some(run) = self.current.as_ref().filter(|_| self.saves < wish.saves) {
-            link.tell(run.save(&wish.save_as).map_or_else(News::Failed, News::Done));
-        }
-        self.saves = wish.saves;
         self.switch_run(wish, link)?;
         let Some(run) = self.current.as_mut().filter(|run| run.number == wish.run) else { return Ok(false) };
         run.steer(&wish.plan.settings);

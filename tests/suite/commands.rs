@@ -2,7 +2,7 @@
 
 use std::process::{Command, Output};
 
-use atomscope::files::{self, Source, Table};
+use atomscope::files::Source;
 use ndarray::{Array2, array};
 use serde_json::Value;
 use tempfile::TempDir;
@@ -17,7 +17,7 @@ impl Desk {
         let desk = Self(tempfile::tempdir().unwrap());
         write_table(&desk.path("eye.npy"), &Array2::eye(2));
         write_table(&desk.path("signals.npy"), &array![[3.0, 1.0], [0.25, -2.0], [0.0, 0.0]]);
-        files::write_png(&desk.path("scene.png"), &scene(40, 52, 1), [0.0, 1.0]).unwrap();
+        write_picture(&desk.path("scene.png"), &scene(40, 52, 1));
         desk
     }
 
@@ -53,10 +53,7 @@ const SMALL: &str = "--patch 5 --atoms 30 --steps 20";
 fn encode_writes_the_codes_and_reports_their_scores() {
     let desk = Desk::new();
     let report = desk.json("encode signals.npy --dict eye.npy --out codes.npy --lambda 0.5");
-    assert_eq!(
-        Table::open(&desk.path("codes.npy"), false).unwrap().read_all().unwrap(),
-        array![[2.5, 0.5], [0.0, -1.5], [0.0, 0.0]]
-    );
+    assert_eq!(read_table(&desk.path("codes.npy")), array![[2.5, 0.5], [0.0, -1.5], [0.0, 0.0]]);
     let wanted = [
         ("signals", 3.0),
         ("mse", 0.8125 / 3.0),
@@ -123,7 +120,7 @@ fn later_choices_win() {
 #[test]
 fn bad_usage_exits_with_2_and_names_the_cause() {
     let desk = Desk::new();
-    std::fs::write(desk.path("notes.png"), "not a picture").unwrap();
+    std::fs::write(desk.path("notes.png"), "neither a picture").unwrap();
     std::fs::write(desk.path("typo.toml"), "lamda = 1").unwrap();
     write_table(&desk.path("flat.npy"), &Array2::zeros((9, 4)));
     let encode = "encode signals.npy --dict eye.npy --out codes.npz";
@@ -148,7 +145,7 @@ fn bad_usage_exits_with_2_and_names_the_cause() {
         &["--patch is 3", "has 2"],
     );
     desk.assert_refused("train missing.png --out model.npz", &["missing.png"]);
-    desk.assert_refused("train notes.png --out model.npz", &["notes.png", "not a picture"]);
+    desk.assert_refused("train notes.png --out model.npz", &["notes.png", "neither a picture"]);
     desk.assert_refused("train flat.npy --out model.npz", &["flat.npy", "flat"]);
     desk.assert_refused("train scene.png --patch 41 --out model.npz", &["scene.png", "smaller"]);
     desk.assert_refused("train scene.png signals.npy --out model.npz", &["mixed"]);

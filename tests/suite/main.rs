@@ -2,12 +2,15 @@
 
 mod cases;
 mod commands;
+mod exports;
 mod fixed_k;
+mod inputs;
 mod lasso;
 mod models;
 mod pictures;
 mod restoring;
 mod support;
+mod tables;
 mod training;
 #[cfg(feature = "gui")]
 mod window;

@@ -1,10 +1,9 @@
-//! Model files and tables.
+//! Model files.
 
 use std::path::Path;
 
 use atomscope::experiment::Plan;
-use atomscope::files::{self, Table};
-use ndarray::array;
+use atomscope::files;
 use rand::RngExt;
 
 use crate::support::*;
@@ -72,56 +71,5 @@ fn a_damaged_model_is_refused_or_read_as_it_was() {
             }
             Err(error) => assert!(error.to_string().contains("damaged.npz")),
         }
-    }
-}
-
-#[test]
-fn tables_of_any_type_order_and_byte_order_read_alike() {
-    let folder = tempfile::tempdir().unwrap();
-    let (path, wanted) = (folder.path().join("TABLE.NPY"), array![[1.0_f32, 2.0, 3.0], [4.0, 5.0, 6.0]]);
-    type Bytes = fn(f32) -> Vec<u8>;
-    let kinds: [(&str, Bytes); 6] = [
-        ("<f4", |value| value.to_le_bytes().to_vec()),
-        (">f4", |value| value.to_be_bytes().to_vec()),
-        (">f8", |value| f64::from(value).to_be_bytes().to_vec()),
-        ("|u1", |value| vec![value as u8]),
-        (">i2", |value| (value as i16).to_be_bytes().to_vec()),
-        ("<i8", |value| (value as i64).to_le_bytes().to_vec()),
-    ];
-    for (kind, bytes) in kinds {
-        for by_columns in [false, true] {
-            let stored = if by_columns { wanted.t() } else { wanted.view() };
-            write_npy(
-                &path,
-                kind,
-                by_columns,
-                "(2, 3)",
-                &stored.iter().flat_map(|&value| bytes(value)).collect::<Vec<_>>(),
-            );
-            assert_eq!(Table::open(&path, false).unwrap().read_all().unwrap(), wanted, "{kind}");
-            assert_eq!(Table::open(&path, true).unwrap().read_all().unwrap(), wanted.t(), "{kind}");
-        }
-    }
-}
-
-#[test]
-fn a_bad_table_is_refused_with_the_cause() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("bad.npy");
-    let with_nan: Vec<u8> =
-        [1.0, 2.0, 3.0, 4.0, f32::NAN, 6.0].iter().flat_map(|value| value.to_le_bytes()).collect();
-    let cases = [
-        ("<f4", "(2, 3)", "row 2, column 2 is NaN"),
-        ("<f4", "(3, 3)", "cut short"),
-        ("<f4", "(1000000, 1000000)", "cut short"),
-        ("<f4", "(4294967296, 4294967296)", "bad.npy"),
-        ("<f4", "(0, 3)", "empty"),
-        ("<f4", "(1, 2, 3)", "one signal a row"),
-        ("<c8", "(1, 3)", "real numbers"),
-    ];
-    for (kind, shape, cause) in cases {
-        write_npy(&path, kind, false, shape, &with_nan[..if shape == "(3, 3)" { 16 } else { 24 }]);
-        let message = Table::open(&path, false).and_then(Table::read_all).unwrap_err().to_string();
-        assert!(message.contains("bad.npy") && message.contains(cause), "{shape}: {message}");
     }
 }

@@ -172,7 +172,11 @@ fn denoise_keeps_the_files_depth_colour_and_transparency() {
             );
         }
         let error = |name: &str| {
-            let picture = files::Editable::read(&desk.path(&format!("{name}.{extension}"))).unwrap().picture;
+            let picture = files::Editable::read(&atomscope::files::Source::file(
+                desk.path(&format!("{name}.{extension}")),
+            ))
+            .unwrap()
+            .picture;
             Quality::pixel_mse(&picture, &clean.with_channels(picture.channels()))
         };
         assert!(error("clean") < error("noisy") / 3.0, "{:?}", before.color());
@@ -206,7 +210,7 @@ fn inpaint_changes_only_what_the_mask_marks() {
             assert!(pixel[0].abs_diff(clean[(x, y)][0]) <= if is_missing(x, y) { 60 } else { 0 });
         }
     }
-    files::write_png(&desk.path("small.png"), &scene(9, 9, 1), [0.0, 1.0]).unwrap();
+    write_picture(&desk.path("small.png"), &scene(9, 9, 1));
     image::GrayImage::from_pixel(52, 40, [255].into()).save(desk.path("white.png")).unwrap();
     desk.assert_refused(
         "inpaint holes.png --mask small.png --out filled.png",
@@ -240,7 +244,7 @@ fn a_long_signal_is_compared_and_denoised() {
         (Desk::new(), Array2::from_shape_fn((1, 3000), |(_, at)| 100.0 * (at as f32 / 9.0).sin()));
     write_table(&desk.path("noisy.npy"), &(&clean + gaussian(1, 3000, 1) * 10.0));
     desk.json("denoise noisy.npy --out clean.npy --atoms 40 --steps 40");
-    let denoised = files::Table::open(&desk.path("clean.npy"), false).unwrap().read_all().unwrap();
+    let denoised = read_table(&desk.path("clean.npy"));
     assert!((denoised - clean).pow2().mean().unwrap() < 25.0);
     assert!(
         desk.json("compare noisy.npy --out results --patch 24 --atoms 40 --steps 40")["results"][0]["psnr"]

@@ -1,12 +1,12 @@
 //! Seeded problems of every awkward kind, and plain double-precision truths to hold codes against.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use atomscope::Cancel;
 use atomscope::coding::{Coded, Coder};
 use atomscope::data::Picture;
 use atomscope::experiment::{Atoms, Comparison, Entrant, Outcome, Plan, Training};
-use atomscope::files::{SAMPLES, Source};
+use atomscope::files::{SAMPLES, Source, Table};
 use atomscope::learning::catalogue;
 use atomscope::model::Dictionary;
 use atomscope::settings::Settings;
@@ -227,4 +227,25 @@ pub fn scene(height: usize, width: usize, channels: usize) -> Picture {
         0.35 + 0.2 * wave + if 2 * column > width + row / 2 { 0.3 } else { 0.0 }
     };
     Picture::new(ndarray::Array3::from_shape_fn((height, width, channels), sample)).unwrap()
+}
+
+pub fn read_table(path: &Path) -> Array2<f32> {
+    Table::open(&Source::file(path)).and_then(Table::read_all).unwrap()
+}
+
+/// As 8-bit PNG.
+pub fn write_picture(path: &Path, picture: &Picture) {
+    let black = Picture::new(ndarray::Array3::zeros((1, 1, 1))).unwrap();
+    atomscope::files::write_png(path, picture, &black).unwrap();
+}
+
+pub fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data").join(name)
+}
+
+pub fn fixtures(folder: &str) -> Vec<PathBuf> {
+    let mut paths: Vec<_> =
+        std::fs::read_dir(fixture(folder)).unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    paths
 }

@@ -1,10 +1,12 @@
 //! Rebuilding, denoising and inpainting a picture from the codes of its patches.
 
+mod compared;
 mod comparison;
 mod patch_coder;
 mod problem;
 mod rebuild;
 mod recipe;
 
+pub use compared::Compared;
 pub use comparison::{Atoms, Comparison, ERROR_SCALE, Entrant, Outcome};
-pub use problem::{DROPPED, Damage, NOISE, Problem, Task};
+pub use problem::{Damage, Problem, Task};

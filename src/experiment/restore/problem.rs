@@ -3,9 +3,9 @@
 use std::sync::{Arc, OnceLock};
 
 use crate::Result;
-use crate::data::{Mask, Picture, Stroke};
+use crate::data::{DROPPED, Mask, NOISE, Picture, Stroke};
 use crate::files::Source;
-use crate::settings::{Range, Setting, Settings, Spec, Value, choices};
+use crate::settings::{Settings, choices};
 
 choices! {
     /// What the coders are asked to do.
@@ -19,28 +19,8 @@ choices! {
     }
 }
 
-/// The noise that is added for an experiment.
-pub static NOISE: Setting<f32> = Setting::new(Spec {
-    key: "noise",
-    symbol: "σ",
-    name: "noise added",
-    meaning: "The standard deviation of the noise added, where white is 255. At 0 the picture is taken to be noisy already, and σ is estimated.",
-    range: Range::Number { allowed: [0.0, 1000.0], usual: [0.0, 75.0] },
-    default: Value::Number(25.0),
-});
-
-/// The share of pixels that is dropped for an experiment.
-pub static DROPPED: Setting<f32> = Setting::new(Spec {
-    key: "dropped",
-    symbol: "",
-    name: "share dropped at random",
-    meaning: "The share of the pixels that goes missing at random, besides those painted over.",
-    range: Range::Number { allowed: [0.0, 0.99], usual: [0.0, 0.9] },
-    default: Value::Number(0.5),
-});
-
 /// What is done to a picture for an experiment.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Damage {
     /// Which kind applies.
     pub task: Task,
@@ -63,8 +43,10 @@ pub struct Problem {
     pub sigma: Option<f32>,
     /// For inpainting.
     pub mask: Option<Mask>,
-    /// Black and white. Results are clipped to these.
+    /// Results are clipped to these.
     pub range: [f32; 2],
+    /// What is shown as black and white, and what noise and errors are measured against.
+    pub levels: [f32; 2],
     /// `observed` for atoms of the other number of channels, made once for all coders.
     other_planes: OnceLock<Vec<Picture>>,
 }
@@ -72,8 +54,16 @@ pub struct Problem {
 impl Problem {
     /// To rebuild `picture` as it is.
     pub fn rebuilding(picture: Arc<Picture>) -> Self {
-        let (range, truth) = (picture.range(), Some(Arc::clone(&picture)));
-        Self { observed: picture, truth, sigma: None, mask: None, range, other_planes: OnceLock::new() }
+        let (range, levels, truth) = (picture.range(), picture.levels(), Some(Arc::clone(&picture)));
+        Self {
+            observed: picture,
+            truth,
+            sigma: None,
+            mask: None,
+            range,
+            levels,
+            other_planes: OnceLock::new(),
+        }
     }
 
     /// To take noise out of a `noisy` picture. With no `sigma`, it is estimated.
@@ -121,9 +111,23 @@ impl Problem {
         self.sigma == Some(0.0) || is_complete || self.observed.span() == 0.0
     }
 
+    /// Whether it has noise or holes.
+    pub fn is_damaged(&self) -> bool {
+        self.sigma.is_some() || self.mask.is_some()
+    }
+
+    /// What to call the picture that the coders are given.
+    pub fn name(&self) -> &'static str {
+        match (self.sigma, &self.mask) {
+            (Some(_), _) => "Noisy",
+            (_, Some(_)) => "With holes",
+            _ => "Original",
+        }
+    }
+
     /// From black to white.
     pub fn peak(&self) -> f32 {
-        self.range[1] - self.range[0]
+        self.levels[1] - self.levels[0]
     }
 
     /// What atoms of so many `channels` code: grey atoms take each channel of a colour picture in turn.

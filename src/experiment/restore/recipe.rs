@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Problem;
 use crate::Result;
-use crate::coding::{MAX_ERROR, METHOD, Method};
+use crate::coding::{LAMBDA, MAX_ERROR, METHOD, Method};
 use crate::data::{HOLD_OUT, PATCH, PATCHES, PREPARE, PatchShape, Prepare};
 use crate::experiment::{Origin, Plan};
 use crate::files::Source;
@@ -29,7 +29,11 @@ impl Problem {
             // These codes are so quick to find that a step's fixed costs would outweigh a smaller batch.
             suited = suited.with(&BATCH, 512)?;
         }
-        let settings = suited.overlaid(chosen);
+        let mut settings = suited.overlaid(chosen);
+        if self.mask.is_some() {
+            // That λ is for the masked patches, which are in other units than the run's.
+            settings.reset(&LAMBDA.spec);
+        }
         let shape = PatchShape::for_picture(&self.observed, settings.get(&PATCH));
         // Grey atoms inpaint a colour picture as well as colour atoms do, and several times faster.
         let in_grey = self.mask.as_ref().map(|_| Arc::new(self.observed.with_channels(1).into_owned()));

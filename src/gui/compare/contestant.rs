@@ -1,23 +1,22 @@
 //! A pane's name, colour and figures, as every view of the comparison gives them.
 
-use egui::{Color32, RichText, Ui};
+use egui::{RichText, Ui};
 
 use crate::experiment::Outcome;
+use crate::files::figure::Ink;
 use crate::gui::theme::Palette;
-use crate::gui::{numbers, widgets};
+use crate::gui::widgets;
+use crate::numbers;
 use crate::worker::{Pane, Panes};
 
 pub struct Contestant<'a> {
     pub name: String,
-    pub colour: Color32,
-    /// A method that is there twice keeps its colour, and its later curves are dashed.
-    pub is_repeat: bool,
     pub pane: &'a Pane,
     is_final: bool,
 }
 
 impl<'a> Contestant<'a> {
-    pub fn all(panes: &'a Panes, is_current: bool, palette: &Palette) -> Vec<Self> {
+    pub fn all(panes: &'a Panes, is_current: bool) -> Vec<Self> {
         let contestant = |(index, pane): (usize, &'a Pane)| {
             let earlier = panes.panes[..index].iter().filter(|other| other.method == pane.method).count();
             let name = if earlier > 0 {
@@ -25,13 +24,7 @@ impl<'a> Contestant<'a> {
             } else {
                 pane.method.label().to_owned()
             };
-            Self {
-                name,
-                colour: palette.method(pane.method),
-                is_repeat: earlier > 0,
-                pane,
-                is_final: is_current && pane.share_done >= 1.0,
-            }
+            Self { name, pane, is_final: is_current && pane.share_done >= 1.0 }
         };
         panes.panes.iter().enumerate().map(contestant).collect()
     }
@@ -49,7 +42,7 @@ impl<'a> Contestant<'a> {
 
     /// Its header and two lines of figures, or why it has none.
     pub fn figures(&self, ui: &mut Ui) {
-        widgets::header(ui, Some(self.colour), &self.name, |ui| {
+        widgets::header(ui, Some(Palette::of(ui).ink(Ink::Of(self.pane.method))), &self.name, |ui| {
             if let Some(psnr) = self.psnr() {
                 widgets::headline(ui, psnr).on_hover_text(
                     "PSNR against the original. It is provisional, and grey, until every patch is coded.",

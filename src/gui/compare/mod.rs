@@ -1,7 +1,6 @@
 //! The Compare tab: one picture, and what several coders make of it.
 
 mod contestant;
-mod curves;
 mod overlay;
 mod setup;
 mod side_by_side;
@@ -9,25 +8,29 @@ mod sidebar;
 mod signal;
 mod viewer;
 
-use egui::{Align, Layout, Ui};
+use std::ops::Range;
+use std::sync::Arc;
+
+use egui::{Align, Layout, Rect, Ui};
+use serde::{Deserialize, Serialize};
 
 use self::contestant::Contestant;
 use self::overlay::Overlay;
 pub use self::setup::{Edit, Setup};
-use self::sidebar::BRUSH;
 pub use self::sidebar::show as sidebar;
 use self::viewer::{Layer, Tone, Viewer};
 use super::action::{Action, Actions};
-use super::numbers;
+use super::chart;
 use super::theme::Palette;
 use super::widgets::{self, GAP};
 use super::workbench::Workbench;
 use crate::coding::K;
-use crate::data::Picture;
-use crate::experiment::Problem;
+use crate::data::{BRUSH, Picture};
+use crate::experiment::{Compared, Export, Problem};
+use crate::numbers;
 use crate::worker::Panes;
 
-#[derive(Clone, Copy, PartialEq, Default)]
+#[derive(Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
 enum View {
     #[default]
     SideBySide,
@@ -35,7 +38,7 @@ enum View {
     Flicker,
 }
 
-#[derive(Clone, Copy, PartialEq, Default)]
+#[derive(Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
 enum Map {
     #[default]
     Errors,
@@ -47,13 +50,23 @@ struct Scene<'a> {
     panes: &'a Panes,
     problem: &'a Problem,
     contestants: Vec<Contestant<'a>>,
+    /// Those that have an answer.
+    compared: Compared,
     /// Its width in pixels, when a mask can be painted.
     brush: Option<f32>,
 }
 
 impl<'a> Scene<'a> {
-    fn is_damaged(&self) -> bool {
-        self.problem.sigma.is_some() || self.problem.mask.is_some()
+    fn of(workbench: &'a Workbench) -> Option<Self> {
+        let (panes, setup) = (workbench.panes.as_ref()?, &workbench.setup);
+        let (problem, contestants) =
+            (panes.problem.as_ref().ok()?, Contestant::all(panes, setup.is_current(panes)));
+        let results =
+            contestants.iter().filter_map(|one| Some((one.name.clone(), one.pane.outcome.clone().ok()??)));
+        let compared =
+            Compared { name: panes.name.clone(), problem: Arc::clone(problem), results: results.collect() };
+        let brush = problem.mask.as_ref().map(|_| setup.damage.settings.get(&BRUSH) as f32);
+        Some(Self { panes, problem, contestants, compared, brush })
     }
 
     fn layer(&self, name: String, picture: &'a Picture) -> Layer<'a> {
@@ -62,21 +75,16 @@ impl<'a> Scene<'a> {
             picture,
             holes: None,
             version: self.panes.version,
-            tone: Tone::Plain(self.problem.range),
+            tone: Tone::Plain(self.problem.levels),
         }
     }
 
     /// What the coders are given.
     fn given(&self) -> Layer<'a> {
-        let name = match (self.problem.sigma, &self.problem.mask) {
-            (Some(_), _) => "Noisy",
-            (_, Some(_)) => "With holes",
-            _ => "Original",
-        };
         Layer {
             holes: self.problem.mask.as_ref(),
             version: self.panes.number,
-            ..self.layer(name.to_owned(), &self.problem.observed)
+            ..self.layer(self.problem.name().to_owned(), &self.problem.observed)
         }
     }
 
@@ -92,28 +100,23 @@ impl<'a> Scene<'a> {
     }
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct CompareTab {
     view: View,
     map: Map,
     viewer: Viewer,
     overlay: Overlay,
+    /// The samples of a long signal that are in view.
+    span: Option<Range<usize>>,
 }
 
 impl CompareTab {
     pub fn show(&mut self, ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
-        let (Some(panes), setup) = (&workbench.panes, &workbench.setup) else { return };
-        let problem = match &panes.problem {
-            Ok(problem) => problem,
-            Err(error) => return widgets::banner(ui, Palette::of(ui).trouble, &error.to_string(), |_| {}),
-        };
-        let brush = problem.mask.as_ref().map(|_| setup.damage.settings.get(&BRUSH) as f32);
-        let scene = Scene {
-            panes,
-            problem,
-            contestants: Contestant::all(panes, setup.is_current(panes), Palette::of(ui)),
-            brush,
-        };
+        if let Some(Err(error)) = workbench.panes.as_ref().map(|panes| &panes.problem) {
+            return widgets::banner(ui, Palette::of(ui).trouble, &error.to_string(), |_| {});
+        }
+        let Some(scene @ Scene { problem, .. }) = Scene::of(workbench) else { return };
         let is_signal = problem.observed.height() == 1;
         if !is_signal {
             self.toolbar(ui);
@@ -121,12 +124,12 @@ impl CompareTab {
         let mut stage = ui.available_rect_before_wrap();
         if problem.truth.is_some() && (self.view == View::SideBySide || is_signal) {
             let below = stage.with_min_y(stage.bottom() - (0.24 * stage.height()).max(130.0));
-            let has_k = setup.equal_sparsity && !scene.is_damaged();
-            curves::show(ui, below, &scene, has_k.then(|| workbench.settings().get(&K)));
+            let has_k = workbench.setup.equal_sparsity && !scene.problem.is_damaged();
+            curves(ui, below, &scene, has_k.then(|| workbench.settings().get(&K)));
             stage.max.y = below.top() - GAP;
         }
         if is_signal {
-            signal::show(ui, stage, &scene);
+            signal::show(ui, stage, &scene, &mut self.span);
         } else if self.view == View::SideBySide {
             let strokes = side_by_side::show(ui, stage, &scene, self.map, &mut self.viewer);
             actions.extend((!strokes.is_empty()).then(|| Action::Compare(Edit::Paint(strokes))));
@@ -135,6 +138,28 @@ impl CompareTab {
                 self.overlay.show(ui, &scene, self.view, &mut self.viewer)
             });
         }
+    }
+
+    pub fn exports(&self, workbench: &Workbench) -> Vec<Export> {
+        let Some(Scene { compared, .. }) =
+            Scene::of(workbench).filter(|scene| !scene.compared.results.is_empty())
+        else {
+            return Vec::new();
+        };
+        let mut exports = vec![Export::Comparison(compared.clone())];
+        exports.extend((0..compared.results.len()).map(|index| Export::Result(compared.clone(), index)));
+        if compared.problem.truth.is_some() {
+            exports.push(Export::Plot("error-by-nonzeros".to_owned(), compared.error_by_nonzeros()));
+            exports.push(Export::Plot("error-by-time".to_owned(), compared.error_by_time()));
+        }
+        if let Some(span) = self
+            .span
+            .clone()
+            .filter(|span| compared.is_of_signal() && span.end <= compared.problem.observed.width())
+        {
+            exports.push(Export::Plot("in-view".to_owned(), compared.overlaid(span)));
+        }
+        exports
     }
 
     fn toolbar(&mut self, ui: &mut Ui) {
@@ -159,4 +184,23 @@ impl CompareTab {
         });
         ui.add_space(GAP - ui.spacing().item_spacing.y);
     }
+}
+
+/// What each coder's error costs: in non-zeros, and in time.
+fn curves(ui: &mut Ui, rect: Rect, scene: &Scene<'_>, k: Option<usize>) {
+    let mut by_nonzeros = scene.compared.error_by_nonzeros();
+    by_nonzeros.marks.extend(k.map(|k| (k as f64, format!("k = {k}"))));
+    let plots = [
+        (
+            by_nonzeros,
+            "The MSE of a sample of single patches, before overlaps are averaged. In inpainting, of the missing pixels alone",
+        ),
+        (
+            scene.compared.error_by_time(),
+            "The MSE of the whole picture, as more and more overlapping patches are coded",
+        ),
+    ];
+    widgets::columns(rect, 2)
+        .zip(plots)
+        .for_each(|(rect, (plot, meaning))| chart::card(ui, rect, &plot, meaning));
 }

@@ -11,6 +11,7 @@ use crate::gui::widgets;
 
 const FLICKER_SECONDS: f64 = 0.5;
 
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct Overlay {
     /// Which two, counting the contestants first.
     pair: [usize; 2],
@@ -34,7 +35,7 @@ impl Overlay {
             .problem
             .truth
             .as_ref()
-            .filter(|_| scene.is_damaged())
+            .filter(|_| scene.problem.is_damaged())
             .map(|truth| scene.layer("Original".to_owned(), truth));
         let layers: Vec<(Layer<'_>, String)> = results
             .chain([scene.given()].into_iter().chain(truth).map(|layer| (layer, String::new())))

@@ -1,18 +1,20 @@
 //! What is to be compared, and when to ask the preview worker for it.
 
+use serde::{Deserialize, Serialize};
+
 use crate::coding::{K, LAMBDA, MAX_ERROR, METHOD, Method};
-use crate::data::{PATCH, SEED, STRIDE, Stroke};
+use crate::data::{DROPPED, PATCH, SEED, STRIDE, Stroke};
 use crate::experiment::{Atoms, Damage, Entrant, Task};
-use crate::files::{SAMPLES, Source};
-use crate::gui::numbers;
+use crate::files::{Reading, SAMPLES, Source};
 use crate::gui::workbench::changed;
 use crate::learning::{ATOMS, Model};
+use crate::numbers;
 use crate::settings::{Settings, Spec, Value};
 use crate::worker::{Panes, PreviewWish, Snapshot};
 
 pub const MOST_PANES: usize = 4;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Dictionary {
     Live,
     Saved,
@@ -41,6 +43,7 @@ pub enum Edit {
 }
 
 /// Each task keeps its own contestants.
+#[derive(Serialize, Deserialize)]
 pub struct Lineup {
     /// Each pane's method, and whatever else differs from the run's settings.
     pub panes: Vec<Settings>,
@@ -58,16 +61,22 @@ struct Question {
     which: u64,
 }
 
+#[derive(Serialize, Deserialize)]
+#[serde(default)]
 pub struct Setup {
     /// `None` is the run's first picture.
     picture: Option<Source>,
     pub damage: Damage,
     lineups: [Lineup; 3],
+    #[serde(skip)]
     pub saved: Option<(String, Model)>,
+    #[serde(skip)]
     saved_count: u64,
     pub equal_sparsity: bool,
     /// What was last asked, of which step of the live run, and whether quietly.
+    #[serde(skip)]
     asked: Option<(Question, Option<usize>, bool)>,
+    #[serde(skip)]
     questions_asked: u64,
 }
 
@@ -99,15 +108,33 @@ impl Default for Setup {
     }
 }
 
+/// Each picture or long signal of a run, and each page of a stack.
+pub fn own_pictures(snapshot: &Snapshot) -> impl Iterator<Item = Source> {
+    let sources = snapshot.loaded.sources.iter().filter(|_| snapshot.model().shape.is_some());
+    sources.flat_map(|(source, pages)| {
+        let page = |page| source.read_as(Reading { page: Some(page), ..source.reading() });
+        (1..=*pages).map(move |number| if *pages == 1 { source.clone() } else { page(number) })
+    })
+}
+
 impl Setup {
     pub fn lineup(&self) -> &Lineup {
         &self.lineups[self.damage.task as usize]
     }
 
     pub fn picture(&self, snapshot: &Snapshot) -> Source {
-        let first =
-            || snapshot.model.shape.and(snapshot.previews.first()).map(|preview| preview.source.clone());
-        self.picture.clone().or_else(first).unwrap_or(Source::Sample(SAMPLES[0]))
+        self.picture.clone().or_else(|| own_pictures(snapshot).next()).unwrap_or(Source::Sample(SAMPLES[0]))
+    }
+
+    /// The files that it reads.
+    pub fn sources(&self) -> impl Iterator<Item = &Source> {
+        self.picture.iter().chain(&self.damage.mask)
+    }
+
+    /// Takes on a scene's setup. The counts go on, so that no old answer passes for a new one.
+    pub fn replace(&mut self, other: Self, saved: Option<(String, Model)>) {
+        *self =
+            Self { saved, saved_count: self.saved_count + 1, questions_asked: self.questions_asked, ..other };
     }
 
     pub fn edit(&mut self, edit: Edit) -> crate::Result<()> {
@@ -138,7 +165,7 @@ impl Setup {
             Edit::Paint(strokes) => self.damage.strokes.extend(strokes),
             Edit::Mask(source) => {
                 // A mask that is loaded is all that is missing, until more is asked for.
-                self.damage.settings = self.damage.settings.clone().with(&crate::experiment::DROPPED, 0.0)?;
+                self.damage.settings = self.damage.settings.clone().with(&DROPPED, 0.0)?;
                 (self.damage.mask, self.damage.task) = (Some(source), Task::Inpaint);
             }
             Edit::ClearMask => (self.damage.strokes, self.damage.mask) = (Vec::new(), None),
@@ -182,7 +209,7 @@ impl Setup {
         let (atoms, which, steps) = match (dictionary, &self.saved) {
             (Dictionary::Saved, Some((_, model))) => (Atoms::Given(model.clone()), self.saved_count, None),
             (Dictionary::Live | Dictionary::Saved, _) => {
-                (Atoms::Given(live.model.clone()), live.run, Some(live.steps))
+                (Atoms::Given(live.model().clone()), live.run, Some(live.steps()))
             }
             (Dictionary::Cosines, _) => (Atoms::Cosines, 0, None),
             (Dictionary::Own, _) => (Atoms::Learned, 0, None),

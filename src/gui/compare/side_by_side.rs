@@ -5,16 +5,14 @@ use egui::{Color32, Rect, Sense, Ui, UiBuilder, vec2};
 use super::viewer::{Layer, Tone, Viewer};
 use super::{Map, Scene};
 use crate::data::Stroke;
-use crate::experiment::ERROR_SCALE;
-use crate::files::error_colour;
+use crate::files::figure::heat_colour;
 use crate::gui::theme::Palette;
 use crate::gui::widgets;
 
 /// Returns any strokes that have just been painted.
 pub fn show(ui: &mut Ui, rect: Rect, scene: &Scene<'_>, map: Map, viewer: &mut Viewer) -> Vec<Stroke> {
     let top = match map {
-        Map::Errors if scene.problem.truth.is_none() => 3.0 * scene.problem.sigma.unwrap_or_default(),
-        Map::Errors => ERROR_SCALE * scene.problem.peak() * if scene.is_damaged() { 2.0 } else { 1.0 },
+        Map::Errors => scene.compared.largest_error(),
         Map::Nonzeros => {
             let most = scene
                 .contestants
@@ -112,7 +110,7 @@ fn colour_bar(ui: &mut Ui) {
     let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), 10.0), Sense::hover());
     let mut mesh = egui::Mesh::default();
     for share in (0..=32).map(|stop| stop as f32 / 32.0) {
-        let [red, green, blue] = error_colour(share);
+        let [red, green, blue] = heat_colour(share);
         for down in [0.0, 1.0] {
             mesh.colored_vertex(rect.lerp_inside(vec2(share, down)), Color32::from_rgb(red, green, blue));
         }

@@ -2,10 +2,11 @@
 
 use egui::{Button, RichText, Ui};
 
-use super::setup::{Dictionary, Edit, MOST_PANES, Setup};
+use super::setup::{Dictionary, Edit, MOST_PANES, Setup, own_pictures};
 use crate::coding::{K, LAMBDA, MAX_ERROR, METHOD, Method, NON_NEGATIVE};
-use crate::data::STRIDE;
-use crate::experiment::{DROPPED, NOISE, Task};
+use crate::data::{BRUSH, DROPPED, NOISE, STRIDE};
+use crate::experiment::Task;
+use crate::files::figure::Ink;
 use crate::files::{SAMPLES, Source};
 use crate::gui::action::{Action, Actions};
 use crate::gui::command::Command;
@@ -13,25 +14,15 @@ use crate::gui::control::{Controls, Owner};
 use crate::gui::theme::Palette;
 use crate::gui::widgets;
 use crate::gui::workbench::Workbench;
-use crate::settings::{Range, Setting, Settings, Spec, Typed, Value};
+use crate::settings::{Settings, Typed, Value};
 use crate::worker::Snapshot;
-
-/// Only the window has this setting.
-pub static BRUSH: Setting<usize> = Setting::new(Spec {
-    key: "brush",
-    symbol: "",
-    name: "brush width",
-    meaning: "In pixels. Drag over the first pane to paint pixels out.",
-    range: Range::Count { allowed: [1, 1000], usual: [1, 64] },
-    default: Value::Count(6),
-});
 
 pub fn show(ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
     let (Some(snapshot), setup) = (&workbench.snapshot, &workbench.setup) else { return };
     let shared = Controls { settings: workbench.settings(), snapshot: Some(snapshot), owner: Owner::Run };
     widgets::section(ui, "Picture");
     ui.horizontal(|ui| {
-        ui.menu_button(menu_title(&setup.picture(snapshot).name()), |ui| {
+        ui.menu_button(format!("{} ▾", widgets::shortened(&setup.picture(snapshot).name(), 18)), |ui| {
             pictures_menu(ui, snapshot, actions)
         });
         Command::Open.button(ui, actions);
@@ -66,14 +57,6 @@ pub fn show(ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
     if setup.lineup().panes.len() < MOST_PANES {
         ui.separator();
         actions.extend(methods_menu(ui, "Add a method ▾").map(Edit::AddPane).map(Action::Compare));
-    }
-}
-
-fn menu_title(name: &str) -> String {
-    if name.chars().count() > 18 {
-        format!("{}… ▾", name.chars().take(17).collect::<String>())
-    } else {
-        format!("{name} ▾")
     }
 }
 
@@ -120,7 +103,7 @@ fn dictionary(ui: &mut Ui, setup: &Setup, actions: &mut Actions) {
         ui,
         |ui| ui.label("Dictionary"),
         |ui| {
-            ui.menu_button(format!("{} ▾", current.chars().take(19).collect::<String>()), |ui| {
+            ui.menu_button(format!("{} ▾", widgets::shortened(current, 19)), |ui| {
                 for &(choice, name) in &choices {
                     if ui.selectable_label(choice == setup.lineup().dictionary, name).clicked() {
                         actions.push(Action::Compare(Edit::Dictionary(choice)));
@@ -136,7 +119,7 @@ fn dictionary(ui: &mut Ui, setup: &Setup, actions: &mut Actions) {
 fn coder(ui: &mut Ui, setup: &Setup, pane: usize, controls: &Controls<'_>, actions: &mut Actions) {
     let method = controls.settings.get(&METHOD);
     ui.horizontal(|ui| {
-        widgets::dot(ui, Palette::of(ui).method(method));
+        widgets::dot(ui, Palette::of(ui).ink(Ink::Of(method)));
         let chosen = methods_menu(ui, &format!("{} ▾", method.label()));
         actions.extend(chosen.map(|method| controls.set(&METHOD.spec, Some(Method::to_value(method)))));
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
@@ -174,14 +157,9 @@ fn methods_menu(ui: &mut Ui, title: &str) -> Option<Method> {
 }
 
 fn pictures_menu(ui: &mut Ui, snapshot: &Snapshot, actions: &mut Actions) {
-    let own = snapshot
-        .previews
-        .iter()
-        .filter(|preview| snapshot.model.shape.is_some() && preview.source.path().is_some());
+    let own = own_pictures(snapshot).filter(|source| source.path().is_some() || source.is_table()).take(1000);
     egui::ScrollArea::vertical().max_height(420.0).show(ui, |ui| {
-        for source in
-            own.map(|preview| preview.source.clone()).chain(SAMPLES.iter().copied().map(Source::Sample))
-        {
+        for source in own.chain(SAMPLES.iter().copied().map(Source::Sample)) {
             if ui.button(source.name()).clicked() {
                 actions.push(Action::Compare(Edit::Picture(Some(source))));
             }

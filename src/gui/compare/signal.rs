@@ -1,9 +1,12 @@
 //! A long signal and its results, as overlaid curves.
 
+use std::ops::Range;
+
 use egui::{Rect, Ui};
-use egui_plot::{Legend, Line, Plot};
+use egui_plot::{Legend, Plot};
 
 use super::Scene;
+use crate::gui::chart;
 use crate::gui::theme::Palette;
 use crate::gui::widgets::{self, GAP};
 
@@ -11,7 +14,7 @@ const FIGURES_HEIGHT: f32 = 84.0;
 /// At first this many samples show, so that the curves can be told apart.
 const FIRST_SPAN: usize = 1000;
 
-pub fn show(ui: &mut Ui, rect: Rect, scene: &Scene<'_>) {
+pub fn show(ui: &mut Ui, rect: Rect, scene: &Scene<'_>, span: &mut Option<Range<usize>>) {
     let (figures, curves) = rect.split_top_bottom_at_y(rect.top() + FIGURES_HEIGHT);
     for (index, (rect, contestant)) in
         widgets::columns(figures, scene.contestants.len()).zip(&scene.contestants).enumerate()
@@ -19,8 +22,8 @@ pub fn show(ui: &mut Ui, rect: Rect, scene: &Scene<'_>) {
         widgets::card(ui, rect, index, |ui| contestant.figures(ui));
     }
     widgets::card(ui, curves.with_min_y(curves.top() + GAP), "signal", |ui| {
-        let (palette, given, columns) = (Palette::of(ui), scene.given(), ui.available_width() as usize);
-        let length = given.picture.width();
+        let (palette, width, length) =
+            (Palette::of(ui), ui.available_width(), scene.problem.observed.width());
         widgets::header(ui, None, &scene.panes.name, |ui| {
             drop(widgets::aside(ui, "Drag to pan, Ctrl and scroll to zoom, and click a name to hide it"))
         });
@@ -33,42 +36,20 @@ pub fn show(ui: &mut Ui, rect: Rect, scene: &Scene<'_>) {
             .allow_drag([true, false])
             .allow_scroll([true, false])
             .allow_boxed_zoom(false);
-        plot.default_x_bounds(0.0, length.min(FIRST_SPAN) as f64).auto_bounds([false, true]).show(
-            ui,
-            |plot| {
-                let bounds = plot.plot_bounds().range_x();
+        let first_span = span.clone().filter(|span| span.end <= length).unwrap_or(0..length.min(FIRST_SPAN));
+        plot.default_x_bounds(first_span.start as f64, first_span.end.max(first_span.start + 1) as f64)
+            .auto_bounds([false, true])
+            .show(ui, |canvas| {
+                let bounds = canvas.plot_bounds().range_x();
                 let first = (*bounds.start() as usize).min(length - 1);
-                let visible = first..(*bounds.end() as usize + 2).clamp(first + 1, length);
-                let results = scene
-                    .contestants
+                let overlaid = scene.compared.overlaid(
+                    span.insert(first..(bounds.end().ceil() as usize).clamp(first + 1, length)).clone(),
+                );
+                overlaid
+                    .curves
                     .iter()
-                    .filter_map(|one| Some((one.name.as_str(), one.colour, &one.outcome()?.picture)));
-                for (name, colour, picture) in
-                    [(given.name.as_str(), palette.weak, given.picture)].into_iter().chain(results)
-                {
-                    plot.line(
-                        Line::new(name, outline(&picture.flat()[visible.clone()], first, columns))
-                            .color(colour)
-                            .width(1.4),
-                    );
-                }
-            },
-        );
+                    .rev()
+                    .for_each(|curve| chart::draw(canvas, &overlaid, curve, palette, width));
+            });
     });
-}
-
-/// The lowest and highest sample in each column of the screen, so that no peak is lost.
-fn outline(samples: &[f32], first: usize, columns: usize) -> Vec<[f64; 2]> {
-    let each = samples.len().div_ceil(columns.max(1));
-    let mut points: Vec<[f64; 2]> = samples
-        .chunks(each)
-        .enumerate()
-        .flat_map(|(column, some)| {
-            [f32::min, f32::max].map(|extreme| {
-                [(first + column * each) as f64, some.iter().copied().fold(some[0], extreme).into()]
-            })
-        })
-        .collect();
-    points.dedup();
-    points
 }

@@ -8,7 +8,8 @@ use egui::{
 };
 
 use crate::data::{Mask, Picture, Stroke};
-use crate::files::{error_colour, to_byte};
+use crate::files::figure::heat_colour;
+use crate::files::to_byte;
 use crate::gui::theme::{HOLE, Palette};
 use crate::gui::widgets;
 
@@ -51,19 +52,23 @@ struct Crop {
     step: usize,
 }
 
+#[derive(serde::Serialize, serde::Deserialize)]
+#[serde(default)]
 pub struct Viewer {
     /// 1 shows the whole picture.
     zoom: f32,
     /// The point in the middle, as shares of the picture's width and height.
-    centre: Pos2,
+    centre: [f32; 2],
+    #[serde(skip)]
     textures: HashMap<Id, ((u64, Crop, Tone), TextureHandle)>,
     /// The stroke that is being painted, in pixels.
+    #[serde(skip)]
     wet: Vec<Pos2>,
 }
 
 impl Default for Viewer {
     fn default() -> Self {
-        Self { zoom: 1.0, centre: pos2(0.5, 0.5), textures: HashMap::new(), wet: Vec::new() }
+        Self { zoom: 1.0, centre: [0.5; 2], textures: HashMap::new(), wet: Vec::new() }
     }
 }
 
@@ -117,24 +122,24 @@ impl Viewer {
     /// Where the picture's corner is on the screen, and the points that a pixel covers.
     fn placement(&self, rect: Rect, layer: &Layer<'_>) -> (Pos2, f32) {
         let scale = whole_scale(rect, layer) * self.zoom;
-        (rect.center() - self.centre.to_vec2() * layer.size() * scale, scale)
+        (rect.center() - Vec2::from(self.centre) * layer.size() * scale, scale)
     }
 
     fn steer(&mut self, response: &Response, layer: &Layer<'_>, pan: Vec2) {
         let scale = whole_scale(response.rect, layer);
         let whole_size = layer.size() * scale;
-        self.centre -= pan / (whole_size * self.zoom);
+        let mut centre = Pos2::from(self.centre) - pan / (whole_size * self.zoom);
         if let Some(pointer) = response.hover_pos() {
             let factor =
                 response.ctx.input(|input| input.zoom_delta() * (input.smooth_scroll_delta.y / 200.0).exp());
             let zoom = (self.zoom * factor).clamp(1.0, (CLOSEST / scale).max(1.0));
             // The point under the pointer stays there.
             let offset = (pointer - response.rect.center()) / whole_size;
-            (self.centre, self.zoom) = (self.centre + offset / self.zoom - offset / zoom, zoom);
+            (centre, self.zoom) = (centre + offset / self.zoom - offset / zoom, zoom);
         }
         let margin =
             (0.5 * response.rect.size() / (whole_size * self.zoom)).clamp(Vec2::ZERO, Vec2::splat(0.5));
-        self.centre = self.centre.clamp(margin.to_pos2(), pos2(1.0, 1.0) - margin);
+        self.centre = centre.clamp(margin.to_pos2(), pos2(1.0, 1.0) - margin).into();
     }
 
     /// Paints the part of `layer` that falls in `clip`, when it is placed in `rect`.
@@ -186,7 +191,7 @@ fn render(layer: &Layer<'_>, crop: Crop) -> ColorImage {
                 _ if layer.holes.is_some_and(|holes| holes.missing()[[row, column]]) => return HOLE,
                 Tone::Plain(range) if channels == 1 => [to_byte(pixel[0], range); 3],
                 Tone::Plain(range) => [0, 1, 2].map(|channel| to_byte(pixel[channel], range)),
-                Tone::Heat(top) => error_colour(pixel[0] / top),
+                Tone::Heat(top) => heat_colour(pixel[0] / top),
             };
             Color32::from_rgb(red, green, blue)
         }));

@@ -3,11 +3,10 @@
 use egui::emath::GuiRounding;
 use egui::{Key, Rect, Response, RichText, Role, Sense, StrokeKind, Ui, UiBuilder, WidgetInfo, vec2};
 
-use super::sheet::Sheet;
-use crate::experiment::Tiles;
-use crate::gui::numbers;
+use crate::gui::sheet::Sheet;
 use crate::gui::theme::{self, BODY, Palette};
 use crate::gui::widgets::{self, GAP};
+use crate::numbers;
 use crate::worker::Snapshot;
 
 const DETAIL_HEIGHT: f32 = 88.0;
@@ -15,15 +14,21 @@ const DETAIL_HEIGHT: f32 = 88.0;
 pub const HEIGHT_BESIDE_SHEET: f32 = DETAIL_HEIGHT + 36.0;
 const USER_SIDE: f32 = 44.0;
 
-#[derive(Default)]
+#[derive(Default, serde::Serialize, serde::Deserialize)]
+#[serde(default)]
 pub struct DictionaryView {
     chosen: Option<usize>,
     by_index: bool,
+    as_curves: bool,
     /// The atom in each place, and the run and step at which they were last sorted.
+    #[serde(skip)]
     order: Vec<usize>,
+    #[serde(skip)]
     sorted_at: Option<(u64, usize)>,
+    #[serde(skip)]
     is_hovered: bool,
     /// With the count of the snapshot that it shows.
+    #[serde(skip)]
     sheet: Option<(u64, Sheet)>,
 }
 
@@ -31,8 +36,10 @@ impl DictionaryView {
     pub fn show(&mut self, ui: &mut Ui, snapshot: &Snapshot, snapshots_seen: u64) {
         widgets::header(ui, None, "Dictionary", |ui| {
             self.order_menu(ui);
-            let (upkeep, atoms) =
-                (&snapshot.upkeep, numbers::plural(snapshot.model.dictionary.atom_count(), "atom"));
+            let (upkeep, atoms) = (
+                &snapshot.record.saved.progress.upkeep,
+                numbers::plural(snapshot.model().dictionary.atom_count(), "atom"),
+            );
             widgets::aside(ui, format!("{atoms} · {} unused · coherence {:.2}", upkeep.unused, snapshot.coherence)).on_hover_text(format!(
                 "Coherence is the largest cosine between two atoms. At the last count {} were twins; {} have been replaced in this run.",
                 upkeep.twins, upkeep.replaced
@@ -40,8 +47,9 @@ impl DictionaryView {
         });
         self.sort(snapshot);
         let kept = self.sheet.take().filter(|(seen, _)| *seen == snapshots_seen);
-        let (_, sheet) =
-            kept.unwrap_or_else(|| (snapshots_seen, Sheet::new(ui.ctx(), snapshot.tiles.as_ref())));
+        let (_, sheet) = kept.unwrap_or_else(|| {
+            (snapshots_seen, Sheet::new(ui.ctx(), snapshot.tiles.as_ref().filter(|_| !self.as_curves)))
+        });
         let space = ui.available_rect_before_wrap().with_max_y(ui.max_rect().bottom() - 4.0);
         let (above, below) = space.split_top_bottom_at_y(space.bottom() - DETAIL_HEIGHT);
         self.grid(ui, above.with_max_y(above.bottom() - GAP + 2.0), &sheet, snapshot);
@@ -57,27 +65,32 @@ impl DictionaryView {
                     (self.by_index, self.sorted_at) = (by_index, None);
                 }
             }
+            ui.separator();
+            if ui.checkbox(&mut self.as_curves, "Always as curves").changed() {
+                self.sheet = None;
+            }
         });
     }
 
     /// Only each time the steps double, and never under the pointer, so that an atom can be watched.
     fn sort(&mut self, snapshot: &Snapshot) {
         if self.sorted_at.is_some_and(|(run, steps)| {
-            run == snapshot.run && (snapshot.steps <= 2 * steps || self.is_hovered)
+            run == snapshot.run && (snapshot.steps() <= 2 * steps || self.is_hovered)
         }) {
             return;
         }
-        let usage = &snapshot.upkeep.usage;
+        let usage = &snapshot.record.saved.progress.upkeep.usage;
         self.order = (0..usage.len()).collect();
         if !self.by_index {
             self.order.sort_by(|&one, &other| usage[other].total_cmp(&usage[one]));
         }
         self.chosen = self.chosen.filter(|&atom| atom < usage.len());
-        self.sorted_at = Some((snapshot.run, snapshot.steps));
+        self.sorted_at = Some((snapshot.run, snapshot.steps()));
     }
 
     fn grid(&mut self, ui: &mut Ui, space: Rect, sheet: &Sheet, snapshot: &Snapshot) {
-        let (palette, atoms, count) = (Palette::of(ui), snapshot.model.dictionary.atoms(), self.order.len());
+        let (palette, atoms, count) =
+            (Palette::of(ui), snapshot.model().dictionary.atoms(), self.order.len());
         let pitch_with = |columns: usize| {
             (space.width() / columns as f32).min(space.height() / count.div_ceil(columns) as f32)
         };
@@ -135,7 +148,10 @@ impl DictionaryView {
             .show(|ui| {
                 let (rect, _) = ui.allocate_exact_size(vec2(176.0, 176.0), Sense::hover());
                 sheet.paint(ui.painter(), palette, rect, atom, atoms.row(atom));
-                ui.label(format!("Atom {atom} · used by {:.1}%", 100.0 * snapshot.upkeep.usage[atom]));
+                ui.label(format!(
+                    "Atom {atom} · used by {:.1}%",
+                    100.0 * snapshot.record.saved.progress.upkeep.usage[atom]
+                ));
             });
         }
     }
@@ -165,7 +181,7 @@ impl DictionaryView {
 
     /// Until an atom is clicked, this follows the first on the sheet.
     fn detail(&mut self, ui: &mut Ui, sheet: &Sheet, snapshot: &Snapshot) {
-        let (palette, atoms, space) = (Palette::of(ui), snapshot.model.dictionary.atoms(), ui.max_rect());
+        let (palette, atoms, space) = (Palette::of(ui), snapshot.model().dictionary.atoms(), ui.max_rect());
         let atom = self.chosen.unwrap_or(self.order[0]);
         sheet.paint(
             ui.painter(),
@@ -181,7 +197,7 @@ impl DictionaryView {
         let detail = probe
             .detail(atom, ((ui.available_width() / (USER_SIDE + 4.0)) as usize).saturating_sub(2).max(1));
         let noun =
-            if snapshot.model.shape.is_some_and(|shape| shape.height > 1) { "patches" } else { "signals" };
+            if snapshot.model().shape.is_some_and(|shape| shape.height > 1) { "patches" } else { "signals" };
         ui.horizontal(|ui| {
             ui.label(RichText::new(format!("Atom {atom}")).font(theme::strong(BODY)));
             let twin = detail.twin.map_or(String::new(), |(twin, cosine)| {
@@ -189,7 +205,10 @@ impl DictionaryView {
             });
             widgets::aside(
                 ui,
-                format!("used by {:.1}% of {noun}{twin}", 100.0 * snapshot.upkeep.usage[atom]),
+                format!(
+                    "used by {:.1}% of {noun}{twin}",
+                    100.0 * snapshot.record.saved.progress.upkeep.usage[atom]
+                ),
             );
         });
 
@@ -197,10 +216,10 @@ impl DictionaryView {
         let tile = |left: f32| Rect::from_min_size(egui::pos2(left, strip.top()), vec2(USER_SIDE, USER_SIDE));
         // Signed to match the atom, since a negative coefficient uses it just as much.
         let signed: Vec<_> = detail.users.iter().map(|(signal, value)| signal * value.signum()).collect();
-        let users = Sheet::new(
+        let users = Sheet::of(
             ui.ctx(),
-            Tiles::of(&signed.iter().map(|signal| signal.view()).collect::<Vec<_>>(), snapshot.model.shape)
-                .as_ref(),
+            signed.iter().map(|signal| signal.view()),
+            snapshot.model().layout().filter(|_| !self.as_curves),
         );
         for (index, signal) in signed.iter().enumerate() {
             users.paint(

@@ -2,31 +2,51 @@
 
 mod dictionary;
 mod plots;
-mod sheet;
 mod sidebar;
 
 use egui::{Rect, Ui};
 
 use self::dictionary::DictionaryView;
-use self::sidebar::Thumbnails;
 use super::action::{Action, Actions};
+use super::glimpse::Strip;
 use super::theme::Palette;
 use super::widgets::{self, GAP};
 use super::workbench::Workbench;
 use crate::Error;
 use crate::coding::{ETA, LAMBDA};
+use crate::experiment::{Curves, Export};
 use crate::settings::{Spec, Value};
 use crate::worker::Snapshot;
 
-#[derive(Default)]
+const RECENT_SECONDS: f64 = 15.0;
+
+#[derive(Default, serde::Serialize, serde::Deserialize)]
+#[serde(default)]
 pub struct TrainTab {
     dictionary: DictionaryView,
-    thumbnails: Thumbnails,
+    counts_violations: bool,
+    /// With the run that it is of.
+    #[serde(skip)]
+    strip: (u64, Strip),
 }
 
 impl TrainTab {
     pub fn sidebar(&mut self, ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
-        sidebar::show(ui, &mut self.thumbnails, workbench, actions);
+        if let Some(snapshot) = workbench.snapshot.as_ref().filter(|snapshot| snapshot.run != self.strip.0) {
+            self.strip = (snapshot.run, Strip::new(ui.ctx(), &snapshot.loaded.glimpses));
+        }
+        sidebar::show(ui, &self.strip.1, workbench, actions);
+    }
+
+    /// The plots are of the whole run, with the violations as they are shown.
+    pub fn exports(&self, snapshot: &Snapshot) -> Vec<Export> {
+        let as_shown = |export| match (export, Curves::of(&snapshot.record.past.history, f64::INFINITY)) {
+            (Export::Plot(name, _), Some(curves)) if name == "optimality" => {
+                Export::Plot(name, curves.optimality(self.counts_violations))
+            }
+            (other, _) => other,
+        };
+        Export::of_run(&snapshot.record).into_iter().map(as_shown).collect()
     }
 
     pub fn show(&mut self, ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
@@ -40,7 +60,10 @@ impl TrainTab {
         widgets::card(ui, whole.with_max_x(split), "dictionary", |ui| {
             self.dictionary.show(ui, snapshot, workbench.snapshots_seen)
         });
-        plots::show(ui, Rect::with_min_x(whole, split + GAP), snapshot, workbench.shows_whole_run);
+        let seconds = if workbench.shows_whole_run { f64::INFINITY } else { RECENT_SECONDS };
+        if let Some(curves) = Curves::of(&snapshot.record.past.history, seconds) {
+            plots::show(ui, Rect::with_min_x(whole, split + GAP), &curves, &mut self.counts_violations);
+        }
     }
 }
 

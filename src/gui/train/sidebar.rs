@@ -1,81 +1,44 @@
 //! The data, the method and its settings.
 
 use egui::text::LayoutJob;
-use egui::{ColorImage, Frame, Image, TextFormat, TextureHandle, Ui, vec2};
+use egui::{CursorIcon, Frame, Label, RichText, Sense, TextFormat, Ui, vec2};
 
 use crate::coding::{METHOD, Method};
-use crate::data::{HOLD_OUT, PATCH, PATCHES, PREPARE, Picture, SEED};
+use crate::data::{HOLD_OUT, PATCH, PATCHES, PREPARE, SEED};
 use crate::experiment::Preset;
-use crate::files::{SAMPLES, Source, to_byte};
-use crate::gui::action::{Action, Actions};
+use crate::files::{DIGITS, ECG, SAMPLES, Source};
+use crate::gui::action::{Action, Actions, Errand, Purpose};
 use crate::gui::command::Command;
 use crate::gui::control::{Controls, Owner};
+use crate::gui::glimpse::Strip;
 use crate::gui::theme::{self, Palette};
+use crate::gui::widgets;
 use crate::gui::workbench::Workbench;
-use crate::gui::{numbers, widgets};
 use crate::learning::{ACTIVATION, ATOMS, BATCH, ENCODER_DECAY, ENCODER_STEP, REPLACE, START, UPDATE};
+use crate::numbers;
 use crate::settings::Typed;
 use crate::worker::Snapshot;
 
-const MOST_THUMBNAILS: usize = 5;
-
-/// The first pictures of a run, with their names.
-#[derive(Default)]
-pub struct Thumbnails {
-    run: Option<u64>,
-    pictures: Vec<(String, TextureHandle)>,
-}
-
-impl Thumbnails {
-    fn show(&mut self, ui: &mut Ui, snapshot: &Snapshot) {
-        if self.run.replace(snapshot.run) != Some(snapshot.run) {
-            let pictures = snapshot.previews.iter().filter_map(|preview| {
-                let name = match &preview.source {
-                    Source::Sample(sample) => format!("{} ({})", sample.name, sample.credit),
-                    file => file.name(),
-                };
-                Some((
-                    name,
-                    ui.ctx().load_texture(
-                        "thumbnail",
-                        image(preview.thumbnail.as_ref()?),
-                        Default::default(),
-                    ),
-                ))
-            });
-            self.pictures = pictures.take(MOST_THUMBNAILS).collect();
-        }
-        if !self.pictures.is_empty() {
-            ui.horizontal(|ui| {
-                ui.spacing_mut().item_spacing.x = 4.0;
-                for (name, texture) in &self.pictures {
-                    ui.add(Image::new((texture.id(), vec2(45.0, 45.0))).corner_radius(4).alt_text(name))
-                        .on_hover_text(name);
-                }
-            });
-        }
-    }
-}
-
-fn image(picture: &Picture) -> ColorImage {
-    let (colour, range) = (picture.with_channels(3), picture.range());
-    let bytes: Vec<u8> = colour.flat().iter().map(|&sample| to_byte(sample, range)).collect();
-    ColorImage::from_rgb([picture.width(), picture.height()], &bytes)
-}
-
-pub fn show(ui: &mut Ui, thumbnails: &mut Thumbnails, workbench: &Workbench, actions: &mut Actions) {
+pub fn show(ui: &mut Ui, strip: &Strip, workbench: &Workbench, actions: &mut Actions) {
     let (settings, snapshot) = (workbench.settings(), workbench.snapshot.as_ref());
     let (controls, method) = (Controls { settings, snapshot, owner: Owner::Run }, settings.get(&METHOD));
-    let is_cut_up = snapshot.is_none_or(|snapshot| snapshot.model.shape.is_some());
+    let is_cut_up = snapshot.is_none_or(|snapshot| snapshot.model().shape.is_some());
     let has_encoder =
-        method == Method::Fase || snapshot.is_some_and(|snapshot| snapshot.model.encoder.is_some());
+        method == Method::Fase || snapshot.is_some_and(|snapshot| snapshot.model().encoder.is_some());
     let only_if = |condition: bool, specs| if condition { specs } else { Vec::new() };
     let [main, rest] = method.settings();
 
     widgets::section(ui, "Data");
     if let Some(snapshot) = snapshot {
-        thumbnails.show(ui, snapshot);
-        ui.weak(describe_data(snapshot));
+        strip.show(ui, 5, 1);
+        let words = ui.add(Label::new(RichText::new(describe_data(snapshot)).weak()).sense(Sense::click()));
+        if words
+            .on_hover_cursor(CursorIcon::PointingHand)
+            .on_hover_text("Click to see how it was read, and to change that")
+            .clicked()
+        {
+            actions.push(Action::Disk(Errand::Preview(Purpose::Open, snapshot.record.saved.sources.clone())));
+        }
     }
     ui.horizontal(|ui| {
         ui.menu_button("Samples ▾", |ui| samples_menu(ui, actions));
@@ -124,32 +87,38 @@ pub fn show(ui: &mut Ui, thumbnails: &mut Thumbnails, workbench: &Workbench, act
 }
 
 fn describe_data(snapshot: &Snapshot) -> String {
-    let (source, signals) = match snapshot.model.shape {
+    let (source, signals) = match snapshot.model().shape {
         None => ("table", "rows"),
         Some(shape) if shape.height == 1 => ("recording", "windows"),
         Some(_) => ("picture", "patches"),
     };
-    let [training, held_out] = snapshot.signals;
+    let [training, held_out] =
+        [&snapshot.data.training, &snapshot.data.held_out].map(|signals| signals.nrows());
     let (sources, share) = (
-        numbers::plural(snapshot.previews.len(), source),
+        numbers::plural(snapshot.loaded.sources.iter().map(|(_, pages)| pages).sum(), source),
         100.0 * held_out as f32 / (training + held_out) as f32,
     );
     format!(
         "{sources} · {} {signals}\n{share:.0}% held out · {} preparation",
         numbers::count(training + held_out),
-        snapshot.model.preparation.kind.name()
+        snapshot.model().preparation.kind.name()
     )
     .replace("none preparation", "no preparation")
 }
 
 fn samples_menu(ui: &mut Ui, actions: &mut Actions) {
     let all: Vec<_> = SAMPLES.iter().copied().map(Source::Sample).collect();
-    let groups =
-        [("Five scenes".to_owned(), Source::default_samples()), ("All nine".to_owned(), all.clone())];
+    let groups = [
+        ("Five scenes", Source::default_samples()),
+        ("All nine pictures", all.clone()),
+        ("An ECG", vec![Source::Sample(ECG)]),
+        ("Handwritten digits", vec![Source::Sample(DIGITS)]),
+    ];
+    let groups = groups.into_iter().map(|(name, sources)| (name.to_owned(), sources));
     for (index, (name, sources)) in
-        groups.into_iter().chain(all.into_iter().map(|one| (one.name(), vec![one]))).enumerate()
+        groups.chain(all.into_iter().map(|one| (one.name(), vec![one]))).enumerate()
     {
-        if index == 2 {
+        if index == 4 {
             ui.separator();
         }
         if ui.button(name).clicked() {

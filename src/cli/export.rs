@@ -1,0 +1,63 @@
+//! `atomscope export`.
+
+use std::path::PathBuf;
+
+use clap::{Arg, ArgMatches, Command};
+
+use super::report::Report;
+use super::{flags, inputs};
+use crate::experiment::{Export, Scene};
+use crate::{Cancel, Error, Result};
+
+pub fn command() -> Command {
+    let what = "dictionary, atoms, model, settings or command; and from a scene, learning, objective, sparsity, optimality or held-out-error. By default, the first that suits the extension";
+    Command::new("export")
+        .about("Write a model's or a scene's dictionary, figures, settings or command")
+        .arg(flags::path("file", "FILE", "A model or a scene").required(true))
+        .arg(
+            flags::path(
+                "out",
+                "FILE",
+                "Its extension chooses the format. With none it is a folder, which gets everything",
+            )
+            .long("out")
+            .required(true),
+        )
+        .args([Arg::new("what").long("what").value_name("NAME").help(what), flags::json()])
+}
+
+pub fn run(flags: &ArgMatches) -> Result<Report> {
+    let [file, out] = ["file", "out"].map(|name| flags.get_one::<PathBuf>(name).expect("required"));
+    let record = Scene::read(file)?.runs.swap_remove(0);
+    let (all, what) = (Export::of_run(&record), flags.get_one::<String>("what"));
+    let is_wanted = |export: &&Export| {
+        what.map_or(export.suits(out), |what| what.eq_ignore_ascii_case(export.naming().0))
+    };
+    let export = if out.extension().is_none() || out.is_dir() {
+        Some(all.iter().filter(|export| what.is_none() || is_wanted(export)).cloned().collect::<Vec<_>>())
+            .filter(|some| !some.is_empty())
+            .map(Export::Folder)
+    } else {
+        all.iter().find(is_wanted).cloned()
+    };
+    let export = export.ok_or_else(|| {
+        let offer = |export: &Export| format!("{} (.{})", export.naming().0, export.naming().1.join(", ."));
+        let plots = if record.past.history.points.is_empty() {
+            ". Plots and the film need a scene, or train --export"
+        } else {
+            ""
+        };
+        Error::in_file(
+            file,
+            format_args!("it gives only {}{plots}", all.iter().map(offer).collect::<Vec<_>>().join(", ")),
+        )
+    })?;
+    export.write(
+        out,
+        &[inputs::all(flags, &record.saved.sources), vec![file]].concat(),
+        &Cancel::default(),
+    )?;
+    let mut report = Report::default();
+    report.add("wrote", export.naming().0);
+    Ok(report)
+}

@@ -1,0 +1,69 @@
+//! `atomscope info`.
+
+use std::path::PathBuf;
+
+use clap::{ArgMatches, Command};
+
+use super::report::{Report, shortest};
+use super::{flags, inputs};
+use crate::Result;
+use crate::error::require;
+use crate::experiment::Survey;
+use crate::files::{self, Listing, TableFormat};
+use crate::numbers::plural;
+
+pub fn command() -> Command {
+    Command::new("info")
+        .about("Say what a file holds, as it is understood")
+        .arg(
+            flags::path("file", "FILE", "A picture, a folder of them, a table, a model or a scene")
+                .required(true),
+        )
+        .arg(
+            flags::path("out", "as-read.npy", "Write its values as they were read, or a model's atoms")
+                .long("out"),
+        )
+        .arg(flags::json())
+        .args(inputs::reading_flags())
+}
+
+pub fn run(flags: &ArgMatches) -> Result<Report> {
+    let (listing, mut report) =
+        (Listing::of(&inputs::paths(flags, "file"), &inputs::reading(flags))?, Report::default());
+    let (out, sources) = (flags.get_one::<PathBuf>("out"), &listing.sources);
+    let format = out.map(|out| TableFormat::of(out)).transpose()?;
+    if let Some(out) = out {
+        require!(
+            sources.len() == 1,
+            "--out writes one file's values, and this folder has {}: name one",
+            sources.len()
+        );
+        files::check_output(out, &inputs::all(flags, sources))?;
+    }
+    let survey = Survey::of(&sources[0], out.is_some())?;
+    sources[1..].iter().try_for_each(|source| Survey::of(source, false).map(drop))?;
+    if let (Some(out), Some(format), Some(values)) = (out, format, &survey.values) {
+        format.write(out, "values", values)?;
+    }
+    report.add("kind", survey.kind);
+    report.add("shape", survey.shape);
+    if flags.get_one::<PathBuf>("file").is_some_and(|path| path.is_dir()) {
+        report.add("files", sources.len());
+        report.add("skipped", listing.skipped);
+        report.add(
+            "holds",
+            format!(
+                "{}; the first, {}, is {}",
+                plural(sources.len(), "file"),
+                sources[0].name(),
+                survey.summary
+            ),
+        );
+    } else {
+        report.add("holds", survey.summary);
+    }
+    report.add("range", survey.range.map(shortest).to_vec());
+    report.add("read_as", survey.account.notes);
+    report.warnings = [survey.account.warnings, Vec::from_iter(listing.note())].concat();
+    Ok(report)
+}

@@ -1,0 +1,88 @@
+//! The flags that name files, and say how to read them.
+
+use std::path::{Path, PathBuf};
+
+use clap::builder::PossibleValuesParser;
+use clap::{Arg, ArgMatches, value_parser};
+
+use super::flags::switch;
+use crate::Result;
+use crate::files::{self, Decimal, Reading, Source};
+use crate::learning::Model;
+
+const HEADING: &str = "Reading files";
+
+fn valued(name: &'static str, value_name: &'static str, help: &'static str) -> Arg {
+    Arg::new(name).long(name).value_name(value_name).help(help)
+}
+
+fn decimal(name: &'static str, help: &'static str) -> Arg {
+    valued(name, "MARK", help).ignore_case(true).value_parser(PossibleValuesParser::new(Decimal::NAMES))
+}
+
+pub fn reading_flags() -> [Arg; 5] {
+    [
+        switch("transpose", "Read a table's signals from its columns"),
+        valued("array", "NAME", "Which array of a .npz or .mat file"),
+        valued(
+            "columns",
+            "LIST",
+            "Which columns of a table: all, or names, numbers from 1 and ranges, as in 2-5,8",
+        ),
+        decimal("decimal", "A text table's decimal mark, where the table does not tell"),
+        valued("page", "N", "Which page of a TIFF stack, from 1").value_parser(value_parser!(usize)),
+    ]
+    .map(|flag| flag.help_heading(HEADING))
+}
+
+/// The same for a table of atoms.
+pub fn dictionary_flags() -> [Arg; 4] {
+    [
+        switch("dict-transpose", "Read a table's atoms from its columns"),
+        valued("dict-array", "NAME", "Which array holds the atoms"),
+        valued("dict-columns", "LIST", "Which columns of the table of atoms").hide_short_help(true),
+        decimal("dict-decimal", "The decimal mark in the table of atoms").hide_short_help(true),
+    ]
+    .map(|flag| flag.help_heading(HEADING))
+}
+
+fn prefixed_reading(flags: &ArgMatches, prefix: &str) -> Reading {
+    let text = |name: &str| flags.get_one::<String>(&format!("{prefix}{name}")).cloned();
+    Reading {
+        transpose: flags.get_flag(&format!("{prefix}transpose")),
+        array: text("array"),
+        columns: text("columns"),
+        decimal: text("decimal").and_then(|name| Decimal::named(&name)),
+        page: flags.get_one("page").copied().filter(|_| prefix.is_empty()),
+    }
+}
+
+pub fn reading(flags: &ArgMatches) -> Reading {
+    prefixed_reading(flags, "")
+}
+
+pub fn paths(flags: &ArgMatches, name: &str) -> Vec<PathBuf> {
+    flags.get_many(name).into_iter().flatten().cloned().collect()
+}
+
+/// The data that the argument with this `name` gives.
+pub fn source(flags: &ArgMatches, name: &str) -> Result<Option<Source>> {
+    flags.get_one::<PathBuf>(name).map(|path| Source::named(path, &reading(flags))).transpose()
+}
+
+/// The atoms that the flag with this `name` gives.
+pub fn dictionary(flags: &ArgMatches, name: &str) -> Option<Source> {
+    flags.get_one::<PathBuf>(name).map(|path| Source::File(path.clone(), prefixed_reading(flags, "dict-")))
+}
+
+/// Reads `--dict`, if it is given.
+pub fn read_dictionary(flags: &ArgMatches) -> Result<Option<Model>> {
+    dictionary(flags, "dict").map(|source| files::read_dictionary(&source)).transpose()
+}
+
+/// Every file that the command reads, and so must not overwrite.
+pub fn all<'a>(flags: &'a ArgMatches, data: &'a [Source]) -> Vec<&'a Path> {
+    let others = ["resume", "start-from", "config", "dict", "mask"]
+        .map(|name| flags.try_get_one::<PathBuf>(name).ok().flatten());
+    others.into_iter().flatten().map(PathBuf::as_path).chain(data.iter().filter_map(Source::path)).collect()
+}

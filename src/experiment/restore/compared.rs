@@ -1,0 +1,117 @@
+//! A comparison's results, as figures.
+
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::{ERROR_SCALE, Outcome, Problem};
+use crate::Result;
+use crate::data::Picture;
+use crate::files::figure::{self, Axis, Curve, Ink, Panel, Plot, Scale, Style};
+use crate::files::{self, TableFormat};
+
+/// What several coders made of one problem.
+#[derive(Debug, Clone)]
+pub struct Compared {
+    /// Of the picture or long signal.
+    pub name: String,
+    /// What they were given.
+    pub problem: Arc<Problem>,
+    /// Each with its label.
+    pub results: Vec<(String, Arc<Outcome>)>,
+}
+
+impl Compared {
+    /// Whether it is of a long signal, and not a picture.
+    pub fn is_of_signal(&self) -> bool {
+        self.problem.observed.height() == 1
+    }
+
+    /// The top of the error maps' scale.
+    pub fn largest_error(&self) -> f32 {
+        match (&self.problem.truth, self.problem.sigma) {
+            (None, sigma) => (3.0 * sigma.unwrap_or_default()).max(f32::MIN_POSITIVE),
+            _ => ERROR_SCALE * self.problem.peak() * if self.problem.is_damaged() { 2.0 } else { 1.0 },
+        }
+    }
+
+    /// A method that is there twice keeps its colour, and its later curves are dashed.
+    fn curves(&self, points: impl Fn(&Outcome) -> Vec<[f64; 2]>) -> impl Iterator<Item = Curve> {
+        self.results.iter().enumerate().map(move |(index, (label, outcome))| {
+            let is_repeat = self.results[..index].iter().any(|(_, earlier)| earlier.method == outcome.method);
+            Curve::new(label, Ink::Of(outcome.method), points(outcome)).styled(if is_repeat {
+                Style::Dashed
+            } else {
+                Style::Line
+            })
+        })
+    }
+
+    /// For a sample of single patches.
+    pub fn error_by_nonzeros(&self) -> Plot {
+        let axes =
+            [Axis::new("non-zeros", Scale::FromZero), Axis::new("MSE of a sample", Scale::Logarithmic)];
+        Plot::new("Error against non-zeros", axes, self.curves(|outcome| outcome.error_by_nonzeros.clone()))
+    }
+
+    /// For the whole picture, as more patches were coded.
+    pub fn error_by_time(&self) -> Plot {
+        let axes =
+            [Axis::new("seconds", Scale::Logarithmic), Axis::new("MSE of a sample", Scale::Logarithmic)];
+        Plot::new("Error against time", axes, self.curves(|outcome| outcome.error_by_time.clone()))
+    }
+
+    /// Some `samples` of a long signal, under those of its results.
+    pub fn overlaid(&self, samples: Range<usize>) -> Plot {
+        let points = |picture: &Picture| {
+            samples.clone().map(|at| [at as f64, picture.flat()[at].into()]).collect::<Vec<_>>()
+        };
+        let given = Curve::new(self.problem.name(), Ink::Faint, points(&self.problem.observed));
+        let axes =
+            [Axis::counting("sample", samples.start, samples.end - 1), Axis::new("value", Scale::Linear)];
+        Plot::new(&self.name, axes, self.curves(|outcome| points(&outcome.picture)).chain([given]))
+    }
+
+    /// Writes them side by side with their error maps, or for a long signal as overlaid curves.
+    pub fn write_figure(&self, path: &Path) -> Result<()> {
+        let problem = &self.problem;
+        if self.is_of_signal() {
+            return self.overlaid(0..problem.observed.width()).write(path);
+        }
+        let with_holes = problem.mask.as_ref().map(|mask| mask.blanked(&problem.observed, problem.levels[0]));
+        let picture = with_holes.as_ref().unwrap_or(&problem.observed);
+        let mut panels = vec![Panel {
+            title: self.name.clone(),
+            caption: problem.name().to_owned(),
+            picture,
+            errors: None,
+        }];
+        panels.extend(self.results.iter().map(|(label, outcome)| {
+            let (psnr, ssim) = outcome.quality.map_or_else(Default::default, |quality| {
+                (format!(" · {:.2} dB", quality.psnr), format!("SSIM {:.3} · ", quality.ssim))
+            });
+            let caption = format!("{ssim}{:.1} non-zeros", outcome.mean_nonzeros);
+            Panel {
+                title: format!("{label}{psnr}"),
+                caption,
+                picture: &outcome.picture,
+                errors: Some(&outcome.errors),
+            }
+        }));
+        figure::write_comparison(path, &panels, problem.levels, self.largest_error())
+    }
+
+    /// Writes one result: a picture as PNG, and a long signal as a table or a plot.
+    pub fn write_result(&self, path: &Path, index: usize) -> Result<()> {
+        let (picture, problem) = (&self.results[index].1.picture, &self.problem);
+        match (self.is_of_signal(), TableFormat::of(path)) {
+            (true, Ok(format)) => format.write(path, "signal", &ndarray::aview1(picture.flat())),
+            (true, Err(_)) => {
+                Self { results: vec![self.results[index].clone()], ..self.clone() }.write_figure(path)
+            }
+            (false, _) => {
+                files::write_png(path, picture, problem.truth.as_ref().unwrap_or(&problem.observed))
+            }
+        }
+    }
+}

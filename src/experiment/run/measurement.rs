@@ -1,0 +1,102 @@
+//! What the window plots of a run. It is measured on the same few signals each time, so the curves
+//! are smooth and a change of setting shows at once, even while the run is paused.
+
+use std::sync::Arc;
+
+use ndarray::ArrayView1;
+
+use crate::coding::{Method, Remarks, Score, Violations};
+use crate::data::Dataset;
+use crate::learning::Trainer;
+use crate::model::{Codes, Dictionary};
+use crate::{Cancel, Result};
+
+/// How many training signals are measured, and how many held-out ones.
+const SIGNALS_MEASURED: usize = 512;
+
+/// One point on each of the plots.
+#[derive(Debug, Clone, Copy, serde::Serialize, serde::Deserialize)]
+pub struct Measurement {
+    /// The steps taken.
+    pub step: usize,
+    /// The coder that ran.
+    pub method: Method,
+    /// Of the training signals, with the violations that the coder left.
+    pub score: Score,
+    /// The tenth and ninetieth percentiles of the non-zeros in a code.
+    pub spread: [usize; 2],
+    /// For the L1 methods: the violations at the encoder's guess, or at zero.
+    pub violations_at_start: Option<Violations>,
+    /// The mean of ‖x − Dz‖² on held-out signals, if there are any.
+    pub held_out_mse: Option<f64>,
+}
+
+/// A [`Measurement`] with the codes behind it.
+#[derive(Debug)]
+pub struct Probe {
+    /// The figures.
+    pub measurement: Measurement,
+    /// How the coding went.
+    pub remarks: Remarks,
+    /// The same in sentences.
+    pub warnings: Vec<String>,
+    dictionary: Arc<Dictionary>,
+    data: Arc<Dataset>,
+    codes: Codes,
+}
+
+/// What there is to say about one atom.
+#[derive(Debug)]
+pub struct AtomDetail<'a> {
+    /// The atom most like it, and their absolute cosine.
+    pub twin: Option<(usize, f32)>,
+    /// The measured signals that give it the largest coefficients, largest first, with those.
+    pub users: Vec<(ArrayView1<'a, f32>, f32)>,
+}
+
+impl Probe {
+    /// Measures the run as it stands.
+    pub fn of(trainer: &Trainer, cancel: &Cancel) -> Result<Self> {
+        let (coder, data) = (trainer.coder()?, trainer.data());
+        let signals = data.some_training(SIGNALS_MEASURED);
+        let coded = coder.encode_until(signals, cancel)?;
+        let mut nonzeros: Vec<usize> = coded.codes.rows().map(|code| code.values.len()).collect();
+        nonzeros.sort_unstable();
+        let held_out_mse = || {
+            let signals = data.some_held_out(SIGNALS_MEASURED);
+            Ok(coder.score(signals, &coder.encode_until(signals, cancel)?.codes)?.mse())
+        };
+        let measurement = Measurement {
+            step: trainer.progress().steps,
+            method: coder.method(),
+            score: coder.score_optimality(signals, &coded.codes)?,
+            spread: [1, 9].map(|tenths| nonzeros[nonzeros.len() * tenths / 10]),
+            violations_at_start: coder
+                .method()
+                .is_l1()
+                .then(|| coder.violations_at_start(signals))
+                .transpose()?,
+            held_out_mse: (!data.held_out.is_empty()).then(held_out_mse).transpose()?,
+        };
+        Ok(Self {
+            measurement,
+            remarks: coded.remarks,
+            warnings: coder.warnings(&coded.remarks),
+            dictionary: Arc::clone(&trainer.model().dictionary),
+            data: Arc::clone(data),
+            codes: coded.codes,
+        })
+    }
+
+    /// An atom's nearest twin, and up to `most` of the signals that use it.
+    pub fn detail(&self, atom: usize, most: usize) -> AtomDetail<'_> {
+        let uses = self.codes.rows().enumerate().filter_map(|(signal, code)| {
+            let (_, value) = code.entries().find(|&(used, _)| used == atom)?;
+            Some((signal, value))
+        });
+        let mut uses: Vec<_> = uses.collect();
+        uses.sort_by(|one, other| other.1.abs().total_cmp(&one.1.abs()));
+        let users = uses.iter().take(most).map(|&(signal, value)| (self.data.training.row(signal), value));
+        AtomDetail { twin: self.dictionary.nearest_twin(atom), users: users.collect() }
+    }
+}

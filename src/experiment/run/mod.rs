@@ -1,0 +1,23 @@
+//! A run of training: its plan, its data, and what is kept of its past.
+
+mod curves;
+mod history;
+mod loading;
+mod measurement;
+mod plan;
+mod record;
+mod reel;
+mod steering;
+mod stopping;
+mod training;
+
+pub use curves::Curves;
+pub use history::History;
+pub use loading::Loaded;
+pub use measurement::{AtomDetail, Measurement, Probe};
+pub use plan::{Origin, Plan};
+pub use record::{Past, Record};
+pub(super) use reel::Moment;
+pub use steering::Steering;
+pub use stopping::{Limit, Stopping};
+pub use training::Training;

@@ -1,0 +1,30 @@
+//! A run apart from its data: what a scene stores, and what is exported.
+
+use super::History;
+use super::reel::Reel;
+use crate::files::Saved;
+
+/// What is kept of a run's past.
+#[derive(Debug, Clone, Default)]
+pub struct Past {
+    /// Its curves.
+    pub history: History,
+    pub(crate) reel: Reel,
+    /// Spent in training, without measuring.
+    pub seconds: f64,
+}
+
+/// A run as it stands, and how it got there.
+#[derive(Debug, Clone)]
+pub struct Record {
+    /// All that it takes to go on.
+    pub saved: Saved,
+    /// Empty for a run that was read from a model.
+    pub past: Past,
+}
+
+impl From<Saved> for Record {
+    fn from(saved: Saved) -> Self {
+        Self { saved, past: Past::default() }
+    }
+}

@@ -1,0 +1,162 @@
+//! A run of training on files or samples.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::loading::{Loaded, load};
+use super::{Origin, Past, Plan, Probe, Record, Steering};
+use crate::coding::{METHOD, Remarks, Score};
+use crate::data::{Dataset, PATCH, PatchShape};
+use crate::error::require;
+use crate::files::{self, Lineage, Saved, Source};
+use crate::learning::{ATOMS, Trainer, catalogue};
+use crate::settings::{Settings, Value};
+use crate::{Cancel, Error, Result};
+
+/// A trainer, where its data came from, and its past.
+#[derive(Debug, Clone)]
+pub struct Training {
+    /// Steps the run.
+    pub trainer: Trainer,
+    /// About its data.
+    pub loaded: Arc<Loaded>,
+    /// What has been measured, and the time taken.
+    pub past: Past,
+    lineage: Lineage,
+}
+
+impl Training {
+    /// Reads the data and sets up the run.
+    pub fn new(plan: &Plan, cancel: &Cancel) -> Result<Self> {
+        let blame = |error| if let [only] = &plan.sources[..] { only.blame(error) } else { error };
+        let (mut settings, mut first_atoms) = (plan.settings.clone(), None);
+        match &plan.origin {
+            Origin::Fresh => {}
+            Origin::Atoms(source) => {
+                first_atoms = Some((source, read_first_atoms(source, plan, &mut settings)?))
+            }
+            Origin::Resumed(record) => return Self::resumed(record, plan, cancel),
+        }
+        let (pool, loaded) = load(&plan.sources, &settings, None, cancel)?;
+        let lineage = Lineage {
+            first_atoms: first_atoms.as_ref().map(|&(source, _)| source.clone()),
+            digest: Some(pool.digest()),
+            has_changed_data: false,
+        };
+        let data = Dataset::fit(pool, &settings).map_err(blame)?;
+        if let Some(shape) = data.shape.filter(|shape| shape.width != settings.get(&PATCH)) {
+            settings = settings.with(&PATCH, shape.width)?;
+        }
+        let trainer = match first_atoms {
+            Some((source, atoms)) => {
+                Trainer::starting_from(atoms, data, &settings).map_err(|error| source.blame(error))?
+            }
+            None => Trainer::new(data, &settings)?,
+        };
+        Ok(Self { trainer, loaded: Arc::new(loaded), past: Past::default(), lineage })
+    }
+
+    fn resumed(Record { saved, past }: &Record, plan: &Plan, cancel: &Cancel) -> Result<Self> {
+        let (pool, mut loaded) = load(&plan.sources, &saved.model.settings, Some(&saved.model), cancel)?;
+        saved
+            .model
+            .dictionary
+            .check_length(pool.signal_length())
+            .map_err(|error| plan.sources[0].blame(error))?;
+        let mut lineage = Lineage { digest: Some(pool.digest()), ..saved.lineage.clone() };
+        if saved.lineage.digest.map_or(saved.sources != plan.sources, |digest| Some(digest) != lineage.digest)
+        {
+            loaded.warnings.insert(0, "this run goes on with other data than it learned from".to_owned());
+            lineage.has_changed_data = true;
+        }
+        let data = Dataset::prepared_as(pool, &saved.model.preparation);
+        let trainer = Trainer::resume(saved.model.clone(), saved.progress.clone(), data)?;
+        let mut training = Self { trainer, loaded: Arc::new(loaded), past: past.clone(), lineage };
+        training.steer(&plan.settings)?;
+        Ok(training)
+    }
+
+    /// Changes the settings in mid-run, and marks the curves. On failure nothing changes.
+    pub fn steer(&mut self, new: &Settings) -> Result<()> {
+        let (old, trainer) = (self.trainer.model().settings.clone(), &mut self.trainer);
+        trainer.steer(new)?;
+        let mut changed =
+            catalogue::differences(catalogue::in_training(new, trainer.model().encoder.is_some()), &old, new);
+        if changed.contains(&&METHOD.spec) {
+            changed = vec![&METHOD.spec];
+        }
+        for spec in changed {
+            let resolved = |settings: &Settings| match (settings.value(spec), trainer.auto_value(spec)) {
+                (Value::Auto, Some(number)) => Value::rounded(number as f32, 3),
+                (value, _) => value,
+            };
+            self.past.history.mark(trainer.progress().steps, spec, resolved(&old), resolved(new));
+        }
+        Ok(())
+    }
+
+    /// [`steer`](Self::steer) by a script, whose changes each get a mark however fast they come.
+    pub fn follow(&mut self, steering: &Steering) -> Result<()> {
+        self.past.history.end_drag();
+        self.steer(&steering.applied_to(&self.trainer.model().settings)?)
+    }
+
+    /// Takes one step, and counts its time.
+    pub fn step(&mut self, cancel: &Cancel) -> Result<()> {
+        let started = Instant::now();
+        self.trainer.step_until(cancel)?;
+        self.past.seconds += started.elapsed().as_secs_f64();
+        Ok(())
+    }
+
+    /// Measures the run as it stands, and adds that to its past.
+    pub fn measure(&mut self, cancel: &Cancel) -> Result<Probe> {
+        let probe = Probe::of(&self.trainer, cancel)?;
+        self.past.history.add(self.past.seconds, probe.measurement);
+        self.past.reel.add(&self.trainer, self.past.seconds);
+        Ok(probe)
+    }
+
+    /// The run as it stands.
+    pub fn record(&self) -> Record {
+        let saved = Saved {
+            model: self.trainer.model().clone(),
+            progress: self.trainer.progress().clone(),
+            sources: self.loaded.sources.iter().map(|(source, _)| source.clone()).collect(),
+            lineage: self.lineage.clone(),
+        };
+        Record { saved, past: self.past.clone() }
+    }
+
+    /// Writes the model, with all that it takes to go on.
+    pub fn save(&self, path: &Path) -> Result<()> {
+        files::write_model(path, &self.record().saved)
+    }
+
+    /// Scores the held-out signals; only some of them after a run too short to be worth more.
+    pub fn score(&self) -> Result<(Score, Remarks)> {
+        let signals =
+            self.trainer.data().some_held_out((self.trainer.progress().signals_seen / 4).clamp(1024, 16_384));
+        let coder = self.trainer.coder()?;
+        let coded = coder.encode(signals)?;
+        Ok((coder.score_optimality(signals, &coded.codes)?, coded.remarks))
+    }
+}
+
+/// Also sets the patch size that the atoms imply, unless one is chosen.
+fn read_first_atoms(source: &Source, plan: &Plan, settings: &mut Settings) -> Result<ndarray::Array2<f32>> {
+    let model = files::read_dictionary(source)?;
+    let (count, length) = model.dictionary.atoms().dim();
+    let is_clash = settings.is_chosen(&ATOMS.spec) && settings.get(&ATOMS) != count;
+    require!(!is_clash, "{}", source.blame(Error::Input(format!("it has {count} atoms: leave out --atoms"))));
+    let side = if plan.sources.iter().all(Source::is_table) {
+        Some(length)
+    } else {
+        PatchShape::square(length).map(|shape| shape.width)
+    };
+    if let Some(side) = side.filter(|_| !settings.is_chosen(&PATCH.spec)) {
+        settings.set(&PATCH.spec, Value::Count(side))?;
+    }
+    Ok(model.dictionary.atoms().to_owned())
+}

@@ -1,0 +1,147 @@
+//! All that the window shows: its runs, and how it is set up.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
+
+use super::run::Moment;
+use super::{History, Past, Plan, Record};
+use crate::error::require;
+use crate::files::{self, Listing, Reading, Saved, Source};
+use crate::settings::Settings;
+use crate::{Error, Result};
+
+/// The memory that the moments stored of one run may take. A scene is saved often, so it must stay small.
+const BYTES_OF_MOMENTS: usize = 20 << 20;
+
+/// What a scene file holds.
+#[derive(Debug, Clone)]
+pub struct Scene {
+    /// The first is the one on show. The view says what the others are.
+    pub runs: Vec<Arc<Record>>,
+    /// The window's own state; null for a scene that a command wrote.
+    pub view: Json,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    runs: Vec<StoredRun>,
+    view: Json,
+}
+
+/// Its models follow those of the run before: one for each moment, and then the run as it stands.
+#[derive(Serialize, Deserialize)]
+struct StoredRun {
+    history: History,
+    seconds: f64,
+    /// The seconds of each.
+    moments: Vec<f64>,
+}
+
+impl Scene {
+    /// One run, as the window first shows it.
+    pub fn of(record: Arc<Record>) -> Self {
+        Self { runs: vec![record], view: Json::Null }
+    }
+
+    /// Whether `path` is a scene or a model, as against data.
+    pub fn is_at(path: &Path) -> bool {
+        files::is_scene(path) || files::is_model(path)
+    }
+
+    /// Reads a scene, or a model as the scene of its run.
+    pub fn read(path: &Path) -> Result<Self> {
+        if !files::is_scene(path) {
+            return Ok(Self::of(Arc::new(files::read_model(path)?.into())));
+        }
+        let (models, Stored { runs, view }) = files::read_scene(path)?;
+        let is_whole =
+            !runs.is_empty() && models.len() == runs.iter().map(|run| run.moments.len() + 1).sum::<usize>();
+        require!(is_whole, "{}", Error::in_file(path, "a part of it is missing: copy it again"));
+        let mut models = models.into_iter();
+        let record = |StoredRun { history, seconds, moments }| {
+            let mut past = Past { history, seconds, ..Past::default() };
+            let moment =
+                |(seconds, Saved { model, progress, .. })| Arc::new(Moment { model, progress, seconds });
+            past.reel.0 = moments.into_iter().zip(&mut models).map(moment).collect();
+            Arc::new(Record { saved: models.next().expect("they were counted"), past })
+        };
+        Ok(Self { runs: runs.into_iter().map(record).collect(), view })
+    }
+
+    /// Writes it. The old file stays whole until the new one is on the disk.
+    pub fn write(&self, path: &Path) -> Result<()> {
+        let (mut models, mut runs) = (Vec::new(), Vec::new());
+        for (index, Record { saved, past }) in self.runs.iter().map(Arc::as_ref).enumerate() {
+            let mut reel = past.reel.clone();
+            reel.0.retain(|moment| moment.progress.steps < saved.progress.steps);
+            reel.thin_to(if index == 0 { BYTES_OF_MOMENTS } else { 0 });
+            models.extend(
+                reel.0
+                    .iter()
+                    .map(|moment| Saved { progress: moment.progress.clone(), ..moment.model.clone().into() }),
+            );
+            models.push(saved.clone());
+            let moments = reel.0.iter().map(|moment| moment.seconds).collect();
+            runs.push(StoredRun { history: past.history.clone(), seconds: past.seconds, moments });
+        }
+        files::write_scene(path, &models, &Stored { runs, view: self.view.clone() })
+    }
+}
+
+/// What some files that are opened together come to.
+#[derive(Debug, Clone, Default)]
+pub struct Opening {
+    /// The run to show.
+    pub plan: Plan,
+    /// If a scene was among them.
+    pub scene: Option<Scene>,
+    /// What the user should know.
+    pub note: Option<String>,
+}
+
+impl From<Plan> for Opening {
+    fn from(plan: Plan) -> Self {
+        Self { plan, ..Self::default() }
+    }
+}
+
+impl Opening {
+    /// A model or a scene goes on, with any data among the files, and data alone starts a run with
+    /// `settings`. A run on patches whose pictures are gone gets the samples.
+    pub fn of(paths: &[PathBuf], reading: &Reading, settings: &Settings) -> Result<Self> {
+        let (scenes, data): (Vec<_>, Vec<_>) = paths.iter().cloned().partition(|path| Scene::is_at(path));
+        require!(
+            scenes.len() < 2,
+            "{} of these files are models or scenes: open one at a time",
+            scenes.len()
+        );
+        let (listing, scene) =
+            (Listing::of(&data, reading)?, scenes.first().map(|path| Scene::read(path)).transpose()?);
+        let mut note = listing.note();
+        let mut plan = match &scene {
+            Some(scene) => Plan::going_on(Arc::clone(&scene.runs[0])),
+            None => Plan { settings: settings.clone(), ..Plan::default() },
+        };
+        let gone = plan.sources.iter().filter_map(Source::path).find(|path| !path.exists());
+        if !data.is_empty() {
+            plan.sources = listing.sources;
+        } else if let Some(gone) = gone {
+            let problem = format!("its data, {}, is gone", gone.display());
+            let is_of_pictures =
+                plan.saved().and_then(|saved| saved.model.shape).is_some_and(|shape| shape.height > 1);
+            require!(
+                is_of_pictures,
+                "{}: {problem}: put that beside it, or open the two together",
+                scenes[0].display()
+            );
+            (plan.sources, note) = (
+                Source::default_samples(),
+                Some(format!("{problem}, so it has the bundled photographs instead")),
+            );
+        }
+        Ok(Self { plan, scene: scene.filter(|_| files::is_scene(&scenes[0])), note })
+    }
+}

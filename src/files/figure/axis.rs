@@ -1,0 +1,112 @@
+//! An axis, and the round numbers on it.
+
+use crate::numbers;
+
+/// How values are spread along an axis.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub enum Scale {
+    /// Evenly, over the values.
+    #[default]
+    Linear,
+    /// Evenly, from zero.
+    FromZero,
+    /// By their logarithms.
+    Logarithmic,
+}
+
+impl Scale {
+    /// Where a value goes: log₁₀ of it on a logarithmic scale.
+    pub fn place(self, value: f64) -> f64 {
+        if self == Self::Logarithmic { value.log10() } else { value }
+    }
+
+    /// The reverse of [`place`](Self::place).
+    pub fn value(self, place: f64) -> f64 {
+        if self == Self::Logarithmic { 10_f64.powf(place) } else { place }
+    }
+}
+
+/// One of a plot's two axes.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Axis {
+    /// What it measures.
+    pub name: String,
+    /// How.
+    pub scale: Scale,
+    /// Its ends, for an axis of whole numbers such as steps. Otherwise they are round numbers that fit.
+    pub counts: Option<[usize; 2]>,
+}
+
+/// An axis fitted to its values.
+#[derive(Debug, Clone)]
+pub struct Ticks {
+    /// The places of its ends.
+    pub ends: [f64; 2],
+    /// The place and the label of each tick.
+    pub marks: Vec<(f64, String)>,
+}
+
+impl Axis {
+    /// One that fits its values.
+    pub fn new(name: impl Into<String>, scale: Scale) -> Self {
+        Self { name: name.into(), scale, counts: None }
+    }
+
+    /// One of whole numbers, between these ends.
+    pub fn counting(name: impl Into<String>, first: usize, last: usize) -> Self {
+        Self { name: name.into(), scale: Scale::Linear, counts: Some([first, last.max(first + 1)]) }
+    }
+
+    /// Ends that hold all of `values`, with about `wanted` ticks.
+    pub fn fit(&self, values: impl Iterator<Item = f64>, wanted: f64) -> Ticks {
+        let (ends, step) = match self.counts {
+            Some([first, last]) => {
+                ([first as f64, last as f64], round_step((last - first) as f64 / wanted).max(1.0))
+            }
+            None => self.round_ends(values, wanted),
+        };
+        let mark = |index: i64| {
+            let value = match (self.scale, index as f64 * step) {
+                // Thirds of a decade move to 1, 2 and 5.
+                (Scale::Logarithmic, place) => {
+                    format!("{:.0e}", self.scale.value(place)).parse().unwrap_or(1.0)
+                }
+                (_, value) => value,
+            };
+            let label =
+                if self.counts.is_some() { numbers::count(value as usize) } else { numbers::tick(value) };
+            (self.scale.place(value), label)
+        };
+        let indices = (ends[0] / step - 1e-6).ceil() as i64..=(ends[1] / step + 1e-6).floor() as i64;
+        Ticks { ends, marks: indices.map(mark).collect() }
+    }
+
+    fn round_ends(&self, values: impl Iterator<Item = f64>, wanted: f64) -> ([f64; 2], f64) {
+        let places = values.map(|value| self.scale.place(value)).filter(|place| place.is_finite());
+        let (low, high) =
+            match places.fold((f64::MAX, f64::MIN), |(low, high), place| (low.min(place), high.max(place))) {
+                (low, high) if low > high => (0.0, 1.0),
+                (low, high) if self.scale == Scale::FromZero => (low.min(0.0), high.max(0.0)),
+                ends => ends,
+            };
+        let span = Some((high - low).max(0.02 * high.abs())).filter(|&span| span > 0.0).unwrap_or(1.0);
+        let step = match self.scale {
+            // Thirds of a decade, where the curves span too little for whole ones.
+            Scale::Logarithmic if span < 1.0 => 1.0 / 3.0,
+            Scale::Logarithmic => (span / wanted).ceil(),
+            Scale::Linear | Scale::FromZero => round_step(span / wanted),
+        };
+        // The ticks at 2 and 5 lie this far outside the thirds that they stand for.
+        let slack = if self.scale == Scale::Logarithmic && step < 1.0 { 0.035 } else { 0.0 };
+        ([(low / step).floor() * step - slack, ((high / step).floor() + 1.0) * step + slack], step)
+    }
+}
+
+fn round_step(least: f64) -> f64 {
+    let power = 10_f64.powf(least.log10().floor());
+    [1.0, 2.0, 5.0, 10.0]
+        .into_iter()
+        .map(|factor| factor * power)
+        .find(|&step| step >= least)
+        .unwrap_or(least)
+}

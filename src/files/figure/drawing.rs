@@ -1,0 +1,138 @@
+//! Lines and text on white, written as SVG or rendered from that.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use image::{ExtendedColorType, RgbImage};
+use resvg::{tiny_skia, usvg};
+use svg::node::element::{Circle, Polygon, Polyline, Rectangle, Text};
+use svg::{Document, Node};
+
+use super::Ink;
+use crate::Result;
+use crate::files::picture::write_bytes_as_png;
+use crate::files::{atomic, extension};
+
+/// The typefaces of figures and of the window: regular, strong, and for formulas.
+pub static FONTS: [&[u8]; 3] = [
+    include_bytes!("../../../assets/fonts/Inter-Regular.otf"),
+    include_bytes!("../../../assets/fonts/Inter-SemiBold.otf"),
+    include_bytes!("../../../assets/fonts/DejaVuSerif-Italic.ttf"),
+];
+/// Pixels a unit in a PNG, which makes a plot sharp in print.
+const PRINT_SCALE: f32 = 3.0;
+
+pub type Point = [f64; 2];
+
+/// A shape's colour, as SVG spells it.
+pub fn paint(ink: Ink) -> String {
+    let [red, green, blue] = ink.rgb(false);
+    format!("#{red:02x}{green:02x}{blue:02x}")
+}
+
+pub struct Drawing {
+    document: Document,
+    size: [usize; 2],
+}
+
+impl Drawing {
+    pub fn new(size @ [width, height]: [usize; 2]) -> Self {
+        let document =
+            Document::new().set("width", width).set("height", height).set("viewBox", (0, 0, width, height));
+        let mut drawing =
+            Self { document: document.set("font-family", "Inter, Helvetica, Arial, sans-serif"), size };
+        drawing.rectangle([0.0; 2], [width as f64, height as f64], "white");
+        drawing
+    }
+
+    pub fn add(&mut self, shape: impl Node) {
+        self.document.append(shape);
+    }
+
+    pub fn rectangle(&mut self, [x, y]: Point, [width, height]: Point, fill: &str) {
+        self.add(
+            Rectangle::new()
+                .set("x", x)
+                .set("y", y)
+                .set("width", width)
+                .set("height", height)
+                .set("fill", fill),
+        );
+    }
+
+    pub fn dot(&mut self, [x, y]: Point, radius: f64, ink: Ink) {
+        self.add(
+            Circle::new().set("cx", x as f32).set("cy", y as f32).set("r", radius).set("fill", paint(ink)),
+        );
+    }
+
+    pub fn area(&mut self, points: impl IntoIterator<Item = Point>, ink: Ink) {
+        self.add(
+            Polygon::new().set("points", listed(points)).set("fill", paint(ink)).set("fill-opacity", 0.16),
+        );
+    }
+
+    /// To be given further attributes, and then added.
+    pub fn line(points: impl IntoIterator<Item = Point>, ink: Ink, width: f64) -> Polyline {
+        let line =
+            Polyline::new().set("points", listed(points)).set("fill", "none").set("stroke-linejoin", "round");
+        line.set("stroke", paint(ink)).set("stroke-width", width)
+    }
+
+    /// Likewise. It begins at the left end of its baseline.
+    pub fn text(text: &str, [x, y]: Point, size: f64, ink: Ink) -> Text {
+        // XML has no way to write these.
+        let text = text
+            .replace(|letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}'), " ");
+        Text::new(text).set("x", x as f32).set("y", y as f32).set("font-size", size).set("fill", paint(ink))
+    }
+
+    pub fn render(&self, scale: f32) -> RgbImage {
+        static RESOLVER: LazyLock<usvg::FontdbResolver> = LazyLock::new(|| {
+            usvg::FontdbResolver::new(|| {
+                let mut fonts = usvg::fontdb::Database::new();
+                FONTS.iter().for_each(|font| fonts.load_font_data(font.to_vec()));
+                fonts
+            })
+        });
+        let resolvers = usvg::Resolvers { font: &*RESOLVER, ..Default::default() };
+        let tree = usvg::Tree::from_str(&self.document.to_string(), &usvg::Options::default(), &resolvers);
+        let [width, height] = self.size.map(|side| (side as f32 * scale) as u32);
+        let mut pixmap = tiny_skia::Pixmap::new(width, height).expect("a drawing has an area");
+        resvg::render(
+            &tree.expect("valid SVG"),
+            tiny_skia::Transform::from_scale(scale, scale),
+            &mut pixmap.as_mut(),
+        );
+        let pixels = pixmap.pixels().iter().flat_map(|pixel| [pixel.red(), pixel.green(), pixel.blue()]);
+        RgbImage::from_vec(width, height, pixels.collect()).expect("a colour for each pixel")
+    }
+
+    /// As SVG if `path` says so, and otherwise as PNG.
+    pub fn write(&self, path: &Path) -> Result<()> {
+        match extension(path).as_str() {
+            "svg" => atomic::write_text(path, &self.document.to_string()),
+            _ => write_image(path, &self.render(PRINT_SCALE)),
+        }
+    }
+}
+
+fn listed(points: impl IntoIterator<Item = Point>) -> String {
+    points.into_iter().map(|[x, y]| format!("{x:.2},{y:.2} ")).collect()
+}
+
+pub fn write_image(path: &Path, image: &RgbImage) -> Result<()> {
+    write_bytes_as_png(path, image, image.dimensions().into(), ExtendedColorType::Rgb8)
+}
+
+/// Colours a rectangle of `image`, pixel by pixel from its corner.
+pub fn fill(
+    image: &mut RgbImage,
+    [left, top]: [usize; 2],
+    [width, height]: [usize; 2],
+    colour: impl Fn(usize, usize) -> [u8; 3],
+) {
+    for (y, row) in image.rows_mut().skip(top).take(height).enumerate() {
+        row.skip(left).take(width).enumerate().for_each(|(x, pixel)| pixel.0 = colour(x, y));
+    }
+}

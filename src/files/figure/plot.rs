@@ -1,0 +1,236 @@
+//! Curves on labelled axes, written as SVG, PNG or their numbers.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use super::drawing::{Drawing, Point};
+use super::{Axis, Ink, Ticks};
+use crate::Result;
+use crate::files::table::write_records;
+
+const SIZE: [usize; 2] = [640, 400];
+const TEXT: f64 = 13.0;
+/// About how wide a letter is, for laying out without the font.
+const LETTER: f64 = 7.0;
+
+/// How a curve's points are drawn.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Style {
+    /// Joined.
+    Line,
+    /// Joined by dashes.
+    Dashed,
+    /// Each alone.
+    Dots,
+    /// Each as a bar from zero.
+    Bars,
+}
+
+/// Some points with one name and colour.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Curve {
+    /// Nothing, if it is not for the legend.
+    pub name: String,
+    /// Its colour.
+    pub ink: Ink,
+    /// How it is drawn.
+    pub style: Style,
+    /// A y that is NaN is a gap.
+    pub points: Vec<[f64; 2]>,
+    /// x, low and high of a band behind it.
+    pub band: Vec<[f64; 3]>,
+}
+
+impl Curve {
+    /// A plain line.
+    pub fn new(name: impl Into<String>, ink: Ink, points: impl IntoIterator<Item = [f64; 2]>) -> Self {
+        Self {
+            name: name.into(),
+            ink,
+            style: Style::Line,
+            points: points.into_iter().collect(),
+            band: Vec::new(),
+        }
+    }
+
+    /// The same in another style.
+    pub fn styled(self, style: Style) -> Self {
+        Self { style, ..self }
+    }
+
+    /// Its points; or if they far outnumber the `columns` that show them, the lowest and highest in
+    /// each, so that no peak is lost.
+    pub fn outline(&self, columns: usize) -> Cow<'_, [[f64; 2]]> {
+        if self.points.len() <= 4 * columns.max(300) || self.style == Style::Dots {
+            return Cow::Borrowed(&self.points);
+        }
+        let ends = |some: &[[f64; 2]]| {
+            [f64::min, f64::max].map(|end| [some[0][0], some.iter().map(|[_, y]| *y).fold(f64::NAN, end)])
+        };
+        self.points.chunks(self.points.len().div_ceil(columns.max(1))).flat_map(ends).collect()
+    }
+}
+
+/// All that a plot says.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Plot {
+    /// What it is of.
+    pub title: String,
+    /// Across, and up.
+    pub axes: [Axis; 2],
+    /// The first is drawn on top.
+    pub curves: Vec<Curve>,
+    /// Upright lines, with their labels.
+    pub marks: Vec<(f64, String)>,
+}
+
+impl Plot {
+    /// The formats that it is written in.
+    pub const EXTENSIONS: &[&str] = &["svg", "png", "csv"];
+
+    /// One with no marks.
+    pub fn new(title: impl Into<String>, axes: [Axis; 2], curves: impl IntoIterator<Item = Curve>) -> Self {
+        Self { title: title.into(), axes, curves: curves.into_iter().collect(), marks: Vec::new() }
+    }
+
+    /// Both axes fitted to the curves, with about so many ticks each.
+    pub fn ticks(&self, wanted: [f64; 2]) -> [Ticks; 2] {
+        let points = self.curves.iter().flat_map(|curve| {
+            let band = curve.band.iter().flat_map(|&[x, low, high]| [[x, low], [x, high]]);
+            curve.points.iter().copied().chain(band)
+        });
+        [0, 1].map(|axis| self.axes[axis].fit(points.clone().map(|point| point[axis]), wanted[axis]))
+    }
+
+    /// Where a point goes, on the two scales.
+    pub fn place(&self, point: [f64; 2]) -> [f64; 2] {
+        [0, 1].map(|axis| self.axes[axis].scale.place(point[axis]))
+    }
+
+    /// Writes it in the format that the extension of `path` names.
+    pub fn write(&self, path: &Path) -> Result<()> {
+        if crate::files::extension(path) == "csv" {
+            self.write_numbers(path)
+        } else {
+            self.drawing().write(path)
+        }
+    }
+
+    /// A row a point.
+    fn write_numbers(&self, path: &Path) -> Result<()> {
+        let has_band = self.curves.iter().any(|curve| !curve.band.is_empty());
+        let header = ["curve", &self.axes[0].name, &self.axes[1].name, "low", "high"];
+        let rows = self.curves.iter().flat_map(|curve| {
+            let band = |x: f64| {
+                curve
+                    .band
+                    .iter()
+                    .find(|[at, ..]| *at == x)
+                    .map_or([f64::NAN; 2], |&[_, low, high]| [low, high])
+            };
+            let points = curve.points.iter().filter(|[_, y]| !y.is_nan());
+            points.map(move |&[x, y]| (curve.name.as_str(), [[x, y], band(x)].concat()))
+        });
+        write_records(path, &header[..if has_band { 5 } else { 3 }], rows)
+    }
+
+    fn drawing(&self) -> Drawing {
+        let (mut drawing, [width, height]) = (Drawing::new(SIZE), SIZE.map(|side| side as f64));
+        let [across, up] = self.ticks([7.0, 6.0]);
+        let left = 44.0 + LETTER * up.marks.iter().map(|(_, label)| label.len()).max().unwrap_or(0) as f64;
+        let (right, bottom) = (width - 24.0, height - 52.0);
+        drawing.add(Drawing::text(&self.title, [left, 26.0], 16.0, Ink::Text).set("font-weight", 600));
+        let top = self.legend(&mut drawing, [left, right]) + 16.0;
+        let along = |Ticks { ends: [low, high], .. }: &Ticks, place: f64, from: f64, to: f64| {
+            from + (to - from) * ((place - low) / (high - low)).clamp(-0.02, 1.02)
+        };
+        let (x, y) = (|place| along(&across, place, left, right), |place| along(&up, place, bottom, top));
+        for (place, label) in &up.marks {
+            drawing.add(Drawing::line([[left, y(*place)], [right, y(*place)]], Ink::Faint, 0.4));
+            drawing.add(
+                Drawing::text(label, [left - 8.0, y(*place) + 4.5], TEXT, Ink::Grey)
+                    .set("text-anchor", "end"),
+            );
+        }
+        for (place, label) in &across.marks {
+            drawing.add(Drawing::line([[x(*place), bottom], [x(*place), bottom + 4.0]], Ink::Grey, 1.0));
+            drawing.add(
+                Drawing::text(label, [x(*place), bottom + 19.0], TEXT, Ink::Grey)
+                    .set("text-anchor", "middle"),
+            );
+        }
+        drawing.add(Drawing::line([[left, top], [left, bottom], [right, bottom]], Ink::Grey, 1.0));
+        let name = |axis: &Axis, at: Point| {
+            Drawing::text(&axis.name, at, TEXT, Ink::Text).set("text-anchor", "middle")
+        };
+        drawing.add(name(&self.axes[0], [(left + right) / 2.0, height - 12.0]));
+        drawing.add(name(&self.axes[1], [-(top + bottom) / 2.0, 22.0]).set("transform", "rotate(-90)"));
+
+        for curve in self.curves.iter().rev() {
+            let on_page = |point: [f64; 2]| {
+                Some(self.place(point)).filter(|[_, y]| y.is_finite()).map(|[across, up]| [x(across), y(up)])
+            };
+            draw_curve(&mut drawing, curve, on_page, y(0.0), (x(1.0) - x(0.0)).abs());
+        }
+        for (index, (at, label)) in self.marks.iter().enumerate() {
+            let (at, line) = (x(self.axes[0].scale.place(*at)), top + 12.0 + 14.0 * (index % 4) as f64);
+            drawing.add(Drawing::line([[at, top], [at, bottom]], Ink::Grey, 0.8).set("stroke-dasharray", 3));
+            let (shift, anchor) = if at < right - 120.0 { (5.0, "start") } else { (-5.0, "end") };
+            drawing.add(Drawing::text(label, [at + shift, line], 11.0, Ink::Text).set("text-anchor", anchor));
+        }
+        drawing
+    }
+
+    /// Returns the baseline of its last line. One curve alone needs no legend.
+    fn legend(&self, drawing: &mut Drawing, [left, right]: [f64; 2]) -> f64 {
+        let named: Vec<_> = self.curves.iter().filter(|curve| !curve.name.is_empty()).take(16).collect();
+        let (mut x, mut y) = (right, 30.0);
+        for curve in named.iter().filter(|_| named.len() > 1) {
+            let width = 38.0 + LETTER * curve.name.chars().count() as f64;
+            if x + width > right {
+                (x, y) = (left, y + 19.0);
+            }
+            let sample = Drawing::line([[x, y - 4.5], [x + 18.0, y - 4.5]], curve.ink, 2.5);
+            drawing.add(
+                sample.set("stroke-dasharray", if curve.style == Style::Dashed { "7 4" } else { "none" }),
+            );
+            drawing.add(Drawing::text(&curve.name, [x + 24.0, y], TEXT, Ink::Text));
+            x += width;
+        }
+        y
+    }
+}
+
+fn draw_curve(
+    drawing: &mut Drawing,
+    curve: &Curve,
+    on_page: impl Fn([f64; 2]) -> Option<Point>,
+    zero: f64,
+    unit: f64,
+) {
+    if !curve.band.is_empty() {
+        let (lows, highs) = (
+            curve.band.iter().map(|&[x, low, _]| [x, low]),
+            curve.band.iter().map(|&[x, _, high]| [x, high]),
+        );
+        drawing.area(lows.chain(highs.rev()).filter_map(&on_page), curve.ink);
+    }
+    let points: Vec<_> = curve.outline(2 * SIZE[0]).iter().map(|&point| on_page(point)).collect();
+    for part in points.split(Option::is_none) {
+        let (points, line) = (part.iter().flatten().copied(), |width| {
+            Drawing::line(part.iter().flatten().copied(), curve.ink, width)
+        });
+        let width = if curve.points.len() > 2000 { 0.7 } else { 1.8 };
+        match curve.style {
+            Style::Line => drawing.add(line(width)),
+            Style::Dashed => drawing.add(line(width).set("stroke-dasharray", "7 4")),
+            Style::Dots => {}
+            Style::Bars => points.clone().for_each(|[x, y]| {
+                drawing.add(Drawing::line([[x, zero], [x, y]], curve.ink, (0.7 * unit).clamp(0.5, 24.0)))
+            }),
+        }
+        if curve.style == Style::Dots || (curve.style != Style::Bars && part.len() < 12) {
+            points.for_each(|point| drawing.dot(point, 2.8, curve.ink));
+        }
+    }
+}

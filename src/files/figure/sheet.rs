@@ -1,0 +1,85 @@
+//! All the atoms on one sheet, and a film of such sheets.
+
+use std::io;
+use std::path::Path;
+
+use image::{Rgb, RgbImage};
+use rayon::prelude::*;
+
+use super::Ink;
+use super::drawing::{Drawing, fill, write_image};
+use super::tiles::{tile, waveform};
+use crate::Result;
+use crate::files::atomic;
+use crate::learning::Model;
+
+/// Tiles are enlarged, by a whole factor, until a sheet is about this wide.
+const SHEET_WIDTH: usize = 1600;
+const FILM_WIDTH: usize = 560;
+const CAPTION_HEIGHT: usize = 26;
+/// In hundredths of a second.
+const FRAME_TIME: u16 = 12;
+const LAST_FRAME_TIME: u16 = 200;
+
+/// Writes the atoms as a PNG, row by row in their own order: as tiles, or as curves.
+pub fn write_sheet(path: &Path, model: &Model) -> Result<()> {
+    write_image(path, &sheet(model, SHEET_WIDTH))
+}
+
+/// Writes a GIF with a sheet and its caption for each frame.
+pub fn write_film(path: &Path, frames: &[(String, &Model)]) -> Result<()> {
+    let frame = |(caption, model): &(String, &Model)| {
+        let sheet = sheet(model, FILM_WIDTH);
+        let mut strip = Drawing::new([sheet.width() as usize, CAPTION_HEIGHT]);
+        strip.add(Drawing::text(caption, [4.0, 17.0], 14.0, Ink::Text));
+        let pixels = [sheet.as_raw().as_slice(), strip.render(1.0).as_raw()].concat();
+        let mut frame = gif::Frame::from_rgb_speed(
+            sheet.width() as u16,
+            sheet.height() as u16 + CAPTION_HEIGHT as u16,
+            &pixels,
+            10,
+        );
+        frame.delay = FRAME_TIME;
+        frame.make_lzw_pre_encoded();
+        frame
+    };
+    let mut frames: Vec<_> = frames.par_iter().map(frame).collect();
+    frames.last_mut().expect("a film has a frame").delay = LAST_FRAME_TIME;
+    atomic::write(path, |out| {
+        let written =
+            gif::Encoder::new(out, frames[0].width, frames[0].height, &[]).and_then(|mut encoder| {
+                encoder.set_repeat(gif::Repeat::Infinite)?;
+                frames.iter().try_for_each(|frame| encoder.write_lzw_pre_encoded_frame(frame))?;
+                encoder.into_inner().map(drop)
+            });
+        written.map_err(|error| {
+            if let gif::EncodingError::Io(error) = error { error } else { io::Error::other(error) }
+        })
+    })
+}
+
+fn sheet(model: &Model, width: usize) -> RgbImage {
+    let atoms = model.dictionary.atoms();
+    let columns = (atoms.nrows() as f32).sqrt().ceil() as usize;
+    let pixels = model.layout().map_or(1, |shape| shape.width.max(shape.height));
+    let side = (width / columns / pixels).max(1) * pixels;
+    let gap = (side / 16).clamp(1, 6);
+    let size = [columns, atoms.nrows().div_ceil(columns)].map(|tiles| tiles * (side + gap) + gap);
+    let corner = |index: usize| [index % columns, index / columns].map(|tiles| tiles * (side + gap) + gap);
+    if let Some(shape) = model.layout() {
+        let mut image = RgbImage::from_pixel(size[0] as u32, size[1] as u32, Rgb([255; 3]));
+        for (index, atom) in atoms.rows().into_iter().enumerate() {
+            fill(&mut image, corner(index), [side; 2], tile(atom, shape, side));
+        }
+        return image;
+    }
+    let (mut drawing, side) = (Drawing::new(size), side as f64);
+    for (index, atom) in atoms.rows().into_iter().enumerate() {
+        let corner = corner(index).map(|pixel| pixel as f64);
+        drawing.rectangle(corner, [side; 2], "#f1f3f7");
+        let points = waveform(atom, side as usize)
+            .map(|point| [0, 1].map(|axis| corner[axis] + side * (0.05 + 0.9 * f64::from(point[axis]))));
+        drawing.add(Drawing::line(points, Ink::Blue, (side / 60.0).clamp(1.0, 3.0)));
+    }
+    drawing.render(1.0)
+}

@@ -1,0 +1,137 @@
+//! Versions 5 to 7: tagged elements, each perhaps compressed, with a matrix's parts as elements inside it.
+
+use std::io::{self, Read};
+
+use flate2::read::ZlibDecoder;
+use ndarray::{Array2, ArrayD};
+
+use super::{COMPRESSED, DEEPEST, DOUBLE_CLASS, MATRIX, SPARSE_CLASS, STRUCT_CLASS};
+use crate::files::npy::{self, CUT_SHORT, invalid};
+use crate::files::table::Stored;
+
+const IS_COMPLEX: u32 = 0x800;
+/// NumPy's name for each type of element.
+const TYPES: [&str; 14] = ["", "i1", "u1", "i2", "u2", "i4", "u4", "f4", "", "f8", "", "", "i8", "u8"];
+
+fn damaged() -> io::Error {
+    invalid("it is damaged: save or copy it again")
+}
+
+/// `order` is NumPy's sign for the file's byte order.
+pub(super) fn arrays(mut source: impl Read, order: char) -> io::Result<Vec<Stored>> {
+    let (mut bytes, mut arrays) = (Vec::new(), Vec::new());
+    source.read_to_end(&mut bytes)?;
+    let mut elements = Elements { bytes: &bytes, order };
+    while !elements.bytes.is_empty() {
+        match elements.next()? {
+            (COMPRESSED, packed) => {
+                let mut bytes = Vec::new();
+                // An element's size has 32 bits.
+                ZlibDecoder::new(packed.bytes)
+                    .take(1 << 32)
+                    .read_to_end(&mut bytes)
+                    .map_err(|_| damaged())?;
+                Elements { bytes: &bytes, order }.next()?.1.collect_matrix("", 0, &mut arrays)?;
+            }
+            (MATRIX, matrix) => matrix.collect_matrix("", 0, &mut arrays)?,
+            _ => return Err(damaged()),
+        }
+    }
+    Ok(arrays)
+}
+
+#[derive(Clone, Copy)]
+struct Elements<'a> {
+    bytes: &'a [u8],
+    order: char,
+}
+
+impl Elements<'_> {
+    fn words(self) -> Vec<usize> {
+        let word = if self.order == '<' { u32::from_le_bytes } else { u32::from_be_bytes };
+        self.bytes.as_chunks().0.iter().map(|&bytes| word(bytes) as usize).collect()
+    }
+
+    /// The next element's type and contents.
+    fn next(&mut self) -> io::Result<(u32, Self)> {
+        let tag = Self { bytes: self.bytes.get(..8).ok_or_else(|| invalid(CUT_SHORT))?, ..*self }.words();
+        // Up to four bytes of contents share the tag's eight.
+        let (kind, start, size) =
+            if tag[0] >> 16 == 0 { (tag[0], 8, tag[1]) } else { (tag[0] & 0xffff, 4, tag[0] >> 16) };
+        let bytes = self.bytes.get(start..start + size).ok_or_else(|| invalid(CUT_SHORT))?;
+        let end = if kind as u32 == COMPRESSED { start + size } else { (start + size).next_multiple_of(8) };
+        self.bytes = &self.bytes[end.min(self.bytes.len())..];
+        Ok((kind as u32, Self { bytes, ..*self }))
+    }
+
+    /// The next element's numbers, stored by columns. With no `shape`, as a list.
+    fn numbers(&mut self, shape: Option<&[usize]>) -> io::Result<ArrayD<f32>> {
+        let (kind, Self { bytes, order }) = self.next()?;
+        let kind = TYPES.get(kind as usize).filter(|kind| !kind.is_empty()).ok_or_else(damaged)?;
+        let count = bytes.len() / usize::from(kind.as_bytes()[1] - b'0');
+        let shape = shape.map_or(vec![count], <[_]>::to_vec);
+        if shape.iter().try_fold(1_usize, |count, &extent| count.checked_mul(extent)) != Some(count) {
+            return Err(damaged());
+        }
+        npy::Reader { by_columns: true, ..npy::Reader::headless(bytes, &format!("{order}{kind}"), shape) }
+            .read_all()
+    }
+
+    fn collect_matrix(mut self, path: &str, depth: usize, arrays: &mut Vec<Stored>) -> io::Result<()> {
+        if self.bytes.is_empty() {
+            return Ok(());
+        }
+        let flags = *self.next()?.1.words().first().ok_or_else(damaged)? as u32;
+        let class = flags & 0xff;
+        if flags & IS_COMPLEX != 0 || !matches!(class, STRUCT_CLASS | SPARSE_CLASS..=15) {
+            return Ok(());
+        }
+        let shape = self.next()?.1.words();
+        let name = format!("{path}{}", String::from_utf8_lossy(self.next()?.1.bytes));
+        let read: Box<dyn FnOnce() -> _> = match (class, &shape[..]) {
+            // MATLAB keeps the insides of objects in a variable with no name.
+            _ if name.is_empty() => return Ok(()),
+            (STRUCT_CLASS, [1, 1]) if depth < DEEPEST => {
+                let length = self.next()?.1.words().first().map_or(1, |&length| length.max(1));
+                for field in self.next()?.1.bytes.chunks(length) {
+                    let field = format!("{name}.{}", String::from_utf8_lossy(field).trim_end_matches('\0'));
+                    self.next()?.1.collect_matrix(&field, depth + 1, arrays)?;
+                }
+                return Ok(());
+            }
+            (SPARSE_CLASS, &[rows, columns]) => {
+                let (places, starts, values) =
+                    (self.next()?.1.words(), self.next()?.1.words(), self.numbers(None)?);
+                Box::new(move || dense([rows, columns], &places, &starts, &values))
+            }
+            (DOUBLE_CLASS.., _) => {
+                let array = self.numbers(Some(&shape))?;
+                Box::new(|| Ok(array))
+            }
+            _ => return Ok(()),
+        };
+        arrays.push(Stored { name, shape, read });
+        Ok(())
+    }
+}
+
+/// From compressed sparse columns.
+fn dense(
+    shape: [usize; 2],
+    rows: &[usize],
+    starts: &[usize],
+    values: &ArrayD<f32>,
+) -> io::Result<ArrayD<f32>> {
+    npy::check_count(shape[0].saturating_mul(shape[1]))?;
+    if starts.len() != shape[1] + 1 || !starts.is_sorted() {
+        return Err(damaged());
+    }
+    let mut dense = Array2::zeros(shape);
+    for (column, span) in starts.windows(2).enumerate() {
+        for at in span[0]..span[1] {
+            let place = rows.get(at).and_then(|&row| dense.get_mut([row, column]));
+            *place.ok_or_else(damaged)? = *values.get(at).ok_or_else(damaged)?;
+        }
+    }
+    Ok(dense.into_dyn())
+}

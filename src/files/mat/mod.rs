@@ -1,0 +1,48 @@
+//! MATLAB's .mat files: versions 5 to 7 in their own format, and 7.3, which is HDF5.
+//!
+//! The older format is read and written here because no crate does it whole: matfile refuses int32
+//! arrays, drops structs and truncated variables in silence and prints on standard output, and
+//! matrw refuses SciPy's files.
+
+mod classic;
+mod hdf5;
+mod write;
+
+use std::io::{self, Read};
+use std::path::Path;
+
+pub(super) use self::write::{write_dense, write_sparse};
+use super::npy::{CUT_SHORT, invalid};
+use super::table::Stored;
+
+const HEADER: usize = 128;
+/// How deep in structs arrays are looked for.
+const DEEPEST: usize = 8;
+
+/// Types of element.
+const INT8: u32 = 1;
+const INT32: u32 = 5;
+const UINT32: u32 = 6;
+const DOUBLE: u32 = 9;
+const MATRIX: u32 = 14;
+const COMPRESSED: u32 = 15;
+
+/// Classes of matrix. The numeric ones follow `DOUBLE_CLASS`.
+const STRUCT_CLASS: u32 = 2;
+const SPARSE_CLASS: u32 = 5;
+const DOUBLE_CLASS: u32 = 6;
+
+/// Every array of real numbers; one in a struct is named `struct.field`.
+pub(super) fn arrays(path: &Path, mut bytes: impl Read) -> io::Result<Vec<Stored>> {
+    let mut header = [0; HEADER];
+    let is_whole = bytes.read_exact(&mut header).is_ok();
+    match header[HEADER - 4..] {
+        [0, 1, b'I', b'M'] => classic::arrays(bytes, '<'),
+        [1, 0, b'M', b'I'] => classic::arrays(bytes, '>'),
+        [0, 2, b'I', b'M'] => hdf5::arrays(path),
+        _ if !is_whole && header.starts_with(b"MATLAB") => Err(invalid(CUT_SHORT)),
+        _ => Err(invalid(
+            "it is not a .mat file of version 5, 7 or 7.3: save it with -v7, which Octave needs to be told",
+        )),
+    }
+}

@@ -1,0 +1,84 @@
+//! The choices that a file can leave open.
+
+use serde::{Deserialize, Serialize};
+
+use crate::settings::choices;
+use crate::{Error, Result};
+
+choices! {
+    /// What stands before a number's fraction in a text table.
+    Decimal {
+        /// 1,234.5
+        Point = "point",
+        /// 1.234,5
+        Comma = "comma",
+    }
+}
+
+/// How to read a file. The default suits any file that can be read in only one way.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Reading {
+    /// Whether a table's columns are its signals.
+    pub transpose: bool,
+    /// Which of several arrays in a .npz or .mat file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub array: Option<String>,
+    /// Which columns: `all`, or names, numbers from 1 and ranges, as in `MLII` or `2-5,8`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub columns: Option<String>,
+    /// Where a text table does not tell.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub decimal: Option<Decimal>,
+    /// One page of a stack, from 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub page: Option<usize>,
+}
+
+impl Reading {
+    /// Takes one of the choices of an [`Error::Ambiguous`].
+    pub fn answer(&mut self, flag: &str, choice: &str) {
+        match flag {
+            "decimal" => self.decimal = Decimal::named(choice),
+            _ => self.array = Some(choice.to_owned()),
+        }
+    }
+
+    /// The same as command-line words.
+    pub fn flags(&self) -> Vec<String> {
+        let flags = [
+            self.transpose.then(|| "--transpose".to_owned()),
+            self.array.as_ref().map(|name| format!("--array={name}")),
+            self.columns.as_ref().map(|list| format!("--columns={list}")),
+            self.decimal.map(|mark| format!("--decimal={}", mark.name())),
+            self.page.map(|page| format!("--page={page}")),
+        ];
+        flags.into_iter().flatten().collect()
+    }
+
+    /// The chosen columns from 0, among `count` of which the first have these `names`. `None` if no
+    /// choice was made.
+    pub(super) fn chosen_columns(&self, count: usize, names: &[String]) -> Result<Option<Vec<usize>>> {
+        let Some(list) = self.columns.as_deref().map(str::trim) else { return Ok(None) };
+        let number = |text: &str| text.trim().parse().ok().filter(|number| (1..=count).contains(number));
+        let range = |item: &str| {
+            let (first, last) = item.split_once('-').unwrap_or((item, item));
+            let named = names.iter().position(|name| name.to_lowercase() == item.to_lowercase());
+            let numbered = number(first).zip(number(last)).filter(|(first, last)| first <= last);
+            numbered.map(|(first, last): (usize, usize)| first - 1..last).or(named.map(|at| at..at + 1))
+        };
+        if let Some(columns) = range(list).or(list.eq_ignore_ascii_case("all").then_some(0..count)) {
+            return Ok(Some(columns.collect()));
+        }
+        let unknown = |item: &str| {
+            let named: Vec<_> = names.iter().filter(|name| !name.is_empty()).take(12).collect();
+            let names =
+                if named.is_empty() { String::new() } else { format!(", or names such as {named:?}") };
+            Error::Input(format!(
+                "it has no column `{item}`: give --columns numbers from 1 to {count}{names}"
+            ))
+        };
+        let ranges = list.split(',').map(str::trim).map(|item| range(item).ok_or_else(|| unknown(item)));
+        Ok(Some(ranges.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect()))
+    }
+}

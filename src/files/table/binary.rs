@@ -1,0 +1,91 @@
+//! MNIST's IDX files, CIFAR's batches, and sound.
+
+use std::io::{BufRead, Read};
+
+use flate2::read::GzDecoder;
+use ndarray::{Array2, Array4, ArrayD, Axis};
+
+use super::Account;
+use crate::error::require;
+use crate::files::Reading;
+use crate::files::npy::{self, CUT_SHORT};
+use crate::{Error, Result};
+
+const CIFAR_SIDE: usize = 32;
+
+/// Big-endian: two zeros, a type, the number of axes, their extents, and the values.
+pub(super) fn idx(mut bytes: impl BufRead, account: &mut Account) -> Result<ArrayD<f32>> {
+    let is_zipped = bytes.fill_buf().map_err(Error::input)?.starts_with(&[0x1f, 0x8b]);
+    let mut bytes: Box<dyn Read> = if is_zipped { Box::new(GzDecoder::new(bytes)) } else { Box::new(bytes) };
+    let mut word = || {
+        let mut word = [0; 4];
+        bytes.read_exact(&mut word).map(|()| word).map_err(|_| Error::input(CUT_SHORT))
+    };
+    let (kind, axes) = match word()? {
+        [0, 0, kind @ (8 | 9 | 11..=14), axes @ 1..=4] => (kind, axes),
+        _ => {
+            return Err(Error::input(
+                "it is not an IDX file, as MNIST's are: unpack it, or give it its own extension",
+            ));
+        }
+    };
+    let shape = (0..axes).map(|_| Ok(u32::from_be_bytes(word()?) as usize)).collect::<Result<_>>()?;
+    account.notes.push("an IDX file".to_owned());
+    let kind = ["|u1", "|i1", "", ">i2", ">i4", ">f4", ">f8"][usize::from(kind) - 8];
+    let array = npy::Reader::headless(&mut bytes, kind, shape).read_all().map_err(Error::input)?;
+    // Reading to the end also tests gzip's checksum.
+    require!(
+        matches!(bytes.read(&mut [0]), Ok(0)),
+        "it is damaged, or longer than its header says: copy it again"
+    );
+    Ok(array)
+}
+
+/// Each record is one label, or two in CIFAR-100, and then a plane for each colour.
+pub(super) fn cifar(mut bytes: impl Read, size: u64, account: &mut Account) -> Result<ArrayD<f32>> {
+    let plane = CIFAR_SIDE * CIFAR_SIDE;
+    let mut records = Vec::new();
+    npy::check_count(size as usize).and_then(|()| bytes.read_to_end(&mut records)).map_err(Error::input)?;
+    let fits = |labels: &usize| {
+        let mut records = records.chunks(labels + 3 * plane);
+        records.all(|record| record.len() == labels + 3 * plane && usize::from(record[0]) < 10 * labels)
+    };
+    let labels = [1, 2].into_iter().find(fits).ok_or_else(|| {
+        Error::input("it is not a whole CIFAR batch, the one kind of .bin that is read: copy it again, or save it as .npy")
+    })?;
+    account.notes.push("a CIFAR batch, without its labels".to_owned());
+    let record = labels + 3 * plane;
+    let shape = (records.len() / record, CIFAR_SIDE, CIFAR_SIDE, 3);
+    let sample = |(index, row, column, channel)| {
+        f32::from(records[index * record + labels + channel * plane + row * CIFAR_SIDE + column])
+    };
+    Ok(Array4::from_shape_fn(shape, sample).into_dyn())
+}
+
+/// A column for each channel, in −1..1; or their mean, unless columns are chosen.
+pub(super) fn wav(bytes: impl Read, reading: &Reading, account: &mut Account) -> Result<ArrayD<f32>> {
+    let unreadable = |error| match error {
+        hound::Error::IoError(_) => Error::input(CUT_SHORT),
+        other => Error::Input(format!("it cannot be read as sound ({other}): save it as uncompressed .wav")),
+    };
+    let reader = hound::WavReader::new(bytes).map_err(unreadable)?;
+    let hound::WavSpec { channels, sample_rate, bits_per_sample, sample_format } = reader.spec();
+    npy::check_count(reader.len() as usize).map_err(Error::input)?;
+    let samples: hound::Result<Vec<f32>> = match sample_format {
+        hound::SampleFormat::Float => reader.into_samples().collect(),
+        hound::SampleFormat::Int => {
+            let unit = 0.5_f32.powi(i32::from(bits_per_sample) - 1);
+            reader.into_samples().map(|sample| sample.map(|sample: i32| sample as f32 * unit)).collect()
+        }
+    };
+    let (samples, channels) = (samples.map_err(unreadable)?, usize::from(channels));
+    let table =
+        Array2::from_shape_vec((samples.len() / channels, channels), samples).map_err(Error::input)?;
+    account.notes.push(format!("{bits_per_sample}-bit sound at {sample_rate} Hz, scaled to ±1"));
+    if channels == 1 || reading.columns.is_some() {
+        return Ok(table.into_dyn());
+    }
+    account.warnings.push(format!("its {channels} channels are averaged: --columns 1 takes the first alone"));
+    account.columns = (1..=channels).map(|channel| format!("channel {channel}")).collect();
+    Ok((table.sum_axis(Axis(1)) / channels as f32).insert_axis(Axis(1)).into_dyn())
+}

@@ -1,0 +1,222 @@
+//! What separates a table's cells, and how its numbers are spelled.
+
+use std::str::FromStr;
+
+use super::{Line, lines};
+use crate::files::Decimal;
+use crate::{Error, Result};
+
+/// Among separators that serve alike, the first wins.
+const SEPARATORS: [(u8, &str); 5] =
+    [(b',', "commas"), (b';', "semicolons"), (b'\t', "tabs"), (b'|', "bars"), (b' ', "spaces")];
+/// What programs write for a number that is missing.
+const MISSING: [&str; 8] = ["na", "n/a", "#n/a", "null", "none", "#div/0!", "#value!", "#num!"];
+/// Fewer lines than this are no recording.
+const SHORTEST_RECORDING: usize = 8;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Dialect {
+    separator: u8,
+    decimal: Decimal,
+}
+
+impl Dialect {
+    /// The separator that leaves most of the `first` lines inside numbers, and the decimal mark
+    /// that some number in the `text` proves.
+    pub fn of(text: &str, first: &[Line<'_>], decimal: Option<Decimal>) -> Result<Self> {
+        let marks = decimal.as_ref().map_or(Decimal::ALL, std::slice::from_ref);
+        let dialects = SEPARATORS
+            .iter()
+            .flat_map(|&(separator, _)| marks.iter().map(move |&decimal| Self { separator, decimal }));
+        let mut scored: Vec<_> = dialects.map(|dialect| (dialect.unread_letters(first), dialect)).collect();
+        scored.sort_by_key(|&(unread, dialect)| {
+            (unread, dialect.separator == b',' && dialect.decimal == Decimal::Comma)
+        });
+        let mut best = scored[0].1;
+        let column = Self { separator: b';', decimal: Decimal::Comma };
+        if best.separator == b',' && marks.contains(&Decimal::Comma) && is_one_column(first, decimal)? {
+            best = column;
+        } else if decimal.is_none() {
+            best.decimal = best.proven_mark(text)?;
+        }
+        Ok(best)
+    }
+
+    pub fn describe(self, width: usize) -> String {
+        let (_, separators) =
+            SEPARATORS.iter().find(|(known, _)| *known == self.separator).expect("one of them");
+        let separated = if width > 1 { format!(" separated by {separators}") } else { String::new() };
+        format!("text{separated}, with a decimal {}", self.decimal.name())
+    }
+
+    fn unread_letters(self, first: &[Line<'_>]) -> usize {
+        let mut cells = Cells::new(self);
+        let digits = |cell: &str| cell.bytes().filter(u8::is_ascii_digit).count();
+        // A long line tells no more than its beginning does.
+        let unread = |(_, line): &Line<'_>| -> usize {
+            let cells = cells.split(&line[..line.floor_char_boundary(2000)]);
+            cells.iter().filter(|cell| self.number::<f32>(cell).is_none()).map(digits).sum()
+        };
+        first.iter().map(unread).sum()
+    }
+
+    /// 1,234 and 1.234 prove nothing. A point is then taken for the decimal mark, except between
+    /// semicolons, which suggest a country where it is not.
+    fn proven_mark(self, text: &str) -> Result<Decimal> {
+        let has_commas = text.contains(if self.separator == b',' { '"' } else { ',' });
+        if !has_commas && self.separator != b';' {
+            return Ok(Decimal::Point);
+        }
+        let (mut cells, mut doubt) = (Cells::new(self), None);
+        for (number, line) in lines(text).filter(|(_, line)| line.contains([',', '.'])) {
+            for cell in cells.split(line).iter() {
+                match [Decimal::Point, Decimal::Comma]
+                    .map(|decimal| Self { decimal, ..self }.number::<f64>(cell))
+                {
+                    [Some(_), None] => return Ok(Decimal::Point),
+                    [None, Some(_)] => return Ok(Decimal::Comma),
+                    [Some(one), Some(other)]
+                        if one.is_finite()
+                            && one != other
+                            && (self.separator == b';' || cell.contains(',')) =>
+                    {
+                        doubt.get_or_insert_with(|| {
+                            format!("line {number}: `{cell}` may be {one} or {other}")
+                        });
+                    }
+                    _ => {}
+                }
+            }
+        }
+        doubt.map_or(Ok(Decimal::Point), |problem| Err(ask_for_mark(problem)))
+    }
+
+    /// NaN for a missing number, and `None` for text.
+    pub fn number<T: FromStr>(self, cell: &str) -> Option<T> {
+        if let (Decimal::Point, Ok(number)) = (self.decimal, cell.parse()) {
+            return Some(number);
+        }
+        if MISSING.iter().any(|word| word.eq_ignore_ascii_case(cell)) {
+            return "NaN".parse().ok();
+        }
+        let (mark, grouping) = if self.decimal == Decimal::Point { ('.', ',') } else { (',', '.') };
+        let (sign, cell) =
+            cell.strip_prefix(['-', '−']).map_or(('+', cell.trim_start_matches('+')), |rest| ('-', rest));
+        let (whole, fraction) =
+            cell.split_once(mark).map_or((cell, None), |(whole, fraction)| (whole, Some(fraction)));
+        let mut groups = whole.split([grouping, '\u{a0}', '\u{202f}', '\'', '’']);
+        let leading = groups.next()?;
+        let mut plain = String::with_capacity(cell.len() + 1);
+        plain.push(sign);
+        plain.push_str(leading);
+        for group in groups {
+            if group.len() != 3 || !(1..=3).contains(&leading.len()) || leading.starts_with('0') {
+                return None;
+            }
+            plain.push_str(group);
+        }
+        // "1," and ",5" are cells of a list that was split at the wrong separator.
+        if let Some(fraction) = fraction {
+            if mark == ',' && (whole.is_empty() || fraction.is_empty()) {
+                return None;
+            }
+            plain.push('.');
+            plain.push_str(fraction);
+        }
+        plain.parse().ok()
+    }
+}
+
+fn ask_for_mark(problem: String) -> Error {
+    Error::Ambiguous {
+        problem,
+        flag: "decimal".to_owned(),
+        choices: Decimal::NAMES.iter().map(|&name| name.to_owned()).collect(),
+    }
+}
+
+/// Whether lines such as `62,25` are one number each, and not two.
+fn is_one_column(first: &[Line<'_>], decimal: Option<Decimal>) -> Result<bool> {
+    let column = Dialect { separator: b';', decimal: Decimal::Comma };
+    let is_numeric =
+        |line: &str| line.split(',').all(|cell| cell.trim().trim_matches('"').parse::<f64>().is_ok());
+    let (body, words): (Vec<_>, Vec<_>) =
+        first.iter().map(|&(number, line)| (number, line.trim())).partition(|(_, line)| is_numeric(line));
+    let pairs: Vec<_> = body.iter().filter_map(|(_, line)| line.split_once(',')).collect();
+    let is_possible = body.len() > words.len()
+        && body.iter().all(|(_, line)| !line.contains('.') && column.number::<f64>(line).is_some());
+    if !is_possible || pairs.is_empty() || decimal.is_some() {
+        return Ok(is_possible && decimal.is_some());
+    }
+    let header = words.iter().rfind(|(number, line)| *number < body[0].0 && !line.starts_with('#'));
+    let is_counted = |(one, _): (&str, &str), (next, _): (&str, &str)| {
+        one.parse::<i64>().ok().and_then(|one| one.checked_add(1)) == next.parse().ok()
+    };
+    if pairs
+        .iter()
+        .any(|(whole, fraction)| *whole == "-0" || (fraction.len() > 1 && fraction.starts_with('0')))
+    {
+        Ok(true)
+    } else if header.is_some_and(|(_, line)| line.contains(','))
+        || body.len() < SHORTEST_RECORDING
+        || pairs.windows(2).all(|two| is_counted(two[0], two[1]))
+    {
+        Ok(false)
+    } else {
+        let (number, line) = body.iter().find(|(_, line)| line.contains(',')).expect("there is a pair");
+        Err(ask_for_mark(format!("line {number}: `{line}` may be two numbers, or one with a decimal comma")))
+    }
+}
+
+/// The cells of one line at a time.
+pub struct Cells {
+    pub dialect: Dialect,
+    reader: csv_core::Reader,
+    text: String,
+    ends: Vec<usize>,
+}
+
+impl Cells {
+    pub fn new(dialect: Dialect) -> Self {
+        let reader = csv_core::ReaderBuilder::new().delimiter(dialect.separator).build();
+        Self { dialect, reader, text: String::new(), ends: Vec::new() }
+    }
+
+    /// A comment has no cells.
+    pub fn split(&mut self, line: &str) -> &Self {
+        let is_comment = line.trim_start().starts_with(['#', '%'])
+            && !MISSING
+                .iter()
+                .any(|word| line.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word)));
+        let line = if self.dialect.separator == b' ' && line.contains('\t') {
+            &line.replace('\t', " ")
+        } else {
+            line
+        };
+        let mut bytes = std::mem::take(&mut self.text).into_bytes();
+        bytes.resize(line.len() + 1, 0);
+        self.ends.resize(line.len() + 2, 0);
+        self.reader.reset();
+        let (_, _, written, ended) = self.reader.read_record(
+            if is_comment { &[] } else { line.as_bytes() },
+            &mut bytes,
+            &mut self.ends,
+        );
+        let (.., last) = self.reader.read_record(&[], &mut bytes[written..], &mut self.ends[ended..]);
+        bytes.truncate(written);
+        self.ends.truncate(ended + last);
+        self.text = String::from_utf8(bytes).expect("only ASCII was taken out");
+        self
+    }
+
+    /// Each cell, trimmed. A run of spaces is one separator.
+    pub fn iter(&self) -> impl Iterator<Item = &str> {
+        let starts = std::iter::once(&0).chain(&self.ends);
+        let cells = starts.zip(&self.ends).map(|(&start, &end)| self.text[start..end].trim());
+        cells.filter(|cell| self.dialect.separator != b' ' || !cell.is_empty())
+    }
+
+    pub fn has_number(&self) -> bool {
+        self.iter().any(|cell| self.dialect.number::<f32>(cell).is_some())
+    }
+}

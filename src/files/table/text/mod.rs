@@ -1,0 +1,92 @@
+//! Delimited text, as people save it. Its first lines settle the dialect and the layout; every
+//! line is then held to those, so that nothing is skipped or misread in silence.
+
+mod dialect;
+mod layout;
+
+use std::io::Read;
+
+use ndarray::Array2;
+use rayon::prelude::*;
+
+use self::dialect::{Cells, Dialect};
+use self::layout::Layout;
+use super::Account;
+use crate::error::require;
+use crate::files::{Reading, npy};
+use crate::{Error, Result};
+
+const LARGEST_FILE: u64 = 4 << 30;
+/// The first lines end at whichever of these comes first, but are at least the fewest.
+const LINES_EXAMINED: [usize; 2] = [40, 500];
+const BYTES_EXAMINED: usize = 1 << 19;
+const BYTES_A_PART: usize = 1 << 20;
+
+/// A line with something on it, and its number from 1.
+type Line<'a> = (usize, &'a str);
+
+fn lines(text: &str) -> impl Iterator<Item = Line<'_>> + Clone {
+    let is_blank =
+        |line: &str| line.chars().all(|letter| letter.is_whitespace() || ",;|\"\x1a".contains(letter));
+    (1..).zip(text.lines()).filter(move |(_, line)| !is_blank(line))
+}
+
+pub(super) fn read(
+    mut source: impl Read,
+    size: u64,
+    reading: &Reading,
+    account: &mut Account,
+) -> Result<Array2<f32>> {
+    require!(size <= LARGEST_FILE, "it is over the limit of 4 GB for text: save it as .npy, or split it");
+    let mut bytes = Vec::with_capacity(size as usize);
+    source.read_to_end(&mut bytes).map_err(Error::input)?;
+    let (mut text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    require!(!text.contains('\0'), "it is not text: give it its own extension, or save it as CSV");
+    if !text.contains('\n') {
+        text = text.replace('\r', "\n").into();
+    }
+    let offset = |line: &str| line.as_ptr().addr() - text.as_ptr().addr();
+    let is_early =
+        |(index, (_, line)): &(usize, Line<'_>)| *index < LINES_EXAMINED[0] || offset(line) < BYTES_EXAMINED;
+    let first: Vec<_> =
+        lines(&text).take(LINES_EXAMINED[1]).enumerate().take_while(is_early).map(|(_, line)| line).collect();
+
+    let dialect = Dialect::of(&text, &first, reading.decimal)?;
+    let layout = Layout::of(&first, dialect, reading, account)?;
+    let start = offset(first[layout.first_row].1);
+    // Words below the last number are a footer.
+    let mut cells = Cells::new(dialect);
+    let last = text[start..]
+        .lines()
+        .rev()
+        .find(|line| cells.split(line).has_number())
+        .unwrap_or(first[layout.first_row].1);
+    let body = &text[start..offset(last) + last.len()];
+
+    let parts = parts(body);
+    let parsed: Vec<_> = parts.par_iter().map(|part| layout.parse(part)).collect();
+    let count = parsed.iter().flatten().map(Vec::len).sum();
+    npy::check_count(count).map_err(Error::input)?;
+    let mut values = Vec::with_capacity(count);
+    for (part, parsed) in parts.into_iter().zip(parsed) {
+        let lines_before = || text[..offset(part)].matches('\n').count();
+        values.extend(
+            parsed.map_err(|(line, problem)| {
+                Error::Input(format!("line {}{problem}", lines_before() + line))
+            })?,
+        );
+    }
+    Array2::from_shape_vec((count / layout.kept.len(), layout.kept.len()), values).map_err(Error::input)
+}
+
+/// Runs of whole lines, for the threads.
+fn parts(mut text: &str) -> Vec<&str> {
+    let mut parts = Vec::new();
+    while !text.is_empty() {
+        let least = text.ceil_char_boundary(BYTES_A_PART);
+        let part;
+        (part, text) = text.split_at(text[least..].find('\n').map_or(text.len(), |at| least + at + 1));
+        parts.push(part);
+    }
+    parts
+}

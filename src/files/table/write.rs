@@ -1,0 +1,127 @@
+//! Writing arrays and codes.
+
+use std::io::{self, Seek, Write};
+use std::path::Path;
+
+use ndarray::{ArrayRef, Dimension};
+
+use crate::files::{atomic, extension, mat, npy, npz};
+use crate::model::Codes;
+use crate::{Error, Result};
+
+/// The formats that arrays and codes are written in.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum TableFormat {
+    /// One named array; or for codes, what `scipy.sparse.load_npz` opens.
+    Npz,
+    /// Dense.
+    Npy,
+    /// Dense, with no header, and with this separator.
+    Text(u8),
+    /// One variable in double precision; sparse for codes.
+    Mat,
+}
+
+impl TableFormat {
+    /// The format that the extension of `path` asks for.
+    pub fn of(path: &Path) -> Result<Self> {
+        match extension(path).as_str() {
+            "npz" => Ok(Self::Npz),
+            "npy" => Ok(Self::Npy),
+            "csv" => Ok(Self::Text(b',')),
+            "tsv" | "txt" => Ok(Self::Text(b'\t')),
+            "mat" => Ok(Self::Mat),
+            _ => Err(Error::in_file(
+                path,
+                "a table is written as .npz, .npy, .mat, .csv or .tsv: end its name in one of these",
+            )),
+        }
+    }
+
+    /// Writes `array`, under this `name` where the format has names. Text takes at most two axes.
+    pub fn write<D: Dimension>(self, path: &Path, name: &str, array: &ArrayRef<f32, D>) -> Result<()> {
+        if matches!(self, Self::Text(_)) && array.ndim() > 2 {
+            return Err(Error::in_file(
+                path,
+                "text cannot hold an array of more than two axes: end its name in .npy",
+            ));
+        }
+        let (array, columns) = (array.as_standard_layout(), array.shape().get(1).copied().unwrap_or(1));
+        let values = array.as_slice().expect("stored by rows");
+        atomic::write(path, |out| match self {
+            Self::Npy => npy::write(out, array.shape(), values),
+            Self::Npz => {
+                let mut archive = npz::Writer::new(out);
+                archive.array(name, &array).and_then(|()| archive.finish().map(drop))
+            }
+            Self::Text(separator) => {
+                values.chunks(columns).try_for_each(|row| write_row(out, row, separator))
+            }
+            Self::Mat => mat::write_dense(out, name, array.view().into_dyn()),
+        })
+    }
+
+    /// Writes `codes`.
+    pub fn write_codes(self, path: &Path, codes: &Codes) -> Result<()> {
+        atomic::write(path, |out| match self {
+            Self::Npz => write_sparse(out, codes),
+            Self::Npy => {
+                npy::write_header::<f32>(&mut *out, &<[_; 2]>::from(codes.shape()))?;
+                for_dense_rows(codes, |row| out.write_all(bytemuck::cast_slice(row)))
+            }
+            Self::Text(separator) => for_dense_rows(codes, |row| write_row(out, row, separator)),
+            Self::Mat => mat::write_sparse(out, "codes", codes),
+        })
+    }
+}
+
+fn write_row(out: &mut impl Write, row: &[f32], separator: u8) -> io::Result<()> {
+    for (column, value) in row.iter().enumerate() {
+        if *value == 0.0 { out.write_all(b"0") } else { write!(out, "{value:?}") }?;
+        out.write_all(&[if column + 1 == row.len() { b'\n' } else { separator }])?;
+    }
+    Ok(())
+}
+
+fn for_dense_rows(codes: &Codes, mut write: impl FnMut(&[f32]) -> io::Result<()>) -> io::Result<()> {
+    let mut row = vec![0.0; codes.shape().1];
+    codes.rows().try_for_each(|code| {
+        row.fill(0.0);
+        code.entries().for_each(|(atom, value)| row[atom] = value);
+        write(&row)
+    })
+}
+
+fn write_sparse(out: impl Write + Seek, codes: &Codes) -> io::Result<()> {
+    let ((signals, atoms), mut archive) = (codes.shape(), npz::Writer::new(out));
+    let row_starts: Vec<i64> = codes.row_starts.iter().map(|&start| start as i64).collect();
+    npy::write(archive.entry("data")?, &[codes.nonzeros()], &codes.values)?;
+    npy::write::<i32>(archive.entry("indices")?, &[codes.nonzeros()], bytemuck::cast_slice(&codes.atoms))?;
+    npy::write(archive.entry("indptr")?, &[signals + 1], &row_starts)?;
+    npy::write(archive.entry("shape")?, &[2], &[signals as i64, atoms as i64])?;
+    npy::write_text(archive.entry("format")?, "csr")?;
+    archive.finish().map(drop)
+}
+
+/// Writes a CSV whose rows are a name and some numbers, as many as the `header` has room for.
+pub fn write_records<'a>(
+    path: &Path,
+    header: &[&str],
+    rows: impl Iterator<Item = (&'a str, Vec<f64>)>,
+) -> Result<()> {
+    atomic::write(path, |out| {
+        let mut writer = csv::Writer::from_writer(out);
+        writer.write_record(header.iter().map(|name| inert(name)))?;
+        for (name, numbers) in rows {
+            let numbers =
+                numbers.iter().map(|number| if number.is_nan() { String::new() } else { number.to_string() });
+            writer.write_record([inert(name)].into_iter().chain(numbers).take(header.len()))?;
+        }
+        writer.flush()
+    })
+}
+
+/// A spreadsheet would run a cell that begins with one of these as a formula.
+fn inert(text: &str) -> String {
+    format!("{}{text}", if text.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" })
+}

@@ -1,0 +1,165 @@
+//! The window's own saving. Each window keeps a scene of its own, so that none overwrites another's.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant, SystemTime};
+
+use super::Background;
+use crate::experiment::Scene;
+use crate::files::{self, SCENE_EXTENSION};
+use crate::gui::action::Action;
+use crate::{Error, Result};
+
+const BETWEEN_SAVES: Duration = Duration::from_secs(5);
+/// Saving a large scene takes at most one part in this many of the time.
+const PATIENCE: u32 = 30;
+
+/// What a file's name begins with: a window that the user worked in, one that was only watched,
+/// and one of the first kind whose offer has been answered. With each, how many are kept.
+const WORKED: (&str, usize) = ("worked", 10);
+const WATCHED: (&str, usize) = ("watched", 2);
+const ANSWERED: (&str, usize) = ("answered", 10);
+
+pub struct Autosave {
+    /// `None` saves nothing.
+    folder: Option<PathBuf>,
+    /// What tells this window's file from the others.
+    stamp: u128,
+    background: Background,
+    /// An earlier window's scene.
+    pub offer: Option<(SystemTime, PathBuf)>,
+    is_worked_in: bool,
+    has_changed: bool,
+    has_complained: bool,
+    next_save: Instant,
+    saving: Option<JoinHandle<(Duration, Result<()>)>>,
+}
+
+fn new_stamp() -> u128 {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros()
+}
+
+/// The scenes of one kind, newest first.
+fn scenes(folder: &Path, (kind, _): (&str, usize)) -> Vec<(SystemTime, PathBuf)> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let named = entries.filter(|entry| {
+        entry.file_name().to_string_lossy().starts_with(kind) && files::is_scene(&entry.path())
+    });
+    let mut scenes: Vec<_> =
+        named.filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.path()))).collect();
+    scenes.sort_by(|one, other| other.cmp(one));
+    scenes
+}
+
+fn file(folder: &Path, (kind, _): (&str, usize), stamp: u128) -> PathBuf {
+    folder.join(format!("{kind}-{stamp}.{SCENE_EXTENSION}"))
+}
+
+impl Autosave {
+    /// Where a user's windows are kept.
+    pub fn usual_folder() -> Option<PathBuf> {
+        dirs::state_dir().or_else(dirs::data_local_dir).map(|folder| folder.join("atomscope"))
+    }
+
+    pub(super) fn new(folder: Option<PathBuf>, background: Background) -> Self {
+        let offer = folder
+            .as_deref()
+            .and_then(|folder| [WORKED, WATCHED].into_iter().flat_map(|kind| scenes(folder, kind)).next());
+        let next_save = Instant::now() + BETWEEN_SAVES;
+        Self {
+            folder,
+            stamp: new_stamp(),
+            background,
+            offer,
+            is_worked_in: false,
+            has_changed: false,
+            has_complained: false,
+            next_save,
+            saving: None,
+        }
+    }
+
+    /// Those of other windows, newest first.
+    pub fn earlier(&self) -> Vec<(SystemTime, PathBuf)> {
+        let all = self
+            .folder
+            .iter()
+            .flat_map(|folder| [WORKED, WATCHED, ANSWERED].map(|kind| scenes(folder, kind)).concat());
+        let mut others: Vec<_> =
+            all.filter(|(_, path)| !path.to_string_lossy().contains(&self.stamp.to_string())).collect();
+        others.sort_by(|one, other| other.cmp(one));
+        others
+    }
+
+    /// The scene that was on offer. It is kept, but not offered again.
+    pub(super) fn take_offer(&mut self) -> Option<PathBuf> {
+        let (_, offered) = self.offer.take()?;
+        let answered = file(self.folder.as_ref()?, ANSWERED, new_stamp());
+        let is_worked = offered.file_name()?.to_string_lossy().starts_with(WORKED.0);
+        Some(if is_worked && fs::rename(&offered, &answered).is_ok() { answered } else { offered })
+    }
+
+    pub fn note_change(&mut self, is_by_user: bool) {
+        (self.has_changed, self.is_worked_in) = (true, self.is_worked_in || is_by_user);
+    }
+
+    /// Saves what is about to be replaced, and leaves that file behind.
+    pub fn begin_anew(&mut self, scene: Option<Scene>) {
+        self.finish(scene);
+        (self.stamp, self.is_worked_in) = (new_stamp(), false);
+    }
+
+    pub fn is_due(&self) -> bool {
+        self.has_changed && self.folder.is_some() && self.saving.is_none() && Instant::now() >= self.next_save
+    }
+
+    /// Begins to save the scene, if one is given. Returns a failure, but only the first.
+    pub fn keep_up(&mut self, scene: Option<Scene>) -> Option<Action> {
+        let finished =
+            self.saving.take_if(|saving| saving.is_finished()).and_then(|saving| saving.join().ok());
+        let failure = finished.and_then(|(took, result)| {
+            self.next_save = self.next_save.max(Instant::now() + PATIENCE * took);
+            result.err().filter(|_| !std::mem::replace(&mut self.has_complained, true))
+        });
+        self.start(scene);
+        if self.folder.is_some() && (self.has_changed || self.saving.is_some()) {
+            let wait = self.next_save.saturating_duration_since(Instant::now());
+            self.background.context.request_repaint_after(wait.max(Duration::from_millis(200)));
+        }
+        failure.map(|error| {
+            Action::Report(Error::System(format!(
+                "the window cannot save itself, so save your work by hand. {error}"
+            )))
+        })
+    }
+
+    /// Saves now, and waits for that.
+    pub fn finish(&mut self, scene: Option<Scene>) {
+        self.saving.take().map(JoinHandle::join);
+        self.start(scene);
+        if let Some(Ok((_, Err(error)))) = self.saving.take().map(JoinHandle::join) {
+            eprintln!("atomscope: the window could not save itself: {error}");
+        }
+    }
+
+    fn start(&mut self, scene: Option<Scene>) {
+        let Some((folder, scene)) = self.folder.clone().filter(|_| self.has_changed).zip(scene) else {
+            return;
+        };
+        let (kind, stamp) = (if self.is_worked_in { WORKED } else { WATCHED }, self.stamp);
+        (self.has_changed, self.next_save) = (false, Instant::now() + BETWEEN_SAVES);
+        self.saving = Some(std::thread::spawn(move || {
+            let started = Instant::now();
+            let saved = files::create_folder(&folder).and_then(|()| scene.write(&file(&folder, kind, stamp)));
+            if saved.is_ok() {
+                let old = [WORKED, WATCHED, ANSWERED]
+                    .into_iter()
+                    .flat_map(|kind| scenes(&folder, kind).into_iter().skip(kind.1));
+                let outgrown = (kind == WORKED).then(|| file(&folder, WATCHED, stamp));
+                old.map(|(_, path)| path).chain(outgrown).for_each(|path| drop(fs::remove_file(path)));
+            }
+            (started.elapsed(), saved)
+        }));
+    }
+}

@@ -1,0 +1,153 @@
+//! The three ways to name a file: the system's dialog, a typed path, and dropping it on the window.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use egui::{Align2, Id, Key, Modal, TextEdit, Ui};
+
+use crate::files::{PICTURE_EXTENSIONS, SCENE_EXTENSION, TABLE_EXTENSIONS};
+use crate::gui::action::{Action, Actions, Errand, Purpose};
+use crate::gui::theme::{self, Palette};
+use crate::gui::widgets;
+
+/// rfd answers alike for Cancel and for a system with no dialog, but nobody cancels this quickly.
+const QUICKER_THAN_A_PERSON: Duration = Duration::from_millis(400);
+
+/// The name to offer for what is to be saved.
+pub fn suggestion(purpose: &Purpose) -> String {
+    let Purpose::Save(export, extension) = purpose else { return String::new() };
+    PathBuf::from(export.naming().0).with_added_extension(extension).display().to_string()
+}
+
+/// `path` with the extension that was asked for, unless it has another that serves.
+fn completed(purpose: &Purpose, path: PathBuf) -> PathBuf {
+    match purpose {
+        Purpose::Save(export, extension) if !export.suits(&path) => path.with_added_extension(extension),
+        _ => path,
+    }
+}
+
+fn errand(purpose: Purpose, mut paths: Vec<PathBuf>) -> Errand {
+    match &purpose {
+        Purpose::Save(export, _) => Errand::Write(Arc::clone(export), paths.remove(0)),
+        _ => Errand::Read(purpose, paths),
+    }
+}
+
+/// Asks with the system's dialog, which holds up its thread.
+pub fn pick(purpose: Purpose) -> Option<Errand> {
+    let (dialog, opened) = (rfd::FileDialog::new(), Instant::now());
+    let filtered = |name: &str, extensions: &[&[&str]]| {
+        let in_either_case: Vec<_> =
+            extensions.concat().iter().flat_map(|name| [name.to_string(), name.to_uppercase()]).collect();
+        dialog.clone().add_filter(name, &in_either_case)
+    };
+    let picked = match &purpose {
+        Purpose::Open | Purpose::Compare => filtered(
+            "Pictures, tables, models and scenes",
+            &[PICTURE_EXTENSIONS, TABLE_EXTENSIONS, &[SCENE_EXTENSION]],
+        )
+        .pick_files(),
+        Purpose::Mask => filtered("Pictures", &[PICTURE_EXTENSIONS]).pick_file().map(|path| vec![path]),
+        Purpose::StartFrom | Purpose::Dictionary => {
+            filtered("Models and tables", &[TABLE_EXTENSIONS]).pick_file().map(|path| vec![path])
+        }
+        Purpose::Save(..) => {
+            dialog.clone().set_file_name(suggestion(&purpose)).save_file().map(|path| vec![path])
+        }
+    };
+    let Some(paths) = picked.filter(|paths| !paths.is_empty()) else {
+        return (opened.elapsed() < QUICKER_THAN_A_PERSON)
+            .then(|| Errand::Type(purpose.clone(), suggestion(&purpose)));
+    };
+    // The system has not asked about replacing the file that the full name may be, or a folder's files.
+    let full = completed(&purpose, paths[0].clone());
+    let is_unasked =
+        matches!(purpose, Purpose::Save(..)) && full.exists() && (full != paths[0] || full.is_dir());
+    Some(if is_unasked {
+        Errand::Type(purpose, full.display().to_string())
+    } else {
+        errand(purpose, [&[full], &paths[1..]].concat())
+    })
+}
+
+pub fn take_dropped_files(ui: &Ui, actions: &mut Actions) {
+    let dropped: Vec<PathBuf> =
+        ui.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
+    if !dropped.is_empty() {
+        actions.push(Action::Disk(Errand::Read(Purpose::Open, dropped)));
+    }
+    if ui.input(|input| !input.raw.hovered_files.is_empty()) {
+        let painter = ui.ctx().layer_painter(egui::LayerId::new(egui::Order::Foreground, Id::unique("drop")));
+        let (whole, palette) = (ui.ctx().content_rect(), Palette::of(ui));
+        painter.rect_filled(whole, 0.0, palette.page.gamma_multiply(0.85));
+        painter.text(
+            whole.center(),
+            Align2::CENTER_CENTER,
+            "Drop pictures, a table, a model or a scene",
+            theme::strong(22.0),
+            palette.text,
+        );
+    }
+}
+
+/// Returns whether the dialog has closed.
+pub fn ask_for_path(ui: &Ui, purpose: &Purpose, text: &mut String, actions: &mut Actions) -> bool {
+    let modal = Modal::new(Id::unique("typed path")).show(ui.ctx(), |ui| typed_path(ui, purpose, text));
+    actions.extend(modal.inner.clone().map(|path| Action::Disk(errand(purpose.clone(), vec![path]))));
+    modal.should_close()
+}
+
+/// Returns the path once it is chosen.
+fn typed_path(ui: &mut Ui, purpose: &Purpose, text: &mut String) -> Option<PathBuf> {
+    let (title, hint, verb) = match purpose {
+        Purpose::Open | Purpose::Compare => {
+            ("Open", "The path of a picture, a folder, a table, a model or a scene", "Open it")
+        }
+        Purpose::StartFrom => {
+            ("Start from atoms", "The path of a model, or of a table with one atom a row", "Start")
+        }
+        Purpose::Mask => {
+            ("Load a mask", "The path of a picture that is white where pixels are missing", "Load")
+        }
+        Purpose::Dictionary => {
+            ("Compare on a saved dictionary", "The path of a model or a table of atoms", "Load")
+        }
+        Purpose::Save(..) => ("Save", "The path to write", "Save it"),
+    };
+    ui.set_width(460.0);
+    ui.label(egui::RichText::new(title).font(theme::strong(16.0)));
+    let label = ui.weak(hint);
+    let mut field = TextEdit::singleline(text).desired_width(f32::INFINITY).margin(6).show(ui);
+    let response = field.response.response.clone().labelled_by(label.id);
+    let is_entered = response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+    if ui.memory(|memory| memory.focused().is_none()) {
+        // Typing then replaces the suggestion.
+        field.state.cursor.set_char_range(Some(egui::text::CCursorRange::select_all(&field.galley)));
+        field.state.store(ui.ctx(), response.id);
+        response.request_focus();
+    }
+    // File managers put quotes around a path that they copy.
+    let typed = text.trim().trim_matches(['"', '\'']);
+    let at_home = typed.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+    let path = completed(purpose, at_home.unwrap_or_else(|| typed.into()));
+    let replaces = matches!(purpose, Purpose::Save(..)) && path.exists();
+    if replaces {
+        let warning = if path.is_dir() {
+            "That folder exists, and files in it may be replaced."
+        } else {
+            "A file of that name exists."
+        };
+        ui.colored_label(Palette::of(ui).trouble, warning);
+    }
+    let buttons = ui.horizontal(|ui| {
+        let is_clicked = widgets::toggle(ui, true, if replaces { "Replace it" } else { verb }).clicked();
+        (!typed.is_empty() && (is_clicked || (is_entered && !replaces)), ui.button("Cancel").clicked())
+    });
+    let (is_chosen, is_cancelled) = buttons.inner;
+    if is_chosen || is_cancelled {
+        ui.close();
+    }
+    is_chosen.then(|| std::path::absolute(&path).unwrap_or(path))
+}

@@ -1,0 +1,128 @@
+//! All that the window reads and writes, on threads of its own so that it never waits.
+
+mod autosave;
+mod dialogs;
+mod preview;
+mod reading;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::thread::JoinHandle;
+
+use crossbeam_channel::{Receiver, Sender};
+use egui::{Context, Ui};
+
+pub use self::autosave::Autosave;
+use self::preview::Preview;
+use super::action::{Action, Actions, Errand, Purpose};
+use super::workbench::{Tab, Workbench};
+use crate::experiment::Export;
+use crate::{Cancel, Error};
+
+/// Runs work on a thread, and brings its action back to the window.
+#[derive(Clone)]
+pub struct Background {
+    sender: Sender<Action>,
+    context: Context,
+}
+
+impl Background {
+    fn run(&self, work: impl FnOnce() -> Option<Action> + Send + 'static) -> JoinHandle<()> {
+        let Self { sender, context } = self.clone();
+        std::thread::spawn(move || {
+            let done = std::panic::catch_unwind(std::panic::AssertUnwindSafe(work));
+            if let Some(action) = done.unwrap_or_else(|_| Some(Action::Report(Error::fault()))) {
+                // This fails only once the window has gone.
+                sender.send(action).ok();
+                context.request_repaint();
+            }
+        })
+    }
+}
+
+pub struct Disk {
+    background: Background,
+    answers: Receiver<Action>,
+    typing: Option<(Purpose, String)>,
+    preview: Option<Preview>,
+    /// For a system whose own dialogs do not work.
+    pub always_types: bool,
+    pub autosave: Autosave,
+    writers: Vec<JoinHandle<()>>,
+}
+
+impl Disk {
+    pub fn new(context: &Context, autosaves: Option<PathBuf>) -> Self {
+        let (sender, answers) = crossbeam_channel::unbounded();
+        let background = Background { sender, context: context.clone() };
+        let autosave = Autosave::new(autosaves, background.clone());
+        Self {
+            background,
+            answers,
+            typing: None,
+            preview: None,
+            always_types: false,
+            autosave,
+            writers: Vec::new(),
+        }
+    }
+
+    pub fn has_dialog(&self) -> bool {
+        self.typing.is_some() || self.preview.is_some()
+    }
+
+    pub fn run(&mut self, errand: Errand, workbench: &mut Workbench) {
+        match errand {
+            Errand::Read(purpose, paths) => {
+                let is_comparing = workbench.tab == Tab::Compare && matches!(purpose, Purpose::Open);
+                let (purpose, settings) = (
+                    if is_comparing { Purpose::Compare } else { purpose },
+                    workbench.settings_for_other_data(),
+                );
+                self.background.run(move || {
+                    Some(reading::read(purpose, &paths, &settings).unwrap_or_else(Action::Report))
+                });
+            }
+            Errand::Preview(purpose, sources) => self.preview = Some(Preview::new(purpose, sources)),
+            Errand::Pick(purpose)
+                if self.always_types || self.background.context.input(|input| input.modifiers.shift) =>
+            {
+                self.typing = Some((purpose.clone(), dialogs::suggestion(&purpose)));
+            }
+            Errand::Pick(purpose) => {
+                drop(self.background.run(move || dialogs::pick(purpose).map(Action::Disk)))
+            }
+            Errand::Type(purpose, text) => self.typing = Some((purpose, text)),
+            Errand::Write(export, path) => self.write(export, path, workbench),
+            Errand::AnswerOffer(is_taken) => {
+                if let Some(path) = self.autosave.take_offer().filter(|_| is_taken) {
+                    self.run(Errand::Read(Purpose::Open, vec![path]), workbench);
+                }
+            }
+        }
+    }
+
+    fn write(&mut self, export: Arc<Export>, path: PathBuf, workbench: &mut Workbench) {
+        workbench.apply(Action::Tell(format!("Writing {}…", path.display())));
+        let inputs = workbench.files_in_use();
+        self.writers.retain(|writer| !writer.is_finished());
+        self.writers.push(self.background.run(move || {
+            let inputs: Vec<&Path> = inputs.iter().map(PathBuf::as_path).collect();
+            Some(export.write(&path, &inputs, &Cancel::default()).map_or_else(Action::Report, Action::Tell))
+        }));
+    }
+
+    pub fn show(&mut self, ui: &Ui, actions: &mut Actions) {
+        actions.extend(self.answers.try_iter());
+        dialogs::take_dropped_files(ui, actions);
+        self.typing.take_if(|(purpose, text)| dialogs::ask_for_path(ui, purpose, text, actions));
+        self.preview.take_if(|preview| preview.show(ui, &self.background));
+    }
+}
+
+impl Drop for Disk {
+    /// What the user asked to have written is written, even if the window is closed meanwhile.
+    fn drop(&mut self) {
+        self.writers.drain(..).for_each(|writer| drop(writer.join()));
+    }
+}

@@ -1,0 +1,203 @@
+//! The dialog that shows how a file is understood, and lets that be changed before it is used.
+
+use crossbeam_channel::Receiver;
+use egui::{Id, Modal, RichText, TextEdit, Ui};
+
+use super::{Background, reading};
+use crate::experiment::{Glimpse, Survey};
+use crate::files::{Account, Reading, Source};
+use crate::gui::action::{Action, Purpose};
+use crate::gui::glimpse::Strip;
+use crate::gui::theme::{self, Palette};
+use crate::gui::widgets;
+use crate::{Error, Result, numbers};
+
+const MOST_CHOICES: usize = 12;
+
+pub struct Preview {
+    purpose: Purpose,
+    /// The first is shown, and all are read alike.
+    sources: Vec<Source>,
+    reading: Reading,
+    typed_columns: String,
+    /// The reading that was last sent off, and where its survey arrives.
+    asked: Option<(Reading, Receiver<Result<Survey>>)>,
+    survey: Option<Result<(Survey, Strip)>>,
+    /// What the file offers, which outlasts a choice that fails.
+    offers: Account,
+}
+
+impl Preview {
+    pub fn new(purpose: Purpose, sources: Vec<Source>) -> Self {
+        let reading = sources[0].reading();
+        let typed_columns = reading.columns.clone().unwrap_or_default();
+        Self {
+            purpose,
+            sources,
+            reading,
+            typed_columns,
+            asked: None,
+            survey: None,
+            offers: Account::default(),
+        }
+    }
+
+    /// Returns whether it has closed.
+    pub fn show(&mut self, ui: &Ui, background: &Background) -> bool {
+        if let Some(survey) = self.asked.as_ref().and_then(|(_, answer)| answer.try_recv().ok()) {
+            let strip = |survey: &Survey| {
+                Strip::new(ui.ctx(), &[("How it begins".to_owned(), survey.glimpse.clone())])
+            };
+            self.survey = Some(survey.map(|survey| (survey.clone(), strip(&survey))));
+        }
+        if let Some(Ok((survey, _))) = &self.survey
+            && (self.reading.columns.is_none() || self.offers.columns.is_empty())
+        {
+            self.offers = survey.account.clone();
+        }
+        let modal = Modal::new(Id::unique("preview")).show(ui.ctx(), |ui| self.contents(ui));
+        if let Some(purpose) = modal.inner.clone() {
+            let sources = self.sources.iter().map(|source| source.read_as(self.reading.clone())).collect();
+            background.run(move || Some(reading::use_for(&purpose, sources).unwrap_or_else(Action::Report)));
+        }
+        if self.asked.as_ref().is_none_or(|(asked, _)| *asked != self.reading) {
+            let ((sender, answer), source, context) = (
+                crossbeam_channel::bounded(1),
+                self.sources[0].read_as(self.reading.clone()),
+                ui.ctx().clone(),
+            );
+            (self.asked, self.survey) = (Some((self.reading.clone(), answer)), None);
+            background.run(move || {
+                sender.send(Survey::of(&source, false)).ok();
+                context.request_repaint();
+                None
+            });
+        }
+        modal.should_close()
+    }
+
+    /// Returns what the file is to be used for, once the user has accepted it.
+    fn contents(&mut self, ui: &mut Ui) -> Option<Purpose> {
+        ui.set_width(560.0);
+        let others = if self.sources.len() > 1 {
+            format!(" and {} more", self.sources.len() - 1)
+        } else {
+            String::new()
+        };
+        ui.add(
+            egui::Label::new(
+                RichText::new(format!("{}{others}", self.sources[0].name())).font(theme::strong(16.0)),
+            )
+            .truncate(),
+        );
+        if self.sources[0].is_table() && self.sources[0].path().is_some() {
+            self.choices(ui);
+        }
+        ui.separator();
+        // Of one height whatever it says, so that the switches stay under the pointer.
+        ui.allocate_ui(egui::vec2(ui.available_width(), 270.0), |ui| {
+            ui.set_min_height(270.0);
+            self.findings(ui);
+        });
+        let survey = self.survey.as_ref().and_then(|survey| survey.as_ref().ok());
+        let is_table = survey.is_some_and(|(survey, _)| matches!(survey.glimpse, Glimpse::Rows(..)));
+        let (purpose, verb) = match &self.purpose {
+            Purpose::Compare if !is_table && self.sources.len() == 1 => (Purpose::Compare, "Compare on it"),
+            Purpose::Open | Purpose::Compare => (Purpose::Open, "Learn from it"),
+            other => (other.clone(), "Use its rows as atoms"),
+        };
+        let buttons = ui.horizontal(|ui| {
+            (
+                ui.add_enabled(survey.is_some(), widgets::toggle_button(ui, true, verb)).clicked(),
+                ui.button("Cancel").clicked(),
+            )
+        });
+        if buttons.inner != (false, false) {
+            ui.close();
+        }
+        buttons.inner.0.then_some(purpose)
+    }
+
+    fn choices(&mut self, ui: &mut Ui) {
+        ui.horizontal(|ui| {
+            ui.checkbox(&mut self.reading.transpose, "Transpose")
+                .on_hover_text("Read the signals from the columns");
+            ui.add_space(widgets::GAP);
+            let label = ui.label("Columns").on_hover_text(
+                "Names, numbers from 1 and ranges, as in 2-5,8; or all. One column is a long signal",
+            );
+            let field = ui.add(
+                TextEdit::singleline(&mut self.typed_columns)
+                    .hint_text("automatic")
+                    .desired_width(120.0)
+                    .margin(4),
+            );
+            let mut is_entered = field.labelled_by(label.id).lost_focus();
+            if !self.offers.columns.is_empty() {
+                ui.menu_button("One column ▾", |ui| {
+                    for (index, name) in self
+                        .offers
+                        .columns
+                        .iter()
+                        .enumerate()
+                        .take(2 * MOST_CHOICES)
+                        .filter(|(_, name)| !name.is_empty())
+                    {
+                        if ui.button(name).clicked() {
+                            (self.typed_columns, is_entered) = ((index + 1).to_string(), true);
+                        }
+                    }
+                });
+            }
+            if is_entered {
+                self.reading.columns =
+                    Some(self.typed_columns.trim().to_owned()).filter(|list| !list.is_empty());
+            }
+            if self.offers.arrays.len() > 1 {
+                ui.menu_button("Array ▾", |ui| {
+                    for name in &self.offers.arrays {
+                        ui.selectable_value(&mut self.reading.array, Some(name.clone()), name);
+                    }
+                });
+            }
+        });
+    }
+
+    fn findings(&mut self, ui: &mut Ui) {
+        let palette = Palette::of(ui);
+        match &self.survey {
+            None => drop(ui.weak("Reading…")),
+            Some(Ok((survey, strip))) => {
+                ui.label(RichText::new(widgets::sentence(&survey.summary)).font(theme::strong(theme::BODY)));
+                strip.show(ui, 8, 2);
+                let [low, high] = survey.range.map(|end| numbers::figure(end.into()));
+                ui.weak(widgets::sentence(
+                    &[&survey.account.notes[..], &[format!("values from {low} to {high}.")]]
+                        .concat()
+                        .join("; "),
+                ));
+                for warning in survey.account.warnings.iter().take(3) {
+                    ui.colored_label(palette.penalty, widgets::sentence(warning));
+                }
+            }
+            Some(Err(Error::Ambiguous { problem, flag, choices })) => {
+                ui.label(format!("{problem}. Which is it?"));
+                ui.horizontal_wrapped(|ui| {
+                    for choice in choices.iter().take(4 * MOST_CHOICES) {
+                        if ui
+                            .button(if flag == "decimal" {
+                                format!("A decimal {choice}")
+                            } else {
+                                choice.clone()
+                            })
+                            .clicked()
+                        {
+                            self.reading.answer(flag, choice);
+                        }
+                    }
+                });
+            }
+            Some(Err(error)) => drop(ui.colored_label(palette.trouble, error.to_string())),
+        }
+    }
+}

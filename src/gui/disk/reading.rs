@@ -1,0 +1,48 @@
+//! What comes of the files that a user has named. This reads them, so it is not for the window's thread.
+
+use std::path::PathBuf;
+
+use crate::Result;
+use crate::experiment::{Opening, Scene};
+use crate::files::{self, Input, Reading, Source};
+use crate::gui::action::{Action, Errand, Purpose};
+use crate::gui::compare::Edit;
+use crate::settings::Settings;
+
+/// A table can be read in several ways, so it is previewed first.
+pub fn read(purpose: Purpose, paths: &[PathBuf], settings: &Settings) -> Result<Action> {
+    let (opening, source) = match purpose {
+        Purpose::Open | Purpose::Compare => (Some(Opening::of(paths, &Reading::default(), settings)?), None),
+        _ => (None, Some(Source::named(&paths[0], &Reading::default())?)),
+    };
+    let sources = opening.as_ref().map_or(Vec::from_iter(source), |opening| opening.plan.sources.clone());
+    let is_data = !paths.iter().any(|path| Scene::is_at(path));
+    if is_data && sources[0].is_table() && !matches!(purpose, Purpose::Mask) {
+        return Ok(Action::Disk(Errand::Preview(purpose, sources)));
+    }
+    match opening {
+        Some(opening) if !is_data || matches!(purpose, Purpose::Open) || sources.len() > 1 => {
+            Ok(Action::Open(Box::new(opening)))
+        }
+        _ => use_for(&purpose, sources),
+    }
+}
+
+/// Once it is settled how they are read.
+pub fn use_for(purpose: &Purpose, mut sources: Vec<Source>) -> Result<Action> {
+    Ok(match purpose {
+        Purpose::Compare if sources.len() == 1 => {
+            let is_stack = !sources[0].is_table()
+                && matches!(sources[0].open(None)?, Input::Pictures(pages) if pages.len() > 1);
+            Action::Compare(Edit::Picture(Some(
+                sources[0].read_as(Reading { page: is_stack.then_some(1), ..sources[0].reading() }),
+            )))
+        }
+        Purpose::StartFrom => Action::StartFrom(sources.remove(0)),
+        Purpose::Mask => Action::Compare(Edit::Mask(sources.remove(0))),
+        Purpose::Dictionary => {
+            Action::Compare(Edit::Saved(sources[0].name(), files::read_dictionary(&sources[0])?))
+        }
+        _ => Action::LearnFrom(sources),
+    })
+}

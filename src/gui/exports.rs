@@ -1,0 +1,72 @@
+//! The Export menu.
+
+use std::sync::Arc;
+
+use egui::Ui;
+
+use super::action::{Action, Actions, Errand, Purpose};
+use super::command::Command;
+use super::workbench::{Tab, Workbench};
+use super::{App, widgets};
+use crate::experiment::Export;
+
+impl App {
+    /// What the tab on show has to give.
+    pub(super) fn exports(&self) -> Vec<Export> {
+        match (self.workbench.tab, &self.workbench.snapshot) {
+            (_, None) => Vec::new(),
+            (Tab::Train, Some(snapshot)) => self.train.exports(snapshot),
+            (Tab::Compare, _) => self.compare.exports(&self.workbench),
+        }
+    }
+
+    pub(super) fn export_menu(&self, ui: &mut Ui, actions: &mut Actions) {
+        let exports = self.exports().into_iter().chain(encodings(&self.workbench));
+        for export in exports.filter(|export| !matches!(export, Export::Model(_))).map(Arc::new) {
+            let mut offer = |ui: &mut Ui, label: &str, extension: &'static str| {
+                if ui.button(label).clicked() {
+                    actions.push(Action::Disk(Errand::Pick(Purpose::Save(Arc::clone(&export), extension))));
+                }
+            };
+            match *export.naming().1 {
+                [extension] => offer(ui, &format!("{} (.{extension})…", title(&export)), extension),
+                ref several => drop(ui.menu_button(title(&export), |ui| {
+                    several.iter().for_each(|extension| offer(ui, &format!(".{extension}…"), extension))
+                })),
+            }
+        }
+        ui.separator();
+        [Command::CopyCommand, Command::ExportAll]
+            .into_iter()
+            .for_each(|command| command.menu_item(ui, actions));
+    }
+}
+
+/// Of the run's table, or of the picture that Compare has. They can be large, so they are never
+/// part of everything.
+fn encodings(workbench: &Workbench) -> Vec<Export> {
+    let Some(snapshot) = &workbench.snapshot else { return Vec::new() };
+    let (model, first) = (snapshot.model(), snapshot.loaded.sources[0].0.clone());
+    let source = if workbench.tab == Tab::Compare && model.shape.is_some() {
+        workbench.setup.picture(snapshot)
+    } else {
+        first
+    };
+    vec![Export::Codes(model.clone(), source.clone()), Export::Signals(model.clone(), source)]
+}
+
+fn title(export: &Export) -> String {
+    match export {
+        Export::Dictionary(_) => "Dictionary".to_owned(),
+        Export::Codes(_, source) => format!("Codes of {}", widgets::shortened(&source.name(), 24)),
+        Export::Signals(..) => "Those signals, prepared".to_owned(),
+        Export::Atoms(_) => "Sheet of atoms".to_owned(),
+        Export::Film(_) => "Atoms learning".to_owned(),
+        Export::Settings(_) => "Settings".to_owned(),
+        Export::Command(_) => "Command that repeats the run".to_owned(),
+        Export::Plot(_, plot) => format!("Plot: {}", widgets::shortened(&plot.title, 40)),
+        Export::Comparison(_) => "Comparison".to_owned(),
+        Export::Result(compared, index) => format!("Result of {}", compared.results[*index].0),
+        Export::Scene(_) | Export::Model(_) | Export::Folder(_) => export.naming().0.to_owned(),
+    }
+}

@@ -1,0 +1,80 @@
+//! A strip that shows how some data looks.
+
+use egui::{Color32, ColorImage, Context, Rect, Role, Sense, TextureHandle, Ui, WidgetInfo, vec2};
+
+use super::sheet::Sheet;
+use super::theme::Palette;
+use super::widgets;
+use crate::experiment::Glimpse;
+use crate::files::to_byte;
+
+const GAP: f32 = 4.0;
+
+enum Shown {
+    Picture(TextureHandle),
+    Signals(Sheet),
+}
+
+/// Glimpses with their names, ready to draw.
+#[derive(Default)]
+pub struct Strip(Vec<(String, Glimpse, Shown)>);
+
+impl Strip {
+    pub fn new(context: &Context, glimpses: &[(String, Glimpse)]) -> Self {
+        let shown = |glimpse: &Glimpse| match glimpse {
+            Glimpse::Picture(picture) => {
+                let bytes: Vec<u8> = picture
+                    .with_channels(3)
+                    .flat()
+                    .iter()
+                    .map(|&sample| to_byte(sample, [0.0, 1.0]))
+                    .collect();
+                let image = ColorImage::from_rgb([picture.width(), picture.height()], &bytes);
+                Shown::Picture(context.load_texture("thumbnail", image, Default::default()))
+            }
+            Glimpse::Signal(_) => Shown::Signals(Sheet::new(context, None)),
+            Glimpse::Rows(rows, layout) => Shown::Signals(Sheet::of(context, rows.rows(), *layout)),
+        };
+        Self(glimpses.iter().map(|(name, glimpse)| (name.clone(), glimpse.clone(), shown(glimpse))).collect())
+    }
+
+    /// Fills the width with so many `lines` of squares, `across` in each. A long signal takes them all.
+    pub fn show(&self, ui: &mut Ui, across: usize, lines: usize) {
+        let (palette, pitch) = (Palette::of(ui), (ui.available_width() + GAP) / across as f32);
+        let (whole, _) =
+            ui.allocate_exact_size(vec2(ui.available_width(), pitch * lines as f32 - GAP), Sense::hover());
+        let square = |place: usize| {
+            Rect::from_min_size(
+                whole.min + pitch * vec2((place % across) as f32, (place / across) as f32),
+                vec2(pitch - GAP, pitch - GAP),
+            )
+        };
+        for (index, (name, glimpse, shown)) in self.0.iter().enumerate().take(across * lines) {
+            let rect =
+                if matches!(shown, Shown::Picture(_)) && self.0.len() > 1 { square(index) } else { whole };
+            match (glimpse, shown) {
+                (_, Shown::Picture(texture)) => {
+                    ui.painter().image(
+                        texture.id(),
+                        rect.with_max_x(rect.left() + rect.height()),
+                        widgets::WHOLE,
+                        Color32::WHITE,
+                    );
+                }
+                _ if index > 0 => continue,
+                (Glimpse::Signal(signal), Shown::Signals(sheet)) => {
+                    sheet.paint(ui.painter(), palette, whole, 0, signal.view())
+                }
+                (Glimpse::Rows(rows, _), Shown::Signals(sheet)) => {
+                    for (place, row) in rows.rows().into_iter().enumerate().take(across * lines) {
+                        sheet.paint(ui.painter(), palette, square(place), place, row);
+                    }
+                }
+                (Glimpse::Picture(_), Shown::Signals(_)) => {}
+            }
+            let response =
+                ui.interact(rect, ui.scope_id().with(("glimpse", index)), Sense::hover()).on_hover_text(name);
+            response.widget_info(|| WidgetInfo::labeled(Role::Image, true, name));
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! The window as a scene, and back. The names here are part of the scene format.
+
+use std::sync::Arc;
+
+use egui::Theme;
+use serde::de::DeserializeOwned;
+use serde_json::{Value as Json, json};
+
+use super::App;
+use super::action::Action;
+use super::compare::Setup;
+use crate::experiment::{Opening, Record, Scene};
+use crate::files::Saved;
+use crate::{Error, Result};
+
+impl App {
+    /// `None` until there is a run.
+    pub(super) fn scene(&self) -> Option<Scene> {
+        let workbench = &self.workbench;
+        let mut runs = vec![Arc::clone(&workbench.snapshot.as_ref()?.record)];
+        let mut place = |record: Arc<Record>| {
+            runs.push(record);
+            runs.len() - 1
+        };
+        let view = json!({
+            "tab": workbench.tab,
+            "is_light": self.context.theme() == Theme::Light,
+            "zoom": self.context.zoom_factor(),
+            "shows_whole_run": workbench.shows_whole_run,
+            "previous_run": workbench.previous_run.as_ref().map(|(_, record)| place(Arc::clone(record))),
+            "setup": workbench.setup,
+            "saved_dictionary": workbench.setup.saved.as_ref().map(|(name, model)| (name, place(Arc::new(Saved::from(model.clone()).into())))),
+            "train": self.train,
+            "compare": self.compare,
+        });
+        Some(Scene { runs, view })
+    }
+
+    /// Starts the run, and sets the window up as the scene has it, if there is one.
+    pub(super) fn open(&mut self, Opening { plan, scene, note }: Opening) {
+        if scene.is_some() {
+            let outgoing = self.scene();
+            self.disk.autosave.begin_anew(outgoing);
+        }
+        self.workbench.open(plan);
+        if let Some(Err(error)) = scene.map(|scene| self.arrange(&scene)) {
+            self.workbench.apply(Action::Report(error));
+        }
+        note.into_iter().for_each(|note| self.workbench.apply(Action::Tell(note)));
+    }
+
+    fn arrange(&mut self, Scene { runs, view }: &Scene) -> Result<()> {
+        let (workbench, run) = (&mut self.workbench, |index: usize| runs.get(index).cloned());
+        workbench.tab = field(view, "tab")?.unwrap_or(workbench.tab);
+        if let Some(is_light) = field(view, "is_light")? {
+            self.context.set_theme(if is_light { Theme::Light } else { Theme::Dark });
+        }
+        self.context
+            .set_zoom_factor(field(view, "zoom")?.unwrap_or(self.context.zoom_factor()).clamp(0.2, 5.0));
+        workbench.shows_whole_run = field(view, "shows_whole_run")?.unwrap_or(true);
+        if let Some(record) = field(view, "previous_run")?.and_then(run) {
+            workbench.offer_as_previous(record);
+        }
+        let saved = field(view, "saved_dictionary")?
+            .and_then(|(name, index)| Some((name, run(index)?.saved.model.clone())));
+        workbench.setup.replace(field::<Setup>(view, "setup")?.unwrap_or_default(), saved);
+        (self.train, self.compare) =
+            (field(view, "train")?.unwrap_or_default(), field(view, "compare")?.unwrap_or_default());
+        Ok(())
+    }
+}
+
+/// `None` if the scene does not say, as one that a command wrote does not.
+fn field<T: DeserializeOwned>(view: &Json, key: &str) -> Result<Option<T>> {
+    serde_json::from_value(view[key].clone()).map_err(|error| {
+        Error::Input(format!("the scene's run is open, but its `{key}` cannot be read: {error}"))
+    })
+}

@@ -1,0 +1,56 @@
+//! Drawing atoms and signals: as tiles if they are pictures, and otherwise as curves.
+
+use egui::{Color32, ColorImage, Context, Painter, Rect, Shape, TextureHandle, pos2, vec2};
+use ndarray::ArrayView1;
+
+use super::theme::Palette;
+use super::widgets;
+use crate::data::PatchShape;
+use crate::files::figure::{Tiles, waveform};
+
+pub struct Sheet {
+    /// The texture, and the tiles across it.
+    tiles: Option<(TextureHandle, usize)>,
+}
+
+impl Sheet {
+    pub fn new(context: &Context, tiles: Option<&Tiles>) -> Self {
+        let upload = |tiles: &Tiles| {
+            widgets::texture(context, ColorImage::from_rgb([tiles.columns * tiles.side; 2], &tiles.pixels))
+        };
+        Self { tiles: tiles.map(|tiles| (upload(tiles), tiles.columns)) }
+    }
+
+    /// For a few signals.
+    pub fn of<'a>(
+        context: &Context,
+        signals: impl IntoIterator<Item = ArrayView1<'a, f32>>,
+        layout: Option<PatchShape>,
+    ) -> Self {
+        Self::new(context, layout.map(|shape| Tiles::of(&Vec::from_iter(signals), shape)).as_ref())
+    }
+
+    /// Draws the signal with this `index`.
+    pub fn paint(
+        &self,
+        painter: &Painter,
+        palette: &Palette,
+        rect: Rect,
+        index: usize,
+        signal: ArrayView1<'_, f32>,
+    ) {
+        if let Some((texture, columns)) = &self.tiles {
+            let side = 1.0 / *columns as f32;
+            let part = Rect::from_min_size(
+                pos2((index % columns) as f32, (index / columns) as f32) * side,
+                vec2(side, side),
+            );
+            painter.image(texture.id(), rect, part, Color32::WHITE);
+            return;
+        }
+        painter.rect_filled(rect, 2.0, palette.page);
+        let points = waveform(signal, 2 * rect.width() as usize)
+            .map(|point| rect.shrink(2.0).lerp_inside(egui::Vec2::from(point)));
+        painter.add(Shape::line(points.collect(), (1.2, palette.accent)));
+    }
+}

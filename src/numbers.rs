@@ -1,0 +1,43 @@
+//! Numbers as they are written on screen and in figures.
+
+/// Three significant digits, or two with an exponent for the very small and the very large.
+pub fn figure(number: f64) -> String {
+    // Rounded first, or 0.009999 would get a digit too many.
+    match format!("{number:.2e}").parse().map_or(f64::NAN, f64::abs) {
+        0.0 => "0".to_owned(),
+        size if (1e-3..1e5).contains(&size) => {
+            format!("{number:.*}", (2.0 - size.log10().floor()).max(0.0) as usize)
+        }
+        _ => format!("{number:.1e}"),
+    }
+}
+
+/// A round number on an axis, as short as it can be.
+pub fn tick(number: f64) -> String {
+    // Through single precision, which drops what adding up steps leaves in the last digits.
+    let number = number as f32;
+    if number == 0.0 || (1e-2..1e5).contains(&number.abs()) {
+        format!("{number}")
+    } else {
+        format!("{number:e}")
+    }
+}
+
+/// With commas between the thousands.
+pub fn count(number: usize) -> String {
+    indicatif::HumanCount(number as u64).to_string()
+}
+
+pub fn duration(seconds: f64) -> String {
+    match seconds {
+        ..0.001 => format!("{:.1} ms", 1e3 * seconds),
+        ..0.9995 => format!("{:.0} ms", 1e3 * seconds),
+        ..100.0 => format!("{seconds:.1} s"),
+        _ => format!("{:.1} min", seconds / 60.0),
+    }
+}
+
+/// A count of things: "1 picture", "2 pictures".
+pub fn plural(number: usize, noun: &str) -> String {
+    format!("{} {noun}{}", count(number), if number == 1 { "" } else { "s" })
+}
