@@ -14,7 +14,7 @@ use crate::settings::Settings;
 use crate::{Error, Result};
 
 /// The memory that the moments stored of one run may take. A scene is saved often, so it must stay small.
-const BYTES_OF_MOMENTS: usize = 20 << 20;
+const BYTES_OF_MOMENTS: usize = 12 << 20;
 
 /// What a scene file holds.
 #[derive(Debug, Clone)]

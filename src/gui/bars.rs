@@ -56,7 +56,7 @@ fn tabs(ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
 
 fn menu(ui: &mut Ui, autosave: &Autosave, actions: &mut Actions) {
     use Command::*;
-    Open.menu_item(ui, actions);
+    [Open, OpenPath].into_iter().for_each(|command| command.menu_item(ui, actions));
     ui.menu_button("Recover an earlier window", |ui| {
         let earlier = autosave.earlier();
         if earlier.is_empty() {

@@ -14,6 +14,7 @@ pub enum Command {
     PreviousRun,
     SwitchMethod,
     Open,
+    OpenPath,
     OpenMask,
     OpenDictionary,
     StartFrom,
@@ -28,8 +29,9 @@ pub enum Command {
 
 impl Command {
     /// Those with more modifiers first, since egui lets Ctrl+S match Ctrl+Alt+S too.
-    const ALL: [Self; 17] = [
+    const ALL: [Self; 18] = [
         Self::SaveModel,
+        Self::OpenPath,
         Self::Open,
         Self::OpenMask,
         Self::OpenDictionary,
@@ -73,6 +75,12 @@ impl Command {
                 Key::O,
                 "Open pictures, a table, a model or a scene. You can also drop them on the window",
             ),
+            Self::OpenPath => (
+                "Open a typed path…",
+                control | Modifiers::SHIFT,
+                Key::O,
+                "Open a file or a folder by its path",
+            ),
             Self::StartFrom => {
                 ("Start from atoms…", control, Key::I, "Start a new run from the atoms of a model or a table")
             }
@@ -108,7 +116,7 @@ impl Command {
                 "Type paths, or browse",
                 control,
                 Key::L,
-                "Ask for files by a typed path, and not with the system's dialog. Holding Shift does so once",
+                "Ask for files by a typed path, and not with the system's dialog",
             ),
             Self::SwitchTheme => {
                 ("Light or dark", plain, Key::T, "Switch between the light and the dark theme")

@@ -134,7 +134,14 @@ impl App {
                     Theme::Dark
                 });
             }
-            Command::TypePaths => return self.disk.always_types ^= true,
+            Command::OpenPath => {
+                return self.disk.run(Errand::Type(Purpose::Open, String::new()), &mut self.workbench);
+            }
+            Command::TypePaths => {
+                self.disk.always_types ^= true;
+                let how = if self.disk.always_types { "by a typed path" } else { "with the system's dialog" };
+                return self.workbench.apply(Action::Tell(format!("Files are now asked for {how}.")));
+            }
             Command::Quit => return self.context.send_viewport_cmd(egui::ViewportCommand::Close),
             other => return self.workbench.obey(other),
         };

@@ -137,6 +137,10 @@ pub fn sentence(text: &str) -> String {
     }
 }
 
+pub fn modal(ui: &Ui, name: &str) -> egui::Modal {
+    egui::Modal::new(egui::Id::unique(name)).frame(Frame::popup(ui.style()).inner_margin(18))
+}
+
 /// At most so many letters of a user's text.
 pub fn shortened(text: &str, most: usize) -> String {
     if text.chars().count() > most {

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use atomscope::files::{Decimal, Reading, Source, Table, TableFormat};
 use ndarray::{Array2, array};
+use rand::RngExt;
 
 use crate::support::*;
 
@@ -58,10 +59,43 @@ fn text_reads_alike_however_it_is_dressed() {
         "when\ta\tb\tc\tkind\n2024-03-01 10:00\t1,5\t-2\t1300\tx\n2024-03-01 10:01\t0,25\t5\t6\ty, z\n2024-03-01 10:02\t7\t8,5\t9\t\n2024-03-01 10:03\t-1\t0\t2\tx\n",
         ",,,\n,a,b,c\n,1.5,-2,1300\n,0.25,5,6\n,a,b,c\n,7,8.5,9\n,-1,0,2\n",
         "No.,a,Time,b,c\n1,1.5,0.5,-2,1300\n2,0.25,1,5,6\n3,7,1.5,8.5,9\n4,-1,2,0,2\n",
+        "Zeit;a;b;c\n0,0;1,5;-2,0;1300,0\n0,5;0,25;5,0;6,0\n1,0;7,0;8,5;9,0\n1,5;-1,0;0,0;2,0\n",
         "nm,400,410,420\n1,1.5,-2,1300\n2,0.25,5,6\n3,7,8.5,9\n4,-1,0,2\n",
     ];
     for text in texts {
         assert_eq!(read_text(text), Ok(wanted.clone()), "{text}");
+    }
+}
+
+#[test]
+fn seeded_tables_read_whole_in_every_dialect() {
+    for seed in 0..300 {
+        let pick = |count: u64, salt: u64| generator(7 * seed + salt).random_range(0..count) as usize;
+        let (separator, mark) = [
+            (",", "."),
+            (", ", "."),
+            (";", ","),
+            (";", "."),
+            ("\t", ","),
+            ("\t", "."),
+            (" ", "."),
+            (" ", ","),
+        ][pick(8, 0)];
+        let (digits, has_header, has_index) = ([1, 2, 4][pick(3, 1)], pick(2, 2) == 1, pick(2, 3) == 1);
+        let spelled = gaussian(8 + pick(20, 4), 2 + pick(9, 5), seed)
+            .mapv(|value| format!("{:.digits$}", 30.0 * value));
+        let mut lines: Vec<Vec<String>> = spelled.rows().into_iter().map(|row| row.to_vec()).collect();
+        if has_index {
+            lines
+                .iter_mut()
+                .enumerate()
+                .for_each(|(index, line)| line.insert(0, format!("{:.2}", 0.25 * index as f32)));
+        }
+        if has_header {
+            lines.insert(0, (0..lines[0].len()).map(|column| format!("ch{column}")).collect());
+        }
+        let text: String = lines.iter().map(|line| line.join(separator).replace('.', mark) + "\n").collect();
+        assert_eq!(read_text(&text), Ok(spelled.mapv(|cell| cell.parse().unwrap())), "{text}");
     }
 }
 

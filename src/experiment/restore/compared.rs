@@ -22,6 +22,9 @@ pub struct Compared {
 }
 
 impl Compared {
+    /// Of a long signal, since with more its curves could not be told apart.
+    pub const SAMPLES_IN_VIEW: usize = 1000;
+
     /// Whether it is of a long signal, and not a picture.
     pub fn is_of_signal(&self) -> bool {
         self.problem.observed.height() == 1
@@ -72,11 +75,13 @@ impl Compared {
         Plot::new(&self.name, axes, self.curves(|outcome| points(&outcome.picture)).chain([given]))
     }
 
-    /// Writes them side by side with their error maps, or for a long signal as overlaid curves.
+    /// Writes them side by side with their error maps, or for a long signal as overlaid curves:
+    /// how they begin, or in CSV all of them.
     pub fn write_figure(&self, path: &Path) -> Result<()> {
         let problem = &self.problem;
         if self.is_of_signal() {
-            return self.overlaid(0..problem.observed.width()).write(path);
+            let most = if files::extension(path) == "csv" { usize::MAX } else { Self::SAMPLES_IN_VIEW };
+ return self.overlaid(0..problem.observed.width().min(most)).write(path);
         }
         let with_holes = problem.mask.as_ref().map(|mask| mask.blanked(&problem.observed, problem.levels[0]));
         let picture = with_holes.as_ref().unwrap_or(&problem.observed);

@@ -27,8 +27,12 @@ pub struct Stack {
 fn explain(error: TiffError) -> Error {
     match error {
         TiffError::UnsupportedError(what) => Error::Input(format!(
-            "this kind of TIFF is not read ({what}): save it as grey or RGB, with no colour table, uncompressed or with LZW"
+            "this kind of TIFF is not read ({what}): save it as grey or RGB, with no colour table, uncompressed or deflated"
         )),
+        // The crate also says so of some whole tiles.
+        TiffError::IoError(error) if error.to_string().contains("lzw") => Error::input(
+            "its LZW data cannot be decoded: it is cut short, or has small tiles. Copy it again, or save it in strips or deflated",
+        ),
         TiffError::IoError(error) if error.kind() == std::io::ErrorKind::UnexpectedEof => {
             Error::input(CUT_SHORT)
         }

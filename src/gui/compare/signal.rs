@@ -6,13 +6,12 @@ use egui::{Rect, Ui};
 use egui_plot::{Legend, Plot};
 
 use super::Scene;
+use crate::experiment::Compared;
 use crate::gui::chart;
 use crate::gui::theme::Palette;
 use crate::gui::widgets::{self, GAP};
 
 const FIGURES_HEIGHT: f32 = 84.0;
-/// At first this many samples show, so that the curves can be told apart.
-const FIRST_SPAN: usize = 1000;
 
 pub fn show(ui: &mut Ui, rect: Rect, scene: &Scene<'_>, span: &mut Option<Range<usize>>) {
     let (figures, curves) = rect.split_top_bottom_at_y(rect.top() + FIGURES_HEIGHT);
@@ -36,7 +35,7 @@ pub fn show(ui: &mut Ui, rect: Rect, scene: &Scene<'_>, span: &mut Option<Range<
             .allow_drag([true, false])
             .allow_scroll([true, false])
             .allow_boxed_zoom(false);
-        let first_span = span.clone().filter(|span| span.end <= length).unwrap_or(0..length.min(FIRST_SPAN));
+        let first_span = span.clone().filter(|span| span.end <= length).unwrap_or(0..length.min(Compared::SAMPLES_IN_VIEW));
         plot.default_x_bounds(first_span.start as f64, first_span.end.max(first_span.start + 1) as f64)
             .auto_bounds([false, true])
             .show(ui, |canvas| {

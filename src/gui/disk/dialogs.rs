@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use egui::{Align2, Id, Key, Modal, TextEdit, Ui};
+use egui::{Align2, Id, Key, TextEdit, Ui};
 
 use crate::files::{PICTURE_EXTENSIONS, SCENE_EXTENSION, TABLE_EXTENSIONS};
 use crate::gui::action::{Action, Actions, Errand, Purpose};
@@ -94,7 +94,7 @@ pub fn take_dropped_files(ui: &Ui, actions: &mut Actions) {
 
 /// Returns whether the dialog has closed.
 pub fn ask_for_path(ui: &Ui, purpose: &Purpose, text: &mut String, actions: &mut Actions) -> bool {
-    let modal = Modal::new(Id::unique("typed path")).show(ui.ctx(), |ui| typed_path(ui, purpose, text));
+    let modal = widgets::modal(ui, "typed path").show(ui.ctx(), |ui| typed_path(ui, purpose, text));
     actions.extend(modal.inner.clone().map(|path| Action::Disk(errand(purpose.clone(), vec![path]))));
     modal.should_close()
 }

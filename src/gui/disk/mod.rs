@@ -84,9 +84,7 @@ impl Disk {
                 });
             }
             Errand::Preview(purpose, sources) => self.preview = Some(Preview::new(purpose, sources)),
-            Errand::Pick(purpose)
-                if self.always_types || self.background.context.input(|input| input.modifiers.shift) =>
-            {
+            Errand::Pick(purpose) if self.always_types => {
                 self.typing = Some((purpose.clone(), dialogs::suggestion(&purpose)));
             }
             Errand::Pick(purpose) => {

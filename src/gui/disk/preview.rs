@@ -1,7 +1,7 @@
 //! The dialog that shows how a file is understood, and lets that be changed before it is used.
 
 use crossbeam_channel::Receiver;
-use egui::{Id, Modal, RichText, TextEdit, Ui};
+use egui::{RichText, TextEdit, Ui};
 
 use super::{Background, reading};
 use crate::experiment::{Glimpse, Survey};
@@ -55,7 +55,7 @@ impl Preview {
         {
             self.offers = survey.account.clone();
         }
-        let modal = Modal::new(Id::unique("preview")).show(ui.ctx(), |ui| self.contents(ui));
+        let modal = widgets::modal(ui, "preview").show(ui.ctx(), |ui| self.contents(ui));
         if let Some(purpose) = modal.inner.clone() {
             let sources = self.sources.iter().map(|source| source.read_as(self.reading.clone())).collect();
             background.run(move || Some(reading::use_for(&purpose, sources).unwrap_or_else(Action::Report)));
@@ -171,13 +171,21 @@ impl Preview {
                 ui.label(RichText::new(widgets::sentence(&survey.summary)).font(theme::strong(theme::BODY)));
                 strip.show(ui, 8, 2);
                 let [low, high] = survey.range.map(|end| numbers::figure(end.into()));
-                ui.weak(widgets::sentence(
-                    &[&survey.account.notes[..], &[format!("values from {low} to {high}.")]]
+                let in_words = |text: &str| {
+                    widgets::sentence(
+                        &text
+                            .replace("--columns all", "typing all in Columns")
+                            .replace("--columns", "Columns")
+                            .replace("--array", "Array"),
+                    )
+                };
+                ui.weak(in_words(
+                    &[&[format!("values from {low} to {high}")], &survey.account.notes[..]]
                         .concat()
                         .join("; "),
                 ));
                 for warning in survey.account.warnings.iter().take(3) {
-                    ui.colored_label(palette.penalty, widgets::sentence(warning));
+                    ui.colored_label(palette.penalty, in_words(warning));
                 }
             }
             Some(Err(Error::Ambiguous { problem, flag, choices })) => {

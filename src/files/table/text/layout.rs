@@ -238,12 +238,7 @@ fn first_data_row(rows: &[Row], kinds: &[Kind]) -> usize {
 fn is_header_of_numbers(rows: &[Row], kinds: &[Kind], has_counter: impl Fn() -> bool) -> bool {
     let [top, next, ..] = rows else { return false };
     let numbers = |row: &Row| row.numbers.iter().flatten().copied().collect::<Vec<_>>();
-    let is_numbered = top
-        .cells
-        .iter()
-        .skip_while(|cell| cell.parse::<f64>().is_err())
-        .zip(0..)
-        .all(|(cell, index): (_, usize)| *cell == index.to_string());
+    let is_numbered = top.cells.iter().zip(0..).all(|(cell, index): (_, usize)| *cell == index.to_string());
     let has_fractions = || rows.iter().flat_map(numbers).any(|number| number.fract() != 0.0);
     match (top.numbers.first(), kinds[0]) {
         _ if top.cells.len() != kinds.len() => false,
