@@ -25,13 +25,16 @@ fn command() -> Command {
         .about("Watch sparse coding happen. With no command, opens the window.")
         .args_conflicts_with_subcommands(true)
         .arg(
-            Arg::new("files")
-                .value_name("FILE")
-                .num_args(0..)
-                .value_parser(value_parser!(PathBuf))
-                .help("Pictures, tables, a model or a scene to open; the bundled photographs if none"),
+            Arg::new("files").value_name("FILE").num_args(0..).value_parser(value_parser!(PathBuf)).help(
+                "Pictures, tables, a model, a scene or a lesson to open; the bundled photographs if none",
+            ),
         )
-        .arg(Arg::new("tab").long("tab").value_name("NAME").help("The tab to show first: train or compare"));
+        .arg(
+            Arg::new("tab")
+                .long("tab")
+                .value_name("NAME")
+                .help("The tab to show first: train, compare, inspect or lessons"),
+        );
     let hidden = flags::settings(&crate::learning::catalogue::all())
         .into_iter()
         .map(|flag| flag.hide_short_help(true));

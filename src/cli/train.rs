@@ -9,7 +9,7 @@ use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
 use super::flags::{self, Choices};
 use super::inputs;
-use super::report::{Report, with_progress};
+use super::report::{Report, shortest, with_progress};
 use crate::coding::METHOD;
 use crate::data::PATCH;
 use crate::error::require;
@@ -200,6 +200,11 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
     report.add("seconds", seconds);
     report
         .add("scored_on", if training.trainer.data().held_out.is_empty() { "training" } else { "held-out" });
+    if let Some(recovery) = training.recovery() {
+        report.add("planted_atoms", recovery.planted);
+        report.add("found", recovery.found);
+        report.add("mean_cosine", shortest(recovery.mean_cosine));
+    }
     report.add_score(&training.trainer.coder()?, &score, &remarks);
     Ok(report)
 }

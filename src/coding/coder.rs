@@ -6,7 +6,7 @@ use ndarray::{ArrayView1, ArrayView2, Axis, s};
 
 use super::beam::Beam;
 use super::coded::{Coded, Remarks, Scored};
-use super::driver::{Driver, Observer};
+use super::driver::Driver;
 use super::feature_sign::FeatureSign;
 use super::fsa::{Fsa, FsaOptions};
 use super::homotopy::Homotopy;
@@ -15,7 +15,8 @@ use super::projection::Pick;
 use super::pursuit::Pursuit;
 use super::score::{Score, Scorer};
 use super::smo::{Smo, SmoOptions};
-use super::solver::{Event, Signs};
+use super::solver::Signs;
+use super::trace::{Recorder, TracedStep};
 use super::{
     ALPHA, ETA, ITERATIONS, K, LAMBDA, MAX_ERROR, METHOD, MU, Method, NON_NEGATIVE, Q, REFIT, TOLERANCE,
     WARM_START, WIDTH,
@@ -31,21 +32,6 @@ use crate::{Cancel, Error, Result};
 pub(super) const BLOCK: usize = 64;
 /// `lambda = auto` is this many times the root mean square of the samples.
 const AUTO_LAMBDA: f32 = 1.1;
-
-/// One step of a coder on one signal.
-#[derive(Debug, Clone)]
-pub struct TracedStep {
-    /// What moved.
-    pub event: Event,
-    /// The code after it, as one row.
-    pub code: Codes,
-}
-
-impl Observer for Vec<TracedStep> {
-    fn saw(&mut self, event: Event, code: impl FnOnce() -> Codes) {
-        self.push(TracedStep { event, code: code() });
-    }
-}
 
 /// A method with settings that have been checked against a dictionary.
 #[derive(Debug)]
@@ -231,14 +217,14 @@ impl<'a> Coder<'a> {
     }
 
     /// Every step on one signal, through the same code as [`encode`](Self::encode), and the result.
-    pub fn trace(&self, signal: ArrayView1<'_, f32>) -> Result<(Vec<TracedStep>, Coded)> {
+    pub fn trace(&self, signal: ArrayView1<'_, f32>, cancel: &Cancel) -> Result<(Vec<TracedStep>, Coded)> {
         self.dictionary.check_length(signal.len())?;
-        let (signal, mut steps) = (signal.to_owned().insert_axis(Axis(0)), Vec::new());
+        let (signal, mut steps) = (signal.to_owned().insert_axis(Axis(0)), Recorder::default());
         let coded = with_solver!(self, |make| {
             let mut driver = Driver::new(self, make(), 1);
-            vectorized!(|simd| driver.run(simd, signal.view(), &Cancel::default(), &mut steps))
+            vectorized!(|simd| driver.run(simd, signal.view(), cancel, &mut steps))
         })?;
-        Ok((steps, coded))
+        Ok((steps.0, coded))
     }
 
     /// What to tell the user about `remarks`, a sentence each.

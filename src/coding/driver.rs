@@ -6,7 +6,7 @@ use pulp::Simd;
 use super::products::Products;
 use super::projection::{Pick, Projection};
 use super::smo::{Smo, SmoOptions};
-use super::solver::{Entry, Event, Signal, Solver, Verdict};
+use super::solver::{Entry, Event, Insight, Signal, Solver, Verdict};
 use super::{Coded, Coder, Remarks};
 use crate::linalg::{self, Lanes, PADDING, Rows};
 use crate::model::{Codes, Dictionary};
@@ -17,12 +17,12 @@ const POLISH_TOLERANCE: f32 = 2e-5;
 
 /// Sees every step. The batch path passes `()`, which compiles to nothing.
 pub trait Observer {
-    fn saw(&mut self, event: Event, code: impl FnOnce() -> Codes);
+    fn saw(&mut self, event: Event, state: impl FnOnce() -> (Codes, Insight));
 }
 
 impl Observer for () {
     #[inline(always)]
-    fn saw(&mut self, _: Event, _: impl FnOnce() -> Codes) {}
+    fn saw(&mut self, _: Event, _: impl FnOnce() -> (Codes, Insight)) {}
 }
 
 /// One thread's solver and scratch memory.
@@ -80,6 +80,7 @@ impl<'a, T: Solver> Driver<'a, T> {
                 *signal = standardize(simd, &samples[row * length..][..length], self.products.of(row), own)?;
             }
             self.solver.start(simd, group);
+            observer.saw(Event::Started, || state_so_far(&self.solver, dictionary, &group[0]));
             step_to_the_end(simd, &mut self.solver, dictionary, &group[0], observer);
             for (index, signal) in group.iter().enumerate() {
                 self.code.clear();
@@ -110,6 +111,8 @@ impl<'a, T: Solver> Driver<'a, T> {
                     let refitter =
                         || Projection::new(dictionary, most_atoms, Pick::Correlation, self.coder.signs);
                     self.refitter.get_or_insert_with(refitter).refit(simd, signal, &mut self.code);
+                    observer
+                        .saw(Event::Refitted, || (as_given(dictionary, signal, &self.code), Insight::None));
                 }
                 push_as_given(&mut coded.codes, dictionary, signal, &self.code);
             }
@@ -132,7 +135,7 @@ fn step_to_the_end<S: Simd>(
         #[inline(always)]
         || {
             while let Some(event) = solver.step(simd) {
-                observer.saw(event, || code_so_far(solver, dictionary, first));
+                observer.saw(event, || state_so_far(solver, dictionary, first));
             }
         },
     );
@@ -164,11 +167,16 @@ fn push_as_given(codes: &mut Codes, dictionary: &Dictionary, signal: &Signal<'_>
     );
 }
 
-fn code_so_far(solver: &impl Solver, dictionary: &Dictionary, signal: &Signal<'_>) -> Codes {
-    let (mut code, mut codes) = (Vec::new(), Codes::empty(dictionary.atom_count()));
-    solver.code(0, &mut code);
-    push_as_given(&mut codes, dictionary, signal, &code);
+fn as_given(dictionary: &Dictionary, signal: &Signal<'_>, code: &[Entry]) -> Codes {
+    let mut codes = Codes::empty(dictionary.atom_count());
+    push_as_given(&mut codes, dictionary, signal, code);
     codes
+}
+
+fn state_so_far(solver: &impl Solver, dictionary: &Dictionary, signal: &Signal<'_>) -> (Codes, Insight) {
+    let mut code = Vec::new();
+    solver.code(0, &mut code);
+    (as_given(dictionary, signal, &code), solver.insight())
 }
 
 /// The largest pull on any atom at z = 0, for an L1 method.

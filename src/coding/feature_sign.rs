@@ -4,7 +4,7 @@
 use pulp::Simd;
 
 use super::signed_set::{Rule, SignedSet};
-use super::solver::{Entry, Event, NOISE, Signal, Signs, Solver, Verdict};
+use super::solver::{Entry, Event, Insight, NOISE, Signal, Signs, Solver, Verdict};
 use crate::linalg::{Lanes, Vector};
 use crate::model::Dictionary;
 
@@ -183,6 +183,18 @@ impl Solver for FeatureSign<'_> {
     #[inline(always)]
     fn code(&self, _: usize, code: &mut Vec<Entry>) {
         code.extend(self.set.basis.atoms.iter().copied().zip(self.values.iter().copied()));
+    }
+
+    fn insight(&self) -> Insight {
+        Insight::Signs(
+            self.set
+                .basis
+                .atoms
+                .iter()
+                .zip(&*self.set.signs)
+                .map(|(&atom, &sign)| (atom as usize, sign))
+                .collect(),
+        )
     }
 
     fn verdict(&self, _: usize) -> Verdict {

@@ -4,7 +4,7 @@
 use ndarray::{Array1, Array2, Axis, s};
 use pulp::Simd;
 
-use super::solver::{Entry, Event, NOISE, Signal, Solver, Verdict};
+use super::solver::{Entry, Event, Insight, NOISE, Signal, Solver, Verdict};
 use crate::linalg::{self, Factor};
 use crate::model::Dictionary;
 use crate::settings::{Range, Setting, Spec, Value};
@@ -57,9 +57,12 @@ impl Irls {
         }
     }
 
+    fn weights(&self, iteration: usize) -> Array1<f64> {
+        self.values.mapv(|value| (value * value + 1.0 / iteration as f64).powf(self.exponent))
+    }
+
     fn reweighted(&self) -> Option<Array1<f64>> {
-        let smoothing = 1.0 / self.iteration as f64;
-        let weights = self.values.mapv(|value| (value * value + smoothing).powf(self.exponent));
+        let weights = self.weights(self.iteration);
         if let Some(gram) = &self.gram {
             let mut system = gram.clone();
             system.diag_mut().zip_mut_with(&weights, |entry, weight| *entry += RIDGE / weight);
@@ -99,9 +102,14 @@ impl Solver for Irls {
 
     fn code(&self, _: usize, code: &mut Vec<Entry>) {
         code.extend((0..).zip(&self.values).map(|(atom, value)| (atom, (value * self.signal_length) as f32)));
-        code.retain(|(_, value)| value.abs() > NOISE);
+        // The ones that it starts from only make the first weights equal.
+        code.retain(|(_, value)| value.abs() > NOISE && self.iteration > 0);
         code.sort_by(|one, other| other.1.abs().total_cmp(&one.1.abs()));
         code.truncate(self.k);
+    }
+
+    fn insight(&self) -> Insight {
+        Insight::Weights(self.weights(self.iteration + 1).iter().map(|&weight| weight as f32).collect())
     }
 
     fn verdict(&self, _: usize) -> Verdict {

@@ -37,6 +37,8 @@ pub type Entry = (u32, f32);
 /// What one step of a coder did.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Event {
+    /// Nothing has moved yet.
+    Started,
     /// This atom joined the support.
     Entered(usize),
     /// This atom left the support.
@@ -54,6 +56,24 @@ pub enum Event {
     Arrived,
     /// Every coefficient moved, and this many atoms are still in the running.
     Iterated(usize),
+    /// The coefficients were fitted afresh by least squares.
+    Refitted,
+    /// So many steps that a trace had no room for.
+    Skipped(usize),
+}
+
+/// What a solver knows that its code does not show.
+#[derive(Debug, Clone, PartialEq, Default)]
+pub enum Insight {
+    /// Nothing.
+    #[default]
+    None,
+    /// FSA's iterations so far, since one step may sum several.
+    Iterations(usize),
+    /// Feature-sign's guess for each atom in its set.
+    Signs(Vec<(usize, f32)>),
+    /// IRLS's weight for each atom in the next iteration.
+    Weights(Vec<f32>),
 }
 
 /// How a solver ended for one signal.
@@ -80,6 +100,11 @@ pub trait Solver {
 
     /// Appends the code so far of one of the signals given to `start`. It may hold zeros.
     fn code(&self, signal: usize, code: &mut Vec<Entry>);
+
+    /// Asked only for a trace.
+    fn insight(&self) -> Insight {
+        Insight::None
+    }
 
     /// How it ended, once `step` has given `None`.
     fn verdict(&self, _signal: usize) -> Verdict {

@@ -97,16 +97,19 @@ impl Picture {
             .collect()
     }
 
-    /// The central square, averaged down to at most `side` pixels a side.
-    pub fn thumbnail(&self, side: usize) -> Self {
-        let crop = self.height().min(self.width());
-        let (side, top, left) = (side.min(crop), (self.height() - crop) / 2, (self.width() - crop) / 2);
+    /// For showing: averaged down to at most `side` pixels a side, with its [`levels`](Self::levels) at 0 and 1.
+    pub fn overview(&self, side: usize) -> Self {
+        let (extents, [black, white]) = ([self.height(), self.width()], self.levels());
+        let longer = extents[0].max(extents[1]);
+        let sizes = extents.map(|extent| (extent * side.min(longer)).div_ceil(longer));
         // Sixteen samples a pixel are enough, however large the picture.
-        let place = |pixel: usize, part: usize| (4 * pixel + part) * crop / (4 * side);
-        Self(Array3::from_shape_fn((side, side, self.channels()), |(row, column, channel)| {
+        let place =
+            |axis: usize, pixel: usize, part: usize| (4 * pixel + part) * extents[axis] / (4 * sizes[axis]);
+        Self(Array3::from_shape_fn((sizes[0], sizes[1], self.channels()), |(row, column, channel)| {
             let parts = (0..16)
-                .map(|part| self.0[[top + place(row, part / 4), left + place(column, part % 4), channel]]);
-            parts.sum::<f32>() / 16.0
+                .map(|part| self.0[[place(0, row, part / 4), place(1, column, part % 4), channel]] / 16.0);
+            let share = (parts.sum::<f32>() - black) / (white - black);
+            if share > 0.0 { share.min(1.0) } else { 0.0 }
         }))
     }
 }

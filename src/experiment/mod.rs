@@ -2,6 +2,8 @@
 
 mod encoding;
 mod export;
+mod inspect;
+mod lesson;
 mod preset;
 mod restore;
 mod run;
@@ -10,11 +12,13 @@ mod survey;
 
 pub use encoding::Encoding;
 pub use export::{Export, repeating_command};
+pub use inspect::{Penalty, Plane, PlaneSolution, Spot, Subject, Trace};
+pub use lesson::{Basis, Lesson, Page, Stage};
 pub use preset::Preset;
 pub use restore::{Atoms, Compared, Comparison, Damage, ERROR_SCALE, Entrant, Outcome, Problem, Task};
 pub use run::{
-    AtomDetail, Curves, History, Limit, Loaded, Measurement, Origin, Past, Plan, Probe, Record, Steering,
-    Stopping, Training,
+    AtomDetail, Curves, HalfStep, History, Limit, Loaded, Measurement, Origin, Past, Plan, Probe, Record,
+    Steering, Stopping, Training,
 };
 pub use scene::{Opening, Scene};
 pub use survey::{Glimpse, Survey};

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 use super::run::Moment;
-use super::{History, Past, Plan, Record};
+use super::{History, Lesson, Past, Plan, Record};
 use crate::error::require;
 use crate::files::{self, Listing, Reading, Saved, Source};
 use crate::settings::Settings;
@@ -98,6 +98,8 @@ pub struct Opening {
     pub plan: Plan,
     /// If a scene was among them.
     pub scene: Option<Scene>,
+    /// If a lesson was, and nothing else.
+    pub lesson: Option<Lesson>,
     /// What the user should know.
     pub note: Option<String>,
 }
@@ -112,6 +114,11 @@ impl Opening {
     /// A model or a scene goes on, with any data among the files, and data alone starts a run with
     /// `settings`. A run on patches whose pictures are gone gets the samples.
     pub fn of(paths: &[PathBuf], reading: &Reading, settings: &Settings) -> Result<Self> {
+        if let [only] = paths
+            && files::extension(only) == "toml"
+        {
+            return Ok(Self { lesson: Some(Lesson::open(only)?), ..Self::default() });
+        }
         let (scenes, data): (Vec<_>, Vec<_>) = paths.iter().cloned().partition(|path| Scene::is_at(path));
         require!(
             scenes.len() < 2,
@@ -142,6 +149,6 @@ impl Opening {
                 Some(format!("{problem}, so it has the bundled photographs instead")),
             );
         }
-        Ok(Self { plan, scene: scene.filter(|_| files::is_scene(&scenes[0])), note })
+        Ok(Self { plan, scene: scene.filter(|_| files::is_scene(&scenes[0])), lesson: None, note })
     }
 }

@@ -9,7 +9,7 @@ use crate::files::{self, Account, Input, Pages, Source, Table};
 use crate::numbers::{self, plural};
 use crate::{Error, Result, memory};
 
-const THUMBNAIL_SIDE: usize = 160;
+const THUMBNAIL_SIDE: usize = 200;
 const ROWS_GLIMPSED: usize = 24;
 const SAMPLES_GLIMPSED: usize = 1500;
 /// Values that are checked at a time.
@@ -18,7 +18,7 @@ const PART: usize = 1 << 21;
 /// Enough of some data to recognise it by.
 #[derive(Debug, Clone)]
 pub enum Glimpse {
-    /// A picture's central square, small, with black at 0 and white at 1.
+    /// A picture, small, with black at 0 and white at 1.
     Picture(Picture),
     /// How a long signal begins, less its mean.
     Signal(Array1<f32>),
@@ -31,12 +31,7 @@ impl Glimpse {
         if picture.height() == 1 {
             return Self::of_rows(picture.samples().index_axis(Axis(2), 0));
         }
-        let [black, white] = picture.levels();
-        let small = picture
-            .thumbnail(THUMBNAIL_SIDE)
-            .samples()
-            .mapv(|sample| ((sample - black) / (white - black)).clamp(0.0, 1.0));
-        Picture::new(small).map_or(Self::Signal(Array1::zeros(1)), Self::Picture)
+        Self::Picture(picture.overview(THUMBNAIL_SIDE))
     }
 
     pub(super) fn of_rows(rows: ArrayView2<'_, f32>) -> Self {

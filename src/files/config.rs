@@ -2,20 +2,30 @@
 
 use std::path::Path;
 
+use serde::de::DeserializeOwned;
+
+use crate::error::require;
 use crate::learning::catalogue;
 use crate::settings::{Settings, Spec, Value};
 use crate::{Error, Result};
 
+pub(super) fn parse_toml<T: DeserializeOwned>(text: &str) -> Result<T> {
+    toml::from_str(text).map_err(|error| {
+        let line = error.span().map_or(1, |span| text[..span.start].matches('\n').count() + 1);
+        Error::Input(format!("line {line}: {}", error.message()))
+    })
+}
+
+pub(super) fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<T> {
+    let bytes = std::fs::read(path).map_err(|error| Error::in_file(path, error))?;
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    require!(!is_malformed, "{}: a TOML file must be saved as UTF-8", path.display());
+    parse_toml(&text).map_err(|error| error.about(path))
+}
+
 /// Reads a TOML file of `key = value` lines. Returns its `preset` apart, if it names one.
 pub fn read_config(path: &Path) -> Result<(Option<String>, Settings)> {
-    let text = std::fs::read_to_string(path).map_err(|error| match error.kind() {
-        std::io::ErrorKind::InvalidData => Error::in_file(path, "a TOML file must be saved as UTF-8"),
-        _ => Error::in_file(path, error),
-    })?;
-    let table: toml::Table = text.parse().map_err(|error: toml::de::Error| {
-        let line = error.span().map_or(1, |span| text[..span.start].matches('\n').count() + 1);
-        Error::in_file(path, format_args!("line {line}: {}", error.message()))
-    })?;
+    let table: toml::Table = read_toml(path)?;
     let entries = table
         .into_iter()
         .map(|(key, value)| (key, value.as_str().map_or_else(|| value.to_string(), str::to_owned)));

@@ -9,7 +9,7 @@ use ndarray::Axis;
 
 use super::picture::Pages;
 use super::{Reading, SAMPLES, Sample, Table, table};
-use crate::data::Picture;
+use crate::data::{Picture, Planted};
 use crate::error::require;
 use crate::{Error, Result};
 
@@ -63,6 +63,11 @@ impl Source {
             Self::Sample(_) | Self::Picture(_) => None,
             Self::File(path, _) => Some(path),
         }
+    }
+
+    /// What it is made from, if its true atoms are known.
+    pub fn planted(&self) -> Option<Planted> {
+        if let Self::Sample(sample) = self { sample.planted } else { None }
     }
 
     /// How it is read.

@@ -1,5 +1,7 @@
 //! The data that is built in. assets/CREDITS.md has its credits.
 
+use crate::data::Planted;
+
 /// A bundled photograph, recording or table.
 #[derive(Clone, Copy)]
 pub struct Sample {
@@ -7,14 +9,16 @@ pub struct Sample {
     pub name: &'static str,
     /// Who made it, and its terms.
     pub credit: &'static str,
+    /// If it is made up from known atoms, and not stored.
+    pub planted: Option<Planted>,
     pub(super) file: &'static str,
     pub(super) bytes: &'static [u8],
 }
 
 impl Sample {
-    /// The photographs, the ECG and the digits.
+    /// The photographs, the ECG, the digits and the planted data.
     pub fn all() -> impl Iterator<Item = Self> {
-        SAMPLES.into_iter().chain([ECG, DIGITS])
+        SAMPLES.into_iter().chain([ECG, DIGITS]).chain(PLANTED)
     }
 
     /// The sample with this name, in any letter case.
@@ -40,6 +44,7 @@ macro_rules! sample {
         Sample {
             name: $name,
             credit: $credit,
+            planted: None,
             file: $file,
             bytes: include_bytes!(concat!("../../assets/", $file)),
         }
@@ -65,3 +70,14 @@ pub static ECG: Sample = sample!("ecg", "ecg/mitbih-208.npy", "MIT-BIH Arrhythmi
 /// 4,000 handwritten digits of 28×28.
 pub static DIGITS: Sample =
     sample!("digits", "digits/train-images-idx3-ubyte.gz", "MNIST, LeCun and Cortes, CC BY-SA 3.0");
+
+const fn planted(name: &'static str, file: &'static str, planted: Planted) -> Sample {
+    Sample { name, credit: "made from known atoms", planted: Some(planted), file, bytes: &[] }
+}
+
+/// Tables whose true atoms are known.
+pub static PLANTED: [Sample; 3] = [
+    planted("planted", "planted.npy", Planted::Ripples),
+    planted("bars", "bars.npy", Planted::Bars),
+    planted("cloud", "cloud.npy", Planted::Cloud),
+];

@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use super::command::Command;
 use super::compare::Edit;
+use super::inspect;
 use super::workbench::Tab;
 use crate::Error;
-use crate::experiment::{Export, Opening, Preset};
+use crate::experiment::{Export, Opening, Preset, Spot};
 use crate::files::Source;
 use crate::settings::{Spec, Value};
 
@@ -30,7 +31,14 @@ pub enum Action {
     Tell(String),
     DismissNotice,
     ShowWholeRun(bool),
+    /// To this step of the run.
+    Rewind(usize),
     Compare(Edit),
+    Inspect(inspect::Edit),
+    /// Into the Inspect tab.
+    Follow(Spot),
+    /// A lesson and its page; `None` is the contents.
+    Page(Option<[usize; 2]>),
 }
 
 /// What needs a dialog, or a thread that reads or writes.

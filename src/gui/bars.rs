@@ -1,4 +1,4 @@
-//! What surrounds every tab: the top bar, the status bar, and notices.
+//! What surrounds every tab: the top bar, and notices.
 
 use std::time::SystemTime;
 
@@ -10,8 +10,7 @@ use super::disk::Autosave;
 use super::theme::{self, Palette};
 use super::workbench::{Tab, Workbench};
 use super::{App, widgets};
-use crate::data::SEED;
-use crate::numbers;
+use crate::experiment::Stage;
 
 pub fn top(ui: &mut Ui, app: &App, actions: &mut Actions) {
     let workbench = &app.workbench;
@@ -23,22 +22,40 @@ pub fn top(ui: &mut Ui, app: &App, actions: &mut Actions) {
             ui.menu_button("Menu ▾", |ui| menu(ui, &app.disk.autosave, actions));
             ui.menu_button("Export ▾", |ui| app.export_menu(ui, actions));
             ui.add_space(10.0);
-            if workbench.previous_run.is_some() {
-                Command::PreviousRun.button(ui, actions);
+            if matches!(workbench.tab, Tab::Train | Tab::Compare) {
+                let previous = workbench.previous_run.as_ref().map(|_| Command::PreviousRun);
+                // They are in the menu too.
+                for command in previous.into_iter().chain([Command::NewSeed, Command::Restart]) {
+                    if ui.available_width() > 260.0 {
+                        command.button(ui, actions);
+                    }
+                }
             }
-            [Command::NewSeed, Command::Restart, Command::Step]
-                .into_iter()
-                .for_each(|command| command.button(ui, actions));
-            let play =
-                widgets::toggle_button(ui, true, if workbench.wish.playing { "Pause" } else { "Play" });
-            Command::PlayOrPause.attach(ui.add_sized([72.0, 26.0], play), actions);
+            transport(ui, workbench, actions);
         });
     });
 }
 
+/// Play and step, from the right, for whatever is on the stage.
+pub fn transport(ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
+    let is_playing = match workbench.stage() {
+        None | Some(Stage::Plane) => return,
+        Some(Stage::Compare) if workbench.tab == Tab::Lessons => return,
+        Some(Stage::Inspect) => workbench.study.is_playing,
+        Some(Stage::Train | Stage::Compare) => workbench.wish.playing,
+    };
+    Command::Step.button(ui, actions);
+    if workbench.stage() == Some(Stage::Inspect) {
+        Command::Back.button(ui, actions);
+    }
+    let play = widgets::toggle_button(ui, true, if is_playing { "Pause" } else { "Play" });
+    Command::PlayOrPause.attach(ui.add_sized([72.0, 26.0], play), actions);
+}
+
 fn tabs(ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
     let palette = Palette::of(ui);
-    for (&tab, name) in Tab::ALL.iter().zip(["Train", "Compare"]) {
+    for &tab in Tab::ALL {
+        let name = &widgets::capitalized(tab.name());
         let text = RichText::new(name).color(if tab == workbench.tab { palette.text } else { palette.weak });
         let button = ui.add_sized(vec2(24.0 + 7.0 * name.len() as f32, 44.0), Button::new(text).frame(false));
         if tab == workbench.tab {
@@ -68,7 +85,11 @@ fn menu(ui: &mut Ui, autosave: &Autosave, actions: &mut Actions) {
             actions.push(Action::Disk(Errand::Read(Purpose::Open, vec![path])));
         }
     });
-    for group in [&[StartFrom, SaveScene, SaveModel, TypePaths][..], &[PlayOrPause, SwitchMethod]] {
+    for group in [
+        &[StartFrom, SaveScene, SaveModel, TypePaths][..],
+        &[PlayOrPause, Back, Restart, NewSeed, PreviousRun, SwitchMethod],
+        &[Present],
+    ] {
         group.iter().for_each(|command| command.menu_item(ui, actions));
         ui.separator();
     }
@@ -76,38 +97,6 @@ fn menu(ui: &mut Ui, autosave: &Autosave, actions: &mut Actions) {
     egui::gui_zoom::zoom_menu_buttons(ui);
     ui.separator();
     Quit.menu_item(ui, actions);
-}
-
-pub fn status(ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
-    ui.horizontal_centered(|ui| {
-        let Some(snapshot) = workbench.snapshot.as_ref().filter(|_| !workbench.is_loading()) else {
-            ui.weak("Reading the data…");
-            return;
-        };
-        let state = match (&snapshot.trouble, workbench.wish.playing) {
-            (Some(_), _) => " · stopped",
-            (None, false) => " · paused",
-            (None, true) => "",
-        };
-        ui.label(format!("Step {}{state}", numbers::count(snapshot.steps())));
-        let (time, rate) = (
-            numbers::duration(snapshot.record.past.seconds),
-            numbers::figure(snapshot.signals_a_second / 1e3),
-        );
-        ui.weak(format!("{time} · {rate}k signals a second · seed {}", snapshot.model().settings.get(&SEED)));
-        ui.with_layout(Layout::right_to_left(Align::Center), |ui| match workbench.tab {
-            Tab::Train => {
-                ui.spacing_mut().button_padding.y = 3.0;
-                for (whole, name) in [(true, "Whole run"), (false, "Last 15 seconds")] {
-                    if ui.selectable_label(workbench.shows_whole_run == whole, name).clicked() {
-                        actions.push(Action::ShowWholeRun(whole));
-                    }
-                }
-                ui.weak("Plots");
-            }
-            Tab::Compare => drop(ui.weak(workbench.setup.status(workbench.panes.as_ref()))),
-        });
-    });
 }
 
 fn ago(then: SystemTime) -> String {

@@ -25,10 +25,14 @@ pub fn legend(ui: &mut Ui, plot: &Plot) {
 
 /// A card with a plot's title, legend and curves. Its title explains its `meaning`.
 pub fn card(ui: &mut Ui, rect: Rect, plot: &Plot, meaning: &str) {
-    widgets::card(ui, rect, &plot.title, |ui| {
-        widgets::header(ui, None, &plot.title, |ui| legend(ui, plot)).on_hover_text(meaning);
-        show(ui, plot);
-    });
+    widgets::card(ui, rect, &plot.title, |ui| titled(ui, plot).on_hover_text(meaning));
+}
+
+/// Fills `ui`, and returns the title.
+pub fn titled(ui: &mut Ui, plot: &Plot) -> egui::Response {
+    let title = widgets::header(ui, None, &plot.title, |ui| legend(ui, plot));
+    show(ui, plot);
+    title
 }
 
 /// egui_plot has no logarithmic axis, so it is given places, and our own ticks.
@@ -45,7 +49,7 @@ fn grid(ticks: &Ticks) -> Vec<GridMark> {
 
 /// Fills what is left of `ui`.
 pub fn show(ui: &mut Ui, plot: &Plot) {
-    if plot.curves.iter().all(|curve| curve.points.is_empty()) {
+    if plot.curves.is_empty() {
         return;
     }
     let (palette, space) = (Palette::of(ui), ui.available_rect_before_wrap());

@@ -9,6 +9,12 @@ use super::workbench::Tab;
 pub enum Command {
     PlayOrPause,
     Step,
+    Back,
+    SlowMotion,
+    Baselines,
+    NextPage,
+    PreviousPage,
+    Present,
     Restart,
     NewSeed,
     PreviousRun,
@@ -29,7 +35,7 @@ pub enum Command {
 
 impl Command {
     /// Those with more modifiers first, since egui lets Ctrl+S match Ctrl+Alt+S too.
-    const ALL: [Self; 18] = [
+    const ALL: &[Self] = &[
         Self::SaveModel,
         Self::OpenPath,
         Self::Open,
@@ -44,6 +50,12 @@ impl Command {
         Self::Quit,
         Self::PlayOrPause,
         Self::Step,
+        Self::Back,
+        Self::SlowMotion,
+        Self::Baselines,
+        Self::NextPage,
+        Self::PreviousPage,
+        Self::Present,
         Self::Restart,
         Self::NewSeed,
         Self::SwitchMethod,
@@ -54,8 +66,31 @@ impl Command {
     fn describe(self) -> (&'static str, Modifiers, Key, &'static str) {
         let (plain, control) = (Modifiers::NONE, Modifiers::COMMAND);
         match self {
-            Self::PlayOrPause => ("Play or pause", plain, Key::Space, "Run or pause the training"),
-            Self::Step => ("Step", plain, Key::S, "Pause, code one batch and update the dictionary once"),
+            Self::PlayOrPause => (
+                "Play or pause",
+                plain,
+                Key::Space,
+                "Run or pause the training, or the coder that is inspected",
+            ),
+            Self::Step => ("Step", plain, Key::S, "Pause, and take one step"),
+            Self::Back => ("Back", plain, Key::A, "Pause, and go one step back"),
+            Self::SlowMotion => (
+                "Slow motion",
+                plain,
+                Key::W,
+                "Take the coding and the update as separate steps, and show each",
+            ),
+            Self::Baselines => (
+                "Baselines",
+                plain,
+                Key::D,
+                "Plot the held-out error of the same coder on DCT, PCA and random atoms",
+            ),
+            Self::NextPage => ("Next page", plain, Key::PageDown, "Turn to the next page"),
+            Self::PreviousPage => ("Previous page", plain, Key::PageUp, "Turn back a page"),
+            Self::Present => {
+                ("Present", plain, Key::F5, "Give the lessons on the whole screen, in large type; or stop")
+            }
             Self::Restart => ("Restart", plain, Key::R, "Start again with the same seed"),
             Self::NewSeed => {
                 ("New seed", plain, Key::N, "Start again with other patches and other first atoms")
@@ -148,19 +183,30 @@ impl Command {
     }
 }
 
-pub fn read_keys(ui: &Ui, actions: &mut Actions) {
+/// `arrows` are what the left and the right arrow do on this tab, if anything.
+pub fn read_keys(ui: &Ui, arrows: Option<[Command; 2]>, actions: &mut Actions) {
     if ui.ctx().text_edit_focused() {
         return;
     }
+    let arrows = arrows.map(|[left, right]| [(Key::ArrowLeft, left), (Key::ArrowRight, right)]);
     // Space belongs to a button that was reached with Tab.
     let has_focus = ui.memory(|memory| memory.focused().is_some());
     ui.input_mut(|input| {
         let commands =
-            Command::ALL.into_iter().filter(|&command| !has_focus || command != Command::PlayOrPause);
+            Command::ALL.iter().copied().filter(|&command| !has_focus || command != Command::PlayOrPause);
         actions.extend(
             commands.filter(|command| input.consume_shortcut(&command.shortcut())).map(Action::Command),
         );
-        let tabs = Tab::ALL.iter().zip([Key::Num1, Key::Num2]);
+        // A clicker's third button sends one of the first two. The arrows belong to any slider that has the focus.
+        let others = [(Key::B, Command::PlayOrPause), (Key::Period, Command::PlayOrPause)]
+            .into_iter()
+            .chain(arrows.into_iter().flatten().filter(|_| !has_focus));
+        actions.extend(
+            others
+                .filter(|&(key, _)| input.consume_key(Modifiers::NONE, key))
+                .map(|(_, command)| Action::Command(command)),
+        );
+        let tabs = Tab::ALL.iter().zip([Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Num5]);
         actions.extend(
             tabs.filter(|&(_, key)| input.consume_key(Modifiers::NONE, key))
                 .map(|(&tab, _)| Action::Show(tab)),

@@ -2,13 +2,14 @@
 //! and a reset.
 
 use egui::{
-    Align, Align2, Button, Frame, Key, Layout, Rect, Response, RichText, Slider, SliderClamping, TextEdit,
-    Ui, pos2, vec2,
+    Align, Align2, Button, Frame, Key, Layout, Response, RichText, Slider, SliderClamping, TextEdit, Ui, vec2,
 };
 
 use super::action::{Action, Actions};
 use super::compare::Edit;
-use super::theme::{self, Palette, SMALL};
+use super::inspect;
+use super::slider::{mark_limit, paint_slider, unseen};
+use super::theme::{self, Palette};
 use crate::coding::{ETA, K, METHOD, REFIT};
 use crate::data::PATCH;
 use crate::learning::{ATOMS, catalogue};
@@ -16,14 +17,15 @@ use crate::numbers;
 use crate::settings::{Range, Settings, Spec, Value};
 use crate::worker::Snapshot;
 
-const HANDLE_RADIUS: f32 = 6.0;
-
 /// Whose settings they are.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Owner {
     Run,
     Pane(usize),
     Damage,
+    /// One of those inspected.
+    Coder(usize),
+    Plane,
 }
 
 /// Draws the controls of one set of settings.
@@ -52,6 +54,8 @@ impl Controls<'_> {
             Owner::Run => Action::Set(spec, value),
             Owner::Pane(pane) => Action::Compare(Edit::InPane(pane, spec, value)),
             Owner::Damage => Action::Compare(Edit::InDamage(spec, value)),
+            Owner::Coder(coder) => Action::Inspect(inspect::Edit::InCoder(coder, spec, value)),
+            Owner::Plane => Action::Inspect(inspect::Edit::InPlane(spec, value)),
         }
     }
 
@@ -153,12 +157,12 @@ impl Controls<'_> {
 
     /// In a pane, `auto` for λ is whatever matches k, and the pane says what that is.
     fn auto_value(&self, spec: &Spec) -> Option<f64> {
-        let known = &self.snapshot.filter(|_| self.owner == Owner::Run)?.auto_values;
+        let known =
+            &self.snapshot.filter(|_| matches!(self.owner, Owner::Run | Owner::Coder(_)))?.auto_values;
         known.iter().find(|(known, _)| *known == spec).map(|&(_, number)| number)
     }
 
     fn slider(&self, ui: &mut Ui, spec: &Spec, value: Value) -> (Response, Option<Value>) {
-        let palette = Palette::of(ui);
         let unit = self.snapshot.and_then(|snapshot| snapshot.model().preparation.sample_rms).unwrap_or(1.0);
         let [low, high] = match spec.range {
             Range::Count { usual: [low, high], .. } if *spec == K.spec => {
@@ -188,45 +192,13 @@ impl Controls<'_> {
         let mut number =
             value.as_f64().or(self.auto_value(spec)).or(safe_step).unwrap_or((low * high).sqrt());
 
-        // egui's slider takes the pointer and the keys, unseen; the rail and the handle are painted over it.
-        let slider = Slider::new(&mut number, low..=high)
-            .logarithmic(is_logarithmic)
-            .show_value(false)
-            .clamping(SliderClamping::Edits);
+        let slider =
+            Slider::new(&mut number, low..=high).logarithmic(is_logarithmic).clamping(SliderClamping::Edits);
         let slider = if matches!(spec.range, Range::Count { .. }) { slider.integer() } else { slider };
-        let response = ui.scope(|ui| {
-            ui.spacing_mut().slider_width = ui.available_width();
-            ui.set_opacity(0.0);
-            ui.add(slider.handle_shape(egui::style::HandleShape::Circle))
-        });
-        let (response, painter) = (response.inner, ui.painter());
-        let (rect, middle) = (response.rect, response.rect.center().y);
-        let x = |number| egui::lerp(rect.x_range().shrink(rect.height() / 2.5), place(number));
-        let rail = |from: f32, to: f32, colour| {
-            painter.rect_filled(Rect::from_x_y_ranges(from..=to, middle - 2.0..=middle + 2.0), 2.0, colour)
-        };
-        rail(rect.left(), rect.right(), palette.border);
-        rail(
-            rect.left(),
-            x(number),
-            if value == Value::Auto { palette.accent.gamma_multiply(0.45) } else { palette.accent },
-        );
+        let response = unseen(ui, slider);
+        paint_slider(ui, &response, place(number), value == Value::Auto);
         if let Some(safe) = safe_step {
-            rail(x(safe), rect.right(), palette.trouble.gamma_multiply(0.45));
-            painter.vline(x(safe), middle - 5.0..=middle + 5.0, (1.5, palette.trouble));
-            let note = format!("safe up to {}", Value::rounded(safe as f32, 2));
-            let top = pos2(x(safe).clamp(rect.left() + 45.0, rect.right() - 45.0), rect.bottom() - 1.0);
-            painter.text(top, Align2::CENTER_TOP, note, theme::regular(SMALL), palette.weak);
-        }
-        let is_lit = response.hovered() || response.dragged() || response.has_focus();
-        painter.circle(
-            pos2(x(number), middle),
-            HANDLE_RADIUS,
-            palette.text,
-            (if is_lit { 2.0 } else { 0.0 }, palette.accent),
-        );
-        if safe_step.is_some() {
-            ui.add_space(10.0);
+            mark_limit(ui, &response, place(safe), &format!("safe up to {}", Value::rounded(safe as f32, 2)));
         }
         let moved = if matches!(spec.range, Range::Count { .. }) {
             Value::Count(number.round() as usize)
@@ -240,7 +212,7 @@ impl Controls<'_> {
 
 fn title(spec: &Spec) -> String {
     if spec.symbol.is_empty() {
-        format!("{}{}", spec.name[..1].to_uppercase(), &spec.name[1..])
+        super::widgets::capitalized(spec.name)
     } else {
         format!("{} {}", spec.symbol, spec.name)
     }

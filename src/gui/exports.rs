@@ -8,15 +8,16 @@ use super::action::{Action, Actions, Errand, Purpose};
 use super::command::Command;
 use super::workbench::{Tab, Workbench};
 use super::{App, widgets};
-use crate::experiment::Export;
+use crate::experiment::{Export, Stage};
 
 impl App {
     /// What the tab on show has to give.
     pub(super) fn exports(&self) -> Vec<Export> {
-        match (self.workbench.tab, &self.workbench.snapshot) {
-            (_, None) => Vec::new(),
-            (Tab::Train, Some(snapshot)) => self.train.exports(snapshot),
-            (Tab::Compare, _) => self.compare.exports(&self.workbench),
+        match self.workbench.stage().zip(self.workbench.snapshot.as_ref()) {
+            None => Vec::new(),
+            Some((Stage::Train, snapshot)) => self.train.exports(snapshot),
+            Some((Stage::Compare, _)) => self.compare.exports(&self.workbench),
+            Some((Stage::Inspect | Stage::Plane, _)) => self.inspect.exports(&self.workbench),
         }
     }
 

@@ -5,6 +5,7 @@ use egui::{Color32, ColorImage, Context, Rect, Role, Sense, TextureHandle, Ui, W
 use super::sheet::Sheet;
 use super::theme::Palette;
 use super::widgets;
+use crate::data::Picture;
 use crate::experiment::Glimpse;
 use crate::files::to_byte;
 
@@ -15,6 +16,17 @@ enum Shown {
     Signals(Sheet),
 }
 
+/// Of an overview, which alone is smoothed.
+pub fn texture(context: &Context, picture: &Picture) -> TextureHandle {
+    let bytes: Vec<u8> =
+        picture.with_channels(3).flat().iter().map(|&sample| to_byte(sample, [0.0, 1.0])).collect();
+    context.load_texture(
+        "overview",
+        ColorImage::from_rgb([picture.width(), picture.height()], &bytes),
+        Default::default(),
+    )
+}
+
 /// Glimpses with their names, ready to draw.
 #[derive(Default)]
 pub struct Strip(Vec<(String, Glimpse, Shown)>);
@@ -22,16 +34,7 @@ pub struct Strip(Vec<(String, Glimpse, Shown)>);
 impl Strip {
     pub fn new(context: &Context, glimpses: &[(String, Glimpse)]) -> Self {
         let shown = |glimpse: &Glimpse| match glimpse {
-            Glimpse::Picture(picture) => {
-                let bytes: Vec<u8> = picture
-                    .with_channels(3)
-                    .flat()
-                    .iter()
-                    .map(|&sample| to_byte(sample, [0.0, 1.0]))
-                    .collect();
-                let image = ColorImage::from_rgb([picture.width(), picture.height()], &bytes);
-                Shown::Picture(context.load_texture("thumbnail", image, Default::default()))
-            }
+            Glimpse::Picture(picture) => Shown::Picture(texture(context, picture)),
             Glimpse::Signal(_) => Shown::Signals(Sheet::new(context, None)),
             Glimpse::Rows(rows, layout) => Shown::Signals(Sheet::of(context, rows.rows(), *layout)),
         };
@@ -54,10 +57,14 @@ impl Strip {
                 if matches!(shown, Shown::Picture(_)) && self.0.len() > 1 { square(index) } else { whole };
             match (glimpse, shown) {
                 (_, Shown::Picture(texture)) => {
+                    let middle = Rect::from_center_size(
+                        widgets::WHOLE.center(),
+                        egui::Vec2::splat(texture.resolution_vec2().min_elem()) / texture.resolution_vec2(),
+                    );
                     ui.painter().image(
                         texture.id(),
                         rect.with_max_x(rect.left() + rect.height()),
-                        widgets::WHOLE,
+                        middle,
                         Color32::WHITE,
                     );
                 }

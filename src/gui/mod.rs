@@ -9,9 +9,16 @@ mod control;
 mod disk;
 mod exports;
 mod glimpse;
+mod inspect;
+mod layout;
+mod lessons;
+mod methods;
+mod plane;
 mod scene;
 mod sheet;
+mod slider;
 mod theme;
+mod timeline;
 mod train;
 mod widgets;
 mod workbench;
@@ -20,13 +27,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use egui::{CentralPanel, Context, Frame, Margin, Panel, ScrollArea, Theme, Ui};
+use egui::{Context, Theme, Ui};
 
 use self::action::{Action, Actions, Errand, Purpose};
 use self::command::Command;
 use self::compare::{CompareTab, Edit};
 use self::disk::{Autosave, Disk};
-use self::theme::Palette;
+use self::inspect::InspectTab;
 use self::train::TrainTab;
 use self::workbench::{Tab, Workbench};
 use crate::experiment::{Export, Opening, repeating_command};
@@ -63,6 +70,9 @@ pub struct App {
     disk: Disk,
     train: TrainTab,
     compare: CompareTab,
+    inspect: InspectTab,
+    /// While presenting: the zoom to go back to.
+    presenting: Option<f32>,
 }
 
 impl App {
@@ -76,7 +86,12 @@ impl App {
             disk: Disk::new(context, autosaves),
             train: TrainTab::default(),
             compare: CompareTab::default(),
+            inspect: InspectTab::default(),
+            presenting: None,
         };
+        if opening.lesson.is_some() {
+            app.workbench.open(opening.plan.clone());
+        }
         app.open(opening);
         app.disk.autosave.note_change(is_own_data);
         app.workbench.send_wishes();
@@ -85,7 +100,10 @@ impl App {
 
     fn act(&mut self, action: Action) {
         // A worker will answer a slider in a moment, and a frame meanwhile would only delay it.
-        let is_slider = matches!(action, Action::Set(..) | Action::Compare(Edit::InPane(..)));
+        let is_slider = matches!(
+            action,
+            Action::Set(..) | Action::Compare(Edit::InPane(..)) | Action::Inspect(inspect::Edit::InCoder(..))
+        );
         self.context.request_repaint_after(Duration::from_millis(if is_slider { 120 } else { 0 }));
         let is_work = !matches!(
             action,
@@ -99,9 +117,29 @@ impl App {
             Action::Command(command) => self.obey(command),
             Action::Disk(errand) => self.disk.run(errand, &mut self.workbench),
             Action::Open(opening) => self.open(*opening),
+            Action::Page(place) => self.turn_to(place),
             other => self.workbench.apply(other),
         }
         self.disk.autosave.note_change(is_work);
+    }
+
+    fn turn_to(&mut self, place: Option<[usize; 2]>) {
+        // A page replaces the user's work, which must therefore be kept first.
+        if self.workbench.course.place.is_none() && place.is_some() {
+            let outgoing = self.scene();
+            self.disk.autosave.begin_anew(outgoing);
+        }
+        (self.train, self.compare) = Default::default();
+        if let Err(error) = self.workbench.turn_to(place) {
+            self.workbench.apply(Action::Report(error));
+        }
+    }
+
+    fn present(&mut self, is_on: bool) {
+        let before = std::mem::replace(&mut self.presenting, is_on.then(|| self.context.zoom_factor()));
+        before.into_iter().for_each(|zoom| self.context.set_zoom_factor(zoom));
+        self.context.send_viewport_cmd(egui::ViewportCommand::Fullscreen(is_on));
+        self.workbench.apply(Action::Show(Tab::Lessons));
     }
 
     fn obey(&mut self, command: Command) {
@@ -142,6 +180,10 @@ impl App {
                 let how = if self.disk.always_types { "by a typed path" } else { "with the system's dialog" };
                 return self.workbench.apply(Action::Tell(format!("Files are now asked for {how}.")));
             }
+            Command::NextPage | Command::PreviousPage if self.workbench.tab != Tab::Lessons => None,
+            Command::NextPage => return self.turn_to(self.workbench.course.after(1)),
+            Command::PreviousPage => return self.turn_to(self.workbench.course.after(-1)),
+            Command::Present => return self.present(self.presenting.is_none()),
             Command::Quit => return self.context.send_viewport_cmd(egui::ViewportCommand::Close),
             other => return self.workbench.obey(other),
         };
@@ -161,39 +203,11 @@ impl eframe::App for App {
     }
 
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
-        let (workbench, palette, mut actions) = (&self.workbench, Palette::of(ui), Actions::new());
+        let mut actions = Actions::new();
         if !self.disk.has_dialog() {
-            command::read_keys(ui, &mut actions);
+            self.read_keys(ui, &mut actions);
         }
-        let bar = Frame::new().fill(palette.panel).inner_margin(Margin::symmetric(16, 0));
-        Panel::top("top").frame(bar).exact_size(46.0).show(ui, |ui| bars::top(ui, self, &mut actions));
-        Panel::bottom("status")
-            .frame(bar)
-            .exact_size(38.0)
-            .show(ui, |ui| bars::status(ui, workbench, &mut actions));
-        Panel::left("settings")
-            .frame(Frame::new().fill(palette.panel))
-            .resizable(false)
-            .exact_size(276.0)
-            .show(ui, |ui| {
-                ScrollArea::vertical().id_salt(workbench.tab).auto_shrink(false).show(ui, |ui| {
-                    Frame::new().inner_margin(Margin::symmetric(16, 8)).show(ui, |ui| match workbench.tab {
-                        Tab::Train => self.train.sidebar(ui, workbench, &mut actions),
-                        Tab::Compare => compare::sidebar(ui, workbench, &mut actions),
-                    });
-                });
-            });
-        CentralPanel::no_frame().frame(Frame::new().fill(palette.page).inner_margin(widgets::GAP)).show(
-            ui,
-            |ui| {
-                bars::offer(ui, &self.disk.autosave, &mut actions);
-                bars::notice(ui, workbench, &mut actions);
-                match workbench.tab {
-                    Tab::Train => self.train.show(ui, workbench, &mut actions),
-                    Tab::Compare => self.compare.show(ui, workbench, &mut actions),
-                }
-            },
-        );
+        self.lay_out(ui, &mut actions);
         self.disk.show(ui, &mut actions);
         // Views keep some state of their own, such as a zoom.
         if ui.input(|input| {

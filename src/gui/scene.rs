@@ -9,15 +9,15 @@ use serde_json::{Value as Json, json};
 use super::App;
 use super::action::Action;
 use super::compare::Setup;
-use crate::experiment::{Opening, Record, Scene};
-use crate::files::Saved;
+use crate::experiment::{Lesson, Opening, Record, Scene};
+use crate::files::{Saved, Source};
 use crate::{Error, Result};
 
 impl App {
     /// `None` until there is a run.
     pub(super) fn scene(&self) -> Option<Scene> {
         let workbench = &self.workbench;
-        let mut runs = vec![Arc::clone(&workbench.snapshot.as_ref()?.record)];
+        let mut runs = vec![Arc::clone(&workbench.snapshot.as_ref()?.latest)];
         let mut place = |record: Arc<Record>| {
             runs.push(record);
             runs.len() - 1
@@ -25,11 +25,17 @@ impl App {
         let view = json!({
             "tab": workbench.tab,
             "is_light": self.context.theme() == Theme::Light,
-            "zoom": self.context.zoom_factor(),
+            "zoom": self.presenting.unwrap_or(self.context.zoom_factor()),
             "shows_whole_run": workbench.shows_whole_run,
             "previous_run": workbench.previous_run.as_ref().map(|(_, record)| place(Arc::clone(record))),
             "setup": workbench.setup,
             "saved_dictionary": workbench.setup.saved.as_ref().map(|(name, model)| (name, place(Arc::new(Saved::from(model.clone()).into())))),
+            "rewound_to": workbench.wish.goal.filter(|_| workbench.is_rewound()),
+            "is_slow": workbench.wish.is_slow,
+            "wants_baselines": workbench.wish.wants_baselines,
+            "study": workbench.study,
+            "page": workbench.course.place,
+            "own_lesson": workbench.course.own.as_ref().map(Source::file),
             "train": self.train,
             "compare": self.compare,
         });
@@ -37,7 +43,11 @@ impl App {
     }
 
     /// Starts the run, and sets the window up as the scene has it, if there is one.
-    pub(super) fn open(&mut self, Opening { plan, scene, note }: Opening) {
+    pub(super) fn open(&mut self, Opening { plan, scene, lesson, note }: Opening) {
+        if let Some(lesson) = lesson {
+            let place = self.workbench.course.add_own(lesson);
+            return self.turn_to(Some(place));
+        }
         if scene.is_some() {
             let outgoing = self.scene();
             self.disk.autosave.begin_anew(outgoing);
@@ -66,6 +76,14 @@ impl App {
         workbench.setup.replace(field::<Setup>(view, "setup")?.unwrap_or_default(), saved);
         (self.train, self.compare) =
             (field(view, "train")?.unwrap_or_default(), field(view, "compare")?.unwrap_or_default());
+        workbench.wish.goal = field(view, "rewound_to")?;
+        workbench.wish.is_slow = field(view, "is_slow")?.unwrap_or_default();
+        workbench.wish.wants_baselines = field(view, "wants_baselines")?.unwrap_or_default();
+        workbench.study.replace(field(view, "study")?.unwrap_or_default());
+        if let Some(path) = field::<Source>(view, "own_lesson")?.as_ref().and_then(Source::path) {
+            workbench.course.add_own(Lesson::open(path)?);
+        }
+        workbench.course.place = field(view, "page")?;
         Ok(())
     }
 }

@@ -11,6 +11,8 @@ use crate::files::figure::{Tiles, waveform};
 pub struct Sheet {
     /// The texture, and the tiles across it.
     tiles: Option<(TextureHandle, usize)>,
+    /// What the curves share as their top, unless each has its own.
+    peak: Option<f32>,
 }
 
 impl Sheet {
@@ -18,7 +20,7 @@ impl Sheet {
         let upload = |tiles: &Tiles| {
             widgets::texture(context, ColorImage::from_rgb([tiles.columns * tiles.side; 2], &tiles.pixels))
         };
-        Self { tiles: tiles.map(|tiles| (upload(tiles), tiles.columns)) }
+        Self { tiles: tiles.map(|tiles| (upload(tiles), tiles.columns)), peak: None }
     }
 
     /// For a few signals.
@@ -27,7 +29,17 @@ impl Sheet {
         signals: impl IntoIterator<Item = ArrayView1<'a, f32>>,
         layout: Option<PatchShape>,
     ) -> Self {
-        Self::new(context, layout.map(|shape| Tiles::of(&Vec::from_iter(signals), shape)).as_ref())
+        Self::new(context, layout.map(|shape| Tiles::of(&Vec::from_iter(signals), shape, None)).as_ref())
+    }
+
+    pub fn on_one_scale<'a>(
+        context: &Context,
+        signals: impl IntoIterator<Item = ArrayView1<'a, f32>>,
+        layout: Option<PatchShape>,
+        peak: f32,
+    ) -> Self {
+        let tiles = layout.map(|shape| Tiles::of(&Vec::from_iter(signals), shape, Some(peak)));
+        Self { peak: Some(peak), ..Self::new(context, tiles.as_ref()) }
     }
 
     /// Draws the signal with this `index`.
@@ -49,7 +61,7 @@ impl Sheet {
             return;
         }
         painter.rect_filled(rect, 2.0, palette.page);
-        let points = waveform(signal, 2 * rect.width() as usize)
+        let points = waveform(signal, 2 * rect.width() as usize, self.peak)
             .map(|point| rect.shrink(2.0).lerp_inside(egui::Vec2::from(point)));
         painter.add(Shape::line(points.collect(), (1.2, palette.accent)));
     }

@@ -37,6 +37,17 @@ pub fn rows(rect: Rect, count: usize) -> impl Iterator<Item = Rect> {
     columns(flipped(rect), count).map(flipped)
 }
 
+/// The pitch of `count` squares in so many `columns` that fill `space`.
+pub fn pitch(space: Rect, count: usize, columns: usize) -> f32 {
+    (space.width() / columns as f32).min(space.height() / count.div_ceil(columns) as f32)
+}
+
+/// The columns that give the largest squares, and their pitch.
+pub fn roomiest_grid(space: Rect, count: usize) -> (usize, f32) {
+    let grids = (1..=count).map(|columns| (columns, pitch(space, count, columns)));
+    grids.max_by(|one, other| one.1.total_cmp(&other.1)).unwrap_or((1, 1.0))
+}
+
 /// A card's first line: its title, and then `right`, laid out from the right.
 pub fn header(ui: &mut Ui, colour: Option<Color32>, title: &str, right: impl FnOnce(&mut Ui)) -> Response {
     ui.allocate_ui_with_layout(vec2(ui.available_width(), 26.0), Layout::left_to_right(Align::Center), |ui| {
@@ -125,16 +136,30 @@ pub fn banner(ui: &mut Ui, colour: Color32, text: &str, buttons: impl FnOnce(&mu
     ui.add_space(GAP - ui.spacing().item_spacing.y);
 }
 
+/// For a word of ASCII.
+pub fn capitalized(word: &str) -> String {
+    format!("{}{}", word[..1].to_uppercase(), &word[1..])
+}
+
 /// A message from the engine, begun with a capital unless it begins with a file's name.
 pub fn sentence(text: &str) -> String {
     match text.split_once(' ') {
         Some((first, rest))
             if first.chars().all(|letter| letter.is_ascii_lowercase()) && !first.is_empty() =>
         {
-            format!("{}{} {rest}", first[..1].to_uppercase(), &first[1..])
+            format!("{} {rest}", capitalized(first))
         }
         _ => text.to_owned(),
     }
+}
+
+/// Makes something that has been painted a button with this `name`.
+pub fn link(ui: &Ui, rect: Rect, name: &str) -> Response {
+    let response = ui
+        .interact(rect, ui.scope_id().with(name), Sense::click())
+        .on_hover_cursor(egui::CursorIcon::PointingHand);
+    response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, name));
+    response
 }
 
 pub fn modal(ui: &Ui, name: &str) -> egui::Modal {

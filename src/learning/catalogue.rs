@@ -52,6 +52,11 @@ pub fn find(key: &str) -> Result<&'static Spec> {
     find_among(key, &all())
 }
 
+/// The same, among those that only the window has too.
+pub(crate) fn find_in_window(key: &str) -> Result<&'static Spec> {
+    find_among(key, &with_windows())
+}
+
 fn find_among(key: &str, specs: &[&'static Spec]) -> Result<&'static Spec> {
     let wanted = key.trim().to_ascii_lowercase().replace('_', "-");
     specs.iter().copied().find(|spec| spec.key == wanted).ok_or_else(|| {

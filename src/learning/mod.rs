@@ -20,6 +20,6 @@ pub use model::{Change, Model, Progress};
 pub use online::FORGETTING;
 pub use start::{ATOMS, START, Start};
 pub use statistics::Statistics;
-pub use trainer::Trainer;
+pub use trainer::{CodedBatch, Trainer};
 pub use update::{BATCH, UPDATE, Update};
 pub use upkeep::{REPLACE, Upkeep};

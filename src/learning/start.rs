@@ -8,8 +8,12 @@ use rand::seq::index;
 use rand_distr::StandardNormal;
 
 use crate::data::{Dataset, PatchShape, Purpose};
+use crate::error::require;
 use crate::model::MAX_ATOMS;
 use crate::settings::{Range, Setting, Settings, Spec, Value, choices};
+use crate::{Error, Result, linalg};
+
+const LONGEST_FOR_PCA: usize = 4096;
 
 choices! {
     /// The first atoms.
@@ -20,6 +24,15 @@ choices! {
         Noise = "noise",
         /// Overcomplete discrete cosines.
         Dct = "dct",
+        /// The principal components, and zero atoms beyond those.
+        Pca = "pca",
+    }
+}
+
+impl Start {
+    /// Its name on screen, as a dictionary of its own.
+    pub const fn label(self) -> &'static str {
+        ["Samples", "Random", "DCT", "PCA"][self as usize]
     }
 }
 
@@ -28,7 +41,7 @@ pub static START: Setting<Start> = Setting::new(Spec {
     key: "start",
     symbol: "",
     name: "first atoms",
-    meaning: "What the atoms start as: training signals picked at random, random noise, or overcomplete cosines.",
+    meaning: "What the atoms start as: training signals picked at random, random noise, overcomplete cosines, or principal components.",
     range: Range::Choice(Start::NAMES),
     default: Value::Choice(Start::Signals.name()),
 });
@@ -44,7 +57,7 @@ pub static ATOMS: Setting<usize> = Setting::new(Spec {
 });
 
 /// The first atoms, not yet of unit length.
-pub(super) fn atoms(data: &Dataset, settings: &Settings) -> Array2<f32> {
+pub(super) fn atoms(data: &Dataset, settings: &Settings) -> Result<Array2<f32>> {
     let (count, (signals, length)) = (settings.get(&ATOMS), data.training.dim());
     let mut generator = Purpose::Start.generator(settings, 0);
     let mut atoms = Array2::from_shape_simple_fn((count, length), || generator.sample(StandardNormal));
@@ -57,6 +70,23 @@ pub(super) fn atoms(data: &Dataset, settings: &Settings) -> Array2<f32> {
                 .map(|pick| data.training.row(pick))
                 .filter(|signal| signal.iter().any(|&sample| sample != 0.0));
             atoms.rows_mut().into_iter().zip(lively).for_each(|(mut atom, signal)| atom.assign(&signal));
+        }
+        Start::Pca => {
+            require!(
+                length <= LONGEST_FOR_PCA,
+                "--start pca takes signals of up to {LONGEST_FOR_PCA} samples, not {length}"
+            );
+            let (sample, mut moments) =
+                (data.some_training(20_000).mapv(f64::from), Array2::zeros((length, length)));
+            linalg::product(moments.view_mut(), sample.t(), sample.view());
+            let components = linalg::eigenvectors(moments.view())
+                .ok_or_else(|| Error::input("the data has no principal components"))?;
+            atoms.fill(0.0);
+            atoms
+                .rows_mut()
+                .into_iter()
+                .zip(components.rows())
+                .for_each(|(mut atom, axis)| atom.assign(&axis.mapv(|part| part as f32)));
         }
         Start::Dct => {
             let shape = data.shape.unwrap_or(PatchShape { height: 1, width: length, channels: 1 });
@@ -71,7 +101,7 @@ pub(super) fn atoms(data: &Dataset, settings: &Settings) -> Array2<f32> {
             }
         }
     }
-    atoms
+    Ok(atoms)
 }
 
 /// Products of cosines down and across, lowest frequencies first (Elad and Aharon 2006).

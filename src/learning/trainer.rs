@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ndarray::{Array2, CowArray, Ix2};
+use ndarray::{Array2, ArrayView2, CowArray, Ix2};
 use rand::seq::SliceRandom;
 
 use super::update::{Batch, batch_size};
@@ -11,16 +11,25 @@ use super::{
     UPDATE, Update, Upkeep,
 };
 use super::{block, catalogue, dual, encoder, gradient, ksvd, online, start};
-use crate::coding::{Coder, K, LAMBDA, METHOD, Method, Remarks};
+use crate::coding::{Coded, Coder, K, LAMBDA, METHOD, Method, Remarks};
 use crate::data::{self, Dataset, PatchShape, Purpose};
 use crate::error::require;
 use crate::linalg::{self, vectorized};
-use crate::model::Dictionary;
+use crate::model::{Codes, Dictionary};
 use crate::settings::{Settings, Spec, Value};
 use crate::{Cancel, Error, Result, memory};
 
 /// The most numbers in a dictionary: 1 GB, of which training holds several copies.
 const LARGEST_DICTIONARY: usize = 1 << 28;
+
+/// The signals of one step, and their codes.
+#[derive(Debug, Clone)]
+pub struct CodedBatch {
+    /// One a row.
+    pub signals: Array2<f32>,
+    /// With the atoms as they were before the step.
+    pub coded: Coded,
+}
 
 /// A run of dictionary learning, advanced a step at a time.
 #[derive(Debug, Clone)]
@@ -38,7 +47,7 @@ impl Trainer {
     pub fn new(data: impl Into<Arc<Dataset>>, settings: &Settings) -> Result<Self> {
         let (data, count) = (data.into(), settings.get(&ATOMS));
         check_memory(&data, count, settings)?;
-        let atoms = start::atoms(&data, settings);
+        let atoms = start::atoms(&data, settings)?;
         Self::starting_from(atoms, data, settings)
     }
 
@@ -151,10 +160,23 @@ impl Trainer {
 
     /// [`step`](Self::step) that another thread can stop.
     pub fn step_until(&mut self, cancel: &Cancel) -> Result<Remarks> {
-        let (data, model) = (Arc::clone(&self.data), self.model.clone());
-        let (signals, settings) = (self.next_signals(&data), &model.settings);
+        let data = Arc::clone(&self.data);
+        let signals = self.next_signals(&data);
         let coded = self.coder()?.encode_until(signals.view(), cancel)?;
-        let batch = Batch::new(&model.dictionary, signals.view(), &coded.codes, self.sample_rms);
+        self.update(signals.view(), &coded.codes).map(|()| coded.remarks)
+    }
+
+    /// The first half of a step, which changes nothing.
+    pub fn code_batch(&mut self, cancel: &Cancel) -> Result<CodedBatch> {
+        let signals = self.next_signals(&Arc::clone(&self.data)).into_owned();
+        Ok(CodedBatch { coded: self.coder()?.encode_until(signals.view(), cancel)?, signals })
+    }
+
+    /// The second half: moves the atoms and the encoder to suit `codes`.
+    pub(crate) fn update(&mut self, signals: ArrayView2<'_, f32>, codes: &Codes) -> Result<()> {
+        let model = self.model.clone();
+        let (batch, settings) =
+            (Batch::new(&model.dictionary, signals.view(), codes, self.sample_rms), &model.settings);
         let mut encoder =
             model.encoder.as_ref().map(|old| encoder::stepped(old, &batch, settings)).transpose()?;
 
@@ -187,7 +209,7 @@ impl Trainer {
         self.model.encoder = encoder.map(Arc::new);
         self.progress.steps += 1;
         self.progress.signals_seen += batch.len();
-        Ok(coded.remarks)
+        Ok(())
     }
 
     fn batch_size(&self) -> usize {

@@ -8,7 +8,7 @@ mod panels;
 mod storage;
 
 pub use blocks::{block_length, map_blocks, map_row_blocks};
-pub use dense::{Factor, eigenvalues, parallel_product, product, spectral_functions};
+pub use dense::{Factor, eigenvalues, eigenvectors, parallel_product, product, spectral_functions};
 pub use kernels::{
     Start, add_scaled, combine, combine_in_order, dot, dots, energy, first_not_finite, largest_magnitude,
     normalize, sum,

@@ -2,9 +2,12 @@
 //! wanted, another what there is to show, and in both the newest wins. A small queue carries the
 //! news that must arrive.
 
+mod inspection;
 mod mailbox;
 mod preview;
+mod remembered;
 mod run;
+mod snapshot;
 mod training;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -14,9 +17,10 @@ use std::time::Duration;
 
 use crossbeam_channel::{Receiver, Sender};
 
+pub use self::inspection::{Inspection, InspectionJob, InspectionWish, Overview};
 use self::mailbox::Mailbox;
 pub use self::preview::{Pane, Panes, PreviewJob, PreviewWish};
-pub use self::run::Snapshot;
+pub use self::snapshot::Snapshot;
 pub use self::training::{TrainingJob, TrainingWish};
 use crate::{Cancel, Error, Result};
 
@@ -104,6 +108,14 @@ impl<J: Job> Worker<J> {
 impl<J: Job> Drop for Worker<J> {
     fn drop(&mut self) {
         self.cancel.raise();
+    }
+}
+
+/// Cancellation ends the job's turn; any other failure belongs to one part of what it shows.
+fn unless_cancelled<T>(result: Result<T>) -> Result<Result<T>> {
+    match result {
+        Err(Error::Cancelled) => Err(Error::Cancelled),
+        other => Ok(other),
     }
 }
 

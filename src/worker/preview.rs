@@ -6,12 +6,13 @@ use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
-use super::{GRACE, Job, Link, RightOfWay};
+use super::remembered::Remembered;
+use super::{GRACE, Job, Link, RightOfWay, unless_cancelled};
 use crate::coding::{METHOD, Method};
 use crate::data::Picture;
 use crate::experiment::{Comparison, Damage, Entrant, Outcome, Problem};
 use crate::files::Source;
-use crate::{Cancel, Error, Result};
+use crate::{Cancel, Result};
 
 const BETWEEN_REPORTS: Duration = Duration::from_millis(250);
 const TIME_TO_DRAW: Duration = Duration::from_millis(40);
@@ -89,24 +90,6 @@ impl Round {
     }
 }
 
-/// Cancellation ends the job's turn; any other failure belongs to one pane.
-fn unless_cancelled<T>(result: Result<T>) -> Result<Result<T>> {
-    match result {
-        Err(Error::Cancelled) => Err(Error::Cancelled),
-        other => Ok(other),
-    }
-}
-
-/// The last value computed, and what it was computed from.
-struct Remembered<Key, T>(Option<(Key, T)>);
-
-impl<Key: PartialEq, T: Clone> Remembered<Key, T> {
-    fn get(&mut self, key: Key, compute: impl FnOnce() -> T) -> T {
-        self.0.take_if(|(known, _)| *known != key);
-        self.0.get_or_insert_with(|| (key, compute())).1.clone()
-    }
-}
-
 pub struct PreviewJob {
     picture: Remembered<Source, Result<Arc<Picture>>>,
     problem: Remembered<(Source, Damage), Result<Arc<Problem>>>,
@@ -119,8 +102,8 @@ pub struct PreviewJob {
 impl PreviewJob {
     pub fn new(right_of_way: RightOfWay) -> Self {
         Self {
-            picture: Remembered(None),
-            problem: Remembered(None),
+            picture: Remembered::default(),
+            problem: Remembered::default(),
             round: None,
             reports: [None, None],
             right_of_way,

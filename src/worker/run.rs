@@ -3,48 +3,26 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::{GRACE, Link};
-use crate::data::Dataset;
-use crate::experiment::{Loaded, Probe, Record, Training};
+use super::{GRACE, Link, Snapshot, unless_cancelled};
+use crate::experiment::{HalfStep, Probe, Training};
 use crate::files::figure::Tiles;
-use crate::learning::{Model, catalogue};
-use crate::settings::{Settings, Spec};
+use crate::learning::{CodedBatch, Start, catalogue};
+use crate::settings::Settings;
 use crate::{Cancel, Error, Result};
 
 /// Repainting costs a core under software rendering, so reports come no faster than this.
 const BETWEEN_REPORTS: Duration = Duration::from_millis(70);
 
-/// All that the window shows of a run.
-#[derive(Debug)]
-pub struct Snapshot {
-    pub run: u64,
-    /// Whole, so that what is saved is what is seen, and saving never holds up the worker.
-    pub record: Arc<Record>,
-    pub tiles: Option<Tiles>,
-    pub data: Arc<Dataset>,
-    pub loaded: Arc<Loaded>,
-    pub signals_a_second: f64,
-    pub coherence: f32,
-    pub safe_step: f32,
-    pub auto_values: Vec<(&'static Spec, f64)>,
-    pub probe: Option<Arc<Probe>>,
-    /// Why the run has stopped, until a setting changes.
-    pub trouble: Option<Error>,
-}
-
-impl Snapshot {
-    pub fn model(&self) -> &Model {
-        &self.record.saved.model
-    }
-
-    pub fn steps(&self) -> usize {
-        self.record.saved.progress.steps
-    }
-}
-
 pub struct Run {
     pub number: u64,
-    training: Training,
+    pub training: Training,
+    /// An earlier step of it, while that is what is shown.
+    rewound: Option<Training>,
+    /// Between the two halves of a step.
+    coded: Option<CodedBatch>,
+    half: Option<HalfStep>,
+    /// `None` while they are not wanted. With the settings that they are for, once they are known.
+    baselines: Option<(Option<Settings>, Vec<(Start, f64)>)>,
     /// The last that were asked for, even if they were refused.
     wished: Settings,
     probe: Option<Arc<Probe>>,
@@ -65,6 +43,10 @@ impl Run {
         Self {
             number,
             wished: training.trainer.model().settings.clone(),
+            rewound: None,
+            coded: None,
+            half: None,
+            baselines: None,
             probe: None,
             trouble: None,
             signals_a_second: if seconds > 0.0 { progress.signals_seen as f64 / seconds } else { 0.0 },
@@ -82,7 +64,7 @@ impl Run {
         let new = wished.clone().overlaid(&self.wished.only(&catalogue::shape()));
         if new != self.wished {
             self.trouble = self.training.steer(&new).err();
-            (self.wished, self.is_stale) = (new, true);
+            (self.wished, self.is_stale, self.coded, self.half) = (new, true, None, None);
         }
     }
 
@@ -90,55 +72,127 @@ impl Run {
         self.trouble.is_some()
     }
 
-    pub fn step(&mut self, cancel: &Cancel) -> Result<()> {
-        match self.training.step(cancel) {
-            Ok(()) => {}
-            Err(Error::Cancelled) => return Err(Error::Cancelled),
-            Err(error) => (self.trouble, self.is_stale) = (Some(error), true),
+    fn shown(&self) -> &Training {
+        self.rewound.as_ref().unwrap_or(&self.training)
+    }
+
+    /// Of what is shown.
+    pub fn steps(&self) -> usize {
+        self.shown().trainer.progress().steps
+    }
+
+    pub fn want_baselines(&mut self, are_wanted: bool) {
+        if are_wanted != self.baselines.is_some() {
+            (self.baselines, self.is_stale) = (are_wanted.then(Default::default), true);
         }
+    }
+
+    /// Moves a step nearer to a `goal` in the past, coarse first, and returns whether it is one.
+    pub fn rewind(&mut self, goal: Option<usize>, link: &Link<Snapshot>) -> Result<bool> {
+        let goal = goal.map(|goal| goal.max(self.training.first_step()));
+        let Some(goal) = goal.filter(|&goal| goal < self.training.trainer.progress().steps) else {
+            self.is_stale |= self.rewound.take().is_some();
+            return Ok(false);
+        };
+        if !(self.training.last_kept(goal)..=goal).contains(&self.steps()) {
+            (self.rewound, self.half, self.coded, self.is_stale) =
+                (Some(self.training.rewound(goal)?), None, None, true);
+        } else if let Some(rewound) =
+            self.rewound.as_mut().filter(|rewound| rewound.trainer.progress().steps < goal)
+        {
+            rewound.replay(&self.training, &link.cancel.after(GRACE / 3))?;
+        }
+        if self.is_due(self.steps() < goal) {
+            self.measure(link)?;
+        }
+        Ok(true)
+    }
+
+    pub fn is_replaying(&self, goal: Option<usize>) -> bool {
+        goal.is_some_and(|goal| self.steps() < goal)
+    }
+
+    pub fn step(&mut self, is_slow: bool, cancel: &Cancel) -> Result<()> {
+        let stepped = if is_slow {
+            self.half_step(cancel)
+        } else {
+            (self.coded, self.half) = (None, None);
+            self.training.step(cancel)
+        };
+        if let Err(error) = unless_cancelled(stepped)? {
+            (self.trouble, self.is_stale) = (Some(error), true);
+        }
+        Ok(())
+    }
+
+    fn half_step(&mut self, cancel: &Cancel) -> Result<()> {
+        let (trainer, started) = (&mut self.training.trainer, Instant::now());
+        let old = Arc::clone(&trainer.model().dictionary);
+        self.half = Some(match self.coded.take() {
+            None => HalfStep::of(self.coded.insert(trainer.code_batch(cancel)?), &old, None),
+            Some(batch) => {
+                trainer.update(batch.signals.view(), &batch.coded.codes)?;
+                HalfStep::of(&batch, &old, Some(&trainer.model().dictionary))
+            }
+        });
+        self.training.past.seconds += started.elapsed().as_secs_f64();
+        self.is_stale = true;
         Ok(())
     }
 
     /// Whether to measure now. Early on, when the run changes fast, that is each time its steps
     /// double; later, measuring never takes more than about a quarter of the time.
     pub fn is_due(&self, playing: bool) -> bool {
-        let (steps, (then, took)) = (self.training.trainer.progress().steps, self.measured);
+        let (steps, (then, took)) = (self.steps(), self.measured);
         let is_early = steps >= 2 * self.steps_when_measured && took < BETWEEN_REPORTS;
         let is_time = !playing || is_early || then.elapsed() >= BETWEEN_REPORTS.max(3 * took);
         self.is_stale || (steps > self.steps_when_measured && is_time)
     }
 
     pub fn measure(&mut self, link: &Link<Snapshot>) -> Result<()> {
-        let started = Instant::now();
-        if self.trouble.is_none() {
-            match self.training.measure(&link.cancel.after(GRACE)) {
+        let (started, cancel) = (Instant::now(), link.cancel.after(GRACE));
+        self.rewound.iter_mut().for_each(|rewound| rewound.recall(&self.training));
+        if self.trouble.is_none() || self.rewound.is_some() {
+            let shown = self.rewound.as_mut().unwrap_or(&mut self.training);
+            match unless_cancelled(shown.measure(&cancel))? {
                 Ok(probe) => self.probe = Some(Arc::new(probe)),
-                Err(Error::Cancelled) => return Err(Error::Cancelled),
                 Err(error) => self.trouble = Some(error),
+            }
+            let settings = Some(shown.trainer.model().settings.clone());
+            if let Some(baselines) = self.baselines.as_mut().filter(|(known, _)| *known != settings) {
+                *baselines = (settings, shown.baselines(&cancel)?);
             }
         }
         let (progress, seconds) = (self.training.trainer.progress(), self.training.past.seconds);
-        if seconds > self.seconds_when_measured {
+        if progress.signals_seen > self.signals_when_measured {
             let rate = (progress.signals_seen - self.signals_when_measured) as f64
                 / (seconds - self.seconds_when_measured);
             self.signals_a_second += (rate - self.signals_a_second) * if seconds < 1.0 { 1.0 } else { 0.2 };
+            (self.signals_when_measured, self.seconds_when_measured) = (progress.signals_seen, seconds);
         }
-        (self.steps_when_measured, self.signals_when_measured) = (progress.steps, progress.signals_seen);
-        (self.seconds_when_measured, self.is_stale) = (seconds, false);
+        (self.steps_when_measured, self.is_stale) = (self.steps(), false);
         link.show(self.snapshot());
         self.measured = (Instant::now(), started.elapsed());
         Ok(())
     }
 
     fn snapshot(&self) -> Snapshot {
-        let (trainer, model) = (&self.training.trainer, self.training.trainer.model());
-        let atoms = model.dictionary.atoms();
+        let (trainer, latest) = (&self.shown().trainer, Arc::new(self.training.record()));
+        let (model, atoms) = (trainer.model(), trainer.model().dictionary.atoms());
         Snapshot {
             run: self.number,
-            record: Arc::new(self.training.record()),
+            record: self
+                .rewound
+                .as_ref()
+                .map_or_else(|| Arc::clone(&latest), |rewound| Arc::new(rewound.record())),
+            latest,
+            first_step: self.training.first_step(),
+            half: self.half.clone(),
+            baselines: self.baselines.as_ref().map_or(Vec::new(), |(_, errors)| errors.clone()),
+            planted: self.training.planted_atoms(),
             tiles: model
                 .layout()
-                .map(|shape| Tiles::of(&atoms.rows().into_iter().collect::<Vec<_>>(), shape)),
+                .map(|shape| Tiles::of(&atoms.rows().into_iter().collect::<Vec<_>>(), shape, None)),
             data: Arc::clone(trainer.data()),
             loaded: Arc::clone(&self.training.loaded),
             signals_a_second: self.signals_a_second,
@@ -149,7 +203,7 @@ impl Run {
                 .filter_map(|spec| Some((spec, trainer.auto_value(spec)?)))
                 .collect(),
             probe: self.probe.clone(),
-            trouble: self.trouble.clone(),
+            trouble: self.trouble.clone().filter(|_| self.rewound.is_none()),
         }
     }
 }

@@ -3,15 +3,16 @@
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-use super::run::{Run, Snapshot};
-use super::{GRACE, Job, Link, News, RightOfWay};
+use super::run::Run;
+use super::{GRACE, Job, Link, News, RightOfWay, Snapshot};
 use crate::experiment::{Plan, Training};
 use crate::{Error, Result};
 
 /// The time between steps while a preview has the right of way.
 const CREEPING: Duration = Duration::from_millis(500);
+const BETWEEN_HALVES: Duration = Duration::from_millis(1400);
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct TrainingWish {
     /// A new number starts a new run; the number of the run before brings that back.
     pub run: u64,
@@ -19,6 +20,11 @@ pub struct TrainingWish {
     pub playing: bool,
     /// Each increase asks for one more step.
     pub single_steps: u64,
+    /// A step to be at: a later one is trained to, and an earlier one is shown without harm to the run.
+    pub goal: Option<usize>,
+    /// Whether steps are taken in halves, and slowly.
+    pub is_slow: bool,
+    pub wants_baselines: bool,
 }
 
 pub struct TrainingJob {
@@ -49,7 +55,8 @@ impl TrainingJob {
             std::mem::swap(&mut self.current, &mut self.previous);
             self.current.iter_mut().for_each(|run| run.is_stale = true);
         } else if !is_wished(&self.current) && self.refused != Some(wish.run) {
-            match Training::new(&wish.plan, &link.cancel) {
+            let sibling = self.current.as_ref().and_then(|run| run.training.sibling(&wish.plan));
+            match sibling.map_or_else(|| Training::new(&wish.plan, &link.cancel), Ok) {
                 Ok(training) => self.previous = self.current.replace(Run::new(wish.run, training)),
                 Err(Error::Cancelled) => return Err(Error::Cancelled),
                 Err(error) => {
@@ -70,18 +77,28 @@ impl Job for TrainingJob {
         self.switch_run(wish, link)?;
         let Some(run) = self.current.as_mut().filter(|run| run.number == wish.run) else { return Ok(false) };
         run.steer(&wish.plan.settings);
-        if run.is_due(wish.playing) {
+        run.want_baselines(wish.wants_baselines);
+        if run.rewind(wish.goal, link)? {
+            return Ok(run.is_replaying(wish.goal));
+        }
+        let is_hurrying = wish.goal.is_some_and(|goal| run.steps() < goal);
+        if run.is_due((wish.playing && !wish.is_slow) || is_hurrying) {
             run.measure(link)?;
         }
-        if run.has_stopped() || !(wish.playing || self.single_steps < wish.single_steps) {
+        if run.has_stopped() || !(wish.playing || is_hurrying || self.single_steps < wish.single_steps) {
             self.single_steps = wish.single_steps;
             return Ok(false);
         }
-        if self.right_of_way.load(Ordering::Relaxed) && wish.playing && self.last_step.elapsed() < CREEPING {
+        let pause = if wish.is_slow {
+            BETWEEN_HALVES
+        } else {
+            CREEPING * u32::from(self.right_of_way.load(Ordering::Relaxed))
+        };
+        if wish.playing && self.last_step.elapsed() < pause {
             std::thread::sleep(Duration::from_millis(5));
             return Ok(true);
         }
-        run.step(&link.cancel.after(GRACE / 3))?;
+        run.step(wish.is_slow && !is_hurrying, &link.cancel.after(GRACE / 3))?;
         (self.single_steps, self.last_step) = (wish.single_steps.min(self.single_steps + 1), Instant::now());
         Ok(true)
     }

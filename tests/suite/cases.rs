@@ -5,7 +5,7 @@ use atomscope::model::Dictionary;
 use ndarray::{Array2, array};
 use serde_json::Value;
 
-use crate::support::{awkward_problems, encode, settings};
+use crate::support::{encode, settings};
 
 fn numbers(list: &Value) -> Vec<f32> {
     serde_json::from_value(list.clone()).unwrap()
@@ -95,28 +95,5 @@ fn signals_that_are_not_finite_are_refused() {
         for bad in [f32::NAN, f32::INFINITY] {
             assert!(encode(&Array2::eye(2), &array![[1.0, bad]], &format!("method={method}")).is_err());
         }
-    }
-}
-
-#[test]
-fn a_trace_ends_in_the_batch_result() {
-    let problem = awkward_problems(&[(50, 12)]).next().unwrap();
-    let dictionary = Dictionary::new(problem.atoms).unwrap();
-    for method in &Method::NAMES[1..] {
-        let coder = Coder::new(
-            &dictionary,
-            None,
-            &settings(&format!("method={method} k=4 lambda=0.3 refit=false")),
-            1.0,
-        )
-        .unwrap();
-        let (steps, coded) = coder.trace(problem.signals.row(5)).unwrap();
-        let batch = coder.encode(problem.signals.view()).unwrap().codes.to_dense();
-        assert!(steps.len() >= 4, "{method}");
-        assert_eq!(steps.last().unwrap().code, coded.codes, "{method}");
-        assert!(
-            (&coded.codes.to_dense().row(0) - &batch.row(5)).iter().all(|gap| gap.abs() < 1e-2),
-            "{method}"
-        );
     }
 }

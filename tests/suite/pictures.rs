@@ -96,7 +96,11 @@ fn a_complete_basis_rebuilds_every_pixel_at_any_size_and_stride() {
 fn the_cosines_span_every_grey_and_colour_patch() {
     for (channels, length) in [(1, 16), (3, 48)] {
         let problem = Problem::rebuilding(Arc::new(scene(13, 22, channels)));
-        let outcome = solved(problem, Atoms::Cosines, &format!("method=ormp patch=4 atoms=64 k={length}"));
+        let outcome = solved(
+            problem,
+            Atoms::Fixed(atomscope::learning::Start::Dct),
+            &format!("method=ormp patch=4 atoms=64 k={length}"),
+        );
         assert!(outcome.quality.unwrap().psnr > 80.0, "{channels} channels");
     }
 }

@@ -56,7 +56,7 @@ fn denoising_gains_on_any_dictionary_and_most_on_its_own() {
         let problem = damaged(photograph(), Task::Denoise);
         -psnr_as_given(&problem) + solved(problem, atoms, "method=ormp atoms=100").quality.unwrap().psnr
     };
-    let (own, cosines) = (gain(Atoms::Learned), gain(Atoms::Cosines));
+    let (own, cosines) = (gain(Atoms::Learned), gain(Atoms::Fixed(atomscope::learning::Start::Dct)));
     assert!(own > cosines && cosines > 7.0 && gain(whitened) > 6.0, "{own}, {cosines}");
 }
 
@@ -110,8 +110,11 @@ fn a_painted_hole_larger_than_a_patch_is_filled_from_its_rim() {
     mask.paint(&Stroke { ends: [[25.0, 30.0], [35.0, 30.0]], radius: 12.0 });
     let area = mask.missing().iter().filter(|&&missing| missing).count() as f32;
     assert!((area / (std::f32::consts::PI * 144.0 + 240.0) - 1.0).abs() < 0.03);
-    let outcome =
-        solved(Problem::inpainting(picture, mask).unwrap(), Atoms::Cosines, "method=omp patch=6 atoms=36");
+    let outcome = solved(
+        Problem::inpainting(picture, mask).unwrap(),
+        Atoms::Fixed(atomscope::learning::Start::Dct),
+        "method=omp patch=6 atoms=36",
+    );
     assert!(outcome.errors.flat().iter().all(|&error| error < 0.06));
 }
 

@@ -200,7 +200,11 @@ pub fn trained(plan: &Plan, steps: usize) -> Training {
 /// One coder's final answer to a picture's problem, with its curves.
 pub fn solved(problem: atomscope::experiment::Problem, atoms: Atoms, chosen: &str) -> Outcome {
     let (entrant, cancel) = (Entrant { atoms, settings: settings(chosen) }, Cancel::default());
-    let mut comparison = Comparison::new(problem.into(), entrant, &cancel).unwrap().watched().unwrap();
+    finished(Comparison::new(problem.into(), entrant, &cancel).unwrap().watched().unwrap())
+}
+
+pub fn finished(mut comparison: Comparison) -> Outcome {
+    let cancel = Cancel::default();
     while comparison.share_done() < 1.0 {
         comparison.step(&cancel).unwrap();
     }

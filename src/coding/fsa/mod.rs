@@ -13,8 +13,9 @@ use pulp::Simd;
 
 use self::packed::Packed;
 use self::schedule::Stage;
+pub use self::schedule::survivors;
 use self::wide::Wide;
-use super::solver::{Entry, Event, Signal, Solver, Verdict};
+use super::solver::{Entry, Event, Insight, Signal, Solver, Verdict};
 use crate::linalg::{PADDING, outlined};
 use crate::model::Dictionary;
 use crate::settings::{Range, Setting, Spec, Value};
@@ -129,6 +130,11 @@ impl Solver for Fsa<'_> {
             let wide = &self.wide[signal];
             code.extend(wide.atoms.iter().copied().zip(wide.values.iter().copied()));
         }
+    }
+
+    fn insight(&self) -> Insight {
+        let run = self.wide_stages.iter().take(self.wide_done).chain(&self.packed_stages[..self.packed_done]);
+        Insight::Iterations(run.last().map_or(0, |stage| stage.done))
     }
 
     fn verdict(&self, signal: usize) -> Verdict {

@@ -28,16 +28,20 @@ pub struct Stage {
     pub step: Step,
     pub before: usize,
     pub keep: usize,
+    /// The iterations that are done after it.
+    pub done: usize,
+}
+
+/// How many of `count` atoms FSA keeps once so many of its iterations are `done`.
+pub fn survivors(count: usize, k: usize, mu: f32, iterations: usize, done: usize) -> usize {
+    let (spare, total, done) = ((count - k) as f64, iterations as f64, done as f64);
+    k + (spare * (total - 2.0 * done).max(0.0) / (2.0 * done * f64::from(mu) + total)) as usize
 }
 
 /// A stage for each iteration.
 pub fn stages(dictionary: &Dictionary, options: &FsaOptions) -> Vec<Stage> {
     let FsaOptions { k, eta, mu, iterations, refit } = *options;
-    let (spare, total) = ((dictionary.atom_count() - k) as f64, iterations as f64);
-    let survivors = |done: usize| {
-        let done = done as f64;
-        k + (spare * (total - 2.0 * done).max(0.0) / (2.0 * done * f64::from(mu) + total)) as usize
-    };
+    let survivors = |done: usize| survivors(dictionary.atom_count(), k, mu, iterations, done);
     let step = |count: usize| match eta {
         None => Step::Searched,
         // No eigenvalue of a Gram block is above its trace.
@@ -48,6 +52,7 @@ pub fn stages(dictionary: &Dictionary, options: &FsaOptions) -> Vec<Stage> {
         step: step(survivors(done)),
         before: survivors(done),
         keep: survivors(done + 1),
+        done: done + 1,
     });
     // Once the support is final, a line search only approaches what the refit gives exactly.
     let is_needed =
@@ -62,7 +67,7 @@ pub fn summed(stages: &[Stage]) -> Vec<Stage> {
 }
 
 fn sum(run: &[Stage]) -> Option<Stage> {
-    let Stage { step: Step::Safe(eta), before, keep } = *run.last().filter(|_| run.len() > 5)? else {
+    let Stage { step: Step::Safe(eta), before, keep, done } = *run.last().filter(|_| run.len() > 5)? else {
         return None;
     };
     let (eta, reach) = (f64::from(eta), (before as f32).min(2.0 / eta));
@@ -79,5 +84,5 @@ fn sum(run: &[Stage]) -> Option<Stage> {
     terms[0] /= 2.0;
     let count = terms.iter().rposition(|term| term.abs() > 1e-7 * terms[0])? + 1;
     let step = Step::Summed { terms: terms[..count].iter().map(|&term| term as f32).collect(), reach };
-    (count < run.len().min(NODES / 2)).then_some(Stage { step, before, keep })
+    (count < run.len().min(NODES / 2)).then_some(Stage { step, before, keep, done })
 }

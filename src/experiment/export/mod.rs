@@ -62,7 +62,8 @@ impl Export {
                 ("objective", curves.objective()),
                 ("sparsity", curves.sparsity()),
                 ("optimality", curves.optimality(false)),
-                ("held-out-error", curves.held_out_error()),
+                ("held-out-error", curves.held_out_error(&[])),
+                ("recovery", curves.recovery()),
             ];
             all.push(Self::Film(Arc::clone(record)));
             all.extend(

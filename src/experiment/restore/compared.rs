@@ -81,7 +81,7 @@ impl Compared {
         let problem = &self.problem;
         if self.is_of_signal() {
             let most = if files::extension(path) == "csv" { usize::MAX } else { Self::SAMPLES_IN_VIEW };
- return self.overlaid(0..problem.observed.width().min(most)).write(path);
+            return self.overlaid(0..problem.observed.width().min(most)).write(path);
         }
         let with_holes = problem.mask.as_ref().map(|mask| mask.blanked(&problem.observed, problem.levels[0]));
         let picture = with_holes.as_ref().unwrap_or(&problem.observed);

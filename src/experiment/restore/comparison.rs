@@ -12,7 +12,7 @@ use super::rebuild::Rebuild;
 use crate::coding::{ETA, ITERATIONS, LAMBDA, METHOD, Method};
 use crate::data::{PATCHES, Picture, Quality};
 use crate::experiment::Training;
-use crate::learning::{Model, Trainer};
+use crate::learning::{Model, START, Start, Trainer};
 use crate::settings::Settings;
 use crate::{Cancel, Result};
 
@@ -28,8 +28,8 @@ const LEARNING_STEPS_AT_ONCE: usize = 20;
 pub enum Atoms {
     /// One that has been learned already.
     Given(Model),
-    /// Overcomplete cosines.
-    Cosines,
+    /// Those that a run would start from, with no learning: cosines, say.
+    Fixed(Start),
     /// The entrant learns its own from the picture, starting from cosines.
     Learned,
 }
@@ -94,9 +94,10 @@ impl Comparison {
             |settings: &Settings| Ok(Training::new(&problem.learning_plan(settings)?, cancel)?.trainer);
         let (model, learning, setup) = match atoms {
             Atoms::Given(model) => (model.clone(), None, model.dictionary.setup_seconds()),
-            // The few patches are only to fit the preparation.
-            Atoms::Cosines => (
-                own_run(&settings.clone().with(&PATCHES, 2000)?).map(|run: Trainer| run.model().clone())?,
+            // The few patches are enough to fit the preparation, and principal components.
+            Atoms::Fixed(start) => (
+                own_run(&settings.clone().with(&PATCHES, 2000)?.with(&START, start)?)
+                    .map(|run: Trainer| run.model().clone())?,
                 None,
                 0.0,
             ),

@@ -2,7 +2,8 @@
 
 use super::{History, Measurement};
 use crate::coding::{Method, Violations};
-use crate::files::figure::{Axis, Curve, Ink, Plot, Scale};
+use crate::files::figure::{Axis, Curve, Ink, Plot, Scale, Style};
+use crate::learning::Start;
 
 /// A stretch of a run, up to its last measurement.
 pub struct Curves<'a> {
@@ -85,9 +86,28 @@ impl<'a> Curves<'a> {
         self.plot(if is_l1 { "KKT violations" } else { "Gradient left on the support" }, up, curves)
     }
 
-    /// It has no curve if nothing is held out.
-    pub fn held_out_error(&self) -> Plot {
-        let curve = self.curve("held-out error", Ink::Blue, |point| point.held_out_mse);
-        self.plot("Held-out error", Axis::new("mean ‖x − Dz‖²", Scale::Linear), [curve])
+    /// It has no curve if nothing is held out. `baselines` are drawn level across it.
+    pub fn held_out_error(&self, baselines: &[(Start, f64)]) -> Plot {
+        let learned = self.curve("learned", Ink::Blue, |point| point.held_out_mse);
+        let level = |(index, &(start, error)): (usize, &(Start, f64))| {
+            let ends = [self.points[0].step, self.now.step.max(self.points[0].step + 5)]
+                .map(|step| [step as f64, error]);
+            Some(Curve::new(start.label(), Ink::nth(index + 1), ends).styled(Style::Dashed))
+        };
+        let curves = [learned].into_iter().chain(baselines.iter().enumerate().map(level));
+        self.plot("Held-out error", Axis::new("mean ‖x − Dz‖²", Scale::Linear), curves)
+    }
+
+    /// It has no curve unless the true atoms are known.
+    pub fn recovery(&self) -> Plot {
+        let curves = [
+            self.curve("share found", Ink::Blue, |point| {
+                point.recovery.map(|score| score.found as f64 / score.planted as f64)
+            }),
+            self.curve("mean cosine", Ink::Green, |point| {
+                point.recovery.map(|score| score.mean_cosine.into())
+            }),
+        ];
+        self.plot("Planted atoms found", Axis::new("share, and cosine", Scale::FromZero), curves)
     }
 }

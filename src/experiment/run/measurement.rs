@@ -3,10 +3,8 @@
 
 use std::sync::Arc;
 
-use ndarray::ArrayView1;
-
 use crate::coding::{Method, Remarks, Score, Violations};
-use crate::data::Dataset;
+use crate::data::Recovery;
 use crate::learning::Trainer;
 use crate::model::{Codes, Dictionary};
 use crate::{Cancel, Result};
@@ -29,6 +27,8 @@ pub struct Measurement {
     pub violations_at_start: Option<Violations>,
     /// The mean of ‖x − Dz‖² on held-out signals, if there are any.
     pub held_out_mse: Option<f64>,
+    /// If the data's true atoms are known.
+    pub recovery: Option<Recovery>,
 }
 
 /// A [`Measurement`] with the codes behind it.
@@ -41,17 +41,16 @@ pub struct Probe {
     /// The same in sentences.
     pub warnings: Vec<String>,
     dictionary: Arc<Dictionary>,
-    data: Arc<Dataset>,
     codes: Codes,
 }
 
 /// What there is to say about one atom.
 #[derive(Debug)]
-pub struct AtomDetail<'a> {
+pub struct AtomDetail {
     /// The atom most like it, and their absolute cosine.
     pub twin: Option<(usize, f32)>,
-    /// The measured signals that give it the largest coefficients, largest first, with those.
-    pub users: Vec<(ArrayView1<'a, f32>, f32)>,
+    /// The rows of the training signals that give it the largest coefficients, largest first, with those.
+    pub users: Vec<(usize, f32)>,
 }
 
 impl Probe {
@@ -77,26 +76,26 @@ impl Probe {
                 .then(|| coder.violations_at_start(signals))
                 .transpose()?,
             held_out_mse: (!data.held_out.is_empty()).then(held_out_mse).transpose()?,
+            recovery: None,
         };
         Ok(Self {
             measurement,
             remarks: coded.remarks,
             warnings: coder.warnings(&coded.remarks),
             dictionary: Arc::clone(&trainer.model().dictionary),
-            data: Arc::clone(data),
             codes: coded.codes,
         })
     }
 
     /// An atom's nearest twin, and up to `most` of the signals that use it.
-    pub fn detail(&self, atom: usize, most: usize) -> AtomDetail<'_> {
+    pub fn detail(&self, atom: usize, most: usize) -> AtomDetail {
         let uses = self.codes.rows().enumerate().filter_map(|(signal, code)| {
             let (_, value) = code.entries().find(|&(used, _)| used == atom)?;
             Some((signal, value))
         });
         let mut uses: Vec<_> = uses.collect();
         uses.sort_by(|one, other| other.1.abs().total_cmp(&one.1.abs()));
-        let users = uses.iter().take(most).map(|&(signal, value)| (self.data.training.row(signal), value));
-        AtomDetail { twin: self.dictionary.nearest_twin(atom), users: users.collect() }
+        uses.truncate(most);
+        AtomDetail { twin: self.dictionary.nearest_twin(atom), users: uses }
     }
 }

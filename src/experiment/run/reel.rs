@@ -34,6 +34,11 @@ impl Reel {
         }
     }
 
+    /// The last moment that is not after `step`, or else the first.
+    pub(super) fn at(&self, step: usize) -> Option<&Arc<Moment>> {
+        self.0.iter().rfind(|moment| moment.progress.steps <= step).or(self.0.first())
+    }
+
     /// Drops the moments that leave the smallest gaps, but never the first or the last.
     pub fn thin_to(&mut self, bytes: usize) {
         let Some((count, length)) = self.0.first().map(|first| first.model.dictionary.atoms().dim()) else {

@@ -4,13 +4,15 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
 
+use ndarray::Array2;
+
 use super::loading::{Loaded, load};
 use super::{Origin, Past, Plan, Probe, Record, Steering};
 use crate::coding::{METHOD, Remarks, Score};
-use crate::data::{Dataset, PATCH, PatchShape};
+use crate::data::{Dataset, PATCH, PatchShape, Recovery};
 use crate::error::require;
 use crate::files::{self, Lineage, Saved, Source};
-use crate::learning::{ATOMS, Trainer, catalogue};
+use crate::learning::{ATOMS, START, Start, Trainer, catalogue};
 use crate::settings::{Settings, Value};
 use crate::{Cancel, Error, Result};
 
@@ -23,7 +25,7 @@ pub struct Training {
     pub loaded: Arc<Loaded>,
     /// What has been measured, and the time taken.
     pub past: Past,
-    lineage: Lineage,
+    pub(super) lineage: Lineage,
 }
 
 impl Training {
@@ -44,6 +46,11 @@ impl Training {
             digest: Some(pool.digest()),
             has_changed_data: false,
         };
+        if let ([only], None) = (&plan.sources[..], &first_atoms)
+            && let Some(planted) = only.planted().filter(|_| !settings.is_chosen(&ATOMS.spec))
+        {
+            settings = settings.with(&ATOMS, planted.atoms().nrows())?;
+        }
         let data = Dataset::fit(pool, &settings).map_err(blame)?;
         if let Some(shape) = data.shape.filter(|shape| shape.width != settings.get(&PATCH)) {
             settings = settings.with(&PATCH, shape.width)?;
@@ -112,10 +119,44 @@ impl Training {
 
     /// Measures the run as it stands, and adds that to its past.
     pub fn measure(&mut self, cancel: &Cancel) -> Result<Probe> {
-        let probe = Probe::of(&self.trainer, cancel)?;
+        let mut probe = Probe::of(&self.trainer, cancel)?;
+        probe.measurement.recovery = self.recovery();
         self.past.history.add(self.past.seconds, probe.measurement);
         self.past.reel.add(&self.trainer, self.past.seconds);
         Ok(probe)
+    }
+
+    /// The data's true atoms, in the prepared space, if they are known.
+    pub fn planted_atoms(&self) -> Option<Array2<f32>> {
+        let [(only, _)] = &self.loaded.sources[..] else { return None };
+        let mut atoms = only.planted()?.atoms();
+        self.trainer.model().preparation.apply(&mut atoms);
+        atoms
+            .rows_mut()
+            .into_iter()
+            .for_each(|mut atom| atom /= atom.dot(&atom).sqrt().max(f32::MIN_POSITIVE));
+        Some(atoms)
+    }
+
+    /// How near the run is to those.
+    pub fn recovery(&self) -> Option<Recovery> {
+        self.planted_atoms()
+            .map(|planted| Recovery::of(self.trainer.model().dictionary.atoms(), planted.view()))
+    }
+
+    /// The held-out error of the same coder on atoms that are not learned: cosines, principal
+    /// components and noise. One that cannot be had is left out.
+    pub fn baselines(&self, cancel: &Cancel) -> Result<Vec<(Start, f64)>> {
+        let error = |start: Start| {
+            let trainer = Trainer::new(
+                Arc::clone(self.trainer.data()),
+                &self.trainer.model().settings.clone().with(&START, start).ok()?,
+            )
+            .ok()?;
+            Some((start, Probe::of(&trainer, cancel).ok()?.measurement.held_out_mse?))
+        };
+        let errors = [Start::Dct, Start::Pca, Start::Noise].into_iter().filter_map(error).collect();
+        cancel.check().map(|()| errors)
     }
 
     /// The run as it stands.
@@ -145,7 +186,7 @@ impl Training {
 }
 
 /// Also sets the patch size that the atoms imply, unless one is chosen.
-fn read_first_atoms(source: &Source, plan: &Plan, settings: &mut Settings) -> Result<ndarray::Array2<f32>> {
+fn read_first_atoms(source: &Source, plan: &Plan, settings: &mut Settings) -> Result<Array2<f32>> {
     let model = files::read_dictionary(source)?;
     let (count, length) = model.dictionary.atoms().dim();
     let is_clash = settings.is_chosen(&ATOMS.spec) && settings.get(&ATOMS) != count;

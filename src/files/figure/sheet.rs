@@ -69,7 +69,7 @@ fn sheet(model: &Model, width: usize) -> RgbImage {
     if let Some(shape) = model.layout() {
         let mut image = RgbImage::from_pixel(size[0] as u32, size[1] as u32, Rgb([255; 3]));
         for (index, atom) in atoms.rows().into_iter().enumerate() {
-            fill(&mut image, corner(index), [side; 2], tile(atom, shape, side));
+            fill(&mut image, corner(index), [side; 2], tile(atom, shape, side, None));
         }
         return image;
     }
@@ -77,7 +77,7 @@ fn sheet(model: &Model, width: usize) -> RgbImage {
     for (index, atom) in atoms.rows().into_iter().enumerate() {
         let corner = corner(index).map(|pixel| pixel as f64);
         drawing.rectangle(corner, [side; 2], "#f1f3f7");
-        let points = waveform(atom, side as usize)
+        let points = waveform(atom, side as usize, None)
             .map(|point| [0, 1].map(|axis| corner[axis] + side * (0.05 + 0.9 * f64::from(point[axis]))));
         drawing.add(Drawing::line(points, Ink::Blue, (side / 60.0).clamp(1.0, 3.0)));
     }

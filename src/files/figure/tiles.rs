@@ -20,13 +20,14 @@ pub struct Tiles {
 }
 
 impl Tiles {
-    /// `signals` as pictures of this `shape`, in a grid that fits any texture.
-    pub fn of(signals: &[ArrayView1<'_, f32>], shape: PatchShape) -> Self {
+    /// `signals` as pictures of this `shape`, in a grid that fits any texture. With a `peak`,
+    /// they share that as white.
+    pub fn of(signals: &[ArrayView1<'_, f32>], shape: PatchShape, peak: Option<f32>) -> Self {
         let columns = (signals.len() as f32).sqrt().ceil().max(1.0) as usize;
         let side = shape.width.max(shape.height).min(LONGEST_SIDE / columns);
         let mut pixels = vec![0; 3 * (columns * side).pow(2)];
         for (index, &signal) in signals.iter().enumerate() {
-            let colour = tile(signal, shape, side);
+            let colour = tile(signal, shape, side, peak);
             for y in 0..side {
                 let first = ((index / columns * side + y) * columns + index % columns) * side;
                 let row = pixels[3 * first..][..3 * side].as_chunks_mut().0;
@@ -37,7 +38,7 @@ impl Tiles {
     }
 }
 
-fn peak(signal: ArrayView1<'_, f32>) -> f32 {
+fn own_peak(signal: ArrayView1<'_, f32>) -> f32 {
     signal.fold(f32::MIN_POSITIVE, |peak, sample| peak.max(sample.abs()))
 }
 
@@ -46,8 +47,9 @@ pub(super) fn tile(
     signal: ArrayView1<'_, f32>,
     shape: PatchShape,
     side: usize,
+    peak: Option<f32>,
 ) -> impl Fn(usize, usize) -> [u8; 3] {
-    let (peak, longer) = (peak(signal), shape.width.max(shape.height));
+    let (peak, longer) = (peak.unwrap_or_else(|| own_peak(signal)), shape.width.max(shape.height));
     move |x, y| {
         let within = |pixel: usize, extent: usize| {
             (pixel * longer / side).checked_sub((longer - extent) / 2).filter(|&at| at < extent)
@@ -61,9 +63,13 @@ pub(super) fn tile(
 }
 
 /// Up to about `most` points of `signal` as a curve in the unit square, with y downward and its
-/// own contrast.
-pub fn waveform(signal: ArrayView1<'_, f32>, most: usize) -> impl Iterator<Item = [f32; 2]> {
-    let (peak, last) = (peak(signal), (signal.len().max(2) - 1) as f32);
+/// own contrast unless a `peak` is given.
+pub fn waveform(
+    signal: ArrayView1<'_, f32>,
+    most: usize,
+    peak: Option<f32>,
+) -> impl Iterator<Item = [f32; 2]> {
+    let (peak, last) = (peak.unwrap_or_else(|| own_peak(signal)), (signal.len().max(2) - 1) as f32);
     let places = (0..signal.len()).step_by((signal.len() / most.max(1)).max(1));
-    places.map(move |at| [at as f32 / last, 0.5 - 0.5 * signal[at] / peak])
+    places.map(move |at| [at as f32 / last, 0.5 - 0.5 * (signal[at] / peak).clamp(-1.0, 1.0)])
 }

@@ -117,6 +117,14 @@ impl Table {
 }
 
 fn open_rows(source: &Source, reading: &Reading, account: &mut Account) -> Result<Rows> {
+    if let Some(planted) = source.planted() {
+        account.notes.push(format!(
+            "each is {} of {} known atoms, and a little noise",
+            planted.nonzeros(),
+            planted.atoms().nrows()
+        ));
+        return Ok(Rows::InMemory(planted.signals()));
+    }
     let (bytes, size) = source.bytes()?;
     let array: ArrayD<f32> = match extension(source.file_name()).as_str() {
         "npy" => {

@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use self::contestant::Contestant;
 use self::overlay::Overlay;
 pub use self::setup::{Edit, Setup};
-pub use self::sidebar::show as sidebar;
+pub use self::sidebar::{dictionary as dictionary_menu, pictures_menu, show as sidebar};
 use self::viewer::{Layer, Tone, Viewer};
 use super::action::{Action, Actions};
 use super::chart;
@@ -26,7 +26,7 @@ use super::widgets::{self, GAP};
 use super::workbench::Workbench;
 use crate::coding::K;
 use crate::data::{BRUSH, Picture};
-use crate::experiment::{Compared, Export, Problem};
+use crate::experiment::{Compared, Export, Problem, Spot};
 use crate::numbers;
 use crate::worker::Panes;
 
@@ -122,7 +122,7 @@ impl CompareTab {
             self.toolbar(ui);
         }
         let mut stage = ui.available_rect_before_wrap();
-        if problem.truth.is_some() && (self.view == View::SideBySide || is_signal) {
+        if problem.truth.is_some() && stage.height() > 560.0 && (self.view == View::SideBySide || is_signal) {
             let below = stage.with_min_y(stage.bottom() - (0.24 * stage.height()).max(130.0));
             let has_k = workbench.setup.equal_sparsity && !scene.problem.is_damaged();
             curves(ui, below, &scene, has_k.then(|| workbench.settings().get(&K)));
@@ -138,6 +138,7 @@ impl CompareTab {
                 self.overlay.show(ui, &scene, self.view, &mut self.viewer)
             });
         }
+        actions.extend(self.viewer.picked.take().map(Spot::Point).map(Action::Follow));
     }
 
     pub fn exports(&self, workbench: &Workbench) -> Vec<Export> {

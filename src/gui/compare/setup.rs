@@ -4,31 +4,22 @@ use serde::{Deserialize, Serialize};
 
 use crate::coding::{K, LAMBDA, MAX_ERROR, METHOD, Method};
 use crate::data::{DROPPED, PATCH, SEED, STRIDE, Stroke};
-use crate::experiment::{Atoms, Damage, Entrant, Task};
+use crate::experiment::{Atoms, Basis, Damage, Entrant, Page, Stage, Task};
 use crate::files::{Reading, SAMPLES, Source};
 use crate::gui::workbench::changed;
-use crate::learning::{ATOMS, Model};
+use crate::learning::{ATOMS, Model, Start};
 use crate::numbers;
 use crate::settings::{Settings, Spec, Value};
 use crate::worker::{Panes, PreviewWish, Snapshot};
 
 pub const MOST_PANES: usize = 4;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Dictionary {
-    Live,
-    Saved,
-    Cosines,
-    /// Each method learns its own.
-    Own,
-}
-
 /// A change to the setup.
 #[derive(Debug)]
 pub enum Edit {
     Picture(Option<Source>),
     Task(Task),
-    Dictionary(Dictionary),
+    Dictionary(Basis),
     /// A dictionary that has been read from a file, and that file's name.
     Saved(String, Model),
     EqualSparsity(bool),
@@ -47,7 +38,7 @@ pub enum Edit {
 pub struct Lineup {
     /// Each pane's method, and whatever else differs from the run's settings.
     pub panes: Vec<Settings>,
-    pub dictionary: Dictionary,
+    pub dictionary: Basis,
 }
 
 /// All that decides a comparison, but for how far the live dictionary has got.
@@ -56,7 +47,7 @@ struct Question {
     source: Source,
     damage: Damage,
     settings: Vec<Settings>,
-    dictionary: Dictionary,
+    dictionary: Basis,
     /// The number of the live run, or of the saved dictionary.
     which: u64,
 }
@@ -95,9 +86,9 @@ impl Default for Setup {
                 mask: None,
             },
             lineups: [
-                lineup(&[Method::Fsa, Method::Lars, Method::Omp], Dictionary::Live),
-                lineup(&[Method::Ormp, Method::Lasso], Dictionary::Own),
-                lineup(&[Method::Lasso, Method::Omp], Dictionary::Live),
+                lineup(&[Method::Fsa, Method::Lars, Method::Omp], Basis::Live),
+                lineup(&[Method::Ormp, Method::Lasso], Basis::Own),
+                lineup(&[Method::Lasso, Method::Omp], Basis::Live),
             ],
             saved: None,
             saved_count: 0,
@@ -118,6 +109,19 @@ pub fn own_pictures(snapshot: &Snapshot) -> impl Iterator<Item = Source> {
 }
 
 impl Setup {
+    pub fn of_page(page: &Page, picture: Option<Source>) -> Self {
+        let mut setup = Self { picture, ..Self::default() };
+        (setup.damage.task, setup.damage.settings) = (page.task.unwrap_or(Task::Rebuild), page.damage());
+        let lineup = &mut setup.lineups[setup.damage.task as usize];
+        lineup.dictionary = page.dictionary.unwrap_or(Basis::Live);
+        if page.show == Stage::Compare && !page.coders.is_empty() {
+            lineup.panes = page.coders.clone();
+            setup.equal_sparsity =
+                page.coders.iter().all(|coder| !coder.is_chosen(&K.spec) && !coder.is_chosen(&LAMBDA.spec));
+        }
+        setup
+    }
+
     pub fn lineup(&self) -> &Lineup {
         &self.lineups[self.damage.task as usize]
     }
@@ -148,7 +152,7 @@ impl Setup {
             Edit::Dictionary(dictionary) => lineup.dictionary = dictionary,
             Edit::Saved(name, model) => {
                 (self.saved, self.saved_count, lineup.dictionary) =
-                    (Some((name, model)), self.saved_count + 1, Dictionary::Saved)
+                    (Some((name, model)), self.saved_count + 1, Basis::Saved)
             }
             Edit::EqualSparsity(is_equal) => self.equal_sparsity = is_equal,
             // Removed in the same frame.
@@ -207,12 +211,14 @@ impl Setup {
         let Some(live) = live else { return self.asked.take().map(|_| None) };
         let dictionary = self.lineup().dictionary;
         let (atoms, which, steps) = match (dictionary, &self.saved) {
-            (Dictionary::Saved, Some((_, model))) => (Atoms::Given(model.clone()), self.saved_count, None),
-            (Dictionary::Live | Dictionary::Saved, _) => {
+            (Basis::Saved, Some((_, model))) => (Atoms::Given(model.clone()), self.saved_count, None),
+            (Basis::Live | Basis::Saved, _) => {
                 (Atoms::Given(live.model().clone()), live.run, Some(live.steps()))
             }
-            (Dictionary::Cosines, _) => (Atoms::Cosines, 0, None),
-            (Dictionary::Own, _) => (Atoms::Learned, 0, None),
+            (Basis::Cosines, _) => (Atoms::Fixed(Start::Dct), 0, None),
+            (Basis::Components, _) => (Atoms::Fixed(Start::Pca), 0, None),
+            (Basis::Random, _) => (Atoms::Fixed(Start::Noise), 0, None),
+            (Basis::Own, _) => (Atoms::Learned, 0, None),
         };
         let settings = (0..self.lineup().panes.len()).map(|pane| self.settings(pane, of_run)).collect();
         let damage = Damage {

@@ -100,7 +100,7 @@ fn given(ui: &mut Ui, scene: &Scene<'_>, map: Map, top: f32, viewer: &mut Viewer
         ui.add_space(4.0);
         ui.weak(match scene.brush {
             Some(_) => "Drag here to paint pixels out. Scroll to zoom, and drag another pane to pan.",
-            None => "Scroll to zoom and drag to pan. All panes move together.",
+            None => "Scroll to zoom and drag to pan, in all panes at once. Right-click to inspect a patch.",
         });
     });
     strokes

@@ -2,10 +2,10 @@
 
 use egui::{Button, RichText, Ui};
 
-use super::setup::{Dictionary, Edit, MOST_PANES, Setup, own_pictures};
+use super::setup::{Edit, MOST_PANES, Setup, own_pictures};
 use crate::coding::{K, LAMBDA, MAX_ERROR, METHOD, Method, NON_NEGATIVE};
 use crate::data::{BRUSH, DROPPED, NOISE, STRIDE};
-use crate::experiment::Task;
+use crate::experiment::{Basis, Task};
 use crate::files::figure::Ink;
 use crate::files::{SAMPLES, Source};
 use crate::gui::action::{Action, Actions};
@@ -22,9 +22,7 @@ pub fn show(ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
     let shared = Controls { settings: workbench.settings(), snapshot: Some(snapshot), owner: Owner::Run };
     widgets::section(ui, "Picture");
     ui.horizontal(|ui| {
-        ui.menu_button(format!("{} ▾", widgets::shortened(&setup.picture(snapshot).name(), 18)), |ui| {
-            pictures_menu(ui, snapshot, actions)
-        });
+        pictures_menu(ui, workbench, snapshot, 18, actions);
         Command::Open.button(ui, actions);
     });
     widgets::section(ui, "Task");
@@ -90,13 +88,15 @@ fn task(ui: &mut Ui, setup: &Setup, actions: &mut Actions) {
     }
 }
 
-fn dictionary(ui: &mut Ui, setup: &Setup, actions: &mut Actions) {
+pub fn dictionary(ui: &mut Ui, setup: &Setup, actions: &mut Actions) {
     let mut choices = vec![
-        (Dictionary::Live, "Live run"),
-        (Dictionary::Cosines, "DCT"),
-        (Dictionary::Own, "Each learns its own"),
+        (Basis::Live, "Live run"),
+        (Basis::Cosines, "DCT"),
+        (Basis::Components, "PCA"),
+        (Basis::Random, "Random"),
+        (Basis::Own, "Each learns its own"),
     ];
-    choices.extend(setup.saved.as_ref().map(|(name, _)| (Dictionary::Saved, name.as_str())));
+    choices.extend(setup.saved.as_ref().map(|(name, _)| (Basis::Saved, name.as_str())));
     let current =
         choices.iter().find(|(choice, _)| *choice == setup.lineup().dictionary).map_or("", |(_, name)| name);
     egui::Sides::new().show(
@@ -156,7 +156,19 @@ fn methods_menu(ui: &mut Ui, title: &str) -> Option<Method> {
     menu.inner?.pop()
 }
 
-fn pictures_menu(ui: &mut Ui, snapshot: &Snapshot, actions: &mut Actions) {
+/// Its name is cut to so many `letters`.
+pub fn pictures_menu(
+    ui: &mut Ui,
+    workbench: &Workbench,
+    snapshot: &Snapshot,
+    letters: usize,
+    actions: &mut Actions,
+) {
+    let name = widgets::shortened(&workbench.setup.picture(snapshot).name(), letters);
+    ui.menu_button(format!("{name} ▾"), |ui| pictures(ui, snapshot, actions));
+}
+
+fn pictures(ui: &mut Ui, snapshot: &Snapshot, actions: &mut Actions) {
     let own = own_pictures(snapshot).filter(|source| source.path().is_some() || source.is_table()).take(1000);
     egui::ScrollArea::vertical().max_height(420.0).show(ui, |ui| {
         for source in own.chain(SAMPLES.iter().copied().map(Source::Sample)) {

@@ -35,7 +35,10 @@ pub fn show(ui: &mut Ui, rect: Rect, scene: &Scene<'_>, span: &mut Option<Range<
             .allow_drag([true, false])
             .allow_scroll([true, false])
             .allow_boxed_zoom(false);
-        let first_span = span.clone().filter(|span| span.end <= length).unwrap_or(0..length.min(Compared::SAMPLES_IN_VIEW));
+        let first_span = span
+            .clone()
+            .filter(|span| span.end <= length)
+            .unwrap_or(0..length.min(Compared::SAMPLES_IN_VIEW));
         plot.default_x_bounds(first_span.start as f64, first_span.end.max(first_span.start + 1) as f64)
             .auto_bounds([false, true])
             .show(ui, |canvas| {

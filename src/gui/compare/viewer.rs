@@ -64,11 +64,14 @@ pub struct Viewer {
     /// The stroke that is being painted, in pixels.
     #[serde(skip)]
     wet: Vec<Pos2>,
+    /// Where the user has just asked to inspect, as shares of the width and height.
+    #[serde(skip)]
+    pub picked: Option<[f32; 2]>,
 }
 
 impl Default for Viewer {
     fn default() -> Self {
-        Self { zoom: 1.0, centre: [0.5; 2], textures: HashMap::new(), wet: Vec::new() }
+        Self { zoom: 1.0, centre: [0.5; 2], textures: HashMap::new(), wet: Vec::new(), picked: None }
     }
 }
 
@@ -86,6 +89,12 @@ impl Viewer {
         let response = interact(ui, rect, layer).on_hover_and_drag_cursor(CursorIcon::Grab);
         if response.double_clicked() {
             self.show_whole();
+        }
+        if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.secondary_clicked()) {
+            let (origin, scale) = self.placement(rect, layer);
+            self.picked = Some(
+                ((pointer - origin) / (layer.size() * scale)).clamp(Vec2::ZERO, Vec2::splat(1.0)).into(),
+            );
         }
         self.steer(&response, layer, response.drag_delta());
         self.draw(ui, rect, rect, layer);

@@ -45,8 +45,8 @@ pub fn pick(purpose: Purpose) -> Option<Errand> {
     };
     let picked = match &purpose {
         Purpose::Open | Purpose::Compare => filtered(
-            "Pictures, tables, models and scenes",
-            &[PICTURE_EXTENSIONS, TABLE_EXTENSIONS, &[SCENE_EXTENSION]],
+            "Data, models, scenes and lessons",
+            &[PICTURE_EXTENSIONS, TABLE_EXTENSIONS, &[SCENE_EXTENSION, "toml"]],
         )
         .pick_files(),
         Purpose::Mask => filtered("Pictures", &[PICTURE_EXTENSIONS]).pick_file().map(|path| vec![path]),

@@ -3,6 +3,8 @@
 use egui::emath::GuiRounding;
 use egui::{Key, Rect, Response, RichText, Role, Sense, StrokeKind, Ui, UiBuilder, WidgetInfo, vec2};
 
+use crate::experiment::Spot;
+use crate::gui::action::{Action, Actions};
 use crate::gui::sheet::Sheet;
 use crate::gui::theme::{self, BODY, Palette};
 use crate::gui::widgets::{self, GAP};
@@ -33,7 +35,7 @@ pub struct DictionaryView {
 }
 
 impl DictionaryView {
-    pub fn show(&mut self, ui: &mut Ui, snapshot: &Snapshot, snapshots_seen: u64) {
+    pub fn show(&mut self, ui: &mut Ui, snapshot: &Snapshot, snapshots_seen: u64, actions: &mut Actions) {
         widgets::header(ui, None, "Dictionary", |ui| {
             self.order_menu(ui);
             let (upkeep, atoms) = (
@@ -53,7 +55,7 @@ impl DictionaryView {
         let space = ui.available_rect_before_wrap().with_max_y(ui.max_rect().bottom() - 4.0);
         let (above, below) = space.split_top_bottom_at_y(space.bottom() - DETAIL_HEIGHT);
         self.grid(ui, above.with_max_y(above.bottom() - GAP + 2.0), &sheet, snapshot);
-        self.detail(&mut ui.new_child(UiBuilder::new().max_rect(below)), &sheet, snapshot);
+        self.detail(&mut ui.new_child(UiBuilder::new().max_rect(below)), &sheet, snapshot, actions);
         self.sheet = Some((snapshots_seen, sheet));
     }
 
@@ -91,13 +93,8 @@ impl DictionaryView {
     fn grid(&mut self, ui: &mut Ui, space: Rect, sheet: &Sheet, snapshot: &Snapshot) {
         let (palette, atoms, count) =
             (Palette::of(ui), snapshot.model().dictionary.atoms(), self.order.len());
-        let pitch_with = |columns: usize| {
-            (space.width() / columns as f32).min(space.height() / count.div_ceil(columns) as f32)
-        };
-        let (square, roomiest) = (
-            count.isqrt(),
-            (1..=count).max_by(|&one, &other| pitch_with(one).total_cmp(&pitch_with(other))).unwrap_or(1),
-        );
+        let pitch_with = |columns: usize| widgets::pitch(space, count, columns);
+        let (square, (roomiest, _)) = (count.isqrt(), widgets::roomiest_grid(space, count));
         // A full square looks better than slightly larger tiles with a ragged last row.
         let columns = if square * square == count && pitch_with(square) > 0.85 * pitch_with(roomiest) {
             square
@@ -180,7 +177,7 @@ impl DictionaryView {
     }
 
     /// Until an atom is clicked, this follows the first on the sheet.
-    fn detail(&mut self, ui: &mut Ui, sheet: &Sheet, snapshot: &Snapshot) {
+    fn detail(&mut self, ui: &mut Ui, sheet: &Sheet, snapshot: &Snapshot, actions: &mut Actions) {
         let (palette, atoms, space) = (Palette::of(ui), snapshot.model().dictionary.atoms(), ui.max_rect());
         let atom = self.chosen.unwrap_or(self.order[0]);
         sheet.paint(
@@ -215,20 +212,25 @@ impl DictionaryView {
         let strip = ui.allocate_exact_size(vec2(ui.available_width(), USER_SIDE), Sense::hover()).0;
         let tile = |left: f32| Rect::from_min_size(egui::pos2(left, strip.top()), vec2(USER_SIDE, USER_SIDE));
         // Signed to match the atom, since a negative coefficient uses it just as much.
-        let signed: Vec<_> = detail.users.iter().map(|(signal, value)| signal * value.signum()).collect();
+        let signed: Vec<_> = detail
+            .users
+            .iter()
+            .map(|&(row, value)| &snapshot.data.training.row(row) * value.signum())
+            .collect();
         let users = Sheet::of(
             ui.ctx(),
             signed.iter().map(|signal| signal.view()),
             snapshot.model().layout().filter(|_| !self.as_curves),
         );
-        for (index, signal) in signed.iter().enumerate() {
-            users.paint(
-                ui.painter(),
-                palette,
-                tile(strip.left() + index as f32 * (USER_SIDE + 4.0)),
-                index,
-                signal.view(),
-            );
+        for (index, (signal, &(row, _))) in signed.iter().zip(&detail.users).enumerate() {
+            let rect = tile(strip.left() + index as f32 * (USER_SIDE + 4.0));
+            users.paint(ui.painter(), palette, rect, index, signal.view());
+            if widgets::link(ui, rect, &format!("Inspect user {}", index + 1))
+                .on_hover_text("Click to inspect it")
+                .clicked()
+            {
+                actions.push(Action::Follow(Spot::Row(row)));
+            }
         }
         let caption = if signed.is_empty() {
             format!("none of the measured {noun} uses it")
@@ -239,11 +241,7 @@ impl DictionaryView {
         if let Some((twin, _)) = detail.twin {
             let rect = tile(strip.right() - USER_SIDE);
             sheet.paint(ui.painter(), palette, rect, twin, atoms.row(twin));
-            let response = ui
-                .interact(rect, ui.scope_id().with("twin"), Sense::click())
-                .on_hover_cursor(egui::CursorIcon::PointingHand);
-            response.widget_info(|| WidgetInfo::labeled(Role::Button, true, "Go to the twin"));
-            if response.clicked() {
+            if widgets::link(ui, rect, "Go to the twin").clicked() {
                 self.chosen = Some(twin);
             }
         }

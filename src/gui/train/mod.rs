@@ -1,19 +1,24 @@
 //! The Train tab: the live atoms beside the run's curves.
 
+mod cloud;
 mod dictionary;
 mod plots;
 mod sidebar;
+mod slow;
 
-use egui::{Rect, Ui};
+use egui::{Rect, Ui, vec2};
+use ndarray::{Array2, Axis};
 
 use self::dictionary::DictionaryView;
 use super::action::{Action, Actions};
 use super::glimpse::Strip;
+use super::sheet::Sheet;
 use super::theme::Palette;
 use super::widgets::{self, GAP};
 use super::workbench::Workbench;
 use crate::Error;
 use crate::coding::{ETA, LAMBDA};
+use crate::data::Recovery;
 use crate::experiment::{Curves, Export};
 use crate::settings::{Spec, Value};
 use crate::worker::Snapshot;
@@ -38,11 +43,14 @@ impl TrainTab {
         sidebar::show(ui, &self.strip.1, workbench, actions);
     }
 
-    /// The plots are of the whole run, with the violations as they are shown.
+    /// The plots are of the whole run, with the violations and the baselines as they are shown.
     pub fn exports(&self, snapshot: &Snapshot) -> Vec<Export> {
         let as_shown = |export| match (export, Curves::of(&snapshot.record.past.history, f64::INFINITY)) {
             (Export::Plot(name, _), Some(curves)) if name == "optimality" => {
                 Export::Plot(name, curves.optimality(self.counts_violations))
+            }
+            (Export::Plot(name, _), Some(curves)) if name == "held-out-error" => {
+                Export::Plot(name, curves.held_out_error(&snapshot.baselines))
             }
             (other, _) => other,
         };
@@ -58,11 +66,47 @@ impl TrainTab {
             + (whole.height() - dictionary::HEIGHT_BESIDE_SHEET)
                 .clamp(0.42 * whole.width(), 0.6 * whole.width());
         widgets::card(ui, whole.with_max_x(split), "dictionary", |ui| {
-            self.dictionary.show(ui, snapshot, workbench.snapshots_seen)
+            match snapshot.model().dictionary.signal_length() {
+                2 => cloud::show(ui, snapshot),
+                _ => self.dictionary.show(ui, snapshot, workbench.snapshots_seen, actions),
+            }
         });
+        let mut beside = whole.with_min_x(split + GAP);
+        if workbench.wish.is_slow {
+            let card = if snapshot.model().dictionary.signal_length() == 2 {
+                beside.with_max_y(beside.top() + 112.0)
+            } else {
+                beside
+            };
+            widgets::card(ui, card, "slow", |ui| slow::show(ui, snapshot));
+            beside.min.y = card.bottom() + GAP;
+        } else if let Some(planted) = snapshot.planted.as_ref().filter(|planted| planted.ncols() > 2) {
+            let card = beside.with_max_y(beside.top() + 0.3 * beside.height());
+            widgets::card(ui, card, "planted", |ui| planted_atoms(ui, planted, snapshot));
+            beside.min.y = card.bottom() + GAP;
+        }
         let seconds = if workbench.shows_whole_run { f64::INFINITY } else { RECENT_SECONDS };
         if let Some(curves) = Curves::of(&snapshot.record.past.history, seconds) {
-            plots::show(ui, Rect::with_min_x(whole, split + GAP), &curves, &mut self.counts_violations);
+            plots::show(ui, beside, &curves, &snapshot.baselines, &mut self.counts_violations);
+        }
+    }
+}
+
+/// Those that have been found are framed.
+fn planted_atoms(ui: &mut Ui, planted: &Array2<f32>, snapshot: &Snapshot) {
+    widgets::header(ui, None, "Planted atoms", |ui| drop(widgets::aside(ui, "framed once found")));
+    let (space, count, palette) = (ui.available_rect_before_wrap(), planted.nrows(), Palette::of(ui));
+    let (columns, pitch) = widgets::roomiest_grid(space, count);
+    let sheet = Sheet::of(ui.ctx(), planted.rows(), snapshot.model().layout());
+    for (index, atom) in planted.axis_chunks_iter(Axis(0), 1).enumerate() {
+        let rect = Rect::from_min_size(
+            space.min + pitch * vec2((index % columns) as f32, (index / columns) as f32),
+            vec2(pitch, pitch),
+        )
+        .shrink(2.0);
+        sheet.paint(ui.painter(), palette, rect, index, atom.row(0));
+        if Recovery::of(snapshot.model().dictionary.atoms(), atom).found > 0 {
+            ui.painter().rect_stroke(rect, 1.0, (2.0, palette.accent), egui::StrokeKind::Middle);
         }
     }
 }

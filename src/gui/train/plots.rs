@@ -1,41 +1,75 @@
-//! The four curves of a run.
+//! The curves of a run.
 
 use egui::{Rect, Ui};
 
-use crate::experiment::Curves;
+use crate::experiment::{Curves, Measurement};
 use crate::files::figure::Plot;
 use crate::gui::{chart, widgets};
+use crate::learning::Start;
 use crate::numbers;
 
+/// A plot needs about this much.
+const LEAST_HEIGHT: f32 = 135.0;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+enum Kind {
+    Recovery,
+    Objective,
+    Sparsity,
+    Optimality,
+    HeldOut,
+}
+
 /// `counts` is whether the violations are counted, rather than the largest shown.
-pub fn show(ui: &mut Ui, rect: Rect, curves: &Curves<'_>, counts: &mut bool) {
-    let (now, mut plots) = (
-        curves.now,
-        [curves.objective(), curves.sparsity(), curves.optimality(*counts), curves.held_out_error()],
-    );
-    // The first plot's labels serve for all four.
-    plots[1..].iter_mut().flat_map(|plot| &mut plot.marks).for_each(|(_, label)| label.clear());
-    for (index, (rect, plot)) in widgets::rows(rect, 4).zip(&plots).enumerate() {
-        widgets::card(ui, rect, index, |ui| {
-            widgets::header(ui, None, &plot.title, |ui| match (index, now.held_out_mse) {
-                (0, _) => {
-                    widgets::headline(ui, numbers::figure(now.score.objective()))
-                        .on_hover_text("The mean over a fixed sample of the training signals");
-                    chart::legend(ui, plot);
-                }
-                (1, _) => {
-                    widgets::headline(ui, format!("{:.1}", now.score.mean_nonzeros()));
-                    widgets::aside(ui, &plot.axes[1].name);
-                }
-                (2, _) => optimality(ui, plot, now.method.is_l1().then_some(&mut *counts)),
-                (_, Some(error)) => {
-                    widgets::headline(ui, numbers::figure(error));
-                    widgets::aside(ui, "mean ‖x − Dz‖², never trained on");
-                }
-                (_, None) => drop(widgets::aside(ui, "nothing is held out")),
-            });
-            chart::show(ui, plot);
+pub fn show(ui: &mut Ui, rect: Rect, curves: &Curves<'_>, baselines: &[(Start, f64)], counts: &mut bool) {
+    use Kind::*;
+    // Where there is no room for all, the last of these give way.
+    let mut kinds = Vec::from_iter(curves.now.recovery.map(|_| Recovery));
+    kinds.extend(if baselines.is_empty() {
+        [Objective, Sparsity, HeldOut, Optimality]
+    } else {
+        [HeldOut, Objective, Sparsity, Optimality]
+    });
+    kinds.truncate(((rect.height() + widgets::GAP) / (LEAST_HEIGHT + widgets::GAP)) as usize);
+    kinds.sort();
+    for (index, (rect, &kind)) in widgets::rows(rect, kinds.len().max(1)).zip(&kinds).enumerate() {
+        let mut plot = match kind {
+            Recovery => curves.recovery(),
+            Objective => curves.objective(),
+            Sparsity => curves.sparsity(),
+            Optimality => curves.optimality(*counts),
+            HeldOut => curves.held_out_error(baselines),
+        };
+        // The first plot's labels serve for all.
+        plot.marks.iter_mut().filter(|_| index > 0).for_each(|(_, label)| label.clear());
+        widgets::card(ui, rect, kind, |ui| {
+            widgets::header(ui, None, &plot.title, |ui| heading(ui, kind, &plot, curves.now, counts));
+            chart::show(ui, &plot);
         });
+    }
+}
+
+fn heading(ui: &mut Ui, kind: Kind, plot: &Plot, now: &Measurement, counts: &mut bool) {
+    let (headline, meaning) = match (kind, now.recovery, now.held_out_mse) {
+        (Kind::Optimality, ..) => return optimality(ui, plot, now.method.is_l1().then_some(counts)),
+        (Kind::Recovery, Some(score), _) => (
+            format!("{} of {}", score.found, score.planted),
+            "Those with a learned atom at a cosine of 0.99 or more",
+        ),
+        (Kind::Objective, ..) => {
+            (numbers::figure(now.score.objective()), "The mean over a fixed sample of the training signals")
+        }
+        (Kind::Sparsity, ..) => {
+            (format!("{:.1}", now.score.mean_nonzeros()), "non-zeros a code, mean and 10–90%")
+        }
+        (Kind::HeldOut, _, Some(error)) => (numbers::figure(error), "mean ‖x − Dz‖², never trained on"),
+        _ => return drop(widgets::aside(ui, "nothing is held out")),
+    };
+    widgets::headline(ui, headline).on_hover_text(meaning);
+    if plot.curves.len() > 1 || kind == Kind::Objective {
+        chart::legend(ui, plot)
+    } else {
+        drop(widgets::aside(ui, meaning))
     }
 }
 

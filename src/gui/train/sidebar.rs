@@ -1,22 +1,19 @@
 //! The data, the method and its settings.
 
-use egui::text::LayoutJob;
-use egui::{CursorIcon, Frame, Label, RichText, Sense, TextFormat, Ui, vec2};
+use egui::{CursorIcon, Label, RichText, Sense, Ui};
 
 use crate::coding::{METHOD, Method};
 use crate::data::{HOLD_OUT, PATCH, PATCHES, PREPARE, SEED};
 use crate::experiment::Preset;
-use crate::files::{DIGITS, ECG, SAMPLES, Source};
+use crate::files::{DIGITS, ECG, PLANTED, SAMPLES, Source};
 use crate::gui::action::{Action, Actions, Errand, Purpose};
 use crate::gui::command::Command;
 use crate::gui::control::{Controls, Owner};
 use crate::gui::glimpse::Strip;
-use crate::gui::theme::{self, Palette};
-use crate::gui::widgets;
 use crate::gui::workbench::Workbench;
+use crate::gui::{methods, widgets};
 use crate::learning::{ACTIVATION, ATOMS, BATCH, ENCODER_DECAY, ENCODER_STEP, REPLACE, START, UPDATE};
 use crate::numbers;
-use crate::settings::Typed;
 use crate::worker::Snapshot;
 
 pub fn show(ui: &mut Ui, strip: &Strip, workbench: &Workbench, actions: &mut Actions) {
@@ -48,8 +45,8 @@ pub fn show(ui: &mut Ui, strip: &Strip, workbench: &Workbench, actions: &mut Act
     controls.show(ui, &[only_if(is_cut_up, vec![&PATCH.spec]), vec![&ATOMS.spec]].concat(), actions);
 
     widgets::section(ui, "Method");
-    method_buttons(ui, method, actions);
-    objective(ui, method);
+    methods::buttons(ui, &controls, &[(Method::Fase, "FASE · L1"), (Method::Fsa, "FSA · L0")], actions);
+    methods::objective(ui, method);
     controls.show(ui, &main, actions);
 
     widgets::section(ui, "Learning");
@@ -113,12 +110,15 @@ fn samples_menu(ui: &mut Ui, actions: &mut Actions) {
         ("All nine pictures", all.clone()),
         ("An ECG", vec![Source::Sample(ECG)]),
         ("Handwritten digits", vec![Source::Sample(DIGITS)]),
+        ("A planted dictionary", vec![Source::Sample(PLANTED[0])]),
+        ("Bars", vec![Source::Sample(PLANTED[1])]),
+        ("Points in the plane", vec![Source::Sample(PLANTED[2])]),
     ];
     let groups = groups.into_iter().map(|(name, sources)| (name.to_owned(), sources));
     for (index, (name, sources)) in
         groups.chain(all.into_iter().map(|one| (one.name(), vec![one]))).enumerate()
     {
-        if index == 4 {
+        if [4, 7].contains(&index) {
             ui.separator();
         }
         if ui.button(name).clicked() {
@@ -138,61 +138,4 @@ fn presets_menu(ui: &mut Ui, actions: &mut Actions) {
             actions.push(Action::UsePreset(preset));
         }
     }
-}
-
-fn method_buttons(ui: &mut Ui, current: Method, actions: &mut Actions) {
-    let mut offer = |button: egui::Response, method: Method| {
-        if button.on_hover_text(method.summary()).clicked() {
-            actions.push(Action::Set(&METHOD.spec, Some(Method::to_value(method))));
-        }
-    };
-    ui.horizontal(|ui| {
-        ui.spacing_mut().button_padding.x = 8.0;
-        offer(widgets::toggle(ui, current == Method::Fase, "FASE · L1"), Method::Fase);
-        offer(widgets::toggle(ui, current == Method::Fsa, "FSA · L0"), Method::Fsa);
-        let others = &Method::ALL[2..];
-        let is_other = others.contains(&current);
-        let name = if is_other { current.label().split('-').next().unwrap_or_default() } else { "More" };
-        egui::containers::menu::MenuButton::from_button(widgets::toggle_button(
-            ui,
-            is_other,
-            &format!("{name} ▾"),
-        ))
-        .ui(ui, |ui| {
-            others
-                .iter()
-                .for_each(|&method| offer(ui.selectable_label(method == current, method.label()), method));
-        });
-    });
-}
-
-/// The objective, each term in the colour of its curve.
-fn objective(ui: &mut Ui, method: Method) {
-    let palette = Palette::of(ui);
-    let mut terms = vec![("½‖x − Dz‖²", palette.fit)];
-    if method.is_l1() {
-        terms.extend([(" + ", palette.text), ("λ‖z‖₁", palette.penalty)]);
-    } else {
-        terms.push((",  ‖z‖₀ ≤ k", palette.text));
-    }
-    if method == Method::Fase {
-        terms.extend([("\n+ ", palette.text), ("½α‖z − f(x;W)‖²", palette.encoder)]);
-    }
-    let mut job = LayoutJob::default();
-    for (text, color) in terms {
-        job.append(
-            text,
-            0.0,
-            TextFormat {
-                font_id: theme::formula(15.0),
-                color,
-                line_height: Some(22.0),
-                ..Default::default()
-            },
-        );
-    }
-    Frame::new().fill(palette.page).corner_radius(6).inner_margin(vec2(10.0, 8.0)).show(ui, |ui| {
-        ui.set_width(ui.available_width());
-        ui.label(job).on_hover_text(method.summary());
-    });
 }

@@ -2,6 +2,7 @@
 
 mod compare;
 mod disk;
+mod teaching;
 mod train;
 
 use std::path::{Path, PathBuf};
@@ -67,7 +68,8 @@ impl Window {
                 return;
             }
             assert!(
-                started.elapsed() < Duration::from_secs(120),
+                started.elapsed()
+                    < Duration::from_secs(if std::env::var("QUICK").is_ok() { 15 } else { 120 }),
                 "never saw {what} among {:#?}",
                 self.texts()
             );

@@ -1,20 +1,26 @@
-//! The state that every tab shares, and what each action does to it.
+//! The state that every tab shares, and its traffic with the workers.
+
+mod steering;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::action::Action;
-use super::command::Command;
-use super::compare::{Edit, Setup};
+use super::compare::Setup;
+use super::inspect::Study;
+use super::lessons::Course;
 use crate::Result;
-use crate::coding::{K, METHOD, Method};
-use crate::data::{PATCH, SEED};
-use crate::experiment::{Origin, Plan, Record};
+use crate::coding::{METHOD, Method};
+use crate::data::PATCH;
+use crate::experiment::{Plan, Record, Stage};
 use crate::files::Source;
-use crate::learning::{ATOMS, catalogue};
+use crate::learning::catalogue;
 use crate::settings::{Settings, Spec, Typed, Value, choices};
-use crate::worker::{News, Panes, PreviewJob, RightOfWay, Snapshot, TrainingJob, TrainingWish, Worker};
+use crate::worker::{
+    Inspection, InspectionJob, News, Panes, PreviewJob, RightOfWay, Snapshot, TrainingJob, TrainingWish,
+    Worker,
+};
 
 choices! {
     /// The window's screens.
@@ -23,6 +29,10 @@ choices! {
         Train = "train",
         /// Rebuild a picture with several coders.
         Compare = "compare",
+        /// Step through a coder.
+        Inspect = "inspect",
+        /// Pages of text beside any of those.
+        Lessons = "lessons",
     }
 }
 
@@ -45,18 +55,24 @@ pub struct Workbench {
     pub shows_whole_run: bool,
     pub setup: Setup,
     pub panes: Option<Panes>,
+    pub study: Study,
+    pub inspection: Option<Inspection>,
+    pub course: Course,
     pub notice: Option<Notice>,
     runs_started: u64,
     is_wish_new: bool,
     training: Worker<TrainingJob>,
     preview: Worker<PreviewJob>,
+    inspector: Worker<InspectionJob>,
+    /// Whether the run was last told to wait, so that a dictionary holds still under inspection.
+    is_held: bool,
 }
 
 impl Workbench {
     pub fn new(context: &egui::Context) -> Result<Self> {
         let (right_of_way, wake) =
             (RightOfWay::default(), |context: egui::Context| move || repaint_once(&context));
-        let wish = TrainingWish { run: 0, plan: Plan::default(), playing: true, single_steps: 0 };
+        let wish = TrainingWish::default();
         Ok(Self {
             tab: Tab::Train,
             wish,
@@ -67,16 +83,53 @@ impl Workbench {
             shows_whole_run: false,
             setup: Setup::default(),
             panes: None,
+            study: Study::default(),
+            inspection: None,
+            course: Course::default(),
+            is_held: false,
             notice: None,
             runs_started: 0,
             is_wish_new: false,
             training: Worker::spawn(TrainingJob::new(Arc::clone(&right_of_way)), wake(context.clone()))?,
             preview: Worker::spawn(PreviewJob::new(right_of_way), wake(context.clone()))?,
+            inspector: Worker::spawn(InspectionJob::default(), wake(context.clone()))?,
         })
     }
 
+    /// Those of the step on show.
     pub fn settings(&self) -> &Settings {
-        &self.wish.plan.settings
+        self.snapshot
+            .as_ref()
+            .filter(|_| self.is_rewound())
+            .map_or(&self.wish.plan.settings, |snapshot| &snapshot.model().settings)
+    }
+
+    /// What fills the window; `None` is the lessons' contents.
+    pub fn stage(&self) -> Option<Stage> {
+        match self.tab {
+            Tab::Train => Some(Stage::Train),
+            Tab::Compare => Some(Stage::Compare),
+            Tab::Inspect => Some(if self.study.shows_plane { Stage::Plane } else { Stage::Inspect }),
+            Tab::Lessons => self.course.page().map(|(_, page)| page.show),
+        }
+    }
+
+    pub fn is_rewound(&self) -> bool {
+        let latest = self
+            .snapshot
+            .as_ref()
+            .filter(|_| !self.is_loading())
+            .map(|snapshot| snapshot.latest.saved.progress.steps);
+        self.wish.goal.zip(latest).is_some_and(|(goal, latest)| goal < latest)
+    }
+
+    /// Whether the run is at the step that it was sent to, or can get no further.
+    pub fn has_arrived(&self) -> bool {
+        let is_there = |snapshot: &Snapshot| {
+            self.wish.goal.is_none_or(|goal| goal.max(snapshot.first_step) == snapshot.steps())
+                || snapshot.trouble.is_some()
+        };
+        !self.is_loading() && self.snapshot.as_ref().is_some_and(is_there)
     }
 
     /// The same, but for a length of window, which would not suit pictures.
@@ -113,7 +166,8 @@ impl Workbench {
     pub fn collect(&mut self) -> bool {
         let has_moved = self.training.newest().map(|snapshot| self.take(snapshot)).is_some();
         self.panes = self.preview.newest().or(self.panes.take());
-        for news in self.training.news().into_iter().chain(self.preview.news()) {
+        self.inspection = self.inspector.newest().or(self.inspection.take());
+        for news in self.training.news().into_iter().chain(self.preview.news()).chain(self.inspector.news()) {
             match news {
                 News::Failed(error) => self.apply(Action::Report(error)),
                 News::Refused(run, error) => {
@@ -121,7 +175,7 @@ impl Workbench {
                         _ if run != self.wish.run => continue,
                         Some(snapshot) => {
                             (self.wish.run, self.wish.plan) =
-                                (snapshot.run, Plan::going_on(Arc::clone(&snapshot.record)))
+                                (snapshot.run, Plan::going_on(Arc::clone(&snapshot.latest)))
                         }
                         // There is nothing to go back to.
                         None => self.start(Plan::default()),
@@ -138,7 +192,7 @@ impl Workbench {
         if self.snapshot.as_ref().is_none_or(|old| old.run != snapshot.run) {
             let is_of_scene = std::mem::take(&mut self.run_of_scene) == snapshot.run;
             if let Some(old) = self.snapshot.take().filter(|_| !is_of_scene) {
-                self.previous_run = Some((old.run, old.record));
+                self.previous_run = Some((old.run, old.latest));
             }
             if self.notice.is_none() && !snapshot.loaded.warnings.is_empty() {
                 self.apply(Action::Tell(snapshot.loaded.warnings.join("\n")));
@@ -146,8 +200,12 @@ impl Workbench {
         }
         if snapshot.run == self.wish.run {
             // The data or a file of atoms decides some of the shape.
-            self.wish.plan.settings =
-                self.settings().clone().overlaid(&snapshot.model().settings.only(&catalogue::shape()));
+            self.wish.plan.settings = self
+                .wish
+                .plan
+                .settings
+                .clone()
+                .overlaid(&snapshot.model().settings.only(&catalogue::shape()));
         }
         (self.snapshot, self.snapshots_seen) = (Some(snapshot), self.snapshots_seen + 1);
     }
@@ -165,105 +223,25 @@ impl Workbench {
     }
 
     pub fn send_wishes(&mut self) {
-        if std::mem::take(&mut self.is_wish_new) {
-            self.training.wish(self.wish.clone());
+        let (stage, settings) = (self.stage(), self.settings().clone());
+        let is_held = matches!(stage, Some(Stage::Inspect | Stage::Plane));
+        if std::mem::take(&mut self.is_wish_new) | (std::mem::replace(&mut self.is_held, is_held) != is_held)
+        {
+            self.training.wish(TrainingWish { playing: self.wish.playing && !is_held, ..self.wish.clone() });
         }
-        let live = self.snapshot.as_ref().filter(|_| self.tab == Tab::Compare);
-        if let Some(wish) = self.setup.next_wish(live, &self.wish.plan.settings, self.panes.as_ref()) {
+        let live = self.snapshot.as_ref().filter(|_| self.tab != Tab::Lessons || self.has_arrived());
+        if let Some(wish) = self.setup.next_wish(
+            live.filter(|_| stage == Some(Stage::Compare)),
+            &settings,
+            self.panes.as_ref(),
+        ) {
             self.preview.wish(wish);
         }
-    }
-
-    pub fn apply(&mut self, action: Action) {
-        match action {
-            Action::Show(tab) => self.tab = tab,
-            Action::Set(spec, value) => self.set(spec, value),
-            Action::UsePreset(preset) => {
-                let kept = self.settings().only(&[&SEED.spec]);
-                self.change_settings(preset.map_or(kept.clone(), |preset| kept.overlaid(&preset.settings())));
-            }
-            Action::LearnFrom(sources) => {
-                let mut settings = self.settings_for_other_data();
-                if sources[0].is_table() {
-                    settings.reset(&PATCH.spec);
-                }
-                self.open(Plan { sources, origin: Origin::Fresh, settings });
-            }
-            Action::StartFrom(source) => {
-                let mut plan = Plan { origin: Origin::Atoms(source), ..self.wish.plan.clone() };
-                [&ATOMS.spec, &PATCH.spec].into_iter().for_each(|spec| plan.settings.reset(spec));
-                self.start(plan);
-            }
-            Action::Report(error) => self.notice = Some(Notice { text: error.to_string(), is_error: true }),
-            Action::Tell(text) => self.notice = Some(Notice { text, is_error: false }),
-            Action::DismissNotice => self.notice = None,
-            Action::ShowWholeRun(whole) => self.shows_whole_run = whole,
-            Action::Compare(edit) => {
-                if let Err(error) = self.setup.edit(edit) {
-                    self.apply(Action::Report(error));
-                }
-            }
-            Action::Command(_) | Action::Disk(_) | Action::Open(_) => {
-                unreachable!("the app handles these")
-            }
+        if let Some(live) = live.filter(|_| stage == Some(Stage::Inspect))
+            && let Some(wish) = self.study.next_wish(live, &settings, self.setup.picture(live))
+        {
+            self.inspector.wish(wish);
         }
-    }
-
-    pub fn obey(&mut self, command: Command) {
-        match command {
-            Command::PlayOrPause => (self.wish.playing, self.is_wish_new) = (!self.wish.playing, true),
-            Command::Step => {
-                (self.wish.playing, self.wish.single_steps, self.is_wish_new) =
-                    (false, self.wish.single_steps + 1, true)
-            }
-            Command::Restart => self.restart(self.settings().clone()),
-            Command::NewSeed => {
-                self.set(&SEED.spec, Some(Value::Count(self.settings().get(&SEED).wrapping_add(1))))
-            }
-            Command::PreviousRun => {
-                if let Some((number, record)) = self.previous_run.clone() {
-                    (self.wish.run, self.wish.plan, self.is_wish_new) =
-                        (number, Plan::going_on(record), true);
-                }
-            }
-            Command::SwitchMethod => {
-                let other = if self.settings().get(&METHOD).is_l1() { Method::Fsa } else { Method::Fase };
-                self.set(&METHOD.spec, Some(Method::to_value(other)));
-            }
-            _ => unreachable!("the app obeys the rest"),
-        }
-    }
-
-    fn set(&mut self, spec: &'static Spec, value: Option<Value>) {
-        match changed(self.settings(), spec, value) {
-            Ok(settings) => self.change_settings(settings),
-            Err(error) => self.apply(Action::Report(error)),
-        }
-    }
-
-    fn change_settings(&mut self, mut settings: Settings) {
-        if settings.is_chosen(&K.spec) && settings.get(&K) > settings.get(&ATOMS) {
-            settings = settings.clone().with(&K, settings.get(&ATOMS)).unwrap_or(settings);
-        }
-        if catalogue::differences(catalogue::shape(), &settings, self.settings()).is_empty() {
-            (self.wish.plan.settings, self.is_wish_new) = (settings, true);
-        } else {
-            self.wish.plan.origin = Origin::Fresh;
-            self.restart(settings);
-        }
-    }
-
-    fn restart(&mut self, settings: Settings) {
-        self.start(Plan { settings, ..self.wish.plan.afresh() });
-    }
-
-    fn start(&mut self, plan: Plan) {
-        if plan.sources != self.wish.plan.sources {
-            self.apply(Action::Compare(Edit::Picture(None)));
-        }
-        self.notice = None;
-        self.runs_started += 1;
-        (self.wish.run, self.wish.plan, self.is_wish_new) = (self.runs_started, plan, true);
     }
 }
 

@@ -1,0 +1,193 @@
+//! The Inspect tab: one or two coders on one signal, a step at a time; and two atoms in the plane.
+
+mod picker;
+mod plane;
+mod sidebar;
+mod study;
+mod sum;
+
+use std::time::{Duration, Instant};
+
+use egui::{Label, Rect, RichText, Ui};
+
+use self::picker::Picker;
+use self::plane::PlaneView;
+pub use self::study::{Edit, Study};
+use super::action::{Action, Actions};
+use super::chart;
+use super::theme::Palette;
+use super::widgets::{self, GAP};
+use super::workbench::{Tab, Workbench};
+use crate::experiment::{Export, Trace};
+use crate::files::figure::{Ink, Plot};
+use crate::worker::Inspection;
+
+/// A trace plays in about this long, but no step takes longer than the next.
+const WHOLE_PLAY: Duration = Duration::from_secs(14);
+const SLOWEST_STEP: Duration = Duration::from_millis(900);
+const FASTEST_FRAME: Duration = Duration::from_millis(80);
+
+#[derive(Default)]
+pub struct InspectTab {
+    picker: Picker,
+    plane: PlaneView,
+    /// Each trace's sentence and pictures, with the inspection and the step that they are of.
+    shown: Option<((u64, usize), Vec<(String, Vec<Plot>)>)>,
+    last_move: Option<Instant>,
+}
+
+impl InspectTab {
+    pub fn sidebar(&mut self, ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
+        sidebar::show(ui, &mut self.picker, workbench, actions);
+    }
+
+    pub fn exports(&self, workbench: &Workbench) -> Vec<Export> {
+        let Some(inspection) = workbench.inspection.as_ref().filter(|_| !workbench.study.shows_plane) else {
+            return self.plane.exports();
+        };
+        let (at, mut plots) = (workbench.study.step_within(inspection.last()), Vec::new());
+        for (index, (trace, coefficients)) in inspection.traces.iter().flatten().enumerate() {
+            let own = trace.pictures(at.min(trace.last())).into_iter().chain([coefficients.clone()]).zip(1..);
+            let titled =
+                |plot: Plot| Plot { title: format!("{}: {}", trace.method.label(), plot.title), ..plot };
+            plots.extend(own.map(|(plot, number)| {
+                Export::Plot(
+                    format!("{}{}-{number}", trace.method.name(), "-rival".repeat(index)),
+                    titled(plot),
+                )
+            }));
+        }
+        plots.push(Export::Plot("error".to_owned(), Trace::race(&inspection.traced())));
+        plots
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
+        if workbench.study.shows_plane {
+            return self.plane.show(ui, &workbench.study.plane, actions);
+        }
+        let (Some(inspection), study, palette) = (&workbench.inspection, &workbench.study, Palette::of(ui))
+        else {
+            return;
+        };
+        for error in inspection
+            .subject
+            .as_ref()
+            .err()
+            .into_iter()
+            .chain(inspection.traces.iter().filter_map(|trace| trace.as_ref().err()))
+        {
+            widgets::banner(ui, palette.trouble, &error.to_string(), |_| {});
+        }
+        let (traces, at) = (inspection.traced(), study.step_within(inspection.last()));
+        if traces.is_empty() {
+            return;
+        }
+        self.play(ui, study, inspection, actions);
+        let whole = ui.available_rect_before_wrap();
+        let is_roomy = whole.height() > 600.0;
+        let height = if is_roomy && traces.len() == 1 { 156.0 } else { 122.0 };
+        let (mut sums, rest) =
+            whole.split_top_bottom_at_y(whole.top() + (height + GAP) * traces.len() as f32);
+        sums.max.y -= GAP;
+        // A lesson's text takes the place of the sidebar.
+        if workbench.tab == Tab::Lessons {
+            let side = sums.height().min(0.2 * sums.width());
+            self.picker.show(
+                ui,
+                Rect::from_min_size(sums.min, egui::vec2(side, sums.height())),
+                workbench,
+                actions,
+            );
+            sums.min.x += side + GAP;
+        }
+        for (index, (rect, trace)) in widgets::rows(sums, traces.len()).zip(&traces).enumerate() {
+            widgets::card(ui, rect, ("sum", index), |ui| {
+                sum::show(ui, trace, at.min(trace.last()), &study.left_out, actions)
+            });
+        }
+        let mut pictures = rest;
+        if is_roomy {
+            pictures.max.y = rest.top() + 0.6 * rest.height();
+            whole_traces(ui, rest.with_min_y(pictures.bottom() + GAP), inspection, at);
+        }
+        self.steps(ui, pictures, inspection, at);
+    }
+
+    /// What each coder sees now, under what it does next.
+    fn steps(&mut self, ui: &mut Ui, rect: Rect, inspection: &Inspection, at: usize) {
+        let (traces, key) = (inspection.traced(), (inspection.number, at));
+        self.shown.take_if(|(known, _)| *known != key);
+        let explain =
+            |trace: &&Trace| (trace.sentence(at.min(trace.last())), trace.pictures(at.min(trace.last())));
+        let (_, shown) = self.shown.get_or_insert_with(|| (key, traces.iter().map(explain).collect()));
+        for (index, ((rect, (sentence, plots)), trace)) in
+            widgets::columns(rect, traces.len()).zip(&*shown).zip(&traces).enumerate()
+        {
+            widgets::card(ui, rect, ("step", index), |ui| {
+                let (palette, space) = (Palette::of(ui), ui.max_rect());
+                let lines = if space.width() > 900.0 {
+                    1.0
+                } else if space.width() > 520.0 {
+                    2.0
+                } else {
+                    3.0
+                };
+                let (words, below) = space.split_top_bottom_at_y(space.top() + 10.0 + 18.0 * lines);
+                let warning = trace
+                    .warnings
+                    .first()
+                    .filter(|_| at >= trace.last())
+                    .map_or(String::new(), |warning| format!(" But {warning}."));
+                ui.scope_builder(
+                    egui::UiBuilder::new().max_rect(words.with_min_y(words.top() + 4.0)),
+                    |ui| {
+                        let colour = if warning.is_empty() { palette.text } else { palette.ink(Ink::Orange) };
+                        ui.add(
+                            Label::new(
+                                RichText::new(format!("{sentence}{warning}")).size(14.0).color(colour),
+                            )
+                            .wrap(),
+                        );
+                    },
+                );
+                let plots = &plots[..if space.width() > 700.0 { plots.len() } else { 1 }];
+                for (rect, plot) in widgets::columns(below, plots.len()).zip(plots) {
+                    chart::titled(
+                        &mut ui.new_child(egui::UiBuilder::new().id_salt(&plot.title).max_rect(rect)),
+                        plot,
+                    );
+                }
+            });
+        }
+    }
+
+    fn play(&mut self, ui: &Ui, study: &Study, inspection: &Inspection, actions: &mut Actions) {
+        let (last, moved) = (inspection.last(), *self.last_move.get_or_insert_with(Instant::now));
+        if !study.is_playing {
+            return self.last_move = None;
+        }
+        let each = (WHOLE_PLAY / last.max(1) as u32).min(SLOWEST_STEP);
+        if moved.elapsed() >= each.max(FASTEST_FRAME) {
+            actions.push(Action::Inspect(Edit::Go(
+                study.step_within(last) + moved.elapsed().div_duration_f32(each) as usize,
+                true,
+            )));
+            self.last_move = Some(Instant::now());
+        }
+        ui.ctx().request_repaint_after(FASTEST_FRAME);
+    }
+}
+
+/// The plots over all the steps, with a mark at the one on show.
+fn whole_traces(ui: &mut Ui, rect: Rect, inspection: &Inspection, at: usize) {
+    let traces = inspection.traces.iter().flatten();
+    let named = |(trace, plot): &(Trace, Plot)| Plot {
+        title: format!("{}: coefficients", trace.method.label()),
+        ..plot.clone()
+    };
+    let plots: Vec<_> = traces.map(named).chain([Trace::race(&inspection.traced())]).collect();
+    for (index, (rect, mut plot)) in widgets::columns(rect, plots.len()).zip(plots).enumerate() {
+        plot.marks.push((at as f64, String::new()));
+        widgets::card(ui, rect, ("whole", index), |ui| chart::titled(ui, &plot));
+    }
+}

@@ -1,0 +1,81 @@
+//! The signal and its coders, or the plane's penalty.
+
+use egui::{Sense, Ui, vec2};
+
+use super::Edit;
+use super::picker::Picker;
+use crate::coding::{LAMBDA, METHOD, Method, Q};
+use crate::experiment::{Penalty, Plane};
+use crate::gui::action::{Action, Actions};
+use crate::gui::control::{Controls, Owner};
+use crate::gui::workbench::Workbench;
+use crate::gui::{compare, methods, widgets};
+
+pub fn show(ui: &mut Ui, picker: &mut Picker, workbench: &Workbench, actions: &mut Actions) {
+    let (Some(snapshot), study) = (&workbench.snapshot, &workbench.study) else { return };
+    ui.add_space(6.0);
+    let views = [(false, "One signal"), (true, "Two atoms")];
+    actions.extend(widgets::choose(ui, study.shows_plane, &views).map(Edit::ShowPlane).map(Action::Inspect));
+    if study.shows_plane {
+        return plane(ui, workbench, actions);
+    }
+    let is_picture = snapshot.model().shape.is_some_and(|shape| shape.height > 1);
+    let height = if is_picture {
+        (ui.ctx().content_rect().height() - 560.0).clamp(150.0, ui.available_width().max(150.0))
+    } else {
+        70.0
+    };
+    let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::hover());
+    picker.show(ui, rect, workbench, actions);
+    ui.horizontal(|ui| {
+        if is_picture {
+            compare::pictures_menu(ui, workbench, snapshot, 10, actions);
+        }
+        let mut is_racing = study.coders.len() > 1;
+        if ui
+            .checkbox(&mut is_racing, "Race two")
+            .on_hover_text("Step a second coder beside the first")
+            .changed()
+        {
+            actions.push(Action::Inspect(Edit::Race(is_racing)));
+        }
+    });
+    for coder in 0..study.coders.len() {
+        let settings = study.settings(coder, workbench.settings());
+        let (controls, method) = (
+            Controls { settings: &settings, snapshot: Some(snapshot), owner: Owner::Coder(coder) },
+            settings.get(&METHOD),
+        );
+        widgets::section(ui, ["Coder", "Its rival"][coder]);
+        ui.push_id(coder, |ui| {
+            methods::buttons(
+                ui,
+                &controls,
+                &[(Method::Smo, "SMO"), (Method::Fsa, "FSA"), (Method::Lars, "LARS")],
+                actions,
+            )
+        });
+        if study.coders.len() == 1 {
+            methods::objective(ui, method);
+        }
+        controls.show(ui, &method.settings()[0], actions);
+    }
+}
+
+fn plane(ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
+    let plane = &workbench.study.plane;
+    widgets::section(ui, "Size of the sets");
+    let specs = [&LAMBDA.spec, &Q.spec];
+    Controls { settings: &plane.settings(), snapshot: None, owner: Owner::Plane }.show(
+        ui,
+        &specs[..1 + usize::from(plane.penalty == Penalty::Lq)],
+        actions,
+    );
+    ui.weak(
+        "The lasso at this λ sets the diamond's size, and the disc and the star reach as far along the axes.",
+    );
+    ui.add_space(6.0);
+    if ui.button("Put everything back").clicked() {
+        actions.push(Action::Inspect(Edit::Plane(Plane::default())));
+    }
+}

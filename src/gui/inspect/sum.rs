@@ -1,0 +1,97 @@
+//! A signal as a weighted sum of atoms, and what is left over.
+
+use egui::{Align2, Rect, Ui, pos2, vec2};
+
+use super::Edit;
+use crate::experiment::Trace;
+use crate::files::figure::Ink;
+use crate::gui::action::{Action, Actions};
+use crate::gui::sheet::Sheet;
+use crate::gui::theme::{self, BODY, Palette};
+use crate::gui::widgets;
+use crate::numbers;
+
+const CAPTION: f32 = 20.0;
+/// The room for a sign between two tiles.
+const SIGN: f32 = 20.0;
+
+pub fn show(ui: &mut Ui, trace: &Trace, at: usize, left_out: &[usize], actions: &mut Actions) {
+    let (palette, terms, layout) = (Palette::of(ui), trace.terms(at), trace.model.layout());
+    let so_far = trace.sum(terms.iter().copied().filter(|(atom, _)| !left_out.contains(atom)));
+    let left_over = &trace.signal - &so_far;
+    let noun = if layout.is_some() { "patch" } else { "signal" };
+    widgets::header(
+        ui,
+        Some(palette.ink(Ink::Of(trace.method))),
+        &format!("{}: the {noun} as a sum of atoms", trace.method.label()),
+        |ui| {
+            widgets::headline(ui, numbers::figure(left_over.dot(&left_over).into()))
+                .on_hover_text("The squared length of what is left over");
+            widgets::aside(ui, format!("{} · error", numbers::plural(terms.len(), "non-zero")));
+        },
+    );
+    let space = ui.available_rect_before_wrap();
+    let side = (space.height() - CAPTION).min(space.width() / 7.0);
+    let (small, painter) = (0.78 * side, ui.painter().clone());
+    let tile = |left: f32, size: f32| {
+        Rect::from_min_size(pos2(left, space.top() + (side - size) / 2.0), vec2(size, size))
+    };
+    let write =
+        |place, anchor, text: &str, colour| painter.text(place, anchor, text, theme::regular(BODY), colour);
+    let caption = |rect: Rect, text: &str| {
+        write(pos2(rect.center().x, space.top() + side + 3.0), Align2::CENTER_TOP, text, palette.weak)
+    };
+    let sign = |right: f32, text: &str| {
+        write(pos2(right - SIGN / 2.0, space.top() + side / 2.0), Align2::CENTER_CENTER, text, palette.text)
+    };
+
+    // On one scale, so that a small remainder looks small.
+    let wholes = [trace.signal.view(), so_far.view(), left_over.view()];
+    let peak = trace.signal.fold(f32::MIN_POSITIVE, |peak, sample| peak.max(sample.abs()));
+    let sheet = Sheet::on_one_scale(ui.ctx(), wholes, layout, peak);
+    for (index, (left, name)) in
+        [(space.left(), noun), (space.left() + side + SIGN, "so far"), (space.right() - side, "left over")]
+            .into_iter()
+            .enumerate()
+    {
+        sheet.paint(&painter, palette, tile(left, side), index, wholes[index]);
+        caption(tile(left, side), name);
+    }
+    sign(space.left() + side + SIGN, "≈");
+
+    let (first, atoms) = (space.left() + 2.0 * (side + SIGN), trace.model.dictionary.atoms());
+    let room = ((space.right() - side - first) / (small + SIGN)) as usize;
+    let shown = &terms[..if terms.len() > room { room.saturating_sub(1) } else { terms.len() }];
+    let (sheet, left) =
+        (Sheet::of(ui.ctx(), shown.iter().map(|&(atom, _)| atoms.row(atom)), layout), |place: usize| {
+            first + place as f32 * (small + SIGN)
+        });
+    for (place, &(atom, value)) in shown.iter().enumerate() {
+        let (rect, is_off) = (tile(left(place), small), left_out.contains(&atom));
+        sign(rect.left(), if place == 0 { "=" } else { "+" });
+        sheet.paint(&painter, palette, rect, place, atoms.row(atom));
+        caption(
+            rect,
+            &if is_off { "off".to_owned() } else { numbers::figure(value.into()).replace('-', "−") },
+        );
+        if is_off {
+            painter.rect_filled(rect, 0.0, palette.panel.gamma_multiply(0.75));
+        }
+        let response = widgets::link(ui, rect, &format!("Term {}", place + 1));
+        if response
+            .on_hover_text(format!("Atom {atom}. Click to switch it {}", if is_off { "on" } else { "off" }))
+            .clicked()
+        {
+            actions.push(Action::Inspect(Edit::LeaveOut(atom)));
+        }
+    }
+    if shown.len() < terms.len() || terms.is_empty() {
+        sign(left(shown.len()), if shown.is_empty() { "=" } else { "+" });
+        let rest = if terms.is_empty() {
+            "no atoms".to_owned()
+        } else {
+            format!("{} more", terms.len() - shown.len())
+        };
+        write(tile(left(shown.len()), small).left_center(), Align2::LEFT_CENTER, &rest, palette.weak);
+    }
+}

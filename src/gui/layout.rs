@@ -1,0 +1,95 @@
+//! Where the bars, the sidebar and the stage go.
+
+use egui::{Align, CentralPanel, Frame, Key, Layout, Margin, Panel, ScrollArea, Ui, Vec2, vec2};
+
+use super::action::{Action, Actions};
+use super::command::{self, Command};
+use super::theme::Palette;
+use super::workbench::Tab;
+use super::{App, bars, compare, lessons, timeline, widgets};
+use crate::experiment::Stage;
+
+/// A presentation is enlarged until the screen is no more than this many points.
+const SLIDE: Vec2 = vec2(1120.0, 630.0);
+
+impl App {
+    pub(super) fn read_keys(&self, ui: &Ui, actions: &mut Actions) {
+        let arrows = match self.workbench.stage() {
+            Some(Stage::Inspect) => Some([Command::Back, Command::Step]),
+            _ => (self.workbench.tab == Tab::Lessons).then_some([Command::PreviousPage, Command::NextPage]),
+        };
+        command::read_keys(ui, arrows, actions);
+        if self.presenting.is_some() && ui.input(|input| input.key_pressed(Key::Escape)) {
+            actions.push(Action::Command(Command::Present));
+        }
+    }
+
+    pub(super) fn lay_out(&mut self, ui: &mut Ui, actions: &mut Actions) {
+        let (workbench, palette) = (&self.workbench, Palette::of(ui));
+        let bar = Frame::new().fill(palette.panel).inner_margin(Margin::symmetric(16, 0));
+        let (is_lesson, is_presenting) = (workbench.tab == Tab::Lessons, self.presenting.is_some());
+        if is_presenting {
+            let zoom = (ui.ctx().content_rect().size() * ui.ctx().zoom_factor() / SLIDE).min_elem().max(1.0);
+            if (zoom - ui.ctx().zoom_factor()).abs() > 0.02 {
+                ui.ctx().set_zoom_factor(zoom);
+            }
+        }
+        if !(is_presenting && is_lesson) {
+            Panel::top("top").frame(bar).exact_size(46.0).show(ui, |ui| bars::top(ui, self, actions));
+        }
+        Panel::bottom("status").frame(bar).exact_size(38.0).show(ui, |ui| {
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                if is_presenting && is_lesson {
+                    bars::transport(ui, workbench, actions);
+                }
+                ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                    timeline::show(ui, workbench, actions)
+                });
+            });
+        });
+        let width = if is_lesson { 350.0 } else { 276.0 };
+        Panel::left("settings")
+            .frame(Frame::new().fill(palette.panel))
+            .resizable(false)
+            .exact_size(width)
+            .show(ui, |ui| {
+                if is_lesson && workbench.course.place.is_some() {
+                    Panel::bottom("turning")
+                        .frame(bar)
+                        .exact_size(44.0)
+                        .show(ui, |ui| lessons::turning(ui, &workbench.course, actions));
+                }
+                ScrollArea::vertical()
+                    .id_salt((workbench.tab, workbench.course.place))
+                    .auto_shrink(false)
+                    .show(ui, |ui| {
+                        Frame::new().inner_margin(Margin::symmetric(16, 8)).show(ui, |ui| {
+                            match workbench.tab {
+                                Tab::Train => self.train.sidebar(ui, workbench, actions),
+                                Tab::Compare => compare::sidebar(ui, workbench, actions),
+                                Tab::Inspect => self.inspect.sidebar(ui, workbench, actions),
+                                Tab::Lessons => lessons::sidebar(ui, workbench, actions),
+                            }
+                        });
+                    });
+            });
+        CentralPanel::no_frame().frame(Frame::new().fill(palette.page).inner_margin(widgets::GAP)).show(
+            ui,
+            |ui| {
+                if !is_lesson {
+                    bars::offer(ui, &self.disk.autosave, actions);
+                }
+                bars::notice(ui, workbench, actions);
+                match workbench.stage() {
+                    None => lessons::contents(ui, &workbench.course, actions),
+                    Some(Stage::Train) => self.train.show(ui, workbench, actions),
+                    Some(Stage::Compare | Stage::Inspect) if is_lesson && !workbench.has_arrived() => {
+                        drop(ui.weak("Learning the dictionary…"))
+                    }
+                    Some(Stage::Compare) => self.compare.show(ui, workbench, actions),
+                    Some(Stage::Inspect | Stage::Plane) => self.inspect.show(ui, workbench, actions),
+                }
+            },
+        );
+    }
+}

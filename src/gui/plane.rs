@@ -1,0 +1,86 @@
+//! Drawing in a plane with equal scales on both axes, and y upward.
+
+use egui::{Align2, Painter, Pos2, Rect, Shape, Ui, Vec2, vec2};
+
+use super::theme::{self, BODY, Palette};
+use crate::files::figure::Ink;
+
+pub struct Canvas {
+    pub painter: Painter,
+    palette: &'static Palette,
+    origin: Pos2,
+    /// Points on the screen for one unit.
+    scale: Vec2,
+}
+
+impl Canvas {
+    /// Draws the axes, with `middle` in the middle of `rect` and `reach` units to its nearest edge.
+    pub fn new(ui: &Ui, rect: Rect, reach: f32, middle: Vec2) -> Self {
+        let (scale, palette) = (vec2(1.0, -1.0) * rect.size().min_elem() / (2.0 * reach), Palette::of(ui));
+        let canvas =
+            Self { painter: ui.painter_at(rect), palette, origin: rect.center() - middle * scale, scale };
+        canvas.painter.hline(rect.x_range(), canvas.origin.y, (1.0, palette.border));
+        canvas.painter.vline(canvas.origin.x, rect.y_range(), (1.0, palette.border));
+        canvas
+    }
+
+    pub fn name_axes(&self, [across, up]: [&str; 2]) {
+        let rect = self.painter.clip_rect();
+        let ends = [
+            (Pos2::new(rect.right() - 4.0, self.origin.y + 4.0), Align2::RIGHT_TOP, across),
+            (Pos2::new(self.origin.x + 6.0, rect.top() + 4.0), Align2::LEFT_TOP, up),
+        ];
+        for (place, anchor, name) in ends {
+            self.painter.text(place, anchor, name, theme::regular(BODY + 2.0), self.palette.weak);
+        }
+    }
+
+    pub fn place(&self, point: Vec2) -> Pos2 {
+        self.origin + point * self.scale
+    }
+
+    /// The reverse of [`place`](Self::place), kept within the canvas.
+    pub fn point(&self, place: Pos2) -> Vec2 {
+        (self.painter.clip_rect().shrink(12.0).clamp(place) - self.origin) / self.scale
+    }
+
+    pub fn circle(&self, radius: f32) {
+        self.painter.circle_stroke(self.origin, radius * self.scale.x, (1.0, self.palette.border));
+    }
+
+    pub fn line(&self, points: impl IntoIterator<Item = Vec2>, width: f32, ink: Ink) {
+        let mut places: Vec<_> = points.into_iter().map(|point| self.place(point)).collect();
+        places.dedup_by(|one, other| one.distance(*other) < 0.5);
+        self.painter.add(Shape::line(places, (width, self.palette.ink(ink))));
+    }
+
+    pub fn dashes(&self, ends: [Vec2; 2], ink: Ink) {
+        self.painter.add(Shape::dashed_line(
+            &ends.map(|end| self.place(end)),
+            (1.5, self.palette.ink(ink)),
+            5.0,
+            4.0,
+        ));
+    }
+
+    pub fn dot(&self, point: Vec2, radius: f32, ink: Ink) {
+        self.painter.circle_filled(self.place(point), radius, self.palette.ink(ink));
+    }
+
+    /// Beside a point, on the side away from `anchor`, and never off the canvas.
+    pub fn label(&self, point: Vec2, anchor: Align2, text: &str, ink: Ink) {
+        let galley =
+            self.painter.layout_no_wrap(text.to_owned(), theme::regular(BODY), self.palette.ink(ink));
+        let (rect, room) = (
+            anchor.anchor_size(self.place(point) - 11.0 * anchor.to_sign(), galley.size()),
+            self.painter.clip_rect(),
+        );
+        if room.contains(self.place(point)) {
+            self.painter.galley(
+                rect.min.min(room.max - rect.size()).max(room.min),
+                galley,
+                self.palette.text,
+            );
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! The status bar: where the run or the inspected coder is, and a slider to take it elsewhere.
+
+use std::ops::RangeInclusive;
+
+use egui::{Align, Layout, Slider, Ui, vec2};
+
+use super::action::{Action, Actions};
+use super::command::Command;
+use super::inspect::Edit;
+use super::workbench::{Tab, Workbench};
+use super::{slider, widgets};
+use crate::data::SEED;
+use crate::experiment::Stage;
+use crate::numbers;
+use crate::worker::Snapshot;
+
+pub fn show(ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
+    ui.horizontal_centered(|ui| {
+        ui.spacing_mut().button_padding.y = 3.0;
+        let Some(snapshot) = workbench.snapshot.as_ref().filter(|_| !workbench.is_loading()) else { return drop(ui.weak("Reading the data…")) };
+        match workbench.stage() {
+            Some(Stage::Inspect) => solver(ui, workbench, snapshot, actions),
+            Some(Stage::Plane) => drop(ui.weak("The green contours join codes of equal error. The best code is where the smallest one meets the set.")),
+            _ => run(ui, workbench, snapshot, actions),
+        }
+    });
+}
+
+/// Of a steady width, so that the slider beside it stays put.
+fn steady(ui: &mut Ui, width: f32, contents: impl FnOnce(&mut Ui)) {
+    ui.allocate_ui_with_layout(vec2(width, 26.0), Layout::left_to_right(Align::Center), |ui| {
+        ui.set_min_width(width);
+        contents(ui);
+    });
+}
+
+/// Fills what is left of the bar, and returns where it was moved to.
+fn scrubber(ui: &mut Ui, name: &str, mut value: usize, range: RangeInclusive<usize>) -> Option<usize> {
+    ui.spacing_mut().interact_size.y = 18.0;
+    let (first, last) = (*range.start(), *range.end().max(&(range.start() + 1)));
+    let response = slider::unseen(ui, Slider::new(&mut value, first..=last).smart_aim(false));
+    response.widget_info(|| egui::WidgetInfo::slider(true, value as f64, name));
+    slider::paint_slider(ui, &response, value.saturating_sub(first) as f32 / (last - first) as f32, false);
+    response.changed().then_some(value.min(*range.end()))
+}
+
+fn solver(ui: &mut Ui, workbench: &Workbench, snapshot: &Snapshot, actions: &mut Actions) {
+    let Some(last) = workbench.inspection.as_ref().map(|inspection| inspection.last()) else { return };
+    let at = workbench.study.step_within(last);
+    steady(ui, 170.0, |ui| {
+        drop(ui.label(format!("Solver step {} of {}", numbers::count(at), numbers::count(last))))
+    });
+    ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+        if workbench.tab != Tab::Lessons {
+            ui.weak(format!("on the dictionary of step {}", numbers::count(snapshot.steps())));
+        }
+        actions.extend(
+            scrubber(ui, "Solver step", at, 0..=last).map(|step| Action::Inspect(Edit::Go(step, false))),
+        );
+    });
+}
+
+fn run(ui: &mut Ui, workbench: &Workbench, snapshot: &Snapshot, actions: &mut Actions) {
+    let state = match (&snapshot.trouble, workbench.wish.playing) {
+        (Some(_), _) => " · stopped",
+        _ if workbench.is_rewound() => " · rewound",
+        (None, false) if workbench.has_arrived() => " · paused",
+        (None, _) => "",
+    };
+    let is_brief = workbench.tab == Tab::Lessons || ui.available_width() < 1100.0;
+    steady(ui, if is_brief { 170.0 } else { 420.0 }, |ui| {
+        ui.label(format!("Step {}{state}", numbers::count(snapshot.steps())));
+        let (time, rate) = (
+            numbers::duration(snapshot.record.past.seconds),
+            numbers::figure(snapshot.signals_a_second / 1e3),
+        );
+        if !is_brief {
+            widgets::aside(
+                ui,
+                format!("{time} · {rate}k signals a second · seed {}", snapshot.model().settings.get(&SEED)),
+            );
+        }
+    });
+    ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+        if workbench.stage() == Some(Stage::Compare) {
+            ui.weak(workbench.setup.status(workbench.panes.as_ref()));
+            return;
+        }
+        if workbench.tab == Tab::Train {
+            if ui
+                .selectable_label(workbench.shows_whole_run, "Whole run")
+                .on_hover_text("Plot all of it, and not the last 15 seconds")
+                .clicked()
+            {
+                actions.push(Action::ShowWholeRun(!workbench.shows_whole_run));
+            }
+            Command::Baselines
+                .attach(ui.selectable_label(workbench.wish.wants_baselines, "Baselines"), actions);
+            Command::SlowMotion.attach(ui.selectable_label(workbench.wish.is_slow, "Slow motion"), actions);
+        }
+        let latest = snapshot.latest.saved.progress.steps;
+        let at = workbench.wish.goal.unwrap_or(snapshot.steps()).min(latest);
+        actions.extend(scrubber(ui, "Timeline", at, snapshot.first_step..=latest).map(Action::Rewind));
+    });
+}

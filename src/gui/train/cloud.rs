@@ -1,0 +1,50 @@
+//! Signals of two samples, as points among which the atoms turn.
+
+use egui::{Ui, Vec2, vec2};
+use ndarray::ArrayView1;
+
+use crate::files::figure::Ink;
+use crate::gui::plane::Canvas;
+use crate::gui::widgets;
+use crate::worker::Snapshot;
+
+const MOST_POINTS: usize = 700;
+
+fn point(row: ArrayView1<'_, f32>) -> Vec2 {
+    vec2(row[0], row[1])
+}
+
+pub fn show(ui: &mut Ui, snapshot: &Snapshot) {
+    widgets::header(ui, None, "The signals and the atoms", |ui| {
+        drop(widgets::aside(ui, "each point in the colour of its nearest atom"))
+    });
+    let (signals, atoms) = (snapshot.data.some_training(MOST_POINTS), snapshot.model().dictionary.atoms());
+    let reach =
+        1.1 * signals.rows().into_iter().map(|row| point(row).length()).fold(f32::MIN_POSITIVE, f32::max);
+    let canvas = Canvas::new(ui, ui.available_rect_before_wrap(), reach, Vec2::ZERO);
+    let atoms: Vec<_> = atoms.rows().into_iter().map(point).collect();
+    let ink = |signal: Vec2| {
+        let likeness = |&atom: &usize| atoms[atom].dot(signal).abs();
+        Ink::nth((0..atoms.len()).max_by(|one, other| likeness(one).total_cmp(&likeness(other))).unwrap_or(0))
+    };
+    for (index, &atom) in atoms.iter().enumerate() {
+        canvas.line([-3.0 * reach * atom, 3.0 * reach * atom], 0.8, Ink::nth(index));
+    }
+    match &snapshot.half {
+        Some(half) => {
+            for (signal, rebuilt) in
+                half.signals.rows().into_iter().map(point).zip(half.rebuilt.rows().into_iter().map(point))
+            {
+                canvas.line([signal, rebuilt], 1.0, Ink::Faint);
+                canvas.dot(signal, 3.0, ink(signal));
+            }
+        }
+        None => signals.rows().into_iter().map(point).for_each(|signal| canvas.dot(signal, 1.8, ink(signal))),
+    }
+    for (index, &atom) in atoms.iter().enumerate() {
+        canvas.line([Vec2::ZERO, 0.55 * reach * atom], 6.5, Ink::Text);
+        canvas.line([Vec2::ZERO, 0.55 * reach * atom], 4.0, Ink::nth(index));
+        canvas.dot(0.55 * reach * atom, 7.0, Ink::Text);
+        canvas.dot(0.55 * reach * atom, 5.5, Ink::nth(index));
+    }
+}

@@ -1,0 +1,182 @@
+//! What each action and command does to the workbench.
+
+use std::sync::Arc;
+
+use super::{Notice, Tab, Workbench, changed};
+use crate::coding::{K, METHOD, Method};
+use crate::data::{PATCH, SEED};
+use crate::experiment::{Origin, Plan, Stage};
+use crate::gui::action::Action;
+use crate::gui::command::Command;
+use crate::gui::compare::Edit;
+use crate::gui::inspect;
+use crate::learning::{ATOMS, Change, catalogue};
+use crate::settings::{Settings, Spec, Typed, Value};
+use crate::worker::{Inspection, Snapshot};
+
+impl Workbench {
+    pub fn apply(&mut self, action: Action) {
+        match action {
+            Action::Show(tab) => self.tab = tab,
+            Action::Set(spec, value) => self.set(spec, value),
+            Action::UsePreset(preset) => {
+                let kept = self.settings().only(&[&SEED.spec]);
+                self.change_settings(preset.map_or(kept.clone(), |preset| kept.overlaid(&preset.settings())));
+            }
+            Action::LearnFrom(sources) => {
+                let mut settings = self.settings_for_other_data();
+                if sources[0].planted().is_some() || self.wish.plan.sources[0].planted().is_some() {
+                    settings.reset(&ATOMS.spec);
+                }
+                if sources[0].is_table() {
+                    settings.reset(&PATCH.spec);
+                }
+                self.open(Plan { sources, origin: Origin::Fresh, settings });
+            }
+            Action::StartFrom(source) => {
+                let mut plan = Plan { origin: Origin::Atoms(source), ..self.wish.plan.clone() };
+                [&ATOMS.spec, &PATCH.spec].into_iter().for_each(|spec| plan.settings.reset(spec));
+                self.start(plan);
+            }
+            Action::Report(error) => self.notice = Some(Notice { text: error.to_string(), is_error: true }),
+            Action::Tell(text) => self.notice = Some(Notice { text, is_error: false }),
+            Action::DismissNotice => self.notice = None,
+            Action::ShowWholeRun(whole) => self.shows_whole_run = whole,
+            Action::Rewind(step) => {
+                (self.wish.goal, self.wish.playing, self.is_wish_new) = (Some(step), false, true)
+            }
+            Action::Follow(spot) => {
+                self.tab = Tab::Inspect;
+                self.apply(Action::Inspect(inspect::Edit::Spot(spot)));
+            }
+            Action::Inspect(edit) => {
+                if let Err(error) =
+                    self.study.edit(edit, self.inspection.as_ref().map_or(0, Inspection::last))
+                {
+                    self.apply(Action::Report(error));
+                }
+            }
+            Action::Compare(edit) => {
+                if let Err(error) = self.setup.edit(edit) {
+                    self.apply(Action::Report(error));
+                }
+            }
+            Action::Command(_) | Action::Disk(_) | Action::Open(_) | Action::Page(_) => {
+                unreachable!("the app handles these")
+            }
+        }
+    }
+
+    pub fn obey(&mut self, command: Command) {
+        match command {
+            Command::PlayOrPause | Command::Step | Command::Back if self.stage() == Some(Stage::Inspect) => {
+                let last = self.inspection.as_ref().map_or(0, Inspection::last);
+                // From the end, forward is round to the start.
+                let (at, plays) =
+                    (self.study.step_within(last), command == Command::PlayOrPause && !self.study.is_playing);
+                let step = match command {
+                    Command::Back => at.saturating_sub(1),
+                    _ if at == last => 0,
+                    _ => at + usize::from(command == Command::Step),
+                };
+                self.apply(Action::Inspect(inspect::Edit::Go(step, plays)));
+            }
+            // Going forward again loses nothing, so it need not begin a new run.
+            Command::Step if self.is_rewound() && !self.wish.is_slow => {
+                self.apply(Action::Rewind(self.wish.goal.unwrap_or(0) + 1))
+            }
+            Command::PlayOrPause | Command::Step => {
+                self.go_on_from_here();
+                self.wish.playing = command == Command::PlayOrPause && !self.wish.playing;
+                self.wish.single_steps += u64::from(command == Command::Step);
+            }
+            Command::Back => {
+                let at = self.wish.goal.or(self.snapshot.as_ref().map(Snapshot::steps));
+                self.apply(Action::Rewind(at.unwrap_or(0).saturating_sub(1)));
+            }
+            Command::SlowMotion => (self.wish.is_slow, self.is_wish_new) = (!self.wish.is_slow, true),
+            Command::Baselines => {
+                (self.wish.wants_baselines, self.is_wish_new) = (!self.wish.wants_baselines, true)
+            }
+            Command::Restart => self.restart(self.settings().clone()),
+            Command::NewSeed => {
+                self.set(&SEED.spec, Some(Value::Count(self.settings().get(&SEED).wrapping_add(1))))
+            }
+            Command::PreviousRun => {
+                if let Some((number, record)) = self.previous_run.clone() {
+                    (self.wish.run, self.wish.plan, self.wish.goal, self.is_wish_new) =
+                        (number, Plan::going_on(record), None, true);
+                }
+            }
+            Command::SwitchMethod => {
+                let other = if self.settings().get(&METHOD).is_l1() { Method::Fsa } else { Method::Fase };
+                self.set(&METHOD.spec, Some(Method::to_value(other)));
+            }
+            _ => unreachable!("the app obeys the rest"),
+        }
+    }
+
+    fn set(&mut self, spec: &'static Spec, value: Option<Value>) {
+        match changed(self.settings(), spec, value) {
+            Ok(settings) => self.change_settings(settings),
+            Err(error) => self.apply(Action::Report(error)),
+        }
+    }
+
+    fn change_settings(&mut self, mut settings: Settings) {
+        if settings.is_chosen(&K.spec) && settings.get(&K) > settings.get(&ATOMS) {
+            settings = settings.clone().with(&K, settings.get(&ATOMS)).unwrap_or(settings);
+        }
+        if catalogue::differences(catalogue::shape(), &settings, self.settings()).is_empty() {
+            if self.is_rewound() {
+                self.go_on_from_here();
+            }
+            (self.wish.plan.settings, self.is_wish_new) = (settings, true);
+        } else {
+            self.wish.plan.origin = Origin::Fresh;
+            self.restart(settings);
+        }
+    }
+
+    /// A rewound run goes on as a new one, so that what it had done later stays at hand.
+    fn go_on_from_here(&mut self) {
+        match self.snapshot.as_ref().filter(|_| self.is_rewound()) {
+            Some(snapshot) => self.start(Plan::going_on(Arc::clone(&snapshot.record))),
+            None => (self.wish.goal, self.is_wish_new) = (None, true),
+        }
+    }
+
+    /// Has a fresh run of `plan` at this step, or with none playing; the one on show, if that will do.
+    pub fn run_to(&mut self, plan: Plan, steps: Option<usize>) {
+        let acts_alike = |snapshot: &Snapshot| {
+            let (saved, in_use) = (&snapshot.latest.saved, plan.settings_in_use());
+            let is_alike = |change: &Change| {
+                catalogue::differences(in_use.clone(), &change.settings, &plan.settings).is_empty()
+            };
+            saved.sources == plan.sources
+                && Some(saved.progress.steps) == steps
+                && saved.progress.changes.iter().all(is_alike)
+        };
+        if !self.is_loading() && self.snapshot.as_ref().is_some_and(acts_alike) {
+            self.wish.plan = plan;
+        } else {
+            self.start(plan);
+        }
+        (self.wish.goal, self.wish.playing, self.is_wish_new) = (steps, steps.is_none(), true);
+        self.study.ask_again();
+    }
+
+    fn restart(&mut self, settings: Settings) {
+        self.start(Plan { settings, ..self.wish.plan.afresh() });
+    }
+
+    pub(super) fn start(&mut self, plan: Plan) {
+        if plan.sources != self.wish.plan.sources {
+            self.apply(Action::Compare(Edit::Picture(None)));
+        }
+        self.notice = None;
+        self.runs_started += 1;
+        (self.wish.run, self.wish.plan, self.wish.goal, self.is_wish_new) =
+            (self.runs_started, plan, None, true);
+    }
+}
