@@ -8,6 +8,7 @@ mod info;
 mod inputs;
 mod report;
 mod restore;
+mod sweep;
 mod train;
 
 use std::path::PathBuf;
@@ -26,14 +27,14 @@ fn command() -> Command {
         .args_conflicts_with_subcommands(true)
         .arg(
             Arg::new("files").value_name("FILE").num_args(0..).value_parser(value_parser!(PathBuf)).help(
-                "Pictures, tables, a model, a scene or a lesson to open; the bundled photographs if none",
+                "Pictures, tables, a model, a scene, a lesson or a sweep's folder to open; the bundled photographs if none",
             ),
         )
         .arg(
             Arg::new("tab")
                 .long("tab")
                 .value_name("NAME")
-                .help("The tab to show first: train, compare, inspect or lessons"),
+                .help("The tab to show first: train, compare, inspect, tune or lessons"),
         );
     let hidden = flags::settings(&crate::learning::catalogue::all())
         .into_iter()
@@ -44,6 +45,8 @@ fn command() -> Command {
         compare::command(),
         restore::denoise_command(),
         restore::inpaint_command(),
+        sweep::sweep_command(),
+        sweep::find_command(),
         info::command(),
         export::command(),
     ])
@@ -74,6 +77,8 @@ fn run(matches: &ArgMatches, open_window: impl FnOnce(Opening, Option<&str>) -> 
         "compare" => compare::run,
         "denoise" => restore::denoise,
         "inpaint" => restore::inpaint,
+        "sweep" => sweep::sweep,
+        "find" => sweep::find,
         "info" => info::run,
         "export" => export::run,
         _ => {

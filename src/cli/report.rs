@@ -6,7 +6,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::{Map, Value as Json, json};
 
 use crate::coding::{Coder, Remarks, Score};
-use crate::settings::Value;
+use crate::settings::{Settings, Spec, Value};
 use crate::{Error, Result};
 
 #[derive(Default)]
@@ -50,6 +50,12 @@ impl Report {
 /// As it would be typed, without the digits that widening to `f64` makes up.
 pub fn shortest(number: f32) -> Json {
     number.to_string().parse::<f64>().map_or(Json::Null, Json::from)
+}
+
+/// What is chosen among some settings, by key.
+pub fn chosen(settings: &Settings, specs: impl IntoIterator<Item = &'static Spec>) -> Map<String, Json> {
+    let entry = |spec: &Spec| (spec.key.to_owned(), if let Value::Number(number) = settings.value(spec) { shortest(number) } else { json!(settings.value(spec)) });
+    specs.into_iter().filter(|spec| settings.is_chosen(spec)).map(entry).collect()
 }
 
 fn lines(results: &Map<String, Json>) -> String {

@@ -91,6 +91,14 @@ pub fn started_as_asked(flags: &ArgMatches, choices: &Choices, fresh: Plan) -> R
     Ok(Plan { sources: fresh.sources, settings: choices.over(&resumed.settings), ..resumed })
 }
 
+pub fn limit(flags: &ArgMatches) -> Option<Limit> {
+    flags
+        .get_one("steps")
+        .copied()
+        .map(Limit::Steps)
+        .or(flags.get_one("seconds").copied().map(Limit::Seconds))
+}
+
 /// Trains to the limit that the flags set, or `otherwise`, and returns the seconds that took.
 pub fn learn(
     training: &mut Training,
@@ -98,11 +106,7 @@ pub fn learn(
     otherwise: Limit,
     cancel: &Cancel,
 ) -> (f64, Result<()>) {
-    let limit = match (flags.get_one("steps"), flags.get_one("seconds")) {
-        (Some(&steps), _) => Limit::Steps(steps),
-        (_, Some(&seconds)) => Limit::Seconds(seconds),
-        _ => otherwise,
-    };
+    let limit = limit(flags).unwrap_or(otherwise);
     let mut steerings: Vec<&Steering> = flags.get_many("then").into_iter().flatten().collect();
     steerings.sort_by_key(|steering| steering.step);
     let (mut steerings, mut next_measurement) =

@@ -9,6 +9,7 @@ mod restore;
 mod run;
 mod scene;
 mod survey;
+mod tune;
 
 pub use encoding::Encoding;
 pub use export::{Export, repeating_command};
@@ -22,3 +23,4 @@ pub use run::{
 };
 pub use scene::{Opening, Scene};
 pub use survey::{Glimpse, Survey};
+pub use tune::{Cell, Found, Goal, Grid, Group, Results, Runner, Search, Status, Sweep, SweepFolder, Varied};

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 use super::run::Moment;
-use super::{History, Lesson, Past, Plan, Record};
+use super::{History, Lesson, Past, Plan, Record, SweepFolder};
 use crate::error::require;
 use crate::files::{self, Listing, Reading, Saved, Source};
 use crate::settings::Settings;
@@ -100,6 +100,8 @@ pub struct Opening {
     pub scene: Option<Scene>,
     /// If a lesson was, and nothing else.
     pub lesson: Option<Lesson>,
+    /// If a sweep's folder was, and nothing else.
+    pub sweep: Option<PathBuf>,
     /// What the user should know.
     pub note: Option<String>,
 }
@@ -118,6 +120,11 @@ impl Opening {
             && files::extension(only) == "toml"
         {
             return Ok(Self { lesson: Some(Lesson::open(only)?), ..Self::default() });
+        }
+        if let [only] = paths
+            && let Some(folder) = SweepFolder::at(only)
+        {
+            return Ok(Self { sweep: Some(folder.to_owned()), ..Self::default() });
         }
         let (scenes, data): (Vec<_>, Vec<_>) = paths.iter().cloned().partition(|path| Scene::is_at(path));
         require!(
@@ -149,6 +156,12 @@ impl Opening {
                 Some(format!("{problem}, so it has the bundled photographs instead")),
             );
         }
-        Ok(Self { plan, scene: scene.filter(|_| files::is_scene(&scenes[0])), lesson: None, note })
+        Ok(Self {
+            plan,
+            scene: scene.filter(|_| files::is_scene(&scenes[0])),
+            lesson: None,
+            sweep: None,
+            note,
+        })
     }
 }

@@ -37,6 +37,16 @@ pub(super) fn write_durably(
     })
 }
 
+/// Leaves a file that is there already as it is, even if it appears meanwhile.
+pub(super) fn write_unless_there(path: &Path, bytes: &[u8]) -> Result<()> {
+    let write = || {
+        let (mut file, target) = temporary_beside(path)?;
+        file.write_all(bytes).and_then(|()| file.as_file().sync_all())?;
+        file.persist_noclobber(target).map(drop).map_err(io::Error::from)
+    };
+    write().or_else(|error| if path.is_file() { Ok(()) } else { Err(cannot_write(path, &error)) })
+}
+
 /// Writes a text file.
 pub fn write_text(path: &Path, text: &str) -> Result<()> {
     write(path, |out| out.write_all(text.as_bytes()))

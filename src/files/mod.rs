@@ -4,6 +4,7 @@ mod atomic;
 mod config;
 pub mod figure;
 mod input;
+mod json;
 mod lesson;
 mod listing;
 mod mat;
@@ -20,6 +21,7 @@ mod table;
 pub use atomic::{check_output, create_folder, write_text};
 pub use config::{read_config, write_config};
 pub use input::{Input, Source};
+pub(crate) use json::{read_json, write_json, write_json_unless_there};
 pub use lesson::LessonFile;
 pub use listing::Listing;
 pub(crate) use listing::SAMPLE_PREFIX;
@@ -29,7 +31,7 @@ pub use reading::{Decimal, Reading};
 pub use samples::{DIGITS, ECG, PLANTED, SAMPLES, Sample};
 pub use scene::{SCENE_EXTENSION, is_scene};
 pub(crate) use scene::{read_scene, write_scene};
-pub use table::{Account, TABLE_EXTENSIONS, Table, TableFormat};
+pub use table::{Account, TABLE_EXTENSIONS, Table, TableFormat, write_csv};
 
 use std::path::Path;
 

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use super::command::Command;
 use super::compare::Edit;
-use super::inspect;
 use super::workbench::Tab;
+use super::{inspect, tune};
 use crate::Error;
 use crate::experiment::{Export, Opening, Preset, Spot};
 use crate::files::Source;
-use crate::settings::{Spec, Value};
+use crate::settings::{Settings, Spec, Value};
 
 pub type Actions = Vec<Action>;
 
@@ -35,6 +35,12 @@ pub enum Action {
     Rewind(usize),
     Compare(Edit),
     Inspect(inspect::Edit),
+    Tune(tune::Edit),
+    Pins(tune::pins::Edit),
+    /// Makes this pin the live run.
+    Restore(usize),
+    /// Lays these over the run's settings.
+    Adopt(Settings),
     /// Into the Inspect tab.
     Follow(Spot),
     /// A lesson and its page; `None` is the contents.

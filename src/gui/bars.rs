@@ -25,8 +25,10 @@ pub fn top(ui: &mut Ui, app: &App, actions: &mut Actions) {
             if matches!(workbench.tab, Tab::Train | Tab::Compare) {
                 let previous = workbench.previous_run.as_ref().map(|_| Command::PreviousRun);
                 // They are in the menu too.
-                for command in previous.into_iter().chain([Command::NewSeed, Command::Restart]) {
-                    if ui.available_width() > 260.0 {
+                for command in
+                    [Command::Pin].into_iter().chain(previous).chain([Command::NewSeed, Command::Restart])
+                {
+                    if ui.available_width() > 230.0 {
                         command.button(ui, actions);
                     }
                 }
@@ -87,7 +89,7 @@ fn menu(ui: &mut Ui, autosave: &Autosave, actions: &mut Actions) {
     });
     for group in [
         &[StartFrom, SaveScene, SaveModel, TypePaths][..],
-        &[PlayOrPause, Back, Restart, NewSeed, PreviousRun, SwitchMethod],
+        &[PlayOrPause, Back, Restart, NewSeed, PreviousRun, Pin, SwitchMethod],
         &[Present],
     ] {
         group.iter().for_each(|command| command.menu_item(ui, actions));

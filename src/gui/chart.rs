@@ -11,15 +11,24 @@ use super::widgets;
 use crate::files::figure::{Curve, Plot, Style, Ticks};
 use crate::numbers;
 
-/// Names the curves, from the right. Those that do not fit are left out.
+/// Names as many of the first curves as fit, in a layout from the right. Dashed ones are named on the plot.
 pub fn legend(ui: &mut Ui, plot: &Plot) {
-    for curve in plot.curves.iter().rev().filter(|curve| !curve.name.is_empty()) {
-        if ui.available_width() > 20.0 + 6.5 * curve.name.chars().count() as f32 {
-            ui.weak(&curve.name);
-            ui.add_space(-3.0);
-            widgets::dot(ui, Palette::of(ui).ink(curve.ink));
-            ui.add_space(2.0);
-        }
+    let (named, mut room) = (plot.curves.iter().filter(|curve| !curve.name.is_empty() && curve.style != Style::Dashed), ui.available_width());
+    let fits = |(_, name): &(_, String)| {
+        room -= 23.0
+            + ui.painter()
+                .layout_no_wrap(name.clone(), theme::regular(theme::BODY), Palette::of(ui).weak)
+                .size()
+                .x;
+        room > 0.0
+    };
+    let shown: Vec<_> =
+        named.map(|curve| (curve.ink, widgets::shortened(&curve.name, 18))).take_while(fits).collect();
+    for (ink, name) in shown.into_iter().rev() {
+        ui.weak(name);
+        ui.add_space(-3.0);
+        widgets::dot(ui, Palette::of(ui).ink(ink));
+        ui.add_space(2.0);
     }
 }
 
@@ -96,6 +105,7 @@ pub fn show(ui: &mut Ui, plot: &Plot) {
         }
         plot.curves.iter().rev().for_each(|curve| draw(canvas, plot, curve, palette, space.width()));
     });
+    label_dashed(ui, plot, &shown.transform);
     label_marks(ui, plot, &shown.transform);
     ui.painter().galley(pos2(space.left(), shown.transform.frame().bottom() + 2.0), name, palette.weak);
 }
@@ -136,6 +146,22 @@ pub fn draw(canvas: &mut PlotUi<'_>, plot: &Plot, curve: &Curve, palette: &Palet
                 }),
             );
         }
+    }
+}
+
+/// Each above its own curve, and further left than the last, since the curves may be close.
+fn label_dashed(ui: &mut Ui, plot: &Plot, transform: &PlotTransform) {
+    let (palette, frame, mut right) = (Palette::of(ui), *transform.frame(), transform.frame().right());
+    for curve in plot.curves.iter().filter(|curve| curve.style == Style::Dashed && !curve.name.is_empty()) {
+        let places = curve.points.iter().map(|&point| transform.position_from_point(&plot.place(point).into())).filter(|place| place.is_finite());
+        let Some((nearest, end)) = places.clone().min_by(|one, other| (one.x - right).abs().total_cmp(&(other.x - right).abs())).zip(places.last()) else { continue };
+        let text = RichText::new(widgets::shortened(&curve.name, 18)).size(SMALL).color(palette.ink(curve.ink));
+        let size = ui.painter().layout_no_wrap(text.text().to_owned(), theme::regular(SMALL), palette.text).size();
+        let corner = pos2(right.min(end.x).max(frame.left() + size.x), nearest.y.clamp(frame.top() + size.y, frame.bottom().max(frame.top() + size.y)));
+        let place = Align2::RIGHT_BOTTOM.anchor_size(corner, size);
+        ui.painter().rect_filled(place, 2.0, palette.panel.gamma_multiply(0.8));
+        ui.place(place, egui::Label::new(text).extend());
+        right = if place.left() > frame.left() + 50.0 { place.left() - 8.0 } else { frame.right() };
     }
 }
 

@@ -15,6 +15,7 @@ pub enum Command {
     NextPage,
     PreviousPage,
     Present,
+    Pin,
     Restart,
     NewSeed,
     PreviousRun,
@@ -27,7 +28,7 @@ pub enum Command {
     SaveScene,
     SaveModel,
     ExportAll,
-    CopyCommand,
+    CopyLine,
     TypePaths,
     SwitchTheme,
     Quit,
@@ -44,7 +45,7 @@ impl Command {
         Self::StartFrom,
         Self::SaveScene,
         Self::ExportAll,
-        Self::CopyCommand,
+        Self::CopyLine,
         Self::TypePaths,
         Self::PreviousRun,
         Self::Quit,
@@ -56,6 +57,7 @@ impl Command {
         Self::NextPage,
         Self::PreviousPage,
         Self::Present,
+        Self::Pin,
         Self::Restart,
         Self::NewSeed,
         Self::SwitchMethod,
@@ -88,6 +90,12 @@ impl Command {
             ),
             Self::NextPage => ("Next page", plain, Key::PageDown, "Turn to the next page"),
             Self::PreviousPage => ("Previous page", plain, Key::PageUp, "Turn back a page"),
+            Self::Pin => (
+                "Pin this run",
+                plain,
+                Key::P,
+                "Keep the run as it is now, to compare with and to go back to",
+            ),
             Self::Present => {
                 ("Present", plain, Key::F5, "Give the lessons on the whole screen, in large type; or stop")
             }
@@ -144,9 +152,7 @@ impl Command {
                 Key::E,
                 "Write all that this tab shows, in every format, but for the codes",
             ),
-            Self::CopyCommand => {
-                ("Copy the command", control, Key::K, "Copy the command that repeats this run")
-            }
+            Self::CopyLine => ("Copy the command", control, Key::K, "Copy the command that repeats this run"),
             Self::TypePaths => (
                 "Type paths, or browse",
                 control,

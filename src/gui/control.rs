@@ -10,7 +10,7 @@ use super::compare::Edit;
 use super::inspect;
 use super::slider::{mark_limit, paint_slider, unseen};
 use super::theme::{self, Palette};
-use crate::coding::{ETA, K, METHOD, REFIT};
+use crate::coding::{ETA, K, LAMBDA, METHOD, REFIT};
 use crate::data::PATCH;
 use crate::learning::{ATOMS, catalogue};
 use crate::numbers;
@@ -164,6 +164,11 @@ impl Controls<'_> {
 
     fn slider(&self, ui: &mut Ui, spec: &Spec, value: Value) -> (Response, Option<Value>) {
         let unit = self.snapshot.and_then(|snapshot| snapshot.model().preparation.sample_rms).unwrap_or(1.0);
+        let probe = self
+            .snapshot
+            .filter(|_| *spec == LAMBDA.spec && self.owner == Owner::Run)
+            .and_then(|snapshot| snapshot.probe.as_ref());
+        let vanishing = probe.and_then(|probe| probe.vanishing_lambda);
         let [low, high] = match spec.range {
             Range::Count { usual: [low, high], .. } if *spec == K.spec => {
                 [low, high.min(self.settings.get(&ATOMS)).max(2)].map(|end| end as f64)
@@ -175,6 +180,11 @@ impl Controls<'_> {
             }
             Range::Count { usual, .. } => usual.map(|end| end as f64),
             Range::Number { usual, .. } => usual.map(f64::from),
+            // In doublings, so that the scale holds still while the dictionary learns.
+            Range::Amplitude { usual: [low, high] } if let Some(vanishing) = vanishing => {
+                [low * unit, high * unit * (1.1 * vanishing / (high * unit)).log2().ceil().max(0.0).exp2()]
+                    .map(f64::from)
+            }
             Range::Amplitude { usual } => usual.map(|end| f64::from(end * unit)),
             Range::Switch | Range::Choice(_) => unreachable!("these have no slider"),
         };
@@ -199,6 +209,14 @@ impl Controls<'_> {
         paint_slider(ui, &response, place(number), value == Value::Auto);
         if let Some(safe) = safe_step {
             mark_limit(ui, &response, place(safe), &format!("safe up to {}", Value::rounded(safe as f32, 2)));
+        }
+        if let Some(lambda) = vanishing {
+            mark_limit(
+                ui,
+                &response,
+                place(lambda.into()),
+                &format!("all zero above {}", Value::rounded(lambda, 2)),
+            );
         }
         let moved = if matches!(spec.range, Range::Count { .. }) {
             Value::Count(number.round() as usize)

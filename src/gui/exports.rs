@@ -6,6 +6,7 @@ use egui::Ui;
 
 use super::action::{Action, Actions, Errand, Purpose};
 use super::command::Command;
+use super::tune::TuneTab;
 use super::workbench::{Tab, Workbench};
 use super::{App, widgets};
 use crate::experiment::{Export, Stage};
@@ -14,8 +15,9 @@ impl App {
     /// What the tab on show has to give.
     pub(super) fn exports(&self) -> Vec<Export> {
         match self.workbench.stage().zip(self.workbench.snapshot.as_ref()) {
+            None if self.workbench.tab == Tab::Tune => TuneTab::exports(&self.workbench),
             None => Vec::new(),
-            Some((Stage::Train, snapshot)) => self.train.exports(snapshot),
+            Some((Stage::Train, snapshot)) => self.train.exports(snapshot, &self.workbench.pins),
             Some((Stage::Compare, _)) => self.compare.exports(&self.workbench),
             Some((Stage::Inspect | Stage::Plane, _)) => self.inspect.exports(&self.workbench),
         }
@@ -37,7 +39,7 @@ impl App {
             }
         }
         ui.separator();
-        [Command::CopyCommand, Command::ExportAll]
+        [Command::CopyLine, Command::ExportAll]
             .into_iter()
             .for_each(|command| command.menu_item(ui, actions));
     }
@@ -66,6 +68,8 @@ fn title(export: &Export) -> String {
         Export::Settings(_) => "Settings".to_owned(),
         Export::Command(_) => "Command that repeats the run".to_owned(),
         Export::Plot(_, plot) => format!("Plot: {}", widgets::shortened(&plot.title, 40)),
+        Export::Heat(_) => "Heat map".to_owned(),
+        Export::Table(..) => "Table".to_owned(),
         Export::Comparison(_) => "Comparison".to_owned(),
         Export::Result(compared, index) => format!("Result of {}", compared.results[*index].0),
         Export::Scene(_) | Export::Model(_) | Export::Folder(_) => export.naming().0.to_owned(),

@@ -20,6 +20,7 @@ mod slider;
 mod theme;
 mod timeline;
 mod train;
+mod tune;
 mod widgets;
 mod workbench;
 
@@ -35,6 +36,7 @@ use self::compare::{CompareTab, Edit};
 use self::disk::{Autosave, Disk};
 use self::inspect::InspectTab;
 use self::train::TrainTab;
+use self::tune::TuneTab;
 use self::workbench::{Tab, Workbench};
 use crate::experiment::{Export, Opening, repeating_command};
 use crate::{Error, Result};
@@ -71,6 +73,7 @@ pub struct App {
     train: TrainTab,
     compare: CompareTab,
     inspect: InspectTab,
+    tune: TuneTab,
     /// While presenting: the zoom to go back to.
     presenting: Option<f32>,
 }
@@ -87,9 +90,10 @@ impl App {
             train: TrainTab::default(),
             compare: CompareTab::default(),
             inspect: InspectTab::default(),
+            tune: TuneTab::default(),
             presenting: None,
         };
-        if opening.lesson.is_some() {
+        if opening.lesson.is_some() || opening.sweep.is_some() {
             app.workbench.open(opening.plan.clone());
         }
         app.open(opening);
@@ -156,7 +160,7 @@ impl App {
             Command::SaveScene => self.scene().map(Export::Scene).map(save),
             Command::SaveModel => record.map(Export::Model).map(save),
             Command::ExportAll => Some(save(Export::Folder(self.exports()))),
-            Command::CopyCommand => {
+            Command::CopyLine => {
                 let copied = record.map(|record| repeating_command(&record.saved)).map(|line| {
                     line.inspect(|line| self.context.copy_text(line.clone()))
                         .map(|line| format!("Copied: {}", widgets::shortened(&line, 300)))

@@ -9,6 +9,9 @@ use serde_json::{Value as Json, json};
 use super::App;
 use super::action::Action;
 use super::compare::Setup;
+use super::tune;
+use super::tune::pins::{Pin, Pins};
+use super::workbench::Tab;
 use crate::experiment::{Lesson, Opening, Record, Scene};
 use crate::files::{Saved, Source};
 use crate::{Error, Result};
@@ -36,6 +39,10 @@ impl App {
             "study": workbench.study,
             "page": workbench.course.place,
             "own_lesson": workbench.course.own.as_ref().map(Source::file),
+            "pins": workbench.pins.all.iter().map(|pin| (&pin.name, place(Arc::clone(&pin.record)))).collect::<Vec<_>>(),
+            "tuner": workbench.tuner,
+            "sweep": workbench.tuner.results.as_deref(),
+            "tune": self.tune,
             "train": self.train,
             "compare": self.compare,
         });
@@ -43,7 +50,12 @@ impl App {
     }
 
     /// Starts the run, and sets the window up as the scene has it, if there is one.
-    pub(super) fn open(&mut self, Opening { plan, scene, lesson, note }: Opening) {
+    pub(super) fn open(&mut self, Opening { plan, scene, lesson, sweep, note }: Opening) {
+        if let Some(folder) = sweep {
+            return [Action::Show(Tab::Tune), Action::Tune(tune::Edit::Watch(folder))]
+                .into_iter()
+                .for_each(|action| self.workbench.apply(action));
+        }
         if let Some(lesson) = lesson {
             let place = self.workbench.course.add_own(lesson);
             return self.turn_to(Some(place));
@@ -76,6 +88,17 @@ impl App {
         workbench.setup.replace(field::<Setup>(view, "setup")?.unwrap_or_default(), saved);
         (self.train, self.compare) =
             (field(view, "train")?.unwrap_or_default(), field(view, "compare")?.unwrap_or_default());
+        let pins: Vec<(String, usize)> = field(view, "pins")?.unwrap_or_default();
+        workbench.pins = Pins {
+            all: pins
+                .into_iter()
+                .filter_map(|(name, index)| Some(Pin { name, record: run(index)? }))
+                .collect(),
+            deleted: Vec::new(),
+        };
+        workbench.tuner.replace(field(view, "tuner")?.unwrap_or_default());
+        workbench.tuner.results = field(view, "sweep")?.map(Arc::new);
+        self.tune = field(view, "tune")?.unwrap_or_default();
         workbench.wish.goal = field(view, "rewound_to")?;
         workbench.wish.is_slow = field(view, "is_slow")?.unwrap_or_default();
         workbench.wish.wants_baselines = field(view, "wants_baselines")?.unwrap_or_default();

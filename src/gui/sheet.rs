@@ -1,7 +1,7 @@
 //! Drawing atoms and signals: as tiles if they are pictures, and otherwise as curves.
 
-use egui::{Color32, ColorImage, Context, Painter, Rect, Shape, TextureHandle, pos2, vec2};
-use ndarray::ArrayView1;
+use egui::{Color32, ColorImage, Context, Painter, Rect, Shape, TextureHandle, Ui, pos2, vec2};
+use ndarray::{ArrayView1, ArrayView2};
 
 use super::theme::Palette;
 use super::widgets;
@@ -40,6 +40,19 @@ impl Sheet {
     ) -> Self {
         let tiles = layout.map(|shape| Tiles::of(&Vec::from_iter(signals), shape, Some(peak)));
         Self { peak: Some(peak), ..Self::new(context, tiles.as_ref()) }
+    }
+
+    /// All the `signals` that it was made of, in a grid that fills `space`.
+    pub fn paint_all(&self, ui: &Ui, space: Rect, signals: ArrayView2<'_, f32>) {
+        let (columns, pitch) = widgets::roomiest_grid(space, signals.nrows());
+        let corner = space.center_top() - vec2(columns as f32 * pitch / 2.0, 0.0);
+        for (index, signal) in signals.rows().into_iter().enumerate().filter(|_| pitch > 2.0) {
+            let rect = Rect::from_min_size(
+                corner + pitch * vec2((index % columns) as f32, (index / columns) as f32),
+                vec2(pitch - 1.0, pitch - 1.0),
+            );
+            self.paint(ui.painter(), Palette::of(ui), rect, index, signal);
+        }
     }
 
     /// Draws the signal with this `index`.

@@ -9,6 +9,7 @@ mod remembered;
 mod run;
 mod snapshot;
 mod training;
+mod tuning;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -22,6 +23,7 @@ use self::mailbox::Mailbox;
 pub use self::preview::{Pane, Panes, PreviewJob, PreviewWish};
 pub use self::snapshot::Snapshot;
 pub use self::training::{TrainingJob, TrainingWish};
+pub use self::tuning::{Tuned, Tuning, TuningJob};
 use crate::{Cancel, Error, Result};
 
 /// The first answer to a wish may take this long before a newer wish cancels it. Otherwise nothing

@@ -13,6 +13,8 @@ use crate::{Cancel, Error, Result};
 /// Repainting costs a core under software rendering, so reports come no faster than this.
 const BETWEEN_REPORTS: Duration = Duration::from_millis(70);
 
+type Errors = Vec<(Start, f64)>;
+
 pub struct Run {
     pub number: u64,
     pub training: Training,
@@ -22,7 +24,7 @@ pub struct Run {
     coded: Option<CodedBatch>,
     half: Option<HalfStep>,
     /// `None` while they are not wanted. With the settings that they are for, once they are known.
-    baselines: Option<(Option<Settings>, Vec<(Start, f64)>)>,
+    baselines: Option<(Option<Settings>, Errors)>,
     /// The last that were asked for, even if they were refused.
     wished: Settings,
     probe: Option<Arc<Probe>>,

@@ -1,6 +1,6 @@
 //! The commands, run as a user runs them.
 
-use std::process::{Command, Output};
+use std::process::{Command, Output, Stdio};
 
 use atomscope::files::Source;
 use ndarray::{Array2, array};
@@ -25,12 +25,18 @@ impl Desk {
         self.0.path().join(name)
     }
 
-    fn run(&self, line: &str) -> Output {
-        Command::new(env!("CARGO_BIN_EXE_atomscope"))
+    pub fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_atomscope"));
+        command
             .args(line.split_whitespace())
             .current_dir(&self.0)
-            .output()
-            .unwrap()
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        command
+    }
+
+    fn run(&self, line: &str) -> Output {
+        self.command(line).output().unwrap()
     }
 
     pub fn json(&self, line: &str) -> Value {

@@ -1,6 +1,6 @@
 //! What is written out, and that nothing is lost on the way.
 
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::sync::Arc;
 
 use atomscope::Cancel;
@@ -9,6 +9,7 @@ use atomscope::files::figure::{Axis, Curve, Ink, Plot};
 use atomscope::files::{self, Reading, Source};
 use image::AnimationDecoder;
 use ndarray::Axis as ArrayAxis;
+use serde_json::json;
 
 use crate::commands::Desk;
 use crate::support::*;
@@ -22,19 +23,19 @@ fn info_says_what_was_understood() {
     let report = desk.json("info ecg.csv --out read.npy");
     assert!(
         report["kind"] == "table"
-            && report["shape"].to_string() == "[3,1]"
+            && report["shape"] == json!([3, 1])
             && report["warnings"][0].as_str().unwrap().contains("`time`")
     );
     assert_eq!(read_table(&desk.path("read.npy")), ndarray::array![[1.5], [2.0], [0.5]]);
     desk.json(&format!("train scene.png {SMALL} --steps 2 --out model.npz"));
     desk.json("train --resume model.npz --steps 2 --out run.atomscope");
     for (file, kind, shape) in [
-        ("scene.png", "picture", "[40,52]"),
-        ("model.npz", "model", "[30,25]"),
-        ("run.atomscope", "scene", "[30,25]"),
+        ("scene.png", "picture", [40, 52]),
+        ("model.npz", "model", [30, 25]),
+        ("run.atomscope", "scene", [30, 25]),
     ] {
         let report = desk.json(&format!("info {file}"));
-        assert!(report["kind"] == kind && report["shape"].to_string() == shape, "{report}");
+        assert!(report["kind"] == kind && report["shape"] == json!(shape), "{report}");
     }
     desk.assert_refused("info ecg.csv --out ecg.csv", &["never overwritten"]);
 }
@@ -200,12 +201,7 @@ fn killing_the_process_during_a_save_leaves_the_old_file_whole() {
     };
     let was_caught = (0..20).any(|_| {
         std::fs::write(desk.path("kept.atomscope"), &old).unwrap();
-        let mut child = Command::new(env!("CARGO_BIN_EXE_atomscope"))
-            .args(line.split(' '))
-            .current_dir(desk.path(""))
-            .stdout(Stdio::null())
-            .spawn()
-            .unwrap();
+        let mut child = desk.command(line).spawn().unwrap();
         let is_saving = || std::fs::read_dir(desk.path("")).unwrap().flatten().any(is_half_written);
         while !is_saving() && child.try_wait().unwrap().is_none() {}
         child.kill().and_then(|()| child.wait()).unwrap();

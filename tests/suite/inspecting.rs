@@ -76,7 +76,7 @@ fn the_atom_that_a_sentence_names_is_the_one_that_it_describes() {
 
 #[test]
 fn a_very_long_trace_is_cut_but_still_ends_in_the_result() {
-    let trace = traces("method=fsa eta=0.9 iterations=5000 mu=0 k=30 refit=false").remove(0);
+    let trace = traces("method=fsa iterations=5000 mu=0 k=30 refit=false").remove(0);
     assert!(trace.last() == 3001 && trace.steps[3001].event == Event::Skipped(2000));
     assert!(trace.sentence(3000).contains("2,000 more steps"));
 }

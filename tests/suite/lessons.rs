@@ -171,7 +171,7 @@ const CLAIMS: &[Claim] = &[
         vec![scene.found_after(0) as f64, 1.5, 2.5, scene.found_after(20) as f64]
     }),
     ("300 steps have found at least nine in ten", |scene| vec![0.9 * 36.0, scene.found_after(0) as f64]),
-    ("finds all 16 bars", |scene| vec![15.5, scene.found_after(300) as f64]),
+    ("finds all 16 bars", |scene| vec![15.5, scene.found_after(0) as f64]),
     ("leaves less error than cosines, principal components or noise", |scene| {
         let baselines = scene.training.baselines(&Cancel::default()).unwrap();
         assert_eq!(baselines.len(), 3);

@@ -14,5 +14,6 @@ mod restoring;
 mod support;
 mod tables;
 mod training;
+mod tuning;
 #[cfg(feature = "gui")]
 mod window;

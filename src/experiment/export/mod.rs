@@ -8,7 +8,7 @@ use std::sync::Arc;
 pub use self::command::repeating_command;
 use super::{Compared, Curves, Encoding, Record, Scene};
 use crate::error::require;
-use crate::files::figure::{self, Plot};
+use crate::files::figure::{self, HeatMap, Plot};
 use crate::files::{self, SCENE_EXTENSION, Source, TableFormat};
 use crate::learning::{Model, catalogue};
 use crate::{Cancel, Result, numbers};
@@ -38,6 +38,10 @@ pub enum Export {
     Command(Arc<Record>),
     /// Any plot, and a name for its file.
     Plot(String, Plot),
+    /// A sweep's heat map.
+    Heat(HeatMap),
+    /// A name for its file, and rows of text.
+    Table(&'static str, Vec<Vec<String>>),
     /// A comparison's labelled figure.
     Comparison(Compared),
     /// One of a comparison's results.
@@ -89,6 +93,8 @@ impl Export {
             Self::Settings(_) => ("settings", &["toml"]),
             Self::Command(_) => ("command", &["sh"]),
             Self::Plot(name, _) => (name, Plot::EXTENSIONS),
+            Self::Heat(_) => ("heat-map", Plot::EXTENSIONS),
+            Self::Table(name, _) => (name, &["csv"]),
             Self::Comparison(compared) => {
                 ("compare", if compared.is_of_signal() { Plot::EXTENSIONS } else { &["png"] })
             }
@@ -136,6 +142,8 @@ impl Export {
                 files::write_text(path, &format!("{}\n", repeating_command(&record.saved)?))
             }
             Self::Plot(_, plot) => plot.write(path),
+            Self::Heat(map) => map.write(path),
+            Self::Table(_, rows) => files::write_csv(path, rows.clone()),
             Self::Comparison(compared) => compared.write_figure(path),
             Self::Result(compared, index) => compared.write_result(path, *index),
             Self::Folder(exports) => write_folder(path, exports, inputs, cancel),

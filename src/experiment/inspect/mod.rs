@@ -15,6 +15,8 @@ use crate::learning::Model;
 use crate::settings::Settings;
 use crate::{Cancel, Result};
 
+const BLOWN_UP: f64 = 1e20;
+
 /// A coder's steps, with all that it takes to explain them.
 #[derive(Debug, Clone)]
 pub struct Trace {
@@ -67,6 +69,17 @@ impl Trace {
         trace.errors = (0..trace.steps.len())
             .map(|at| trace.left_over(at).iter().map(|&part| f64::from(part).powi(2)).sum())
             .collect();
+        // What follows a blow-up is infinities.
+        if let Some(at) = trace
+            .errors
+            .iter()
+            .position(|&error| error.is_nan() || error > BLOWN_UP * trace.errors[0])
+            .filter(|&at| at > 1)
+        {
+            trace.steps.truncate(at);
+            trace.errors.truncate(at);
+            trace.warnings = vec!["it has diverged, and the steps after this one are not shown".to_owned()];
+        }
         Ok(trace)
     }
 

@@ -8,6 +8,7 @@ use super::Problem;
 use crate::coding::{Coder, K, LAMBDA, MAX_ERROR, METHOD, Method, Remarks};
 use crate::data::{self, Mask, PatchShape, Picture, Position};
 use crate::error::require;
+use crate::experiment::tune::lambda_for;
 use crate::learning::Model;
 use crate::linalg;
 use crate::model::Dictionary;
@@ -199,26 +200,16 @@ impl PatchCoder {
             .unwrap_or(1) as f32;
         let mut patches = self.shape.cut(&self.problem.planes(self.shape.channels)[0], positions);
         self.model.preparation.apply(&mut patches);
-        let (mut coder, mut lambda) =
-            (self.clone(), Coder::auto_lambda(data::root_mean_square(patches.view())));
-        let (mut too_dense, mut too_sparse, least) = (0.0, f32::INFINITY, 1e-3 * lambda);
-        for _ in 0..12 {
-            coder.settings = coder.settings.with(&LAMBDA, lambda)?;
-            let ratio =
-                coder.code(positions, cancel)?.nonzeros.iter().sum::<f32>() / positions.len() as f32 / k;
-            if (ratio - 1.0).abs() < 0.01 || (ratio < 1.0 && lambda <= least) {
-                break;
-            }
-            *(if ratio > 1.0 { &mut too_dense } else { &mut too_sparse }) = lambda;
-            // Non-zeros fall roughly as 1/λ; where that guess leaves the bracket, halve it.
-            let guess = (lambda * ratio.clamp(0.1, 10.0)).max(least);
-            lambda = if too_dense < guess && guess < too_sparse {
-                guess
-            } else {
-                too_dense.sqrt() * too_sparse.sqrt()
-            };
-        }
-        Ok(coder)
+        let with = |lambda: f32| {
+            Ok::<_, crate::Error>(Self {
+                settings: self.settings.clone().with(&LAMBDA, lambda)?,
+                ..self.clone()
+            })
+        };
+        let nonzeros = |lambda| {
+            Ok(with(lambda)?.code(positions, cancel)?.nonzeros.iter().sum::<f32>() / positions.len() as f32)
+        };
+        with(lambda_for(k, Coder::auto_lambda(data::root_mean_square(patches.view())), nonzeros)?)
     }
 
     /// The mean non-zeros and the mean squared error of a sample, for some patches coded with `k`

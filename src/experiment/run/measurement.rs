@@ -3,7 +3,9 @@
 
 use std::sync::Arc;
 
-use crate::coding::{Method, Remarks, Score, Violations};
+use ndarray::ArrayView2;
+
+use crate::coding::{LAMBDA, Method, Remarks, Score, Violations, WARM_START};
 use crate::data::Recovery;
 use crate::learning::Trainer;
 use crate::model::{Codes, Dictionary};
@@ -38,7 +40,9 @@ pub struct Probe {
     pub measurement: Measurement,
     /// How the coding went.
     pub remarks: Remarks,
-    /// The same in sentences.
+    /// For an L1 method: the λ above which the code of every measured signal is zero.
+    pub vanishing_lambda: Option<f32>,
+    /// The remarks in sentences.
     pub warnings: Vec<String>,
     dictionary: Arc<Dictionary>,
     codes: Codes,
@@ -51,6 +55,12 @@ pub struct AtomDetail {
     pub twin: Option<(usize, f32)>,
     /// The rows of the training signals that give it the largest coefficients, largest first, with those.
     pub users: Vec<(usize, f32)>,
+}
+
+/// At a λ that no pull can reach, the coder says what the largest pull was.
+fn vanishing_lambda(trainer: &Trainer, signals: ArrayView2<'_, f32>) -> Result<f32> {
+    let settings = trainer.model().settings.clone().with(&LAMBDA, f32::MAX)?.with(&WARM_START, false)?;
+    Ok(trainer.model().coder(&settings, || Ok(1.0))?.encode(signals)?.remarks.largest_useful_lambda)
 }
 
 impl Probe {
@@ -81,6 +91,11 @@ impl Probe {
         Ok(Self {
             measurement,
             remarks: coded.remarks,
+            vanishing_lambda: coder
+                .method()
+                .is_l1()
+                .then(|| vanishing_lambda(trainer, signals))
+                .transpose()?,
             warnings: coder.warnings(&coded.remarks),
             dictionary: Arc::clone(&trainer.model().dictionary),
             codes: coded.codes,

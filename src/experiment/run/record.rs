@@ -23,6 +23,13 @@ pub struct Record {
     pub past: Past,
 }
 
+impl Record {
+    /// The same with its curves, but with no moments to go back to, which take the memory.
+    pub fn without_moments(&self) -> Self {
+        Self { saved: self.saved.clone(), past: Past { reel: Reel::default(), ..self.past.clone() } }
+    }
+}
+
 impl From<Saved> for Record {
     fn from(saved: Saved) -> Self {
         Self { saved, past: Past::default() }

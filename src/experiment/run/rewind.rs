@@ -53,8 +53,11 @@ impl Training {
         let Origin::Resumed(record) = &plan.origin else { return None };
         let Record { saved, past } = &**record;
         let is_same = Arc::ptr_eq(&saved.model.preparation, &self.trainer.model().preparation)
-            && plan.sources == saved.sources;
-        let is_same = is_same && saved.lineage.digest == self.lineage.digest;
+            && plan.sources.iter().eq(self.loaded.sources.iter().map(|(source, _)| source));
+        // A dictionary on other data than its own has had that read for it alone.
+        let is_same = is_same
+            && (saved.lineage.digest == self.lineage.digest
+                || Arc::ptr_eq(&saved.model.dictionary, &self.trainer.model().dictionary));
         let trainer = is_same.then(|| {
             Trainer::resume(saved.model.clone(), saved.progress.clone(), Arc::clone(self.trainer.data()))
         })?;
@@ -62,7 +65,8 @@ impl Training {
             trainer: trainer.ok()?,
             loaded: Arc::clone(&self.loaded),
             past: past.clone(),
-            lineage: saved.lineage.clone(),
+            lineage: if saved.lineage.digest == self.lineage.digest { &saved.lineage } else { &self.lineage }
+                .clone(),
         })
     }
 }

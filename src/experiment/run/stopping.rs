@@ -15,7 +15,8 @@ const FIRST_CHECK: usize = 20_000;
 const MOST_CHECKS: usize = 30;
 
 /// How long to train.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Limit {
     /// This many more steps.
     Steps(usize),

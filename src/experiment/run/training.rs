@@ -84,6 +84,28 @@ impl Training {
         Ok(training)
     }
 
+    /// Another run on the same data.
+    pub(crate) fn with_trainer(&self, trainer: Trainer) -> Self {
+        Self {
+            trainer,
+            loaded: Arc::clone(&self.loaded),
+            past: Past::default(),
+            lineage: self.lineage.clone(),
+        }
+    }
+
+    /// Checksums of its data, and of its atoms unless it drew those itself.
+    pub(crate) fn fingerprint(&self) -> [u32; 2] {
+        let (atoms, mut sum) = (self.trainer.model().dictionary.atoms(), flate2::Crc::new());
+        if self.lineage.first_atoms.is_some()
+            || self.lineage.has_changed_data
+            || self.trainer.progress().steps > 0
+        {
+            sum.update(bytemuck::cast_slice(atoms.to_slice().expect("stored by rows")));
+        }
+        [self.lineage.digest.unwrap_or_default(), sum.sum()]
+    }
+
     /// Changes the settings in mid-run, and marks the curves. On failure nothing changes.
     pub fn steer(&mut self, new: &Settings) -> Result<()> {
         let (old, trainer) = (self.trainer.model().settings.clone(), &mut self.trainer);

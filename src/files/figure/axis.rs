@@ -35,6 +35,8 @@ pub struct Axis {
     pub scale: Scale,
     /// Its ends, for an axis of whole numbers such as steps. Otherwise they are round numbers that fit.
     pub counts: Option<[usize; 2]>,
+    /// What the whole numbers from 0 stand for, if they stand for names.
+    pub names: Vec<String>,
 }
 
 /// An axis fitted to its values.
@@ -49,16 +51,31 @@ pub struct Ticks {
 impl Axis {
     /// One that fits its values.
     pub fn new(name: impl Into<String>, scale: Scale) -> Self {
-        Self { name: name.into(), scale, counts: None }
+        Self { name: name.into(), scale, ..Self::default() }
     }
 
     /// One of whole numbers, between these ends.
     pub fn counting(name: impl Into<String>, first: usize, last: usize) -> Self {
-        Self { name: name.into(), scale: Scale::Linear, counts: Some([first, last.max(first + 1)]) }
+        Self { name: name.into(), counts: Some([first, last.max(first + 1)]), ..Self::default() }
+    }
+
+    /// One with a place for each of these.
+    pub fn naming(name: impl Into<String>, names: Vec<String>) -> Self {
+        Self { name: name.into(), names, ..Self::default() }
+    }
+
+    pub(super) fn spelled(&self, value: f64) -> String {
+        self.names.get(value as usize).cloned().unwrap_or_else(|| value.to_string())
     }
 
     /// Ends that hold all of `values`, with about `wanted` ticks.
     pub fn fit(&self, values: impl Iterator<Item = f64>, wanted: f64) -> Ticks {
+        if !self.names.is_empty() {
+            return Ticks {
+                ends: [-0.5, self.names.len() as f64 - 0.5],
+                marks: (0..).map(f64::from).zip(self.names.clone()).collect(),
+            };
+        }
         let (ends, step) = match self.counts {
             Some([first, last]) => {
                 ([first as f64, last as f64], round_step((last - first) as f64 / wanted).max(1.0))
@@ -98,7 +115,8 @@ impl Axis {
         };
         // The ticks at 2 and 5 lie this far outside the thirds that they stand for.
         let slack = if self.scale == Scale::Logarithmic && step < 1.0 { 0.035 } else { 0.0 };
-        ([(low / step).floor() * step - slack, ((high / step).floor() + 1.0) * step + slack], step)
+        let first = (low / step).floor();
+        ([first * step - slack, (high / step - 1e-9).ceil().max(first + 1.0) * step + slack], step)
     }
 }
 

@@ -6,7 +6,6 @@ use std::path::Path;
 use super::drawing::{Drawing, Point};
 use super::{Axis, Ink, Ticks};
 use crate::Result;
-use crate::files::table::write_records;
 
 const SIZE: [usize; 2] = [640, 400];
 const TEXT: f64 = 13.0;
@@ -102,6 +101,16 @@ impl Plot {
         [0, 1].map(|axis| self.axes[axis].fit(points.clone().map(|point| point[axis]), wanted[axis]))
     }
 
+    /// Adds one curve of another run's plot, dashed and under its `name`.
+    pub fn overlay(&mut self, curve: &Curve, name: &str, ink: Ink) {
+        if let (Some([first, last]), [[start, _], .., [end, _]]) =
+            (&mut self.axes[0].counts, &curve.points[..])
+        {
+            (*first, *last) = ((*first).min(*start as usize), (*last).max(*end as usize));
+        }
+        self.curves.push(Curve::new(name, ink, curve.points.clone()).styled(Style::Dashed));
+    }
+
     /// Where a point goes, on the two scales.
     pub fn place(&self, point: [f64; 2]) -> [f64; 2] {
         [0, 1].map(|axis| self.axes[axis].scale.place(point[axis]))
@@ -118,20 +127,23 @@ impl Plot {
 
     /// A row a point.
     fn write_numbers(&self, path: &Path) -> Result<()> {
-        let has_band = self.curves.iter().any(|curve| !curve.band.is_empty());
-        let header = ["curve", &self.axes[0].name, &self.axes[1].name, "low", "high"];
+        let width = if self.curves.iter().any(|curve| !curve.band.is_empty()) { 5 } else { 3 };
+        let header =
+            ["curve", &self.axes[0].name, &self.axes[1].name, "low", "high"].map(str::to_owned).to_vec();
         let rows = self.curves.iter().flat_map(|curve| {
             let band = |x: f64| {
                 curve
                     .band
                     .iter()
                     .find(|[at, ..]| *at == x)
-                    .map_or([f64::NAN; 2], |&[_, low, high]| [low, high])
+                    .map_or(Default::default(), |&[_, low, high]| [low, high].map(|end| end.to_string()))
             };
             let points = curve.points.iter().filter(|[_, y]| !y.is_nan());
-            points.map(move |&[x, y]| (curve.name.as_str(), [[x, y], band(x)].concat()))
+            points.map(move |&[x, y]| {
+                [&[curve.name.clone(), self.axes[0].spelled(x), y.to_string()][..], &band(x)].concat()
+            })
         });
-        write_records(path, &header[..if has_band { 5 } else { 3 }], rows)
+        crate::files::write_csv(path, [header].into_iter().chain(rows).map(|row| row[..width].to_vec()))
     }
 
     fn drawing(&self) -> Drawing {

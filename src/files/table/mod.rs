@@ -10,8 +10,7 @@ use std::path::Path;
 use ndarray::{Array2, ArrayD, Axis, s};
 
 pub(super) use self::arrays::Stored;
-pub use self::write::TableFormat;
-pub(super) use self::write::write_records;
+pub use self::write::{TableFormat, write_csv};
 use super::input::Bytes;
 use super::npz::Archive;
 use super::{Reading, Source, extension, mat, npy};

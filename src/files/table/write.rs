@@ -103,25 +103,15 @@ fn write_sparse(out: impl Write + Seek, codes: &Codes) -> io::Result<()> {
     archive.finish().map(drop)
 }
 
-/// Writes a CSV whose rows are a name and some numbers, as many as the `header` has room for.
-pub fn write_records<'a>(
-    path: &Path,
-    header: &[&str],
-    rows: impl Iterator<Item = (&'a str, Vec<f64>)>,
-) -> Result<()> {
+/// Writes a table of text. A cell that a spreadsheet would run as a formula gets a leading `'`.
+pub fn write_csv(path: &Path, rows: impl IntoIterator<Item = Vec<String>>) -> Result<()> {
+    let inert = |cell: String| {
+        let is_formula = cell.trim_start().starts_with(['=', '+', '-', '@']) && cell.parse::<f64>().is_err();
+        if is_formula { format!("'{cell}") } else { cell }
+    };
     atomic::write(path, |out| {
         let mut writer = csv::Writer::from_writer(out);
-        writer.write_record(header.iter().map(|name| inert(name)))?;
-        for (name, numbers) in rows {
-            let numbers =
-                numbers.iter().map(|number| if number.is_nan() { String::new() } else { number.to_string() });
-            writer.write_record([inert(name)].into_iter().chain(numbers).take(header.len()))?;
-        }
+        rows.into_iter().try_for_each(|row| writer.write_record(row.into_iter().map(inert)))?;
         writer.flush()
     })
-}
-
-/// A spreadsheet would run a cell that begins with one of these as a formula.
-fn inert(text: &str) -> String {
-    format!("{}{text}", if text.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" })
 }

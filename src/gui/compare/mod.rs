@@ -23,7 +23,7 @@ use super::action::{Action, Actions};
 use super::chart;
 use super::theme::Palette;
 use super::widgets::{self, GAP};
-use super::workbench::Workbench;
+use super::workbench::{Tab, Workbench};
 use crate::coding::K;
 use crate::data::{BRUSH, Picture};
 use crate::experiment::{Compared, Export, Problem, Spot};
@@ -122,7 +122,10 @@ impl CompareTab {
             self.toolbar(ui);
         }
         let mut stage = ui.available_rect_before_wrap();
-        if problem.truth.is_some() && stage.height() > 560.0 && (self.view == View::SideBySide || is_signal) {
+        if problem.truth.is_some()
+            && workbench.tab != Tab::Lessons
+            && (self.view == View::SideBySide || is_signal)
+        {
             let below = stage.with_min_y(stage.bottom() - (0.24 * stage.height()).max(130.0));
             let has_k = workbench.setup.equal_sparsity && !scene.problem.is_damaged();
             curves(ui, below, &scene, has_k.then(|| workbench.settings().get(&K)));

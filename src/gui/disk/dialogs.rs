@@ -46,7 +46,7 @@ pub fn pick(purpose: Purpose) -> Option<Errand> {
     let picked = match &purpose {
         Purpose::Open | Purpose::Compare => filtered(
             "Data, models, scenes and lessons",
-            &[PICTURE_EXTENSIONS, TABLE_EXTENSIONS, &[SCENE_EXTENSION, "toml"]],
+            &[PICTURE_EXTENSIONS, TABLE_EXTENSIONS, &[SCENE_EXTENSION, "toml", "json"]],
         )
         .pick_files(),
         Purpose::Mask => filtered("Pictures", &[PICTURE_EXTENSIONS]).pick_file().map(|path| vec![path]),

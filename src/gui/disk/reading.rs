@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::Result;
-use crate::experiment::{Opening, Scene};
+use crate::experiment::{Opening, Scene, SweepFolder};
 use crate::files::{self, Input, Reading, Source};
 use crate::gui::action::{Action, Errand, Purpose};
 use crate::gui::compare::Edit;
@@ -16,7 +16,9 @@ pub fn read(purpose: Purpose, paths: &[PathBuf], settings: &Settings) -> Result<
         _ => (None, Some(Source::named(&paths[0], &Reading::default())?)),
     };
     let sources = opening.as_ref().map_or(Vec::from_iter(source), |opening| opening.plan.sources.clone());
-    let is_data = !paths.iter().any(|path| Scene::is_at(path) || files::extension(path) == "toml");
+    let is_data = !paths.iter().any(|path| {
+        Scene::is_at(path) || files::extension(path) == "toml" || SweepFolder::at(path).is_some()
+    });
     if is_data && sources[0].is_table() && !matches!(purpose, Purpose::Mask) {
         return Ok(Action::Disk(Errand::Preview(purpose, sources)));
     }

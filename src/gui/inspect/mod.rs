@@ -27,12 +27,15 @@ const WHOLE_PLAY: Duration = Duration::from_secs(14);
 const SLOWEST_STEP: Duration = Duration::from_millis(900);
 const FASTEST_FRAME: Duration = Duration::from_millis(80);
 
+/// A sentence about a step, and its pictures.
+type Explanation = (String, Vec<Plot>);
+
 #[derive(Default)]
 pub struct InspectTab {
     picker: Picker,
     plane: PlaneView,
-    /// Each trace's sentence and pictures, with the inspection and the step that they are of.
-    shown: Option<((u64, usize), Vec<(String, Vec<Plot>)>)>,
+    /// One for each trace, with the inspection and the step that they are of.
+    shown: Option<((u64, usize), Vec<Explanation>)>,
     last_move: Option<Instant>,
 }
 
@@ -84,7 +87,7 @@ impl InspectTab {
         }
         self.play(ui, study, inspection, actions);
         let whole = ui.available_rect_before_wrap();
-        let is_roomy = whole.height() > 600.0;
+        let is_roomy = whole.height() > 440.0 + 160.0 * traces.len() as f32;
         let height = if is_roomy && traces.len() == 1 { 156.0 } else { 122.0 };
         let (mut sums, rest) =
             whole.split_top_bottom_at_y(whole.top() + (height + GAP) * traces.len() as f32);
@@ -125,7 +128,7 @@ impl InspectTab {
         {
             widgets::card(ui, rect, ("step", index), |ui| {
                 let (palette, space) = (Palette::of(ui), ui.max_rect());
-                let lines = if space.width() > 900.0 {
+                let lines = if space.width() > 1000.0 {
                     1.0
                 } else if space.width() > 520.0 {
                     2.0

@@ -82,7 +82,7 @@ fn handle(ui: &Ui, canvas: &Canvas, at: Vec2, name: &str, ink: Ink) -> Option<Ve
 
 fn signal_plane(ui: &mut Ui, plane: &mut Plane, solution: &PlaneSolution) {
     widgets::header(ui, None, "The signal and its atoms", |ui| drop(widgets::aside(ui, "drag them")));
-    let canvas = Canvas::new(ui, ui.available_rect_before_wrap(), REACH, Vec2::ZERO);
+    let canvas = Canvas::new(ui, ui.available_rect_before_wrap(), 0.7 * REACH, vec2(0.45, 0.3));
     let atoms = plane.angles.map(|angle| Vec2::angled(angle.to_radians()));
     let (first, signal) = (solution.best[0] * atoms[0], Vec2::from(plane.signal));
     let rebuilt = first + solution.best[1] * atoms[1];
@@ -91,7 +91,7 @@ fn signal_plane(ui: &mut Ui, plane: &mut Plane, solution: &PlaneSolution) {
     atoms.iter().for_each(|&atom| canvas.line([Vec2::ZERO, atom], 1.5, Ink::Purple));
     canvas.line([Vec2::ZERO, first, rebuilt], 3.0, Ink::Blue);
     canvas.dot(rebuilt, 5.0, Ink::Blue);
-    canvas.label(rebuilt, Align2::LEFT_TOP, "Dz", Ink::Blue);
+    canvas.label(rebuilt, Align2::RIGHT_TOP, "Dz", Ink::Blue);
     for (index, name) in ["atom 1", "atom 2"].into_iter().enumerate() {
         if let Some(point) = handle(ui, &canvas, atoms[index], name, Ink::Purple) {
             plane.angles[index] = point.angle().to_degrees().round();
@@ -114,7 +114,7 @@ fn code_plane(ui: &mut Ui, plane: &mut Plane, solution: &PlaneSolution) {
             chart::legend(ui, &paths(solution))
         });
     });
-    let canvas = Canvas::new(ui, ui.available_rect_before_wrap(), REACH, vec2(0.4, 0.1));
+    let canvas = Canvas::new(ui, ui.available_rect_before_wrap(), 0.75 * REACH, vec2(0.5, 0.1));
     let points = |points: &[[f32; 2]]| points.iter().copied().map(Vec2::from).collect::<Vec<_>>();
     let closed = |list: &[[f32; 2]]| [points(list), points(&list[..list.len().min(1)])].concat();
     canvas.name_axes(["z₁", "z₂"]);
@@ -140,7 +140,7 @@ fn code_plane(ui: &mut Ui, plane: &mut Plane, solution: &PlaneSolution) {
         points(path).into_iter().for_each(|point| canvas.dot(point, 1.5 + width / 2.0, Ink::Of(*method)));
     }
     canvas.dot(solution.best.into(), 7.0, Ink::Blue);
-    canvas.label(solution.best.into(), Align2::CENTER_TOP, "best in the set", Ink::Blue);
+    canvas.label(solution.best.into(), Align2::LEFT_TOP, "best in the set", Ink::Blue);
     if let Some(code) =
         solution.exact.and_then(|exact| handle(ui, &canvas, exact.into(), "exact fit", Ink::Green))
     {

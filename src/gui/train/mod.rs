@@ -14,6 +14,7 @@ use super::action::{Action, Actions};
 use super::glimpse::Strip;
 use super::sheet::Sheet;
 use super::theme::Palette;
+use super::tune::pins::Pins;
 use super::widgets::{self, GAP};
 use super::workbench::Workbench;
 use crate::Error;
@@ -43,18 +44,17 @@ impl TrainTab {
         sidebar::show(ui, &self.strip.1, workbench, actions);
     }
 
-    /// The plots are of the whole run, with the violations and the baselines as they are shown.
-    pub fn exports(&self, snapshot: &Snapshot) -> Vec<Export> {
-        let as_shown = |export| match (export, Curves::of(&snapshot.record.past.history, f64::INFINITY)) {
-            (Export::Plot(name, _), Some(curves)) if name == "optimality" => {
-                Export::Plot(name, curves.optimality(self.counts_violations))
-            }
-            (Export::Plot(name, _), Some(curves)) if name == "held-out-error" => {
-                Export::Plot(name, curves.held_out_error(&snapshot.baselines))
-            }
-            (other, _) => other,
-        };
-        Export::of_run(&snapshot.record).into_iter().map(as_shown).collect()
+    /// The plots are as they are shown, but of the whole run.
+    pub fn exports(&self, snapshot: &Snapshot, pins: &Pins) -> Vec<Export> {
+        let mut exports = Export::of_run(&snapshot.record);
+        if let Some(curves) = Curves::of(&snapshot.record.past.history, f64::INFINITY) {
+            exports.retain(|export| !matches!(export, Export::Plot(..)));
+            exports.extend(
+                plots::Sources { curves, baselines: &snapshot.baselines, pins }
+                    .exports(self.counts_violations),
+            );
+        }
+        exports
     }
 
     pub fn show(&mut self, ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
@@ -85,9 +85,18 @@ impl TrainTab {
             widgets::card(ui, card, "planted", |ui| planted_atoms(ui, planted, snapshot));
             beside.min.y = card.bottom() + GAP;
         }
-        let seconds = if workbench.shows_whole_run { f64::INFINITY } else { RECENT_SECONDS };
+        let seconds = if workbench.shows_whole_run || !workbench.pins.all.is_empty() {
+            f64::INFINITY
+        } else {
+            RECENT_SECONDS
+        };
         if let Some(curves) = Curves::of(&snapshot.record.past.history, seconds) {
-            plots::show(ui, beside, &curves, &snapshot.baselines, &mut self.counts_violations);
+            plots::show(
+                ui,
+                beside,
+                &plots::Sources { curves, baselines: &snapshot.baselines, pins: &workbench.pins },
+                &mut self.counts_violations,
+            );
         }
     }
 }

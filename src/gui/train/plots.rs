@@ -2,8 +2,10 @@
 
 use egui::{Rect, Ui};
 
-use crate::experiment::{Curves, Measurement};
+use crate::experiment::{Curves, Export, Measurement};
 use crate::files::figure::Plot;
+use crate::gui::tune::pin_ink;
+use crate::gui::tune::pins::Pins;
 use crate::gui::{chart, widgets};
 use crate::learning::Start;
 use crate::numbers;
@@ -20,9 +22,60 @@ enum Kind {
     HeldOut,
 }
 
-/// `counts` is whether the violations are counted, rather than the largest shown.
-pub fn show(ui: &mut Ui, rect: Rect, curves: &Curves<'_>, baselines: &[(Start, f64)], counts: &mut bool) {
+/// What the plots are made from.
+pub struct Sources<'a> {
+    pub curves: Curves<'a>,
+    pub baselines: &'a [(Start, f64)],
+    pub pins: &'a Pins,
+}
+
+impl Sources<'_> {
+    /// `counts` is whether the violations are counted, rather than the largest shown.
+    fn plot(&self, kind: Kind, counts: bool) -> Plot {
+        let of = |curves: &Curves<'_>, baselines| match kind {
+            Kind::Recovery => curves.recovery(),
+            Kind::Objective => curves.objective(),
+            Kind::Sparsity => curves.sparsity(),
+            Kind::Optimality => curves.optimality(counts),
+            Kind::HeldOut => curves.held_out_error(baselines),
+        };
+        let mut plot = of(&self.curves, self.baselines);
+        for (index, pin) in self.pins.all.iter().enumerate() {
+            let Some(pinned) =
+                Curves::of(&pin.record.past.history, f64::INFINITY).map(|curves| of(&curves, &[]))
+            else {
+                continue;
+            };
+            // Another kind of method measures something else there.
+            let main = if kind == Kind::Optimality {
+                pinned.curves.last().filter(|_| pinned.title == plot.title)
+            } else {
+                pinned.curves.first()
+            };
+            main.into_iter().for_each(|curve| plot.overlay(curve, &pin.name, pin_ink(index)));
+        }
+        plot
+    }
+
+    pub fn exports(&self, counts: bool) -> impl Iterator<Item = Export> {
+        use Kind::*;
+        let kinds = [
+            (Objective, "objective"),
+            (Sparsity, "sparsity"),
+            (Optimality, "optimality"),
+            (HeldOut, "held-out-error"),
+            (Recovery, "recovery"),
+        ];
+        let plots = kinds.into_iter().map(move |(kind, name)| (name, self.plot(kind, counts)));
+        plots
+            .filter(|(_, plot)| !plot.curves.is_empty())
+            .map(|(name, plot)| Export::Plot(name.to_owned(), plot))
+    }
+}
+
+pub fn show(ui: &mut Ui, rect: Rect, sources: &Sources<'_>, counts: &mut bool) {
     use Kind::*;
+    let Sources { curves, baselines, .. } = sources;
     // Where there is no room for all, the last of these give way.
     let mut kinds = Vec::from_iter(curves.now.recovery.map(|_| Recovery));
     kinds.extend(if baselines.is_empty() {
@@ -33,13 +86,7 @@ pub fn show(ui: &mut Ui, rect: Rect, curves: &Curves<'_>, baselines: &[(Start, f
     kinds.truncate(((rect.height() + widgets::GAP) / (LEAST_HEIGHT + widgets::GAP)) as usize);
     kinds.sort();
     for (index, (rect, &kind)) in widgets::rows(rect, kinds.len().max(1)).zip(&kinds).enumerate() {
-        let mut plot = match kind {
-            Recovery => curves.recovery(),
-            Objective => curves.objective(),
-            Sparsity => curves.sparsity(),
-            Optimality => curves.optimality(*counts),
-            HeldOut => curves.held_out_error(baselines),
-        };
+        let mut plot = sources.plot(kind, *counts);
         // The first plot's labels serve for all.
         plot.marks.iter_mut().filter(|_| index > 0).for_each(|(_, label)| label.clear());
         widgets::card(ui, rect, kind, |ui| {
@@ -75,7 +122,12 @@ fn heading(ui: &mut Ui, kind: Kind, plot: &Plot, now: &Measurement, counts: &mut
 
 /// Only an L1 method has violations to count.
 fn optimality(ui: &mut Ui, plot: &Plot, counts: Option<&mut bool>) {
-    let left = plot.curves.last().and_then(|after| after.points.last()).map_or(0.0, |[_, size]| *size);
+    let left = plot
+        .curves
+        .iter()
+        .find(|curve| curve.name == "after")
+        .and_then(|after| after.points.last())
+        .map_or(0.0, |[_, size]| *size);
     let headline = widgets::headline(ui, numbers::figure(left));
     let Some(counts) = counts else {
         headline.on_hover_text("A fixed-k code has no KKT conditions. This is near zero when it is the least-squares fit on its atoms.");

@@ -10,6 +10,8 @@ use super::action::Action;
 use super::compare::Setup;
 use super::inspect::Study;
 use super::lessons::Course;
+use super::tune::pins::Pins;
+use super::tune::{Activity, Tuner};
 use crate::Result;
 use crate::coding::{METHOD, Method};
 use crate::data::PATCH;
@@ -19,7 +21,7 @@ use crate::learning::catalogue;
 use crate::settings::{Settings, Spec, Typed, Value, choices};
 use crate::worker::{
     Inspection, InspectionJob, News, Panes, PreviewJob, RightOfWay, Snapshot, TrainingJob, TrainingWish,
-    Worker,
+    TuningJob, Worker,
 };
 
 choices! {
@@ -31,6 +33,8 @@ choices! {
         Compare = "compare",
         /// Step through a coder.
         Inspect = "inspect",
+        /// Sweep, search, and compare pinned runs.
+        Tune = "tune",
         /// Pages of text beside any of those.
         Lessons = "lessons",
     }
@@ -57,6 +61,8 @@ pub struct Workbench {
     pub panes: Option<Panes>,
     pub study: Study,
     pub inspection: Option<Inspection>,
+    pub tuner: Tuner,
+    pub pins: Pins,
     pub course: Course,
     pub notice: Option<Notice>,
     runs_started: u64,
@@ -64,7 +70,9 @@ pub struct Workbench {
     training: Worker<TrainingJob>,
     preview: Worker<PreviewJob>,
     inspector: Worker<InspectionJob>,
-    /// Whether the run was last told to wait, so that a dictionary holds still under inspection.
+    tuning: Worker<TuningJob>,
+    /// Whether the run was last told to wait, so that a dictionary holds still under inspection
+    /// and a sweep has the cores to itself.
     is_held: bool,
 }
 
@@ -85,6 +93,8 @@ impl Workbench {
             panes: None,
             study: Study::default(),
             inspection: None,
+            tuner: Tuner::default(),
+            pins: Pins::default(),
             course: Course::default(),
             is_held: false,
             notice: None,
@@ -92,6 +102,7 @@ impl Workbench {
             is_wish_new: false,
             training: Worker::spawn(TrainingJob::new(Arc::clone(&right_of_way)), wake(context.clone()))?,
             preview: Worker::spawn(PreviewJob::new(right_of_way), wake(context.clone()))?,
+            tuning: Worker::spawn(TuningJob::default(), wake(context.clone()))?,
             inspector: Worker::spawn(InspectionJob::default(), wake(context.clone()))?,
         })
     }
@@ -104,12 +115,13 @@ impl Workbench {
             .map_or(&self.wish.plan.settings, |snapshot| &snapshot.model().settings)
     }
 
-    /// What fills the window; `None` is the lessons' contents.
+    /// What fills the window; `None` is the Tune tab, or the lessons' contents.
     pub fn stage(&self) -> Option<Stage> {
         match self.tab {
             Tab::Train => Some(Stage::Train),
             Tab::Compare => Some(Stage::Compare),
             Tab::Inspect => Some(if self.study.shows_plane { Stage::Plane } else { Stage::Inspect }),
+            Tab::Tune => None,
             Tab::Lessons => self.course.page().map(|(_, page)| page.show),
         }
     }
@@ -151,7 +163,8 @@ impl Workbench {
             .snapshot
             .iter()
             .map(|snapshot| &snapshot.record)
-            .chain(self.previous_run.iter().map(|(_, record)| record));
+            .chain(self.previous_run.iter().map(|(_, record)| record))
+            .chain(self.pins.all.iter().map(|pin| &pin.record));
         let sources =
             runs.flat_map(|record| record.saved.sources.iter().chain(&record.saved.lineage.first_atoms));
         sources.chain(self.setup.sources()).filter_map(Source::path).map(PathBuf::from).collect()
@@ -167,7 +180,17 @@ impl Workbench {
         let has_moved = self.training.newest().map(|snapshot| self.take(snapshot)).is_some();
         self.panes = self.preview.newest().or(self.panes.take());
         self.inspection = self.inspector.newest().or(self.inspection.take());
-        for news in self.training.news().into_iter().chain(self.preview.news()).chain(self.inspector.news()) {
+        if let Some(Err(error)) = self.tuning.newest().map(|answer| self.tuner.take(answer)) {
+            self.apply(Action::Report(error));
+        }
+        for news in self
+            .training
+            .news()
+            .into_iter()
+            .chain(self.preview.news())
+            .chain(self.inspector.news())
+            .chain(self.tuning.news())
+        {
             match news {
                 News::Failed(error) => self.apply(Action::Report(error)),
                 News::Refused(run, error) => {
@@ -224,7 +247,9 @@ impl Workbench {
 
     pub fn send_wishes(&mut self) {
         let (stage, settings) = (self.stage(), self.settings().clone());
-        let is_held = matches!(stage, Some(Stage::Inspect | Stage::Plane));
+        let is_timing =
+            self.tab == Tab::Tune || matches!(self.tuner.activity, Activity::Sweeping | Activity::Searching);
+        let is_held = is_timing || matches!(stage, Some(Stage::Inspect | Stage::Plane));
         if std::mem::take(&mut self.is_wish_new) | (std::mem::replace(&mut self.is_held, is_held) != is_held)
         {
             self.training.wish(TrainingWish { playing: self.wish.playing && !is_held, ..self.wish.clone() });
@@ -242,6 +267,10 @@ impl Workbench {
         {
             self.inspector.wish(wish);
         }
+        if let Some(live) = live.filter(|_| self.tab == Tab::Tune) {
+            self.tuner.keep_estimating(live, &settings);
+        }
+        self.tuner.unsent.take().into_iter().for_each(|wish| self.tuning.wish(wish));
     }
 }
 

@@ -45,6 +45,34 @@ impl Workbench {
             Action::Rewind(step) => {
                 (self.wish.goal, self.wish.playing, self.is_wish_new) = (Some(step), false, true)
             }
+            Action::Tune(edit) => {
+                let settings = self.settings().clone();
+                if let Err(error) = self.tuner.edit(edit, self.snapshot.as_ref(), &settings) {
+                    self.apply(Action::Report(error));
+                }
+            }
+            Action::Pins(edit) => self.pins.edit(edit),
+            Action::Restore(index) => {
+                if let Some(record) = self.pins.all.get(index).map(|pin| Arc::clone(&pin.record)) {
+                    self.open(Plan::going_on(record));
+                    self.tab = Tab::Train;
+                }
+            }
+            Action::Adopt(adopted) => {
+                let (old, new) = (
+                    self.settings().clone(),
+                    adopted.get(&METHOD).chosen_in(self.settings()).overlaid(&adopted),
+                );
+                let changed = catalogue::differences(catalogue::in_training(&new, false), &old, &new);
+                let words: Vec<_> =
+                    changed.iter().map(|spec| format!("{} {}", spec.short_name(), new.value(spec))).collect();
+                self.change_settings(new);
+                self.apply(Action::Tell(if words.is_empty() {
+                    "The run has those settings already.".to_owned()
+                } else {
+                    format!("The run now has {}.", words.join(", "))
+                }));
+            }
             Action::Follow(spot) => {
                 self.tab = Tab::Inspect;
                 self.apply(Action::Inspect(inspect::Edit::Spot(spot)));
@@ -97,6 +125,18 @@ impl Workbench {
             Command::SlowMotion => (self.wish.is_slow, self.is_wish_new) = (!self.wish.is_slow, true),
             Command::Baselines => {
                 (self.wish.wants_baselines, self.is_wish_new) = (!self.wish.wants_baselines, true)
+            }
+            Command::Pin => {
+                if let Some(name) = self
+                    .snapshot
+                    .as_ref()
+                    .map(|snapshot| self.pins.add(&snapshot.record).to_owned())
+                    .filter(|_| self.tab != Tab::Tune)
+                {
+                    self.apply(Action::Tell(format!(
+                        "Pinned as {name}. Its curves are dashed, and the Tune tab lists it."
+                    )));
+                }
             }
             Command::Restart => self.restart(self.settings().clone()),
             Command::NewSeed => {

@@ -100,6 +100,14 @@ fn arranged(autosaves: &Path) -> Window {
     window.wait_for("Step 1 · paused");
     window.enter("λ sparsity penalty", "0.5");
     window.wait_for("λ 1.1 → 0.5");
+    window.click("Tune");
+    window.enter("Across", "0.01,0.02");
+    window.enter("Up", "300");
+    window.click("Start");
+    window.wait_for("2 of 2 runs");
+    window.press(Modifiers::NONE, Key::P);
+    window.click("Inspect");
+    window.click("Race two");
     window.click("Compare");
     window.click("Inpaint");
     window.enter("Share dropped at random", "0.25");
@@ -115,6 +123,10 @@ fn assert_arranged(window: &mut Window) {
         window.0.get_by_role_and_label(Role::TextInput, "Share dropped at random").value().unwrap(),
         "0.25"
     );
+    window.click("Tune");
+    ["2 of 2 runs", "Pinned runs · 1"].iter().for_each(|text| window.wait_for(text));
+    window.click("Inspect");
+    window.wait_for("The annealing schedule");
     window.click("Train");
     window.wait_for("λ 1.1 → 0.5");
     window.click("Previous run");

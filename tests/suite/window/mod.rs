@@ -4,6 +4,7 @@ mod compare;
 mod disk;
 mod teaching;
 mod train;
+mod tune;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -102,6 +103,7 @@ impl Window {
     fn enter(&mut self, field: &str, text: &str) {
         self.0.get_by_role_and_label(Role::TextInput, field).focus();
         self.0.run_steps(2);
+        self.press(Modifiers::COMMAND, Key::A);
         self.0.get_by_role_and_label(Role::TextInput, field).type_text(text);
         self.0.step();
         self.0.key_press(Key::Enter);

@@ -1,0 +1,230 @@
+//! `atomscope sweep` and `atomscope find`.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+
+use super::flags::{self, Choices};
+use super::report::{Report, chosen, with_progress};
+use super::{compare, inputs, train};
+use crate::coding::{K, METHOD};
+use crate::data::{PATCH, PatchShape};
+use crate::error::require;
+use crate::experiment::{
+    Export, Goal, Grid, Plan, Preset, Runner, Scene, Search, Status, Sweep, SweepFolder, Varied,
+};
+use crate::files::{Listing, Saved, Source};
+use crate::learning::catalogue;
+use crate::numbers::{duration, plural};
+use crate::{Cancel, Result};
+
+/// results.csv is made afresh from all the runs, so not after each of many quick ones.
+const BETWEEN_TABLES: Duration = Duration::from_secs(2);
+
+fn with_data(command: Command) -> Command {
+    let data = flags::path("data", "DATA", "As for train; with a model as --dict, its own data if none")
+        .num_args(0..);
+    command.args([data, flags::json()]).args(train::learning_flags())
+}
+
+fn shard(text: &str) -> std::result::Result<[usize; 2], &'static str> {
+    let numbers =
+        text.split_once('/').and_then(|(index, count)| Some([index.parse().ok()?, count.parse().ok()?]));
+    numbers.filter(|&[index, count]| (1..=count).contains(&index)).ok_or("give I/N, with I from 1 to N")
+}
+
+pub fn sweep_command() -> Command {
+    let count = |name: &'static str, help: &'static str| {
+        Arg::new(name).long(name).value_name("N").value_parser(value_parser!(u32).range(1..)).help(help)
+    };
+    let vary = "A setting and its values: k=2,4,8, or a range FROM:TO:COUNT, with :log for equal ratios. It may be repeated";
+    with_data(
+        Command::new("sweep")
+            .about("Train or re-code over a grid of settings, and score each on held-out data"),
+    )
+    .args([
+        Arg::new("vary")
+            .long("vary")
+            .value_name("KEY=VALUES")
+            .action(ArgAction::Append)
+            .value_parser(Varied::from_str)
+            .help(vary),
+        flags::path("out", "DIR", "The sweep's folder. Runs that it already has are not redone")
+            .long("out")
+            .required(true),
+        compare::dictionary_flag().help("Only re-code, on this model or table of atoms"),
+        count("seeds", "Repeat each run with this many seeds"),
+        count("signals", "With --dict, how many held-out signals to code; 2,000 by default").requires("dict"),
+        Arg::new("shard")
+            .long("shard")
+            .value_name("I/N")
+            .value_parser(shard)
+            .help("Do only the Ith of every N runs, as one task of a job array"),
+        flags::switch("one-at-a-time", "Vary each setting alone, and not in every combination"),
+        flags::switch("dry-run", "Only say how many runs there are, and about how long they take"),
+    ])
+}
+
+pub fn find_command() -> Command {
+    let what = "lambda: the λ that gives a mean of --k non-zeros. eta: FSA's largest stable step. best: the coder and update that learn best at --k within --seconds";
+    let command = Command::new("find").about("Search for λ, η, or the best way to learn");
+    with_data(
+        command.arg(
+            Arg::new("what")
+                .value_name("WHAT")
+                .required(true)
+                .ignore_case(true)
+                .value_parser(["lambda", "eta", "best"])
+                .help(what),
+        ),
+    )
+    .arg(compare::dictionary_flag().help("The model or table of atoms; if none, one is first learned"))
+}
+
+/// The run that the flags describe. With `--dict` it has that dictionary, and is not to be trained.
+fn plan(flags: &ArgMatches, choices: &Choices) -> Result<Plan> {
+    let sources = Listing::of(&inputs::paths(flags, "data"), &inputs::reading(flags))?.sources;
+    let mut plan = match flags.get_one::<PathBuf>("dict") {
+        None => return train::plan(flags, choices, sources),
+        Some(path) if Scene::is_at(path) => Plan::going_on(Scene::read(path)?.runs.swap_remove(0)),
+        Some(_) => {
+            let mut model = inputs::read_dictionary(flags)?.expect("it is given");
+            let length = model.dictionary.signal_length();
+            let side = PatchShape::square(length)
+                .filter(|_| !sources.first().is_some_and(Source::is_table))
+                .map_or(length, |shape| shape.width);
+            model.settings = choices
+                .over(&model.settings.with(&PATCH, side)?)
+                .only(&catalogue::shape())
+                .with(&METHOD, crate::coding::Method::Smo)?;
+            Plan { sources: Source::default_samples(), ..Plan::going_on(Arc::new(Saved::from(model).into())) }
+        }
+    };
+    catalogue::shape()
+        .into_iter()
+        .try_for_each(|spec| choices.check_matches(spec, plan.settings.value(spec)))?;
+    if !sources.is_empty() {
+        plan.sources = sources;
+    }
+    Ok(plan)
+}
+
+fn grid(flags: &ArgMatches, choices: &Choices, plan: &Plan) -> Result<Grid> {
+    let number = |name| flags.get_one::<u32>(name).map(|&number| number as usize);
+    let mut grid = Grid {
+        settings: choices.over(&plan.settings),
+        varied: flags.get_many("vary").into_iter().flatten().cloned().collect(),
+        is_one_at_a_time: flags.get_flag("one-at-a-time"),
+        seeds: number("seeds").unwrap_or(1),
+        recoded: flags.contains_id("dict").then(|| number("signals").unwrap_or(Grid::USUAL_SIGNALS)),
+        limit: train::limit(flags),
+    };
+    if grid.varied.is_empty()
+        && flags.get_one::<String>("preset").and_then(|name| Preset::named(name)) == Some(Preset::Poster)
+    {
+        let poster = Grid::poster();
+        grid = Grid {
+            settings: poster.settings.clone().overlaid(&grid.settings),
+            limit: grid.limit.or(poster.limit),
+            seeds: grid.seeds,
+            recoded: grid.recoded,
+            ..poster
+        };
+    }
+    if !choices.over(&Default::default()).is_chosen(&METHOD.spec) {
+        grid.choose_method();
+    }
+    grid.check()?;
+    choices
+        .check_all_apply(&[grid.settings_in_use(), catalogue::shape()].concat(), "this sweep's methods")?;
+    Ok(grid)
+}
+
+pub fn sweep(flags: &ArgMatches) -> Result<Report> {
+    let (out, choices) = (flags.get_one::<PathBuf>("out").expect("required"), Choices::read(flags)?);
+    require!(!flags.contains_id("then"), "--then does not act on a sweep: leave it out");
+    let plan = plan(flags, &choices)?;
+    let (sweep, [index, count]) = (
+        Sweep { grid: grid(flags, &choices, &plan)?, plan },
+        flags.get_one("shard").copied().unwrap_or([1_usize, 1]),
+    );
+    let (mut runner, cancel, mut report) = (Runner::default(), Cancel::default(), Report::default());
+    let (base, own) = (runner.base(&sweep, &cancel)?, (index - 1..sweep.grid.runs()).step_by(count));
+    report.add("runs", sweep.grid.runs());
+    if flags.get_flag("dry-run") {
+        report.add("estimated_seconds", runner.estimate(&sweep, &cancel)? * own.len() as f64);
+        return Ok(report);
+    }
+    let mut folder = SweepFolder::join(out, &sweep, &base)?;
+    let left: Vec<_> = own.filter(|run| !folder.results.cells.contains_key(run)).collect();
+    if !left.is_empty() {
+        eprintln!(
+            "atomscope: {} to do, in about {}",
+            plural(left.len(), "run"),
+            duration(runner.estimate(&sweep, &cancel)? * left.len() as f64)
+        );
+    }
+    let (started, mut next_table, mut done) = (Instant::now(), Instant::now(), 0);
+    with_progress("Sweeping", || {
+        let Some(&run) = left.get(done) else { return Ok(1.0) };
+        folder.add(runner.run(&sweep, run, &cancel)?)?;
+        if Instant::now() >= next_table {
+            folder.write_table()?;
+            next_table = Instant::now() + BETWEEN_TABLES;
+        }
+        done += 1;
+        Ok(done as f64 / left.len() as f64)
+    })?;
+    let seconds = started.elapsed().as_secs_f64();
+    folder.write_table()?;
+    let results = &folder.results;
+    if results.cells.len() == sweep.grid.runs() {
+        Export::Folder(results.figures()).write(&out.join("figures"), &[], &cancel)?;
+    }
+    report.add("ran", left.len());
+    report.add("finished", results.cells.len());
+    report.add("failed", results.cells.values().filter(|cell| cell.status != Status::Ok).count());
+    report.add("seconds", seconds);
+    if let Some(best) = results.best() {
+        report.add(
+            "best",
+            chosen(&sweep.grid.settings_of(best.point), sweep.grid.varied.iter().map(|varied| varied.spec)),
+        );
+        report.add("held_out_mse", best.error());
+    }
+    Ok(report)
+}
+
+pub fn find(flags: &ArgMatches) -> Result<Report> {
+    let (choices, cancel, mut report) = (Choices::read(flags)?, Cancel::default(), Report::default());
+    let mut plan = plan(flags, &choices)?;
+    let (k, what) = (
+        choices.over(&plan.settings).get(&K),
+        flags.get_one::<String>("what").expect("required").to_ascii_lowercase(),
+    );
+    let goal = match what.as_str() {
+        "lambda" => Goal::Lambda(k as f32),
+        "eta" => Goal::Eta,
+        _ => Goal::Best(k, flags.get_one("seconds").copied().unwrap_or(10.0)),
+    };
+    require!(
+        what != "best" || !flags.contains_id("dict"),
+        "best learns its own dictionaries: leave out --dict"
+    );
+    plan.settings = choices.over(&plan.settings);
+    let mut training = Runner::default().start(&plan, &cancel)?;
+    if what != "best" && !flags.contains_id("dict") {
+        train::learn(&mut training, flags, crate::experiment::Limit::LevelledOff, &cancel).1?;
+    }
+    let mut search = Search::new(training, goal)?;
+    with_progress("Searching", || search.step(&cancel))?;
+    let found = search.found.expect("the search has ended");
+    chosen(&found.settings, catalogue::all()).into_iter().for_each(|(key, value)| report.add(&key, value));
+    report.add("held_out_mse", found.scores[0]);
+    report.add("mean_nonzeros", found.scores[1]);
+    report.add("summary", found.summary);
+    Ok(report)
+}

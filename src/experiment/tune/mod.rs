@@ -1,0 +1,17 @@
+//! Tuning: sweeps over settings, and searches for one.
+
+mod find;
+mod folder;
+mod plots;
+mod results;
+mod runner;
+mod sweep;
+mod varied;
+
+pub(super) use find::lambda_for;
+pub use find::{Found, Goal, Search};
+pub use folder::SweepFolder;
+pub use results::{Cell, Group, Results, Status};
+pub use runner::Runner;
+pub use sweep::{Grid, Sweep};
+pub use varied::Varied;

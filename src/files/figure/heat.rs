@@ -1,0 +1,134 @@
+//! A grid of values in colour, with labelled rows and columns.
+
+use std::path::Path;
+
+use super::drawing::Drawing;
+use super::{Ink, heat_colour};
+use crate::{Result, files, numbers};
+
+const SIZE: [usize; 2] = [640, 460];
+
+/// One place of a [`HeatMap`].
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct HeatCell {
+    /// Its value, or a word for why it has none.
+    pub value: std::result::Result<f64, &'static str>,
+    /// Whatever tells the caller what it stands for.
+    pub tag: usize,
+}
+
+/// A filled place, ready to draw.
+#[derive(Debug, Clone)]
+pub struct Painted {
+    /// Its column and row.
+    pub place: [usize; 2],
+    /// What it holds.
+    pub cell: HeatCell,
+    /// Red, green and blue.
+    pub colour: [u8; 3],
+    /// Its value, in few letters.
+    pub text: String,
+    /// Whether that needs to be white.
+    pub is_dark: bool,
+}
+
+/// Lower values are brighter.
+#[derive(Debug, Clone, PartialEq)]
+pub struct HeatMap {
+    /// What the values are.
+    pub title: String,
+    /// Across and up: a name, and a label for each place.
+    pub axes: [(String, Vec<String>); 2],
+    cells: Vec<Option<HeatCell>>,
+}
+
+impl HeatMap {
+    /// With every place still empty.
+    pub fn new(title: &str, axes: [(String, Vec<String>); 2]) -> Self {
+        Self { title: title.to_owned(), cells: vec![None; axes[0].1.len() * axes[1].1.len()], axes }
+    }
+
+    /// Fills a place, unless it has a lower value already.
+    pub fn keep_least(&mut self, [column, row]: [usize; 2], cell: HeatCell) {
+        let (place, value) = (&mut self.cells[row * self.axes[0].1.len() + column], |cell: &HeatCell| {
+            cell.value.unwrap_or(f64::INFINITY)
+        });
+        if place.as_ref().is_none_or(|old| value(&cell) < value(old)) {
+            *place = Some(cell);
+        }
+    }
+
+    /// Colours go by rank, so that a few wild values do not flatten the rest.
+    pub fn painted(&self) -> Vec<Painted> {
+        let (mut values, across) =
+            (Vec::from_iter(self.cells.iter().flatten().flat_map(|cell| cell.value)), self.axes[0].1.len());
+        values.sort_by(f64::total_cmp);
+        let paint = |(index, cell): (usize, &Option<HeatCell>)| {
+            let (cell, place) = ((*cell)?, [index % across, index / across]);
+            let share = cell.value.map(|value| {
+                0.95 - 0.8 * values.partition_point(|&other| other < value) as f32
+                    / (values.len().max(2) - 1) as f32
+            });
+            let text = cell.value.map_or_else(str::to_owned, numbers::figure);
+            Some(Painted {
+                place,
+                cell,
+                colour: share.map_or([96, 100, 110], heat_colour),
+                text,
+                is_dark: share.unwrap_or(0.0) < 0.62,
+            })
+        };
+        self.cells.iter().enumerate().filter_map(paint).collect()
+    }
+
+    /// Writes it as SVG, PNG or CSV, as the extension of `path` says.
+    pub fn write(&self, path: &Path) -> Result<()> {
+        let [(across, columns), (up, rows)] = &self.axes;
+        if files::extension(path) == "csv" {
+            let lines = self.painted().into_iter().map(|Painted { place: [column, row], cell, .. }| {
+                vec![
+                    columns[column].clone(),
+                    rows[row].clone(),
+                    cell.value.map_or_else(str::to_owned, |value| value.to_string()),
+                ]
+            });
+            return files::write_csv(
+                path,
+                [[across, up, &self.title].map(String::clone).to_vec()].into_iter().chain(lines),
+            );
+        }
+        let (mut drawing, [width, height]) = (Drawing::new(SIZE), SIZE.map(|side| side as f64));
+        let (left, top, bottom) = (104.0, 42.0, height - 52.0);
+        let pitch = [(width - 20.0 - left) / columns.len() as f64, (bottom - top) / rows.len() as f64];
+        let middle = |[column, row]: [usize; 2]| {
+            [left + (column as f64 + 0.5) * pitch[0], bottom - (row as f64 + 0.5) * pitch[1]]
+        };
+        let centred = |text: &str, [x, y]: [f64; 2], ink| {
+            Drawing::text(text, [x, y + 4.0], 12.0, ink).set("text-anchor", "middle")
+        };
+        drawing.add(Drawing::text(&self.title, [left, 26.0], 16.0, Ink::Text).set("font-weight", 600));
+        for Painted { place, colour: [red, green, blue], text, is_dark, .. } in self.painted() {
+            let [x, y] = middle(place);
+            drawing.rectangle(
+                [x - pitch[0] / 2.0, y - pitch[1] / 2.0],
+                pitch,
+                &format!("#{red:02x}{green:02x}{blue:02x}"),
+            );
+            if pitch[0] > 6.5 * text.len() as f64 && pitch[1] > 13.0 {
+                drawing.add(
+                    centred(&text, [x, y], Ink::Text).set("fill", if is_dark { "white" } else { "black" }),
+                );
+            }
+        }
+        for (column, label) in columns.iter().enumerate().step_by((56.0 / pitch[0]).ceil() as usize) {
+            drawing.add(centred(label, [middle([column, 0])[0], bottom + 14.0], Ink::Grey));
+        }
+        for (row, label) in rows.iter().enumerate().step_by((15.0 / pitch[1]).ceil() as usize) {
+            drawing
+                .add(centred(label, [left - 8.0, middle([0, row])[1]], Ink::Grey).set("text-anchor", "end"));
+        }
+        drawing.add(centred(across, [(left + width - 20.0) / 2.0, height - 16.0], Ink::Text));
+        drawing.add(centred(up, [-(top + bottom) / 2.0, 14.0], Ink::Text).set("transform", "rotate(-90)"));
+        drawing.write(path)
+    }
+}

@@ -1,0 +1,166 @@
+//! The Tune tab: sweeps and searches, and the runs that have been pinned.
+
+mod heat;
+pub mod pins;
+mod runs;
+mod sidebar;
+mod tuner;
+
+use std::sync::Arc;
+
+use egui::{Rect, Ui};
+
+use self::runs::RunsView;
+pub use self::runs::ink as pin_ink;
+pub use self::sidebar::show as sidebar;
+pub use self::tuner::{Activity, Edit, Tuner};
+use super::action::{Action, Actions};
+use super::chart;
+use super::sheet::Sheet;
+use super::theme::Palette;
+use super::widgets::{self, GAP};
+use super::workbench::Workbench;
+use crate::data::SEED;
+use crate::experiment::{Export, Group, Results};
+use crate::files::figure::{HeatMap, Plot};
+use crate::learning::catalogue;
+use crate::numbers::{duration, figure};
+
+/// What is drawn of a sweep, made once for each report.
+struct Figures {
+    results: Arc<Results>,
+    map: HeatMap,
+    curves: Vec<(String, Plot)>,
+    trade_offs: [Plot; 2],
+}
+
+#[derive(Default, serde::Serialize, serde::Deserialize)]
+#[serde(default)]
+pub struct TuneTab {
+    runs: RunsView,
+    #[serde(skip)]
+    figures: Option<Figures>,
+    /// The atoms of the run with this number.
+    #[serde(skip)]
+    sheet: Option<(usize, Sheet)>,
+}
+
+impl TuneTab {
+    pub fn exports(workbench: &Workbench) -> Vec<Export> {
+        match &workbench.tuner.results {
+            _ if workbench.tuner.shows_runs => vec![Export::Table("runs", workbench.pins.table().1)],
+            Some(results) => [vec![Export::Table("results", results.table())], results.figures()].concat(),
+            None => Vec::new(),
+        }
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
+        let tuner = &workbench.tuner;
+        if let Some(found) = &tuner.found {
+            widgets::banner(ui, Palette::of(ui).accent, &format!("{}.", found.summary), |ui| {
+                let (is_dismissed, is_used) =
+                    (ui.button("Dismiss").clicked(), widgets::toggle(ui, true, "Use it").clicked());
+                actions.extend((is_dismissed || is_used).then_some(Action::Tune(Edit::DismissFound)));
+                actions.extend(is_used.then(|| Action::Adopt(found.settings.clone())));
+            });
+        }
+        if tuner.shows_runs {
+            return self.runs.show(ui, &workbench.pins, actions);
+        }
+        let whole = ui.available_rect_before_wrap();
+        let Some(results) = &tuner.results else {
+            let words = "Choose one or two settings on the left, and press Start. Every result is scored on held-out signals.";
+            return widgets::card(ui, whole, "empty", |ui| {
+                drop(ui.centered_and_justified(|ui| ui.weak(words)))
+            });
+        };
+        if self.figures.take_if(|figures| !Arc::ptr_eq(&figures.results, results)).is_some() {
+            self.sheet = None;
+        }
+        let figures = self.figures.get_or_insert_with(|| Figures {
+            results: Arc::clone(results),
+            map: results.heat_map(),
+            curves: results.curves(),
+            trade_offs: results.trade_offs(),
+        });
+        let (above, below) = whole.split_top_bottom_at_fraction(0.66);
+        for (rect, plot) in widgets::columns(below.with_min_y(below.top() + GAP), 2).zip(&figures.trade_offs)
+        {
+            chart::card(
+                ui,
+                rect,
+                plot,
+                "The best trade-offs are the settings that no other beats on both counts",
+            );
+        }
+        let (mut map, mut detail) =
+            above.split_left_right_at_x(above.right() - (0.3 * above.width()).min(above.height() - 90.0));
+        if !figures.curves.is_empty() {
+            let curves = above.with_max_y(
+                above.bottom()
+                    - (106.0 + 26.0 * figures.map.axes[1].1.len() as f32).min(0.5 * above.height()),
+            );
+            let curves = if figures.curves.len() > 2 { curves } else { curves.with_max_x(map.right() - GAP) };
+            for (rect, (name, plot)) in widgets::columns(curves, figures.curves.len()).zip(&figures.curves) {
+                widgets::card(ui, rect, name, |ui| chart::titled(ui, plot));
+            }
+            map.min.y = curves.bottom() + GAP;
+            detail.min.y = if figures.curves.len() > 2 { map.top() } else { detail.top() };
+        }
+        let (groups, best) = (results.groups(), results.best().map(|best| best.point));
+        let pointed = widgets::card(ui, map.with_max_x(map.right() - GAP), "heat", |ui| {
+            let hint = format!(
+                "{} of {} runs · the best is framed · click a cell to adopt it",
+                results.cells.len(),
+                results.grid.runs()
+            );
+            widgets::header(ui, None, &figures.map.title, |ui| drop(widgets::aside(ui, hint)));
+            heat::show(ui, &figures.map, best, |point| results.grid.label(point))
+        });
+        if let Some(group) =
+            groups.iter().find(|group| Some(group.point) == pointed.map(|(point, _)| point).or(best))
+        {
+            self.detail(ui, detail, results, group);
+            if pointed.is_some_and(|(_, is_clicked)| is_clicked) && group.failure().is_none() {
+                // The dictionary that was re-coded on stays, so its shape must.
+                let adopted = if results.grid.recoded.is_some() {
+                    catalogue::coding()
+                } else {
+                    catalogue::all().into_iter().filter(|spec| **spec != SEED.spec).collect()
+                };
+                actions.push(Action::Adopt(results.grid.settings_of(group.point).only(&adopted)));
+            }
+        }
+    }
+
+    fn detail(&mut self, ui: &mut Ui, rect: Rect, results: &Results, group: &Group<'_>) {
+        widgets::card(ui, rect, "detail", |ui| {
+            widgets::header(ui, None, &widgets::shortened(&results.grid.label(group.point), 36), |_| {});
+            let cell = group.failure().unwrap_or(group.cells[0]);
+            if group.failure().is_none() {
+                let (nonzeros, seconds) =
+                    (group.mean(|cell| cell.mean_nonzeros), group.mean(|cell| cell.seconds));
+                ui.weak(format!(
+                    "error {} · {nonzeros:.1} non-zeros · {}",
+                    figure(group.error()),
+                    duration(seconds)
+                ));
+            }
+            if !cell.reason.is_empty() {
+                ui.colored_label(Palette::of(ui).trouble, widgets::sentence(&cell.reason));
+            }
+            // Re-coding has one dictionary for all.
+            let shared = results.atoms.as_deref().filter(|_| group.failure().is_none());
+            if let Some(atoms) = cell.atoms.as_deref().or(shared).map(|atoms| atoms.view()) {
+                self.sheet.take_if(|(run, _)| *run != cell.run);
+                let layout = results
+                    .layout
+                    .filter(|shape| shape.length() == atoms.ncols())
+                    .or(crate::data::PatchShape::of_rows(atoms));
+                let (_, sheet) =
+                    self.sheet.get_or_insert_with(|| (cell.run, Sheet::of(ui.ctx(), atoms.rows(), layout)));
+                sheet.paint_all(ui, ui.available_rect_before_wrap(), atoms);
+            }
+        });
+    }
+}

@@ -1,0 +1,106 @@
+//! Runs that the user has put aside, to compare and to go back to.
+
+use std::sync::Arc;
+
+use crate::experiment::{Measurement, Record};
+use crate::learning::catalogue;
+use crate::settings::Spec;
+
+#[derive(Debug, Clone)]
+pub struct Pin {
+    pub name: String,
+    pub record: Arc<Record>,
+}
+
+impl Pin {
+    pub fn measurement(&self) -> Option<&Measurement> {
+        self.record.past.history.points.last().map(|(_, measurement)| measurement)
+    }
+}
+
+#[derive(Debug)]
+pub enum Edit {
+    Rename(usize, String),
+    Delete(usize),
+    Undelete,
+}
+
+#[derive(Default)]
+pub struct Pins {
+    pub all: Vec<Pin>,
+    /// With their places, the last deleted last.
+    pub deleted: Vec<(usize, Pin)>,
+}
+
+impl Pins {
+    /// Returns its name.
+    pub fn add(&mut self, record: &Record) -> &str {
+        let is_free = |name: &String| {
+            self.all.iter().chain(self.deleted.iter().map(|(_, pin)| pin)).all(|pin| pin.name != *name)
+        };
+        let name =
+            (1..).map(|number| format!("Run {number}")).find(is_free).expect("there is no last number");
+        &self.all.push_mut(Pin { name, record: Arc::new(record.without_moments()) }).name
+    }
+
+    pub fn edit(&mut self, edit: Edit) {
+        match edit {
+            Edit::Rename(index, name) => {
+                self.all.get_mut(index).into_iter().for_each(|pin| pin.name.clone_from(&name))
+            }
+            Edit::Delete(index) if index < self.all.len() => {
+                self.deleted.push((index, self.all.remove(index)))
+            }
+            Edit::Delete(_) => {}
+            Edit::Undelete => self
+                .deleted
+                .pop()
+                .into_iter()
+                .for_each(|(index, pin)| self.all.insert(index.min(self.all.len()), pin)),
+        }
+    }
+
+    /// A header, and a row for each: its name, the settings that differ among them, and its results.
+    pub fn table(&self) -> (Vec<&'static Spec>, Vec<Vec<String>>) {
+        let value = |pin: &Pin, spec: &Spec| {
+            let model = &pin.record.saved.model;
+            catalogue::in_training(&model.settings, false).contains(&spec).then(|| model.settings.value(spec))
+        };
+        let differs =
+            |spec: &&Spec| self.all.windows(2).any(|two| value(&two[0], spec) != value(&two[1], spec));
+        // A setting that only some of them have says nothing while those leave it alone.
+        let is_telling = |spec: &&Spec| {
+            self.all.iter().any(|pin| value(pin, spec).is_some_and(|value| value != spec.default))
+        };
+        let specs: Vec<_> = catalogue::all().into_iter().filter(differs).filter(is_telling).collect();
+        let header = ["name"].into_iter().chain(specs.iter().map(|spec| spec.key)).chain([
+            "steps",
+            "seconds",
+            "held_out_mse",
+            "mean_nonzeros",
+            "objective",
+        ]);
+        let row = |pin: &Pin| {
+            let (now, text) = (pin.measurement(), |figure: Option<f64>| {
+                figure.map_or(String::new(), |figure| figure.to_string())
+            });
+            let figures = [
+                Some(pin.record.past.seconds),
+                now.and_then(|now| now.held_out_mse),
+                now.map(|now| now.score.mean_nonzeros()),
+                now.map(|now| now.score.objective()),
+            ];
+            let settings =
+                specs.iter().map(|spec| value(pin, spec).map_or(String::new(), |value| value.to_string()));
+            [pin.name.clone()]
+                .into_iter()
+                .chain(settings)
+                .chain([pin.record.saved.progress.steps.to_string()])
+                .chain(figures.map(text))
+                .collect()
+        };
+        let rows =
+            [header.map(str::to_owned).collect()].into_iter().chain(self.all.iter().map(row)).collect();
+        (specs, rows)
+    }
+}

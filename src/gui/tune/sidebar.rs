@@ -1,0 +1,156 @@
+//! Setting a sweep up, and the searches.
+
+use egui::{DragValue, ProgressBar, TextEdit, Ui};
+
+use super::tuner::{Activity, Edit, Form, Tuner};
+use crate::coding::METHOD;
+use crate::data::SEED;
+use crate::experiment::{Goal, Varied};
+use crate::gui::action::{Action, Actions};
+use crate::gui::theme::Palette;
+use crate::gui::widgets;
+use crate::gui::workbench::Workbench;
+use crate::learning::catalogue;
+use crate::numbers::{duration, plural};
+
+pub fn show(ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
+    let (tuner, mut form, mut edits) = (&workbench.tuner, workbench.tuner.form.clone(), Vec::new());
+    ui.add_space(6.0);
+    let runs = format!("Pinned runs · {}", workbench.pins.all.len());
+    edits.extend(
+        widgets::choose(ui, tuner.shows_runs, &[(false, "Sweep"), (true, &runs)]).map(Edit::ShowRuns),
+    );
+    widgets::section(ui, "Sweep");
+    form.retrains = widgets::choose(ui, form.retrains, &[(false, "Re-code only"), (true, "Retrain")])
+        .unwrap_or(form.retrains);
+    (0..2).for_each(|index| drop(ui.push_id(index, |ui| axis(ui, &mut form, index))));
+    ui.horizontal(|ui| {
+        number(ui, "Seeds", &mut form.seeds, 100);
+        if form.retrains {
+            number(ui, "Steps", &mut form.steps, 1_000_000);
+        }
+    });
+    start(ui, tuner, workbench, &mut edits);
+
+    widgets::section(ui, "Find for me");
+    ui.horizontal(|ui| {
+        number(ui, "Non-zeros", &mut form.wanted_nonzeros, 4096);
+        number(ui, "Seconds", &mut form.budget, 3600);
+    });
+    let goals = [
+        (
+            Goal::Lambda(form.wanted_nonzeros as f32),
+            format!("The λ that gives {}", plural(form.wanted_nonzeros, "non-zero")),
+        ),
+        (Goal::Eta, "The largest stable η".to_owned()),
+        (
+            Goal::Best(form.wanted_nonzeros, form.budget as f64),
+            format!("The best way to learn, in {} s", form.budget),
+        ),
+    ];
+    if tuner.activity == Activity::Searching {
+        progress(ui, tuner.share_searched, &mut edits);
+    } else {
+        let is_free = tuner.activity != Activity::Sweeping;
+        edits.extend(
+            goals
+                .into_iter()
+                .filter(|(_, name)| ui.add_enabled(is_free, egui::Button::new(name)).clicked())
+                .map(|(goal, _)| Edit::Find(goal)),
+        );
+    }
+    actions
+        .extend((form != tuner.form).then_some(Edit::Form(form)).into_iter().chain(edits).map(Action::Tune));
+}
+
+fn number(ui: &mut Ui, name: &str, value: &mut usize, most: usize) {
+    let label = ui.label(name);
+    ui.add(DragValue::new(value).range(1..=most).speed(0.1)).labelled_by(label.id);
+}
+
+fn axis(ui: &mut Ui, form: &mut Form, index: usize) {
+    let name = |key: &str| {
+        catalogue::find(key)
+            .map_or(key.to_owned(), |spec| format!("{} {}", spec.symbol, spec.name).trim().to_owned())
+    };
+    let current =
+        form.axes.get(index).map_or("nothing".to_owned(), |(key, _)| widgets::shortened(&name(key), 22));
+    let row = ui.horizontal(|ui| {
+        let label = ui.label(["Across", "Up"][index]);
+        ui.menu_button(format!("{current} ▾"), |ui| {
+            if index > 0 && ui.button("nothing").clicked() {
+                form.axes.truncate(1);
+            }
+            let specs = if form.retrains {
+                [catalogue::coding(), catalogue::training()].concat()
+            } else {
+                catalogue::coding()
+            };
+            egui::ScrollArea::vertical().max_height(420.0).show(ui, |ui| {
+                for spec in specs
+                    .into_iter()
+                    .filter(|spec| {
+                        **spec != SEED.spec && ui.button(name(spec.key)).on_hover_text(spec.meaning).clicked()
+                    })
+                    .collect::<Vec<_>>()
+                {
+                    form.axes.resize(form.axes.len().max(index + 1), Default::default());
+                    form.axes[index] = (spec.key.to_owned(), Varied::usual(spec));
+                }
+            });
+        });
+        label
+    });
+    if let Some((_, values)) = form.axes.get_mut(index) {
+        let field = ui
+            .add(TextEdit::singleline(values).desired_width(f32::INFINITY).margin(5))
+            .labelled_by(row.inner.id);
+        field.on_hover_text("A list such as 2,4,8; or FROM:TO:COUNT, with :log for equal ratios");
+    }
+}
+
+fn start(ui: &mut Ui, tuner: &Tuner, workbench: &Workbench, edits: &mut Vec<Edit>) {
+    if matches!(tuner.activity, Activity::Sweeping | Activity::Watching) {
+        let share = tuner
+            .results
+            .as_ref()
+            .map_or(0.0, |results| results.cells.len() as f64 / results.grid.runs() as f64);
+        return progress(ui, share % 1.0, edits);
+    }
+    let grid = tuner.grid(workbench.settings());
+    match (&grid, tuner.estimate()) {
+        (Err(error), _) | (_, Some(Err(error))) => {
+            drop(ui.colored_label(
+                Palette::of(ui).trouble,
+                widgets::sentence(&error.to_string().replace("--", "")),
+            ))
+        }
+        (Ok(grid), estimate) => {
+            let is_varied = grid.varied.iter().any(|varied| *varied.spec == METHOD.spec);
+            let method =
+                if is_varied { String::new() } else { format!(" of {}", grid.settings.get(&METHOD).label()) };
+            let time = estimate
+                .and_then(|estimate| estimate.as_ref().ok())
+                .map_or(String::new(), |&seconds| format!(" · about {}", duration(seconds)));
+            ui.weak(format!("{}{method}{time}", plural(grid.runs(), "run")));
+        }
+    }
+    ui.horizontal(|ui| {
+        edits.extend(
+            ui.add_enabled(grid.is_ok(), widgets::toggle_button(ui, true, "Start"))
+                .clicked()
+                .then_some(Edit::Start),
+        );
+        let poster = ui
+            .button("The poster's curves")
+            .on_hover_text("The error against passes for several η, N and μ, with FSA as in the poster");
+        edits.extend(poster.clicked().then_some(Edit::StartPoster));
+    });
+}
+
+fn progress(ui: &mut Ui, share: f64, edits: &mut Vec<Edit>) {
+    ui.horizontal(|ui| {
+        edits.extend(ui.button("Stop").clicked().then_some(Edit::Stop));
+        ui.add(ProgressBar::new(share as f32).fill(Palette::of(ui).accent).desired_height(8.0));
+    });
+}

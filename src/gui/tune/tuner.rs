@@ -1,0 +1,193 @@
+//! The sweep that is being set up, run or watched, and its traffic with the worker.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Result;
+use crate::error::require;
+use crate::experiment::{Found, Goal, Grid, Limit, Plan, Results, Sweep, Varied};
+use crate::learning::catalogue;
+use crate::settings::Settings;
+use crate::worker::{Snapshot, Tuned, Tuning};
+
+/// Its cells are all drawn, and all kept in a scene.
+const MOST_RUNS: usize = 2500;
+
+/// A grid, and the number of the run that it is on.
+type Question = (Grid, u64);
+
+/// What the sidebar asks for, as it was typed.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Form {
+    pub retrains: bool,
+    /// One or two: a setting's key, and its values.
+    pub axes: Vec<(String, String)>,
+    pub seeds: usize,
+    pub steps: usize,
+    pub wanted_nonzeros: usize,
+    pub budget: usize,
+}
+
+impl Default for Form {
+    fn default() -> Self {
+        let axes = [("eta", "0.002:0.25:8:log"), ("mu", "10:1000:8:log")]
+            .map(|(key, values)| (key.to_owned(), values.to_owned()));
+        Self { retrains: false, axes: axes.to_vec(), seeds: 1, steps: 100, wanted_nonzeros: 5, budget: 10 }
+    }
+}
+
+#[derive(Debug)]
+pub enum Edit {
+    ShowRuns(bool),
+    Form(Form),
+    Start,
+    StartPoster,
+    Stop,
+    Find(Goal),
+    Watch(PathBuf),
+    DismissFound,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Default)]
+pub enum Activity {
+    #[default]
+    Idle,
+    Sweeping,
+    Watching,
+    Searching,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Tuner {
+    pub shows_runs: bool,
+    pub form: Form,
+    #[serde(skip)]
+    pub results: Option<Arc<Results>>,
+    #[serde(skip)]
+    pub activity: Activity,
+    #[serde(skip)]
+    pub share_searched: f64,
+    #[serde(skip)]
+    pub found: Option<Found>,
+    /// What was last asked, and the answer in seconds once it has come.
+    #[serde(skip)]
+    estimate: Option<(Question, Option<Result<f64>>)>,
+    #[serde(skip)]
+    number: u64,
+    #[serde(skip)]
+    pub unsent: Option<(u64, Tuning)>,
+}
+
+impl Tuner {
+    /// Takes on a scene's state. The count of wishes goes on, so that no old answer passes for a new one.
+    pub fn replace(&mut self, other: Self) {
+        *self = Self { number: self.number, ..other };
+        self.ask(Tuning::Idle, Activity::Idle);
+    }
+
+    /// The form's grid, over the run's `settings`.
+    pub fn grid(&self, settings: &Settings) -> Result<Grid> {
+        let (form, varied) = (
+            &self.form,
+            self.form.axes.iter().map(|(key, values)| Varied::new(catalogue::find(key)?, values)),
+        );
+        let mut grid = Grid {
+            settings: settings.clone(),
+            varied: varied.collect::<Result<_>>()?,
+            is_one_at_a_time: false,
+            seeds: form.seeds,
+            recoded: (!form.retrains).then_some(Grid::USUAL_SIGNALS),
+            limit: form.retrains.then_some(Limit::Steps(form.steps)),
+        };
+        grid.choose_method();
+        grid.check()?;
+        require!(
+            grid.runs() <= MOST_RUNS,
+            "that is {} runs: for over {MOST_RUNS}, use `atomscope sweep`",
+            grid.runs()
+        );
+        Ok(grid)
+    }
+
+    /// In seconds, once it is known.
+    pub fn estimate(&self) -> Option<&Result<f64>> {
+        self.estimate.as_ref()?.1.as_ref()
+    }
+
+    fn ask(&mut self, wish: Tuning, activity: Activity) {
+        self.number += 1;
+        (self.unsent, self.activity) = (Some((self.number, wish)), activity);
+        self.estimate.take_if(|(_, answer)| answer.is_none());
+    }
+
+    pub fn edit(&mut self, edit: Edit, live: Option<&Snapshot>, settings: &Settings) -> Result<()> {
+        match (edit, live) {
+            (Edit::ShowRuns(shows), _) => self.shows_runs = shows,
+            (Edit::Form(form), _) => self.form = form,
+            (Edit::DismissFound, _) => self.found = None,
+            (Edit::Stop, _) => self.ask(Tuning::Idle, Activity::Idle),
+            (Edit::Watch(path), _) => {
+                self.shows_runs = false;
+                self.ask(Tuning::Watch(path), Activity::Watching);
+            }
+            (_, None) => {}
+            (Edit::Start, Some(live)) => {
+                self.ask(Tuning::Run(sweep(self.grid(settings)?, live)), Activity::Sweeping)
+            }
+            (Edit::StartPoster, Some(live)) => {
+                self.ask(Tuning::Run(sweep(Grid::poster(), live)), Activity::Sweeping)
+            }
+            (Edit::Find(goal), Some(live)) => {
+                (self.found, self.share_searched) = (None, 0.0);
+                self.ask(Tuning::Find(Plan::going_on(Arc::clone(&live.record)), goal), Activity::Searching);
+            }
+        }
+        Ok(())
+    }
+
+    /// Asks how long the form's sweep would take, if that is not known and the worker is free.
+    pub fn keep_estimating(&mut self, live: &Snapshot, settings: &Settings) {
+        let Ok(grid) = self.grid(settings) else { return };
+        let question = (grid.clone(), live.run);
+        if self.activity == Activity::Idle
+            && self.estimate.as_ref().is_none_or(|(asked, _)| *asked != question)
+        {
+            self.ask(Tuning::Estimate(sweep(grid, live)), Activity::Idle);
+            self.estimate = Some((question, None));
+        }
+    }
+
+    /// Takes in the worker's answer.
+    pub fn take(&mut self, (number, answer): (u64, Result<Tuned>)) -> Result<()> {
+        if number != self.number {
+            return Ok(());
+        }
+        match (answer, &mut self.estimate) {
+            (Ok(Tuned::Estimate(seconds)), Some((_, answer))) => *answer = Some(Ok(seconds)),
+            (Err(error), Some((_, answer @ None))) => *answer = Some(Err(error)),
+            (Ok(Tuned::Results(results)), _) => {
+                if results.cells.len() == results.grid.runs() {
+                    self.activity = Activity::Idle;
+                }
+                self.results = Some(results);
+            }
+            (Ok(Tuned::Searching(share)), _) => self.share_searched = share,
+            (Ok(Tuned::Found(found)), _) => (self.found, self.activity) = (Some(found), Activity::Idle),
+            (Ok(Tuned::Estimate(_)), None) => {}
+            (Err(error), _) => {
+                self.activity = Activity::Idle;
+                return Err(error);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn sweep(grid: Grid, live: &Snapshot) -> Sweep {
+    let plan = Plan::going_on(Arc::clone(&live.record));
+    Sweep { plan: if grid.recoded.is_some() { plan } else { plan.afresh() }, grid }
+}

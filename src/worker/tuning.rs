@@ -1,0 +1,147 @@
+//! The tuning worker: estimates and runs sweeps, follows one in a folder, and searches.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::{Job, Link, unless_cancelled};
+use crate::Result;
+use crate::experiment::{Cell, Found, Goal, Plan, Results, Runner, Search, Sweep, SweepFolder};
+
+const BETWEEN_REPORTS: Duration = Duration::from_millis(300);
+const BETWEEN_LOOKS: Duration = Duration::from_secs(1);
+/// The most numbers kept of the atoms of a sweep's runs: 256 MB.
+const MOST_KEPT: usize = 1 << 26;
+
+#[derive(Debug, Clone)]
+pub enum Tuning {
+    Idle,
+    Estimate(Sweep),
+    Run(Sweep),
+    Watch(PathBuf),
+    Find(Plan, Goal),
+}
+
+#[derive(Debug, Clone)]
+pub enum Tuned {
+    /// Of a whole sweep, in seconds.
+    Estimate(f64),
+    Results(Arc<Results>),
+    /// The share that is done.
+    Searching(f64),
+    Found(Found),
+}
+
+enum Work {
+    Sweep(Results),
+    Folder(SweepFolder),
+    Search(Box<Search>),
+}
+
+#[derive(Default)]
+pub struct TuningJob {
+    runner: Runner,
+    /// With the number of its wish.
+    work: Option<(u64, Work)>,
+    numbers_kept: usize,
+    last_report: Option<Instant>,
+}
+
+impl Job for TuningJob {
+    /// A new number starts afresh.
+    type Wish = (u64, Tuning);
+    type Shown = (u64, Result<Tuned>);
+
+    fn advance(&mut self, (number, wish): &Self::Wish, link: &Link<Self::Shown>) -> Result<bool> {
+        if self.work.take_if(|(known, _)| known != number).is_some() {
+            (self.numbers_kept, self.last_report) = (0, None);
+        }
+        let (shown, goes_on) = match unless_cancelled(self.step(*number, wish, link))? {
+            Ok((shown, goes_on)) => (shown.map(Ok), goes_on),
+            Err(error) => (Some(Err(error)), false),
+        };
+        if let Some(shown) = shown {
+            link.show((*number, shown));
+            self.last_report = Some(Instant::now());
+        }
+        Ok(goes_on)
+    }
+}
+
+impl TuningJob {
+    /// Returns anything to show, and whether there is more to do.
+    fn step(
+        &mut self,
+        number: u64,
+        wish: &Tuning,
+        link: &Link<(u64, Result<Tuned>)>,
+    ) -> Result<(Option<Tuned>, bool)> {
+        let (cancel, since) = (&link.cancel, self.last_report.map_or(Duration::MAX, |then| then.elapsed()));
+        let Some((_, work)) = &mut self.work else {
+            let work = match wish {
+                Tuning::Idle => return Ok((None, false)),
+                Tuning::Estimate(sweep) => {
+                    return Ok((
+                        Some(Tuned::Estimate(
+                            self.runner.estimate(sweep, cancel)? * sweep.grid.runs() as f64,
+                        )),
+                        false,
+                    ));
+                }
+                Tuning::Run(sweep) => {
+                    Work::Sweep(Results::new(&sweep.grid, &self.runner.base(sweep, cancel)?))
+                }
+                Tuning::Watch(path) => Work::Folder(SweepFolder::open(path)?),
+                Tuning::Find(plan, goal) => {
+                    Work::Search(Box::new(Search::new(self.runner.start(plan, cancel)?, *goal)?))
+                }
+            };
+            (self.work, self.last_report) = (Some((number, work)), None);
+            return Ok((None, true));
+        };
+        let mut has_room = |count: usize| {
+            self.numbers_kept += count;
+            self.numbers_kept <= MOST_KEPT
+        };
+        match (work, wish) {
+            (Work::Sweep(results), Tuning::Run(sweep)) => {
+                let mut cell = self.runner.run(sweep, results.cells.len(), cancel)?;
+                cell.atoms.take_if(|atoms| !has_room(atoms.len()));
+                results.cells.insert(cell.run, cell);
+                let goes_on = results.cells.len() < sweep.grid.runs();
+                Ok((
+                    (since >= BETWEEN_REPORTS || !goes_on).then(|| Tuned::Results(Arc::new(results.clone()))),
+                    goes_on,
+                ))
+            }
+            (Work::Folder(_), _) if since < BETWEEN_LOOKS => {
+                std::thread::sleep(BETWEEN_LOOKS / 20);
+                Ok((None, true))
+            }
+            (Work::Folder(folder), _) => {
+                let has_news = folder.refresh() || self.last_report.is_none();
+                // The first seed's atoms are the ones that are shown.
+                for run in (0..folder.results.grid.points()).filter(|_| has_news) {
+                    let bare =
+                        folder.results.cells.get(&run).filter(|cell| cell.atoms.is_none() && has_room(0));
+                    if let Some((cell, atoms)) =
+                        bare.and_then(|cell| Some((Cell::clone(cell), folder.atoms(run)?)))
+                    {
+                        has_room(atoms.len());
+                        folder.results.cells.insert(run, Cell { atoms: Some(Arc::new(atoms)), ..cell });
+                    }
+                }
+                self.last_report = Some(Instant::now());
+                Ok((
+                    has_news.then(|| Tuned::Results(Arc::new(folder.results.clone()))),
+                    folder.results.cells.len() < folder.results.grid.runs(),
+                ))
+            }
+            (Work::Search(search), _) => {
+                let share = search.step(cancel)?;
+                Ok((Some(search.found.clone().map_or(Tuned::Searching(share), Tuned::Found)), share < 1.0))
+            }
+            (Work::Sweep(_), _) => unreachable!("work has the number of its wish"),
+        }
+    }
+}
