@@ -9,8 +9,28 @@ use super::{flags, inputs};
 use crate::experiment::{Export, Scene};
 use crate::{Cancel, Error, Result};
 
+/// The first two are written by `encode`.
+const NAMES: [&str; 13] = [
+    "codes",
+    "signals",
+    "dictionary",
+    "atoms",
+    "model",
+    "settings",
+    "command",
+    "learning",
+    "objective",
+    "sparsity",
+    "optimality",
+    "held-out-error",
+    "recovery",
+];
+
 pub fn command() -> Command {
-    let what = "dictionary, atoms, model, settings or command; and from a scene, learning, objective, sparsity, optimality or held-out-error. By default, the first that suits the extension";
+    let what = format!(
+        "One of {}. By default what --out is named for, or else the first that suits its extension",
+        NAMES[2..].join(", ")
+    );
     Command::new("export")
         .about("Write a model's or a scene's dictionary, figures, settings or command")
         .arg(flags::path("file", "FILE", "A model or a scene").required(true))
@@ -29,7 +49,11 @@ pub fn command() -> Command {
 pub fn run(flags: &ArgMatches) -> Result<Report> {
     let [file, out] = ["file", "out"].map(|name| flags.get_one::<PathBuf>(name).expect("required"));
     let record = Scene::read(file)?.runs.swap_remove(0);
-    let (all, what) = (Export::of_run(&record), flags.get_one::<String>("what"));
+    let named = NAMES.into_iter().find(|name| {
+        out.extension().is_some() && out.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case(name))
+    });
+    let (all, what) =
+        (Export::of_run(&record), flags.get_one::<String>("what").map(String::as_str).or(named));
     let is_wanted = |export: &&Export| {
         what.map_or(export.suits(out), |what| what.eq_ignore_ascii_case(export.naming().0))
     };
@@ -49,7 +73,10 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
         };
         Error::in_file(
             file,
-            format_args!("it gives only {}{plots}", all.iter().map(offer).collect::<Vec<_>>().join(", ")),
+            format_args!(
+                "it gives only {}. `atomscope encode` writes codes{plots}",
+                all.iter().map(offer).collect::<Vec<_>>().join(", ")
+            ),
         )
     })?;
     export.write(

@@ -54,7 +54,16 @@ pub fn shortest(number: f32) -> Json {
 
 /// What is chosen among some settings, by key.
 pub fn chosen(settings: &Settings, specs: impl IntoIterator<Item = &'static Spec>) -> Map<String, Json> {
-    let entry = |spec: &Spec| (spec.key.to_owned(), if let Value::Number(number) = settings.value(spec) { shortest(number) } else { json!(settings.value(spec)) });
+    let entry = |spec: &Spec| {
+        (
+            spec.key.to_owned(),
+            if let Value::Number(number) = settings.value(spec) {
+                shortest(number)
+            } else {
+                json!(settings.value(spec))
+            },
+        )
+    };
     specs.into_iter().filter(|spec| settings.is_chosen(spec)).map(entry).collect()
 }
 

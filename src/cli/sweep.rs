@@ -106,9 +106,8 @@ fn plan(flags: &ArgMatches, choices: &Choices) -> Result<Plan> {
     catalogue::shape()
         .into_iter()
         .try_for_each(|spec| choices.check_matches(spec, plan.settings.value(spec)))?;
-    if !sources.is_empty() {
-        plan.sources = sources;
-    }
+    plan.sources =
+        if sources.is_empty() { Source::reread(&plan.sources, &inputs::reading(flags)) } else { sources };
     Ok(plan)
 }
 
@@ -154,6 +153,7 @@ pub fn sweep(flags: &ArgMatches) -> Result<Report> {
     let (mut runner, cancel, mut report) = (Runner::default(), Cancel::default(), Report::default());
     let (base, own) = (runner.base(&sweep, &cancel)?, (index - 1..sweep.grid.runs()).step_by(count));
     report.add("runs", sweep.grid.runs());
+    report.warnings.extend_from_slice(&base.loaded.warnings);
     if flags.get_flag("dry-run") {
         report.add("estimated_seconds", runner.estimate(&sweep, &cancel)? * own.len() as f64);
         return Ok(report);
@@ -188,6 +188,14 @@ pub fn sweep(flags: &ArgMatches) -> Result<Report> {
     report.add("finished", results.cells.len());
     report.add("failed", results.cells.values().filter(|cell| cell.status != Status::Ok).count());
     report.add("seconds", seconds);
+    let failure = results.cells.values().find(|cell| cell.status != Status::Ok);
+    report.warnings.extend(failure.map(|cell| {
+        format!(
+            "results.csv says why runs failed. The first, {}: {}",
+            sweep.grid.label(cell.run),
+            cell.reason
+        )
+    }));
     if let Some(best) = results.best() {
         report.add(
             "best",

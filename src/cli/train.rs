@@ -74,7 +74,9 @@ pub fn plan(flags: &ArgMatches, choices: &Choices, sources: Vec<Source>) -> Resu
         Plan { sources, settings: choices.over(&Settings::default()), ..Plan::default() },
     )?;
     if plan.sources.is_empty() {
-        plan.sources = plan.saved().map_or_else(Source::default_samples, |saved| saved.sources.clone());
+        plan.sources = plan.saved().map_or_else(Source::default_samples, |saved| {
+            Source::reread(&saved.sources, &inputs::reading(flags))
+        });
     }
     Ok(plan)
 }

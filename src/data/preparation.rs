@@ -96,7 +96,10 @@ impl Preparation {
         fitted.apply(signals);
         let rms = root_mean_square(signals.view());
         require!(rms.is_finite(), "the data holds a value that is not a finite number");
-        require!(rms > 0.0, "the data is flat, so there is nothing to learn from it");
+        require!(
+            rms > 0.0,
+            "the data is flat, so there is nothing to learn from it. If it varies only beyond its seventh digit, subtract its offset"
+        );
         fitted.sample_rms = Some(rms);
         Ok(fitted)
     }

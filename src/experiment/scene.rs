@@ -139,6 +139,7 @@ impl Opening {
             Some(scene) => Plan::going_on(Arc::clone(&scene.runs[0])),
             None => Plan { settings: settings.clone(), ..Plan::default() },
         };
+        plan.sources = Source::reread(&plan.sources, reading);
         let gone = plan.sources.iter().filter_map(Source::path).find(|path| !path.exists());
         if !data.is_empty() {
             plan.sources = listing.sources;

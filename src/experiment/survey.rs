@@ -153,7 +153,7 @@ fn of_table(mut table: Table, mut tally: Tally) -> Result<Survey> {
 fn of_pages(mut pages: Pages, source: &Source, mut tally: Tally) -> Result<Survey> {
     let (count, first, mut account) =
         (pages.len(), pages.next().expect("a picture has a page")?, Account::default());
-    account.notes.push(pages.description.clone());
+    (account.notes, account.warnings) = (vec![pages.description.clone()], pages.warnings.clone());
     tally.add(first.flat())?;
     let (height, width, channels) = first.samples().dim();
     let mut are_alike = true;

@@ -80,6 +80,16 @@ impl Source {
         self.path().map_or_else(|| self.clone(), |path| Self::File(path.to_owned(), reading))
     }
 
+    /// A stored run's `sources`, read as the user now says, if anything was said.
+    pub fn reread(sources: &[Self], reading: &Reading) -> Vec<Self> {
+        sources
+            .iter()
+            .map(|source| {
+                if *reading == Reading::default() { source.clone() } else { source.read_as(reading.clone()) }
+            })
+            .collect()
+    }
+
     /// A short name for menus.
     pub fn name(&self) -> String {
         match self {

@@ -33,7 +33,7 @@ impl Archive {
 
     /// Those of its arrays that hold real numbers.
     pub fn into_arrays(self) -> io::Result<Vec<Stored>> {
-        if self.has("indptr") && self.has("format") {
+        if ["format", "shape", "data"].iter().all(|name| self.has(name)) {
             return Err(invalid("it is a SciPy sparse matrix: save it dense, with toarray() and numpy.save"));
         }
         let names =

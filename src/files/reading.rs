@@ -56,6 +56,13 @@ impl Reading {
         flags.into_iter().flatten().collect()
     }
 
+    /// A warning for each choice that is not among those that a file has a `use_for`.
+    pub(super) fn unused(&self, use_for: &[&str]) -> Vec<String> {
+        let flags =
+            self.flags().into_iter().filter(|flag| !use_for.iter().any(|name| flag[2..].starts_with(name)));
+        flags.map(|flag| format!("{flag} does not act on this kind of file")).collect()
+    }
+
     /// The chosen columns from 0, among `count` of which the first have these `names`. `None` if no
     /// choice was made.
     pub(super) fn chosen_columns(&self, count: usize, names: &[String]) -> Result<Option<Vec<usize>>> {

@@ -13,7 +13,12 @@ use crate::numbers;
 
 /// Names as many of the first curves as fit, in a layout from the right. Dashed ones are named on the plot.
 pub fn legend(ui: &mut Ui, plot: &Plot) {
-    let (named, mut room) = (plot.curves.iter().filter(|curve| !curve.name.is_empty() && curve.style != Style::Dashed), ui.available_width());
+    let (named, mut room) = (
+        plot.curves.iter().filter(|curve| {
+            !curve.name.is_empty() && !curve.points.is_empty() && curve.style != Style::Dashed
+        }),
+        ui.available_width(),
+    );
     let fits = |(_, name): &(_, String)| {
         room -= 23.0
             + ui.painter()
@@ -153,11 +158,26 @@ pub fn draw(canvas: &mut PlotUi<'_>, plot: &Plot, curve: &Curve, palette: &Palet
 fn label_dashed(ui: &mut Ui, plot: &Plot, transform: &PlotTransform) {
     let (palette, frame, mut right) = (Palette::of(ui), *transform.frame(), transform.frame().right());
     for curve in plot.curves.iter().filter(|curve| curve.style == Style::Dashed && !curve.name.is_empty()) {
-        let places = curve.points.iter().map(|&point| transform.position_from_point(&plot.place(point).into())).filter(|place| place.is_finite());
-        let Some((nearest, end)) = places.clone().min_by(|one, other| (one.x - right).abs().total_cmp(&(other.x - right).abs())).zip(places.last()) else { continue };
-        let text = RichText::new(widgets::shortened(&curve.name, 18)).size(SMALL).color(palette.ink(curve.ink));
-        let size = ui.painter().layout_no_wrap(text.text().to_owned(), theme::regular(SMALL), palette.text).size();
-        let corner = pos2(right.min(end.x).max(frame.left() + size.x), nearest.y.clamp(frame.top() + size.y, frame.bottom().max(frame.top() + size.y)));
+        let places = curve
+            .points
+            .iter()
+            .map(|&point| transform.position_from_point(&plot.place(point).into()))
+            .filter(|place| place.is_finite());
+        let Some((nearest, end)) = places
+            .clone()
+            .min_by(|one, other| (one.x - right).abs().total_cmp(&(other.x - right).abs()))
+            .zip(places.clone().next_back())
+        else {
+            continue;
+        };
+        let text =
+            RichText::new(widgets::shortened(&curve.name, 18)).size(SMALL).color(palette.ink(curve.ink));
+        let size =
+            ui.painter().layout_no_wrap(text.text().to_owned(), theme::regular(SMALL), palette.text).size();
+        let corner = pos2(
+            right.min(end.x).max(frame.left() + size.x),
+            nearest.y.clamp(frame.top() + size.y, frame.bottom().max(frame.top() + size.y)),
+        );
         let place = Align2::RIGHT_BOTTOM.anchor_size(corner, size);
         ui.painter().rect_filled(place, 2.0, palette.panel.gamma_multiply(0.8));
         ui.place(place, egui::Label::new(text).extend());

@@ -86,7 +86,7 @@ impl App {
                     None => lessons::contents(ui, &workbench.course, actions),
                     Some(Stage::Train) => self.train.show(ui, workbench, actions),
                     Some(Stage::Compare | Stage::Inspect) if is_lesson && !workbench.has_arrived() => {
-                        drop(ui.weak("Learning the dictionary…"))
+                        drop(ui.centered_and_justified(|ui| ui.weak("Learning the dictionary…")))
                     }
                     Some(Stage::Compare) => self.compare.show(ui, workbench, actions),
                     Some(Stage::Inspect | Stage::Plane) => self.inspect.show(ui, workbench, actions),

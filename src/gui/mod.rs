@@ -124,7 +124,7 @@ impl App {
             Action::Page(place) => self.turn_to(place),
             other => self.workbench.apply(other),
         }
-        self.disk.autosave.note_change(is_work);
+        self.disk.autosave.note_change(is_work && self.workbench.tab != Tab::Lessons);
     }
 
     fn turn_to(&mut self, place: Option<[usize; 2]>) {

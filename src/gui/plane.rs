@@ -27,7 +27,7 @@ impl Canvas {
     pub fn name_axes(&self, [across, up]: [&str; 2]) {
         let rect = self.painter.clip_rect();
         let ends = [
-            (Pos2::new(rect.right() - 4.0, self.origin.y + 4.0), Align2::RIGHT_TOP, across),
+            (Pos2::new(rect.right() - 4.0, self.origin.y - 4.0), Align2::RIGHT_BOTTOM, across),
             (Pos2::new(self.origin.x + 6.0, rect.top() + 4.0), Align2::LEFT_TOP, up),
         ];
         for (place, anchor, name) in ends {

@@ -37,15 +37,15 @@ pub fn rows(rect: Rect, count: usize) -> impl Iterator<Item = Rect> {
     columns(flipped(rect), count).map(flipped)
 }
 
-/// The pitch of `count` squares in so many `columns` that fill `space`.
-pub fn pitch(space: Rect, count: usize, columns: usize) -> f32 {
-    (space.width() / columns as f32).min(space.height() / count.div_ceil(columns) as f32)
-}
-
-/// The columns that give the largest squares, and their pitch.
+/// The columns in which `count` squares fill `space` best, and their pitch.
 pub fn roomiest_grid(space: Rect, count: usize) -> (usize, f32) {
-    let grids = (1..=count).map(|columns| (columns, pitch(space, count, columns)));
-    grids.max_by(|one, other| one.1.total_cmp(&other.1)).unwrap_or((1, 1.0))
+    let pitch = |columns: usize| {
+        (space.width() / columns as f32).min(space.height() / count.div_ceil(columns) as f32)
+    };
+    // A full last row looks better than slightly larger squares with a ragged one.
+    let merit = |&columns: &usize| pitch(columns) * if count.is_multiple_of(columns) { 1.18 } else { 1.0 };
+    let columns = (1..=count).max_by(|one, other| merit(one).total_cmp(&merit(other))).unwrap_or(1);
+    (columns, pitch(columns).max(1.0))
 }
 
 /// A card's first line: its title, and then `right`, laid out from the right.

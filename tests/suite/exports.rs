@@ -37,6 +37,17 @@ fn info_says_what_was_understood() {
         let report = desk.json(&format!("info {file}"));
         assert!(report["kind"] == kind && report["shape"] == json!(shape), "{report}");
     }
+    desk.json("train signals.npy --atoms 2 --steps 1 --out rows.npz");
+    desk.assert_refused(
+        "train --resume rows.npz --transpose --steps 1 --out columns.npz",
+        &["have 3 samples"],
+    );
+    assert!(
+        desk.json("info signals.npy --page 2")["warnings"][0]
+            .as_str()
+            .unwrap()
+            .contains("--page=2 does not act")
+    );
     desk.assert_refused("info ecg.csv --out ecg.csv", &["never overwritten"]);
 }
 
@@ -80,6 +91,8 @@ fn a_run_exports_its_figures_and_settings() {
         files::read_config(&desk.path("all/settings.toml")).unwrap().1,
         settings("patch=5 atoms=30 patches=800 lambda=0.5")
     );
+    assert_eq!(desk.json("export run.atomscope --out sparsity.csv")["wrote"], "sparsity");
+    desk.assert_refused("export run.atomscope --out codes.csv", &["encode"]);
     desk.assert_refused("export all/model.npz --out plot.svg", &["need a scene"]);
     desk.assert_refused("export all/model.npz --what model --out all/model.npz", &["never overwritten"]);
 }

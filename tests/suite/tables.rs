@@ -60,6 +60,11 @@ fn text_reads_alike_however_it_is_dressed() {
         ",,,\n,a,b,c\n,1.5,-2,1300\n,0.25,5,6\n,a,b,c\n,7,8.5,9\n,-1,0,2\n",
         "No.,a,Time,b,c\n1,1.5,0.5,-2,1300\n2,0.25,1,5,6\n3,7,1.5,8.5,9\n4,-1,2,0,2\n",
         "Zeit;a;b;c\n0,0;1,5;-2,0;1300,0\n0,5;0,25;5,0;6,0\n1,0;7,0;8,5;9,0\n1,5;-1,0;0,0;2,0\n",
+        "a\tb\tc\n1,5\t-2\t1 300\n0,25\t5\t6\n7\t8,5\t9\n-1\t0\t2\n",
+        "nm,a,b,c\n800,1.5,-2,1.3D+03\n799,0.25,5,6\n798,7,8.5,9\n797,-1,0,2\n",
+        "id,1700,1650,1600\nx,1.5,-2,1300\ny,0.25,5,6\nz,7,8.5,9\nw,-1,0,2\n",
+        "   0  1  2\n0  1.5 -2 1300\n1 0.25 5 6\n2 7 8.5 9\n3 -1 0 2\n",
+        "Exposure,100,5\nGain,2,1\n\n1.5,-2,1300\n0.25,5,6\n7,8.5,9\n-1,0,2\n",
         "nm,400,410,420\n1,1.5,-2,1300\n2,0.25,5,6\n3,7,8.5,9\n4,-1,0,2\n",
     ];
     for text in texts {
@@ -108,6 +113,12 @@ fn data_is_not_taken_for_a_header_or_an_index() {
         .map(|row| format!("{}\n", row.to_string().trim_matches(['[', ']'])))
         .collect();
     assert_eq!(read_text(&text), Ok(counted));
+    assert_eq!(read_text("1 234 567\n9 345 178\n"), Ok(array![[1.0, 234.0, 567.0], [9.0, 345.0, 178.0]]));
+    let spectra = format!("400,402,404\n{}", "0.5,2,1.25\n".repeat(9));
+    assert_eq!(
+        [read_text(&spectra), read_text_as(&spectra, columns("all"))].map(|table| table.unwrap().nrows()),
+        [9, 10]
+    );
     assert_eq!(read_text("1,0\n0,1\n"), Ok(Array2::eye(2)));
     assert_eq!(read_text("t,x\n3,1\n2,5\n4,4\n"), Ok(array![[3.0, 1.0], [2.0, 5.0], [4.0, 4.0]]));
 }
@@ -148,6 +159,8 @@ fn a_fault_in_text_is_named_by_line_and_column() {
         ("1.5\n2.5\nlost\n3.5\n", "line 3, column 1 is `lost`"),
         ("1,2,3\n4,1e39,6\n", "line 2, column 2"),
         ("1,(2)\n3,(4)\n2,(5)\n5,6\n", "line 1, column 2 is `(2)`"),
+        ("v\n1.5\n\"\"\n2.7\n", "line 3, column 1 is empty"),
+        ("# Created by Octave\n# name: a\n1\n# name: b\n2\n3\n", "-v7"),
         ("only\nwords\n", "no row of numbers"),
         (&long, "line 200002, column 2 is `NaN`"),
     ];

@@ -74,7 +74,8 @@ impl Training {
         let mut lineage = Lineage { digest: Some(pool.digest()), ..saved.lineage.clone() };
         if saved.lineage.digest.map_or(saved.sources != plan.sources, |digest| Some(digest) != lineage.digest)
         {
-            loaded.warnings.insert(0, "this run goes on with other data than it learned from".to_owned());
+            let warning = "this run goes on with other data than it learned from".to_owned();
+            loaded.warnings.splice(0..0, (saved.progress.steps > 0).then_some(warning));
             lineage.has_changed_data = true;
         }
         let data = Dataset::prepared_as(pool, &saved.model.preparation);

@@ -122,7 +122,7 @@ impl Results {
             })
         };
         Plot::new(
-            "Error against passes",
+            format!("Learning, by {}", self.grid.varied[axis].spec.short_name()),
             [Axis::new("passes", Scale::FromZero), self.error_axis()],
             own.enumerate().map(curve),
         )

@@ -59,7 +59,15 @@ impl Runner {
             let shared = sweep.grid.settings_of(0).only(&catalogue::shape());
             plan.settings = shared.with(&crate::coding::METHOD, crate::coding::Method::Omp)?;
         }
-        self.start(&plan, cancel)
+        let base = self.start(&plan, cancel)?;
+        let of_patches =
+            sweep.grid.varied.iter().find(|varied| [&PATCH.spec, &PATCHES.spec].contains(&varied.spec));
+        match of_patches.filter(|_| base.trainer.data().shape.is_none()) {
+            Some(varied) => {
+                Err(Error::Input(format!("{} does not act on a table: vary something else", varied.spec.key)))
+            }
+            None => Ok(base),
+        }
     }
 
     /// Runs one cell. Only cancellation fails: anything else is the cell's result.

@@ -42,7 +42,8 @@ pub struct Pages {
     /// Those that are still to come, from 0.
     left: std::ops::Range<usize>,
     background: f32,
-    pub(super) warnings: Vec<String>,
+    /// What was not read as it stands, a sentence each.
+    pub warnings: Vec<String>,
     /// The format and the sample type of the last page read, in words.
     pub description: String,
 }
@@ -88,7 +89,7 @@ impl Pages {
                 stored,
                 left,
                 background: 1.0,
-                warnings: Vec::new(),
+                warnings: source.reading().unused(&["page"]),
                 description: String::new(),
             })
         };

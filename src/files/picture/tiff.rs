@@ -71,6 +71,10 @@ impl Stack {
             "it lists {} of its {promised} pages: save it as BigTIFF, or as a folder of pictures",
             pages.len()
         );
+        require!(
+            !description.contains("\"truncated\": true"),
+            "it lists only its first page: save it without tifffile's truncate"
+        );
         Ok(Self { decoder, pages })
     }
 

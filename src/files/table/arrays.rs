@@ -36,7 +36,10 @@ pub(super) fn choose(
     if arrays.iter().any(|array| array.count() > 1) {
         arrays.retain(|array| array.count() > 1);
     }
-    require!(!arrays.is_empty(), "it holds no array of real numbers: save the signals as a plain matrix");
+    require!(
+        !arrays.is_empty(),
+        "it holds no array of real numbers, and complex ones, cells and arrays of structs are not read: save the signals as a plain matrix"
+    );
     account.arrays = arrays.iter().map(|array| array.name.clone()).collect();
     let outranks =
         |one: &Stored, other: &Stored| one.is_matrix() && !other.is_matrix() && one.count() > other.count();

@@ -66,7 +66,9 @@ pub(super) fn cifar(mut bytes: impl Read, size: u64, account: &mut Account) -> R
 pub(super) fn wav(bytes: impl Read, reading: &Reading, account: &mut Account) -> Result<ArrayD<f32>> {
     let unreadable = |error| match error {
         hound::Error::IoError(_) => Error::input(CUT_SHORT),
-        other => Error::Input(format!("it cannot be read as sound ({other}): save it as uncompressed .wav")),
+        other => Error::Input(format!(
+            "it cannot be read as sound ({other}): save it uncompressed, as integers or 32-bit floats"
+        )),
     };
     let reader = hound::WavReader::new(bytes).map_err(unreadable)?;
     let hound::WavSpec { channels, sample_rate, bits_per_sample, sample_format } = reader.spec();

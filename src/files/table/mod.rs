@@ -25,6 +25,10 @@ pub(super) fn is_table(path: &Path) -> bool {
         || path.as_os_str().to_string_lossy().to_ascii_lowercase().ends_with("ubyte")
 }
 
+fn is_text(path: &Path) -> bool {
+    matches!(extension(path).as_str(), "csv" | "tsv" | "txt" | "dat" | "tab")
+}
+
 /// How a table was understood, and what else its file offers.
 #[derive(Debug, Clone, Default)]
 pub struct Account {
@@ -58,6 +62,14 @@ impl Table {
     pub fn open(source: &Source) -> Result<Self> {
         let mut account = Account::default();
         let rows = open_rows(source, &source.reading(), &mut account).map_err(|error| source.blame(error))?;
+        let own = if !account.arrays.is_empty() {
+            "array"
+        } else if is_text(source.file_name()) {
+            "decimal"
+        } else {
+            "columns"
+        };
+        account.warnings.extend(source.reading().unused(&["transpose", "columns", own]));
         Ok(Self { source: source.clone(), rows, next_row: 0, account })
     }
 
@@ -144,7 +156,7 @@ fn open_rows(source: &Source, reading: &Reading, account: &mut Account) -> Resul
         "mat" => arrays::choose(mat::arrays(source.file_name(), bytes), reading, account)?,
         "wav" => binary::wav(bytes, reading, account)?,
         "bin" => binary::cifar(bytes, size, account)?,
-        "csv" | "tsv" | "txt" | "dat" | "tab" => {
+        _ if is_text(source.file_name()) => {
             return Ok(oriented(text::read(bytes, size, reading, account)?, reading));
         }
         _ if source.is_table() => binary::idx(bytes, account)?,

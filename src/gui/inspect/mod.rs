@@ -135,7 +135,8 @@ impl InspectTab {
                 } else {
                     3.0
                 };
-                let (words, below) = space.split_top_bottom_at_y(space.top() + 10.0 + 18.0 * lines);
+                // Room for the usual sentence, so that the plot stays put from step to step.
+                let (words, mut below) = space.split_top_bottom_at_y(space.top() + 10.0 + 18.0 * lines);
                 let warning = trace
                     .warnings
                     .first()
@@ -145,12 +146,13 @@ impl InspectTab {
                     egui::UiBuilder::new().max_rect(words.with_min_y(words.top() + 4.0)),
                     |ui| {
                         let colour = if warning.is_empty() { palette.text } else { palette.ink(Ink::Orange) };
-                        ui.add(
+                        let label = ui.add(
                             Label::new(
                                 RichText::new(format!("{sentence}{warning}")).size(14.0).color(colour),
                             )
                             .wrap(),
                         );
+                        below.min.y = below.top().max(label.rect.bottom());
                     },
                 );
                 let plots = &plots[..if space.width() > 700.0 { plots.len() } else { 1 }];

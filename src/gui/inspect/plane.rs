@@ -91,7 +91,7 @@ fn signal_plane(ui: &mut Ui, plane: &mut Plane, solution: &PlaneSolution) {
     atoms.iter().for_each(|&atom| canvas.line([Vec2::ZERO, atom], 1.5, Ink::Purple));
     canvas.line([Vec2::ZERO, first, rebuilt], 3.0, Ink::Blue);
     canvas.dot(rebuilt, 5.0, Ink::Blue);
-    canvas.label(rebuilt, Align2::RIGHT_TOP, "Dz", Ink::Blue);
+    canvas.label(first / 2.0, Align2::CENTER_TOP, "its code", Ink::Blue);
     for (index, name) in ["atom 1", "atom 2"].into_iter().enumerate() {
         if let Some(point) = handle(ui, &canvas, atoms[index], name, Ink::Purple) {
             plane.angles[index] = point.angle().to_degrees().round();
@@ -114,7 +114,7 @@ fn code_plane(ui: &mut Ui, plane: &mut Plane, solution: &PlaneSolution) {
             chart::legend(ui, &paths(solution))
         });
     });
-    let canvas = Canvas::new(ui, ui.available_rect_before_wrap(), 0.75 * REACH, vec2(0.5, 0.1));
+    let canvas = Canvas::new(ui, ui.available_rect_before_wrap(), 0.85 * REACH, vec2(0.6, 0.1));
     let points = |points: &[[f32; 2]]| points.iter().copied().map(Vec2::from).collect::<Vec<_>>();
     let closed = |list: &[[f32; 2]]| [points(list), points(&list[..list.len().min(1)])].concat();
     canvas.name_axes(["z₁", "z₂"]);

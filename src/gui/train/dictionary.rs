@@ -42,7 +42,12 @@ impl DictionaryView {
                 &snapshot.record.saved.progress.upkeep,
                 numbers::plural(snapshot.model().dictionary.atom_count(), "atom"),
             );
-            widgets::aside(ui, format!("{atoms} · {} unused · coherence {:.2}", upkeep.unused, snapshot.coherence)).on_hover_text(format!(
+            let unused = if ui.available_width() > 250.0 {
+                format!(" · {} unused", upkeep.unused)
+            } else {
+                String::new()
+            };
+            widgets::aside(ui, format!("{atoms}{unused} · coherence {:.2}", snapshot.coherence)).on_hover_text(format!(
                 "Coherence is the largest cosine between two atoms. At the last count {} were twins; {} have been replaced in this run.",
                 upkeep.twins, upkeep.replaced
             ));
@@ -93,15 +98,7 @@ impl DictionaryView {
     fn grid(&mut self, ui: &mut Ui, space: Rect, sheet: &Sheet, snapshot: &Snapshot) {
         let (palette, atoms, count) =
             (Palette::of(ui), snapshot.model().dictionary.atoms(), self.order.len());
-        let pitch_with = |columns: usize| widgets::pitch(space, count, columns);
-        let (square, (roomiest, _)) = (count.isqrt(), widgets::roomiest_grid(space, count));
-        // A full square looks better than slightly larger tiles with a ragged last row.
-        let columns = if square * square == count && pitch_with(square) > 0.85 * pitch_with(roomiest) {
-            square
-        } else {
-            roomiest
-        };
-        let (pitch, scale) = (pitch_with(columns).max(1.0), ui.pixels_per_point());
+        let ((columns, pitch), scale) = (widgets::roomiest_grid(space, count), ui.pixels_per_point());
         let grid = Rect::from_center_size(
             space.center(),
             vec2(columns as f32, count.div_ceil(columns) as f32) * pitch,
@@ -197,9 +194,12 @@ impl DictionaryView {
             if snapshot.model().shape.is_some_and(|shape| shape.height > 1) { "patches" } else { "signals" };
         ui.horizontal(|ui| {
             ui.label(RichText::new(format!("Atom {atom}")).font(theme::strong(BODY)));
-            let twin = detail.twin.map_or(String::new(), |(twin, cosine)| {
-                format!(" · nearest twin {twin}, cosine {cosine:.2}")
-            });
+            let twin = detail
+                .twin
+                .filter(|_| ui.available_width() > 330.0)
+                .map_or(String::new(), |(twin, cosine)| {
+                    format!(" · nearest twin {twin}, cosine {cosine:.2}")
+                });
             widgets::aside(
                 ui,
                 format!(

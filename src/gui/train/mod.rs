@@ -24,6 +24,7 @@ use crate::experiment::{Curves, Export};
 use crate::settings::{Spec, Value};
 use crate::worker::Snapshot;
 
+const ROOM_FOR_PLOTS: f32 = 385.0;
 const RECENT_SECONDS: f64 = 15.0;
 
 #[derive(Default, serde::Serialize, serde::Deserialize)]
@@ -64,6 +65,7 @@ impl TrainTab {
         // The sheet is square, and the plots take what it leaves.
         let split = whole.left()
             + (whole.height() - dictionary::HEIGHT_BESIDE_SHEET)
+                .min(whole.width() - ROOM_FOR_PLOTS)
                 .clamp(0.42 * whole.width(), 0.6 * whole.width());
         widgets::card(ui, whole.with_max_x(split), "dictionary", |ui| {
             match snapshot.model().dictionary.signal_length() {

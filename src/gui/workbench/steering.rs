@@ -17,7 +17,10 @@ use crate::worker::{Inspection, Snapshot};
 impl Workbench {
     pub fn apply(&mut self, action: Action) {
         match action {
-            Action::Show(tab) => self.tab = tab,
+            Action::Show(tab) => {
+                self.notice.take_if(|notice| !notice.is_error && tab != self.tab);
+                self.tab = tab;
+            }
             Action::Set(spec, value) => self.set(spec, value),
             Action::UsePreset(preset) => {
                 let kept = self.settings().only(&[&SEED.spec]);

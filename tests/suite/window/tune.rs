@@ -67,5 +67,5 @@ fn a_sweeps_folder_is_followed_while_it_fills() {
     window.drop_file(desk.path("out"));
     window.wait_for("2 of 4 runs");
     desk.json(&format!("{line} 2/2"));
-    ["4 of 4 runs", "Error against k", "Error against passes"].iter().for_each(|text| window.wait_for(text));
+    ["4 of 4 runs", "Error against k", "Learning, by k"].iter().for_each(|text| window.wait_for(text));
 }

@@ -18,24 +18,29 @@ const SHORTEST_RECORDING: usize = 8;
 pub struct Dialect {
     separator: u8,
     decimal: Decimal,
+    /// Whether a space may group digits, which it can only where something else is seen to separate.
+    has_spaced_groups: bool,
 }
+
+const ONE_COLUMN: Dialect = Dialect { separator: b';', decimal: Decimal::Comma, has_spaced_groups: false };
 
 impl Dialect {
     /// The separator that leaves most of the `first` lines inside numbers, and the decimal mark
     /// that some number in the `text` proves.
     pub fn of(text: &str, first: &[Line<'_>], decimal: Option<Decimal>) -> Result<Self> {
         let marks = decimal.as_ref().map_or(Decimal::ALL, std::slice::from_ref);
-        let dialects = SEPARATORS
-            .iter()
-            .flat_map(|&(separator, _)| marks.iter().map(move |&decimal| Self { separator, decimal }));
+        let dialects = SEPARATORS.iter().flat_map(|&(separator, _)| {
+            let has_spaced_groups = b";\t".contains(&separator)
+                && first.last().is_some_and(|(_, line)| line.trim().contains(char::from(separator)));
+            marks.iter().map(move |&decimal| Self { separator, decimal, has_spaced_groups })
+        });
         let mut scored: Vec<_> = dialects.map(|dialect| (dialect.unread_letters(first), dialect)).collect();
         scored.sort_by_key(|&(unread, dialect)| {
             (unread, dialect.separator == b',' && dialect.decimal == Decimal::Comma)
         });
         let mut best = scored[0].1;
-        let column = Self { separator: b';', decimal: Decimal::Comma };
         if best.separator == b',' && marks.contains(&Decimal::Comma) && is_one_column(first, decimal)? {
-            best = column;
+            best = ONE_COLUMN;
         } else if decimal.is_none() {
             best.decimal = best.proven_mark(text)?;
         }
@@ -104,7 +109,14 @@ impl Dialect {
             cell.strip_prefix(['-', '−']).map_or(('+', cell.trim_start_matches('+')), |rest| ('-', rest));
         let (whole, fraction) =
             cell.split_once(mark).map_or((cell, None), |(whole, fraction)| (whole, Some(fraction)));
-        let mut groups = whole.split([grouping, '\u{a0}', '\u{202f}', '\'', '’']);
+        let mut groups = whole.split([
+            grouping,
+            if self.has_spaced_groups { ' ' } else { grouping },
+            '\u{a0}',
+            '\u{202f}',
+            '\'',
+            '’',
+        ]);
         let leading = groups.next()?;
         let mut plain = String::with_capacity(cell.len() + 1);
         plain.push(sign);
@@ -121,7 +133,8 @@ impl Dialect {
                 return None;
             }
             plain.push('.');
-            plain.push_str(fraction);
+            // Fortran's exponent.
+            plain.extend(fraction.chars().map(|letter| if letter == 'D' { 'e' } else { letter }));
         }
         plain.parse().ok()
     }
@@ -137,14 +150,13 @@ fn ask_for_mark(problem: String) -> Error {
 
 /// Whether lines such as `62,25` are one number each, and not two.
 fn is_one_column(first: &[Line<'_>], decimal: Option<Decimal>) -> Result<bool> {
-    let column = Dialect { separator: b';', decimal: Decimal::Comma };
     let is_numeric =
         |line: &str| line.split(',').all(|cell| cell.trim().trim_matches('"').parse::<f64>().is_ok());
     let (body, words): (Vec<_>, Vec<_>) =
         first.iter().map(|&(number, line)| (number, line.trim())).partition(|(_, line)| is_numeric(line));
     let pairs: Vec<_> = body.iter().filter_map(|(_, line)| line.split_once(',')).collect();
     let is_possible = body.len() > words.len()
-        && body.iter().all(|(_, line)| !line.contains('.') && column.number::<f64>(line).is_some());
+        && body.iter().all(|(_, line)| !line.contains('.') && ONE_COLUMN.number::<f64>(line).is_some());
     if !is_possible || pairs.is_empty() || decimal.is_some() {
         return Ok(is_possible && decimal.is_some());
     }

@@ -40,15 +40,16 @@ enum Kind {
 
 /// One of the first lines, without the empty cells at its end.
 struct Row {
+    line: usize,
     cells: Vec<String>,
     numbers: Vec<Option<f64>>,
 }
 
 impl Row {
-    fn new(cells: &Cells) -> Self {
+    fn new(line: usize, cells: &Cells) -> Self {
         let mut texts: Vec<String> = cells.iter().map(str::to_owned).collect();
         texts.truncate(texts.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1));
-        Self { numbers: texts.iter().map(|cell| cells.dialect.number(cell)).collect(), cells: texts }
+        Self { line, numbers: texts.iter().map(|cell| cells.dialect.number(cell)).collect(), cells: texts }
     }
 
     fn kinds(&self) -> Vec<Kind> {
@@ -58,6 +59,11 @@ impl Row {
             None => Kind::Text,
         };
         self.cells.iter().zip(&self.numbers).map(kind).collect()
+    }
+
+    /// As pandas names columns.
+    fn is_numbered(&self) -> bool {
+        self.cells.len() > 1 && self.cells.iter().enumerate().all(|(index, cell)| *cell == index.to_string())
     }
 
     fn has_number(&self) -> bool {
@@ -84,13 +90,18 @@ impl Layout {
         account: &mut Account,
     ) -> Result<Self> {
         let mut cells = Cells::new(dialect);
-        let rows: Vec<_> = first.iter().map(|(_, line)| Row::new(cells.split(line))).collect();
+        let rows: Vec<_> = first.iter().map(|&(number, line)| Row::new(number, cells.split(line))).collect();
         let mut kinds = commonest_kinds(&rows)
             .ok_or_else(|| Error::input("it has no row of numbers near its top: save the table as CSV"))?;
         let mut first_row = first_data_row(&rows, &kinds);
-        if is_header_of_numbers(&rows[first_row..], &kinds, || {
-            is_counter(&rows[first_row + 1..], &kinds, 0, rows[first_row].cells.first())
-        }) {
+        let has_counter = || is_counter(&rows[first_row + 1..], &kinds, 0, rows[first_row].cells.first());
+        let keeps_all = reading.columns.as_deref().is_some_and(|list| list.eq_ignore_ascii_case("all"));
+        if is_header_of_numbers(&rows[first_row..], &kinds, has_counter)
+            && !(keeps_all && rows[first_row].kinds() == kinds)
+        {
+            let warning =
+                format!("line {} is taken for a header: --columns all keeps it", rows[first_row].line);
+            account.warnings.extend((rows[first_row].kinds() == kinds).then_some(warning));
             first_row += 1;
         }
         // The names stand above any units, and R leaves out the name of the index.
@@ -127,7 +138,7 @@ impl Layout {
                 };
                 let warnings = (0..kinds.len())
                     .filter_map(|column| Some(format!("{} is left out{}", named(column), why(column)?)));
-                account.warnings = warnings.take(5).collect();
+                account.warnings.extend(warnings.take(5).collect::<Vec<_>>());
                 kept
             }
         };
@@ -170,7 +181,7 @@ impl Layout {
                     values.extend(self.kept.iter().map(|&column| row[column]));
                     continue;
                 }
-                _ if Row::new(cells).cells == self.header => continue,
+                _ if Row::new(number, cells).cells == self.header => continue,
                 Some((column, cell, kind)) if count == width => {
                     let shown: String = cell.chars().take(30).collect();
                     let what = match kind {
@@ -213,7 +224,8 @@ fn commonest_kinds(rows: &[Row]) -> Option<Vec<Kind>> {
 }
 
 /// The row after the last that has only words, among those above the first two that fit. Rows in
-/// between that are of another width and begin with a word, such as `Rate,360`, are skipped too.
+/// between that begin with a word, such as `Rate,360`, are skipped too, if they are of another
+/// width or a blank line sets them apart.
 fn first_data_row(rows: &[Row], kinds: &[Kind]) -> usize {
     let fits = |row: &Row| row.kinds() == kinds;
     let settled = rows.windows(2).position(|two| two.iter().all(fits));
@@ -229,8 +241,16 @@ fn first_data_row(rows: &[Row], kinds: &[Kind]) -> usize {
     } else {
         after_words
     };
-    let is_remark =
-        |row: &&Row| row.cells.is_empty() || (row.cells.len() != kinds.len() && row.numbers[0].is_none());
+    let is_remark = |row: &&Row| {
+        let is_apart =
+            rows[..=settled].windows(2).any(|two| two[0].line >= row.line && two[1].line > two[0].line + 1);
+        let is_named = row.numbers.first().is_none_or(|first| {
+            first.is_none()
+                && (row.cells.len() != kinds.len()
+                    || (is_apart && kinds[0] == Kind::Number && !row.cells[0].is_empty()))
+        });
+        is_named || (row.is_numbered() && row.cells.len() + 1 == kinds.len())
+    };
     after_words + rows[after_words..settled].iter().take_while(is_remark).count()
 }
 
@@ -238,16 +258,19 @@ fn first_data_row(rows: &[Row], kinds: &[Kind]) -> usize {
 fn is_header_of_numbers(rows: &[Row], kinds: &[Kind], has_counter: impl Fn() -> bool) -> bool {
     let [top, next, ..] = rows else { return false };
     let numbers = |row: &Row| row.numbers.iter().flatten().copied().collect::<Vec<_>>();
-    let is_numbered = top.cells.iter().zip(0..).all(|(cell, index): (_, usize)| *cell == index.to_string());
-    let has_fractions = || rows.iter().flat_map(numbers).any(|number| number.fract() != 0.0);
+    let has_fraction = |row: &Row| numbers(row).iter().any(|number| number.fract() != 0.0);
+    let is_even = kinds.len() >= 3 && steps_evenly(&numbers(top)) && !steps_evenly(&numbers(next));
     match (top.numbers.first(), kinds[0]) {
         _ if top.cells.len() != kinds.len() => false,
         (Some(None), Kind::Number) => has_counter(),
-        (Some(None), _) => kinds.len() > 3 && rises_evenly(&numbers(top)) && !rises_evenly(&numbers(next)),
+        (Some(None), _) => kinds.len() > 3 && is_even,
+        _ if top.is_numbered() => is_even && (kinds.len() >= 8 || rows.iter().any(has_fraction)),
+        // Other whole numbers could well be data, unless no other row of many is like them.
         _ => {
-            is_numbered
-                && !rises_evenly(&numbers(next))
-                && (kinds.len() >= 8 || (kinds.len() >= 3 && has_fractions()))
+            is_even
+                && top.cells.iter().all(|cell| cell.parse::<i64>().is_ok())
+                && rows.len() > 8
+                && rows[1..].iter().all(has_fraction)
         }
     }
 }
@@ -266,19 +289,19 @@ fn is_counter(rows: &[Row], kinds: &[Kind], column: usize, name: Option<&String>
     let (own, next) = (values(column), (column + 1..kinds.len()).find(|&next| kinds[next] == Kind::Number));
     // pandas' index has no name, and may have been shuffled.
     let is_index = word == Some("") && own.iter().all(|value| value.fract() == 0.0);
-    let is_even = own.len() > FEWEST_STEPS && rises_evenly(&own);
+    let is_even = own.len() > FEWEST_STEPS && steps_evenly(&own);
     (is_first && is_named && (own.is_sorted() || is_index))
-        || (is_even && (is_named || next.is_some_and(|next| !rises_evenly(&values(next)))))
+        || (is_even && (is_named || next.is_some_and(|next| !steps_evenly(&values(next)))))
 }
 
 /// Times are often rounded, so a step may be off by less than half, or by a tenth in a short list.
-fn rises_evenly(values: &[f64]) -> bool {
+fn steps_evenly(values: &[f64]) -> bool {
     let [first, .., last] = values else { return false };
     let (step, slack) =
         ((last - first) / (values.len() - 1) as f64, if values.len() < 10 { 0.1 } else { 0.45 });
-    step > 0.0
+    step != 0.0
         && values
             .iter()
             .zip(0..)
-            .all(|(value, index)| (value - first - step * f64::from(index)).abs() < slack * step)
+            .all(|(value, index)| (value - first - step * f64::from(index)).abs() < slack * step.abs())
 }

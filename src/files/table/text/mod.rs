@@ -26,9 +26,25 @@ const BYTES_A_PART: usize = 1 << 20;
 type Line<'a> = (usize, &'a str);
 
 fn lines(text: &str) -> impl Iterator<Item = Line<'_>> + Clone {
-    let is_blank =
-        |line: &str| line.chars().all(|letter| letter.is_whitespace() || ",;|\"\x1a".contains(letter));
-    (1..).zip(text.lines()).filter(move |(_, line)| !is_blank(line))
+    (1..).zip(text.lines()).filter(|(_, line)| !is_blank(line))
+}
+
+/// A lone `""` is how a missing value is written in a table of one column.
+fn is_blank(line: &str) -> bool {
+    line.chars().all(|letter| letter.is_whitespace() || ",;|\"\x1a".contains(letter)) && line != "\"\""
+}
+
+/// Octave's own format is plain numbers only for one full matrix.
+fn check_not_octaves(text: &str) -> Result<()> {
+    let is_more = || {
+        text.matches("\n# name: ").count() > 1
+            || ["\n# type: sparse", "\n# ndims: "].iter().any(|mark| text.contains(mark))
+    };
+    require!(
+        !(text.starts_with("# Created by Octave") && is_more()),
+        "it is Octave's own text, with more than one plain matrix: save it with -v7"
+    );
+    Ok(())
 }
 
 pub(super) fn read(
@@ -51,6 +67,7 @@ pub(super) fn read(
     let first: Vec<_> =
         lines(&text).take(LINES_EXAMINED[1]).enumerate().take_while(is_early).map(|(_, line)| line).collect();
 
+    check_not_octaves(&text)?;
     let dialect = Dialect::of(&text, &first, reading.decimal)?;
     let layout = Layout::of(&first, dialect, reading, account)?;
     let start = offset(first[layout.first_row].1);
@@ -63,18 +80,30 @@ pub(super) fn read(
         .unwrap_or(first[layout.first_row].1);
     let body = &text[start..offset(last) + last.len()];
 
+    let line_at = |place: usize| text[..place].matches('\n').count() + 1;
+    if let Some((_, words)) =
+        lines(&text[start + body.len()..]).find(|(_, line)| cells.split(line).iter().next().is_some())
+    {
+        account.warnings.push(format!(
+            "from line {} on there are no numbers, so that is skipped",
+            line_at(offset(words))
+        ));
+    }
+    if let Some(empty) = body.lines().find(|line| is_blank(line) && !line.trim().is_empty()) {
+        account
+            .warnings
+            .push(format!("rows of empty cells are skipped, the first on line {}", line_at(offset(empty))));
+    }
+
     let parts = parts(body);
     let parsed: Vec<_> = parts.par_iter().map(|part| layout.parse(part)).collect();
     let count = parsed.iter().flatten().map(Vec::len).sum();
     npy::check_count(count).map_err(Error::input)?;
     let mut values = Vec::with_capacity(count);
     for (part, parsed) in parts.into_iter().zip(parsed) {
-        let lines_before = || text[..offset(part)].matches('\n').count();
-        values.extend(
-            parsed.map_err(|(line, problem)| {
-                Error::Input(format!("line {}{problem}", lines_before() + line))
-            })?,
-        );
+        values.extend(parsed.map_err(|(line, problem)| {
+            Error::Input(format!("line {}{problem}", line_at(offset(part)) + line - 1))
+        })?);
     }
     Array2::from_shape_vec((count / layout.kept.len(), layout.kept.len()), values).map_err(Error::input)
 }
