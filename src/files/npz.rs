@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::io::{self, Seek, Write};
+use std::mem::ManuallyDrop;
 use std::path::Path;
 use std::rc::Rc;
 
@@ -88,14 +89,15 @@ impl Archive {
 }
 
 pub(super) struct Writer<W: Write + Seek> {
-    zip: ZipWriter<W>,
+    /// Dropped after a failure, it would try to finish, and print that it cannot.
+    zip: ManuallyDrop<ZipWriter<W>>,
     /// What the names that are given begin with.
     pub folder: String,
 }
 
 impl<W: Write + Seek> Writer<W> {
     pub fn new(out: W) -> Self {
-        Self { zip: ZipWriter::new(out), folder: String::new() }
+        Self { zip: ManuallyDrop::new(ZipWriter::new(out)), folder: String::new() }
     }
 
     /// Uncompressed, because deflating codes takes longer than computing them.
@@ -103,7 +105,7 @@ impl<W: Write + Seek> Writer<W> {
         let options =
             SimpleFileOptions::DEFAULT.compression_method(CompressionMethod::Stored).large_file(true);
         self.zip.start_file(format!("{}{name}.npy", self.folder), options)?;
-        Ok(&mut self.zip)
+        Ok(&mut *self.zip)
     }
 
     pub fn array<D: Dimension>(&mut self, name: &str, array: &ArrayRef<f32, D>) -> io::Result<()> {
@@ -115,6 +117,6 @@ impl<W: Write + Seek> Writer<W> {
     }
 
     pub fn finish(self) -> io::Result<W> {
-        Ok(self.zip.finish()?)
+        Ok(ManuallyDrop::into_inner(self.zip).finish()?)
     }
 }

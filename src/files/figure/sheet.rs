@@ -1,6 +1,5 @@
 //! All the atoms on one sheet, and a film of such sheets.
 
-use std::io;
 use std::path::Path;
 
 use image::{Rgb, RgbImage};
@@ -45,16 +44,11 @@ pub fn write_film(path: &Path, frames: &[(String, &Model)]) -> Result<()> {
     };
     let mut frames: Vec<_> = frames.par_iter().map(frame).collect();
     frames.last_mut().expect("a film has a frame").delay = LAST_FRAME_TIME;
-    atomic::write(path, |out| {
-        let written =
-            gif::Encoder::new(out, frames[0].width, frames[0].height, &[]).and_then(|mut encoder| {
-                encoder.set_repeat(gif::Repeat::Infinite)?;
-                frames.iter().try_for_each(|frame| encoder.write_lzw_pre_encoded_frame(frame))?;
-                encoder.into_inner().map(drop)
-            });
-        written.map_err(|error| {
-            if let gif::EncodingError::Io(error) = error { error } else { io::Error::other(error) }
-        })
+    atomic::write_encoded(path, |out| {
+        let mut encoder = gif::Encoder::new(out, frames[0].width, frames[0].height, &[])?;
+        encoder.set_repeat(gif::Repeat::Infinite)?;
+        frames.iter().try_for_each(|frame| encoder.write_lzw_pre_encoded_frame(frame))?;
+        encoder.into_inner().map(drop)
     })
 }
 

@@ -1,6 +1,6 @@
 //! A picture that is to be mended and written back in the form that it came in.
 
-use std::io::{self, Cursor, Seek, Write};
+use std::io::{Cursor, Seek, Write};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -11,7 +11,6 @@ use ndarray::{Array3, Axis};
 use tiff::encoder::{TiffEncoder, colortype};
 
 use super::pixels::Depth;
-use super::png::io_error;
 use crate::data::Picture;
 use crate::files::{Source, TableFormat, atomic, extension};
 use crate::{Error, Result};
@@ -93,7 +92,7 @@ impl Editable {
             return TableFormat::of(path)?.write(path, "signal", &ndarray::aview1(mended.flat()));
         }
         let Some(form) = self.form() else {
-            return atomic::write(path, |out| self.write_grey_tiff(out, mended));
+            return atomic::write_encoded(path, |out| self.write_grey_tiff(out, mended));
         };
         let colours = mended.with_channels(if form.has_color() { 3 } else { 1 });
         let planes: Vec<_> =
@@ -125,24 +124,23 @@ impl Editable {
             _ => image!(Rgba<f32>, f32::from),
         };
         let image = image.expect("a sample for each place");
-        atomic::write(path, |out| {
-            let written = ImageFormat::from_path(path).and_then(|format| match format {
+        atomic::write_encoded(path, |out| {
+            ImageFormat::from_path(path).and_then(|format| match format {
                 // The usual quality of 75 would add more error than denoising takes out.
                 ImageFormat::Jpeg => image.write_with_encoder(JpegEncoder::new_with_quality(out, 95)),
                 ImageFormat::Pnm => {
                     image.write_with_encoder(PnmEncoder::new(out).with_subtype(pnm_subtype(form)))
                 }
                 _ => image.write_to(out, format),
-            });
-            written.map_err(io_error)
+            })
         })
     }
 
-    fn write_grey_tiff(&self, out: impl Write + Seek, mended: &Picture) -> io::Result<()> {
+    fn write_grey_tiff(&self, out: impl Write + Seek, mended: &Picture) -> tiff::TiffResult<()> {
         let ([zero, unit], width, height) =
             (self.depth.scale(), mended.width() as u32, mended.height() as u32);
         let whole = mended.flat().iter().map(|&sample| (f64::from(sample) * unit + zero).round());
-        let written = TiffEncoder::new(out).and_then(|mut encoder| {
+        TiffEncoder::new(out).and_then(|mut encoder| {
             macro_rules! write_as {
                 ($kind:ident, $sample:ty) => {
                     encoder.write_image::<colortype::$kind>(
@@ -161,9 +159,6 @@ impl Editable {
                 Depth::Unsigned(_) => write_as!(Gray64, u64),
                 Depth::Float => encoder.write_image::<colortype::Gray32Float>(width, height, mended.flat()),
             }
-        });
-        written.map_err(|error| {
-            if let tiff::TiffError::IoError(error) = error { error } else { io::Error::other(error) }
         })
     }
 }

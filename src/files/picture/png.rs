@@ -1,6 +1,5 @@
 //! Writing PNG.
 
-use std::io;
 use std::path::Path;
 
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
@@ -41,15 +40,8 @@ pub fn write_bytes_as_png(
     [width, height]: [u32; 2],
     colour: ExtendedColorType,
 ) -> Result<()> {
-    atomic::write(path, |out| {
+    atomic::write_encoded(path, |out| {
         let encoder = PngEncoder::new_with_quality(out, CompressionType::Fast, FilterType::Up);
-        encoder.write_image(bytes, width, height, colour).map_err(io_error)
+        encoder.write_image(bytes, width, height, colour)
     })
-}
-
-pub(super) fn io_error(error: image::ImageError) -> io::Error {
-    match error {
-        image::ImageError::IoError(error) => error,
-        other => io::Error::other(other),
-    }
 }

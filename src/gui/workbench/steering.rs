@@ -197,7 +197,7 @@ impl Workbench {
                 catalogue::differences(in_use.clone(), &change.settings, &plan.settings).is_empty()
             };
             saved.sources == plan.sources
-                && Some(saved.progress.steps) == steps
+                && steps.is_some_and(|goal| saved.progress.steps <= goal)
                 && saved.progress.changes.iter().all(is_alike)
         };
         if !self.is_loading() && self.snapshot.as_ref().is_some_and(acts_alike) {

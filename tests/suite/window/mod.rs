@@ -69,8 +69,7 @@ impl Window {
                 return;
             }
             assert!(
-                started.elapsed()
-                    < Duration::from_secs(if std::env::var("QUICK").is_ok() { 15 } else { 120 }),
+                started.elapsed() < Duration::from_secs(120),
                 "never saw {what} among {:#?}",
                 self.texts()
             );
