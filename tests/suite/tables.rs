@@ -124,6 +124,16 @@ fn data_is_not_taken_for_a_header_or_an_index() {
 }
 
 #[test]
+fn the_numbered_header_of_one_or_two_columns_is_no_sample() {
+    let rows_of = |text: String| read_text(&text).unwrap().dim();
+    assert_eq!(rows_of(format!("0\n{}", "0.5\n2.0\n".repeat(5))), (10, 1));
+    assert_eq!(rows_of(format!("0,1\n{}", "0.5,1.0\n2.0,0.25\n".repeat(5))), (10, 2));
+    assert_eq!(rows_of(format!("0\n{}", "0.5\n2\n".repeat(5))), (11, 1));
+    let cosine: String = (1..10).map(|tick| format!("0.{tick},{}\n", f64::from(tick).cos())).collect();
+    assert_eq!(rows_of(format!("0,1\n{cosine}")), (10, 1));
+}
+
+#[test]
 fn columns_are_chosen_by_name_number_or_range() {
     let text = "time,MLII,V5,V6\n0,1,2,3\n1,4,5,6\n";
     assert_eq!(read_text_as(text, columns("mlii")), Ok(array![[1.0], [4.0]]));

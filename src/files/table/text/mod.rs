@@ -1,6 +1,7 @@
 //! Delimited text, as people save it. Its first lines settle the dialect and the layout; every
 //! line is then held to those, so that nothing is skipped or misread in silence.
 
+mod clues;
 mod dialect;
 mod layout;
 
