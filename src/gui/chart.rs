@@ -27,8 +27,10 @@ pub fn legend(ui: &mut Ui, plot: &Plot) {
                 .x;
         room > 0.0
     };
-    let shown: Vec<_> =
-        named.map(|curve| (curve.ink, widgets::shortened(&curve.name, 18))).take_while(fits).collect();
+    // Beside "Learning, by η", each name need not say η again.
+    let said = format!("{} ", plot.title.rsplit(' ').next().unwrap_or_default());
+    let brief = |curve: &Curve| widgets::shortened(curve.name.strip_prefix(&said).unwrap_or(&curve.name), 18);
+    let shown: Vec<_> = named.map(|curve| (curve.ink, brief(curve))).take_while(fits).collect();
     for (ink, name) in shown.into_iter().rev() {
         ui.weak(name);
         ui.add_space(-3.0);
