@@ -143,7 +143,9 @@ impl Tuner {
             }
             (Edit::Find(goal), Some(live)) => {
                 (self.found, self.share_searched) = (None, 0.0);
-                self.ask(Tuning::Find(Plan::going_on(Arc::clone(&live.record)), goal), Activity::Searching);
+                // The snapshot may be older than the last change of a setting.
+                let plan = Plan { settings: settings.clone(), ..Plan::going_on(Arc::clone(&live.record)) };
+                self.ask(Tuning::Find(plan, goal), Activity::Searching);
             }
         }
         Ok(())
