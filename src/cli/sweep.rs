@@ -209,10 +209,9 @@ pub fn sweep(flags: &ArgMatches) -> Result<Report> {
 pub fn find(flags: &ArgMatches) -> Result<Report> {
     let (choices, cancel, mut report) = (Choices::read(flags)?, Cancel::default(), Report::default());
     let mut plan = plan(flags, &choices)?;
-    let (k, what) = (
-        choices.over(&plan.settings).get(&K),
-        flags.get_one::<String>("what").expect("required").to_ascii_lowercase(),
-    );
+    plan.settings = choices.over(&plan.settings);
+    let (k, what) =
+        (plan.settings.get(&K), flags.get_one::<String>("what").expect("required").to_ascii_lowercase());
     let goal = match what.as_str() {
         "lambda" => Goal::Lambda(k as f32),
         "eta" => Goal::Eta,
@@ -222,7 +221,6 @@ pub fn find(flags: &ArgMatches) -> Result<Report> {
         what != "best" || !flags.contains_id("dict"),
         "best learns its own dictionaries: leave out --dict"
     );
-    plan.settings = choices.over(&plan.settings);
     let mut training = Runner::default().start(&plan, &cancel)?;
     if what != "best" && !flags.contains_id("dict") {
         train::learn(&mut training, flags, crate::experiment::Limit::LevelledOff, &cancel).1?;

@@ -53,9 +53,7 @@ impl Job for TuningJob {
     type Shown = (u64, Result<Tuned>);
 
     fn advance(&mut self, (number, wish): &Self::Wish, link: &Link<Self::Shown>) -> Result<bool> {
-        if self.work.take_if(|(known, _)| known != number).is_some() {
-            (self.numbers_kept, self.last_report) = (0, None);
-        }
+        self.work.take_if(|(known, _)| known != number);
         let (shown, goes_on) = match unless_cancelled(self.step(*number, wish, link))? {
             Ok((shown, goes_on)) => (shown.map(Ok), goes_on),
             Err(error) => (Some(Err(error)), false),
@@ -96,7 +94,7 @@ impl TuningJob {
                     Work::Search(Box::new(Search::new(self.runner.start(plan, cancel)?, *goal)?))
                 }
             };
-            (self.work, self.last_report) = (Some((number, work)), None);
+            (self.work, self.numbers_kept, self.last_report) = (Some((number, work)), 0, None);
             return Ok((None, true));
         };
         let mut has_room = |count: usize| {

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use super::runner::held_out;
+use super::runner::{code_and_score, held_out};
 use crate::coding::{Coder, ETA, K, LAMBDA, METHOD, Method};
 use crate::error::require;
 use crate::experiment::{Steering, Training};
@@ -122,12 +122,9 @@ impl Search {
 
     /// The scores of `trainer`'s dictionary with `own` settings, and whether no step raised the loss.
     fn score(&self, trainer: &Trainer, own: &Settings, cancel: &Cancel) -> Result<([f64; 2], bool)> {
-        let (model, signals) = (trainer.model(), held_out(&self.training, SIGNALS)?);
-        let coder = model.coder(&own.get(&METHOD).chosen_in(&model.settings).overlaid(own), || {
-            Ok(trainer.data().sample_rms())
-        })?;
-        let coded = coder.encode_until(signals, cancel)?;
-        let score = coder.score(signals, &coded.codes)?;
+        let settings = own.get(&METHOD).chosen_in(&trainer.model().settings).overlaid(own);
+        let (_, coded, score) =
+            code_and_score(trainer, &settings, held_out(&self.training, SIGNALS)?, cancel)?;
         Ok(([score.mse(), score.mean_nonzeros()], coded.remarks.overshot == 0))
     }
 

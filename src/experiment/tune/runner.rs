@@ -6,11 +6,11 @@ use std::time::Instant;
 use ndarray::{ArrayView2, s};
 
 use super::{Cell, Status, Sweep};
-use crate::coding::Score;
+use crate::coding::{Coded, Coder, Score};
 use crate::data::{HOLD_OUT, PATCH, PATCHES, PREPARE, SEED};
 use crate::error::require;
 use crate::experiment::{Limit, Origin, Plan, Problem, Stopping, Training};
-use crate::learning::{ATOMS, Model, Trainer, catalogue};
+use crate::learning::{ATOMS, Trainer, catalogue};
 use crate::settings::Settings;
 use crate::{Cancel, Error, Result};
 
@@ -182,6 +182,19 @@ pub(super) fn held_out(training: &Training, most: usize) -> Result<ArrayView2<'_
     Ok(training.trainer.data().some_held_out(most))
 }
 
+/// On `trainer`'s dictionary, with `settings` that need not be its own.
+pub(super) fn code_and_score<'a>(
+    trainer: &'a Trainer,
+    settings: &Settings,
+    signals: ArrayView2<'_, f32>,
+    cancel: &Cancel,
+) -> Result<(Coder<'a>, Coded, Score)> {
+    let coder = trainer.model().coder(settings, || Ok(trainer.data().sample_rms()))?;
+    let coded = coder.encode_until(signals, cancel)?;
+    let score = coder.score(signals, &coded.codes)?;
+    Ok((coder, coded, score))
+}
+
 fn score(
     training: &Training,
     settings: &Settings,
@@ -189,10 +202,7 @@ fn score(
     cell: &mut Cell,
     cancel: &Cancel,
 ) -> Result<Score> {
-    let model: &Model = training.trainer.model();
-    let coder = model.coder(settings, || Ok(training.trainer.data().sample_rms()))?;
-    let coded = coder.encode_until(signals, cancel)?;
-    let score = coder.score(signals, &coded.codes)?;
+    let (coder, coded, score) = code_and_score(&training.trainer, settings, signals, cancel)?;
     (cell.held_out_mse, cell.mean_nonzeros, cell.reason) =
         (score.mse(), score.mean_nonzeros(), coder.warnings(&coded.remarks).join("; "));
     Ok(score)
