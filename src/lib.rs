@@ -37,6 +37,7 @@
 //! Work runs on rayon's current pool, and its result does not depend on the number of threads.
 
 mod cancel;
+pub mod classify;
 #[doc(hidden)]
 pub mod cli;
 pub mod coding;
@@ -53,8 +54,10 @@ mod memory;
 pub mod model;
 mod numbers;
 pub mod settings;
+mod watch;
 #[cfg(feature = "gui")]
 mod worker;
 
 pub use cancel::Cancel;
 pub use error::{Error, Result};
+pub use watch::Watch;

@@ -13,9 +13,9 @@ use super::{inputs, train};
 use crate::coding::{K, LAMBDA, METHOD, Method, REFIT};
 use crate::data::{PATCH, Picture, Quality, SEED, STRIDE};
 use crate::error::require;
-use crate::experiment::{Atoms, Compared, Comparison, Entrant, Limit, Outcome, Problem, Training};
+use crate::experiment::{Atoms, Compared, Comparison, Entrant, Outcome, Problem, Training};
 use crate::files::{self, SAMPLES, Source};
-use crate::learning::{ATOMS, Model};
+use crate::learning::{ATOMS, Limit, Model};
 use crate::settings::{Settings, Spec, Value};
 use crate::{Cancel, Error, Result};
 

@@ -43,23 +43,28 @@ pub fn choosing() -> [Arg; 3] {
             "Settings as `key = value` lines. They override a preset, and flags override them",
         )
         .long("config"),
-        Arg::new("threads")
-            .long("threads")
-            .value_name("N")
-            .value_parser(value_parser!(u16).range(1..=1024))
-            .help("Threads to use; all cores by default. Results do not depend on it"),
+        threads(),
     ]
 }
 
+pub fn threads() -> Arg {
+    Arg::new("threads")
+        .long("threads")
+        .value_name("N")
+        .value_parser(value_parser!(u16).range(1..=1024))
+        .help("Threads to use; all cores by default. Results do not depend on it")
+}
+
 pub fn settings(specs: &[&'static Spec]) -> Vec<Arg> {
-    let coding = catalogue::coding();
+    let headings = [(catalogue::coding(), "Coding"), (catalogue::classifying(), "Classifying")];
     let flag = |spec: &&'static Spec| {
         let help = format!("{} [{}; default {}]", spec.meaning, spec.allowed(), spec.default);
-        let flag = Arg::new(spec.key)
-            .long(spec.key)
-            .help(help)
-            .overrides_with(spec.key)
-            .help_heading(if coding.contains(spec) { "Coding" } else { "Data and learning" });
+        let flag = Arg::new(spec.key).long(spec.key).help(help).overrides_with(spec.key).help_heading(
+            headings
+                .iter()
+                .find(|(specs, _)| specs.contains(spec))
+                .map_or("Data and learning", |(_, heading)| heading),
+        );
         match spec.range {
             Range::Switch => {
                 flag.value_name("BOOL").num_args(0..=1).require_equals(true).default_missing_value("true")

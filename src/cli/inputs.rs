@@ -35,6 +35,11 @@ pub fn reading_flags() -> [Arg; 5] {
     .map(|flag| flag.help_heading(HEADING))
 }
 
+pub fn label_flag() -> Arg {
+    valued("label", "COLUMN", "The name or number of the column that holds a table's labels")
+        .help_heading(HEADING)
+}
+
 /// The same for a table of atoms.
 pub fn dictionary_flags() -> [Arg; 4] {
     [
@@ -54,6 +59,7 @@ fn prefixed_reading(flags: &ArgMatches, prefix: &str) -> Reading {
         columns: text("columns"),
         decimal: text("decimal").and_then(|name| Decimal::named(&name)),
         page: flags.get_one("page").copied().filter(|_| prefix.is_empty()),
+        label: flags.try_get_one("label").ok().flatten().cloned(),
     }
 }
 

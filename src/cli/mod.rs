@@ -1,5 +1,6 @@
 //! The commands. They read flags, call a job in a loop, and print; they compute nothing.
 
+mod classify;
 mod compare;
 mod encode;
 mod export;
@@ -7,6 +8,7 @@ mod flags;
 mod info;
 mod inputs;
 mod report;
+mod reproduce;
 mod restore;
 mod sweep;
 mod train;
@@ -34,7 +36,7 @@ fn command() -> Command {
             Arg::new("tab")
                 .long("tab")
                 .value_name("NAME")
-                .help("The tab to show first: train, compare, inspect, tune or lessons"),
+                .help("The tab to show first: train, compare, inspect, tune, classify or lessons"),
         );
     let hidden = flags::settings(&crate::learning::catalogue::all())
         .into_iter()
@@ -47,6 +49,8 @@ fn command() -> Command {
         restore::inpaint_command(),
         sweep::sweep_command(),
         sweep::find_command(),
+        classify::command(),
+        reproduce::command(),
         info::command(),
         export::command(),
     ])
@@ -79,6 +83,8 @@ fn run(matches: &ArgMatches, open_window: impl FnOnce(Opening, Option<&str>) -> 
         "inpaint" => restore::inpaint,
         "sweep" => sweep::sweep,
         "find" => sweep::find,
+        "classify" => classify::run,
+        "reproduce" => reproduce::run,
         "info" => info::run,
         "export" => export::run,
         _ => {

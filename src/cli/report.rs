@@ -7,15 +7,21 @@ use serde_json::{Map, Value as Json, json};
 
 use crate::coding::{Coder, Remarks, Score};
 use crate::settings::{Settings, Spec, Value};
-use crate::{Error, Result};
+use crate::{Cancel, Error, Result, Watch};
 
 #[derive(Default)]
 pub struct Report {
     results: Map<String, Json>,
+    /// What people read in place of the results.
+    page: Option<String>,
     pub warnings: Vec<String>,
 }
 
 impl Report {
+    pub fn of_page(page: String) -> Self {
+        Self { page: Some(page), ..Self::default() }
+    }
+
     pub fn add(&mut self, key: &str, value: impl Into<Json>) {
         self.results.insert(key.to_owned(), value.into());
     }
@@ -39,7 +45,7 @@ impl Report {
             self.results.insert("warnings".to_owned(), json!(self.warnings));
             format!("{}\n", Json::Object(self.results))
         } else {
-            lines(&self.results)
+            self.page.unwrap_or_else(|| lines(&self.results))
         };
         io::stdout()
             .write_all(text.as_bytes())
@@ -88,18 +94,31 @@ fn lines(results: &Map<String, Json>) -> String {
     results.iter().map(line).collect()
 }
 
-/// Calls `step`, which returns the share done, until that is 1. On a terminal, a bar follows it.
-pub fn with_progress(label: &'static str, mut step: impl FnMut() -> Result<f64>) -> Result<()> {
-    const TICKS: u64 = 1000;
+const TICKS: u64 = 1000;
+
+/// It shows only on a terminal.
+fn bar() -> ProgressBar {
     let style =
         ProgressStyle::with_template("{msg} {wide_bar} {percent}% {elapsed}").expect("a valid template");
-    let bar =
-        ProgressBar::new(TICKS).with_style(style).with_message(label).with_finish(ProgressFinish::AndClear);
-    loop {
-        let share = step()?;
-        if share >= 1.0 {
-            return Ok(());
-        }
+    ProgressBar::new(TICKS).with_style(style).with_finish(ProgressFinish::AndClear)
+}
+
+/// Calls `step`, which returns the share done, until that is 1. A bar follows it.
+pub fn with_progress(label: &'static str, mut step: impl FnMut() -> Result<f64>) -> Result<()> {
+    let bar = bar().with_message(label);
+    while let share @ ..1.0 = step()? {
         bar.set_position((share * TICKS as f64) as u64);
     }
+    Ok(())
+}
+
+/// Runs `work`, while a bar follows its stages.
+pub fn watched<T>(work: impl FnOnce(&Watch<'_>) -> Result<T>) -> Result<T> {
+    let bar = bar();
+    work(&Watch::new(Cancel::default(), move |stage, share| {
+        if bar.message() != stage {
+            bar.set_message(stage.to_owned());
+        }
+        bar.set_position((share * TICKS as f64) as u64);
+    }))
 }

@@ -11,9 +11,9 @@ use super::report::{Report, shortest};
 use super::{inputs, train};
 use crate::coding::METHOD;
 use crate::data::{Mask, STRIDE};
-use crate::experiment::{Limit, Problem, Training};
+use crate::experiment::{Problem, Training};
 use crate::files::{self, Editable, Source};
-use crate::learning::catalogue;
+use crate::learning::{Limit, catalogue};
 use crate::settings::Settings;
 use crate::{Cancel, Result};
 

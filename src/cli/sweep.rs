@@ -223,7 +223,7 @@ pub fn find(flags: &ArgMatches) -> Result<Report> {
     );
     let mut training = Runner::default().start(&plan, &cancel)?;
     if what != "best" && !flags.contains_id("dict") {
-        train::learn(&mut training, flags, crate::experiment::Limit::LevelledOff, &cancel).1?;
+        train::learn(&mut training, flags, crate::learning::Limit::LevelledOff, &cancel).1?;
     }
     let mut search = Search::new(training, goal)?;
     with_progress("Searching", || search.step(&cancel))?;

@@ -13,9 +13,9 @@ use super::report::{Report, shortest, with_progress};
 use crate::coding::METHOD;
 use crate::data::PATCH;
 use crate::error::require;
-use crate::experiment::{Export, Limit, Origin, Plan, Scene, Steering, Stopping, Training};
+use crate::experiment::{Export, Origin, Plan, Scene, Steering, Training};
 use crate::files::{self, Listing, Source};
-use crate::learning::{UPDATE, catalogue};
+use crate::learning::{Limit, Stopping, UPDATE, catalogue};
 use crate::settings::Settings;
 use crate::{Cancel, Error, Result};
 
@@ -32,8 +32,8 @@ pub fn command() -> Command {
         .args(learning_flags())
 }
 
-pub fn learning_flags() -> Vec<Arg> {
-    let own = [
+pub fn limit_flags() -> [Arg; 2] {
+    [
         Arg::new("steps")
             .long("steps")
             .value_name("T")
@@ -45,6 +45,11 @@ pub fn learning_flags() -> Vec<Arg> {
             .value_parser(flags::from_zero_up)
             .conflicts_with("steps")
             .help("Train for this long"),
+    ]
+}
+
+pub fn learning_flags() -> Vec<Arg> {
+    let own = [
         flags::path(
             "resume",
             "MODEL",
@@ -57,6 +62,7 @@ pub fn learning_flags() -> Vec<Arg> {
  Arg::new("then").long("then").value_name("STEP:KEY=VALUE,...").action(ArgAction::Append).value_parser(Steering::from_str).help("Change settings once so many steps have been taken, as in 500:lambda=0.5. It may be repeated"),
     ];
     [
+        limit_flags().to_vec(),
         own.to_vec(),
         inputs::reading_flags().to_vec(),
         inputs::dictionary_flags().to_vec(),

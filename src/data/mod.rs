@@ -1,6 +1,7 @@
 //! Signals: pictures and their patches, preparation, and the scores of a rebuilt picture.
 
 mod dataset;
+mod labelled;
 mod mask;
 mod metrics;
 mod noise;
@@ -12,6 +13,7 @@ mod preparation;
 mod random;
 
 pub use dataset::Dataset;
+pub use labelled::{Examples, Labelled, PER_CLASS, SIDE};
 pub use mask::{BRUSH, DROPPED, Mask, Stroke};
 pub use metrics::Quality;
 pub use noise::NOISE;

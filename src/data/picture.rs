@@ -2,8 +2,10 @@
 
 use std::borrow::Cow;
 
-use ndarray::{Array3, ArrayView3, Axis};
+use image::{ImageBuffer, Luma, imageops};
+use ndarray::{Array2, Array3, ArrayView3, Axis, s};
 
+use super::PatchShape;
 use super::preparation::robust_bounds;
 use crate::error::require;
 use crate::{Result, linalg};
@@ -56,6 +58,50 @@ impl Picture {
     /// 1 for grey, 3 for colour.
     pub fn channels(&self) -> usize {
         self.0.dim().2
+    }
+
+    /// Its height, width and channels.
+    pub fn shape(&self) -> PatchShape {
+        PatchShape { height: self.height(), width: self.width(), channels: self.channels() }
+    }
+
+    /// Scaled to fill as much of `frame` as it can, in its middle. The rest has the picture's mean colour.
+    pub(crate) fn framed(&self, frame: PatchShape) -> Self {
+        let picture = self.with_channels(frame.channels);
+        if picture.shape() == frame {
+            return picture.into_owned();
+        }
+        let zooms = [frame.height as f32 / self.height() as f32, frame.width as f32 / self.width() as f32];
+        let [height, width] =
+            [(self.height(), frame.height), (self.width(), frame.width)].map(|(extent, most)| {
+                // A frame of its own proportions, but for rounding, is filled.
+                let scaled = (extent as f32 * zooms[0].min(zooms[1])).round().max(1.0) as usize;
+                if scaled + 1 >= most { most } else { scaled }
+            });
+        let ([low, high], mut framed) =
+            (self.range(), Array3::zeros((frame.height, frame.width, frame.channels)));
+        for (plane, mut out) in picture.0.axis_iter(Axis(2)).zip(framed.axis_iter_mut(Axis(2))) {
+            // The library clips to 0..1.
+            let shares = plane.iter().map(|sample| (sample - low) / (high - low)).collect();
+            let plane = ImageBuffer::<Luma<f32>, Vec<f32>>::from_raw(
+                self.width() as u32,
+                self.height() as u32,
+                shares,
+            );
+            let scaled = imageops::resize(
+                &plane.expect("a sample for each place"),
+                width as u32,
+                height as u32,
+                imageops::CatmullRom,
+            );
+            let scaled = Array2::from_shape_vec((height, width), scaled.into_raw()).expect("likewise")
+                * (high - low)
+                + low;
+            out.fill(scaled.sum() / scaled.len() as f32);
+            let (top, left) = ((frame.height - height) / 2, (frame.width - width) / 2);
+            out.slice_mut(s![top..top + height, left..left + width]).assign(&scaled);
+        }
+        Self(framed)
     }
 
     /// Black and white: 0 and 1, or further out where the samples are.

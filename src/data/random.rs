@@ -25,6 +25,8 @@ pub enum Purpose {
     Epoch,
     Noise,
     Mask,
+    Split,
+    Classifier,
 }
 
 impl Purpose {

@@ -48,9 +48,7 @@ impl<'a> Signals<'a> {
                 model.dictionary.check_length(table.shape().1).map_err(|error| source.blame(error))?;
                 Store::Table(table)
             }
-            Input::Pictures(mut pages) => {
-                Store::Pages(next_page(&mut pages, source, model, stride)?, Box::new(pages))
-            }
+            Input::Pictures(mut pages) => Store::Pages(next_page(&mut pages, source, model, stride)?, pages),
         };
         Ok(Self { source, model, stride, store, done: 0, warnings })
     }

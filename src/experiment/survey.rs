@@ -78,7 +78,7 @@ impl Survey {
             Some(path) => of_scene(&Scene::read(path)?, files::is_scene(path), tally),
             None if source.is_table() => of_table(Table::open(source)?, tally),
             None => match source.open(None)? {
-                Input::Pictures(pages) => of_pages(pages, source, tally),
+                Input::Pictures(pages) => of_pages(*pages, source, tally),
                 Input::Table(table) => of_table(*table, tally),
             },
         }

@@ -27,7 +27,7 @@ pub enum Source {
 /// What a [`Source`] holds.
 pub enum Input {
     /// A picture, the pages of a stack, or a long signal as a picture of one row.
-    Pictures(Pages),
+    Pictures(Box<Pages>),
     /// Signals, one a row.
     Table(Box<Table>),
 }
@@ -136,7 +136,7 @@ impl Source {
     /// is then one signal. So is each row of a column, if signals have one sample.
     pub fn open(&self, signal_length: Option<usize>) -> Result<Input> {
         if !self.is_table() {
-            return Pages::open(self).map(Input::Pictures);
+            return Pages::open(self).map(|pages| Input::Pictures(Box::new(pages)));
         }
         let table = Table::open(self)?;
         let (rows, columns) = table.shape();
@@ -148,7 +148,7 @@ impl Source {
         }
         let warnings = table.account.warnings.clone();
         let samples = table.read_all()?.into_flat().insert_axis(Axis(0)).insert_axis(Axis(2));
-        Ok(Input::Pictures(Pages::of(Arc::new(Picture::new(samples)?), warnings)))
+        Ok(Input::Pictures(Box::new(Pages::of(Arc::new(Picture::new(samples)?), warnings))))
     }
 
     /// Reads it as a mask: what is transparent is not marked, as on a layer that was painted on.
@@ -163,7 +163,7 @@ impl Source {
 
     pub(super) fn open_pages(&self) -> Result<Pages> {
         match self.open(None)? {
-            Input::Pictures(pages) => Ok(pages),
+            Input::Pictures(pages) => Ok(*pages),
             Input::Table(_) => Err(self.blame(Error::input(
                 "it is a table, and a picture or one long signal is needed here: --columns picks one column",
             ))),

@@ -45,16 +45,12 @@ impl Listing {
         Ok(listing)
     }
 
-    fn add_folder(&mut self, folder: &Path, reading: &Reading) -> Result<()> {
-        let entries = fs::read_dir(folder).map_err(|error| Error::in_file(folder, error))?;
-        let visible = entries.flatten().filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
-        let mut paths: Vec<_> = visible.map(|entry| entry.path()).collect();
-        paths.sort();
+    pub(super) fn add_folder(&mut self, folder: &Path, reading: &Reading) -> Result<()> {
         let is_data = |path: &PathBuf| {
             let extension = extension(path);
             (extension == "wav" || PICTURE_EXTENSIONS.contains(&extension.as_str())) && !path.is_dir()
         };
-        let (data, others): (Vec<_>, Vec<_>) = paths.into_iter().partition(is_data);
+        let (data, others): (Vec<_>, Vec<_>) = visible_entries(folder)?.into_iter().partition(is_data);
         for other in &others {
             // A link could lead round in a circle.
             if data.is_empty() && other.is_dir() && !other.is_symlink() {
@@ -75,6 +71,16 @@ impl Listing {
             many => Some(format!("skipped {many} files that are not pictures")),
         }
     }
+}
+
+/// By name. macOS adds a folder of its own to an archive, which counts as hidden.
+pub(crate) fn visible_entries(folder: &Path) -> Result<Vec<PathBuf>> {
+    let entries = fs::read_dir(folder).map_err(|error| Error::in_file(folder, error))?;
+    let is_visible = |name: &str| !name.starts_with('.') && name != "__MACOSX";
+    let visible = entries.flatten().filter(|entry| is_visible(&entry.file_name().to_string_lossy()));
+    let mut paths: Vec<_> = visible.map(|entry| entry.path()).collect();
+    paths.sort();
+    Ok(paths)
 }
 
 impl Source {

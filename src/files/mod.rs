@@ -5,6 +5,7 @@ mod config;
 pub mod figure;
 mod input;
 mod json;
+mod labelled;
 mod lesson;
 mod listing;
 mod mat;
@@ -22,9 +23,10 @@ pub use atomic::{check_output, create_folder, write_text};
 pub use config::{read_config, write_config};
 pub use input::{Input, Source};
 pub(crate) use json::{read_json, write_json, write_json_unless_there};
+pub use labelled::read_labelled;
 pub use lesson::LessonFile;
 pub use listing::Listing;
-pub(crate) use listing::SAMPLE_PREFIX;
+pub(crate) use listing::{SAMPLE_PREFIX, visible_entries};
 pub use model::{Lineage, Saved, is_model, read_dictionary, read_model, write_model};
 pub use picture::{Editable, PICTURE_EXTENSIONS, Pages, to_byte, write_png};
 pub use reading::{Decimal, Reading};
@@ -34,6 +36,11 @@ pub(crate) use scene::{read_scene, write_scene};
 pub use table::{Account, TABLE_EXTENSIONS, Table, TableFormat, write_csv};
 
 use std::path::Path;
+
+/// The last part of `path`, in lower case.
+pub(crate) fn lower_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().to_lowercase()
+}
 
 /// The extension in lower case, or nothing.
 pub(crate) fn extension(path: &Path) -> String {

@@ -33,6 +33,9 @@ pub struct Reading {
     /// One page of a stack, from 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub page: Option<usize>,
+    /// The column or the array that holds a table's labels.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
 }
 
 impl Reading {
@@ -40,6 +43,7 @@ impl Reading {
     pub fn answer(&mut self, flag: &str, choice: &str) {
         match flag {
             "decimal" => self.decimal = Decimal::named(choice),
+            "label" => self.label = Some(choice.to_owned()),
             _ => self.array = Some(choice.to_owned()),
         }
     }

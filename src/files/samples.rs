@@ -40,7 +40,7 @@ impl std::fmt::Debug for Sample {
 }
 
 macro_rules! sample {
-    ($name:literal, $file:literal, $credit:literal) => {
+    ($name:literal, $file:literal, $credit:expr) => {
         Sample {
             name: $name,
             credit: $credit,
@@ -70,6 +70,15 @@ pub static ECG: Sample = sample!("ecg", "ecg/mitbih-208.npy", "MIT-BIH Arrhythmi
 /// 4,000 handwritten digits of 28×28.
 pub static DIGITS: Sample =
     sample!("digits", "digits/train-images-idx3-ubyte.gz", "MNIST, LeCun and Cortes, CC BY-SA 3.0");
+
+/// The images and the labels of those, and of 1,000 more to test on.
+pub(super) static LABELLED_DIGITS: [[Sample; 2]; 2] = [
+    [DIGITS, sample!("digits", "digits/train-labels-idx1-ubyte.gz", DIGITS.credit)],
+    [
+        sample!("digits", "digits/test-images-idx3-ubyte.gz", DIGITS.credit),
+        sample!("digits", "digits/test-labels-idx1-ubyte.gz", DIGITS.credit),
+    ],
+];
 
 const fn planted(name: &'static str, file: &'static str, planted: Planted) -> Sample {
     Sample { name, credit: "made from known atoms", planted: Some(planted), file, bytes: &[] }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::command::Command;
 use super::compare::Edit;
 use super::workbench::Tab;
-use super::{inspect, tune};
+use super::{classify, inspect, tune};
 use crate::Error;
 use crate::experiment::{Export, Opening, Preset, Spot};
 use crate::files::Source;
@@ -36,6 +36,7 @@ pub enum Action {
     Compare(Edit),
     Inspect(inspect::Edit),
     Tune(tune::Edit),
+    Classify(classify::Edit),
     Pins(tune::pins::Edit),
     /// Makes this pin the live run.
     Restore(usize),
@@ -73,6 +74,10 @@ pub enum Purpose {
     StartFrom,
     Mask,
     Dictionary,
+    /// To classify. The system's dialog picks either a folder or a file.
+    Labelled {
+        is_folder: bool,
+    },
     /// With the extension to suggest.
     Save(Arc<Export>, &'static str),
 }

@@ -212,7 +212,7 @@ pub fn read_keys(ui: &Ui, arrows: Option<[Command; 2]>, actions: &mut Actions) {
                 .filter(|&(key, _)| input.consume_key(Modifiers::NONE, key))
                 .map(|(_, command)| Action::Command(command)),
         );
-        let tabs = Tab::ALL.iter().zip([Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Num5]);
+        let tabs = Tab::ALL.iter().zip([Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Num5, Key::Num6]);
         actions.extend(
             tabs.filter(|&(_, key)| input.consume_key(Modifiers::NONE, key))
                 .map(|(&tab, _)| Action::Show(tab)),

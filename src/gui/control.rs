@@ -26,6 +26,7 @@ pub enum Owner {
     /// One of those inspected.
     Coder(usize),
     Plane,
+    Classify,
 }
 
 /// Draws the controls of one set of settings.
@@ -55,6 +56,7 @@ impl Controls<'_> {
             Owner::Pane(pane) => Action::Compare(Edit::InPane(pane, spec, value)),
             Owner::Damage => Action::Compare(Edit::InDamage(spec, value)),
             Owner::Coder(coder) => Action::Inspect(inspect::Edit::InCoder(coder, spec, value)),
+            Owner::Classify => Action::Classify(super::classify::Edit::Set(spec, value)),
             Owner::Plane => Action::Inspect(inspect::Edit::InPlane(spec, value)),
         }
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use egui::Ui;
 
 use super::action::{Action, Actions, Errand, Purpose};
+use super::classify::ClassifyTab;
 use super::command::Command;
 use super::tune::TuneTab;
 use super::workbench::{Tab, Workbench};
@@ -16,6 +17,7 @@ impl App {
     pub(super) fn exports(&self) -> Vec<Export> {
         match self.workbench.stage().zip(self.workbench.snapshot.as_ref()) {
             None if self.workbench.tab == Tab::Tune => TuneTab::exports(&self.workbench),
+            None if self.workbench.tab == Tab::Classify => ClassifyTab::exports(&self.workbench.bench),
             None => Vec::new(),
             Some((Stage::Train, snapshot)) => self.train.exports(snapshot, &self.workbench.pins),
             Some((Stage::Compare, _)) => self.compare.exports(&self.workbench),
@@ -48,7 +50,9 @@ impl App {
 /// Of the run's table, or of the picture that Compare has. They can be large, so they are never
 /// part of everything.
 fn encodings(workbench: &Workbench) -> Vec<Export> {
-    let Some(snapshot) = &workbench.snapshot else { return Vec::new() };
+    let Some(snapshot) = workbench.snapshot.as_ref().filter(|_| workbench.tab != Tab::Classify) else {
+        return Vec::new();
+    };
     let (model, first) = (snapshot.model(), snapshot.loaded.sources[0].0.clone());
     let source = if workbench.tab == Tab::Compare && model.shape.is_some() {
         workbench.setup.picture(snapshot)
@@ -69,7 +73,7 @@ fn title(export: &Export) -> String {
         Export::Command(_) => "Command that repeats the run".to_owned(),
         Export::Plot(_, plot) => format!("Plot: {}", widgets::shortened(&plot.title, 40)),
         Export::Heat(_) => "Heat map".to_owned(),
-        Export::Table(..) => "Table".to_owned(),
+        Export::Table(name, _) => format!("Table: {name}"),
         Export::Comparison(_) => "Comparison".to_owned(),
         Export::Result(compared, index) => format!("Result of {}", compared.results[*index].0),
         Export::Scene(_) | Export::Model(_) | Export::Folder(_) => export.naming().0.to_owned(),

@@ -6,7 +6,7 @@ use super::action::{Action, Actions};
 use super::command::{self, Command};
 use super::theme::Palette;
 use super::workbench::Tab;
-use super::{App, bars, compare, lessons, timeline, tune, widgets};
+use super::{App, bars, classify, compare, lessons, timeline, tune, widgets};
 use crate::experiment::Stage;
 
 /// A presentation is enlarged until the screen is no more than this many points.
@@ -69,6 +69,7 @@ impl App {
                                 Tab::Compare => compare::sidebar(ui, workbench, actions),
                                 Tab::Inspect => self.inspect.sidebar(ui, workbench, actions),
                                 Tab::Tune => tune::sidebar(ui, workbench, actions),
+                                Tab::Classify => classify::sidebar(ui, &workbench.bench, actions),
                                 Tab::Lessons => lessons::sidebar(ui, workbench, actions),
                             }
                         });
@@ -83,6 +84,9 @@ impl App {
                 bars::notice(ui, workbench, actions);
                 match workbench.stage() {
                     None if workbench.tab == Tab::Tune => self.tune.show(ui, workbench, actions),
+                    None if workbench.tab == Tab::Classify => {
+                        self.classify.show(ui, &workbench.bench, actions)
+                    }
                     None => lessons::contents(ui, &workbench.course, actions),
                     Some(Stage::Train) => self.train.show(ui, workbench, actions),
                     Some(Stage::Compare | Stage::Inspect) if is_lesson && !workbench.has_arrived() => {

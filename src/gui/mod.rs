@@ -3,6 +3,7 @@
 mod action;
 mod bars;
 mod chart;
+mod classify;
 mod command;
 mod compare;
 mod control;
@@ -31,6 +32,7 @@ use std::time::Duration;
 use egui::{Context, Theme, Ui};
 
 use self::action::{Action, Actions, Errand, Purpose};
+use self::classify::ClassifyTab;
 use self::command::Command;
 use self::compare::{CompareTab, Edit};
 use self::disk::{Autosave, Disk};
@@ -74,6 +76,7 @@ pub struct App {
     compare: CompareTab,
     inspect: InspectTab,
     tune: TuneTab,
+    classify: ClassifyTab,
     /// While presenting: the zoom to go back to.
     presenting: Option<f32>,
 }
@@ -91,6 +94,7 @@ impl App {
             compare: CompareTab::default(),
             inspect: InspectTab::default(),
             tune: TuneTab::default(),
+            classify: ClassifyTab::default(),
             presenting: None,
         };
         if opening.lesson.is_some() || opening.sweep.is_some() {

@@ -43,6 +43,7 @@ impl App {
             "tuner": workbench.tuner,
             "sweep": workbench.tuner.results.as_deref(),
             "tune": self.tune,
+            "classify": workbench.bench,
             "train": self.train,
             "compare": self.compare,
         });
@@ -99,6 +100,7 @@ impl App {
         workbench.tuner.replace(field(view, "tuner")?.unwrap_or_default());
         workbench.tuner.results = field(view, "sweep")?.map(Arc::new);
         self.tune = field(view, "tune")?.unwrap_or_default();
+        workbench.bench.replace(field(view, "classify")?.unwrap_or_default());
         workbench.wish.goal = field(view, "rewound_to")?;
         workbench.wish.is_slow = field(view, "is_slow")?.unwrap_or_default();
         workbench.wish.wants_baselines = field(view, "wants_baselines")?.unwrap_or_default();

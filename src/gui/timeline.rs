@@ -21,6 +21,7 @@ pub fn show(ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
         match workbench.stage() {
             Some(Stage::Inspect) => solver(ui, workbench, snapshot, actions),
             Some(Stage::Plane) => drop(ui.weak("The green contours join codes of equal error. The best code is where the smallest one meets the set.")),
+            None if workbench.tab == Tab::Classify => drop(ui.weak("Features and classifiers learn from the training part alone. The run of the other tabs waits meanwhile.")),
             None if workbench.tab == Tab::Tune => drop(ui.weak(format!("The run waits at step {}, so that sweeps are timed fairly.", numbers::count(snapshot.steps())))),
             _ => run(ui, workbench, snapshot, actions),
         }

@@ -120,6 +120,16 @@ pub fn choose<T: Copy + PartialEq>(ui: &mut Ui, current: T, choices: &[(T, &str)
     row.inner.first().map(|(choice, _)| *choice)
 }
 
+/// A progress bar. Returns whether its Stop button is clicked.
+pub fn stoppable(ui: &mut Ui, share: f64) -> bool {
+    let row = ui.horizontal(|ui| {
+        let is_stopped = ui.button("Stop").clicked();
+        ui.add(egui::ProgressBar::new(share as f32).fill(Palette::of(ui).accent).desired_height(8.0));
+        is_stopped
+    });
+    row.inner
+}
+
 /// A message with a coloured edge; `buttons` are laid out from the right.
 pub fn banner(ui: &mut Ui, colour: Color32, text: &str, buttons: impl FnOnce(&mut Ui)) {
     let fill = Palette::of(ui).panel.lerp_to_gamma(colour, 0.12);

@@ -3,9 +3,11 @@
 use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value as Json};
 
+use super::features::{CELLS, FACE_REGIONS, FEATURES, MIRROR, SIGNS_APART, THRESHOLD};
 use super::{ACTIVATION, ATOMS, BATCH, ENCODER_DECAY, ENCODER_STEP, REPLACE, START, UPDATE, Update};
+use crate::classify::{CLASSIFIER, Classifier};
 use crate::coding::{METHOD, Method};
-use crate::data::{BRUSH, DROPPED, HOLD_OUT, NOISE, PATCH, PATCHES, PREPARE, SEED, STRIDE};
+use crate::data::{BRUSH, DROPPED, HOLD_OUT, NOISE, PATCH, PATCHES, PER_CLASS, PREPARE, SEED, SIDE, STRIDE};
 use crate::error::require;
 use crate::settings::{Settings, Spec};
 use crate::{Error, Result};
@@ -37,9 +39,17 @@ pub fn training() -> Vec<&'static Spec> {
     [shape(), vec![&UPDATE.spec, &BATCH.spec, &REPLACE.spec], of_updates, encoder()].concat()
 }
 
+/// The settings that only classifying has.
+pub fn classifying() -> Vec<&'static Spec> {
+    let features = [&FEATURES.spec, &CELLS.spec, &THRESHOLD.spec, &SIGNS_APART.spec, &FACE_REGIONS.spec];
+    let classifiers = Classifier::ALL.iter().map(|classifier| classifier.setting());
+    let data = [&MIRROR.spec, &PER_CLASS.spec, &SIDE.spec];
+    features.into_iter().chain([&CLASSIFIER.spec]).chain(classifiers).chain(data).collect()
+}
+
 /// Every setting.
 pub fn all() -> Vec<&'static Spec> {
-    [coding(), training(), vec![&STRIDE.spec]].concat()
+    [coding(), training(), vec![&STRIDE.spec], classifying()].concat()
 }
 
 /// Every setting, with those that only the window has.

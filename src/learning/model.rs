@@ -11,7 +11,7 @@ use crate::data::{self, PatchShape, Picture, Preparation, Prepare};
 use crate::error::require;
 use crate::model::{Codes, Dictionary, Encoder};
 use crate::settings::Settings;
-use crate::{Error, Result};
+use crate::{Cancel, Error, Result};
 
 /// A dictionary with all that is needed to code new signals. Cheap to clone.
 #[derive(Debug, Clone)]
@@ -91,11 +91,21 @@ impl Model {
 
     /// Prepares n×d signals and codes them with the model's own settings.
     pub fn encode(&self, signals: ArrayView2<'_, f32>) -> Result<Codes> {
+        self.encode_until(signals, &Cancel::default())
+    }
+
+    /// [`encode`](Self::encode) that another thread can stop.
+    pub fn encode_until(&self, signals: ArrayView2<'_, f32>, cancel: &Cancel) -> Result<Codes> {
         let coder = self.coder(&self.settings, || Ok(data::root_mean_square(signals)))?;
         self.dictionary.check_length(signals.ncols())?;
-        let mut signals = signals.to_owned();
-        self.preparation.apply(&mut signals);
-        Ok(coder.encode(signals.view())?.codes)
+        let prepared = (self.preparation.kind != Prepare::None).then(|| {
+            let mut signals = signals.to_owned();
+            self.preparation.apply(&mut signals);
+            signals
+        });
+        Ok(coder
+            .encode_until(prepared.as_ref().map_or(signals.view(), |signals| signals.view()), cancel)?
+            .codes)
     }
 }
 

@@ -3,8 +3,7 @@
 use faer::linalg::solvers::{DenseSolveCore, Llt, Solve};
 use faer::{Accum, MatMut, MatRef, Par, Side};
 use ndarray::{Array2, ArrayView2, ArrayViewMut2, s};
-
-use super::map_row_blocks;
+use rayon::prelude::*;
 
 /// Views a contiguous matrix, stored by rows or by columns.
 fn borrowed<T>(matrix: ArrayView2<'_, T>) -> MatRef<'_, T> {
@@ -22,13 +21,12 @@ fn owned(matrix: MatRef<'_, f64>) -> Array2<f64> {
     Array2::from_shape_fn(matrix.shape(), |at| matrix[at])
 }
 
-fn multiply<T: faer::traits::RealField>(
-    mut out: ArrayViewMut2<'_, T>,
-    left: MatRef<'_, T>,
-    right: MatRef<'_, T>,
-) {
-    let (rows, columns) = out.dim();
-    let out = MatMut::from_row_major_slice_mut(out.as_slice_mut().expect("stored by rows"), rows, columns);
+fn writable<T>(matrix: ArrayViewMut2<'_, T>) -> MatMut<'_, T> {
+    let (rows, columns) = matrix.dim();
+    MatMut::from_row_major_slice_mut(matrix.into_slice().expect("stored by rows"), rows, columns)
+}
+
+fn multiply<T: faer::traits::RealField>(out: MatMut<'_, T>, left: MatRef<'_, T>, right: MatRef<'_, T>) {
     faer::linalg::matmul::matmul(out, Accum::Replace, left, right, T::one_impl(), Par::Seq);
 }
 
@@ -38,14 +36,31 @@ pub fn product<T: faer::traits::RealField>(
     left: ArrayView2<'_, T>,
     right: ArrayView2<'_, T>,
 ) {
-    multiply(out, borrowed(left), borrowed(right));
+    multiply(writable(out), borrowed(left), borrowed(right));
 }
 
 /// `out = left · right` on all threads.
 pub fn parallel_product(out: ArrayViewMut2<'_, f32>, left: ArrayView2<'_, f32>, right: ArrayView2<'_, f32>) {
-    let (left, right) = (borrowed(left), borrowed(right));
-    let block = out.nrows().div_ceil(16).next_multiple_of(12).clamp(48, 192);
-    map_row_blocks(out, block, |rows, out| multiply(out, left.subrows(rows.start, rows.len()), right));
+    let block = out.nrows().max(out.ncols()).div_ceil(16).next_multiple_of(12).clamp(48, 192);
+    multiply_in_blocks(writable(out), borrowed(left), borrowed(right), block);
+}
+
+/// Each block packs the whole of one factor again, so the longer side is the one that is cut.
+fn multiply_in_blocks(out: MatMut<'_, f32>, left: MatRef<'_, f32>, right: MatRef<'_, f32>, block: usize) {
+    let (is_wide, mut rest) = (out.ncols() > out.nrows().max(4 * block), out);
+    let (mut blocks, mut first) = (Vec::new(), 0);
+    while rest.nrows() > 0 && rest.ncols() > 0 {
+        let size = block.min(if is_wide { rest.ncols() } else { rest.nrows() });
+        let out;
+        (out, rest) = if is_wide { rest.split_at_col_mut(size) } else { rest.split_at_row_mut(size) };
+        blocks.push(if is_wide {
+            (out, left, right.subcols(first, size))
+        } else {
+            (out, left.subrows(first, size), right)
+        });
+        first += size;
+    }
+    blocks.into_par_iter().for_each(|(out, left, right)| multiply(out, left, right));
 }
 
 /// The Cholesky factor of a symmetric, positive definite matrix.

@@ -2,6 +2,7 @@
 //! wanted, another what there is to show, and in both the newest wins. A small queue carries the
 //! news that must arrive.
 
+mod classifying;
 mod inspection;
 mod mailbox;
 mod preview;
@@ -18,6 +19,7 @@ use std::time::Duration;
 
 use crossbeam_channel::{Receiver, Sender};
 
+pub use self::classifying::{Classified, ClassifyingJob, ClassifyingWish};
 pub use self::inspection::{Inspection, InspectionJob, InspectionWish, Overview};
 use self::mailbox::Mailbox;
 pub use self::preview::{Pane, Panes, PreviewJob, PreviewWish};

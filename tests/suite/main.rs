@@ -1,11 +1,13 @@
 //! All the tests, as one program so that they link once.
 
 mod cases;
+mod classifying;
 mod commands;
 mod exports;
 mod fixed_k;
 mod inputs;
 mod inspecting;
+mod labelled;
 mod lasso;
 mod lessons;
 mod models;

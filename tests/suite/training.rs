@@ -2,9 +2,9 @@
 
 use atomscope::coding::{METHOD, Method};
 use atomscope::data::Dataset;
-use atomscope::experiment::{Limit, Plan, Preset, Stopping};
+use atomscope::experiment::{Plan, Preset};
 use atomscope::files::Source;
-use atomscope::learning::{Start, Trainer, Update};
+use atomscope::learning::{Limit, Start, Stopping, Trainer, Update};
 use atomscope::model::Activation;
 use atomscope::{Cancel, Error};
 use ndarray::{Array2, Axis};

@@ -10,7 +10,6 @@ mod reel;
 mod rewind;
 mod slow;
 mod steering;
-mod stopping;
 mod training;
 
 pub use curves::Curves;
@@ -22,5 +21,4 @@ pub use record::{Past, Record};
 pub(super) use reel::Moment;
 pub use slow::HalfStep;
 pub use steering::Steering;
-pub use stopping::{Limit, Stopping};
 pub use training::Training;

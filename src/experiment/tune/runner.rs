@@ -9,8 +9,8 @@ use super::{Cell, Status, Sweep};
 use crate::coding::{Coded, Coder, Score};
 use crate::data::{HOLD_OUT, PATCH, PATCHES, PREPARE, SEED};
 use crate::error::require;
-use crate::experiment::{Limit, Origin, Plan, Problem, Stopping, Training};
-use crate::learning::{ATOMS, Trainer, catalogue};
+use crate::experiment::{Origin, Plan, Problem, Training};
+use crate::learning::{ATOMS, Limit, Stopping, Trainer, catalogue};
 use crate::settings::Settings;
 use crate::{Cancel, Error, Result};
 
@@ -161,6 +161,9 @@ impl Runner {
                     steps as f64 * (each * batch + update)
                         + each
                             * (SIGNALS_SCORED + POINTS_TRACKED * SIGNALS_TRACKED).min(11 * available) as f64
+                }
+                (None, Limit::Passes(passes)) => {
+                    (passes * training.trainer.data().training.nrows()) as f64 * (each + update / batch)
                 }
                 (None, Limit::LevelledOff) => 1000.0 * (each * batch + update),
             })

@@ -6,8 +6,8 @@ use super::Varied;
 use crate::coding::{METHOD, Method};
 use crate::data::{PATCHES, SEED};
 use crate::error::require;
-use crate::experiment::{Limit, Plan, Preset};
-use crate::learning::{UPDATE, Update, catalogue};
+use crate::experiment::{Plan, Preset};
+use crate::learning::{Limit, UPDATE, Update, catalogue};
 use crate::settings::{Settings, Spec, Typed, Value};
 use crate::{Error, Result};
 

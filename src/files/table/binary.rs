@@ -3,18 +3,17 @@
 use std::io::{BufRead, Read};
 
 use flate2::read::GzDecoder;
-use ndarray::{Array2, Array4, ArrayD, Axis};
+use ndarray::{Array2, ArrayD, Axis};
 
 use super::Account;
+use crate::data::PatchShape;
 use crate::error::require;
 use crate::files::Reading;
 use crate::files::npy::{self, CUT_SHORT};
 use crate::{Error, Result};
 
-const CIFAR_SIDE: usize = 32;
-
 /// Big-endian: two zeros, a type, the number of axes, their extents, and the values.
-pub(super) fn idx(mut bytes: impl BufRead, account: &mut Account) -> Result<ArrayD<f32>> {
+pub fn idx(mut bytes: impl BufRead, account: &mut Account) -> Result<ArrayD<f32>> {
     let is_zipped = bytes.fill_buf().map_err(Error::input)?.starts_with(&[0x1f, 0x8b]);
     let mut bytes: Box<dyn Read> = if is_zipped { Box::new(GzDecoder::new(bytes)) } else { Box::new(bytes) };
     let mut word = || {
@@ -41,25 +40,51 @@ pub(super) fn idx(mut bytes: impl BufRead, account: &mut Account) -> Result<Arra
     Ok(array)
 }
 
-/// Each record is one label, or two in CIFAR-100, and then a plane for each colour.
-pub(super) fn cifar(mut bytes: impl Read, size: u64, account: &mut Account) -> Result<ArrayD<f32>> {
-    let plane = CIFAR_SIDE * CIFAR_SIDE;
-    let mut records = Vec::new();
-    npy::check_count(size as usize).and_then(|()| bytes.read_to_end(&mut records)).map_err(Error::input)?;
-    let fits = |labels: &usize| {
-        let mut records = records.chunks(labels + 3 * plane);
-        records.all(|record| record.len() == labels + 3 * plane && usize::from(record[0]) < 10 * labels)
-    };
-    let labels = [1, 2].into_iter().find(fits).ok_or_else(|| {
-        Error::input("it is not a whole CIFAR batch, the one kind of .bin that is read: copy it again, or save it as .npy")
-    })?;
-    account.notes.push("a CIFAR batch, without its labels".to_owned());
-    let record = labels + 3 * plane;
-    let shape = (records.len() / record, CIFAR_SIDE, CIFAR_SIDE, 3);
-    let sample = |(index, row, column, channel)| {
-        f32::from(records[index * record + labels + channel * plane + row * CIFAR_SIDE + column])
-    };
-    Ok(Array4::from_shape_fn(shape, sample).into_dyn())
+/// A batch. Each record is one label, or two in CIFAR-100, and then a plane for each colour.
+pub struct Cifar {
+    records: Vec<u8>,
+    label_bytes: usize,
+}
+
+impl Cifar {
+    pub const SHAPE: PatchShape = PatchShape { height: 32, width: 32, channels: 3 };
+
+    pub fn read(mut bytes: impl Read, size: u64) -> Result<Self> {
+        let (mut records, length) = (Vec::new(), Self::SHAPE.length());
+        npy::check_count(size as usize)
+            .and_then(|()| bytes.read_to_end(&mut records))
+            .map_err(Error::input)?;
+        let fits = |labels: &usize| {
+            let mut records = records.chunks(labels + length);
+            records.all(|record| record.len() == labels + length && usize::from(record[0]) < 10 * labels)
+        };
+        let label_bytes = [1, 2].into_iter().find(fits).ok_or_else(|| {
+            Error::input("it is not a whole CIFAR batch, the one kind of .bin that is read: copy it again, or save it as .npy")
+        })?;
+        Ok(Self { records, label_bytes })
+    }
+
+    fn records(&self) -> std::slice::ChunksExact<'_, u8> {
+        self.records.chunks_exact(self.label_bytes + Self::SHAPE.length())
+    }
+
+    /// The finer ones, where there are two.
+    pub fn labels(&self) -> impl Iterator<Item = usize> {
+        self.records().map(|record| record[self.label_bytes - 1].into())
+    }
+
+    /// Picture by picture, and pixel by pixel.
+    pub fn samples(&self) -> impl Iterator<Item = f32> {
+        let plane = Self::SHAPE.length() / 3;
+        self.records().flat_map(move |record| {
+            (0..3 * plane).map(move |at| record[self.label_bytes + at % 3 * plane + at / 3].into())
+        })
+    }
+
+    pub(super) fn pictures(&self) -> ArrayD<f32> {
+        let shape = vec![self.records().len(), Self::SHAPE.height, Self::SHAPE.width, 3];
+        ArrayD::from_shape_vec(shape, self.samples().collect()).expect("whole pictures")
+    }
 }
 
 /// A column for each channel, in −1..1; or their mean, unless columns are chosen.

@@ -2,6 +2,7 @@
 
 mod arrays;
 mod binary;
+mod labels;
 mod text;
 mod write;
 
@@ -10,6 +11,8 @@ use std::path::Path;
 use ndarray::{Array2, ArrayD, Axis, s};
 
 pub(super) use self::arrays::Stored;
+pub(super) use self::binary::{Cifar, idx as read_idx};
+pub(super) use self::labels::{LABEL_NAMES, LabelColumn, read_with_labels};
 pub use self::write::{TableFormat, write_csv};
 use super::input::Bytes;
 use super::npz::Archive;
@@ -155,9 +158,12 @@ fn open_rows(source: &Source, reading: &Reading, account: &mut Account) -> Resul
         "npz" => arrays::choose(Archive::new(bytes).and_then(Archive::into_arrays), reading, account)?,
         "mat" => arrays::choose(mat::arrays(source.file_name(), bytes), reading, account)?,
         "wav" => binary::wav(bytes, reading, account)?,
-        "bin" => binary::cifar(bytes, size, account)?,
+        "bin" => {
+            account.notes.push("a CIFAR batch, without its labels".to_owned());
+            Cifar::read(bytes, size)?.pictures()
+        }
         _ if is_text(source.file_name()) => {
-            return Ok(oriented(text::read(bytes, size, reading, account)?, reading));
+            return Ok(oriented(text::read(bytes, size, reading, false, account)?.0, reading));
         }
         _ if source.is_table() => binary::idx(bytes, account)?,
         _ => return Err(Error::input("a table is needed here: give .npy, .npz, .mat, .csv, .tsv or .txt")),

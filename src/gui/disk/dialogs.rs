@@ -49,6 +49,10 @@ pub fn pick(purpose: Purpose) -> Option<Errand> {
             &[PICTURE_EXTENSIONS, TABLE_EXTENSIONS, &[SCENE_EXTENSION, "toml", "json"]],
         )
         .pick_files(),
+        Purpose::Labelled { is_folder: true } => dialog.clone().pick_folder().map(|path| vec![path]),
+        Purpose::Labelled { .. } => {
+            filtered("Tables", &[TABLE_EXTENSIONS]).pick_file().map(|path| vec![path])
+        }
         Purpose::Mask => filtered("Pictures", &[PICTURE_EXTENSIONS]).pick_file().map(|path| vec![path]),
         Purpose::StartFrom | Purpose::Dictionary => {
             filtered("Models and tables", &[TABLE_EXTENSIONS]).pick_file().map(|path| vec![path])
@@ -113,6 +117,9 @@ fn typed_path(ui: &mut Ui, purpose: &Purpose, text: &mut String) -> Option<PathB
         }
         Purpose::Dictionary => {
             ("Compare on a saved dictionary", "The path of a model or a table of atoms", "Load")
+        }
+        Purpose::Labelled { .. } => {
+            ("Open labelled data", "The path of a folder, or of a table with a label column", "Open it")
         }
         Purpose::Save(..) => ("Save", "The path to write", "Save it"),
     };

@@ -74,11 +74,12 @@ impl Disk {
     pub fn run(&mut self, errand: Errand, workbench: &mut Workbench) {
         match errand {
             Errand::Read(purpose, paths) => {
-                let is_comparing = workbench.tab == Tab::Compare && matches!(purpose, Purpose::Open);
-                let (purpose, settings) = (
-                    if is_comparing { Purpose::Compare } else { purpose },
-                    workbench.settings_for_other_data(),
-                );
+                let purpose = match (purpose, workbench.tab) {
+                    (Purpose::Open, Tab::Compare) => Purpose::Compare,
+                    (Purpose::Open, Tab::Classify) => Purpose::Labelled { is_folder: false },
+                    (purpose, _) => purpose,
+                };
+                let settings = workbench.settings_for_other_data();
                 self.background.run(move || {
                     Some(reading::read(purpose, &paths, &settings).unwrap_or_else(Action::Report))
                 });

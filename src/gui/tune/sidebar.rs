@@ -1,6 +1,6 @@
 //! Setting a sweep up, and the searches.
 
-use egui::{DragValue, ProgressBar, TextEdit, Ui};
+use egui::{DragValue, TextEdit, Ui};
 
 use super::tuner::{Activity, Edit, Form, Tuner};
 use crate::coding::METHOD;
@@ -49,7 +49,7 @@ pub fn show(ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
         ),
     ];
     if tuner.activity == Activity::Searching {
-        progress(ui, tuner.share_searched, &mut edits);
+        edits.extend(widgets::stoppable(ui, tuner.share_searched).then_some(Edit::Stop));
     } else {
         let is_free = tuner.activity != Activity::Sweeping;
         edits.extend(
@@ -115,7 +115,7 @@ fn start(ui: &mut Ui, tuner: &Tuner, workbench: &Workbench, edits: &mut Vec<Edit
             .results
             .as_ref()
             .map_or(0.0, |results| results.cells.len() as f64 / results.grid.runs() as f64);
-        return progress(ui, share % 1.0, edits);
+        return edits.extend(widgets::stoppable(ui, share % 1.0).then_some(Edit::Stop));
     }
     let grid = tuner.grid(workbench.settings());
     match (&grid, tuner.estimate()) {
@@ -145,12 +145,5 @@ fn start(ui: &mut Ui, tuner: &Tuner, workbench: &Workbench, edits: &mut Vec<Edit
             .button("The poster's curves")
             .on_hover_text("The error against passes for several η, N and μ, with FSA as in the poster");
         edits.extend(poster.clicked().then_some(Edit::StartPoster));
-    });
-}
-
-fn progress(ui: &mut Ui, share: f64, edits: &mut Vec<Edit>) {
-    ui.horizontal(|ui| {
-        edits.extend(ui.button("Stop").clicked().then_some(Edit::Stop));
-        ui.add(ProgressBar::new(share as f32).fill(Palette::of(ui).accent).desired_height(8.0));
     });
 }

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::error::require;
-use crate::experiment::{Found, Goal, Grid, Limit, Plan, Results, Sweep, Varied};
-use crate::learning::catalogue;
+use crate::experiment::{Found, Goal, Grid, Plan, Results, Sweep, Varied};
+use crate::learning::{Limit, catalogue};
 use crate::settings::Settings;
 use crate::worker::{Snapshot, Tuned, Tuning};
 

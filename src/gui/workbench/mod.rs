@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::action::Action;
+use super::classify::Bench;
 use super::compare::Setup;
 use super::inspect::Study;
 use super::lessons::Course;
@@ -20,8 +21,8 @@ use crate::files::Source;
 use crate::learning::catalogue;
 use crate::settings::{Settings, Spec, Typed, Value, choices};
 use crate::worker::{
-    Inspection, InspectionJob, News, Panes, PreviewJob, RightOfWay, Snapshot, TrainingJob, TrainingWish,
-    TuningJob, Worker,
+    ClassifyingJob, Inspection, InspectionJob, News, Panes, PreviewJob, RightOfWay, Snapshot, TrainingJob,
+    TrainingWish, TuningJob, Worker,
 };
 
 choices! {
@@ -35,6 +36,8 @@ choices! {
         Inspect = "inspect",
         /// Sweep, search, and compare pinned runs.
         Tune = "tune",
+        /// Tell labelled examples apart by their sparse features.
+        Classify = "classify",
         /// Pages of text beside any of those.
         Lessons = "lessons",
     }
@@ -62,6 +65,7 @@ pub struct Workbench {
     pub study: Study,
     pub inspection: Option<Inspection>,
     pub tuner: Tuner,
+    pub bench: Bench,
     pub pins: Pins,
     pub course: Course,
     pub notice: Option<Notice>,
@@ -71,6 +75,7 @@ pub struct Workbench {
     preview: Worker<PreviewJob>,
     inspector: Worker<InspectionJob>,
     tuning: Worker<TuningJob>,
+    classifying: Worker<ClassifyingJob>,
     /// Whether the run was last told to wait, so that a dictionary holds still under inspection
     /// and a sweep has the cores to itself.
     is_held: bool,
@@ -94,6 +99,7 @@ impl Workbench {
             study: Study::default(),
             inspection: None,
             tuner: Tuner::default(),
+            bench: Bench::default(),
             pins: Pins::default(),
             course: Course::default(),
             is_held: false,
@@ -103,6 +109,7 @@ impl Workbench {
             training: Worker::spawn(TrainingJob::new(Arc::clone(&right_of_way)), wake(context.clone()))?,
             preview: Worker::spawn(PreviewJob::new(right_of_way), wake(context.clone()))?,
             tuning: Worker::spawn(TuningJob::default(), wake(context.clone()))?,
+            classifying: Worker::spawn(ClassifyingJob::default(), wake(context.clone()))?,
             inspector: Worker::spawn(InspectionJob::default(), wake(context.clone()))?,
         })
     }
@@ -115,13 +122,13 @@ impl Workbench {
             .map_or(&self.wish.plan.settings, |snapshot| &snapshot.model().settings)
     }
 
-    /// What fills the window; `None` is the Tune tab, or the lessons' contents.
+    /// What fills the window; `None` is the Tune or the Classify tab, or the lessons' contents.
     pub fn stage(&self) -> Option<Stage> {
         match self.tab {
             Tab::Train => Some(Stage::Train),
             Tab::Compare => Some(Stage::Compare),
             Tab::Inspect => Some(if self.study.shows_plane { Stage::Plane } else { Stage::Inspect }),
-            Tab::Tune => None,
+            Tab::Tune | Tab::Classify => None,
             Tab::Lessons => self.course.page().map(|(_, page)| page.show),
         }
     }
@@ -167,7 +174,12 @@ impl Workbench {
             .chain(self.pins.all.iter().map(|pin| &pin.record));
         let sources =
             runs.flat_map(|record| record.saved.sources.iter().chain(&record.saved.lineage.first_atoms));
-        sources.chain(self.setup.sources()).filter_map(Source::path).map(PathBuf::from).collect()
+        sources
+            .chain(self.setup.sources())
+            .chain([&self.bench.source])
+            .filter_map(Source::path)
+            .map(PathBuf::from)
+            .collect()
     }
 
     /// Whether a new run has been asked for and has not shown itself yet.
@@ -183,6 +195,7 @@ impl Workbench {
         if let Some(Err(error)) = self.tuning.newest().map(|answer| self.tuner.take(answer)) {
             self.apply(Action::Report(error));
         }
+        self.classifying.newest().into_iter().for_each(|answer| self.bench.take(answer));
         for news in self
             .training
             .news()
@@ -190,6 +203,7 @@ impl Workbench {
             .chain(self.preview.news())
             .chain(self.inspector.news())
             .chain(self.tuning.news())
+            .chain(self.classifying.news())
         {
             match news {
                 News::Failed(error) => self.apply(Action::Report(error)),
@@ -247,8 +261,8 @@ impl Workbench {
 
     pub fn send_wishes(&mut self) {
         let (stage, settings) = (self.stage(), self.settings().clone());
-        let is_timing =
-            self.tab == Tab::Tune || matches!(self.tuner.activity, Activity::Sweeping | Activity::Searching);
+        let is_timing = matches!(self.tab, Tab::Tune | Tab::Classify)
+            || matches!(self.tuner.activity, Activity::Sweeping | Activity::Searching);
         let is_held = is_timing || matches!(stage, Some(Stage::Inspect | Stage::Plane));
         if std::mem::take(&mut self.is_wish_new) | (std::mem::replace(&mut self.is_held, is_held) != is_held)
         {
@@ -270,6 +284,10 @@ impl Workbench {
         if let Some(live) = live.filter(|_| self.tab == Tab::Tune) {
             self.tuner.keep_estimating(live, &settings);
         }
+        self.bench
+            .next_wish(self.tab == Tab::Classify)
+            .into_iter()
+            .for_each(|wish| self.classifying.wish(wish));
         self.tuner.unsent.take().into_iter().for_each(|wish| self.tuning.wish(wish));
     }
 }

@@ -54,6 +54,11 @@ impl Workbench {
                     self.apply(Action::Report(error));
                 }
             }
+            Action::Classify(edit) => {
+                if let Err(error) = self.bench.edit(edit) {
+                    self.apply(Action::Report(error));
+                }
+            }
             Action::Pins(edit) => self.pins.edit(edit),
             Action::Restore(index) => {
                 if let Some(record) = self.pins.all.get(index).map(|pin| Arc::clone(&pin.record)) {

@@ -1,5 +1,6 @@
 //! The window's main flows, clicked through with no display.
 
+mod classify;
 mod compare;
 mod disk;
 mod teaching;

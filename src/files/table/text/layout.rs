@@ -5,7 +5,7 @@ use super::dialect::{Cells, Dialect};
 use super::{Line, lines};
 use crate::error::require;
 use crate::files::Reading;
-use crate::files::table::Account;
+use crate::files::table::{Account, LabelColumn, labels};
 use crate::{Error, Result};
 
 pub struct Layout {
@@ -17,15 +17,21 @@ pub struct Layout {
     pub first_row: usize,
     /// The header as it was split, since joined files repeat it.
     header: Vec<String>,
+    /// The columns whose cells are also kept as text, since they could be labels.
+    spelled: Vec<usize>,
 }
+
+/// Numbers row by row, and the cells of each spelled column.
+type Parsed = (Vec<f32>, Vec<Vec<String>>);
 
 impl Layout {
     pub fn of(
         first: &[Line<'_>],
         dialect: Dialect,
         reading: &Reading,
+        wants_labels: bool,
         account: &mut Account,
-    ) -> Result<Self> {
+    ) -> Result<(Self, Vec<LabelColumn>)> {
         let mut cells = Cells::new(dialect);
         let rows: Vec<_> = first.iter().map(|&(number, line)| Row::new(number, cells.split(line))).collect();
         let mut kinds = commonest_kinds(&rows)
@@ -51,11 +57,18 @@ impl Layout {
             account.columns = [vec![String::new(); kinds.len() - header.len()], header.clone()].concat();
         }
 
+        let labels =
+            if wants_labels { labels::named(reading, kinds.len(), &account.columns)? } else { Vec::new() };
+        if let [label] = labels[..] {
+            kinds[label] = Kind::Text;
+        }
+
         let numeric = (0..kinds.len()).filter(|&column| kinds[column] == Kind::Number);
         let named = |column: usize| match account.columns.get(column).filter(|name| !name.is_empty()) {
             Some(name) => format!("column {} (`{name}`)", column + 1),
             None => format!("column {}", column + 1),
         };
+        let as_text = |column: usize| format!("{} is left out, since it is text", named(column));
         let kept: Vec<_> = match reading.chosen_columns(kinds.len(), &account.columns)? {
             Some(chosen) => chosen.into_iter().filter(|&column| kinds[column] == Kind::Number).collect(),
             None => {
@@ -67,19 +80,39 @@ impl Layout {
                 let is_named =
                     |column: usize| account.columns.get(column).is_some_and(|name| !name.is_empty());
                 let why = |column: usize| match kinds[column] {
-                    Kind::Number => {
-                        counters.contains(&column).then_some(" as an index or a time: --columns all keeps it")
+                    Kind::Number => counters.contains(&column).then(|| {
+                        format!("{} is left out as an index or a time: --columns all keeps it", named(column))
+                    }),
+                    Kind::Text => Some(as_text(column)),
+                    Kind::Empty => {
+                        is_named(column).then(|| format!("{} is left out, since it is empty", named(column)))
                     }
-                    Kind::Text => Some(", since it is text"),
-                    Kind::Empty => is_named(column).then_some(", since it is empty"),
                 };
-                let warnings = (0..kinds.len())
-                    .filter_map(|column| Some(format!("{} is left out{}", named(column), why(column)?)));
+                let warnings = (0..kinds.len()).filter_map(why);
                 account.warnings.extend(warnings.take(5).collect::<Vec<_>>());
                 kept
             }
         };
         require!(!kept.is_empty(), "the chosen columns hold no numbers: give --columns others");
+        let could_be_label = |column: &usize| match labels[..] {
+            [] => kinds[*column] == Kind::Text || [kept[0], kept[kept.len() - 1]].contains(column),
+            _ => labels.contains(column),
+        };
+        let spelled: Vec<_> =
+            (0..kinds.len()).filter(|column| wants_labels && could_be_label(column)).collect();
+        let candidate = |&column: &usize| LabelColumn {
+            name: account
+                .columns
+                .get(column)
+                .filter(|name| name.contains(char::is_alphabetic))
+                .cloned()
+                .unwrap_or((column + 1).to_string()),
+            is_named: !labels.is_empty(),
+            place: kept.iter().position(|&kept| kept == column),
+            cells: Vec::new(),
+            warning: Some(as_text(column)),
+        };
+        let candidates = spelled.iter().map(candidate).collect();
         if reading.columns.is_some() {
             // What was not asked for may hold anything.
             let is_asked = |column: &usize| kept.contains(column);
@@ -87,14 +120,15 @@ impl Layout {
         }
         account.notes.push(dialect.describe(kinds.len()));
         account.notes.push(format!("its numbers begin on line {}", first[first_row].0));
-        Ok(Self { dialect, kinds, kept, first_row, header })
+        Ok((Self { dialect, kinds, kept, first_row, header, spelled }, candidates))
     }
 
-    /// The kept numbers of some whole lines, or a line's number among them and what is wrong with it.
-    pub fn parse(&self, text: &str) -> std::result::Result<Vec<f32>, (usize, String)> {
+    /// What is kept of some whole lines, or a line's number among them and what is wrong with it.
+    pub fn parse(&self, text: &str) -> std::result::Result<Parsed, (usize, String)> {
         let (mut cells, mut values, width) = (Cells::new(self.dialect), Vec::new(), self.kinds.len());
         let (mut row, mut is_kept) = (vec![0.0; width], vec![false; width]);
         self.kept.iter().for_each(|&column| is_kept[column] = true);
+        let mut words = vec![Vec::new(); self.spelled.len()];
         for (number, line) in lines(text) {
             let (cells, mut count, mut fault) = (cells.split(line), 0, None);
             for (column, cell) in cells.iter().enumerate() {
@@ -116,6 +150,11 @@ impl Layout {
                 _ if count == 0 => continue,
                 None if !is_short && count <= width => {
                     values.extend(self.kept.iter().map(|&column| row[column]));
+                    for (words, &column) in words.iter_mut().zip(&self.spelled) {
+                        let cell = cells.iter().nth(column).unwrap_or_default();
+                        let number = self.dialect.number(cell).filter(|number: &f64| number.is_finite());
+                        words.push(number.map_or_else(|| cell.to_owned(), |number| number.to_string()));
+                    }
                     continue;
                 }
                 _ if Row::new(number, cells).cells == self.header => continue,
@@ -132,6 +171,6 @@ impl Layout {
             };
             return Err((number, problem));
         }
-        Ok(values)
+        Ok((values, words))
     }
 }

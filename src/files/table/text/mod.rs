@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 use self::dialect::{Cells, Dialect};
 use self::layout::Layout;
-use super::Account;
+use super::{Account, LabelColumn};
 use crate::error::require;
 use crate::files::{Reading, npy};
 use crate::{Error, Result};
@@ -48,12 +48,14 @@ fn check_not_octaves(text: &str) -> Result<()> {
     Ok(())
 }
 
+/// If it `wants_labels`, also the columns that could be those.
 pub(super) fn read(
     mut source: impl Read,
     size: u64,
     reading: &Reading,
+    wants_labels: bool,
     account: &mut Account,
-) -> Result<Array2<f32>> {
+) -> Result<(Array2<f32>, Vec<LabelColumn>)> {
     require!(size <= LARGEST_FILE, "it is over the limit of 4 GB for text: save it as .npy, or split it");
     let mut bytes = Vec::with_capacity(size as usize);
     source.read_to_end(&mut bytes).map_err(Error::input)?;
@@ -70,7 +72,7 @@ pub(super) fn read(
 
     check_not_octaves(&text)?;
     let dialect = Dialect::of(&text, &first, reading.decimal)?;
-    let layout = Layout::of(&first, dialect, reading, account)?;
+    let (layout, mut labels) = Layout::of(&first, dialect, reading, wants_labels, account)?;
     let start = offset(first[layout.first_row].1);
     // Words below the last number are a footer.
     let mut cells = Cells::new(dialect);
@@ -98,15 +100,18 @@ pub(super) fn read(
 
     let parts = parts(body);
     let parsed: Vec<_> = parts.par_iter().map(|part| layout.parse(part)).collect();
-    let count = parsed.iter().flatten().map(Vec::len).sum();
+    let count = parsed.iter().flatten().map(|(values, _)| values.len()).sum();
     npy::check_count(count).map_err(Error::input)?;
     let mut values = Vec::with_capacity(count);
     for (part, parsed) in parts.into_iter().zip(parsed) {
-        values.extend(parsed.map_err(|(line, problem)| {
+        let (numbers, words) = parsed.map_err(|(line, problem)| {
             Error::Input(format!("line {}{problem}", line_at(offset(part)) + line - 1))
-        })?);
+        })?;
+        values.extend(numbers);
+        labels.iter_mut().zip(words).for_each(|(column, words)| column.cells.extend(words));
     }
-    Array2::from_shape_vec((count / layout.kept.len(), layout.kept.len()), values).map_err(Error::input)
+    let table = Array2::from_shape_vec((count / layout.kept.len(), layout.kept.len()), values);
+    Ok((table.map_err(Error::input)?, labels))
 }
 
 /// Runs of whole lines, for the threads.

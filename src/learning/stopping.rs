@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use crate::learning::Trainer;
+use super::Trainer;
 use crate::{Cancel, Result};
 
 /// The objective has levelled off when a quarter more training lowers it by less than this share,
@@ -20,6 +20,8 @@ const MOST_CHECKS: usize = 30;
 pub enum Limit {
     /// This many more steps.
     Steps(usize),
+    /// Until it has seen each signal this many times.
+    Passes(usize),
     /// Until this much time has passed.
     Seconds(f64),
     /// Until the objective levels off.
@@ -69,6 +71,12 @@ impl Stopping {
         let share = |done: f64, all: f64| if done < all { done / all } else { 1.0 };
         match self.limit {
             Limit::Steps(steps) => return Ok(share((progress.steps - self.first_step) as f64, steps as f64)),
+            Limit::Passes(passes) => {
+                return Ok(share(
+                    progress.signals_seen as f64,
+                    (passes * trainer.data().training.nrows()) as f64,
+                ));
+            }
             Limit::Seconds(seconds) => return Ok(share(self.seconds(), seconds)),
             Limit::LevelledOff => {}
         }

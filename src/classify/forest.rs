@@ -1,0 +1,179 @@
+//! A random forest (Breiman 2001): whole trees on bootstrap samples, each split the best by Gini
+//! impurity among √d random features. A feature is first cut into at most 64 levels, so that a split
+//! is found by counting and not by sorting.
+
+use ndarray::{ArrayView2, Axis, s};
+use rand::{Rng, RngExt};
+use rayon::prelude::*;
+
+use crate::data::{Examples, Purpose};
+use crate::linalg::best;
+use crate::settings::{Range, Setting, Settings, Spec, Value};
+use crate::{Cancel, Result, Watch};
+
+/// How many trees vote.
+pub static TREES: Setting<usize> = Setting::new(Spec {
+    key: "trees",
+    symbol: "",
+    name: "trees",
+    meaning: "The number of trees in the forest. More are steadier and slower.",
+    range: Range::Count { allowed: [1, 100_000], usual: [10, 1000] },
+    default: Value::Count(200),
+});
+
+/// The levels in use at a node are the bits of one word.
+const LEVELS: usize = u64::BITS as usize;
+const VALUES_SAMPLED: usize = 4096;
+/// Columns that share a cache line.
+const COLUMNS_TOGETHER: usize = 16;
+
+/// The level of each training example in one feature, and then that of each unknown one.
+type Column = Vec<u8>;
+
+pub(super) fn classify(
+    training: &Examples,
+    unknown: ArrayView2<'_, f32>,
+    settings: &Settings,
+    watch: &Watch<'_>,
+) -> Result<Vec<usize>> {
+    let columns = levels(training.signals.view(), unknown, watch)?;
+    let (trees, classes) = (settings.get(&TREES), training.class_count());
+    let (done, no_votes) =
+        (watch.stage("Growing the forest", trees), || vec![0_u32; unknown.nrows() * classes]);
+    let grow = |mut votes: Vec<u32>, tree: usize| {
+        let mut grower = Grower {
+            columns: &columns,
+            order: (0..columns.len()).collect(),
+            counts: vec![0; LEVELS * classes],
+            classes,
+            generator: Purpose::Classifier.generator(settings, tree),
+        };
+        grower.grow(&training.labels, &mut votes, &watch.cancel)?;
+        done(1).map(|()| votes)
+    };
+    let add =
+        |some: Vec<u32>, more: Vec<u32>| Ok(some.iter().zip(more).map(|(some, more)| some + more).collect());
+    let votes = (0..trees).into_par_iter().try_fold(no_votes, grow).try_reduce(no_votes, add)?;
+    Ok(votes.chunks_exact(classes).map(best).collect())
+}
+
+/// Levels are spread evenly over a feature's distinct values, so a sparse one wastes none on its zeros.
+fn levels(
+    known: ArrayView2<'_, f32>,
+    unknown: ArrayView2<'_, f32>,
+    watch: &Watch<'_>,
+) -> Result<Vec<Column>> {
+    let done = watch.stage("Ranking the features", known.ncols());
+    let parts = |table| ArrayView2::into_axis_chunks_iter(table, Axis(1), COLUMNS_TOGETHER);
+    let parts: Vec<_> = parts(known.view()).zip(parts(unknown.view())).collect();
+    let rank = |(known, unknown): (ArrayView2<'_, f32>, ArrayView2<'_, f32>)| {
+        let sample = known.slice(s![..;known.nrows().div_ceil(VALUES_SAMPLED), ..]);
+        let edges = |column: ndarray::ArrayView1<'_, f32>| {
+            let mut values = column.to_vec();
+            values.sort_unstable_by(f32::total_cmp);
+            values.dedup();
+            let between: Vec<f32> = values.windows(2).map(|two| two[0].midpoint(two[1])).collect();
+            let count = between.len().min(LEVELS - 1);
+            (0..count).map(|edge| between[(2 * edge + 1) * between.len() / (2 * count)]).collect::<Vec<_>>()
+        };
+        let edges: Vec<_> = sample.columns().into_iter().map(edges).collect();
+        let mut columns = vec![Column::new(); edges.len()];
+        for row in known.rows().into_iter().chain(unknown.rows()) {
+            for ((column, edges), value) in columns.iter_mut().zip(&edges).zip(row) {
+                column.push(edges.partition_point(|edge| edge < value) as u8);
+            }
+        }
+        done(columns.len()).map(|()| columns)
+    };
+    Ok(parts.into_par_iter().map(rank).collect::<Result<Vec<_>>>()?.concat())
+}
+
+/// A training example, and how often the bootstrap drew it.
+#[derive(Clone, Copy)]
+struct Drawn {
+    row: u32,
+    class: u16,
+    times: u16,
+}
+
+struct Grower<'a, R> {
+    columns: &'a [Column],
+    /// The features, shuffled as they are drawn.
+    order: Vec<usize>,
+    /// For each level, the weight of each class. All zero between uses.
+    counts: Vec<u32>,
+    classes: usize,
+    generator: R,
+}
+
+impl<R: Rng> Grower<'_, R> {
+    /// The unknown examples go down the tree as it grows, so it is never stored.
+    fn grow(&mut self, labels: &[usize], votes: &mut [u32], cancel: &Cancel) -> Result<()> {
+        let mut drawn: Vec<_> =
+            (0..).zip(labels).map(|(row, &class)| Drawn { row, class: class as u16, times: 0 }).collect();
+        (0..labels.len()).for_each(|_| drawn[self.generator.random_range(0..labels.len())].times += 1);
+        drawn.retain(|example| example.times > 0);
+        let mut nodes = vec![(drawn, Vec::from_iter(labels.len()..self.columns[0].len()))];
+        while let Some((drawn, unknown)) = nodes.pop() {
+            cancel.check()?;
+            let mut weights = vec![0; self.classes];
+            drawn.iter().for_each(|example| weights[usize::from(example.class)] += u32::from(example.times));
+            let Some((column, level)) = self.best_split(&drawn, &weights) else {
+                let class = best(&weights);
+                unknown.iter().for_each(|row| votes[(row - labels.len()) * self.classes + class] += 1);
+                continue;
+            };
+            let column = &self.columns[column];
+            let drawn: (Vec<_>, Vec<_>) =
+                drawn.into_iter().partition(|example| column[example.row as usize] <= level);
+            let unknown: (Vec<_>, Vec<_>) = unknown.into_iter().partition(|&row| column[row] <= level);
+            nodes.extend(
+                [(drawn.0, unknown.0), (drawn.1, unknown.1)]
+                    .into_iter()
+                    .filter(|(_, unknown)| !unknown.is_empty()),
+            );
+        }
+        Ok(())
+    }
+
+    /// A feature, and the last of its levels that goes left. `None` for a leaf.
+    fn best_split(&mut self, drawn: &[Drawn], weights: &[u32]) -> Option<(usize, u8)> {
+        let present: Vec<usize> = (0..self.classes).filter(|&class| weights[class] > 0).collect();
+        let (features, mut best) = (self.order.len(), None);
+        let (mut left, mut best_purity) = (vec![0; present.len()], 0.0);
+        for tried in 0..if present.len() > 1 { features } else { 0 } {
+            // Past √d features, the search goes on only while all have been constant.
+            if tried >= features.isqrt() && best.is_some() {
+                break;
+            }
+            self.order.swap(tried, self.generator.random_range(tried..features));
+            let (column, mut used) = (&self.columns[self.order[tried]], 0_u64);
+            for example in drawn {
+                let level = usize::from(column[example.row as usize]);
+                self.counts[level * self.classes + usize::from(example.class)] += u32::from(example.times);
+                used |= 1 << level;
+            }
+            left.fill(0);
+            while used != 0 {
+                let level = used.trailing_zeros() as usize;
+                used &= used - 1;
+                let (mut sizes, mut squares) = ([0.0_f32; 2], [0.0_f32; 2]);
+                for (left, &class) in left.iter_mut().zip(&present) {
+                    *left += std::mem::take(&mut self.counts[level * self.classes + class]);
+                    for (side, weight) in
+                        [*left as f32, (weights[class] - *left) as f32].into_iter().enumerate()
+                    {
+                        (sizes[side], squares[side]) =
+                            (sizes[side] + weight, squares[side] + weight * weight);
+                    }
+                }
+                let purity = squares[0] / sizes[0] + squares[1] / sizes[1];
+                if used != 0 && purity > best_purity {
+                    let midway = (level + used.trailing_zeros() as usize - 1) / 2;
+                    (best_purity, best) = (purity, Some((self.order[tried], midway as u8)));
+                }
+            }
+        }
+        best
+    }
+}

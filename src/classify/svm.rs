@@ -1,0 +1,187 @@
+//! A linear SVM, min ½‖w‖² + C Σ max(0, 1 − y(w·x + b)), by coordinate descent on its dual with
+//! shrinking (Hsieh et al. 2008). Each pair of classes gets one, and they vote; with many classes,
+//! each gets one against the rest.
+
+use ndarray::{Array2, ArrayView2};
+use pulp::Simd;
+use rand::Rng;
+use rand::seq::SliceRandom;
+use rayon::prelude::*;
+
+use crate::data::{Examples, Purpose};
+use crate::linalg::{self, best, column_moments, vectorized};
+use crate::settings::{Range, Setting, Settings, Spec, Value};
+use crate::{Cancel, Result, Watch};
+
+/// C, the cost of a violated margin.
+pub static COST: Setting<Option<f32>> = Setting::new(Spec {
+    key: "cost",
+    symbol: "C",
+    name: "cost of a mistake",
+    meaning: "The SVM's C: a larger one fits the training examples more closely. Auto is 6 over the features' total variance.",
+    range: Range::Number { allowed: [1e-12, 1e9], usual: [1e-4, 100.0] },
+    default: Value::Auto,
+});
+
+const AUTO_COST: f32 = 6.0;
+/// Beyond this the pairs are too many, and each has too few examples.
+const MOST_CLASSES_IN_PAIRS: usize = 20;
+/// The spread of the projected gradient, in margins, at which to stop. It is LIBLINEAR's.
+const TOLERANCE: f32 = 0.1;
+const MOST_PASSES: usize = 1000;
+/// The bias is the weight of one more feature, whose square is this share of the total variance.
+const BIAS_SHARE: f32 = 0.1;
+
+/// One class against another, or against the rest.
+struct Contest {
+    class: usize,
+    rival: Option<usize>,
+}
+
+pub(super) fn classify(
+    training: &Examples,
+    unknown: ArrayView2<'_, f32>,
+    settings: &Settings,
+    watch: &Watch<'_>,
+) -> Result<Vec<usize>> {
+    let rows = training.by_class();
+    let classes: Vec<usize> = (0..rows.len()).filter(|&class| !rows[class].is_empty()).collect();
+    let contests: Vec<_> = if (2..=MOST_CLASSES_IN_PAIRS).contains(&classes.len()) {
+        let rivals = |class| classes.iter().filter(move |&&rival| rival > class);
+        classes
+            .iter()
+            .flat_map(|&class| rivals(class).map(move |&rival| Contest { class, rival: Some(rival) }))
+            .collect()
+    } else {
+        classes.iter().map(|&class| Contest { class, rival: None }).collect()
+    };
+    let variance = column_moments(&training.signals)[1].sum().max(f32::MIN_POSITIVE * AUTO_COST);
+    let cost = settings.get(&COST).unwrap_or(AUTO_COST / variance);
+
+    let done = watch.stage("Fitting the SVM", contests.len());
+    let fit = |(index, Contest { class, rival }): (usize, &Contest)| {
+        let members = rival.map_or_else(
+            || (0..training.labels.len()).collect(),
+            |rival| [&rows[*class][..], &rows[rival]].concat(),
+        );
+        let (mut dual, mut generator) = (
+            Dual::new(training, &members, *class, BIAS_SHARE * variance),
+            Purpose::Classifier.generator(settings, index),
+        );
+        vectorized!(|simd| dual.solve(simd, cost, &mut generator, &watch.cancel))?;
+        let offset = dual.bias - vectorized!(|simd| linalg::dot(simd, &dual.weights, &dual.mean));
+        done(1).map(|()| (dual.weights, offset))
+    };
+    let (weights, offsets): (Vec<_>, Vec<_>) =
+        contests.par_iter().with_max_len(1).enumerate().map(fit).collect::<Result<_>>()?;
+    let weights =
+        Array2::from_shape_vec((contests.len(), unknown.ncols()), weights.concat()).expect("a row each");
+    let mut margins = Array2::zeros((unknown.nrows(), contests.len()));
+    linalg::parallel_product(margins.view_mut(), unknown, weights.t());
+
+    let vote = |margins: ndarray::ArrayView1<'_, f32>| {
+        // Votes, and to settle a tie, margins.
+        let mut tallies = vec![(-1, 0.0); rows.len()];
+        classes.iter().for_each(|&class| tallies[class].0 = 0);
+        for ((Contest { class, rival }, margin), offset) in contests.iter().zip(margins).zip(&offsets) {
+            tallies[*class].1 += margin + offset;
+            if let Some(rival) = *rival {
+                tallies[rival].1 -= margin + offset;
+                tallies[if margin + offset > 0.0 { *class } else { rival }].0 += 1;
+            }
+        }
+        best(tallies)
+    };
+    Ok(margins.rows().into_iter().map(vote).collect())
+}
+
+struct Member<'a> {
+    features: &'a [f32],
+    sign: f32,
+    multiplier: f32,
+    /// Its entry on the diagonal of the dual's Hessian.
+    curvature: f32,
+}
+
+#[inline(always)]
+fn subtract(difference: &mut [f32], features: &[f32], mean: &[f32]) {
+    for ((difference, feature), mean) in difference.iter_mut().zip(features).zip(mean) {
+        *difference = feature - mean;
+    }
+}
+
+/// The examples count from their own mean, which makes the descent many times quicker.
+struct Dual<'a> {
+    members: Vec<Member<'a>>,
+    mean: Vec<f32>,
+    weights: Vec<f32>,
+    bias: f32,
+    squared_bias_feature: f32,
+}
+
+impl<'a> Dual<'a> {
+    fn new(training: &'a Examples, rows: &[usize], class: usize, squared_bias_feature: f32) -> Self {
+        let (length, features) = (training.signals.ncols(), |row| linalg::row(&training.signals, row));
+        let (mut mean, mut centred, mut members) = (vec![0.0; length], vec![0.0; length], Vec::new());
+        vectorized!(|simd| {
+            for &row in rows {
+                linalg::add_scaled(simd, &mut mean, (rows.len() as f32).recip(), features(row));
+            }
+            for &row in rows {
+                subtract(&mut centred, features(row), &mean);
+                members.push(Member {
+                    features: features(row),
+                    sign: if training.labels[row] == class { 1.0 } else { -1.0 },
+                    multiplier: 0.0,
+                    curvature: linalg::dot(simd, &centred, &centred) + squared_bias_feature,
+                });
+            }
+        });
+        Self { members, mean, weights: vec![0.0; length], bias: 0.0, squared_bias_feature }
+    }
+
+    #[inline(always)]
+    fn solve<S: Simd>(
+        &mut self,
+        simd: S,
+        cost: f32,
+        generator: &mut impl Rng,
+        cancel: &Cancel,
+    ) -> Result<()> {
+        let (count, mut bounds) = (self.members.len(), [f32::NEG_INFINITY, f32::INFINITY]);
+        let (mut active, mut centred) = (count, self.mean.clone());
+        for _ in 0..MOST_PASSES {
+            self.members[..active].shuffle(generator);
+            let (was_whole, mut index, mut spread) = (active == count, 0, [0.0_f32; 2]);
+            while index < active {
+                cancel.check()?;
+                let member = &mut self.members[index];
+                subtract(&mut centred, member.features, &self.mean);
+                let slope = member.sign * (linalg::dot(simd, &self.weights, &centred) + self.bias) - 1.0;
+                let (is_at_zero, is_at_cost) = (member.multiplier == 0.0, member.multiplier == cost);
+                if (is_at_zero && slope > bounds[1]) || (is_at_cost && slope < bounds[0]) {
+                    // It will very likely stay at its bound, so it is left out until the end.
+                    active -= 1;
+                    self.members.swap(index, active);
+                    continue;
+                }
+                index += 1;
+                let next = (member.multiplier - slope / member.curvature).clamp(0.0, cost);
+                if next != member.multiplier {
+                    let change = member.sign * (next - std::mem::replace(&mut member.multiplier, next));
+                    linalg::add_scaled(simd, &mut self.weights, change, &centred);
+                    self.bias += change * self.squared_bias_feature;
+                    spread = [spread[0].min(slope), spread[1].max(slope)];
+                }
+            }
+            let has_settled = spread[1] - spread[0] < TOLERANCE;
+            if has_settled && was_whole {
+                break;
+            }
+            let loosened = |bound: f32, far: f32| if bound == 0.0 || has_settled { far } else { bound };
+            bounds = [loosened(spread[0], f32::NEG_INFINITY), loosened(spread[1], f32::INFINITY)];
+            active = if has_settled { count } else { active };
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,91 @@
+//! `atomscope classify`.
+
+use std::path::PathBuf;
+
+use clap::{ArgMatches, Command};
+use serde_json::json;
+
+use super::flags::{self, Choices};
+use super::report::{Report, watched};
+use super::{inputs, train};
+use crate::Result;
+use crate::data::SIDE;
+use crate::experiment::{Export, Recipe};
+use crate::files::{self, DIGITS, Source};
+use crate::learning::catalogue;
+use crate::settings::Settings;
+
+pub fn command() -> Command {
+    let data = "A folder with a folder of pictures for each class, MNIST's or CIFAR's files, or a table with a label column; the bundled digits if none";
+    Command::new("classify")
+        .about("Learn features and a classifier on labelled data, and score them on its test part")
+        .args([
+            flags::path("dataset", "DATASET", data),
+            flags::path("out", "DIR", "Also write confusion.csv, answers.csv and the atoms there")
+                .long("out"),
+            flags::switch(
+                "validate",
+                "Score on a held-out share of the training part, and leave the test part unseen",
+            ),
+            flags::json(),
+            inputs::label_flag(),
+        ])
+        .args(train::limit_flags())
+        .args(inputs::reading_flags())
+        .args(flags::choosing())
+        .args(flags::settings(&catalogue::all()))
+}
+
+pub fn run(flags: &ArgMatches) -> Result<Report> {
+    let (choices, mut report) = (Choices::read(flags)?, Report::default());
+    let (source, chosen) = (
+        inputs::source(flags, "dataset")?.unwrap_or(Source::Sample(DIGITS)),
+        choices.over(&Settings::default()),
+    );
+    let data;
+    (data, report.warnings) = watched(|watch| files::read_labelled(&source, chosen.get(&SIDE), watch))?;
+    let (has_test, validates) = (!data.test.labels.is_empty(), flags.get_flag("validate"));
+    let data =
+        data.split(&chosen).and_then(|data| if validates { data.validation(&chosen) } else { Ok(data) });
+    let data = data.map_err(|error| source.blame(error))?;
+
+    let mut recipe = Recipe::new(&data, &chosen)?;
+    recipe.limit = train::limit(flags).unwrap_or(recipe.limit);
+    let runs =
+        format!("the {} features and the {} classifier", recipe.features.name(), recipe.classifier.name());
+    choices.check_all_apply(&recipe.settings_in_use(), &runs)?;
+    let folder = flags.get_one::<PathBuf>("out");
+    folder.map_or(Ok(()), |folder| files::create_folder(folder))?;
+    let trial = watched(|watch| recipe.run(&data, watch))?;
+    if let Some(folder) = folder {
+        let inputs = inputs::all(flags, std::slice::from_ref(&source));
+        Export::Folder(trial.exports(&data)).write(folder, &inputs, &Default::default())?;
+    }
+
+    report.add("features", recipe.features.name());
+    report.add("classifier", recipe.classifier.name());
+    report.add("feature_count", trial.feature_count);
+    trial.mean_nonzeros.into_iter().for_each(|nonzeros| report.add("mean_nonzeros", nonzeros));
+    report.add("training_examples", data.training.labels.len());
+    report.add("test_examples", data.test.labels.len());
+    report.add(
+        "scored_on",
+        if validates {
+            "a validation split"
+        } else if has_test {
+            "the test part"
+        } else {
+            "a held-out split"
+        },
+    );
+    report.add("test_error", trial.confusion.error());
+    report.add("class_accuracy", trial.confusion.class_accuracy());
+    report.add("seconds", trial.seconds);
+    if flags.get_flag("json") {
+        report.add("classes", data.classes);
+        report.add("confusion", json!(trial.confusion));
+    } else {
+        report.add("commonest_mistakes", trial.commonest_mistakes(&data.classes));
+    }
+    Ok(report)
+}

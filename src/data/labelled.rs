@@ -1,0 +1,182 @@
+//! Examples with labels, and their split into those that are learned from and those that are scored.
+
+use ndarray::{Array2, ArrayView1, Axis, s};
+use rand::seq::SliceRandom;
+
+use super::{PatchShape, Picture, Purpose, gather};
+use crate::error::require;
+use crate::settings::{Range, Setting, Settings, Spec, Value};
+use crate::{Result, linalg};
+
+/// How many examples of each class are learned from.
+pub static PER_CLASS: Setting<Option<usize>> = Setting::new(Spec {
+    key: "per-class",
+    symbol: "",
+    name: "examples a class",
+    meaning: "Learn from at most this many examples of each class, picked by the seed. With no test part, the rest are the test. Auto is all but the held-out share.",
+    range: Range::Count { allowed: [1, 100_000_000], usual: [1, 1000] },
+    default: Value::Auto,
+});
+
+/// The size to which labelled pictures are brought.
+pub static SIDE: Setting<usize> = Setting::new(Spec {
+    key: "side",
+    symbol: "",
+    name: "longest side",
+    meaning: "Labelled pictures with a longer side than this are scaled down to it.",
+    range: Range::Count { allowed: [4, 512], usual: [16, 160] },
+    default: Value::Count(64),
+});
+
+/// Signals, one a row, and the class of each.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Examples {
+    /// n×d, stored by rows.
+    pub signals: Array2<f32>,
+    /// From 0.
+    pub labels: Vec<usize>,
+}
+
+impl Examples {
+    /// Those in these rows.
+    pub fn select(&self, rows: &[usize]) -> Self {
+        Self {
+            signals: gather(&self.signals, rows),
+            labels: rows.iter().map(|&row| self.labels[row]).collect(),
+        }
+    }
+
+    /// The rows of each class, up to the last that has any.
+    pub fn by_class(&self) -> Vec<Vec<usize>> {
+        let mut classes = vec![Vec::new(); self.class_count()];
+        self.labels.iter().enumerate().for_each(|(row, &label)| classes[label].push(row));
+        classes
+    }
+
+    /// One more than the largest label.
+    pub fn class_count(&self) -> usize {
+        self.labels.iter().max().map_or(0, |last| last + 1)
+    }
+
+    /// The rows of a random few of each class, and the rest. `few` is told the size of the class.
+    pub(crate) fn deal(&self, settings: &Settings, few: impl Fn(usize) -> usize) -> [Vec<usize>; 2] {
+        let mut parts = [Vec::new(), Vec::new()];
+        for (class, mut rows) in self.by_class().into_iter().enumerate() {
+            rows.shuffle(&mut Purpose::Split.generator(settings, class));
+            parts[1].extend(rows.split_off(few(rows.len()).min(rows.len())));
+            parts[0].extend(rows);
+        }
+        parts.iter_mut().for_each(|rows| rows.sort_unstable());
+        parts
+    }
+
+    /// At most so many of each class.
+    pub fn at_most(&self, per_class: usize, settings: &Settings) -> Self {
+        self.select(&self.deal(settings, |_| per_class)[0])
+    }
+}
+
+/// A set of labelled examples.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Labelled {
+    /// The name of each class.
+    pub classes: Vec<String>,
+    /// How an example is laid out, if it is a picture.
+    pub shape: Option<PatchShape>,
+    /// What is learned from.
+    pub training: Examples,
+    /// What is only scored. Empty until [`split`](Self::split), unless it came with a test part.
+    pub test: Examples,
+}
+
+impl Labelled {
+    /// The share of each class that is held out, unless another is chosen.
+    const TEST_SHARE: f32 = 0.25;
+
+    /// The settings that decide its pictures' size and its split.
+    pub fn shaping_settings() -> [&'static Spec; 4] {
+        [&SIDE.spec, &PER_CLASS.spec, &super::HOLD_OUT.spec, &super::SEED.spec]
+    }
+
+    /// With a test part, and no more training examples than [`PER_CLASS`] allows.
+    pub fn split(self, settings: &Settings) -> Result<Self> {
+        let is_chosen = settings.is_chosen(&super::HOLD_OUT.spec);
+        let share = if is_chosen { settings.get(&super::HOLD_OUT) } else { Self::TEST_SHARE };
+        let split = match (settings.get(&PER_CLASS), self.test.labels.is_empty()) {
+            (None, false) => self,
+            (Some(most), false) => Self { training: self.training.at_most(most, settings), ..self },
+            (most, true) => {
+                let kept =
+                    |size: usize| most.unwrap_or((size - (size as f32 * share).round() as usize).max(1));
+                let [training, test] =
+                    self.training.deal(settings, kept).map(|rows| self.training.select(&rows));
+                Self { training, test, ..self }
+            }
+        };
+        require!(
+            !split.test.labels.is_empty(),
+            "no example is left to test on: give more examples, a larger --hold-out or a smaller --per-class"
+        );
+        let present = split.training.by_class().iter().filter(|rows| !rows.is_empty()).count();
+        require!(present > 1, "it has training examples of only one class, and it takes two to classify");
+        Ok(split)
+    }
+
+    /// Its training part alone, split again.
+    pub fn validation(self, settings: &Settings) -> Result<Self> {
+        Self { test: Examples::default(), ..self }
+            .split(&settings.only(&[&super::HOLD_OUT.spec, &super::SEED.spec]))
+    }
+
+    /// With its pictures scaled down to at most `side` pixels a side.
+    pub fn within(self, side: usize) -> Self {
+        self.reshaped(|shape| shape.scaled_to(side.min(shape.height.max(shape.width))))
+    }
+
+    /// With its pictures in grey.
+    pub fn in_grey(self) -> Self {
+        self.reshaped(|shape| PatchShape { channels: 1, ..shape })
+    }
+
+    fn reshaped(mut self, reshape: impl Fn(PatchShape) -> PatchShape) -> Self {
+        let Some(shape) = self.shape.filter(|&shape| reshape(shape) != shape) else { return self };
+        let smaller = reshape(shape);
+        for part in [&mut self.training, &mut self.test] {
+            let mut scaled = Array2::zeros((part.labels.len(), smaller.length()));
+            linalg::map_row_blocks(scaled.view_mut(), 16, |rows, mut out| {
+                for (row, mut out) in rows.zip(out.rows_mut()) {
+                    out.assign(&ndarray::aview1(shape.picture(part.signals.row(row)).framed(smaller).flat()));
+                }
+            });
+            part.signals = scaled;
+        }
+        Self { shape: Some(smaller), ..self }
+    }
+}
+
+impl PatchShape {
+    /// The same proportions, with this longer side.
+    pub(crate) fn scaled_to(self, side: usize) -> Self {
+        let scaled =
+            |extent: usize| (extent as f32 * side as f32 / self.height.max(self.width) as f32).round();
+        Self {
+            height: scaled(self.height).max(1.0) as usize,
+            width: scaled(self.width).max(1.0) as usize,
+            ..self
+        }
+    }
+
+    /// A row of a table as a picture.
+    pub(crate) fn picture(self, signal: ArrayView1<'_, f32>) -> Picture {
+        let samples = signal.to_owned().into_shape_with_order((self.height, self.width, self.channels));
+        Picture::new(samples.expect("a sample for each place")).expect("examples are finite")
+    }
+
+    /// Rows of pictures, each seen in a mirror.
+    pub(crate) fn mirrored(self, signals: ndarray::ArrayView2<'_, f32>) -> Array2<f32> {
+        let pictures = signals.to_shape((signals.nrows(), self.height, self.width, self.channels));
+        let mut pictures = pictures.expect("a sample for each place");
+        pictures.invert_axis(Axis(2));
+        pictures.to_shape(signals.dim()).expect("as many samples").slice(s![.., ..]).to_owned()
+    }
+}

@@ -1,0 +1,132 @@
+//! A table whose labels are one of its columns, or an array beside it.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use ndarray::{Array2, Axis};
+
+use super::{Part, Parts, identity};
+use crate::error::require;
+use crate::files::table::{LABEL_NAMES, LabelColumn, read_with_labels};
+use crate::files::{Reading, Source, Table};
+use crate::{Error, Result};
+
+pub fn read(training: &Path, test: Option<&PathBuf>, reading: &Reading) -> Result<Parts> {
+    let mut all = Parts::default();
+    let source = Source::File(training.to_owned(), reading.clone());
+    if let Some(parts) = named_arrays(&source)? {
+        return Ok(Parts { parts, ..all });
+    }
+    let (column, header);
+    (column, header, all.parts[0]) = read_one(&source, &mut all.warnings)?;
+    if let Some(test) = test {
+        let (source, own_header) =
+            (Source::File(test.clone(), Reading { label: Some(column), ..reading.clone() }), header);
+        let header;
+        (_, header, all.parts[1]) = read_one(&source, &mut Vec::new()).map_err(|error| {
+            Error::Input(format!("{error}. To split the training table instead, name it alone"))
+        })?;
+        let is_alike =
+            own_header.iter().zip(&header).all(|(one, other)| one.to_lowercase() == other.to_lowercase());
+        require!(
+            is_alike,
+            "{}: its columns are not those of the training table, in the same order: make them so",
+            test.display()
+        );
+    }
+    Ok(all)
+}
+
+/// Also returns the label column's name, and the header.
+fn read_one(source: &Source, warnings: &mut Vec<String>) -> Result<(String, Vec<String>, Part)> {
+    let (table, candidates, account) = read_with_labels(source)?;
+    let LabelColumn { name, place, cells, warning, .. } =
+        choose(candidates).map_err(|error| source.blame(error))?;
+    if let Some(row) = cells.iter().position(|cell| cell.is_empty() || cell.eq_ignore_ascii_case("nan")) {
+        return Err(source.blame(Error::Input(format!(
+            "example {} has no label in column {name}: give it one, or remove the row",
+            row + 1
+        ))));
+    }
+    warnings.extend(account.warnings.into_iter().filter(|other| Some(other) != warning.as_ref()));
+    let features: Vec<_> = (0..table.ncols()).filter(|&column| Some(column) != place).collect();
+    require!(!features.is_empty(), "{}: it has no column of numbers besides the labels", source.name());
+    let signals = Array2::from_shape_fn((table.nrows(), features.len()), |(row, column)| {
+        table[[row, features[column]]]
+    });
+    Ok((name, account.columns, Part { signals, labels: cells }))
+}
+
+/// The column that is named as the labels; or else the only one that could be, words before numbers.
+fn choose(mut candidates: Vec<LabelColumn>) -> Result<LabelColumn> {
+    let could_be = |column: &LabelColumn| {
+        let kinds: BTreeSet<&str> = column.cells.iter().map(String::as_str).collect();
+        let is_whole = |cell: &&str| cell.parse::<f64>().is_ok_and(|number| number.fract() == 0.0);
+        let count = kinds.iter().map(|cell| identity(cell)).collect::<BTreeSet<_>>().len();
+        (2..=column.cells.len() / 2).contains(&count)
+            && (column.place.is_none() || kinds.iter().all(is_whole))
+    };
+    let rank = |column: &LabelColumn| {
+        if column.is_named {
+            3
+        } else if could_be(column) {
+            1 + u8::from(column.place.is_none())
+        } else {
+            0
+        }
+    };
+    let best = candidates.iter().map(rank).max().filter(|&best| best > 0);
+    candidates.retain(|column| Some(rank(column)) == best);
+    match candidates.len() {
+        0 => Err(Error::input("no column of it looks like labels: name one with --label")),
+        1 => Ok(candidates.remove(0)),
+        _ => Err(Error::Ambiguous {
+            problem: "more than one of its columns could be the labels".to_owned(),
+            flag: "label".to_owned(),
+            choices: candidates.into_iter().map(|column| column.name).collect(),
+        }),
+    }
+}
+
+/// Arrays such as `X` and `y`, or `x_train`, `y_train`, `x_test` and `y_test`, if the file has them.
+fn named_arrays(source: &Source) -> Result<Option<[Part; 2]>> {
+    let reading = source.reading();
+    let open = |name: &str, transpose| {
+        Table::open(&source.read_as(Reading {
+            array: Some(name.to_owned()),
+            transpose,
+            ..Reading::default()
+        }))
+    };
+    let has_arrays = ["npz", "mat"].contains(&crate::files::extension(source.file_name()).as_str());
+    // No array has an empty name, so the answer lists them all.
+    let Some(Err(Error::Ambiguous { choices: names, .. })) = has_arrays.then(|| open("", false)) else {
+        return Ok(None);
+    };
+    let is_labels = |name: &&String| match &reading.label {
+        Some(wanted) if names.contains(wanted) => wanted == *name,
+        _ => super::words(Path::new(name)).iter().any(|word| LABEL_NAMES.contains(&word.as_str())),
+    };
+    let (mut parts, roles) =
+        (<[Part; 2]>::default(), super::by_role(&names.iter().map(PathBuf::from).collect::<Vec<_>>()));
+    for (is_test, part) in [false, true].into_iter().zip(&mut parts) {
+        let own = names.iter().filter(|name| roles[1].contains(&PathBuf::from(name)) == is_test);
+        let (labels, mut tables): (Vec<_>, Vec<_>) = own.partition(is_labels);
+        tables.retain(|name| is_test || reading.array.as_ref().is_none_or(|wanted| wanted == *name));
+        let ([labels], [table]) = (&labels[..], &tables[..]) else { continue };
+        let (mut signals, labels) =
+            (open(table, reading.transpose)?.read_all()?, open(labels, false)?.read_all()?);
+        if signals.nrows() != labels.len() && signals.len_of(Axis(1)) == labels.len() {
+            signals = signals.reversed_axes();
+        }
+        require!(
+            signals.nrows() == labels.len(),
+            "{}: `{table}` has {} examples, and there are {} labels",
+            source.name(),
+            signals.nrows(),
+            labels.len()
+        );
+        *part = Part { signals, labels: labels.iter().map(f32::to_string).collect() };
+    }
+    Ok(Some(parts).filter(|parts| !parts[0].labels.is_empty()))
+}

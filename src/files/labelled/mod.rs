@@ -1,0 +1,191 @@
+//! Labelled data, as its publisher ships it.
+
+mod column;
+mod pictures;
+mod published;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use ndarray::{Array2, Axis};
+
+use super::listing::visible_entries;
+use super::{DIGITS, Reading, Source, table};
+use crate::data::{Examples, Labelled, PatchShape};
+use crate::error::require;
+use crate::{Error, Result, Watch};
+
+const MOST_CLASSES: usize = 2000;
+const TRAINING_WORDS: &[&str] = &["train", "training", "data"];
+/// The first that is there is taken.
+const TEST_WORDS: &[&[&str]] = &[&["test", "testing", "t10k"], &["val", "valid", "validation"]];
+
+/// Examples whose labels are still names.
+#[derive(Default)]
+struct Part {
+    signals: Array2<f32>,
+    labels: Vec<String>,
+}
+
+/// A training part, and a test part that may be empty.
+#[derive(Default)]
+struct Parts {
+    parts: [Part; 2],
+    /// Unless it is to be told from the rows.
+    shape: Option<PatchShape>,
+    warnings: Vec<String>,
+}
+
+/// Reads MNIST-style IDX files, CIFAR's batches, a folder of pictures for each class, or a table with
+/// a label column. Pictures are brought to at most `side` pixels a side. Also returns warnings.
+pub fn read_labelled(source: &Source, side: usize, watch: &Watch<'_>) -> Result<(Labelled, Vec<String>)> {
+    let Parts { parts, shape, warnings } = match source {
+        Source::File(path, reading) if path.is_dir() => folder(path, reading, side, watch)?,
+        Source::File(path, reading) => files([vec![path.clone()], Vec::new()], reading)?,
+        Source::Sample(sample) if *sample == DIGITS => published::digits()?,
+        _ => {
+            return Err(
+                source.blame(Error::input("it has no labels: of the samples, only sample:digits has"))
+            );
+        }
+    };
+    let labelled = numbered(parts, shape).map_err(|error| source.blame(error))?;
+    Ok((labelled.within(side), warnings))
+}
+
+fn words(path: &Path) -> Vec<String> {
+    super::lower_name(path).split(|letter: char| !letter.is_alphanumeric()).map(str::to_owned).collect()
+}
+
+/// Those of `paths` that are named for training, and those named for testing.
+fn by_role(paths: &[PathBuf]) -> [Vec<PathBuf>; 2] {
+    let named = |names: &[&str]| -> Vec<PathBuf> {
+        paths
+            .iter()
+            .filter(|path| words(path).iter().any(|word| names.contains(&word.as_str())))
+            .cloned()
+            .collect()
+    };
+    let test =
+        TEST_WORDS.iter().map(|names| named(names)).find(|paths| !paths.is_empty()).unwrap_or_default();
+    let others = named(&TEST_WORDS.concat());
+    [named(TRAINING_WORDS).into_iter().filter(|path| !others.contains(path)).collect(), test]
+}
+
+fn folder(path: &Path, reading: &Reading, side: usize, watch: &Watch<'_>) -> Result<Parts> {
+    let (folders, others): (Vec<_>, Vec<_>) =
+        visible_entries(path)?.into_iter().partition(|path| path.is_dir());
+    let tables: Vec<_> = others.into_iter().filter(|path| table::is_table(path)).collect();
+    let published = published::among(&tables);
+    let tables = if published.is_empty() { &tables } else { &published };
+    match (by_role(&folders), by_role(tables)) {
+        _ if !published.is_empty() && folders.len() < 2 => {}
+        ([training, test], _)
+            if training.len() == 1
+                && test.len() <= 1
+                && folders.len() <= 3
+                && pictures::has_classes(&training[0]) =>
+        {
+            return pictures::read(
+                [training.first(), test.first()].map(|path| path.map(PathBuf::as_path)),
+                side,
+                watch,
+            );
+        }
+        _ if folders.len() > 1 && published.is_empty() => {
+            return pictures::read([Some(path), None], side, watch);
+        }
+        // An archive often unpacks into one folder. A link could lead round in a circle.
+        (_, [training, _]) if training.is_empty() && folders.len() == 1 && !folders[0].is_symlink() => {
+            return folder(&folders[0], reading, side, watch);
+        }
+        _ => {}
+    }
+    match by_role(tables) {
+        _ if tables.len() == 1 => files([tables.clone(), Vec::new()], reading),
+        [training, test]
+            if (training.len() == 1 && test.len() <= 1)
+                || training.first().is_some_and(|path| published::is_cifar(path)) =>
+        {
+            files([training, test], reading)
+        }
+        _ if tables.is_empty() => Err(Error::in_file(
+            path,
+            "it holds no labelled data: give a folder with a folder of pictures for each class, MNIST's or CIFAR's files, or a table with a label column",
+        )),
+        _ => Err(Error::in_file(
+            path,
+            "it holds several tables, and not one named `train` and one `test`: name the one to use",
+        )),
+    }
+}
+
+fn files(paths: [Vec<PathBuf>; 2], reading: &Reading) -> Result<Parts> {
+    let first = &paths[0][0];
+    if published::is_cifar(first) {
+        published::cifar(&paths)
+    } else if published::is_idx(first) {
+        published::idx(&paths)
+    } else {
+        column::read(first, paths[1].first(), reading)
+    }
+}
+
+/// What labels that mean the same have in common: `1.0` is `1`, and `Cat` is `cat`, but `A` is not `a`.
+/// They sort as people would: 2 before 10, and s2 before s10.
+fn identity(label: &str) -> (String, i64) {
+    if let Some(number) = number(label) {
+        // The bits of a float, turned so that they sort as it does.
+        let bits = number.to_bits() as i64;
+        return (String::new(), if bits < 0 { bits ^ i64::MAX } else { bits });
+    }
+    let label = if label.chars().count() == 1 { label.to_owned() } else { label.to_lowercase() };
+    let stem = label.trim_end_matches(|letter: char| letter.is_ascii_digit());
+    match label[stem.len()..].parse::<u32>() {
+        Ok(number) => (stem.to_owned(), (label.len() as i64) << 32 | i64::from(number)),
+        Err(_) => (label, 0),
+    }
+}
+
+fn number(label: &str) -> Option<f64> {
+    // Adding zero turns −0 into 0.
+    label.parse().ok().filter(|number: &f64| number.is_finite()).map(|number| number + 0.0)
+}
+
+fn numbered(parts: [Part; 2], shape: Option<PatchShape>) -> Result<Labelled> {
+    let ([training, test], mut classes) = (&parts, BTreeMap::new());
+    require!(
+        test.labels.is_empty() || test.signals.ncols() == training.signals.ncols(),
+        "its training examples have {} values each, and its test examples {}",
+        training.signals.ncols(),
+        test.signals.ncols()
+    );
+    for label in training.labels.iter().chain(&test.labels) {
+        let name = || number(label).map_or(label.clone(), |number| number.to_string());
+        classes.entry(identity(label)).or_insert_with(name);
+    }
+    require!(
+        classes.len() <= MOST_CLASSES,
+        "it has {} classes, and the limit is {MOST_CLASSES}: is that the label?",
+        classes.len()
+    );
+    let places: BTreeMap<_, _> = classes.keys().zip(0..).collect();
+    let [training, test] = parts.map(|Part { signals, labels }| Examples {
+        signals: if signals.is_standard_layout() {
+            signals
+        } else {
+            signals.as_standard_layout().into_owned()
+        },
+        labels: labels.iter().map(|label| places[&identity(label)]).collect(),
+    });
+    // Rows from all over, since a sorted table begins with one class.
+    let spread = training
+        .signals
+        .slice_axis(Axis(0), ndarray::Slice::new(0, None, (training.labels.len() / 100).max(1) as isize));
+    Ok(Labelled {
+        shape: shape.or_else(|| PatchShape::of_rows(spread)),
+        classes: classes.into_values().collect(),
+        training,
+        test,
+    })
+}

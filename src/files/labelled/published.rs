@@ -1,0 +1,127 @@
+//! MNIST's pairs of IDX files, and CIFAR's batches.
+
+use std::path::{Path, PathBuf};
+
+use ndarray::{Array2, ArrayD};
+
+use super::{Part, Parts};
+use crate::data::PatchShape;
+use crate::error::require;
+use crate::files::listing::visible_entries;
+use crate::files::samples::LABELLED_DIGITS;
+use crate::files::table::{Account, Cifar, read_idx};
+use crate::files::{Source, extension, lower_name};
+use crate::{Error, Result, linalg, memory};
+
+/// Without its `.gz`, in lower case, and with one spelling of `-idx`.
+fn plain_name(path: &Path) -> String {
+    lower_name(path).trim_end_matches(".gz").replace(".idx", "-idx")
+}
+
+pub fn is_cifar(path: &Path) -> bool {
+    extension(path) == "bin"
+}
+
+pub fn is_idx(path: &Path) -> bool {
+    plain_name(path).ends_with("ubyte") || plain_name(path).ends_with("-idx")
+}
+
+/// The batches and the files of images among `paths`. One that is there both packed and not counts once.
+pub fn among(paths: &[PathBuf]) -> Vec<PathBuf> {
+    let is_wanted = |path: &&PathBuf| is_cifar(path) || (is_idx(path) && plain_name(path).contains("images"));
+    let mut wanted: Vec<_> = paths.iter().filter(is_wanted).cloned().collect();
+    wanted.sort_by_key(|path| plain_name(path));
+    wanted.dedup_by_key(|path| plain_name(path));
+    wanted
+}
+
+fn beside(path: &Path) -> Result<Vec<PathBuf>> {
+    visible_entries(path.parent().filter(|folder| *folder != "").unwrap_or(Path::new(".")))
+}
+
+pub fn digits() -> Result<Parts> {
+    idx_pairs(LABELLED_DIGITS.map(|pair| pair.map(Source::Sample)).to_vec())
+}
+
+pub fn idx(paths: &[Vec<PathBuf>; 2]) -> Result<Parts> {
+    let pair = |images: &PathBuf| {
+        let name =
+            plain_name(images).replace("images", "labels").replace("idx3", "idx1").replace("idx4", "idx1");
+        require!(name != plain_name(images), "{}: name the file of images, or its folder", images.display());
+        let labels = beside(images)?.into_iter().find(|path| plain_name(path) == name);
+        let labels = labels.ok_or_else(|| {
+            Error::in_file(images, format_args!("its labels are missing: put {name} beside it"))
+        })?;
+        Ok([Source::file(images), Source::file(labels)])
+    };
+    idx_pairs(paths.iter().flatten().map(pair).collect::<Result<_>>()?)
+}
+
+fn idx_pairs(pairs: Vec<[Source; 2]>) -> Result<Parts> {
+    let read = |source: &Source| -> Result<ArrayD<f32>> {
+        let array = source
+            .bytes()
+            .and_then(|(bytes, _)| read_idx(bytes, &mut Account::default()))
+            .map_err(|error| source.blame(error))?;
+        let is_sound = !array.is_empty()
+            && linalg::first_not_finite(array.as_slice().expect("stored by rows")).is_none();
+        if is_sound {
+            Ok(array)
+        } else {
+            Err(source.blame(Error::input("it is empty, or holds a value that is not a finite number")))
+        }
+    };
+    let mut all = Parts::default();
+    for ([images, labels], part) in pairs.iter().zip(&mut all.parts) {
+        let (signals, labels) = (read(images)?, read(labels)?);
+        let count = signals.shape()[0];
+        if count != labels.len() {
+            return Err(images.blame(Error::Input(format!(
+                "it has {count} images, and there are {} labels",
+                labels.len()
+            ))));
+        }
+        all.shape = match *signals.shape() {
+            [_, height @ (2..), width @ (2..)] => Some(PatchShape { height, width, channels: 1 }),
+            [_, height @ (2..), width @ (2..), channels @ (1 | 3)] => {
+                Some(PatchShape { height, width, channels })
+            }
+            _ => None,
+        };
+        let shape = (count, signals.len() / count);
+        *part = Part {
+            signals: signals.into_shape_with_order(shape).map_err(Error::input)?,
+            labels: labels.iter().map(f32::to_string).collect(),
+        };
+    }
+    Ok(all)
+}
+
+pub fn cifar(paths: &[Vec<PathBuf>; 2]) -> Result<Parts> {
+    let names = beside(&paths[0][0])?
+        .into_iter()
+        .find(|path| ["batches.meta.txt", "fine_label_names.txt"].contains(&plain_name(path).as_str()));
+    let names = names.and_then(|path| std::fs::read_to_string(path).ok()).unwrap_or_default();
+    let names: Vec<_> =
+        names.trim_start_matches('\u{feff}').lines().map(str::trim).filter(|name| !name.is_empty()).collect();
+    let (mut all, length) = (Parts { shape: Some(Cifar::SHAPE), ..Parts::default() }, Cifar::SHAPE.length());
+    for (paths, part) in paths.iter().zip(&mut all.parts) {
+        let size: u64 = paths.iter().filter_map(|path| Some(path.metadata().ok()?.len())).sum();
+        memory::check(4 * size as usize, "these batches", "give fewer")?;
+        let mut samples = Vec::with_capacity(size as usize);
+        for source in paths.iter().map(Source::file) {
+            let batch = source
+                .bytes()
+                .and_then(|(bytes, size)| Cifar::read(bytes, size))
+                .map_err(|error| source.blame(error))?;
+            samples.extend(batch.samples());
+            part.labels.extend(
+                batch
+                    .labels()
+                    .map(|label| names.get(label).map_or(label.to_string(), |&name| name.to_owned())),
+            );
+        }
+        part.signals = Array2::from_shape_vec((part.labels.len(), length), samples).expect("whole pictures");
+    }
+    Ok(all)
+}

@@ -1,0 +1,65 @@
+//! The columns of a table that could hold its labels.
+
+use ndarray::Array2;
+
+use super::{Account, Table, is_text, text};
+use crate::files::{Reading, Source};
+use crate::{Error, Result};
+
+/// What a column or an array of labels is usually called.
+pub const LABEL_NAMES: &[&str] =
+    &["label", "labels", "class", "classes", "target", "targets", "category", "y", "gnd"];
+
+/// A column that could hold the labels.
+pub struct LabelColumn {
+    /// As [`Reading::label`] would give it.
+    pub name: String,
+    /// Whether the user or the header says that it does.
+    pub is_named: bool,
+    /// Where it is among the table's numbers, if it is one of them.
+    pub place: Option<usize>,
+    pub cells: Vec<String>,
+    /// The account's warning that it is left out.
+    pub warning: Option<String>,
+}
+
+/// The column that the user names, or else those that the header does.
+pub(super) fn named(reading: &Reading, count: usize, header: &[String]) -> Result<Vec<usize>> {
+    let Some(label) = &reading.label else {
+        // Beside an x, a y is a coordinate.
+        let names: Vec<_> = header.iter().map(|name| name.to_lowercase()).collect();
+        let is_label = |name: &str| {
+            LABEL_NAMES.contains(&name) && !(name == "y" && names.iter().any(|name| name == "x"))
+        };
+        return Ok((0..names.len()).filter(|&column| is_label(&names[column])).collect());
+    };
+    let as_columns = Reading { columns: Some(label.clone()), ..Reading::default() };
+    match as_columns.chosen_columns(count, header) {
+        Ok(Some(columns)) if columns.len() == 1 => Ok(columns),
+        Ok(_) => Err(Error::input("--label takes one column")),
+        Err(error) => Err(Error::Input(error.to_string().replace("--columns", "--label"))),
+    }
+}
+
+/// A table's numbers, and the columns that are named as its labels; or if none is, those of words and the two at its ends.
+pub fn read_with_labels(source: &Source) -> Result<(Array2<f32>, Vec<LabelColumn>, Account)> {
+    let (reading, mut account) = (source.reading(), Account::default());
+    if is_text(source.file_name()) && !reading.transpose {
+        let read =
+            source.bytes().and_then(|(bytes, size)| text::read(bytes, size, &reading, true, &mut account));
+        return read.map(|(table, columns)| (table, columns, account)).map_err(|error| source.blame(error));
+    }
+    let table = Table::open(&source.read_as(Reading { label: None, ..reading.clone() }))?;
+    let (account, table) = (table.account.clone(), table.read_all()?);
+    let named = named(&reading, table.ncols(), &[]).map_err(|error| source.blame(error))?;
+    let column = |place: usize| LabelColumn {
+        name: (place + 1).to_string(),
+        is_named: !named.is_empty(),
+        place: Some(place),
+        cells: table.column(place).iter().map(f32::to_string).collect(),
+        warning: None,
+    };
+    let columns =
+        if named.is_empty() { [0, table.ncols() - 1].map(column).into() } else { vec![column(named[0])] };
+    Ok((table, columns, account))
+}

@@ -1,0 +1,184 @@
+//! The Classify tab: how well each coder's features tell labelled examples apart.
+
+mod bench;
+mod confusion;
+mod gallery;
+mod sidebar;
+
+use std::sync::Arc;
+
+use egui::{Rect, Ui};
+
+pub use self::bench::{Bench, Edit};
+use self::confusion::Matrix;
+use self::gallery::{Atoms, Mistakes};
+pub use self::sidebar::show as sidebar;
+use super::action::{Action, Actions};
+use super::chart;
+use super::theme::Palette;
+use super::widgets::{self, GAP};
+use crate::Error;
+use crate::experiment::{Export, Study, Trial};
+use crate::files::figure::Ink;
+use crate::learning::features::Features;
+use crate::numbers::{count, duration};
+
+/// What is drawn of one trial, made once.
+struct Figures {
+    trial: Arc<Trial>,
+    matrix: Matrix,
+    atoms: Atoms,
+    mistakes: Option<Mistakes>,
+}
+
+#[derive(Default)]
+pub struct ClassifyTab {
+    figures: Option<Figures>,
+}
+
+impl ClassifyTab {
+    pub fn exports(bench: &Bench) -> Vec<Export> {
+        let Some(((_, trial), data)) = bench.trial().zip(bench.data()) else { return Vec::new() };
+        [
+            vec![Export::Plot("accuracy".to_owned(), Study::plot(&bench.classified.trials))],
+            trial.exports(data),
+        ]
+        .concat()
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, bench: &Bench, actions: &mut Actions) {
+        failure(ui, bench, actions);
+        let whole = ui.available_rect_before_wrap();
+        let Some(((place, trial), data)) = bench.trial().zip(bench.data()) else {
+            let words =
+                if bench.is_running() { "Learning the features…" } else { "There are no results yet." };
+            return widgets::card(ui, whole, "empty", |ui| {
+                drop(ui.centered_and_justified(|ui| ui.weak(words)))
+            });
+        };
+        self.figures.take_if(|figures| !Arc::ptr_eq(&figures.trial, trial));
+        let figures = self.figures.get_or_insert_with(|| Figures {
+            trial: Arc::clone(trial),
+            matrix: Matrix::of(&trial.confusion),
+            atoms: Atoms::of(ui.ctx(), trial, data),
+            mistakes: None,
+        });
+        figures.mistakes.take_if(|mistakes| mistakes.cell != bench.cell);
+        let mistakes =
+            figures.mistakes.get_or_insert_with(|| Mistakes::of(ui.ctx(), trial, data, bench.cell));
+
+        let (left, right) = whole.split_left_right_at_fraction(0.58);
+        let halves = |column: Rect| {
+            let (above, below) = column.split_top_bottom_at_fraction(0.54);
+            (above, below.with_min_y(below.top() + GAP))
+        };
+        let ((results, atoms), (matrix, gallery)) =
+            (halves(left), halves(right.with_min_x(right.left() + GAP)));
+        widgets::card(ui, results, "accuracy", |ui| accuracy(ui, bench, place, actions));
+        widgets::card(ui, atoms, "atoms", |ui| figures.atoms.show(ui));
+        widgets::card(ui, matrix, "confusion", |ui| {
+            widgets::header(ui, None, "Confusion", |ui| {
+                widgets::headline(ui, percent(trial));
+                widgets::aside(ui, format!("{} · {}", trial.recipe.label(), trial.recipe.classifier.label()));
+            });
+            let clicked = figures.matrix.show(ui, &data.classes, bench.cell);
+            actions.extend(
+                clicked.map(|cell| Action::Classify(Edit::Cell((Some(cell) != bench.cell).then_some(cell)))),
+            );
+        });
+        widgets::card(ui, gallery, "mistakes", |ui| mistakes.show(ui, data, actions));
+    }
+}
+
+fn percent(trial: &Trial) -> String {
+    format!("{:.1}%", 100.0 * (1.0 - trial.confusion.error()))
+}
+
+/// Why the study ended early. If a file can be read in several ways, each is a button.
+fn failure(ui: &mut Ui, bench: &Bench, actions: &mut Actions) {
+    let Some(error) = &bench.classified.failure else { return };
+    let (text, flag, choices) = match error {
+        Error::Ambiguous { problem, flag, choices } => {
+            (format!("{problem}. Which is meant?"), flag.as_str(), &choices[..])
+        }
+        other => (other.to_string().replace(" --", " "), "", &[][..]),
+    };
+    widgets::banner(ui, Palette::of(ui).trouble, &text, |ui| {
+        for choice in
+            choices.iter().take(6).rev().filter(|choice| ui.button(widgets::shortened(choice, 16)).clicked())
+        {
+            let mut reading = bench.source.reading();
+            reading.answer(flag, choice);
+            actions.push(Action::Classify(Edit::Data(bench.source.read_as(reading))));
+        }
+    });
+}
+
+/// The plot, beside a row of buttons for each coder that picks the trial on show.
+fn accuracy(ui: &mut Ui, bench: &Bench, shown: usize, actions: &mut Actions) {
+    let (trials, palette) = (&bench.classified.trials, Palette::of(ui));
+    let has_curves = trials.iter().any(|trial| trial.recipe.coder().is_some());
+    let plot = Study::plot(trials);
+    let title = if has_curves { &plot.title } else { "Accuracy" };
+    widgets::header(ui, None, title, |ui| {
+        drop(widgets::aside(ui, "percent right on the test part · click one to look into it"))
+    });
+    let mut rows: Vec<(&str, Ink, Vec<usize>)> = Vec::new();
+    for (place, trial) in trials.iter().enumerate() {
+        let (coder, features) = (trial.recipe.coder(), trial.recipe.features);
+        let name = coder.map_or(features.label(), |coder| coder.label());
+        match rows.iter_mut().find(|(other, ..)| *other == name) {
+            Some((.., places)) => places.push(place),
+            None => rows.push((
+                name,
+                coder.map_or(if features == Features::Pixels { Ink::Grey } else { Ink::Blue }, Ink::Of),
+                vec![place],
+            )),
+        }
+    }
+    let space = ui.available_rect_before_wrap();
+    let height = (26.0 * rows.len().div_ceil(2) as f32).min(0.5 * space.height());
+    let (chart, list) =
+        space.split_top_bottom_at_y(if has_curves { space.bottom() - height } else { space.top() });
+    if has_curves {
+        chart::show(
+            &mut ui.new_child(egui::UiBuilder::new().max_rect(chart.with_max_y(chart.bottom() - 6.0))),
+            &plot,
+        );
+    }
+    let columns: Vec<_> = widgets::columns(list, if has_curves { 2 } else { 1 }).collect();
+    for (index, (name, ink, places)) in rows.iter().enumerate() {
+        let column = columns[index % columns.len()];
+        let rect = Rect::from_min_size(
+            column.min + egui::vec2(0.0, 26.0 * (index / columns.len()) as f32),
+            egui::vec2(column.width(), 22.0),
+        );
+        let mut ui = ui.new_child(
+            egui::UiBuilder::new()
+                .id_salt(name)
+                .max_rect(rect)
+                .layout(egui::Layout::left_to_right(egui::Align::Center)),
+        );
+        (
+            ui.spacing_mut().button_padding,
+            ui.spacing_mut().item_spacing.x,
+            ui.spacing_mut().interact_size.y,
+        ) = (egui::vec2(5.0, 2.0), 4.0, 22.0);
+        widgets::dot(&mut ui, palette.ink(*ink));
+        let taken = widgets::aside(&mut ui, *name).rect.width();
+        ui.add_space((if has_curves { 52.0 } else { 120.0 } - taken).max(0.0));
+        for &place in places {
+            let trial = &trials[place];
+            let button = widgets::toggle(&mut ui, place == shown, percent(trial).trim_end_matches('%'));
+            button.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, trial.recipe.label()));
+            let hint = format!(
+                "{} · {} features · {}",
+                trial.recipe.label(),
+                count(trial.feature_count),
+                duration(trial.seconds)
+            );
+            actions
+                .extend(button.on_hover_text(hint).clicked().then_some(Action::Classify(Edit::Trial(place))));
+        }
+    }
+}

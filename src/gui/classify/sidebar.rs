@@ -1,0 +1,108 @@
+//! The data, the features, the coders and the classifier.
+
+use egui::Ui;
+
+use super::{Bench, Edit};
+use crate::classify::CLASSIFIER;
+use crate::coding::Method;
+use crate::data::PER_CLASS;
+use crate::files::{DIGITS, Source};
+use crate::gui::action::{Action, Actions, Errand, Purpose};
+use crate::gui::control::{Controls, Owner};
+use crate::gui::widgets;
+use crate::learning::ATOMS;
+use crate::learning::features::{CELLS, FACE_REGIONS, FEATURES, MIRROR};
+use crate::numbers::{count, plural};
+
+pub fn show(ui: &mut Ui, bench: &Bench, actions: &mut Actions) {
+    data(ui, bench, actions);
+    let recipe = bench.data().and_then(|data| bench.study.recipe(data).ok());
+    // The controls show what auto and the defaults have come to for this data.
+    let settings = recipe.as_ref().map_or(Ok(bench.study.settings.clone()), |recipe| {
+        recipe.settings.clone().with(&CLASSIFIER, recipe.classifier)
+    });
+    let controls =
+        Controls { settings: &settings.unwrap_or_default(), snapshot: None, owner: Owner::Classify };
+    let in_use = recipe.as_ref().map_or(Vec::new(), |recipe| recipe.settings_in_use());
+    let show = |ui: &mut Ui, specs: &[_], actions: &mut Actions| {
+        controls.show(
+            ui,
+            &specs.iter().copied().filter(|spec| in_use.contains(spec)).collect::<Vec<_>>(),
+            actions,
+        );
+    };
+
+    widgets::section(ui, "Features");
+    controls.show(ui, &[&FEATURES.spec], actions);
+    show(ui, &[&ATOMS.spec, &CELLS.spec, &FACE_REGIONS.spec], actions);
+    if recipe.as_ref().is_some_and(|recipe| recipe.features.are_codes()) {
+        ui.horizontal_wrapped(|ui| {
+            for &coder in Method::ALL {
+                if widgets::toggle(ui, bench.study.coders.contains(&coder), coder.label())
+                    .on_hover_text(coder.summary())
+                    .clicked()
+                {
+                    actions.push(Action::Classify(Edit::ToggleCoder(coder)));
+                }
+            }
+        });
+    }
+    widgets::section(ui, "Classifier");
+    controls.show(ui, &[&CLASSIFIER.spec], actions);
+    show(
+        ui,
+        &recipe.iter().map(|recipe| recipe.classifier.setting()).chain([&PER_CLASS.spec]).collect::<Vec<_>>(),
+        actions,
+    );
+    if bench.data().is_some_and(|data| data.shape.is_some()) {
+        controls.show(ui, &[&MIRROR.spec], actions);
+    }
+    ui.add_space(6.0);
+    progress(ui, bench, actions);
+}
+
+fn data(ui: &mut Ui, bench: &Bench, actions: &mut Actions) {
+    widgets::section(ui, "Labelled data");
+    ui.horizontal(|ui| {
+        if widgets::toggle(ui, bench.source.path().is_none(), "Digits").on_hover_text(DIGITS.credit).clicked()
+        {
+            actions.push(Action::Classify(Edit::Data(Source::Sample(DIGITS))));
+        }
+        let hints = [
+            ("Folder…", true, "With a folder of pictures for each class, or MNIST's or CIFAR's files"),
+            ("Table…", false, "With a column of labels"),
+        ];
+        for (name, is_folder, hint) in hints {
+            if ui.button(name).on_hover_text(hint).clicked() {
+                actions.push(Action::Disk(Errand::Pick(Purpose::Labelled { is_folder })));
+            }
+        }
+    });
+    if bench.source.path().is_some() {
+        ui.label(widgets::shortened(&bench.source.name(), 34));
+    }
+    if let Some((data, warnings)) = bench.classified.data.as_deref() {
+        let [training, test] = [&data.training, &data.test].map(|part| count(part.labels.len()));
+        let each = data.shape.map_or(plural(data.training.signals.ncols(), "column"), |shape| {
+            format!("{} × {} pixels", shape.width, shape.height)
+        });
+        ui.weak(format!(
+            "{} classes · {each}\n{training} to learn from · {test} to test",
+            data.classes.len()
+        ));
+        warnings.iter().take(3).for_each(|warning| drop(ui.weak(widgets::sentence(warning))));
+    }
+}
+
+fn progress(ui: &mut Ui, bench: &Bench, actions: &mut Actions) {
+    let (done, planned) = (bench.classified.trials.len(), bench.classified.trials_planned);
+    let Some((stage, share)) = &bench.classified.stage else {
+        if (done < planned || planned == 0) && widgets::toggle(ui, true, "Start again").clicked() {
+            actions.push(Action::Classify(Edit::Start));
+        }
+        return;
+    };
+    let share = if planned > 2 { done as f64 / planned as f64 } else { *share };
+    actions.extend(widgets::stoppable(ui, share).then_some(Action::Classify(Edit::Stop)));
+    ui.weak(stage);
+}

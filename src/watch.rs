@@ -1,0 +1,47 @@
+//! Following work that is too nested to advance a step at a time.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use crate::{Cancel, Result};
+
+/// Hears what long work is doing, from any of its threads, and can stop it.
+#[derive(Default)]
+pub struct Watch<'a> {
+    /// Stops the work.
+    pub cancel: Cancel,
+    report: Option<Box<Report<'a>>>,
+}
+
+type Report<'a> = dyn Fn(&str, f64) + Sync + 'a;
+
+impl<'a> Watch<'a> {
+    /// `report` is told the name of a stage, and the share of that stage that is done.
+    pub fn new(cancel: Cancel, report: impl Fn(&str, f64) + Sync + 'a) -> Self {
+        Self { cancel, report: Some(Box::new(report)) }
+    }
+
+    /// Reports, and fails if the work is to stop.
+    pub(crate) fn tell(&self, stage: &str, share: f64) -> Result<()> {
+        self.report.iter().for_each(|report| report(stage, share));
+        self.cancel.check()
+    }
+
+    /// The same, with `name` before that of each stage.
+    pub(crate) fn within<'b>(&'b self, name: &'b str) -> Watch<'b> {
+        Watch::new(self.cancel.clone(), move |stage, share| {
+            drop(self.tell(&format!("{name}: {stage}"), share))
+        })
+    }
+
+    /// Begins a stage of so many `parts`, and returns what to call as they are done.
+    pub(crate) fn stage<'b>(
+        &'b self,
+        name: &'b str,
+        parts: usize,
+    ) -> impl Fn(usize) -> Result<()> + Sync + 'b {
+        let done = AtomicUsize::new(0);
+        // Whoever counts the first part learns of a cancellation.
+        self.tell(name, 0.0).ok();
+        move |more| self.tell(name, (done.fetch_add(more, Ordering::Relaxed) + more) as f64 / parts as f64)
+    }
+}

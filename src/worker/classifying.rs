@@ -1,0 +1,92 @@
+//! The classifying worker: reads a labelled set, and runs a study's trials one by one.
+
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use super::{Job, Link, unless_cancelled};
+use crate::data::{Labelled, SIDE};
+use crate::experiment::{Study, Trial};
+use crate::files::{self, Source};
+use crate::settings::Settings;
+use crate::{Error, Result, Watch};
+
+const BETWEEN_REPORTS: Duration = Duration::from_millis(150);
+
+#[derive(Debug, Clone)]
+pub struct ClassifyingWish {
+    /// A new one starts afresh.
+    pub number: u64,
+    /// A new number reads it again.
+    pub source: (u64, Source),
+    /// `None` stops.
+    pub study: Option<Study>,
+}
+
+/// A set that has been split, and the warnings of its reading.
+type Read = (Labelled, Vec<String>);
+
+/// How far a study has come.
+#[derive(Debug, Clone, Default)]
+pub struct Classified {
+    pub number: u64,
+    pub data: Option<Arc<Read>>,
+    pub trials: Vec<Arc<Trial>>,
+    pub trials_planned: usize,
+    /// While it runs: the stage that it is at, and the share of that which is done.
+    pub stage: Option<(String, f64)>,
+    pub failure: Option<Error>,
+}
+
+#[derive(Default)]
+pub struct ClassifyingJob {
+    /// With the number of its source, and the settings that shaped it.
+    read: Option<((u64, Settings), Arc<Read>)>,
+    shown: Classified,
+}
+
+impl Job for ClassifyingJob {
+    type Wish = ClassifyingWish;
+    type Shown = Classified;
+
+    fn advance(&mut self, wish: &Self::Wish, link: &Link<Self::Shown>) -> Result<bool> {
+        let Some(study) = &wish.study else { return Ok(false) };
+        if self.shown.number != wish.number {
+            self.shown = Classified { number: wish.number, ..Classified::default() };
+        }
+        let (so_far, last_report) = (self.shown.clone(), Mutex::new(Instant::now()));
+        let watch = Watch::new(link.cancel.clone(), |stage, share| {
+            if let Some(mut last) =
+                last_report.try_lock().ok().filter(|last| last.elapsed() >= BETWEEN_REPORTS)
+            {
+                *last = Instant::now();
+                link.show(Classified { stage: Some((stage.to_owned(), share)), ..so_far.clone() });
+            }
+        });
+        self.shown.failure = unless_cancelled(self.step(&wish.source, study, &watch))?.err();
+        let goes_on = self.shown.failure.is_none() && self.shown.trials.len() < self.shown.trials_planned;
+        link.show(Classified { stage: goes_on.then(Default::default), ..self.shown.clone() });
+        Ok(goes_on)
+    }
+}
+
+impl ClassifyingJob {
+    fn step(&mut self, (number, source): &(u64, Source), study: &Study, watch: &Watch<'_>) -> Result<()> {
+        let Some(data) = &self.shown.data else {
+            let key = (*number, study.settings.only(&Labelled::shaping_settings()));
+            self.read.take_if(|(known, _)| *known != key);
+            if self.read.is_none() {
+                let (data, warnings) = files::read_labelled(source, key.1.get(&SIDE), watch)?;
+                let data = data.split(&key.1).map_err(|error| source.blame(error))?;
+                self.read = Some((key, Arc::new((data, warnings))));
+            }
+            let (_, data) = self.read.as_ref().expect("just read");
+            self.shown.data = Some(Arc::clone(data));
+            self.shown.trials_planned = study.recipes(&data.0)?.len();
+            return Ok(());
+        };
+        if let Some(recipe) = study.recipes(&data.0)?.get(self.shown.trials.len()) {
+            self.shown.trials.push(Arc::new(Study::run(recipe, &data.0, watch)?));
+        }
+        Ok(())
+    }
+}
