@@ -27,8 +27,25 @@ const VALUES_SAMPLED: usize = 4096;
 /// Columns that share a cache line.
 const COLUMNS_TOGETHER: usize = 16;
 
-/// The level of each training example in one feature, and then that of each unknown one.
-type Column = Vec<u8>;
+/// One feature.
+struct Column {
+    /// That of each training example, and then of each unknown one.
+    levels: Vec<u8>,
+    commonest: u8,
+    /// If few training examples are at any other level, as with sparse codes: those.
+    others: Option<Vec<u32>>,
+}
+
+impl Column {
+    fn new(levels: Vec<u8>, known: usize) -> Self {
+        let mut counts = [0; LEVELS];
+        levels[..known].iter().for_each(|&level| counts[usize::from(level)] += 1);
+        let commonest = best(counts) as u8;
+        let others = (0..known as u32).filter(|&row| levels[row as usize] != commonest);
+        let others = (4 * counts[usize::from(commonest)] > 3 * known).then(|| others.collect());
+        Self { levels, commonest, others }
+    }
+}
 
 pub(super) fn classify(
     training: &Examples,
@@ -46,6 +63,7 @@ pub(super) fn classify(
             order: (0..columns.len()).collect(),
             counts: vec![0; LEVELS * classes],
             classes,
+            at_node: vec![[0; 2]; training.labels.len()],
             generator: Purpose::Classifier.generator(settings, tree),
         };
         grower.grow(&training.labels, &mut votes, &watch.cancel)?;
@@ -77,15 +95,17 @@ fn levels(
             (0..count).map(|edge| between[(2 * edge + 1) * between.len() / (2 * count)]).collect::<Vec<_>>()
         };
         let edges: Vec<_> = sample.columns().into_iter().map(edges).collect();
-        let mut columns = vec![Column::new(); edges.len()];
+        let mut columns = vec![Vec::new(); edges.len()];
         for row in known.rows().into_iter().chain(unknown.rows()) {
             for ((column, edges), value) in columns.iter_mut().zip(&edges).zip(row) {
                 column.push(edges.partition_point(|edge| edge < value) as u8);
             }
         }
-        done(columns.len()).map(|()| columns)
+        done(columns.len()).map(|()| {
+            columns.into_iter().map(|levels| Column::new(levels, known.nrows())).collect::<Vec<_>>()
+        })
     };
-    Ok(parts.into_par_iter().map(rank).collect::<Result<Vec<_>>>()?.concat())
+    Ok(parts.into_par_iter().map(rank).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
 }
 
 /// A training example, and how often the bootstrap drew it.
@@ -103,6 +123,8 @@ struct Grower<'a, R> {
     /// For each level, the weight of each class. All zero between uses.
     counts: Vec<u32>,
     classes: usize,
+    /// For each training example, its class and its weight at the node in hand. All zero between uses.
+    at_node: Vec<[u16; 2]>,
     generator: R,
 }
 
@@ -113,17 +135,22 @@ impl<R: Rng> Grower<'_, R> {
             (0..).zip(labels).map(|(row, &class)| Drawn { row, class: class as u16, times: 0 }).collect();
         (0..labels.len()).for_each(|_| drawn[self.generator.random_range(0..labels.len())].times += 1);
         drawn.retain(|example| example.times > 0);
-        let mut nodes = vec![(drawn, Vec::from_iter(labels.len()..self.columns[0].len()))];
+        let mut nodes = vec![(drawn, Vec::from_iter(labels.len()..self.columns[0].levels.len()))];
         while let Some((drawn, unknown)) = nodes.pop() {
             cancel.check()?;
             let mut weights = vec![0; self.classes];
             drawn.iter().for_each(|example| weights[usize::from(example.class)] += u32::from(example.times));
-            let Some((column, level)) = self.best_split(&drawn, &weights) else {
+            drawn
+                .iter()
+                .for_each(|example| self.at_node[example.row as usize] = [example.class, example.times]);
+            let split = self.best_split(&drawn, &weights);
+            drawn.iter().for_each(|example| self.at_node[example.row as usize] = [0; 2]);
+            let Some((column, level)) = split else {
                 let class = best(&weights);
                 unknown.iter().for_each(|row| votes[(row - labels.len()) * self.classes + class] += 1);
                 continue;
             };
-            let column = &self.columns[column];
+            let column = &self.columns[column].levels;
             let drawn: (Vec<_>, Vec<_>) =
                 drawn.into_iter().partition(|example| column[example.row as usize] <= level);
             let unknown: (Vec<_>, Vec<_>) = unknown.into_iter().partition(|&row| column[row] <= level);
@@ -134,6 +161,32 @@ impl<R: Rng> Grower<'_, R> {
             );
         }
         Ok(())
+    }
+
+    /// Fills `counts`, and returns the levels in use.
+    fn count(&mut self, column: &Column, drawn: &[Drawn], weights: &[u32]) -> u64 {
+        let (mut used, commonest, classes) = (0, usize::from(column.commonest), self.classes);
+        // The commonest level gets what the others leave.
+        let mut rest = weights.iter().sum::<u32>();
+        self.counts[commonest * classes..][..classes].copy_from_slice(weights);
+        let mut add = |row: u32, class: u16, times: u16| {
+            let (level, times) = (usize::from(column.levels[row as usize]), u32::from(times));
+            if level != commonest {
+                self.counts[level * classes + usize::from(class)] += times;
+                self.counts[commonest * classes + usize::from(class)] -= times;
+                (used, rest) = (used | 1 << level, rest - times);
+            }
+        };
+        match column.others.as_ref().filter(|others| 2 * others.len() < drawn.len()) {
+            Some(others) => others.iter().for_each(|&row| {
+                let [class, times] = self.at_node[row as usize];
+                if times > 0 {
+                    add(row, class, times)
+                }
+            }),
+            None => drawn.iter().for_each(|example| add(example.row, example.class, example.times)),
+        }
+        used | u64::from(rest > 0) << commonest
     }
 
     /// A feature, and the last of its levels that goes left. `None` for a leaf.
@@ -147,12 +200,7 @@ impl<R: Rng> Grower<'_, R> {
                 break;
             }
             self.order.swap(tried, self.generator.random_range(tried..features));
-            let (column, mut used) = (&self.columns[self.order[tried]], 0_u64);
-            for example in drawn {
-                let level = usize::from(column[example.row as usize]);
-                self.counts[level * self.classes + usize::from(example.class)] += u32::from(example.times);
-                used |= 1 << level;
-            }
+            let mut used = self.count(&self.columns[self.order[tried]], drawn, weights);
             left.fill(0);
             while used != 0 {
                 let level = used.trailing_zeros() as usize;
