@@ -9,7 +9,6 @@ use super::flags::{self, Choices};
 use super::report::{Report, watched};
 use super::{inputs, train};
 use crate::Result;
-use crate::data::SIDE;
 use crate::experiment::{Export, Recipe};
 use crate::files::{self, DIGITS, Source};
 use crate::learning::catalogue;
@@ -43,7 +42,7 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
         choices.over(&Settings::default()),
     );
     let data;
-    (data, report.warnings) = watched(|watch| files::read_labelled(&source, chosen.get(&SIDE), watch))?;
+    (data, report.warnings) = watched(|watch| files::read_labelled(&source, &chosen, watch))?;
     let (has_test, validates) = (!data.test.labels.is_empty(), flags.get_flag("validate"));
     let data =
         data.split(&chosen).and_then(|data| if validates { data.validation(&chosen) } else { Ok(data) });
@@ -62,6 +61,9 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
         Export::Folder(trial.exports(&data)).write(folder, &inputs, &Default::default())?;
     }
 
+    report.warnings.extend(
+        (trial.mean_nonzeros == Some(0.0)).then(|| "every code is zero: give a smaller --lambda".to_owned()),
+    );
     report.add("features", recipe.features.name());
     report.add("classifier", recipe.classifier.name());
     report.add("feature_count", trial.feature_count);

@@ -1,6 +1,6 @@
 //! Examples with labels, and their split into those that are learned from and those that are scored.
 
-use ndarray::{Array2, ArrayView1, Axis, s};
+use ndarray::{Array2, ArrayView1, Axis};
 use rand::seq::SliceRandom;
 
 use super::{PatchShape, Picture, Purpose, gather};
@@ -26,6 +26,16 @@ pub static SIDE: Setting<usize> = Setting::new(Spec {
     meaning: "Labelled pictures with a longer side than this are scaled down to it.",
     range: Range::Count { allowed: [4, 512], usual: [16, 160] },
     default: Value::Count(64),
+});
+
+/// Whether, and how, the rows of a labelled table are pictures.
+pub static PICTURE_WIDTH: Setting<Option<usize>> = Setting::new(Spec {
+    key: "picture-width",
+    symbol: "",
+    name: "width of a row's picture",
+    meaning: "The width in pixels of the pictures that a labelled table's rows are, or 0 if they are none. Auto tells from the numbers, for pictures of at least 7 pixels a side.",
+    range: Range::Count { allowed: [0, 65_536], usual: [0, 128] },
+    default: Value::Auto,
 });
 
 /// Signals, one a row, and the class of each.
@@ -94,8 +104,8 @@ impl Labelled {
     const TEST_SHARE: f32 = 0.25;
 
     /// The settings that decide its pictures' size and its split.
-    pub fn shaping_settings() -> [&'static Spec; 4] {
-        [&SIDE.spec, &PER_CLASS.spec, &super::HOLD_OUT.spec, &super::SEED.spec]
+    pub fn shaping_settings() -> [&'static Spec; 5] {
+        [&SIDE.spec, &PICTURE_WIDTH.spec, &PER_CLASS.spec, &super::HOLD_OUT.spec, &super::SEED.spec]
     }
 
     /// With a test part, and no more training examples than [`PER_CLASS`] allows.
@@ -177,6 +187,6 @@ impl PatchShape {
         let pictures = signals.to_shape((signals.nrows(), self.height, self.width, self.channels));
         let mut pictures = pictures.expect("a sample for each place");
         pictures.invert_axis(Axis(2));
-        pictures.to_shape(signals.dim()).expect("as many samples").slice(s![.., ..]).to_owned()
+        pictures.to_shape(signals.dim()).expect("as many samples").into_owned()
     }
 }

@@ -13,7 +13,7 @@ mod preparation;
 mod random;
 
 pub use dataset::Dataset;
-pub use labelled::{Examples, Labelled, PER_CLASS, SIDE};
+pub use labelled::{Examples, Labelled, PER_CLASS, PICTURE_WIDTH, SIDE};
 pub use mask::{BRUSH, DROPPED, Mask, Stroke};
 pub use metrics::Quality;
 pub use noise::NOISE;

@@ -67,6 +67,17 @@ impl PatchShape {
         [square(1), square(3)].into_iter().find(|shape| shape.length() == length)
     }
 
+    /// The picture that an array with these extents is, if it is one.
+    pub(crate) fn of_axes(extents: &[usize]) -> Option<Self> {
+        match *extents {
+            [height @ (2..), width @ (2..), channels @ (1 | 3)] => Some(Self { height, width, channels }),
+            [height @ (2..), width @ (2..)] | [1, height @ (2..), width @ (2..)] => {
+                Some(Self { height, width, channels: 1 })
+            }
+            _ => None,
+        }
+    }
+
     /// The patches that `settings` ask for. A long signal's windows are longer by default.
     pub fn chosen(picture: &Picture, settings: &Settings) -> Self {
         let is_long =

@@ -7,7 +7,9 @@ use super::features::{CELLS, FACE_REGIONS, FEATURES, MIRROR, SIGNS_APART, THRESH
 use super::{ACTIVATION, ATOMS, BATCH, ENCODER_DECAY, ENCODER_STEP, REPLACE, START, UPDATE, Update};
 use crate::classify::{CLASSIFIER, Classifier};
 use crate::coding::{METHOD, Method};
-use crate::data::{BRUSH, DROPPED, HOLD_OUT, NOISE, PATCH, PATCHES, PER_CLASS, PREPARE, SEED, SIDE, STRIDE};
+use crate::data::{
+    BRUSH, DROPPED, HOLD_OUT, NOISE, PATCH, PATCHES, PER_CLASS, PICTURE_WIDTH, PREPARE, SEED, SIDE, STRIDE,
+};
 use crate::error::require;
 use crate::settings::{Settings, Spec};
 use crate::{Error, Result};
@@ -43,7 +45,7 @@ pub fn training() -> Vec<&'static Spec> {
 pub fn classifying() -> Vec<&'static Spec> {
     let features = [&FEATURES.spec, &CELLS.spec, &THRESHOLD.spec, &SIGNS_APART.spec, &FACE_REGIONS.spec];
     let classifiers = Classifier::ALL.iter().map(|classifier| classifier.setting());
-    let data = [&MIRROR.spec, &PER_CLASS.spec, &SIDE.spec];
+    let data = [&MIRROR.spec, &PER_CLASS.spec, &SIDE.spec, &PICTURE_WIDTH.spec];
     features.into_iter().chain([&CLASSIFIER.spec]).chain(classifiers).chain(data).collect()
 }
 

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use super::{Job, Link, unless_cancelled};
-use crate::data::{Labelled, SIDE};
+use crate::data::Labelled;
 use crate::experiment::{Study, Trial};
 use crate::files::{self, Source};
 use crate::settings::Settings;
@@ -75,7 +75,7 @@ impl ClassifyingJob {
             let key = (*number, study.settings.only(&Labelled::shaping_settings()));
             self.read.take_if(|(known, _)| *known != key);
             if self.read.is_none() {
-                let (data, warnings) = files::read_labelled(source, key.1.get(&SIDE), watch)?;
+                let (data, warnings) = files::read_labelled(source, &key.1, watch)?;
                 let data = data.split(&key.1).map_err(|error| source.blame(error))?;
                 self.read = Some((key, Arc::new((data, warnings))));
             }

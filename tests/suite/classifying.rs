@@ -15,7 +15,7 @@ use crate::commands::Desk;
 use crate::support::*;
 
 fn digits() -> Labelled {
-    read_labelled(&Source::Sample(DIGITS), 64, &Watch::default()).unwrap().0
+    read_labelled(&Source::Sample(DIGITS), &settings(""), &Watch::default()).unwrap().0
 }
 
 fn classify(classifier: Classifier, training: &Examples, unknown: &Array2<f32>, chosen: &str) -> Vec<usize> {
@@ -200,15 +200,15 @@ fn every_stage_can_be_cancelled() {
         recipe
             .run(
                 &data,
-                &Watch::new(Cancel::default(), |stage, _| {
-                    drop(stages.lock().unwrap().insert(stage.to_owned()))
-                }),
+                &Watch::new(Cancel::default(), |stage, _| stages.lock().unwrap().extend([stage.to_owned()])),
             )
             .unwrap();
         for last in stages.into_inner().unwrap() {
             let cancel = Cancel::default();
             let watch = Watch::new(cancel.clone(), |stage, _| {
-                (stage == last).then(|| cancel.raise()).unwrap_or_default()
+                if stage == last {
+                    cancel.raise()
+                }
             });
             assert!(matches!(recipe.run(&data, &watch), Err(Error::Cancelled)), "{last}");
         }

@@ -15,7 +15,7 @@ use crate::support::*;
 fn read_as(path: &Path, label: Option<&str>) -> atomscope::Result<Labelled> {
     let source =
         Source::File(path.to_owned(), Reading { label: label.map(str::to_owned), ..Reading::default() });
-    read_labelled(&source, 64, &Watch::default()).map(|(data, _)| data)
+    read_labelled(&source, &settings(""), &Watch::default()).map(|(data, _)| data)
 }
 
 fn read(path: &Path) -> Labelled {
@@ -76,6 +76,38 @@ fn labels_are_found_in_a_long_table_that_is_sorted_by_them() {
 }
 
 #[test]
+fn long_identifiers_stay_apart() {
+    let (desk, row) =
+        (Desk::new(), |row: usize| format!("{row}.5,{},90071992547409930{}\n", row * row % 5, row % 2));
+    assert_eq!(
+        read(&written(&desk, "ids.csv", format!("a,b,label\n{}", (0..4).map(row).collect::<String>())))
+            .classes
+            .len(),
+        2
+    );
+}
+
+#[test]
+fn rows_are_pictures_if_they_look_it_or_are_said_to_be() {
+    let desk = Desk::new();
+    let shape = |length: usize, sample: fn(usize, usize) -> f32, chosen: &str| {
+        let cell = |(row, at)| if at == length { (row % 2) as f32 } else { sample(row, at) };
+        write_table(&desk.path("rows.npy"), &Array2::from_shape_fn((20, length + 1), cell));
+        let read = read_labelled(&Source::file(desk.path("rows.npy")), &settings(chosen), &Watch::default());
+        read.map(|(data, _)| data.shape.map(|shape| [shape.width, shape.height]))
+    };
+    let (bars, repeating) =
+        (|row, at| ((at % 10 + row) as f32).sin(), |row, at| (at % 5 * 100 + row) as f32 + 0.5);
+    assert_eq!(
+        [shape(80, bars, ""), shape(80, bars, "picture-width=0"), shape(30, repeating, "")]
+            .map(Result::unwrap),
+        [Some([10, 8]), None, None]
+    );
+    assert_eq!(shape(30, repeating, "picture-width=6").unwrap(), Some([6, 5]));
+    assert!(shape(30, repeating, "picture-width=7").is_err());
+}
+
+#[test]
 fn an_unclear_or_missing_label_is_named() {
     let desk = Desk::new();
     let two = written(&desk, "two.csv", "sex,size,kind\nf,1.5,cat\nm,2,cat\nf,3.5,dog\nm,1,dog\n");
@@ -87,6 +119,11 @@ fn an_unclear_or_missing_label_is_named() {
     assert!(
         read_as(&two, Some("colour")).unwrap_err().to_string().contains("no column `colour`: give --label")
     );
+    assert_refused(
+        &written(&desk, "either.csv", "sex,size,lived\nf,1.5,0\nm,2,0\nf,3.5,1\nm,1,1\n"),
+        "--label sex or lived",
+    );
+    assert_refused(&fixture("forms/two.mat"), "more than one of its arrays");
     assert_refused(&written(&desk, "gap.csv", "a,label\n1.5,x\n2,\n7,y\n1,x\n"), "example 2 has no label");
     assert_refused(&written(&desk, "none.csv", "1.5,2.5\n3.1,4.5\n0.2,1.5\n"), "name one with --label");
     written(&desk, "contest/train.csv", "label,a,b\n0,1.5,3\n1,2,7\n");
@@ -96,6 +133,12 @@ fn an_unclear_or_missing_label_is_named() {
     assert_refused(&desk.path("contest"), "in the same order");
     written(&desk, "contest/test.csv", "Label,a,b\n1,1.5,4\n0,2,1\n");
     assert_eq!(read(&desk.path("contest")).test.signals, array![[1.5, 4.0], [2.0, 1.0]]);
+}
+
+#[test]
+fn an_array_of_labels_goes_with_the_matrix_beside_it() {
+    let (data, plain) = (read(&fixture("forms/labelled.npz")), read_table(&fixture("forms/labelled.npz")));
+    assert_eq!((data.training.labels.len(), data.training.signals), (plain.nrows(), plain));
 }
 
 #[test]

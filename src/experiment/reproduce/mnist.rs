@@ -19,6 +19,8 @@ const PUBLISHED: [(Method, [[f64; 3]; 4]); 3] = [
     (Method::Irls, [[8.48, 15.85, 10.30], [7.59, 15.01, 9.04], [5.27, 14.65, 5.82], [5.03, 9.55, 5.39]]),
 ];
 const PUBLISHED_ON_PIXELS: [f64; 3] = [5.62, 6.19, 3.52];
+/// Each of its iterations costs the cube of this.
+const IRLS_ATOMS: usize = 100;
 const FSA: &str = "--eta 0.01 --mu 200 --iterations 200 --refit=false";
 
 pub fn run(notebook: &mut Notebook<'_>) -> Result<()> {
@@ -36,7 +38,9 @@ pub fn run(notebook: &mut Notebook<'_>) -> Result<()> {
     );
     let (atoms, trees) = notebook.full_or_quick((256, 500), (64, 100));
     let is_mnist = (whole.training.labels.len(), whole.test.labels.len()) == (60_000, 10_000);
-    let shared = format!("--features class-codes --atoms {atoms} --update block --cost 1 --trees {trees}");
+    let flags_for = |atoms: usize| {
+        format!("--features class-codes --atoms {atoms} --update block --cost 1 --trees {trees}")
+    };
 
     notebook.row([
         "Method",
@@ -63,12 +67,16 @@ pub fn run(notebook: &mut Notebook<'_>) -> Result<()> {
     };
     let mut curves = Vec::new();
     for (method, published) in PUBLISHED {
-        let (data, passes, name) =
-            if method == Method::Irls { (&for_irls, 2, "IRLS, subset") } else { (&most, 8, method.label()) };
+        let (data, atoms, passes, name) = if method == Method::Irls {
+            (&for_irls, atoms.min(IRLS_ATOMS), 2, "IRLS, subset")
+        } else {
+            (&most, atoms, 8, method.label())
+        };
         let mut errors = Vec::new();
         for (k, published) in SPARSITIES.into_iter().zip(published) {
             let flags = format!(
-                "{shared} --method {} --k {k} {}",
+                "{} --method {} --k {k} {}",
+                flags_for(atoms),
                 method.name(),
                 if method == Method::Fsa { FSA } else { "" }
             );
@@ -122,10 +130,10 @@ pub fn run(notebook: &mut Notebook<'_>) -> Result<()> {
         sizes(&most),
         if is_mnist { "" } else { ": this is not the whole of MNIST" }
     ));
-    notebook.assume(format!("Digits are scaled to unit length and not centred. Each class's dictionary takes 8 passes: `{shared} --steps 8`."));
+    notebook.assume(format!("Digits are scaled to unit length and not centred. Each class's dictionary takes 8 passes: `{} --steps 8`.", flags_for(atoms)));
     notebook
         .assume(format!("The poster gives no η, μ or N for this table. FSA has `{FSA}`; LARS has no refit."));
-    notebook.assume(format!("IRLS is too slow to run whole. It has {}, 2 passes, q = ½ and a refit, so its rows do not compare with the others.", sizes(&for_irls)));
+    notebook.assume(format!("IRLS is too slow to run whole. It has {}, {} atoms a class, 2 passes, q = ½ and a refit, so its rows do not compare with the others.", sizes(&for_irls), atoms.min(IRLS_ATOMS)));
     notebook.assume(
         "The SVM is linear, one class against another; on pixels its C is automatic. KNN has 3 neighbours.",
     );

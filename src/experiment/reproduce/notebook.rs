@@ -9,7 +9,7 @@ use serde_json::{Map, Value as Json, json};
 
 use super::{Findings, Reproduction, Rerun};
 use crate::classify::Classifier;
-use crate::data::{Labelled, SEED};
+use crate::data::{Labelled, SEED, SIDE};
 use crate::experiment::Recipe;
 use crate::files::figure::{self, Plot};
 use crate::files::{self, Source};
@@ -94,7 +94,8 @@ impl<'a> Notebook<'a> {
             ))
         };
         let source = self.data_folder()?.map(Source::file).or(stand_in).ok_or_else(missing)?;
-        let (data, warnings) = files::read_labelled(&source, side, self.watch)?;
+        let (data, warnings) =
+            files::read_labelled(&source, &Settings::default().with(&SIDE, side)?, self.watch)?;
         self.findings.assumptions.extend(warnings);
         let labels: Vec<f32> =
             data.training.labels.iter().chain(&data.test.labels).map(|&label| label as f32).collect();

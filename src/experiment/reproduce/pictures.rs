@@ -84,7 +84,7 @@ fn add_row(notebook: &mut Notebook<'_>, names: [String; 4], passes: &Passes, pub
 
 pub fn run(notebook: &mut Notebook<'_>) -> Result<()> {
     let (name, picture, lena) = read(notebook)?;
-    let (passes, irls_passes, irls_batch) = notebook.full_or_quick((20, 5, 1000), (5, 2, 200));
+    let (passes, irls_passes, irls_batch) = notebook.full_or_quick((20, 4, 600), (5, 2, 200));
     notebook.row(["Picture", "Atoms", "k", "Method", "MSE", "MSE, authors", "Seconds", "Seconds, authors"]);
     for (lena, (label, flags)) in
         lena.iter().flat_map(|lena| CODERS[..2].iter().map(move |coder| (lena, coder)))

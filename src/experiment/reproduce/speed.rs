@@ -79,7 +79,7 @@ pub fn run(notebook: &mut Notebook<'_>) -> Result<()> {
     let mut data = super::objects::caltech_pictures(notebook)?;
     data.training = data.training.at_most(notebook.full_or_quick(30, 3), &notebook.settings("")?);
     let (shapes, patches, most_seconds) =
-        notebook.full_or_quick((SHAPES, 10_000, 120.0), (QUICK_SHAPES, 3000, 5.0));
+        notebook.full_or_quick((SHAPES, 10_000, 90.0), (QUICK_SHAPES, 3000, 5.0));
     notebook.row([
         "Patch",
         "Atoms",

@@ -15,7 +15,7 @@ pub fn read(training: &Path, test: Option<&PathBuf>, reading: &Reading) -> Resul
     let mut all = Parts::default();
     let source = Source::File(training.to_owned(), reading.clone());
     if let Some(parts) = named_arrays(&source)? {
-        return Ok(Parts { parts, ..all });
+        return Ok(parts);
     }
     let (column, header);
     (column, header, all.parts[0]) = read_one(&source, &mut all.warnings)?;
@@ -40,7 +40,7 @@ pub fn read(training: &Path, test: Option<&PathBuf>, reading: &Reading) -> Resul
 /// Also returns the label column's name, and the header.
 fn read_one(source: &Source, warnings: &mut Vec<String>) -> Result<(String, Vec<String>, Part)> {
     let (table, candidates, account) = read_with_labels(source)?;
-    let LabelColumn { name, place, cells, warning, .. } =
+    let LabelColumn { name, place, cells, warning, is_named } =
         choose(candidates).map_err(|error| source.blame(error))?;
     if let Some(row) = cells.iter().position(|cell| cell.is_empty() || cell.eq_ignore_ascii_case("nan")) {
         return Err(source.blame(Error::Input(format!(
@@ -49,6 +49,8 @@ fn read_one(source: &Source, warnings: &mut Vec<String>) -> Result<(String, Vec<
         ))));
     }
     warnings.extend(account.warnings.into_iter().filter(|other| Some(other) != warning.as_ref()));
+    warnings
+        .extend((!is_named).then(|| format!("column {name} is taken for the labels: --label picks another")));
     let features: Vec<_> = (0..table.ncols()).filter(|&column| Some(column) != place).collect();
     require!(!features.is_empty(), "{}: it has no column of numbers besides the labels", source.name());
     let signals = Array2::from_shape_fn((table.nrows(), features.len()), |(row, column)| {
@@ -57,7 +59,7 @@ fn read_one(source: &Source, warnings: &mut Vec<String>) -> Result<(String, Vec<
     Ok((name, account.columns, Part { signals, labels: cells }))
 }
 
-/// The column that is named as the labels; or else the only one that could be, words before numbers.
+/// The column that is named as the labels; or else the only one that could be.
 fn choose(mut candidates: Vec<LabelColumn>) -> Result<LabelColumn> {
     let could_be = |column: &LabelColumn| {
         let kinds: BTreeSet<&str> = column.cells.iter().map(String::as_str).collect();
@@ -66,17 +68,7 @@ fn choose(mut candidates: Vec<LabelColumn>) -> Result<LabelColumn> {
         (2..=column.cells.len() / 2).contains(&count)
             && (column.place.is_none() || kinds.iter().all(is_whole))
     };
-    let rank = |column: &LabelColumn| {
-        if column.is_named {
-            3
-        } else if could_be(column) {
-            1 + u8::from(column.place.is_none())
-        } else {
-            0
-        }
-    };
-    let best = candidates.iter().map(rank).max().filter(|&best| best > 0);
-    candidates.retain(|column| Some(rank(column)) == best);
+    candidates.retain(|column| column.is_named || could_be(column));
     match candidates.len() {
         0 => Err(Error::input("no column of it looks like labels: name one with --label")),
         1 => Ok(candidates.remove(0)),
@@ -89,7 +81,7 @@ fn choose(mut candidates: Vec<LabelColumn>) -> Result<LabelColumn> {
 }
 
 /// Arrays such as `X` and `y`, or `x_train`, `y_train`, `x_test` and `y_test`, if the file has them.
-fn named_arrays(source: &Source) -> Result<Option<[Part; 2]>> {
+fn named_arrays(source: &Source) -> Result<Option<Parts>> {
     let reading = source.reading();
     let open = |name: &str, transpose| {
         Table::open(&source.read_as(Reading {
@@ -107,17 +99,18 @@ fn named_arrays(source: &Source) -> Result<Option<[Part; 2]>> {
         Some(wanted) if names.contains(wanted) => wanted == *name,
         _ => super::words(Path::new(name)).iter().any(|word| LABEL_NAMES.contains(&word.as_str())),
     };
-    let (mut parts, roles) =
-        (<[Part; 2]>::default(), super::by_role(&names.iter().map(PathBuf::from).collect::<Vec<_>>()));
-    for (is_test, part) in [false, true].into_iter().zip(&mut parts) {
+    let (mut all, roles) =
+        (Parts::default(), super::by_role(&names.iter().map(PathBuf::from).collect::<Vec<_>>()));
+    for (is_test, part) in [false, true].into_iter().zip(&mut all.parts) {
         let own = names.iter().filter(|name| roles[1].contains(&PathBuf::from(name)) == is_test);
         let (labels, mut tables): (Vec<_>, Vec<_>) = own.partition(is_labels);
         tables.retain(|name| is_test || reading.array.as_ref().is_none_or(|wanted| wanted == *name));
         let ([labels], [table]) = (&labels[..], &tables[..]) else { continue };
-        let (mut signals, labels) =
-            (open(table, reading.transpose)?.read_all()?, open(labels, false)?.read_all()?);
+        let signals = open(table, reading.transpose)?;
+        all.shape = signals.account.picture;
+        let (mut signals, labels) = (signals.read_all()?, open(labels, false)?.read_all()?);
         if signals.nrows() != labels.len() && signals.len_of(Axis(1)) == labels.len() {
-            signals = signals.reversed_axes();
+            (signals, all.shape) = (signals.reversed_axes(), None);
         }
         require!(
             signals.nrows() == labels.len(),
@@ -128,5 +121,17 @@ fn named_arrays(source: &Source) -> Result<Option<[Part; 2]>> {
         );
         *part = Part { signals, labels: labels.iter().map(f32::to_string).collect() };
     }
-    Ok(Some(parts).filter(|parts| !parts[0].labels.is_empty()))
+    if all.parts[0].labels.is_empty() && names.len() > 1 && reading.array.is_none() {
+        let (flag, role) = if names.iter().any(|name| is_labels(&name)) {
+            ("array", "examples")
+        } else {
+            ("label", "labels")
+        };
+        return Err(source.blame(Error::Ambiguous {
+            problem: format!("more than one of its arrays could be the {role}"),
+            flag: flag.to_owned(),
+            choices: names,
+        }));
+    }
+    Ok(Some(all).filter(|all| !all.parts[0].labels.is_empty()))
 }

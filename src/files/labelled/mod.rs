@@ -7,15 +7,18 @@ mod published;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use ndarray::{Array2, Axis};
+use ndarray::{Array2, s};
 
 use super::listing::visible_entries;
 use super::{DIGITS, Reading, Source, table};
-use crate::data::{Examples, Labelled, PatchShape};
+use crate::data::{Examples, Labelled, PICTURE_WIDTH, PatchShape, SIDE};
 use crate::error::require;
+use crate::settings::Settings;
 use crate::{Error, Result, Watch};
 
 const MOST_CLASSES: usize = 2000;
+/// A few columns of measurements can pass for a smaller picture.
+const SMALLEST_GUESSED: usize = 7;
 const TRAINING_WORDS: &[&str] = &["train", "training", "data"];
 /// The first that is there is taken.
 const TEST_WORDS: &[&[&str]] = &[&["test", "testing", "t10k"], &["val", "valid", "validation"]];
@@ -37,8 +40,13 @@ struct Parts {
 }
 
 /// Reads MNIST-style IDX files, CIFAR's batches, a folder of pictures for each class, or a table with
-/// a label column. Pictures are brought to at most `side` pixels a side. Also returns warnings.
-pub fn read_labelled(source: &Source, side: usize, watch: &Watch<'_>) -> Result<(Labelled, Vec<String>)> {
+/// a label column. `settings` decide the shape of its pictures. Also returns warnings.
+pub fn read_labelled(
+    source: &Source,
+    settings: &Settings,
+    watch: &Watch<'_>,
+) -> Result<(Labelled, Vec<String>)> {
+    let side = settings.get(&SIDE);
     let Parts { parts, shape, warnings } = match source {
         Source::File(path, reading) if path.is_dir() => folder(path, reading, side, watch)?,
         Source::File(path, reading) => files([vec![path.clone()], Vec::new()], reading)?,
@@ -49,7 +57,8 @@ pub fn read_labelled(source: &Source, side: usize, watch: &Watch<'_>) -> Result<
             );
         }
     };
-    let labelled = numbered(parts, shape).map_err(|error| source.blame(error))?;
+    let labelled = picture_shape(&parts[0].signals, shape, settings).and_then(|shape| numbered(parts, shape));
+    let labelled = labelled.map_err(|error| source.blame(error))?;
     Ok((labelled.within(side), warnings))
 }
 
@@ -148,8 +157,35 @@ fn identity(label: &str) -> (String, i64) {
 }
 
 fn number(label: &str) -> Option<f64> {
-    // Adding zero turns −0 into 0.
-    label.parse().ok().filter(|number: &f64| number.is_finite()).map(|number| number + 0.0)
+    // Longer identifiers would be rounded into each other. Adding zero turns −0 into 0.
+    label.parse().ok().filter(|number: &f64| number.abs() < 1e15).map(|number| number + 0.0)
+}
+
+/// What the user says; or else what the file does; or else what the rows look like.
+fn picture_shape(
+    rows: &Array2<f32>,
+    stated: Option<PatchShape>,
+    settings: &Settings,
+) -> Result<Option<PatchShape>> {
+    let (count, length) = rows.dim();
+    match settings.get(&PICTURE_WIDTH) {
+        Some(0) => Ok(None),
+        Some(width) => {
+            let channels =
+                stated.map_or(if length == 3 * width * width { 3 } else { 1 }, |shape| shape.channels);
+            let shape = PatchShape { height: length / channels / width, width, channels };
+            require!(
+                shape.length() == length,
+                "its examples have {length} values, which do not fill rows of {width} pixels: mend --picture-width"
+            );
+            Ok(Some(shape))
+        }
+        // Rows from all over, since a sorted table begins with one class.
+        None => Ok(stated.or_else(|| {
+            let guess = PatchShape::of_rows(rows.slice(s![..;(count / 100).max(1), ..]));
+            guess.filter(|shape| shape.width.min(shape.height) >= SMALLEST_GUESSED)
+        })),
+    }
 }
 
 fn numbered(parts: [Part; 2], shape: Option<PatchShape>) -> Result<Labelled> {
@@ -178,14 +214,5 @@ fn numbered(parts: [Part; 2], shape: Option<PatchShape>) -> Result<Labelled> {
         },
         labels: labels.iter().map(|label| places[&identity(label)]).collect(),
     });
-    // Rows from all over, since a sorted table begins with one class.
-    let spread = training
-        .signals
-        .slice_axis(Axis(0), ndarray::Slice::new(0, None, (training.labels.len() / 100).max(1) as isize));
-    Ok(Labelled {
-        shape: shape.or_else(|| PatchShape::of_rows(spread)),
-        classes: classes.into_values().collect(),
-        training,
-        test,
-    })
+    Ok(Labelled { shape, classes: classes.into_values().collect(), training, test })
 }

@@ -81,13 +81,7 @@ fn idx_pairs(pairs: Vec<[Source; 2]>) -> Result<Parts> {
                 labels.len()
             ))));
         }
-        all.shape = match *signals.shape() {
-            [_, height @ (2..), width @ (2..)] => Some(PatchShape { height, width, channels: 1 }),
-            [_, height @ (2..), width @ (2..), channels @ (1 | 3)] => {
-                Some(PatchShape { height, width, channels })
-            }
-            _ => None,
-        };
+        all.shape = PatchShape::of_axes(&signals.shape()[1..]);
         let shape = (count, signals.len() / count);
         *part = Part {
             signals: signals.into_shape_with_order(shape).map_err(Error::input)?,

@@ -5,6 +5,7 @@ use std::io;
 use ndarray::{Array2, ArrayD};
 
 use super::Account;
+use crate::data::PatchShape;
 use crate::error::require;
 use crate::files::Reading;
 use crate::{Error, Result};
@@ -96,6 +97,7 @@ pub(super) fn flattened(mut array: ArrayD<f32>, account: &mut Account) -> Result
     };
     if shape.len() > 2 {
         account.notes.push(format!("each row is one of {rows} arrays of {}", sizes(&array.shape()[1..])));
+        account.picture = PatchShape::of_axes(&array.shape()[1..]);
     }
     let array = if array.is_standard_layout() { array } else { array.as_standard_layout().into_owned() };
     array.into_shape_with_order((rows, columns)).map_err(Error::input)

@@ -17,6 +17,7 @@ pub use self::write::{TableFormat, write_csv};
 use super::input::Bytes;
 use super::npz::Archive;
 use super::{Reading, Source, extension, mat, npy};
+use crate::data::PatchShape;
 use crate::{Error, Result, linalg};
 
 /// The kinds of table that are read. MNIST's files often have no extension, and end in `ubyte`.
@@ -43,6 +44,8 @@ pub struct Account {
     pub arrays: Vec<String>,
     /// The header's name for each column.
     pub columns: Vec<String>,
+    /// How a row is laid out, if the file holds a stack of pictures.
+    pub picture: Option<PatchShape>,
 }
 
 enum Rows {
@@ -170,7 +173,7 @@ fn open_rows(source: &Source, reading: &Reading, account: &mut Account) -> Resul
     };
     let mut table = arrays::flattened(array, account)?;
     if let Some(columns) = reading.chosen_columns(table.ncols(), &[])? {
-        table = table.select(Axis(1), &columns);
+        (table, account.picture) = (table.select(Axis(1), &columns), None);
     }
     Ok(oriented(table, reading))
 }

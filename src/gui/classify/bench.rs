@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::coding::Method;
-use crate::data::Labelled;
+use crate::data::{Labelled, PER_CLASS};
 use crate::experiment::{Study, Trial};
 use crate::files::{DIGITS, Source};
 use crate::gui::workbench::changed;
@@ -99,7 +99,7 @@ impl Bench {
             Edit::Data(source) => {
                 // What suited the last data may not suit this.
                 if source.path() != self.source.path() {
-                    [&FEATURES.spec, &ATOMS.spec, &MIRROR.spec]
+                    [&FEATURES.spec, &ATOMS.spec, &MIRROR.spec, &PER_CLASS.spec]
                         .into_iter()
                         .for_each(|spec| settings.reset(spec));
                 }
@@ -140,7 +140,8 @@ impl Bench {
     /// Takes in the worker's answer, unless it is to an earlier wish.
     pub fn take(&mut self, answer: Classified) {
         if answer.number == self.counts[0] {
-            self.classified = answer;
+            // The last data stays, and with it the controls that could mend a failure.
+            self.classified = Classified { data: answer.data.or(self.classified.data.take()), ..answer };
         }
     }
 }

@@ -32,7 +32,7 @@ pub fn show(ui: &mut Ui, bench: &Bench, actions: &mut Actions) {
         );
     };
 
-    widgets::section(ui, "Features");
+    widgets::section(ui, "What is seen");
     controls.show(ui, &[&FEATURES.spec], actions);
     show(ui, &[&ATOMS.spec, &CELLS.spec, &FACE_REGIONS.spec], actions);
     if recipe.as_ref().is_some_and(|recipe| recipe.features.are_codes()) {
@@ -47,7 +47,7 @@ pub fn show(ui: &mut Ui, bench: &Bench, actions: &mut Actions) {
             }
         });
     }
-    widgets::section(ui, "Classifier");
+    widgets::section(ui, "What decides");
     controls.show(ui, &[&CLASSIFIER.spec], actions);
     show(
         ui,

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::action::Action;
-use super::classify::Bench;
+use super::classify::{self, Bench};
 use super::compare::Setup;
 use super::inspect::Study;
 use super::lessons::Course;
@@ -196,6 +196,10 @@ impl Workbench {
             self.apply(Action::Report(error));
         }
         self.classifying.newest().into_iter().for_each(|answer| self.bench.take(answer));
+        let faults = self.classifying.news();
+        if !faults.is_empty() {
+            self.apply(Action::Classify(classify::Edit::Stop));
+        }
         for news in self
             .training
             .news()
@@ -203,7 +207,7 @@ impl Workbench {
             .chain(self.preview.news())
             .chain(self.inspector.news())
             .chain(self.tuning.news())
-            .chain(self.classifying.news())
+            .chain(faults)
         {
             match news {
                 News::Failed(error) => self.apply(Action::Report(error)),

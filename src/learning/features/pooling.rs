@@ -204,7 +204,7 @@ impl Extract for Pooling {
                     counts =
                         nonzeros.map_or(counts, |nonzeros| [counts[0] + nonzeros, counts[1] + places.len()]);
                 }
-                // Most of the picture's overall liveliness is taken out.
+                // How busy the picture is as a whole says little about its class, so most of that goes.
                 let scale = (means.sum() / means.len() as f32).max(1e-20).powf(-0.75);
                 let own;
                 (own, out) = out.split_at(Axis(0), means.len());

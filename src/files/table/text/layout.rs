@@ -152,7 +152,8 @@ impl Layout {
                     values.extend(self.kept.iter().map(|&column| row[column]));
                     for (words, &column) in words.iter_mut().zip(&self.spelled) {
                         let cell = cells.iter().nth(column).unwrap_or_default();
-                        let number = self.dialect.number(cell).filter(|number: &f64| number.is_finite());
+                        // Only the decimal mark is made plain, since a long identifier would be rounded.
+                        let number = self.dialect.number::<f64>(cell).filter(|_| cell.contains(','));
                         words.push(number.map_or_else(|| cell.to_owned(), |number| number.to_string()));
                     }
                     continue;
