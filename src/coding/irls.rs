@@ -34,6 +34,8 @@ pub struct Irls {
     /// Of unit length, as a column.
     signal: Array2<f64>,
     signal_length: f64,
+    /// Dᵀx, where DᵀD is kept.
+    correlations: Array2<f64>,
     values: Array1<f64>,
     iteration: usize,
     settled: bool,
@@ -51,6 +53,7 @@ impl Irls {
             most_iterations,
             signal: Array2::zeros((length, 1)),
             signal_length: 0.0,
+            correlations: Array2::zeros((count, 1)),
             values: Array1::zeros(count),
             iteration: 0,
             settled: false,
@@ -66,7 +69,7 @@ impl Irls {
         if let Some(gram) = &self.gram {
             let mut system = gram.clone();
             system.diag_mut().zip_mut_with(&weights, |entry, weight| *entry += RIDGE / weight);
-            let solved = Factor::of(system.view())?.solve(self.atoms.dot(&self.signal).view());
+            let solved = Factor::of(system.view())?.solve(self.correlations.view());
             return Some(solved.remove_axis(Axis(1)));
         }
         let weighted = &self.atoms * &weights.insert_axis(Axis(1));
@@ -84,6 +87,9 @@ impl Solver for Irls {
         self.settled = signal.energy == 0.0;
         for (unit, &sample) in self.signal.iter_mut().zip(signal.samples) {
             *unit = f64::from(sample * signal.scale) / self.signal_length;
+        }
+        if self.gram.is_some() {
+            linalg::product(self.correlations.view_mut(), self.atoms.view(), self.signal.view());
         }
         self.values.fill(1.0);
         self.iteration = 0;

@@ -3,6 +3,8 @@
 use ndarray::{Array2, ArrayView2};
 use rayon::prelude::*;
 
+use super::vectorized;
+
 const FADING: [f32; 2] = [0.9, 0.999];
 const PART: usize = 1 << 14;
 /// Keeps the moments of a weight whose gradient stays zero out of the slow denormal numbers.
@@ -30,13 +32,14 @@ impl Adam {
         (weights, gradient, means.par_chunks_mut(PART), squares.par_chunks_mut(PART))
             .into_par_iter()
             .for_each(|(weights, gradient, means, squares)| {
-                for (((weight, slope), mean), square) in
-                    weights.iter_mut().zip(gradient).zip(means).zip(squares)
-                {
-                    *mean = FADING[0] * *mean + (1.0 - FADING[0]) * slope + TINY;
-                    *square = FADING[1] * *square + (1.0 - FADING[1]) * slope * slope + TINY;
-                    *weight -= rate * *mean / square.sqrt();
-                }
+                let parts = weights.iter_mut().zip(gradient).zip(means).zip(squares);
+                vectorized!(|_simd| {
+                    for (((weight, slope), mean), square) in parts {
+                        *mean = FADING[0] * *mean + (1.0 - FADING[0]) * slope + TINY;
+                        *square = FADING[1] * *square + (1.0 - FADING[1]) * slope * slope + TINY;
+                        *weight -= rate * *mean / square.sqrt();
+                    }
+                });
             });
     }
 }

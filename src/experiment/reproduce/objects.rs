@@ -64,8 +64,8 @@ pub fn cifar(notebook: &mut Notebook<'_>) -> Result<()> {
         (data.training, data.test) = (data.training.at_most(200, &seeded), data.test.at_most(100, &seeded));
     }
     let (shared, steps) = notebook.full_or_quick(
-        ("--patch 6 --patches 40000 --atoms 512 --cells 2 --epochs 12", 500),
-        ("--patch 6 --patches 20000 --atoms 128 --cells 2 --stride 2 --epochs 20", 150),
+        ("--patch 6 --patches 40000 --atoms 512 --cells 2 --epochs 10 --mirror", 500),
+        ("--patch 6 --patches 20000 --atoms 128 --cells 2 --stride 2 --epochs 10 --mirror", 150),
     );
     let (flags, limit) = (|own: &str| format!("{shared} {own}"), Limit::Steps(steps));
     notebook.row(HEADER);
@@ -74,6 +74,8 @@ pub fn cifar(notebook: &mut Notebook<'_>) -> Result<()> {
     quote(notebook, "Sparse RBM + SVM", 72.4);
     let [fase_svm, fase] =
         notebook.scores("FASE", &data, (&flags(ON_CIFAR[0]), limit), [Svm, Dnn], Some("atoms-fase"))?;
+    let unmirrored = flags(ON_CIFAR[0]).replace(" --mirror", "");
+    let [unmirrored] = notebook.scores("FASE, no mirror", &data, (&unmirrored, limit), [Dnn], None)?;
     let [kmeans] = notebook.scores("K-means", &data, (&flags(KMEANS), limit), [Svm], Some("atoms-kmeans"))?;
     let [coding] = notebook.scores(
         "Sparse coding",
@@ -86,6 +88,7 @@ pub fn cifar(notebook: &mut Notebook<'_>) -> Result<()> {
     add_row(notebook, "Triangle k-means + SVM", kmeans, Some(77.9));
     add_row(notebook, "Sparse coding + DNN", coding, Some(73.3));
     add_row(notebook, "FASE + DNN", fase, Some(78.8));
+    add_row(notebook, "FASE + DNN, no mirror images", unmirrored, None);
     add_row(notebook, "FASE + SVM", fase_svm, None);
     add_row(notebook, "The default of `classify`", usual, None);
     if is_cifar {
@@ -95,6 +98,9 @@ pub fn cifar(notebook: &mut Notebook<'_>) -> Result<()> {
         );
     }
     assume_shared(notebook, &data, shared, ON_CIFAR, steps);
+    notebook.assume(
+        "`--mirror` also trains on each picture flipped left to right, which the thesis does not mention.",
+    );
     notebook.assume("The thesis does not say how many centroids its k-means has. Here it has as many as the others have atoms.");
     Ok(())
 }
