@@ -20,12 +20,12 @@ impl Cancel {
     }
 
     /// Lets work run again.
-    pub fn lower(&self) {
+    pub(crate) fn lower(&self) {
         self.raised.store(false, Ordering::SeqCst);
     }
 
     /// The same flag, ignored for a while. Under a stream of new requests, short work still finishes.
-    pub fn after(&self, grace: Duration) -> Self {
+    pub(crate) fn after(&self, grace: Duration) -> Self {
         Self { raised: Arc::clone(&self.raised), ignored_until: Some(Instant::now() + grace) }
     }
 

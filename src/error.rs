@@ -1,5 +1,6 @@
 //! The one error type.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use crate::settings::{Spec, Value};
@@ -42,10 +43,10 @@ pub enum Error {
 pub type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
-    /// After a panic on a thread that the window outlives.
-    #[cfg(feature = "gui")]
-    pub(crate) fn fault() -> Self {
-        Self::System("the work stopped on a fault in Atomscope; the terminal has the details".into())
+    /// Runs `work`, and turns a panic into a message, for a thread that the window outlives.
+    pub(crate) fn catching<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let fault = "the work stopped on a fault in Atomscope; the terminal has the details";
+        catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(Self::System(fault.into())))
     }
 
     pub(crate) fn input(problem: impl ToString) -> Self {

@@ -34,7 +34,33 @@
 //! # Ok::<(), atomscope::Error>(())
 //! ```
 //!
+//! The jobs of [`experiment`] work on files, as the commands do. To take noise out of a picture:
+//!
+//! ```
+//! use atomscope::data::{Quality, STRIDE};
+//! use atomscope::experiment::{Atoms, Comparison, Entrant, Problem};
+//! use atomscope::files::{SAMPLES, Source};
+//! use atomscope::{Cancel, settings::Settings};
+//!
+//! let clean = Source::Sample(SAMPLES[0]).open_picture()?; // or Source::file("cells.tif")
+//! let problem = Problem::denoising(clean.with_noise(0.1, &Settings::default())?.into(), None)?;
+//! let settings = problem.best_method().chosen_in(&Settings::default()).with(&STRIDE, 4)?;
+//! let (entrant, cancel) = (Entrant { atoms: Atoms::Learned, settings }, Cancel::default());
+//! let mut job = Comparison::new(problem.into(), entrant, &cancel)?;
+//! while job.share_done() < 1.0 {
+//!     job.step(&cancel)?;
+//! }
+//! assert!(Quality::of(&job.outcome()?.picture, &clean).psnr > 28.0);
+//! # Ok::<(), atomscope::Error>(())
+//! ```
+//!
 //! Work runs on rayon's current pool, and its result does not depend on the number of threads.
+//! With `default-features = false` the crate leaves out the window.
+
+#![cfg_attr(
+    not(feature = "gui"),
+    expect(dead_code, unused_imports, reason = "only the window uses some of the jobs")
+)]
 
 mod cancel;
 pub mod classify;

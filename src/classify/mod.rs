@@ -49,7 +49,7 @@ impl Classifier {
     }
 
     /// The one setting that it has.
-    pub fn setting(self) -> &'static Spec {
+    pub(crate) fn setting(self) -> &'static Spec {
         [&COST.spec, &NEIGHBOURS.spec, &TREES.spec, &EPOCHS.spec][self as usize]
     }
 

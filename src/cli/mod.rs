@@ -2,6 +2,7 @@
 
 mod classify;
 mod compare;
+mod completions;
 mod encode;
 mod export;
 mod flags;
@@ -53,6 +54,7 @@ fn command() -> Command {
         reproduce::command(),
         info::command(),
         export::command(),
+        completions::command(),
     ])
 }
 
@@ -87,6 +89,7 @@ fn run(matches: &ArgMatches, open_window: impl FnOnce(Opening, Option<&str>) -> 
         "reproduce" => reproduce::run,
         "info" => info::run,
         "export" => export::run,
+        "completions" => completions::run,
         _ => {
             let choices = flags::Choices::read(flags)?;
             let mut opening =

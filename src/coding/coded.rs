@@ -40,7 +40,7 @@ impl Remarks {
     }
 
     /// Adds the counts of more signals.
-    pub fn add(&mut self, more: &Self) {
+    pub(crate) fn add(&mut self, more: &Self) {
         self.signals += more.signals;
         self.short += more.short;
         self.overshot += more.overshot;

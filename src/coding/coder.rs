@@ -142,7 +142,7 @@ impl<'a> Coder<'a> {
     }
 
     /// What `lambda = auto` means for samples of this root mean square.
-    pub fn auto_lambda(sample_rms: f32) -> f32 {
+    pub(crate) fn auto_lambda(sample_rms: f32) -> f32 {
         AUTO_LAMBDA * sample_rms
     }
 

@@ -69,7 +69,7 @@ impl Method {
     }
 
     /// Whether it adds atoms greedily, and so ends on a least-squares fit with no refit.
-    pub const fn is_pursuit(self) -> bool {
+    pub(crate) const fn is_pursuit(self) -> bool {
         matches!(self, Self::Omp | Self::Ormp | Self::Beam)
     }
 
@@ -105,7 +105,7 @@ impl Method {
     }
 
     /// What `refit = auto` means for it.
-    pub const fn refits_by_default(self) -> bool {
+    pub(crate) const fn refits_by_default(self) -> bool {
         matches!(self, Self::Fsa | Self::Irls)
     }
 }

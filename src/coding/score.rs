@@ -60,7 +60,7 @@ impl Score {
     }
 
     /// Adds the score of more signals.
-    pub fn add(&mut self, more: &Self) {
+    pub(crate) fn add(&mut self, more: &Self) {
         self.signals += more.signals;
         self.nonzeros += more.nonzeros;
         self.squared_error += more.squared_error;

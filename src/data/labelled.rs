@@ -104,7 +104,7 @@ impl Labelled {
     const TEST_SHARE: f32 = 0.25;
 
     /// The settings that decide its pictures' size and its split.
-    pub fn shaping_settings() -> [&'static Spec; 5] {
+    pub(crate) fn shaping_settings() -> [&'static Spec; 5] {
         [&SIDE.spec, &PICTURE_WIDTH.spec, &PER_CLASS.spec, &super::HOLD_OUT.spec, &super::SEED.spec]
     }
 
@@ -139,12 +139,12 @@ impl Labelled {
     }
 
     /// With its pictures scaled down to at most `side` pixels a side.
-    pub fn within(self, side: usize) -> Self {
+    pub(crate) fn within(self, side: usize) -> Self {
         self.reshaped(|shape| shape.scaled_to(side.min(shape.height.max(shape.width))))
     }
 
     /// With its pictures in grey.
-    pub fn in_grey(self) -> Self {
+    pub(crate) fn in_grey(self) -> Self {
         self.reshaped(|shape| PatchShape { channels: 1, ..shape })
     }
 

@@ -72,7 +72,7 @@ impl Mask {
     }
 
     /// `picture` with its missing pixels at this `level`.
-    pub fn blanked(&self, picture: &Picture, level: f32) -> Picture {
+    pub(crate) fn blanked(&self, picture: &Picture, level: f32) -> Picture {
         let sample = |(row, column, channel)| {
             if self.0[[row, column]] { level } else { picture.samples()[[row, column, channel]] }
         };
@@ -105,7 +105,7 @@ impl Mask {
     }
 
     /// `picture` with its missing pixels, which are never read, filled in smoothly from the rest.
-    pub fn fill_smoothly(&self, picture: &Picture) -> Result<Picture> {
+    pub(crate) fn fill_smoothly(&self, picture: &Picture) -> Result<Picture> {
         require!(
             self.0.iter().any(|missing| !missing),
             "every pixel is missing: white in a mask marks what is missing, so perhaps it is inverted"

@@ -14,9 +14,10 @@ mod random;
 
 pub use dataset::Dataset;
 pub use labelled::{Examples, Labelled, PER_CLASS, PICTURE_WIDTH, SIDE};
-pub use mask::{BRUSH, DROPPED, Mask, Stroke};
+pub(crate) use mask::{BRUSH, DROPPED};
+pub use mask::{Mask, Stroke};
 pub use metrics::Quality;
-pub use noise::NOISE;
+pub(crate) use noise::NOISE;
 pub use patches::{PATCH, PatchShape, Position, STRIDE};
 pub use picture::Picture;
 pub use planted::{Planted, Recovery};

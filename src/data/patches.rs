@@ -49,7 +49,7 @@ pub struct PatchShape {
 
 impl PatchShape {
     /// Patches of this `side` for a picture, or windows of that length for a long signal.
-    pub fn for_picture(picture: &Picture, side: usize) -> Self {
+    pub(crate) fn for_picture(picture: &Picture, side: usize) -> Self {
         Self {
             height: if picture.height() == 1 { 1 } else { side },
             width: side,
@@ -58,7 +58,7 @@ impl PatchShape {
     }
 
     /// The grey or colour square with `length` samples, if there is one.
-    pub fn square(length: usize) -> Option<Self> {
+    pub(crate) fn square(length: usize) -> Option<Self> {
         let square = |channels: usize| Self {
             height: (length / channels).isqrt(),
             width: (length / channels).isqrt(),
@@ -79,7 +79,7 @@ impl PatchShape {
     }
 
     /// The patches that `settings` ask for. A long signal's windows are longer by default.
-    pub fn chosen(picture: &Picture, settings: &Settings) -> Self {
+    pub(crate) fn chosen(picture: &Picture, settings: &Settings) -> Self {
         let is_long =
             picture.height() == 1 && picture.width() >= 4 * WINDOW && !settings.is_chosen(&PATCH.spec);
         Self::for_picture(picture, if is_long { WINDOW } else { settings.get(&PATCH) })
@@ -120,7 +120,7 @@ impl PatchShape {
     }
 
     /// The rows and columns of the last position in `picture`. Fails if the patch does not fit.
-    pub fn last_position(self, picture: &Picture) -> Result<Position> {
+    pub(crate) fn last_position(self, picture: &Picture) -> Result<Position> {
         let (height, width) = (picture.height(), picture.width());
         require!(
             self.height <= height && self.width <= width,
@@ -156,7 +156,7 @@ impl PatchShape {
     }
 
     /// Adds each patch, times its weight, onto `sums` at its position.
-    pub fn add_onto(
+    pub(crate) fn add_onto(
         self,
         sums: &mut Array3<f32>,
         patches: ArrayView2<'_, f32>,
@@ -175,7 +175,7 @@ impl PatchShape {
     }
 
     /// Adds a level to every pixel of each patch, in `sums` of one channel.
-    pub fn add_levels_onto(
+    pub(crate) fn add_levels_onto(
         self,
         sums: &mut Array3<f32>,
         levels: impl Iterator<Item = f32>,

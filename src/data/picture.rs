@@ -117,7 +117,7 @@ impl Picture {
     }
 
     /// From its darkest sample to its brightest.
-    pub fn span(&self) -> f32 {
+    pub(crate) fn span(&self) -> f32 {
         let [low, high] = self
             .flat()
             .iter()
@@ -136,7 +136,7 @@ impl Picture {
     }
 
     /// A grey picture for each channel.
-    pub fn split_channels(&self) -> Vec<Self> {
+    pub(crate) fn split_channels(&self) -> Vec<Self> {
         self.0
             .axis_chunks_iter(Axis(2), 1)
             .map(|channel| Self(channel.as_standard_layout().into_owned()))
@@ -144,7 +144,7 @@ impl Picture {
     }
 
     /// For showing: averaged down to at most `side` pixels a side, with its [`levels`](Self::levels) at 0 and 1.
-    pub fn overview(&self, side: usize) -> Self {
+    pub(crate) fn overview(&self, side: usize) -> Self {
         let (extents, [black, white]) = ([self.height(), self.width()], self.levels());
         let longer = extents[0].max(extents[1]);
         let sizes = extents.map(|extent| (extent * side.min(longer)).div_ceil(longer));

@@ -9,7 +9,7 @@ use super::{PatchShape, Picture, Position, Purpose};
 use crate::error::require;
 use crate::model::MAX_SIGNAL_LENGTH;
 use crate::settings::{Range, Setting, Settings, Spec, Value};
-use crate::{Result, memory};
+use crate::{Result, linalg, memory};
 
 /// The share of the data that is never trained on.
 pub static HOLD_OUT: Setting<f32> = Setting::new(Spec {
@@ -145,10 +145,8 @@ impl Pool {
     }
 
     /// A checksum of the training signals.
-    pub fn digest(&self) -> u32 {
-        let mut sum = flate2::Crc::new();
-        sum.update(bytemuck::cast_slice(self.training.as_slice().expect("stored by rows")));
-        sum.sum()
+    pub(crate) fn digest(&self) -> u32 {
+        linalg::checksum(self.training.as_slice())
     }
 
     fn convert_channels(&mut self, channels: usize) {

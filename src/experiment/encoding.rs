@@ -139,7 +139,7 @@ impl<'a> Encoding<'a> {
     }
 
     /// How a picture or long signal is cut up; `None` for a table.
-    pub fn patch_shape(&self) -> Option<PatchShape> {
+    pub(crate) fn patch_shape(&self) -> Option<PatchShape> {
         match &self.signals.store {
             Store::Table(_) => None,
             Store::Pages(page, _) => Some(page.shape),

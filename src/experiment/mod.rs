@@ -1,4 +1,12 @@
-//! The jobs that the window and the commands share. Each advances a step at a time.
+//! The jobs behind the window and the commands.
+//!
+//! | Command | Job |
+//! |---|---|
+//! | `train` | [`Training`] of a [`Plan`] |
+//! | `encode` | [`Encoding`] |
+//! | `compare`, `denoise`, `inpaint` | [`Comparison`] of an [`Entrant`] on a [`Problem`] |
+//! | `sweep`, `find` | [`Runner`] of a [`Sweep`]; [`Search`] |
+//! | `classify`, `reproduce` | [`Recipe`]; [`Reproduction`] |
 
 mod classify;
 mod encoding;
@@ -13,18 +21,34 @@ mod scene;
 mod survey;
 mod tune;
 
-pub use classify::{Recipe, Study, Trial};
+pub use classify::{Recipe, Trial};
 pub use encoding::Encoding;
-pub use export::{Export, repeating_command};
-pub use inspect::{Penalty, Plane, PlaneSolution, Spot, Subject, Trace};
-pub use lesson::{Basis, Lesson, Page, Stage};
 pub use preset::Preset;
 pub use reproduce::{Findings, Reproduction, Rerun};
-pub use restore::{Atoms, Compared, Comparison, Damage, ERROR_SCALE, Entrant, Outcome, Problem, Task};
-pub use run::{
-    AtomDetail, Curves, HalfStep, History, Loaded, Measurement, Origin, Past, Plan, Probe, Record, Steering,
-    Training,
+pub use restore::{Atoms, Comparison, Entrant, Outcome, Problem};
+pub use run::{History, Loaded, Mark, Measurement, Origin, Past, Plan, Probe, Record, Steering, Training};
+pub use scene::Scene;
+pub use tune::{Cell, Found, Goal, Grid, Runner, Search, Status, Sweep, Varied};
+
+// Not part of the library: the tests drive these.
+#[doc(hidden)]
+pub use self::{
+    classify::Study,
+    export::repeating_command,
+    inspect::{Penalty, Plane, Spot, Subject, Trace},
+    lesson::{Lesson, Page, Stage},
+    restore::{Damage, Task},
+    run::HalfStep,
+    scene::Opening,
+    survey::Survey,
+    tune::SweepFolder,
 };
-pub use scene::{Opening, Scene};
-pub use survey::{Glimpse, Survey};
-pub use tune::{Cell, Found, Goal, Grid, Group, Results, Runner, Search, Status, Sweep, SweepFolder, Varied};
+pub(crate) use self::{
+    export::Export,
+    inspect::PlaneSolution,
+    lesson::Basis,
+    restore::Compared,
+    run::Curves,
+    survey::Glimpse,
+    tune::{Group, Results},
+};

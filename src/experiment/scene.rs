@@ -47,7 +47,7 @@ impl Scene {
     }
 
     /// Whether `path` is a scene or a model, as against data.
-    pub fn is_at(path: &Path) -> bool {
+    pub(crate) fn is_at(path: &Path) -> bool {
         files::is_scene(path) || files::is_model(path)
     }
 

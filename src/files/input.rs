@@ -76,12 +76,12 @@ impl Source {
     }
 
     /// The same file, read in another way.
-    pub fn read_as(&self, reading: Reading) -> Self {
+    pub(crate) fn read_as(&self, reading: Reading) -> Self {
         self.path().map_or_else(|| self.clone(), |path| Self::File(path.to_owned(), reading))
     }
 
     /// A stored run's `sources`, read as the user now says, if anything was said.
-    pub fn reread(sources: &[Self], reading: &Reading) -> Vec<Self> {
+    pub(crate) fn reread(sources: &[Self], reading: &Reading) -> Vec<Self> {
         sources
             .iter()
             .map(|source| {
@@ -103,12 +103,12 @@ impl Source {
     }
 
     /// `error`, with this source named first if it is about input.
-    pub fn blame(&self, error: Error) -> Error {
+    pub(crate) fn blame(&self, error: Error) -> Error {
         error.about(self.path().unwrap_or(Path::new(&self.name())))
     }
 
     /// Whether its name is that of a table, which may yet turn out to be one long signal.
-    pub fn is_table(&self) -> bool {
+    pub(crate) fn is_table(&self) -> bool {
         table::is_table(self.file_name())
     }
 

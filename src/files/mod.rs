@@ -2,6 +2,7 @@
 
 mod atomic;
 mod config;
+#[doc(hidden)]
 pub mod figure;
 mod input;
 mod json;
@@ -19,21 +20,25 @@ mod scene;
 mod stored;
 mod table;
 
-pub use atomic::{check_output, create_folder, write_text};
-pub use config::{read_config, write_config};
+pub(crate) use atomic::{check_output, create_folder, write_text};
+pub use config::read_config;
+pub(crate) use config::write_config;
 pub use input::{Input, Source};
 pub(crate) use json::{read_json, write_json, write_json_unless_there};
 pub use labelled::read_labelled;
-pub use lesson::LessonFile;
+pub(crate) use lesson::LessonFile;
 pub use listing::Listing;
 pub(crate) use listing::{SAMPLE_PREFIX, visible_entries};
-pub use model::{Lineage, Saved, is_model, read_dictionary, read_model, write_model};
-pub use picture::{Editable, PICTURE_EXTENSIONS, Pages, to_byte, write_png};
+pub(crate) use model::is_model;
+pub use model::{Lineage, Saved, read_dictionary, read_model, write_model};
+pub use picture::{Editable, Pages, write_png};
+pub(crate) use picture::{PICTURE_EXTENSIONS, to_byte};
 pub use reading::{Decimal, Reading};
 pub use samples::{DIGITS, ECG, PLANTED, SAMPLES, Sample};
-pub use scene::{SCENE_EXTENSION, is_scene};
-pub(crate) use scene::{read_scene, write_scene};
-pub use table::{Account, TABLE_EXTENSIONS, Table, TableFormat, write_csv};
+pub use scene::is_scene;
+pub(crate) use scene::{SCENE_EXTENSION, read_scene, write_scene};
+pub use table::{Account, Table, TableFormat};
+pub(crate) use table::{TABLE_EXTENSIONS, write_csv};
 
 use std::path::Path;
 

@@ -49,7 +49,7 @@ impl Reading {
     }
 
     /// The same as command-line words.
-    pub fn flags(&self) -> Vec<String> {
+    pub(crate) fn flags(&self) -> Vec<String> {
         let flags = [
             self.transpose.then(|| "--transpose".to_owned()),
             self.array.as_ref().map(|name| format!("--array={name}")),

@@ -231,11 +231,7 @@ impl Controls<'_> {
 }
 
 fn title(spec: &Spec) -> String {
-    if spec.symbol.is_empty() {
-        super::widgets::capitalized(spec.name)
-    } else {
-        format!("{} {}", spec.symbol, spec.name)
-    }
+    if spec.symbol.is_empty() { super::widgets::capitalized(spec.name) } else { spec.title() }
 }
 
 /// The setting's name, with `right` laid out from the right. Returns the name's label.

@@ -43,6 +43,8 @@ use self::workbench::{Tab, Workbench};
 use crate::experiment::{Export, Opening, repeating_command};
 use crate::{Error, Result};
 
+const ICON: &[u8] = include_bytes!("../../assets/icon.png");
+
 /// Opens the window on a run and a tab, and returns when it is closed.
 pub fn open(opening: Opening, tab: Option<&str>) -> Result<()> {
     let unknown =
@@ -51,6 +53,7 @@ pub fn open(opening: Opening, tab: Option<&str>) -> Result<()> {
     let viewport = egui::ViewportBuilder::default()
         .with_inner_size([1440.0, 860.0])
         .with_min_inner_size([900.0, 560.0])
+        .with_icon(eframe::icon_data::from_png_bytes(ICON).expect("a bundled picture"))
         .with_app_id("atomscope");
     let options = eframe::NativeOptions { viewport, dithering: false, ..Default::default() };
     let create = |context: &eframe::CreationContext<'_>| {

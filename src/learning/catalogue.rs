@@ -11,21 +11,21 @@ use crate::data::{
     BRUSH, DROPPED, HOLD_OUT, NOISE, PATCH, PATCHES, PER_CLASS, PICTURE_WIDTH, PREPARE, SEED, SIDE, STRIDE,
 };
 use crate::error::require;
-use crate::settings::{Settings, Spec};
+use crate::settings::{Settings, Spec, Typed, Value};
 use crate::{Error, Result};
 
 /// The settings that decide the data and the first atoms. Changing one starts a new run.
-pub fn shape() -> Vec<&'static Spec> {
+pub(crate) fn shape() -> Vec<&'static Spec> {
     vec![&PATCH.spec, &ATOMS.spec, &PREPARE.spec, &HOLD_OUT.spec, &PATCHES.spec, &START.spec, &SEED.spec]
 }
 
 /// The settings of FASE's encoder.
-pub fn encoder() -> Vec<&'static Spec> {
+fn encoder() -> Vec<&'static Spec> {
     vec![&ENCODER_STEP.spec, &ACTIVATION.spec, &ENCODER_DECAY.spec]
 }
 
 /// The settings of all the coders, each once.
-pub fn coding() -> Vec<&'static Spec> {
+pub(crate) fn coding() -> Vec<&'static Spec> {
     let mut specs = vec![&METHOD.spec];
     for spec in Method::ALL.iter().flat_map(|method| method.settings().concat()) {
         if !specs.contains(&spec) {
@@ -36,13 +36,13 @@ pub fn coding() -> Vec<&'static Spec> {
 }
 
 /// The settings of training, whatever the coder and the update.
-pub fn training() -> Vec<&'static Spec> {
+pub(crate) fn training() -> Vec<&'static Spec> {
     let of_updates = Update::ALL.iter().flat_map(|update| update.settings()).collect();
     [shape(), vec![&UPDATE.spec, &BATCH.spec, &REPLACE.spec], of_updates, encoder()].concat()
 }
 
 /// The settings that only classifying has.
-pub fn classifying() -> Vec<&'static Spec> {
+pub(crate) fn classifying() -> Vec<&'static Spec> {
     let features = [&FEATURES.spec, &CELLS.spec, &THRESHOLD.spec, &SIGNS_APART.spec, &FACE_REGIONS.spec];
     let classifiers = Classifier::ALL.iter().map(|classifier| classifier.setting());
     let data = [&MIRROR.spec, &PER_CLASS.spec, &SIDE.spec, &PICTURE_WIDTH.spec];
@@ -100,7 +100,7 @@ impl<'de> Deserialize<'de> for Settings {
 }
 
 /// The settings that act on a run that has these `settings`, and perhaps an encoder already.
-pub fn in_training(settings: &Settings, has_encoder: bool) -> Vec<&'static Spec> {
+pub(crate) fn in_training(settings: &Settings, has_encoder: bool) -> Vec<&'static Spec> {
     let method = settings.get(&METHOD);
     let always = vec![&METHOD.spec, &UPDATE.spec, &BATCH.spec, &REPLACE.spec];
     let of_encoder = if has_encoder || method == Method::Fase { encoder() } else { Vec::new() };
@@ -108,6 +108,16 @@ pub fn in_training(settings: &Settings, has_encoder: bool) -> Vec<&'static Spec>
 }
 
 /// Those of `specs` whose values differ.
-pub fn differences(specs: Vec<&'static Spec>, one: &Settings, other: &Settings) -> Vec<&'static Spec> {
+pub(crate) fn differences(specs: Vec<&'static Spec>, one: &Settings, other: &Settings) -> Vec<&'static Spec> {
     specs.into_iter().filter(|spec| one.value(spec) != other.value(spec)).collect()
+}
+
+/// A value as figures show it: a method by its label, and any other as it is typed.
+pub(crate) fn label(spec: &Spec, value: Value) -> String {
+    if *spec == METHOD.spec { Method::from_value(value).label().to_owned() } else { value.to_string() }
+}
+
+/// The same after its setting's name, which a method does not need.
+pub(crate) fn named_label(spec: &Spec, value: Value) -> String {
+    if *spec == METHOD.spec { label(spec, value) } else { format!("{} {value}", spec.short_name()) }
 }

@@ -7,6 +7,7 @@ use super::Statistics;
 use super::statistics::UNUSED;
 use super::update::Batch;
 use crate::linalg::{self, Factor};
+use crate::{Cancel, Result};
 
 const MOST_STEPS: usize = 30;
 /// How far an atom's squared length may be from 1.
@@ -14,7 +15,8 @@ const TOLERANCE: f64 = 1e-5;
 /// A slight pull towards the old atoms, relative to B's diagonal, keeps B + Λ invertible.
 const DAMPING: f64 = 1e-5;
 
-struct Problem {
+struct Problem<'a> {
+    cancel: &'a Cancel,
     code_products: Array2<f64>,
     signal_products: Array2<f64>,
 }
@@ -27,8 +29,9 @@ struct Point {
     value: f64,
 }
 
-impl Problem {
+impl Problem<'_> {
     fn at(&self, multipliers: Array1<f64>) -> Option<Point> {
+        self.cancel.check().ok()?;
         let mut system = self.code_products.clone();
         system.diag_mut().zip_mut_with(&multipliers, |entry, multiplier| *entry += multiplier);
         let inverse = Factor::of(system.view())?.inverse();
@@ -64,7 +67,7 @@ impl Problem {
     }
 }
 
-pub(super) fn update(atoms: &mut Array2<f32>, batch: &Batch<'_>) {
+pub(super) fn update(atoms: &mut Array2<f32>, batch: &Batch<'_>, cancel: &Cancel) -> Result<()> {
     let statistics = Statistics::of(batch);
     let old = atoms.mapv(f64::from);
     let mut code_products = statistics.code_products.mapv(f64::from);
@@ -74,9 +77,10 @@ pub(super) fn update(atoms: &mut Array2<f32>, batch: &Batch<'_>) {
     // The multipliers that would be right if the old atoms were.
     let guess =
         ((&signal_products - code_products.dot(&old)) * &old).sum_axis(Axis(1)).mapv(|guess| guess.max(0.0));
-    let problem = Problem { code_products, signal_products };
+    let problem = Problem { cancel, code_products, signal_products };
     let points = std::iter::successors(problem.at(guess), |point| problem.improve(point));
     if let Some(point) = points.take(MOST_STEPS).last() {
         *atoms = point.atoms.mapv(|sample| sample as f32);
     }
+    cancel.check()
 }

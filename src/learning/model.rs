@@ -74,7 +74,7 @@ impl Model {
     }
 
     /// The patches of `picture` that fit the atoms.
-    pub fn patch_shape(&self, picture: &Picture) -> Result<PatchShape> {
+    pub(crate) fn patch_shape(&self, picture: &Picture) -> Result<PatchShape> {
         let length = self.dictionary.signal_length();
         let window = (picture.height() == 1).then_some(PatchShape { height: 1, width: length, channels: 1 });
         require!(

@@ -56,7 +56,7 @@ impl Stopping {
     }
 
     /// After a change of settings, earlier objectives are no longer comparable.
-    pub fn forget_objective(&mut self) {
+    pub(crate) fn forget_objective(&mut self) {
         (self.best_objective, self.checks_without_gain) = (f64::INFINITY, 0);
     }
 

@@ -14,7 +14,7 @@ use super::{block, catalogue, dual, encoder, gradient, ksvd, online, start};
 use crate::coding::{Coded, Coder, K, LAMBDA, METHOD, Method, Remarks};
 use crate::data::{self, Dataset, PatchShape, Purpose};
 use crate::error::require;
-use crate::linalg::{self, vectorized};
+use crate::linalg;
 use crate::model::{Codes, Dictionary};
 use crate::settings::{Settings, Spec, Value};
 use crate::{Cancel, Error, Result, memory};
@@ -163,7 +163,7 @@ impl Trainer {
         let data = Arc::clone(&self.data);
         let signals = self.next_signals(&data);
         let coded = self.coder()?.encode_until(signals.view(), cancel)?;
-        self.update(signals.view(), &coded.codes).map(|()| coded.remarks)
+        self.update(signals.view(), &coded.codes, cancel).map(|()| coded.remarks)
     }
 
     /// The first half of a step, which changes nothing.
@@ -173,21 +173,28 @@ impl Trainer {
     }
 
     /// The second half: moves the atoms and the encoder to suit `codes`.
-    pub(crate) fn update(&mut self, signals: ArrayView2<'_, f32>, codes: &Codes) -> Result<()> {
+    pub(crate) fn update(
+        &mut self,
+        signals: ArrayView2<'_, f32>,
+        codes: &Codes,
+        cancel: &Cancel,
+    ) -> Result<()> {
         let model = self.model.clone();
         let (batch, settings) =
             (Batch::new(&model.dictionary, signals.view(), codes, self.sample_rms), &model.settings);
         let mut encoder =
             model.encoder.as_ref().map(|old| encoder::stepped(old, &batch, settings)).transpose()?;
 
+        // The last chance for the online update, which changes its memory in place.
+        cancel.check()?;
         let (mut atoms, update) = (model.dictionary.atoms().to_owned(), settings.get(&UPDATE));
         match update {
             Update::Online => {
                 online::update(&mut atoms, &batch, settings.get(&FORGETTING), &mut self.progress)
             }
-            Update::Block => block::update(&mut atoms, &batch),
+            Update::Block => block::update(&mut atoms, &batch, cancel)?,
             Update::Gradient => gradient::update(&mut atoms, &batch, settings),
-            Update::Dual => dual::update(&mut atoms, &batch),
+            Update::Dual => dual::update(&mut atoms, &batch, cancel)?,
             Update::Ksvd => ksvd::update(&mut atoms, &batch),
         }
         if !atoms.sum().is_finite() {
@@ -250,11 +257,6 @@ fn check_memory(data: &Dataset, count: usize, settings: &Settings) -> Result<()>
     memory::check(4 * numbers, what, "use fewer --atoms, or a smaller --batch")
 }
 
-pub(super) fn unit_dictionary(mut atoms: Array2<f32>) -> Result<Dictionary> {
-    vectorized!(|simd| {
-        for atom in 0..atoms.nrows() {
-            linalg::normalize(simd, linalg::row_mut(&mut atoms, atom));
-        }
-    });
-    Dictionary::new(atoms)
+pub(super) fn unit_dictionary(atoms: Array2<f32>) -> Result<Dictionary> {
+    Dictionary::new(linalg::unit_rows(atoms))
 }

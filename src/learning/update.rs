@@ -24,7 +24,7 @@ choices! {
 
 impl Update {
     /// Whether a step takes a small batch by default, rather than all the data.
-    pub const fn takes_small_batches(self) -> bool {
+    pub(crate) const fn takes_small_batches(self) -> bool {
         matches!(self, Self::Online | Self::Gradient)
     }
 

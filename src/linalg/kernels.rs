@@ -194,3 +194,13 @@ pub fn largest_magnitude<S: Simd>(simd: S, numbers: &[f32]) -> f32 {
     }
     largest.largest()
 }
+
+/// Each row scaled to unit length, unless it is zero.
+pub fn unit_rows(mut rows: ndarray::Array2<f32>) -> ndarray::Array2<f32> {
+    vectorized!(|simd| {
+        for row in 0..rows.nrows() {
+            normalize(simd, super::row_mut(&mut rows, row));
+        }
+    });
+    rows
+}

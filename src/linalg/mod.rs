@@ -14,10 +14,10 @@ pub use blocks::{block_length, map_blocks, map_row_blocks};
 pub use dense::{Factor, eigenvalues, eigenvectors, parallel_product, product, spectral_functions};
 pub use kernels::{
     Start, add_scaled, combine, combine_in_order, dot, dots, energy, first_not_finite, largest_magnitude,
-    normalize, sum,
+    normalize, sum, unit_rows,
 };
 pub(crate) use lanes::vectorized;
 pub use lanes::{Argmax, Lanes, Vector, outlined, vector_count};
 pub use panels::Panels;
 pub use storage::{Buffer, PADDING, Rows, padded, row, row_mut};
-pub use summary::{best, column_moments};
+pub use summary::{best, checksum, column_moments};

@@ -31,3 +31,10 @@ pub fn column_moments(table: &Array2<f32>) -> [Array1<f32>; 2] {
     });
     [means, variances].map(|moment| moment.mapv(|value| value as f32))
 }
+
+/// Of the bits of all the `parts` in turn. Models and sweeps store it.
+pub fn checksum<'a>(parts: impl IntoIterator<Item = &'a [f32]>) -> u32 {
+    let mut sum = flate2::Crc::new();
+    parts.into_iter().for_each(|numbers| sum.update(bytemuck::cast_slice(numbers)));
+    sum.sum()
+}

@@ -88,7 +88,7 @@ impl Dictionary {
     }
 
     /// How long [`new`](Self::new) took. Most of that is the Gram matrix, which counts as coding time.
-    pub fn setup_seconds(&self) -> f64 {
+    pub(crate) fn setup_seconds(&self) -> f64 {
         self.setup.as_secs_f64()
     }
 

@@ -44,8 +44,13 @@ impl PartialEq for Spec {
 
 impl Spec {
     /// The symbol where there is one, or else the name.
-    pub fn short_name(&self) -> &'static str {
+    pub(crate) fn short_name(&self) -> &'static str {
         if self.symbol.is_empty() { self.name } else { self.symbol }
+    }
+
+    /// The symbol and the name together.
+    pub(crate) fn title(&self) -> String {
+        format!("{} {}", self.symbol, self.name).trim().to_owned()
     }
 
     /// Reads a value as a user would type it.

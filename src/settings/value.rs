@@ -24,7 +24,7 @@ pub enum Value {
 
 impl Value {
     /// A number cut to so many significant digits.
-    pub fn rounded(number: f32, digits: usize) -> Self {
+    pub(crate) fn rounded(number: f32, digits: usize) -> Self {
         Self::Number(format!("{number:.*e}", digits - 1).parse().unwrap_or(number))
     }
 

@@ -62,9 +62,12 @@ impl Job for ClassifyingJob {
                 link.show(Classified { stage: Some((stage.to_owned(), share)), ..so_far.clone() });
             }
         });
-        self.shown.failure = unless_cancelled(self.step(&wish.source, study, &watch))?.err();
+        self.shown.failure = unless_cancelled(|| self.step(&wish.source, study, &watch))?.err();
         let goes_on = self.shown.failure.is_none() && self.shown.trials.len() < self.shown.trials_planned;
-        link.show(Classified { stage: goes_on.then(Default::default), ..self.shown.clone() });
+        link.show(Classified {
+            stage: goes_on.then(|| ("Starting the next trial".to_owned(), 0.0)),
+            ..self.shown.clone()
+        });
         Ok(goes_on)
     }
 }

@@ -87,7 +87,7 @@ impl Job for InspectionJob {
             Ok((trace, coefficients))
         };
         let traces = subject.iter().flat_map(|subject| {
-            wish.coders.iter().map(move |settings| unless_cancelled(trace(subject, settings)))
+            wish.coders.iter().map(move |settings| unless_cancelled(|| trace(subject, settings)))
         });
         link.show(Inspection {
             number: wish.number,

@@ -12,7 +12,6 @@ mod snapshot;
 mod training;
 mod tuning;
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
@@ -115,9 +114,9 @@ impl<J: Job> Drop for Worker<J> {
     }
 }
 
-/// Cancellation ends the job's turn; any other failure belongs to one part of what it shows.
-fn unless_cancelled<T>(result: Result<T>) -> Result<Result<T>> {
-    match result {
+/// Cancellation ends the job's turn. Any other failure, a panic included, belongs to one part of what it shows.
+fn unless_cancelled<T>(work: impl FnOnce() -> Result<T>) -> Result<Result<T>> {
+    match Error::catching(work) {
         Err(Error::Cancelled) => Err(Error::Cancelled),
         other => Ok(other),
     }
@@ -132,8 +131,7 @@ fn serve<J: Job>(job: &mut J, wished: &Receiver<J::Wish>, link: &Link<J::Shown>)
                 Err(error) if error.is_disconnected() => return,
                 Err(_) => {}
             }
-            let advanced = catch_unwind(AssertUnwindSafe(|| job.advance(&wish, link)));
-            match advanced.unwrap_or_else(|_| Err(Error::fault())) {
+            match Error::catching(|| job.advance(&wish, link)) {
                 Ok(true) | Err(Error::Cancelled) => {}
                 Ok(false) => break,
                 Err(error) => break link.tell(News::Failed(error)),

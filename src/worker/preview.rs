@@ -82,7 +82,7 @@ impl Round {
         if let Some(pane) =
             self.comparisons.iter_mut().min_by(|one, other| progress(one).total_cmp(&progress(other)))
             && let Ok(comparison) = pane
-            && let Err(error) = unless_cancelled(comparison.step(&self.cancel))?
+            && let Err(error) = unless_cancelled(|| comparison.step(&self.cancel))?
         {
             *pane = Err(error);
         }
@@ -167,10 +167,11 @@ impl Job for PreviewJob {
             none => {
                 let cancel = link.cancel.after(if wish.quietly { Duration::ZERO } else { GRACE });
                 let start = |entrant: &Entrant| {
-                    Comparison::new(problem.clone()?, entrant.clone(), &cancel)?.watched()
+                    unless_cancelled(|| {
+                        Comparison::new(problem.clone()?, entrant.clone(), &cancel)?.watched()
+                    })
                 };
-                let comparisons =
-                    wish.entrants.iter().map(start).map(unless_cancelled).collect::<Result<_>>()?;
+                let comparisons = wish.entrants.iter().map(start).collect::<Result<_>>()?;
                 let next_report = Instant::now() + 2 * BETWEEN_REPORTS;
                 none.insert(Round {
                     number: wish.number,

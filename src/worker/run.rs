@@ -115,13 +115,15 @@ impl Run {
     }
 
     pub fn step(&mut self, is_slow: bool, cancel: &Cancel) -> Result<()> {
-        let stepped = if is_slow {
-            self.half_step(cancel)
-        } else {
-            (self.coded, self.half) = (None, None);
-            self.training.step(cancel)
+        let step = || {
+            if is_slow {
+                self.half_step(cancel)
+            } else {
+                (self.coded, self.half) = (None, None);
+                self.training.step(cancel)
+            }
         };
-        if let Err(error) = unless_cancelled(stepped)? {
+        if let Err(error) = unless_cancelled(step)? {
             (self.trouble, self.is_stale) = (Some(error), true);
         }
         Ok(())
@@ -130,11 +132,13 @@ impl Run {
     fn half_step(&mut self, cancel: &Cancel) -> Result<()> {
         let (trainer, started) = (&mut self.training.trainer, Instant::now());
         let old = Arc::clone(&trainer.model().dictionary);
-        self.half = Some(match self.coded.take() {
+        self.half = Some(match &self.coded {
             None => HalfStep::of(self.coded.insert(trainer.code_batch(cancel)?), &old, None),
             Some(batch) => {
-                trainer.update(batch.signals.view(), &batch.coded.codes)?;
-                HalfStep::of(&batch, &old, Some(&trainer.model().dictionary))
+                trainer.update(batch.signals.view(), &batch.coded.codes, cancel)?;
+                let half = HalfStep::of(batch, &old, Some(&trainer.model().dictionary));
+                self.coded = None;
+                half
             }
         });
         self.training.past.seconds += started.elapsed().as_secs_f64();
@@ -156,7 +160,7 @@ impl Run {
         self.rewound.iter_mut().for_each(|rewound| rewound.recall(&self.training));
         if self.trouble.is_none() || self.rewound.is_some() {
             let shown = self.rewound.as_mut().unwrap_or(&mut self.training);
-            match unless_cancelled(shown.measure(&cancel))? {
+            match unless_cancelled(|| shown.measure(&cancel))? {
                 Ok(probe) => self.probe = Some(Arc::new(probe)),
                 Err(error) => self.trouble = Some(error),
             }

@@ -4,9 +4,9 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use super::run::Run;
-use super::{GRACE, Job, Link, News, RightOfWay, Snapshot};
+use super::{GRACE, Job, Link, News, RightOfWay, Snapshot, unless_cancelled};
+use crate::Result;
 use crate::experiment::{Plan, Training};
-use crate::{Error, Result};
 
 /// The time between steps while a preview has the right of way.
 const CREEPING: Duration = Duration::from_millis(500);
@@ -56,9 +56,8 @@ impl TrainingJob {
             self.current.iter_mut().for_each(|run| run.is_stale = true);
         } else if !is_wished(&self.current) && self.refused != Some(wish.run) {
             let sibling = self.current.as_ref().and_then(|run| run.training.sibling(&wish.plan));
-            match sibling.map_or_else(|| Training::new(&wish.plan, &link.cancel), Ok) {
+            match unless_cancelled(|| sibling.map_or_else(|| Training::new(&wish.plan, &link.cancel), Ok))? {
                 Ok(training) => self.previous = self.current.replace(Run::new(wish.run, training)),
-                Err(Error::Cancelled) => return Err(Error::Cancelled),
                 Err(error) => {
                     self.refused = Some(wish.run);
                     link.tell(News::Refused(wish.run, error));

@@ -54,7 +54,7 @@ impl Job for TuningJob {
 
     fn advance(&mut self, (number, wish): &Self::Wish, link: &Link<Self::Shown>) -> Result<bool> {
         self.work.take_if(|(known, _)| known != number);
-        let (shown, goes_on) = match unless_cancelled(self.step(*number, wish, link))? {
+        let (shown, goes_on) = match unless_cancelled(|| self.step(*number, wish, link))? {
             Ok((shown, goes_on)) => (shown.map(Ok), goes_on),
             Err(error) => (Some(Err(error)), false),
         };

@@ -162,6 +162,14 @@ fn bad_usage_exits_with_2_and_names_the_cause() {
 }
 
 #[test]
+fn completions_know_the_commands_and_the_settings_names() {
+    for shell in ["bash", "zsh", "fish"] {
+        let script = Desk::new().json(&format!("completions {shell}"))["script"].to_string();
+        assert!(["inpaint", "lambda", "feature-sign"].iter().all(|word| script.contains(word)), "{shell}");
+    }
+}
+
+#[test]
 fn the_reference_lists_every_setting_as_it_is_declared() {
     let page = include_str!("../../docs/settings.md");
     let rows = atomscope::learning::catalogue::all().into_iter().map(|spec| {

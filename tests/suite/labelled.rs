@@ -226,3 +226,11 @@ fn a_split_is_seeded_even_across_classes_and_loses_nothing() {
     assert!(rows.into_iter().eq(0..60) && usual == split("").unwrap() && usual != split("seed=1").unwrap());
     assert!(split("hold-out=0").unwrap_err().to_string().contains("no example is left to test on"));
 }
+
+#[test]
+fn a_label_that_is_misspelt_once_is_pointed_out() {
+    let desk = Desk::new();
+    let rows: String = (0..40).map(|row| format!("{}.5,{}\n", row % 7, ["cat", "dog"][row % 2])).collect();
+    written(&desk, "pets.csv", format!("size,class\n{rows}3.5,dgo\n"));
+    assert!(desk.json("classify pets.csv")["warnings"].to_string().contains("`dgo` has only one example"));
+}

@@ -25,6 +25,11 @@ pub fn settings(text: &str) -> Settings {
     settings
 }
 
+/// So many, unless more are asked for.
+pub fn seeds(usual: u64) -> std::ops::Range<u64> {
+    0..std::env::var("ATOMSCOPE_TEST_SEEDS").map_or(usual, |seeds| seeds.parse().unwrap())
+}
+
 pub fn generator(seed: u64) -> Xoshiro256PlusPlus {
     Xoshiro256PlusPlus::seed_from_u64(seed)
 }
@@ -104,9 +109,8 @@ const KINDS: [&str; 10] = [
 
 /// Every kind of awkward input at each of the (p, d) `shapes`.
 pub fn awkward_problems(shapes: &[(usize, usize)]) -> impl Iterator<Item = Problem> {
-    let seeds = std::env::var("ATOMSCOPE_TEST_SEEDS").map_or(2, |seeds| seeds.parse().unwrap());
     let cases = shapes.iter().flat_map(|&shape| KINDS.map(|kind| (kind, shape)));
-    cases.flat_map(move |(kind, shape)| (0..seeds).map(move |seed| awkward(kind, shape, seed)))
+    cases.flat_map(move |(kind, shape)| seeds(2).map(move |seed| awkward(kind, shape, seed)))
 }
 
 fn awkward(kind: &str, (count, length): (usize, usize), seed: u64) -> Problem {

@@ -137,7 +137,7 @@ pub struct Trial {
 
 impl Trial {
     /// The few largest cells of the confusion matrix that are wrong, in words.
-    pub fn commonest_mistakes(&self, classes: &[String]) -> Vec<String> {
+    pub(crate) fn commonest_mistakes(&self, classes: &[String]) -> Vec<String> {
         let mut mistakes: Vec<_> =
             self.confusion.cells().filter(|([truth, answer], _)| truth != answer).collect();
         mistakes.sort_by_key(|&(_, count)| Reverse(count));
@@ -148,7 +148,7 @@ impl Trial {
     }
 
     /// Its confusion matrix, its answers and its atoms.
-    pub fn exports(&self, data: &Labelled) -> Vec<Export> {
+    pub(crate) fn exports(&self, data: &Labelled) -> Vec<Export> {
         let (classes, with) =
             (&data.classes, |first: &str, rest: Vec<String>| [vec![first.to_owned()], rest].concat());
         let counts = classes

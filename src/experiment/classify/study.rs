@@ -41,7 +41,7 @@ impl Default for Study {
 
 impl Study {
     /// What its trials share.
-    pub fn recipe(&self, data: &Labelled) -> Result<Recipe> {
+    pub(crate) fn recipe(&self, data: &Labelled) -> Result<Recipe> {
         let mut recipe = Recipe::new(data, &self.settings)?;
         if recipe.features == Features::ClassCodes && !self.settings.is_chosen(&ATOMS.spec) {
             let atoms = recipe.settings.get(&ATOMS).min(CLASS_ATOMS);
@@ -101,7 +101,7 @@ impl Study {
     }
 
     /// The accuracy of `trials` against their non-zeros. One that is not of codes is a level line.
-    pub fn plot(trials: &[Arc<Trial>]) -> Plot {
+    pub(crate) fn plot(trials: &[Arc<Trial>]) -> Plot {
         let accuracy = |trial: &Trial| 100.0 * (1.0 - trial.confusion.error());
         let (mut curves, most) =
             (Vec::<Curve>::new(), trials.iter().filter_map(|trial| trial.mean_nonzeros).fold(1.0, f64::max));

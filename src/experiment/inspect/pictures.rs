@@ -212,14 +212,14 @@ impl Trace {
     }
 
     /// The coefficients over all the steps.
-    pub fn coefficients(&self) -> Plot {
+    pub(crate) fn coefficients(&self) -> Plot {
         let steps = (0..self.last()).step_by(self.last() / 400 + 1).chain([self.last()]);
         let axes = [Axis::counting("step", 0, self.last()), Axis::new("coefficient", Scale::FromZero)];
         Plot::new("Coefficients", axes, self.paths(steps.map(|at| (at, at as f64))))
     }
 
     /// The error of each of some traces, over all their steps.
-    pub fn race(traces: &[&Self]) -> Plot {
+    pub(crate) fn race(traces: &[&Self]) -> Plot {
         let curve = |(index, trace): (usize, &&Self)| {
             let points = trace.errors.iter().zip(0..).map(|(&error, at)| [f64::from(at), error]);
             let is_repeat = traces[..index].iter().any(|earlier| earlier.method == trace.method);

@@ -31,7 +31,7 @@ choices! {
 
 impl Penalty {
     /// The coders whose paths lead to its answer.
-    pub fn solvers(self) -> &'static [Method] {
+    pub(crate) fn solvers(self) -> &'static [Method] {
         match self {
             Self::L1 => &[Method::Smo, Method::Lasso, Method::FeatureSign],
             Self::L2 => &[],

@@ -15,7 +15,7 @@ use crate::files::figure::{self, Plot};
 use crate::files::{self, Source};
 use crate::learning::{Limit, catalogue};
 use crate::settings::Settings;
-use crate::{Error, Result, Watch};
+use crate::{Error, Result, Watch, linalg};
 
 /// The cells that are done, each with its seconds. They hold only for the same program, seed and data.
 #[derive(Default, Serialize, Deserialize)]
@@ -110,10 +110,7 @@ impl<'a> Notebook<'a> {
 
     /// Takes up the cells that an earlier run on these `numbers` finished.
     pub fn resume_on<'n>(&mut self, numbers: impl IntoIterator<Item = &'n [f32]>) {
-        let mut sum = flate2::Crc::new();
-        numbers.into_iter().for_each(|numbers| sum.update(bytemuck::cast_slice(numbers)));
-        let stamp =
-            json!({ "program": env!("CARGO_PKG_VERSION"), "seed": self.rerun.seed, "data": sum.sum() });
+        let stamp = json!({ "program": env!("CARGO_PKG_VERSION"), "seed": self.rerun.seed, "data": linalg::checksum(numbers) });
         let earlier = files::read_json(&self.file("-finished.json"))
             .ok()
             .filter(|earlier: &Finished| earlier.stamp == stamp);

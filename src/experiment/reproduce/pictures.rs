@@ -66,7 +66,7 @@ fn learn(
         let error = trainer.coder()?.score(batch.signals.view(), &batch.coded.codes)?.mse()
             / batch.signals.ncols() as f64;
         errors.push([started.elapsed().as_secs_f64(), error]);
-        trainer.update(batch.signals.view(), &batch.coded.codes)?;
+        trainer.update(batch.signals.view(), &batch.coded.codes, &watch.cancel)?;
         done(1)?;
     }
     Ok((trainer.model().clone(), errors))

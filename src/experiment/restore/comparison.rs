@@ -164,12 +164,12 @@ impl Comparison {
     }
 
     /// Whether it is still learning its own dictionary.
-    pub fn is_learning(&self) -> bool {
+    pub(crate) fn is_learning(&self) -> bool {
         self.learning.is_some()
     }
 
     /// Whether there is an answer for every pixel, however coarse.
-    pub fn is_whole(&self) -> bool {
+    pub(crate) fn is_whole(&self) -> bool {
         self.rebuild.passes_done > 0
     }
 

@@ -8,5 +8,6 @@ mod rebuild;
 mod recipe;
 
 pub use compared::Compared;
-pub use comparison::{Atoms, Comparison, ERROR_SCALE, Entrant, Outcome};
+use comparison::ERROR_SCALE;
+pub use comparison::{Atoms, Comparison, Entrant, Outcome};
 pub use problem::{Damage, Problem, Task};

@@ -24,7 +24,7 @@ choices! {
 pub struct Damage {
     /// Which kind applies.
     pub task: Task,
-    /// [`NOISE`], [`DROPPED`] and the seed.
+    /// `noise`, `dropped` and the seed.
     pub settings: Settings,
     /// What has been painted out.
     pub strokes: Vec<Stroke>,
@@ -105,19 +105,19 @@ impl Problem {
     }
 
     /// Whether the observed picture is already the answer: it has no noise, no holes, or no detail.
-    pub fn has_nothing_to_mend(&self) -> bool {
+    pub(crate) fn has_nothing_to_mend(&self) -> bool {
         let is_complete =
             self.mask.as_ref().is_some_and(|mask| !mask.missing().iter().any(|&missing| missing));
         self.sigma == Some(0.0) || is_complete || self.observed.span() == 0.0
     }
 
     /// Whether it has noise or holes.
-    pub fn is_damaged(&self) -> bool {
+    pub(crate) fn is_damaged(&self) -> bool {
         self.sigma.is_some() || self.mask.is_some()
     }
 
     /// What to call the picture that the coders are given.
-    pub fn name(&self) -> &'static str {
+    pub(crate) fn name(&self) -> &'static str {
         match (self.sigma, &self.mask) {
             (Some(_), _) => "Noisy",
             (_, Some(_)) => "With holes",
@@ -126,7 +126,7 @@ impl Problem {
     }
 
     /// From black to white.
-    pub fn peak(&self) -> f32 {
+    pub(crate) fn peak(&self) -> f32 {
         self.levels[1] - self.levels[0]
     }
 

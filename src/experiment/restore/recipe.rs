@@ -18,7 +18,7 @@ impl Problem {
     }
 
     /// A run on the observed picture: what suits the problem, overridden by what is `chosen`.
-    pub fn learning_plan(&self, chosen: &Settings) -> Result<Plan> {
+    pub(crate) fn learning_plan(&self, chosen: &Settings) -> Result<Plan> {
         let mut suited =
             Settings::default().with(&HOLD_OUT, 0.0)?.with(&PATCHES, 40_000)?.with(&START, Start::Dct)?;
         suited = suited.with(&METHOD, self.best_method())?.with(&PATCH, self.patch_side())?;
@@ -42,7 +42,7 @@ impl Problem {
     }
 
     /// How many steps such a run needs.
-    pub fn learning_steps(settings: &Settings) -> usize {
+    pub(crate) fn learning_steps(settings: &Settings) -> usize {
         if settings.get(&UPDATE).takes_small_batches() { 250 } else { 10 }
     }
 

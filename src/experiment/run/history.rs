@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 
 use super::Measurement;
-use crate::coding::{METHOD, Method};
-use crate::settings::{Spec, Typed, Value};
+use crate::learning::catalogue;
+use crate::settings::{Spec, Value};
 
 const MOST_POINTS: usize = 1200;
 const MOST_MARKS: usize = 200;
@@ -59,12 +59,7 @@ impl History {
     }
 
     pub(super) fn mark(&mut self, step: usize, spec: &'static Spec, from: Value, to: Value) {
-        let (from, to) = match [from, to] {
-            methods if *spec == METHOD.spec => {
-                methods.map(|value| Method::from_value(value).label().to_owned()).into()
-            }
-            _ => (format!("{} {from}", spec.short_name()), to.to_string()),
-        };
+        let (from, to) = (catalogue::named_label(spec, from), catalogue::label(spec, to));
         let goes_on = |last: &mut Mark| {
             last.last_moved.is_some_and(|(moved, then)| {
                 moved == spec && (last.step == step || then.elapsed() < ONE_DRAG)

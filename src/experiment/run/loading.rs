@@ -20,7 +20,7 @@ pub struct Loaded {
     /// Each source, and how many pictures or tables it holds.
     pub sources: Vec<(Source, usize)>,
     /// Of the first few, with their names.
-    pub glimpses: Vec<(String, Glimpse)>,
+    pub(crate) glimpses: Vec<(String, Glimpse)>,
     /// What was not read as it stands, a sentence each.
     pub warnings: Vec<String>,
 }

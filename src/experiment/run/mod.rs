@@ -13,9 +13,9 @@ mod steering;
 mod training;
 
 pub use curves::Curves;
-pub use history::History;
+pub use history::{History, Mark};
 pub use loading::Loaded;
-pub use measurement::{AtomDetail, Measurement, Probe};
+pub use measurement::{Measurement, Probe};
 pub use plan::{Origin, Plan};
 pub use record::{Past, Record};
 pub(super) use reel::Moment;

@@ -25,7 +25,7 @@ pub struct Record {
 
 impl Record {
     /// The same with its curves, but with no moments to go back to, which take the memory.
-    pub fn without_moments(&self) -> Self {
+    pub(crate) fn without_moments(&self) -> Self {
         Self { saved: self.saved.clone(), past: Past { reel: Reel::default(), ..self.past.clone() } }
     }
 }

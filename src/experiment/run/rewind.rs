@@ -8,7 +8,7 @@ use crate::{Cancel, Result};
 
 impl Training {
     /// The earliest step that it can go back to.
-    pub fn first_step(&self) -> usize {
+    pub(crate) fn first_step(&self) -> usize {
         self.last_kept(0)
     }
 
@@ -40,7 +40,7 @@ impl Training {
     }
 
     /// Takes from `later` the curves and the moments that had been recorded by this step.
-    pub fn recall(&mut self, later: &Self) {
+    pub(crate) fn recall(&mut self, later: &Self) {
         let steps = self.trainer.progress().steps;
         self.past = Past { seconds: self.past.seconds, ..later.past.clone() };
         self.past.history.points.retain(|(_, point)| point.step < steps);
@@ -49,7 +49,7 @@ impl Training {
     }
 
     /// The run that `plan` resumes, without reading anything, if that is on the same data as this.
-    pub fn sibling(&self, plan: &Plan) -> Option<Self> {
+    pub(crate) fn sibling(&self, plan: &Plan) -> Option<Self> {
         let Origin::Resumed(record) = &plan.origin else { return None };
         let Record { saved, past } = &**record;
         let is_same = Arc::ptr_eq(&saved.model.preparation, &self.trainer.model().preparation)

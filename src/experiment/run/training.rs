@@ -14,7 +14,7 @@ use crate::error::require;
 use crate::files::{self, Lineage, Saved, Source};
 use crate::learning::{ATOMS, START, Start, Trainer, catalogue};
 use crate::settings::{Settings, Value};
-use crate::{Cancel, Error, Result};
+use crate::{Cancel, Error, Result, linalg};
 
 /// A trainer, where its data came from, and its past.
 #[derive(Debug, Clone)]
@@ -97,14 +97,11 @@ impl Training {
 
     /// Checksums of its data, and of its atoms unless it drew those itself.
     pub(crate) fn fingerprint(&self) -> [u32; 2] {
-        let (atoms, mut sum) = (self.trainer.model().dictionary.atoms(), flate2::Crc::new());
-        if self.lineage.first_atoms.is_some()
+        let atoms = self.trainer.model().dictionary.atoms();
+        let are_given = self.lineage.first_atoms.is_some()
             || self.lineage.has_changed_data
-            || self.trainer.progress().steps > 0
-        {
-            sum.update(bytemuck::cast_slice(atoms.to_slice().expect("stored by rows")));
-        }
-        [self.lineage.digest.unwrap_or_default(), sum.sum()]
+            || self.trainer.progress().steps > 0;
+        [self.lineage.digest.unwrap_or_default(), linalg::checksum(atoms.to_slice().filter(|_| are_given))]
     }
 
     /// Changes the settings in mid-run, and marks the curves. On failure nothing changes.
@@ -150,15 +147,11 @@ impl Training {
     }
 
     /// The data's true atoms, in the prepared space, if they are known.
-    pub fn planted_atoms(&self) -> Option<Array2<f32>> {
+    pub(crate) fn planted_atoms(&self) -> Option<Array2<f32>> {
         let [(only, _)] = &self.loaded.sources[..] else { return None };
         let mut atoms = only.planted()?.atoms();
         self.trainer.model().preparation.apply(&mut atoms);
-        atoms
-            .rows_mut()
-            .into_iter()
-            .for_each(|mut atom| atom /= atom.dot(&atom).sqrt().max(f32::MIN_POSITIVE));
-        Some(atoms)
+        Some(linalg::unit_rows(atoms))
     }
 
     /// How near the run is to those.

@@ -88,7 +88,7 @@ impl SweepFolder {
 
     /// Takes in the runs that others have finished, and returns whether there were any. One whose
     /// file cannot be read counts as not run.
-    pub fn refresh(&mut self) -> bool {
+    pub(crate) fn refresh(&mut self) -> bool {
         let entries = std::fs::read_dir(self.path.join(RUNS)).into_iter().flatten().flatten();
         let runs = entries
             .filter_map(|entry| entry.file_name().to_str()?.strip_suffix(".json")?.parse::<usize>().ok());
@@ -109,7 +109,7 @@ impl SweepFolder {
     }
 
     /// Writes a finished run.
-    pub fn add(&mut self, mut cell: Cell) -> Result<()> {
+    pub(crate) fn add(&mut self, mut cell: Cell) -> Result<()> {
         cell.atoms.take().map_or(Ok(()), |atoms| {
             TableFormat::Npy.write(&self.file(cell.run, "npy"), "dictionary", &*atoms)
         })?;
@@ -120,7 +120,7 @@ impl SweepFolder {
 
     /// Writes results.csv. A shard may overwrite a fuller table than its own, so it looks again
     /// afterwards: whoever writes last has then seen every run.
-    pub fn write_table(&mut self) -> Result<()> {
+    pub(crate) fn write_table(&mut self) -> Result<()> {
         self.refresh();
         loop {
             files::write_csv(&self.path.join(TABLE), self.results.table())?;

@@ -1,28 +1,16 @@
 //! A sweep's curves, heat map and trade-offs.
 
 use super::{Cell, Group, Results, Varied};
-use crate::coding::{METHOD, Method};
 use crate::experiment::Export;
 use crate::files::figure::{Axis, Curve, HeatCell, HeatMap, Ink, Plot, Scale, Style};
-use crate::settings::{Typed, Value};
+use crate::learning::catalogue;
 
 const ERROR: &str = "held-out error";
 /// More curves than these could not be told apart.
 const MOST_CURVES: usize = 12;
 
-fn title(varied: &Varied) -> String {
-    format!("{} {}", varied.spec.symbol, varied.spec.name).trim().to_owned()
-}
-
 fn labels(varied: &Varied) -> Vec<String> {
-    let label = |&value: &Value| {
-        if *varied.spec == METHOD.spec {
-            Method::from_value(value).label().to_owned()
-        } else {
-            value.to_string()
-        }
-    };
-    varied.values.iter().map(label).collect()
+    varied.values.iter().map(|&value| catalogue::label(varied.spec, value)).collect()
 }
 
 /// Logarithmic if the values are above zero and far apart.
@@ -39,12 +27,12 @@ impl Results {
 
     /// The first setting across and the second up, with each cell's point of the grid. Over any
     /// further settings a cell has the best. With one at a time, each setting has a row.
-    pub fn heat_map(&self) -> HeatMap {
+    pub(crate) fn heat_map(&self) -> HeatMap {
         let varied = &self.grid.varied;
         let axis = |index: usize| {
             varied
                 .get(index)
-                .map_or((String::new(), vec![String::new()]), |varied| (title(varied), labels(varied)))
+                .map_or((String::new(), vec![String::new()]), |varied| (varied.spec.title(), labels(varied)))
         };
         let axes = if self.grid.is_one_at_a_time {
             let widest = varied.iter().map(|varied| varied.values.len()).max().unwrap_or(0);
@@ -69,7 +57,7 @@ impl Results {
     }
 
     /// The error against one setting, with its spread over the seeds.
-    pub fn curve(&self, axis: usize) -> Plot {
+    pub(crate) fn curve(&self, axis: usize) -> Plot {
         let (varied, groups) = (&self.grid.varied[axis], self.groups());
         let numbers: Option<Vec<f64>> = varied.values.iter().map(|value| value.as_f64()).collect();
         let x = |index: usize| numbers.as_ref().map_or(index as f64, |numbers| numbers[index]);
@@ -106,7 +94,7 @@ impl Results {
     }
 
     /// The error as training went on, for each value of one setting.
-    pub fn passes(&self, axis: usize) -> Plot {
+    pub(crate) fn passes(&self, axis: usize) -> Plot {
         let groups = self.groups();
         let own = groups
             .iter()
@@ -179,7 +167,7 @@ impl Results {
     }
 
     /// All its figures.
-    pub fn figures(&self) -> Vec<Export> {
+    pub(crate) fn figures(&self) -> Vec<Export> {
         let trade_offs =
             ["error-by-sparsity", "error-by-time"].map(str::to_owned).into_iter().zip(self.trade_offs());
         let plots = self.curves().into_iter().chain(trade_offs).map(|(name, plot)| Export::Plot(name, plot));

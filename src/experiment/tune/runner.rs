@@ -52,7 +52,7 @@ impl Runner {
     }
 
     /// The run of a sweep that all its cells have in common. A fault in that is the whole sweep's.
-    pub fn base(&mut self, sweep: &Sweep, cancel: &Cancel) -> Result<Training> {
+    pub(crate) fn base(&mut self, sweep: &Sweep, cancel: &Cancel) -> Result<Training> {
         let mut plan = sweep.plan.clone();
         if sweep.grid.recoded.is_none() && plan.saved().is_none() {
             // With a coder that cannot fail, and whatever atoms the cells have.

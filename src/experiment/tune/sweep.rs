@@ -32,7 +32,7 @@ pub struct Grid {
 
 impl Grid {
     /// The held-out signals that are re-coded, unless another number is chosen.
-    pub const USUAL_SIGNALS: usize = 2000;
+    pub(crate) const USUAL_SIGNALS: usize = 2000;
 
     /// The poster's tuning curves: the error against passes for several η, N and μ, each in turn.
     /// It gives no values, so these lie around its own.
@@ -65,7 +65,7 @@ impl Grid {
     }
 
     /// For each varied setting, which of its values a run has; `None` where it is left alone.
-    pub fn place(&self, run: usize) -> Vec<Option<usize>> {
+    pub(crate) fn place(&self, run: usize) -> Vec<Option<usize>> {
         let (mut point, mut first) = (run % self.points(), self.points());
         let mut place = |varied: &Varied| {
             let length = varied.values.len();
@@ -93,10 +93,7 @@ impl Grid {
 
     /// Those in words.
     pub fn label(&self, run: usize) -> String {
-        let words = |(spec, value): (&Spec, Value)| match *spec == METHOD.spec {
-            true => Method::from_value(value).label().to_owned(),
-            false => format!("{} {value}", spec.short_name()),
-        };
+        let words = |(spec, value)| catalogue::named_label(spec, value);
         self.changes(run).into_iter().map(words).collect::<Vec<_>>().join(" · ")
     }
 
@@ -141,7 +138,7 @@ impl Grid {
     }
 
     /// Unless a method is varied, or has every varied setting, takes the first that has.
-    pub fn choose_method(&mut self) {
+    pub(crate) fn choose_method(&mut self) {
         let coding: Vec<_> = self
             .varied
             .iter()

@@ -9,12 +9,14 @@ mod plot;
 mod sheet;
 mod tiles;
 
-pub use axis::{Axis, Scale, Ticks};
-pub use comparison::{Panel, write_comparison};
-#[cfg(feature = "gui")]
+pub use axis::Axis;
+pub(crate) use axis::{Scale, Ticks};
+pub(crate) use comparison::{Panel, write_comparison};
 pub(crate) use drawing::FONTS;
-pub use heat::{HeatCell, HeatMap, Painted};
-pub use ink::{Ink, heat_colour};
-pub use plot::{Curve, Plot, Style};
-pub use sheet::{write_film, write_sheet};
-pub use tiles::{Tiles, waveform};
+pub(crate) use heat::{HeatCell, HeatMap, Painted};
+pub use ink::Ink;
+pub(crate) use ink::heat_colour;
+pub(crate) use plot::Style;
+pub use plot::{Curve, Plot};
+pub(crate) use sheet::{write_film, write_sheet};
+pub(crate) use tiles::{Tiles, waveform};

@@ -53,13 +53,13 @@ impl Curve {
     }
 
     /// The same in another style.
-    pub fn styled(self, style: Style) -> Self {
+    pub(crate) fn styled(self, style: Style) -> Self {
         Self { style, ..self }
     }
 
     /// Its points; or if they far outnumber the `columns` that show them, the lowest and highest in
     /// each, so that no peak is lost.
-    pub fn outline(&self, columns: usize) -> Cow<'_, [[f64; 2]]> {
+    pub(crate) fn outline(&self, columns: usize) -> Cow<'_, [[f64; 2]]> {
         if self.points.len() <= 4 * columns.max(300) || self.style == Style::Dots {
             return Cow::Borrowed(&self.points);
         }
@@ -85,7 +85,7 @@ pub struct Plot {
 
 impl Plot {
     /// The formats that it is written in.
-    pub const EXTENSIONS: &[&str] = &["svg", "png", "csv"];
+    pub(crate) const EXTENSIONS: &[&str] = &["svg", "png", "csv"];
 
     /// One with no marks.
     pub fn new(title: impl Into<String>, axes: [Axis; 2], curves: impl IntoIterator<Item = Curve>) -> Self {
@@ -93,7 +93,7 @@ impl Plot {
     }
 
     /// Both axes fitted to the curves, with about so many ticks each.
-    pub fn ticks(&self, wanted: [f64; 2]) -> [Ticks; 2] {
+    pub(crate) fn ticks(&self, wanted: [f64; 2]) -> [Ticks; 2] {
         let points = self.curves.iter().flat_map(|curve| {
             let band = curve.band.iter().flat_map(|&[x, low, high]| [[x, low], [x, high]]);
             curve.points.iter().copied().chain(band)
@@ -102,7 +102,7 @@ impl Plot {
     }
 
     /// Adds one curve of another run's plot, dashed and under its `name`.
-    pub fn overlay(&mut self, curve: &Curve, name: &str, ink: Ink) {
+    pub(crate) fn overlay(&mut self, curve: &Curve, name: &str, ink: Ink) {
         if let (Some([first, last]), [[start, _], .., [end, _]]) =
             (&mut self.axes[0].counts, &curve.points[..])
         {
@@ -112,7 +112,7 @@ impl Plot {
     }
 
     /// Where a point goes, on the two scales.
-    pub fn place(&self, point: [f64; 2]) -> [f64; 2] {
+    pub(crate) fn place(&self, point: [f64; 2]) -> [f64; 2] {
         [0, 1].map(|axis| self.axes[axis].scale.place(point[axis]))
     }
 

@@ -47,7 +47,7 @@ pub fn read_labelled(
     watch: &Watch<'_>,
 ) -> Result<(Labelled, Vec<String>)> {
     let side = settings.get(&SIDE);
-    let Parts { parts, shape, warnings } = match source {
+    let Parts { parts, shape, mut warnings } = match source {
         Source::File(path, reading) if path.is_dir() => folder(path, reading, side, watch)?,
         Source::File(path, reading) => files([vec![path.clone()], Vec::new()], reading)?,
         Source::Sample(sample) if *sample == DIGITS => published::digits()?,
@@ -59,7 +59,17 @@ pub fn read_labelled(
     };
     let labelled = picture_shape(&parts[0].signals, shape, settings).and_then(|shape| numbered(parts, shape));
     let labelled = labelled.map_err(|error| source.blame(error))?;
+    warnings.extend(stray_class(&labelled));
     Ok((labelled.within(side), warnings))
+}
+
+/// A label that is spelled oddly once makes a class of its own.
+fn stray_class(Labelled { classes, training, test, .. }: &Labelled) -> Option<String> {
+    let mut sizes = vec![0; classes.len()];
+    training.labels.iter().chain(&test.labels).for_each(|&class| sizes[class] += 1);
+    let (stray, _) = classes.iter().zip(&sizes).find(|(_, size)| **size == 1)?;
+    (training.labels.len() >= 10 * classes.len())
+        .then(|| format!("the class `{stray}` has only one example: mend its label, if that is misspelt"))
 }
 
 fn words(path: &Path) -> Vec<String> {

@@ -58,7 +58,7 @@ impl Editable {
     }
 
     /// Fails unless the format that `path` names can hold this picture's depth, colour and transparency.
-    pub fn check_format(&self, path: &Path) -> Result<()> {
+    pub(crate) fn check_format(&self, path: &Path) -> Result<()> {
         if self.is_signal {
             return TableFormat::of(path).map(drop);
         }

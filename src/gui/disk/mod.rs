@@ -30,8 +30,8 @@ impl Background {
     fn run(&self, work: impl FnOnce() -> Option<Action> + Send + 'static) -> JoinHandle<()> {
         let Self { sender, context } = self.clone();
         std::thread::spawn(move || {
-            let done = std::panic::catch_unwind(std::panic::AssertUnwindSafe(work));
-            if let Some(action) = done.unwrap_or_else(|_| Some(Action::Report(Error::fault()))) {
+            let done = Error::catching(|| Ok(work()));
+            if let Some(action) = done.unwrap_or_else(|fault| Some(Action::Report(fault))) {
                 // This fails only once the window has gone.
                 sender.send(action).ok();
                 context.request_repaint();
@@ -48,6 +48,8 @@ pub struct Disk {
     /// For a system whose own dialogs do not work.
     pub always_types: bool,
     pub autosave: Autosave,
+    /// The last, which waits for any before it, so that a slow file cannot land on top of a later one.
+    reader: Option<JoinHandle<()>>,
     writers: Vec<JoinHandle<()>>,
 }
 
@@ -63,6 +65,7 @@ impl Disk {
             preview: None,
             always_types: false,
             autosave,
+            reader: None,
             writers: Vec::new(),
         }
     }
@@ -79,10 +82,11 @@ impl Disk {
                     (Purpose::Open, Tab::Classify) => Purpose::Labelled { is_folder: false },
                     (purpose, _) => purpose,
                 };
-                let settings = workbench.settings_for_other_data();
-                self.background.run(move || {
+                let (settings, earlier) = (workbench.settings_for_other_data(), self.reader.take());
+                self.reader = Some(self.background.run(move || {
+                    earlier.map(JoinHandle::join);
                     Some(reading::read(purpose, &paths, &settings).unwrap_or_else(Action::Report))
-                });
+                }));
             }
             Errand::Preview(purpose, sources) => self.preview = Some(Preview::new(purpose, sources)),
             Errand::Pick(purpose) if self.always_types => {

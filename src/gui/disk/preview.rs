@@ -68,7 +68,7 @@ impl Preview {
             );
             (self.asked, self.survey) = (Some((self.reading.clone(), answer)), None);
             background.run(move || {
-                sender.send(Survey::of(&source, false)).ok();
+                sender.send(Error::catching(|| Survey::of(&source, false))).ok();
                 context.request_repaint();
                 None
             });

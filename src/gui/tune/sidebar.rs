@@ -69,10 +69,7 @@ fn number(ui: &mut Ui, name: &str, value: &mut usize, most: usize) {
 }
 
 fn axis(ui: &mut Ui, form: &mut Form, index: usize) {
-    let name = |key: &str| {
-        catalogue::find(key)
-            .map_or(key.to_owned(), |spec| format!("{} {}", spec.symbol, spec.name).trim().to_owned())
-    };
+    let name = |key: &str| catalogue::find(key).map_or(key.to_owned(), |spec| spec.title());
     let current =
         form.axes.get(index).map_or("nothing".to_owned(), |(key, _)| widgets::shortened(&name(key), 22));
     let row = ui.horizontal(|ui| {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::action::Action;
-use super::classify::{self, Bench};
+use super::classify::Bench;
 use super::compare::Setup;
 use super::inspect::Study;
 use super::lessons::Course;
@@ -196,19 +196,8 @@ impl Workbench {
             self.apply(Action::Report(error));
         }
         self.classifying.newest().into_iter().for_each(|answer| self.bench.take(answer));
-        let faults = self.classifying.news();
-        if !faults.is_empty() {
-            self.apply(Action::Classify(classify::Edit::Stop));
-        }
-        for news in self
-            .training
-            .news()
-            .into_iter()
-            .chain(self.preview.news())
-            .chain(self.inspector.news())
-            .chain(self.tuning.news())
-            .chain(faults)
-        {
+        let workers = [self.training.news(), self.preview.news(), self.inspector.news()];
+        for news in workers.into_iter().chain([self.tuning.news(), self.classifying.news()]).flatten() {
             match news {
                 News::Failed(error) => self.apply(Action::Report(error)),
                 News::Refused(run, error) => {

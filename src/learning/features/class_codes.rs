@@ -3,14 +3,14 @@
 
 use std::sync::Arc;
 
-use ndarray::{Array2, ArrayView2, ArrayViewMut2};
+use ndarray::{ArrayView2, ArrayViewMut2};
 use rayon::prelude::*;
 
 use super::{Extract, Sheet, train};
 use crate::coding::{ITERATIONS, METHOD, Method, REFIT};
 use crate::data::{Dataset, HOLD_OUT, Labelled, PatchShape, gather};
 use crate::learning::{ATOMS, Limit, Model};
-use crate::linalg::{self, vectorized};
+use crate::linalg::unit_rows;
 use crate::settings::Settings;
 use crate::{Error, Result, Watch};
 
@@ -33,15 +33,6 @@ pub fn usual(data: &Labelled, settings: Settings, chosen: &Settings) -> Result<S
     }
 }
 
-pub fn of_unit_length(mut signals: Array2<f32>) -> Array2<f32> {
-    vectorized!(|simd| {
-        for row in 0..signals.nrows() {
-            linalg::normalize(simd, linalg::row_mut(&mut signals, row));
-        }
-    });
-    signals
-}
-
 impl ClassCodes {
     pub fn learn(data: &Labelled, settings: &Settings, limit: Limit, watch: &Watch<'_>) -> Result<Self> {
         let (classes, settings) = (data.training.by_class(), settings.clone().with(&HOLD_OUT, 0.0)?);
@@ -49,7 +40,7 @@ impl ClassCodes {
             classes.iter().zip(&data.classes).filter(|(rows, _)| !rows.is_empty()).collect();
         let done = watch.stage("Learning a dictionary for each class", classes.len());
         let learn = |&(rows, name): &(&Vec<usize>, &String)| {
-            let examples = of_unit_length(gather(&data.training.signals, rows));
+            let examples = unit_rows(gather(&data.training.signals, rows));
             let own = Dataset::from_table(&examples, &settings)
                 .map_err(|error| Error::Input(format!("class `{name}`: {error}")))?;
             let model = train(own, &settings, limit, watch, |_| Ok(()))?;
@@ -77,7 +68,7 @@ impl Extract for ClassCodes {
         mut out: ArrayViewMut2<'_, f32>,
         watch: &Watch<'_>,
     ) -> Result<[usize; 2]> {
-        let (signals, mut first, mut nonzeros) = (of_unit_length(signals.to_owned()), 0, 0);
+        let (signals, mut first, mut nonzeros) = (unit_rows(signals.to_owned()), 0, 0);
         for model in &self.models {
             let codes = model.encode_until(signals.view(), &watch.cancel)?;
             for (code, mut out) in codes.rows().zip(out.rows_mut()) {

@@ -84,7 +84,7 @@ pub struct Extracted {
 impl Extracted {
     /// Learns `features` and applies them. `settings` come from [`Features::settings_for`], and
     /// each dictionary trains to the `limit`.
-    pub fn of(
+    pub(crate) fn of(
         data: &Labelled,
         features: Features,
         settings: &Settings,

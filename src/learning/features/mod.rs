@@ -73,12 +73,12 @@ impl Features {
     }
 
     /// Whether they are codes, and so depend on the coder.
-    pub const fn are_codes(self) -> bool {
+    pub(crate) const fn are_codes(self) -> bool {
         matches!(self, Self::ClassCodes | Self::Codes)
     }
 
     /// `chosen`, over the defaults that suit these features and this data.
-    pub fn settings_for(self, data: &Labelled, chosen: &Settings) -> Result<Settings> {
+    pub(crate) fn settings_for(self, data: &Labelled, chosen: &Settings) -> Result<Settings> {
         let usual = Settings::default().with(&FEATURES, self)?;
         let usual = match self {
             Self::Pixels => usual,
@@ -107,7 +107,7 @@ impl Features {
     }
 
     /// The settings that act on them.
-    pub fn settings_in_use(self, settings: &Settings) -> Vec<&'static Spec> {
+    pub(crate) fn settings_in_use(self, settings: &Settings) -> Vec<&'static Spec> {
         let mut specs = vec![&FEATURES.spec, &MIRROR.spec];
         if matches!(self, Self::ClassCodes | Self::Codes | Self::Encoder | Self::Threshold) {
             specs.extend(catalogue::in_training(settings, false));

@@ -3,6 +3,7 @@
 mod classify;
 mod compare;
 mod disk;
+mod stress;
 mod teaching;
 mod train;
 mod tune;

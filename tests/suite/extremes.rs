@@ -1,0 +1,98 @@
+//! Every setting at both ends of its range: a sound result, or a refusal that says why.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use atomscope::coding::{METHOD, Method};
+use atomscope::experiment::{Atoms, Comparison, Entrant, Plan, Problem, Recipe, Training};
+use atomscope::files::Source;
+use atomscope::learning::{ATOMS, Limit, catalogue};
+use atomscope::settings::{Range, Settings, Spec, Value};
+use atomscope::{Cancel, Error, Result, Watch};
+
+use crate::classifying::stripes;
+use crate::support::*;
+
+fn ends(spec: &Spec) -> Vec<Value> {
+    match spec.range {
+        // The most atoms take several gigabytes.
+        _ if *spec == ATOMS.spec => [1, 600].map(Value::Count).to_vec(),
+        Range::Switch => [false, true].map(Value::Switch).to_vec(),
+        Range::Count { allowed, .. } => allowed.map(Value::Count).to_vec(),
+        Range::Number { allowed, .. } => allowed.map(Value::Number).to_vec(),
+        Range::Amplitude { .. } => [0.0, f32::MAX].map(Value::Number).to_vec(),
+        Range::Choice(names) => names.iter().map(|name| Value::Choice(name)).collect(),
+    }
+}
+
+/// Runs `job` with each end of each setting that is `in_use` under `usual`. Most must get through.
+fn try_ends(usual: &Settings, in_use: Vec<&Spec>, job: impl Fn(&Settings) -> Result<bool>) {
+    let mut passed = Vec::new();
+    for (spec, value) in
+        in_use.into_iter().flat_map(|spec| ends(spec).into_iter().map(move |end| (spec, end)))
+    {
+        let mut settings = usual.clone();
+        settings.set(spec, value).unwrap();
+        match job(&settings).inspect(|_| passed.push(true)) {
+            Ok(is_sound) => assert!(is_sound, "{settings:?}"),
+            Err(Error::Cancelled) => {}
+            Err(error) => {
+                assert!(error.to_string().contains([':', '.']), "no mend for {settings:?}: {error}");
+                passed.push(false);
+            }
+        }
+    }
+    assert!(4 * passed.iter().filter(|&&passed| passed).count() >= 3 * passed.len(), "{usual:?}");
+}
+
+#[test]
+fn training_and_rebuilding() {
+    let (picture, cancel) = (Arc::new(scene(9, 12, 1)), Cancel::default());
+    let updates = ["online", "block", "gradient", "dual", "ksvd"].into_iter().cycle();
+    for (method, update) in Method::ALL.iter().zip(updates) {
+        let usual = settings(&format!("patch=3 atoms=10 method={} update={update}", method.name()));
+        let plan = Plan {
+            sources: vec![Source::Picture(Arc::clone(&picture))],
+            settings: usual.clone(),
+            ..Plan::default()
+        };
+        let mut in_use = [plan.settings_in_use(), vec![catalogue::find("stride").unwrap()]].concat();
+        in_use.retain(|spec| **spec != METHOD.spec && spec.key != "update");
+        try_ends(&usual, in_use, |settings| {
+            let mut training = Training::new(&Plan { settings: settings.clone(), ..plan.clone() }, &cancel)?;
+            (0..2).try_for_each(|_| training.step(&cancel))?;
+            let (score, model) = (training.measure(&cancel)?.measurement.score, training.trainer.model());
+            let entrant = Entrant { atoms: Atoms::Given(model.clone()), settings: settings.clone() };
+            let mut job =
+                Comparison::new(Problem::rebuilding(Arc::clone(&picture)).into(), entrant, &cancel)?;
+            while job.share_done() < 1.0 {
+                job.step(&cancel)?;
+            }
+            Ok(score.objective().is_finite() && job.outcome()?.quality.unwrap().pixel_mse < 0.1)
+        });
+    }
+}
+
+#[test]
+fn classifying() {
+    for chosen in ["classifier=svm", "classifier=knn", "classifier=forest", "classifier=dnn epochs=2"] {
+        let (usual, data) = (settings(&format!("atoms=6 patches=200 stride=3 {chosen}")), stripes(4));
+        let mut in_use = Recipe::new(&data, &usual).unwrap().settings_in_use();
+        in_use.retain(|spec| {
+            chosen.ends_with("svm") || ["neighbours", "trees", "epochs", "per-class"].contains(&spec.key)
+        });
+        try_ends(&usual, in_use, |settings| {
+            // The most trees and epochs are stopped once they are well under way.
+            let (cancel, reports) = (Cancel::default(), AtomicUsize::new(0));
+            let watch = Watch::new(cancel.clone(), |_, _| {
+                if reports.fetch_add(1, Ordering::Relaxed) > 700 {
+                    cancel.raise();
+                }
+            });
+            let data = data.clone().split(settings)?;
+            let trial =
+                Recipe { limit: Limit::Steps(2), ..Recipe::new(&data, settings)? }.run(&data, &watch)?;
+            Ok(trial.answers.len() == data.test.labels.len() && trial.answers.iter().all(|&class| class < 3))
+        });
+    }
+}
