@@ -133,7 +133,7 @@ impl<S: Simd> Vector<S> {
     /// Zero in the lanes where `mask` is set.
     #[inline(always)]
     pub fn unless(self, mask: Self) -> Self {
-        self & Self(self.0, self.0.not_f32s(mask.1))
+        self ^ (self & mask)
     }
 
     /// e to the power of each lane, to about one part in a million, for powers within ±87.

@@ -1,5 +1,6 @@
 //! The training worker: starts, steers and steps runs as the window wishes.
 
+use std::ops::Range;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
@@ -18,13 +19,20 @@ pub struct TrainingWish {
     pub run: u64,
     pub plan: Plan,
     pub playing: bool,
-    /// Each increase asks for one more step.
-    pub single_steps: u64,
+    /// Counts the presses of Step. Those before its start were meant for another run.
+    pub single_steps: Range<u64>,
     /// A step to be at: a later one is trained to, and an earlier one is shown without harm to the run.
     pub goal: Option<usize>,
     /// Whether steps are taken in halves, and slowly.
     pub is_slow: bool,
     pub wants_baselines: bool,
+}
+
+impl TrainingWish {
+    /// Turns to another run, which owes nothing that was asked of this one.
+    pub fn switch_to(&mut self, run: u64, plan: Plan) {
+        (self.run, self.plan, self.goal, self.single_steps.start) = (run, plan, None, self.single_steps.end);
+    }
 }
 
 pub struct TrainingJob {
@@ -75,6 +83,7 @@ impl Job for TrainingJob {
     fn advance(&mut self, wish: &TrainingWish, link: &Link<Snapshot>) -> Result<bool> {
         self.switch_run(wish, link)?;
         let Some(run) = self.current.as_mut().filter(|run| run.number == wish.run) else { return Ok(false) };
+        self.single_steps = self.single_steps.max(wish.single_steps.start);
         run.steer(&wish.plan.settings);
         run.want_baselines(wish.wants_baselines);
         if run.rewind(wish.goal, link)? {
@@ -84,8 +93,8 @@ impl Job for TrainingJob {
         if run.is_due((wish.playing && !wish.is_slow) || is_hurrying) {
             run.measure(link)?;
         }
-        if run.has_stopped() || !(wish.playing || is_hurrying || self.single_steps < wish.single_steps) {
-            self.single_steps = wish.single_steps;
+        if run.has_stopped() || !(wish.playing || is_hurrying || self.single_steps < wish.single_steps.end) {
+            self.single_steps = wish.single_steps.end;
             return Ok(false);
         }
         let pause = if wish.is_slow {
@@ -98,7 +107,8 @@ impl Job for TrainingJob {
             return Ok(true);
         }
         run.step(wish.is_slow && !is_hurrying, &link.cancel.after(GRACE / 3))?;
-        (self.single_steps, self.last_step) = (wish.single_steps.min(self.single_steps + 1), Instant::now());
+        (self.single_steps, self.last_step) =
+            (wish.single_steps.end.min(self.single_steps + 1), Instant::now());
         Ok(true)
     }
 }

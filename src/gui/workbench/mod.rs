@@ -204,8 +204,7 @@ impl Workbench {
                     match &self.snapshot {
                         _ if run != self.wish.run => continue,
                         Some(snapshot) => {
-                            (self.wish.run, self.wish.plan) =
-                                (snapshot.run, Plan::going_on(Arc::clone(&snapshot.latest)))
+                            self.wish.switch_to(snapshot.run, Plan::going_on(Arc::clone(&snapshot.latest)))
                         }
                         // There is nothing to go back to.
                         None => self.start(Plan::default()),

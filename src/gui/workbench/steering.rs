@@ -124,7 +124,7 @@ impl Workbench {
             Command::PlayOrPause | Command::Step => {
                 self.go_on_from_here();
                 self.wish.playing = command == Command::PlayOrPause && !self.wish.playing;
-                self.wish.single_steps += u64::from(command == Command::Step);
+                self.wish.single_steps.end += u64::from(command == Command::Step);
             }
             Command::Back => {
                 let at = self.wish.goal.or(self.snapshot.as_ref().map(Snapshot::steps));
@@ -152,8 +152,8 @@ impl Workbench {
             }
             Command::PreviousRun => {
                 if let Some((number, record)) = self.previous_run.clone() {
-                    (self.wish.run, self.wish.plan, self.wish.goal, self.is_wish_new) =
-                        (number, Plan::going_on(record), None, true);
+                    self.wish.switch_to(number, Plan::going_on(record));
+                    self.is_wish_new = true;
                 }
             }
             Command::SwitchMethod => {
@@ -224,7 +224,7 @@ impl Workbench {
         }
         self.notice = None;
         self.runs_started += 1;
-        (self.wish.run, self.wish.plan, self.wish.goal, self.is_wish_new) =
-            (self.runs_started, plan, None, true);
+        self.wish.switch_to(self.runs_started, plan);
+        self.is_wish_new = true;
     }
 }

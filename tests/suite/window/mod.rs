@@ -70,11 +70,7 @@ impl Window {
             if holds(&self.texts()) {
                 return;
             }
-            assert!(
-                started.elapsed() < Duration::from_secs(120),
-                "never saw {what} among {:#?}",
-                self.texts()
-            );
+            assert!(started.elapsed() < Duration::from_secs(120), "never saw {what} among {:?}", self.texts());
             std::thread::sleep(Duration::from_millis(5));
         }
     }

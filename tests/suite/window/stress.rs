@@ -18,7 +18,7 @@ const FILES: [&str; 11] = [
     "wave.npy",
     "pets.csv",
     "model.npz",
-    "calm.atomscope",
+    "busy.atomscope",
     "junk.tif",
     "lesson.toml",
     "grid",
@@ -62,6 +62,11 @@ impl Monkey<'_> {
         }
     }
 
+    fn enter(&mut self, text: &str) {
+        self.window.0.event(Event::Text(text.to_owned()));
+        self.window.0.key_press(Key::Enter);
+    }
+
     fn act(&mut self) {
         const CONTROLS: &[Role] = &[Role::Button, Role::CheckBox, Role::Slider, Role::Image, Role::TextInput];
         let (texts, file) = (self.window.texts(), self.desk.path(self.pick(&FILES)));
@@ -74,7 +79,7 @@ impl Monkey<'_> {
         ) {
             // It must neither write where it likes, nor bring back the system's own dialogs.
             (_, _, Some(_)) => self.window.0.key_press(Key::Escape),
-            (..60, Some(field), _) => self.window.enter(field, file.to_str().unwrap()),
+            (..60, Some(_), _) => self.enter(file.to_str().unwrap()),
             (..44, ..) => {
                 let (place, is_right) = (self.place(CONTROLS), self.generator.random_bool(0.05));
                 self.drag(
@@ -96,8 +101,7 @@ impl Monkey<'_> {
             (..68, ..) => {
                 let (place, text) = (self.place(&[Role::TextInput]), self.pick(&TYPED));
                 self.drag(place, place, PointerButton::Primary);
-                self.window.0.event(Event::Text(text.to_owned()));
-                self.window.0.key_press(Key::Enter);
+                self.enter(text);
             }
             (..89, ..) => {
                 let key = Key::from_name(self.pick(&KEYS)).unwrap();
@@ -156,6 +160,7 @@ fn cluttered_desk() -> Desk {
     for (name, text) in [("pets.csv", pets.as_str()), ("lesson.toml", lesson), ("junk.tif", "II*\0junk")] {
         std::fs::write(desk.path(name), text).unwrap();
     }
+    std::fs::copy(fixture("scene-v1.atomscope"), desk.path("busy.atomscope")).unwrap();
     desk.json("train scene.png --patch 4 --atoms 12 --steps 3 --out model.npz");
     desk.json("sweep --dict model.npz --vary k=1,2 --out grid");
     let plan = Plan {
@@ -175,17 +180,18 @@ fn after_thousands_of_random_actions_it_answers_as_a_fresh_window_does() {
     let desk = cluttered_desk();
     let expected = figures(&mut Window::open(small_plan("")), &desk, None);
     for seed in seeds(4) {
-        let mut window = Window::on(small_plan("").into(), Some(&desk.path("autosaves")));
+        let mut window = Window::on(small_plan("").into(), Some(&desk.path(&format!("autosaves-{seed}"))));
         window.type_paths();
         let mut monkey = Monkey { window, desk: &desk, generator: generator(seed) };
         (0..500).for_each(|_| monkey.act());
 
         let window = &mut monkey.window;
-        window.0.set_size(SIZES[0].into());
         // Files are read in order, so nothing that the monkey opened can come after this one's refusal.
         window.drop_file(desk.path("last.npz"));
         window.wait_for("last.npz");
         (0..4).for_each(|_| window.press(Modifiers::NONE, Key::Escape));
+        window.press(Modifiers::COMMAND, Key::Num0);
+        window.0.set_size(SIZES[0].into());
         window.0.event(Event::PointerMoved(pos2(-1.0, -1.0)));
         figures(window, &desk, Some(&expected));
 
@@ -216,7 +222,7 @@ fn a_run_outlives_the_file_that_it_learns_from() {
     let desk = Desk::new();
     let mut window = Window::paused(small_plan(""));
     window.drop_file(desk.path("scene.png"));
-    window.wait_for("1 picture · 1,");
+    window.wait_for("1 picture · 1,295");
     std::fs::remove_file(desk.path("scene.png")).unwrap();
     window.click("Pause");
     window.click("New seed");

@@ -35,6 +35,24 @@ fn stepping_gives_the_librarys_numbers_and_a_restart_repeats_them() {
 }
 
 #[test]
+fn steps_that_one_run_has_not_taken_are_not_owed_by_the_next() {
+    let mut window = Window::paused(small_plan(""));
+    let press = |key| egui::Event::Key {
+        key,
+        physical_key: None,
+        pressed: true,
+        repeat: false,
+        modifiers: Modifiers::NONE,
+    };
+    // In one frame, so that the worker hears of both at once.
+    window.0.input_mut().events.extend([Key::S, Key::N].map(press));
+    window.wait_for("seed 1");
+    window.click("Tune");
+    window.wait_for("64 runs of FSA · about");
+    window.wait_for("The run waits at step 0,");
+}
+
+#[test]
 fn settings_act_live_and_leave_marks() {
     let mut window = Window::paused(small_plan("lambda=1"));
     window.click("Step");
