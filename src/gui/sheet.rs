@@ -1,12 +1,15 @@
 //! Drawing atoms and signals: as tiles if they are pictures, and otherwise as curves.
 
-use egui::{Color32, ColorImage, Context, Painter, Rect, Shape, TextureHandle, Ui, pos2, vec2};
+use egui::{Color32, ColorImage, Context, Mesh, Painter, Rect, Shape, TextureHandle, Ui, pos2, vec2};
 use ndarray::{ArrayView1, ArrayView2};
 
 use super::theme::Palette;
 use super::widgets;
 use crate::data::PatchShape;
 use crate::files::figure::{Tiles, waveform};
+
+/// Curves smaller than this come in thousands, and smoothing them would take longer than a frame.
+const SMALLEST_SMOOTH: f32 = 18.0;
 
 pub struct Sheet {
     /// The texture, and the tiles across it.
@@ -73,9 +76,29 @@ impl Sheet {
             painter.image(texture.id(), rect, part, Color32::WHITE);
             return;
         }
+        if rect.width() < SMALLEST_SMOOTH {
+            painter.add(self.small_curve(palette, rect, signal));
+            return;
+        }
         painter.rect_filled(rect, 2.0, palette.page);
         let points = waveform(signal, 2 * rect.width() as usize, self.peak)
             .map(|point| rect.shrink(2.0).lerp_inside(egui::Vec2::from(point)));
         painter.add(Shape::line(points.collect(), (1.2, palette.accent)));
+    }
+
+    /// A ribbon with no smoothing.
+    fn small_curve(&self, palette: &Palette, rect: Rect, signal: ArrayView1<'_, f32>) -> Mesh {
+        let (mut mesh, most) = (Mesh::default(), rect.width() as usize);
+        mesh.reserve_vertices(4 * most + 4);
+        mesh.reserve_triangles(4 * most + 2);
+        mesh.add_colored_rect(rect, palette.page);
+        for point in waveform(signal, most, self.peak) {
+            let middle = rect.shrink(1.0).lerp_inside(egui::Vec2::from(point));
+            [-0.7, 0.7]
+                .into_iter()
+                .for_each(|side| mesh.colored_vertex(middle + vec2(0.0, side), palette.accent));
+        }
+        (6..mesh.vertices.len() as u32).for_each(|last| mesh.add_triangle(last - 2, last - 1, last));
+        mesh
     }
 }

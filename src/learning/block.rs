@@ -4,16 +4,16 @@ use ndarray::Array2;
 
 use super::Statistics;
 use super::update::Batch;
-use crate::{Cancel, Result};
+use crate::Result;
 
 const MOST_SWEEPS: usize = 50;
 /// The squared move of an atom at which it has settled.
 const SETTLED: f32 = 1e-8;
 
-pub(super) fn update(atoms: &mut Array2<f32>, batch: &Batch<'_>, cancel: &Cancel) -> Result<()> {
+pub(super) fn update(atoms: &mut Array2<f32>, batch: &Batch<'_>) -> Result<()> {
     let statistics = Statistics::of(batch);
     for _ in 0..MOST_SWEEPS {
-        cancel.check()?;
+        batch.cancel.check()?;
         if statistics.sweep(atoms) < SETTLED {
             break;
         }

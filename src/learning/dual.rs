@@ -67,7 +67,7 @@ impl Problem<'_> {
     }
 }
 
-pub(super) fn update(atoms: &mut Array2<f32>, batch: &Batch<'_>, cancel: &Cancel) -> Result<()> {
+pub(super) fn update(atoms: &mut Array2<f32>, batch: &Batch<'_>) -> Result<()> {
     let statistics = Statistics::of(batch);
     let old = atoms.mapv(f64::from);
     let mut code_products = statistics.code_products.mapv(f64::from);
@@ -77,10 +77,10 @@ pub(super) fn update(atoms: &mut Array2<f32>, batch: &Batch<'_>, cancel: &Cancel
     // The multipliers that would be right if the old atoms were.
     let guess =
         ((&signal_products - code_products.dot(&old)) * &old).sum_axis(Axis(1)).mapv(|guess| guess.max(0.0));
-    let problem = Problem { cancel, code_products, signal_products };
+    let problem = Problem { cancel: batch.cancel, code_products, signal_products };
     let points = std::iter::successors(problem.at(guess), |point| problem.improve(point));
     if let Some(point) = points.take(MOST_STEPS).last() {
         *atoms = point.atoms.mapv(|sample| sample as f32);
     }
-    cancel.check()
+    batch.cancel.check()
 }

@@ -1,6 +1,8 @@
 //! Training FASE's encoder: a step down the gradient of ½α‖z − f(x)‖² + ½α₂‖W‖².
 
-use ndarray::{Array1, Array2};
+use std::ops::Range as Span;
+
+use ndarray::{Array1, Array2, s};
 use rand::RngExt;
 use rand_distr::StandardNormal;
 
@@ -45,6 +47,9 @@ pub static ENCODER_DECAY: Setting<f32> = Setting::new(Spec {
 /// Codes are no larger than signals, so an unbounded f with weights beyond this has run away.
 const RUNAWAY_WEIGHT: f32 = 10.0;
 
+/// The signals whose guesses are held at once.
+const PART: usize = 4096;
+
 /// An encoder with small random weights, which guesses nearly nothing.
 pub(super) fn untrained(shape: (usize, usize), settings: &Settings, sample_rms: f32) -> Encoder {
     let (activation, mut generator) = (settings.get(&ACTIVATION), Purpose::Encoder.generator(settings, 0));
@@ -87,15 +92,22 @@ pub(super) fn auto_step(settings: &Settings, batch_size: usize, length: usize, s
     base * (batch_size as f64 / 32.0).min(1.0) / (length.max(16) as f64 * rms * rms * pull)
 }
 
-/// The mean gradients for W and for b, without the decay, in units of the data's root mean square.
-fn gradients(encoder: &Encoder, batch: &Batch<'_>, alpha: f32) -> (Array2<f32>, Array1<f32>) {
-    let weight = alpha / batch.len() as f32 / batch.sample_rms;
-    let mut errors = encoder.guess(batch.signals);
+/// What some `rows` of the batch add to the mean gradients for W and for b, without the decay, in units of
+/// the data's root mean square.
+fn gradients(
+    encoder: &Encoder,
+    batch: &Batch<'_>,
+    rows: Span<usize>,
+    alpha: f32,
+) -> (Array2<f32>, Array1<f32>) {
+    let (weight, first) = (alpha / batch.len() as f32 / batch.sample_rms, rows.start);
+    let signals = batch.signals.slice(s![rows, ..]);
+    let mut errors = encoder.guess(signals);
     let blocks = linalg::map_row_blocks(errors.view_mut(), 64, |rows, mut errors| {
         let (mut bias, mut code) = (Array1::<f32>::zeros(errors.ncols()), vec![0.0; errors.ncols()]);
         for (signal, mut errors) in rows.zip(errors.rows_mut()) {
             code.fill(0.0);
-            batch.codes.row(signal).entries().for_each(|(atom, value)| code[atom] = value);
+            batch.codes.row(first + signal).entries().for_each(|(atom, value)| code[atom] = value);
             let errors = errors.as_slice_mut().expect("stored by rows");
             for ((error, value), bias) in
                 errors.iter_mut().zip(&code).zip(bias.as_slice_mut().expect("a vector"))
@@ -108,7 +120,7 @@ fn gradients(encoder: &Encoder, batch: &Batch<'_>, alpha: f32) -> (Array2<f32>, 
         bias
     });
     let mut weights = Array2::zeros(encoder.weights.dim());
-    linalg::parallel_product(weights.view_mut(), errors.t(), batch.signals);
+    linalg::parallel_product(weights.view_mut(), errors.t(), signals);
     (weights, blocks.iter().fold(Array1::zeros(errors.ncols()), |sum, block| sum + block))
 }
 
@@ -132,7 +144,14 @@ pub(super) fn stepped(encoder: &Encoder, batch: &Batch<'_>, settings: &Settings)
         typed.map_or(auto_step(settings, batch.len(), batch.signals.ncols(), batch.sample_rms), f64::from);
     // Under auto, the bias is one more weight, on an input as large as the samples.
     let bias_step = if typed.is_some() { step } else { step * rms * rms };
-    let (mut weights, bias) = gradients(encoder, batch, settings.get(&ALPHA));
+    let part =
+        |first: usize| gradients(encoder, batch, first..batch.len().min(first + PART), settings.get(&ALPHA));
+    let (mut weights, mut bias) = part(0);
+    for first in (PART..batch.len()).step_by(PART) {
+        batch.cancel.check()?;
+        let more = part(first);
+        (weights, bias) = (weights + more.0, bias + more.1);
+    }
     let (kept, step) = (1.0 - (step * f64::from(settings.get(&ENCODER_DECAY))) as f32, (step * rms) as f32);
     weights.zip_mut_with(&encoder.weights, |gradient, old| *gradient = kept * old - step * *gradient);
     let mut bias = &encoder.bias - bias * (bias_step * rms) as f32;

@@ -4,13 +4,15 @@
 use ndarray::Array2;
 
 use super::update::Batch;
+use crate::Result;
 use crate::linalg::{self, row, row_mut, vectorized};
 
-pub(super) fn update(atoms: &mut Array2<f32>, batch: &Batch<'_>) {
+pub(super) fn update(atoms: &mut Array2<f32>, batch: &Batch<'_>) -> Result<()> {
     let (mut residuals, unit) = (batch.residuals(), batch.sample_rms.recip());
     let mut new = vec![0.0; atoms.ncols()];
     vectorized!(|simd| {
         for (atom, uses) in batch.uses.rows().enumerate() {
+            batch.cancel.check()?;
             let old = row_mut(atoms, atom);
             new.fill(0.0);
             let mut weight = 0.0;
@@ -30,5 +32,6 @@ pub(super) fn update(atoms: &mut Array2<f32>, batch: &Batch<'_>) {
             }
             old.copy_from_slice(&new);
         }
-    });
+        Ok(())
+    })
 }

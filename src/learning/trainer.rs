@@ -180,8 +180,9 @@ impl Trainer {
         cancel: &Cancel,
     ) -> Result<()> {
         let model = self.model.clone();
-        let (batch, settings) =
-            (Batch::new(&model.dictionary, signals.view(), codes, self.sample_rms), &model.settings);
+        let (dictionary, settings, sample_rms) = (&*model.dictionary, &model.settings, self.sample_rms);
+        let batch =
+            Batch { dictionary, signals: signals.view(), codes, uses: codes.by_atom(), sample_rms, cancel };
         let mut encoder =
             model.encoder.as_ref().map(|old| encoder::stepped(old, &batch, settings)).transpose()?;
 
@@ -192,10 +193,10 @@ impl Trainer {
             Update::Online => {
                 online::update(&mut atoms, &batch, settings.get(&FORGETTING), &mut self.progress)
             }
-            Update::Block => block::update(&mut atoms, &batch, cancel)?,
+            Update::Block => block::update(&mut atoms, &batch)?,
             Update::Gradient => gradient::update(&mut atoms, &batch, settings),
-            Update::Dual => dual::update(&mut atoms, &batch, cancel)?,
-            Update::Ksvd => ksvd::update(&mut atoms, &batch),
+            Update::Dual => dual::update(&mut atoms, &batch)?,
+            Update::Ksvd => ksvd::update(&mut atoms, &batch)?,
         }
         if !atoms.sum().is_finite() {
             let message = "the dictionary diverged: η₁ (eta1) is too large. Auto is safe".into();

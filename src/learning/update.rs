@@ -3,6 +3,7 @@
 use ndarray::ArrayView2;
 
 use super::{DICTIONARY_DECAY, DICTIONARY_STEP, FORGETTING};
+use crate::Cancel;
 use crate::model::{Codes, Dictionary};
 use crate::settings::{Range, Setting, Settings, Spec, Value, choices};
 
@@ -75,18 +76,10 @@ pub(super) struct Batch<'a> {
     pub uses: Codes,
     /// Sums are taken in units of this, so that tiny or huge data does not leave the range of `f32`.
     pub sample_rms: f32,
+    pub cancel: &'a Cancel,
 }
 
 impl<'a> Batch<'a> {
-    pub fn new(
-        dictionary: &'a Dictionary,
-        signals: ArrayView2<'a, f32>,
-        codes: &'a Codes,
-        sample_rms: f32,
-    ) -> Self {
-        Self { dictionary, signals, codes, uses: codes.by_atom(), sample_rms }
-    }
-
     pub fn len(&self) -> usize {
         self.signals.nrows()
     }

@@ -36,7 +36,7 @@ pub fn write_film(path: &Path, frames: &[(String, &Model)]) -> Result<()> {
             sheet.width() as u16,
             sheet.height() as u16 + CAPTION_HEIGHT as u16,
             &pixels,
-            10,
+            25,
         );
         frame.delay = FRAME_TIME;
         frame.make_lzw_pre_encoded();

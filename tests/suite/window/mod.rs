@@ -70,7 +70,11 @@ impl Window {
             if holds(&self.texts()) {
                 return;
             }
-            assert!(started.elapsed() < Duration::from_secs(120), "never saw {what} among {:?}", self.texts());
+            assert!(
+                started.elapsed() < Duration::from_secs(120),
+                "never saw {what} among {:?}",
+                self.texts()
+            );
             std::thread::sleep(Duration::from_millis(5));
         }
     }
