@@ -85,6 +85,10 @@ fn lines(results: &Map<String, Json>) -> String {
                 .zip([key.as_str()].into_iter().chain(std::iter::repeat("")));
             items.map(|(text, key)| format!("{key:<19}{text}\n")).collect()
         }
+        Json::Object(entries) => {
+            let entries: Vec<_> = entries.iter().map(|(key, value)| format!("{key} {value}")).collect();
+            format!("{key:<19}{}\n", entries.join(", ").replace('"', ""))
+        }
         Json::String(text) => format!("{key:<19}{text}\n"),
         Json::Number(number) if number.is_f64() => {
             format!("{key:<19}{}\n", Value::rounded(number.as_f64().unwrap_or_default() as f32, 5))

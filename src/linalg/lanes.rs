@@ -17,6 +17,12 @@ macro_rules! vectorized {
                 #[inline(always)]
                 || $body,
             ),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            pulp::Arch::V4($simd) => $crate::linalg::outlined(
+                $simd,
+                #[inline(always)]
+                || $body,
+            ),
             #[cfg(target_arch = "aarch64")]
             pulp::Arch::Neon($simd) => $crate::linalg::outlined(
                 $simd,
@@ -61,7 +67,7 @@ pub trait Lanes: Simd {
     /// The bits of the integers 0, 1, 2, … across the lanes.
     #[inline(always)]
     fn lane_numbers(self) -> Vector<Self> {
-        self.load(&[0, 1, 2, 3, 4, 5, 6, 7].map(f32::from_bits), 0)
+        self.load(&[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].map(f32::from_bits), 0)
     }
 }
 

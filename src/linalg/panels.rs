@@ -5,10 +5,15 @@ use pulp::Simd;
 
 use super::{Lanes, Rows, padded, vector_count, vectorized};
 
-/// Atoms in a panel, and signals that meet it together: eight sums in registers. Twelve would
-/// take every register, and then the compiler spills some.
-const PANEL: usize = 16;
+/// Signals that meet two vectors of atoms together: eight sums in registers. Twelve would take all of
+/// AVX2's, and then the compiler spills some.
 const SIGNALS: usize = 4;
+
+/// The atoms in a panel.
+#[inline(always)]
+fn panel_width<S: Simd>(_: S) -> usize {
+    padded(2 * S::F32_LANES)
+}
 
 /// Atoms in panels, each stored sample by sample.
 #[derive(Debug)]
@@ -22,16 +27,17 @@ pub struct Panels {
 impl Panels {
     /// The first `count` rows of `atoms`, of `length` samples each.
     pub fn new(atoms: &Rows, count: usize, length: usize) -> Self {
+        let most = vectorized!(|simd| panel_width(simd));
         let pack = |first: usize| {
-            let mut panel = Rows::zeros(length, PANEL.min(count - first));
-            for (column, atom) in (first..count).take(PANEL).enumerate() {
+            let mut panel = Rows::zeros(length, most.min(count - first));
+            for (column, atom) in (first..count).take(most).enumerate() {
                 for (row, &sample) in panel.numbers.chunks_exact_mut(panel.width).zip(atoms.row(atom)) {
                     row[column] = sample;
                 }
             }
             panel
         };
-        Self { panels: (0..count).step_by(PANEL).map(pack).collect(), length, width: padded(count) }
+        Self { panels: (0..count).step_by(most).map(pack).collect(), length, width: padded(count) }
     }
 
     /// The dot products of `signals`, one every `stride` numbers, with every atom: a padded row of `out` each.
@@ -52,7 +58,7 @@ impl Panels {
         };
         let groups: Vec<_> = (0..count).step_by(SIGNALS).map(group).collect();
         for (index, panel) in self.panels.iter().enumerate() {
-            let (out, vectors) = (&mut out[index * PANEL..], vector_count::<S>(panel.width));
+            let (out, vectors) = (&mut out[index * panel_width(simd)..], vector_count::<S>(panel.width));
             for at in (0..vectors).step_by(2) {
                 for group in &groups {
                     match vectors - at {
@@ -78,7 +84,7 @@ impl Group<'_> {
         let signals = self.signals.map(|signal| &signal[..length]);
         let mut sums = [[simd.splat(0.0); VECTORS]; SIGNALS];
         // A width that is a constant where it can be spares a division.
-        let width = if span == PANEL { PANEL } else { panel.width };
+        let width = if span == panel_width(simd) { span } else { panel.width };
         for (sample, atoms) in (0..length).zip(panel.numbers.chunks_exact(width)) {
             let atoms = &atoms[column..column + span];
             for (sums, signal) in sums.iter_mut().zip(signals) {

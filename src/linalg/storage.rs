@@ -6,28 +6,21 @@ use bytemuck::{Pod, Zeroable};
 use ndarray::{ArrayRef2, ArrayView2, ArrayViewMut2};
 
 /// Lengths are padded to a multiple of this, the widest vector in use.
-pub const PADDING: usize = 8;
+pub const PADDING: usize = 16;
 
 pub const fn padded(length: usize) -> usize {
     length.next_multiple_of(PADDING)
 }
 
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
-#[repr(C, align(32))]
-pub struct Register([f32; PADDING]);
-
-#[derive(Debug, Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
-pub struct CacheLine([f32; 16]);
+struct Register([f32; PADDING]);
 
-/// Numbers that fill a whole number of aligned `Unit`s.
+/// Numbers, [`padded`] in length and aligned.
 #[derive(Debug)]
-pub struct Aligned<Unit>(Vec<Unit>);
+pub struct Buffer(Vec<Register>);
 
-/// A vector of [`padded`] length.
-pub type Buffer = Aligned<Register>;
-
-impl<Unit: Pod> Aligned<Unit> {
+impl Buffer {
     pub fn zeros(length: usize) -> Self {
         let mut zeros = Self(Vec::new());
         zeros.grow_to(length);
@@ -38,7 +31,7 @@ impl<Unit: Pod> Aligned<Unit> {
     #[inline(always)]
     pub fn grow_to(&mut self, length: usize) {
         if length > self.len() {
-            self.0.resize((length * size_of::<f32>()).div_ceil(size_of::<Unit>()), Unit::zeroed());
+            self.0.resize(length.div_ceil(PADDING), Register::zeroed());
         }
     }
 
@@ -49,7 +42,7 @@ impl<Unit: Pod> Aligned<Unit> {
     }
 }
 
-impl<Unit: Pod> Deref for Aligned<Unit> {
+impl Deref for Buffer {
     type Target = [f32];
 
     #[inline(always)]
@@ -58,7 +51,7 @@ impl<Unit: Pod> Deref for Aligned<Unit> {
     }
 }
 
-impl<Unit: Pod> DerefMut for Aligned<Unit> {
+impl DerefMut for Buffer {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut [f32] {
         bytemuck::cast_slice_mut(&mut self.0)
@@ -68,7 +61,7 @@ impl<Unit: Pod> DerefMut for Aligned<Unit> {
 /// A matrix whose rows are each aligned and padded.
 #[derive(Debug)]
 pub struct Rows {
-    pub numbers: Aligned<CacheLine>,
+    pub numbers: Buffer,
     /// The padded length of a row.
     pub width: usize,
 }
@@ -76,7 +69,7 @@ pub struct Rows {
 impl Rows {
     pub fn zeros(rows: usize, columns: usize) -> Self {
         let width = padded(columns);
-        Self { numbers: Aligned::zeros(rows * width), width }
+        Self { numbers: Buffer::zeros(rows * width), width }
     }
 
     #[inline(always)]

@@ -64,7 +64,9 @@ impl Atoms {
         });
         let (space, palette) = (ui.available_rect_before_wrap(), Palette::of(ui));
         let Some((atoms, sheet)) = &self.atoms else {
-            return drop(ui.centered_and_justified(|ui| ui.weak("Pixels need no atoms.")));
+            return drop(ui.centered_and_justified(|ui| {
+                ui.weak("Raw values need no atoms. Other features do: pick some on the left.")
+            }));
         };
         if self.names.is_empty() {
             return sheet.paint_all(ui, space, atoms.view());

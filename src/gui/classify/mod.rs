@@ -23,6 +23,9 @@ use crate::files::figure::Ink;
 use crate::learning::features::Features;
 use crate::numbers::{count, duration};
 
+/// Of a coder's name and its four figures.
+const ROW_WIDTH: f32 = 250.0;
+
 /// What is drawn of one trial, made once.
 struct Figures {
     trial: Arc<Trial>,
@@ -50,8 +53,11 @@ impl ClassifyTab {
         failure(ui, bench, actions);
         let whole = ui.available_rect_before_wrap();
         let Some(((place, trial), data)) = bench.trial().zip(bench.data()) else {
-            let words =
-                if bench.is_running() { "Learning the features…" } else { "There are no results yet." };
+            let words = match (bench.is_running(), bench.data()) {
+                (true, None) => "Reading the data…",
+                (true, Some(_)) => "Learning the features…",
+                (false, _) => "There are no results yet.",
+            };
             return widgets::card(ui, whole, "empty", |ui| {
                 drop(ui.centered_and_justified(|ui| ui.weak(words)))
             });
@@ -68,12 +74,13 @@ impl ClassifyTab {
             figures.mistakes.get_or_insert_with(|| Mistakes::of(ui.ctx(), trial, data, bench.cell));
 
         let (left, right) = whole.split_left_right_at_fraction(0.58);
-        let halves = |column: Rect| {
-            let (above, below) = column.split_top_bottom_at_fraction(0.54);
+        let halves = |column: Rect, share: f32| {
+            let (above, below) = column.split_top_bottom_at_fraction(share);
             (above, below.with_min_y(below.top() + GAP))
         };
+        let share = if has_curves(bench) { 0.54 } else { 104.0 / left.height().max(200.0) };
         let ((results, atoms), (matrix, gallery)) =
-            (halves(left), halves(right.with_min_x(right.left() + GAP)));
+            (halves(left, share), halves(right.with_min_x(right.left() + GAP), 0.54));
         widgets::card(ui, results, "accuracy", |ui| accuracy(ui, bench, place, actions));
         widgets::card(ui, atoms, "atoms", |ui| figures.atoms.show(ui));
         widgets::card(ui, matrix, "confusion", |ui| {
@@ -88,6 +95,10 @@ impl ClassifyTab {
         });
         widgets::card(ui, gallery, "mistakes", |ui| mistakes.show(ui, data, actions));
     }
+}
+
+fn has_curves(bench: &Bench) -> bool {
+    bench.classified.trials.iter().any(|trial| trial.recipe.coder().is_some())
 }
 
 fn percent(trial: &Trial) -> String {
@@ -117,7 +128,7 @@ fn failure(ui: &mut Ui, bench: &Bench, actions: &mut Actions) {
 /// The plot, beside a row of buttons for each coder that picks the trial on show.
 fn accuracy(ui: &mut Ui, bench: &Bench, shown: usize, actions: &mut Actions) {
     let (trials, palette) = (&bench.classified.trials, Palette::of(ui));
-    let has_curves = trials.iter().any(|trial| trial.recipe.coder().is_some());
+    let has_curves = has_curves(bench);
     let plot = Study::plot(trials);
     let title = if has_curves { &plot.title } else { "Accuracy" };
     widgets::header(ui, None, title, |ui| {
@@ -137,16 +148,19 @@ fn accuracy(ui: &mut Ui, bench: &Bench, shown: usize, actions: &mut Actions) {
         }
     }
     let space = ui.available_rect_before_wrap();
-    let height = (26.0 * rows.len().div_ceil(2) as f32).min(0.5 * space.height());
+    let across = (space.width() / ROW_WIDTH).clamp(1.0, 2.0) as usize;
+    let height = 26.0 * rows.len().div_ceil(across) as f32;
+    // The figures say all that the plot does, so it is the plot that gives way.
+    let has_plot = has_curves && space.height() > height + 90.0;
     let (chart, list) =
-        space.split_top_bottom_at_y(if has_curves { space.bottom() - height } else { space.top() });
-    if has_curves {
+        space.split_top_bottom_at_y(if has_plot { space.bottom() - height } else { space.top() });
+    if has_plot {
         chart::show(
             &mut ui.new_child(egui::UiBuilder::new().max_rect(chart.with_max_y(chart.bottom() - 6.0))),
             &plot,
         );
     }
-    let columns: Vec<_> = widgets::columns(list, if has_curves { 2 } else { 1 }).collect();
+    let columns: Vec<_> = widgets::columns(list, if has_curves { across } else { 1 }).collect();
     for (index, (name, ink, places)) in rows.iter().enumerate() {
         let column = columns[index % columns.len()];
         let rect = Rect::from_min_size(

@@ -90,7 +90,9 @@ fn data(ui: &mut Ui, bench: &Bench, actions: &mut Actions) {
             "{} classes · {each}\n{training} to learn from · {test} to test",
             data.classes.len()
         ));
-        warnings.iter().take(3).for_each(|warning| drop(ui.weak(widgets::sentence(warning))));
+        // Without any advice about a flag.
+        let facts = warnings.iter().take(3).filter_map(|warning| warning.split(": --").next());
+        facts.for_each(|fact| drop(ui.weak(widgets::sentence(fact))));
     }
 }
 

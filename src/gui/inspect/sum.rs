@@ -31,7 +31,8 @@ pub fn show(ui: &mut Ui, trace: &Trace, at: usize, left_out: &[usize], actions: 
         },
     );
     let space = ui.available_rect_before_wrap();
-    let side = (space.height() - CAPTION).min(space.width() / 7.0);
+    // Small enough for five terms to show.
+    let side = (space.height() - CAPTION).min(space.width() / 7.0 - SIGN).max(8.0);
     let (small, painter) = (0.78 * side, ui.painter().clone());
     let tile = |left: f32, size: f32| {
         Rect::from_min_size(pos2(left, space.top() + (side - size) / 2.0), vec2(size, size))

@@ -237,7 +237,11 @@ impl DictionaryView {
         } else {
             format!("{noun} that use it most")
         };
-        egui::Sides::new().show(ui, |ui| ui.weak(caption), |ui| detail.twin.map(|_| ui.weak("its twin")));
+        egui::Sides::new().shrink_left().truncate().show(
+            ui,
+            |ui| ui.weak(caption),
+            |ui| detail.twin.map(|_| ui.weak("its twin")),
+        );
         if let Some((twin, _)) = detail.twin {
             let rect = tile(strip.right() - USER_SIDE);
             sheet.paint(ui.painter(), palette, rect, twin, atoms.row(twin));
