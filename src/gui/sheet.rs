@@ -1,6 +1,6 @@
 //! Drawing atoms and signals: as tiles if they are pictures, and otherwise as curves.
 
-use egui::{Color32, ColorImage, Context, Mesh, Painter, Rect, Shape, TextureHandle, Ui, pos2, vec2};
+use egui::{Color32, ColorImage, Context, Mesh, Painter, Pos2, Rect, Shape, TextureHandle, Ui, Vec2, vec2};
 use ndarray::{ArrayView1, ArrayView2};
 
 use super::theme::Palette;
@@ -49,13 +49,15 @@ impl Sheet {
     pub fn paint_all(&self, ui: &Ui, space: Rect, signals: ArrayView2<'_, f32>) {
         let (columns, pitch) = widgets::roomiest_grid(space, signals.nrows());
         let corner = space.center_top() - vec2(columns as f32 * pitch / 2.0, 0.0);
-        for (index, signal) in signals.rows().into_iter().enumerate().filter(|_| pitch > 2.0) {
-            let rect = Rect::from_min_size(
-                corner + pitch * vec2((index % columns) as f32, (index / columns) as f32),
-                vec2(pitch - 1.0, pitch - 1.0),
-            );
-            self.paint(ui.painter(), Palette::of(ui), rect, index, signal);
-        }
+        let place = |index: usize| {
+            let min = corner + pitch * vec2((index % columns) as f32, (index / columns) as f32);
+            (Rect::from_min_size(min, vec2(pitch - 1.0, pitch - 1.0)), index, signals.row(index))
+        };
+        self.paint_each(
+            ui.painter(),
+            Palette::of(ui),
+            (0..signals.nrows()).filter(|_| pitch > 2.0).map(place),
+        );
     }
 
     /// Draws the signal with this `index`.
@@ -67,38 +69,45 @@ impl Sheet {
         index: usize,
         signal: ArrayView1<'_, f32>,
     ) {
-        if let Some((texture, columns)) = &self.tiles {
-            let side = 1.0 / *columns as f32;
-            let part = Rect::from_min_size(
-                pos2((index % columns) as f32, (index / columns) as f32) * side,
-                vec2(side, side),
-            );
-            painter.image(texture.id(), rect, part, Color32::WHITE);
-            return;
-        }
-        if rect.width() < SMALLEST_SMOOTH {
-            painter.add(self.small_curve(palette, rect, signal));
-            return;
-        }
-        painter.rect_filled(rect, 2.0, palette.page);
-        let points = waveform(signal, 2 * rect.width() as usize, self.peak)
-            .map(|point| rect.shrink(2.0).lerp_inside(egui::Vec2::from(point)));
-        painter.add(Shape::line(points.collect(), (1.2, palette.accent)));
+        self.paint_each(painter, palette, [(rect, index, signal)]);
     }
 
-    /// A ribbon with no smoothing.
-    fn small_curve(&self, palette: &Palette, rect: Rect, signal: ArrayView1<'_, f32>) -> Mesh {
-        let (mut mesh, most) = (Mesh::default(), rect.width() as usize);
-        mesh.reserve_vertices(4 * most + 4);
-        mesh.reserve_triangles(4 * most + 2);
-        mesh.add_colored_rect(rect, palette.page);
-        for point in waveform(signal, most, self.peak) {
-            let middle = rect.shrink(1.0).lerp_inside(egui::Vec2::from(point));
-            [-0.7, 0.7]
-                .into_iter()
-                .for_each(|side| mesh.colored_vertex(middle + vec2(0.0, side), palette.accent));
+    /// The same for many, as one mesh where they can be.
+    pub fn paint_each<'a>(
+        &self,
+        painter: &Painter,
+        palette: &Palette,
+        placed: impl IntoIterator<Item = (Rect, usize, ArrayView1<'a, f32>)>,
+    ) {
+        let mut mesh =
+            self.tiles.as_ref().map_or_else(Mesh::default, |(texture, _)| Mesh::with_texture(texture.id()));
+        for (rect, index, signal) in placed {
+            let curve = |most: f32, margin: f32| {
+                waveform(signal, most as usize, self.peak)
+                    .map(move |point| rect.shrink(margin).lerp_inside(Vec2::from(point)))
+            };
+            if let Some((_, columns)) = self.tiles {
+                let side = Vec2::splat(1.0 / columns as f32);
+                let corner = vec2((index % columns) as f32, (index / columns) as f32) * side;
+                mesh.add_rect_with_uv(rect, Rect::from_min_size(corner.to_pos2(), side), Color32::WHITE);
+            } else if rect.width() < SMALLEST_SMOOTH {
+                mesh.add_colored_rect(rect, palette.page);
+                add_ribbon(&mut mesh, curve(rect.width(), 1.0), palette.accent);
+            } else {
+                painter.rect_filled(rect, 2.0, palette.page);
+                painter.add(Shape::line(curve(2.0 * rect.width(), 2.0).collect(), (1.2, palette.accent)));
+            }
         }
-        (6..mesh.vertices.len() as u32).for_each(|last| mesh.add_triangle(last - 2, last - 1, last));
-        mesh
+        painter.add(mesh);
     }
+}
+
+/// A line from left to right, with no smoothing.
+fn add_ribbon(mesh: &mut Mesh, points: impl Iterator<Item = Pos2>, colour: Color32) {
+    let first = mesh.vertices.len() as u32;
+    for middle in points {
+        mesh.colored_vertex(middle - vec2(0.0, 0.7), colour);
+        mesh.colored_vertex(middle + vec2(0.0, 0.7), colour);
+    }
+    (first + 2..mesh.vertices.len() as u32).for_each(|last| mesh.add_triangle(last - 2, last - 1, last));
 }

@@ -11,7 +11,7 @@ const MOST_SWEEPS: usize = 50;
 const SETTLED: f32 = 1e-8;
 
 pub(super) fn update(atoms: &mut Array2<f32>, batch: &Batch<'_>) -> Result<()> {
-    let statistics = Statistics::of(batch);
+    let statistics = Statistics::of(batch)?;
     for _ in 0..MOST_SWEEPS {
         batch.cancel.check()?;
         if statistics.sweep(atoms) < SETTLED {

@@ -68,7 +68,7 @@ impl Problem<'_> {
 }
 
 pub(super) fn update(atoms: &mut Array2<f32>, batch: &Batch<'_>) -> Result<()> {
-    let statistics = Statistics::of(batch);
+    let statistics = Statistics::of(batch)?;
     let old = atoms.mapv(f64::from);
     let mut code_products = statistics.code_products.mapv(f64::from);
     let damping = code_products.diag().mapv(|weight| DAMPING * weight + f64::from(UNUSED));

@@ -5,6 +5,7 @@ use ndarray::Array2;
 
 use super::update::Batch;
 use super::{Progress, Statistics};
+use crate::Cancel;
 use crate::settings::{Range, Setting, Spec, Value};
 
 /// How fast the `online` update forgets.
@@ -30,7 +31,7 @@ pub(super) fn update(atoms: &mut Array2<f32>, batch: &Batch<'_>, forgetting: f32
     let faith = FAITH_IN_START * length as f32 / count as f32;
     let statistics = progress.statistics.get_or_insert_with(|| Statistics::favouring(atoms.view(), faith));
     let memory = progress.memory_age as f32 / forgetting + SHORTEST_MEMORY * count as f32;
-    statistics.blend(batch, batch.len() as f32 / (batch.len() as f32 + memory));
+    statistics.blend(batch, batch.len() as f32 / (batch.len() as f32 + memory), &Cancel::default());
     statistics.sweep(atoms);
     progress.memory_age += batch.len();
 }

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use super::update::Batch;
 use crate::linalg::{self, row, row_mut, vectorized};
+use crate::{Cancel, Result};
 
 /// Atoms that are swept together, so that most of the work is one matrix product.
 const SWEPT_TOGETHER: usize = 24;
@@ -26,14 +27,15 @@ impl Statistics {
         Self { code_products: Array2::eye(atoms.nrows()) * weight, signal_products: &atoms * weight }
     }
 
-    pub(super) fn of(batch: &Batch<'_>) -> Self {
+    pub(super) fn of(batch: &Batch<'_>) -> Result<Self> {
         let mut statistics = Self::favouring(batch.dictionary.atoms(), 0.0);
-        statistics.blend(batch, 1.0);
-        statistics
+        statistics.blend(batch, 1.0, batch.cancel);
+        batch.cancel.check().map(|()| statistics)
     }
 
     /// Gives the batch's means this `share`, and what was there the rest. Each thread owns some atoms' rows.
-    pub(super) fn blend(&mut self, batch: &Batch<'_>, share: f32) {
+    /// After a `cancel`, the result is of no use.
+    pub(super) fn blend(&mut self, batch: &Batch<'_>, share: f32, cancel: &Cancel) {
         let block = linalg::block_length(self.code_products.nrows(), 64).max(32);
         let code_rows = self.code_products.axis_chunks_iter_mut(Axis(0), block);
         let blocks: Vec<_> =
@@ -41,7 +43,7 @@ impl Statistics {
         let (unit, weight) = (batch.sample_rms.recip(), share / batch.len() as f32);
         blocks.into_par_iter().enumerate().for_each(|(index, (mut code_rows, mut signal_rows))| {
             vectorized!(|simd| {
-                for atom in 0..code_rows.nrows() {
+                for atom in (0..code_rows.nrows()).take_while(|_| cancel.check().is_ok()) {
                     let (codes, signals) = (row_mut(&mut code_rows, atom), row_mut(&mut signal_rows, atom));
                     fade(codes, 1.0 - share);
                     fade(signals, 1.0 - share);

@@ -112,9 +112,8 @@ impl DictionaryView {
             .round_to_pixels(scale);
             Rect::from_min_max(cell.min, cell.max - vec2(gap, gap))
         };
-        for (place, &atom) in self.order.iter().enumerate() {
-            sheet.paint(ui.painter(), palette, tile(place), atom, atoms.row(atom));
-        }
+        let placed = self.order.iter().enumerate().map(|(place, &atom)| (tile(place), atom, atoms.row(atom)));
+        sheet.paint_each(ui.painter(), palette, placed);
 
         let response = ui.interact(grid, ui.scope_id().with("atoms"), Sense::click());
         response.widget_info(|| WidgetInfo::labeled(Role::Image, true, "Atoms"));
