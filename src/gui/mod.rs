@@ -1,4 +1,4 @@
-//! The window. Views read the [`Workbench`] and emit [`Action`]s; workers do the computing.
+//! The window. Views read the workbench and emit actions; workers do the computing.
 
 mod action;
 mod bars;

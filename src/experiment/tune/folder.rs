@@ -30,7 +30,7 @@ struct Description {
 #[derive(Debug, Clone)]
 pub struct SweepFolder {
     path: PathBuf,
-    /// As of the last [`refresh`](Self::refresh).
+    /// As of the last look at the disk.
     pub results: Results,
 }
 

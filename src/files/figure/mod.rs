@@ -1,4 +1,4 @@
-//! Figures: plots, sheets of atoms and comparisons. The window draws the same [`Plot`]s and [`Tiles`].
+//! Figures: plots, sheets of atoms and comparisons. The window draws the same plots and tiles.
 
 mod axis;
 mod comparison;
