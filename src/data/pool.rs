@@ -146,7 +146,7 @@ impl Pool {
 
     /// A checksum of the training signals.
     pub(crate) fn digest(&self) -> u32 {
-        linalg::checksum(self.training.as_slice())
+        linalg::checksum([self.training.as_slice().expect("stored by rows")])
     }
 
     fn convert_channels(&mut self, channels: usize) {

@@ -110,7 +110,8 @@ impl<'a> Notebook<'a> {
 
     /// Takes up the cells that an earlier run on these `numbers` finished.
     pub fn resume_on<'n>(&mut self, numbers: impl IntoIterator<Item = &'n [f32]>) {
-        let stamp = json!({ "program": env!("CARGO_PKG_VERSION"), "seed": self.rerun.seed, "data": linalg::checksum(numbers) });
+        let data = linalg::checksum(numbers);
+        let stamp = json!({ "program": env!("CARGO_PKG_VERSION"), "seed": self.rerun.seed, "data": data });
         let earlier = files::read_json(&self.file("-finished.json"))
             .ok()
             .filter(|earlier: &Finished| earlier.stamp == stamp);

@@ -97,11 +97,11 @@ impl Training {
 
     /// Checksums of its data, and of its atoms unless it drew those itself.
     pub(crate) fn fingerprint(&self) -> [u32; 2] {
-        let atoms = self.trainer.model().dictionary.atoms();
+        let atoms = self.trainer.model().dictionary.atoms().to_slice().expect("stored by rows");
         let are_given = self.lineage.first_atoms.is_some()
             || self.lineage.has_changed_data
             || self.trainer.progress().steps > 0;
-        [self.lineage.digest.unwrap_or_default(), linalg::checksum(atoms.to_slice().filter(|_| are_given))]
+        [self.lineage.digest.unwrap_or_default(), linalg::checksum(are_given.then_some(atoms))]
     }
 
     /// Changes the settings in mid-run, and marks the curves. On failure nothing changes.
