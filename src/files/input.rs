@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, Cursor, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use ndarray::Axis;
+use ndarray::{Array2, Axis};
 
 use super::picture::Pages;
 use super::{Reading, SAMPLES, Sample, Table, table};
@@ -135,6 +135,19 @@ impl Source {
     /// Opens it. A single row or column is a long signal, unless it has `signal_length` samples: it
     /// is then one signal. So is each row of a column, if signals have one sample.
     pub fn open(&self, signal_length: Option<usize>) -> Result<Input> {
+        self.open_with(signal_length, Table::read_all)
+    }
+
+    /// The same, but a long signal comes less its median, which is taken off before any digit is lost.
+    pub fn open_centered(&self, signal_length: Option<usize>) -> Result<Input> {
+        self.open_with(signal_length, Table::into_centered_signal)
+    }
+
+    fn open_with(
+        &self,
+        signal_length: Option<usize>,
+        read_signal: fn(Table) -> Result<Array2<f32>>,
+    ) -> Result<Input> {
         if !self.is_table() {
             return Pages::open(self).map(|pages| Input::Pictures(Box::new(pages)));
         }
@@ -147,7 +160,7 @@ impl Source {
             return Ok(Input::Table(Box::new(table.into_one_row()?)));
         }
         let warnings = table.account.warnings.clone();
-        let samples = table.read_all()?.into_flat().insert_axis(Axis(0)).insert_axis(Axis(2));
+        let samples = read_signal(table)?.into_flat().insert_axis(Axis(0)).insert_axis(Axis(2));
         Ok(Input::Pictures(Box::new(Pages::of(Arc::new(Picture::new(samples)?), warnings))))
     }
 

@@ -37,7 +37,7 @@ pub use reading::{Decimal, Reading};
 pub use samples::{DIGITS, ECG, PLANTED, SAMPLES, Sample};
 pub use scene::is_scene;
 pub(crate) use scene::{SCENE_EXTENSION, read_scene, write_scene};
-pub use table::{Account, Table, TableFormat};
+pub use table::{Account, SampleType, Table, TableFormat};
 pub(crate) use table::{TABLE_EXTENSIONS, write_csv};
 
 use std::path::Path;

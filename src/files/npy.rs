@@ -1,10 +1,13 @@
-//! One NumPy array, of any real type, read as `f32`.
+//! One NumPy array, of any real type, read in single or double precision.
 
 use std::io::{self, Read, Write};
 
 use bytemuck::Pod;
 use ndarray::{ArrayD, ShapeBuilder};
+use npyz::half::f16;
 use npyz::{AutoSerialize, DType, Endianness, NpyFile, NpyHeader, Order, TypeChar, TypeStr, WriterBuilder};
+
+use super::table::{Real, SampleType, Values};
 
 /// The most values in an array that is held in memory: 8 GB.
 const MOST_VALUES: usize = 1 << 31;
@@ -16,15 +19,19 @@ pub(super) fn invalid(problem: impl ToString) -> io::Error {
 }
 
 pub(super) fn check_count(count: usize) -> io::Result<()> {
+    check_count_of::<f32>(count)
+}
+
+pub(super) fn check_count_of<T>(count: usize) -> io::Result<()> {
     if count > MOST_VALUES {
         return Err(invalid(format!("it has {count} values, and the limit is {MOST_VALUES}: split it")));
     }
-    crate::memory::check(4 * count, "its values", "split it").map_err(invalid)
+    crate::memory::check(size_of::<T>() * count, "its values", "split it").map_err(invalid)
 }
 
 /// The number of values in an array of this shape, if it can be held.
-pub(super) fn count_of(shape: &[usize]) -> io::Result<usize> {
-    check_count(shape.iter().fold(1, |count, &extent| count.saturating_mul(extent.max(1))))?;
+pub(super) fn count_of<T>(shape: &[usize]) -> io::Result<usize> {
+    check_count_of::<T>(shape.iter().fold(1, |count, &extent| count.saturating_mul(extent.max(1))))?;
     Ok(shape.iter().product())
 }
 
@@ -47,6 +54,17 @@ pub(super) fn real_kind(header: &NpyHeader) -> io::Result<TypeStr> {
             "it holds values of type {}: save it as real numbers of up to 64 bits",
             other.descr()
         ))),
+    }
+}
+
+/// `kind` is a real one.
+pub(super) fn sample_type(kind: &TypeStr) -> SampleType {
+    let bits = 8 * kind.size_field() as u8;
+    match kind.type_char() {
+        TypeChar::Bool => SampleType::Bool,
+        TypeChar::Uint => SampleType::Unsigned(bits),
+        TypeChar::Int => SampleType::Signed(bits),
+        _ => SampleType::Float(bits),
     }
 }
 
@@ -78,19 +96,20 @@ impl<R: Read> Reader<R> {
     }
 
     /// Fills `values` with the next ones.
-    pub fn read(&mut self, values: &mut [f32]) -> io::Result<()> {
+    pub fn read<T: Real>(&mut self, values: &mut [T]) -> io::Result<()> {
         let read = match (self.kind.type_char(), self.kind.size_field()) {
-            (TypeChar::Float, 4) => self.read_raw(values),
-            (TypeChar::Float, 8) => self.read_as(values, |value: f64| value as f32),
-            (TypeChar::Float, _) => self.read_as(values, |bits| npyz::half::f16::from_bits(bits).to_f32()),
-            (TypeChar::Int, 1) => self.read_as::<i8>(values, f32::from),
-            (TypeChar::Int, 2) => self.read_as::<i16>(values, f32::from),
-            (TypeChar::Int, 4) => self.read_as(values, |value: i32| value as f32),
-            (TypeChar::Int, _) => self.read_as(values, |value: i64| value as f32),
-            (_, 1) => self.read_as::<u8>(values, f32::from),
-            (_, 2) => self.read_as::<u16>(values, f32::from),
-            (_, 4) => self.read_as(values, |value: u32| value as f32),
-            _ => self.read_as(values, |value: u64| value as f32),
+            (TypeChar::Float, size) if size == size_of::<T>() as u64 => self.read_raw(values),
+            (TypeChar::Float, 4) => self.read_as::<f32, T>(values, f64::from),
+            (TypeChar::Float, 8) => self.read_as::<f64, T>(values, f64::from),
+            (TypeChar::Float, _) => self.read_as(values, |bits| f16::from_bits(bits).to_f64()),
+            (TypeChar::Int, 1) => self.read_as::<i8, T>(values, f64::from),
+            (TypeChar::Int, 2) => self.read_as::<i16, T>(values, f64::from),
+            (TypeChar::Int, 4) => self.read_as::<i32, T>(values, f64::from),
+            (TypeChar::Int, _) => self.read_as(values, |value: i64| value as f64),
+            (_, 1) => self.read_as::<u8, T>(values, f64::from),
+            (_, 2) => self.read_as::<u16, T>(values, f64::from),
+            (_, 4) => self.read_as::<u32, T>(values, f64::from),
+            _ => self.read_as(values, |value: u64| value as f64),
         };
         read.map_err(|error| match error.kind() {
             io::ErrorKind::UnexpectedEof => invalid(CUT_SHORT),
@@ -108,17 +127,26 @@ impl<R: Read> Reader<R> {
         Ok(())
     }
 
-    fn read_as<T: Pod>(&mut self, values: &mut [f32], convert: impl Fn(T) -> f32) -> io::Result<()> {
-        let mut raw = vec![T::zeroed(); values.len().min(1 << 14)];
+    fn read_as<Raw: Pod, T: Real>(&mut self, values: &mut [T], widen: impl Fn(Raw) -> f64) -> io::Result<()> {
+        let mut raw = vec![Raw::zeroed(); values.len().min(1 << 14)];
         for part in values.chunks_mut(1 << 14) {
             self.read_raw(&mut raw[..part.len()])?;
-            part.iter_mut().zip(&raw).for_each(|(value, &raw)| *value = convert(raw));
+            part.iter_mut().zip(&raw).for_each(|(value, &raw)| *value = T::nearest(widen(raw)));
         }
         Ok(())
     }
 
-    pub fn read_all(mut self) -> io::Result<ArrayD<f32>> {
-        let mut values = vec![0.0; count_of(&self.shape)?];
+    /// All the values, in a precision that holds them.
+    pub fn read_exactly(self) -> io::Result<Values> {
+        if sample_type(&self.kind).fits_single() {
+            self.read_all().map(Values::Single)
+        } else {
+            self.read_all().map(Values::Double)
+        }
+    }
+
+    pub fn read_all<T: Real>(mut self) -> io::Result<ArrayD<T>> {
+        let mut values = vec![T::default(); count_of::<T>(&self.shape)?];
         self.read(&mut values)?;
         ArrayD::from_shape_vec(self.shape.set_f(self.by_columns), values).map_err(invalid)
     }
@@ -137,6 +165,41 @@ pub(super) fn write<T: AutoSerialize + Pod>(
 ) -> io::Result<()> {
     write_header::<T>(&mut out, shape)?;
     out.write_all(bytemuck::cast_slice(values))
+}
+
+/// Writes `values` as the nearest ones of this type. Integers saturate.
+pub(super) fn write_as<T: Real>(
+    out: impl Write,
+    shape: &[usize],
+    values: &[T],
+    sample_type: SampleType,
+) -> io::Result<()> {
+    fn converted<Raw: AutoSerialize + Pod, T: Real>(
+        mut out: impl Write,
+        shape: &[usize],
+        values: &[T],
+        convert: impl Fn(f64) -> Raw,
+    ) -> io::Result<()> {
+        write_header::<Raw>(&mut out, shape)?;
+        values.chunks(1 << 14).try_for_each(|part| {
+            let part: Vec<_> = part.iter().map(|&value| convert(value.into())).collect();
+            out.write_all(bytemuck::cast_slice(&part))
+        })
+    }
+    match sample_type {
+        SampleType::Bool | SampleType::Unsigned(..=8) => {
+            converted(out, shape, values, |value| value.round() as u8)
+        }
+        SampleType::Unsigned(..=16) => converted(out, shape, values, |value| value.round() as u16),
+        SampleType::Unsigned(..=32) => converted(out, shape, values, |value| value.round() as u32),
+        SampleType::Unsigned(_) => converted(out, shape, values, |value| value.round() as u64),
+        SampleType::Signed(..=8) => converted(out, shape, values, |value| value.round() as i8),
+        SampleType::Signed(..=16) => converted(out, shape, values, |value| value.round() as i16),
+        SampleType::Signed(..=32) => converted(out, shape, values, |value| value.round() as i32),
+        SampleType::Signed(_) => converted(out, shape, values, |value| value.round() as i64),
+        SampleType::Float(..=32) => converted(out, shape, values, f32::nearest),
+        SampleType::Float(_) => converted(out, shape, values, f64::nearest),
+    }
 }
 
 /// Text as an array with no axes, which NumPy opens without pickle.

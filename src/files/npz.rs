@@ -42,14 +42,17 @@ impl Archive {
         let (names, archive, mut arrays) = (Vec::from_iter(names), Rc::new(RefCell::new(self)), Vec::new());
         for name in names {
             let header = npy::header(archive.borrow_mut().zip.by_name(&format!("{name}.npy"))?)?;
-            if npy::real_kind(&header).is_ok() {
+            if let Ok(kind) = npy::real_kind(&header) {
                 let (archive, key) = (Rc::clone(&archive), name.clone());
                 let read = Box::new(move || {
-                    archive.borrow_mut().entry(&key, |entry, size| npy::Reader::new(entry, size)?.read_all())
+                    archive
+                        .borrow_mut()
+                        .entry(&key, |entry, size| npy::Reader::new(entry, size)?.read_exactly())
                 });
                 arrays.push(Stored {
                     name,
                     shape: header.shape().iter().map(|&extent| extent as usize).collect(),
+                    sample_type: npy::sample_type(&kind),
                     read,
                 });
             }
@@ -63,7 +66,7 @@ impl Archive {
 
     pub fn array<D: Dimension>(&mut self, name: &str) -> io::Result<Array<f32, D>> {
         let array = self.entry(name, |entry, size| {
-            let array = npy::Reader::new(entry, size)?.read_all()?;
+            let array = npy::Reader::new(entry, size)?.read_all::<f32>()?;
             Ok(array.into_dimensionality::<D>().map_err(invalid)?.as_standard_layout().into_owned())
         });
         array.map_err(|error| invalid(format!("array `{name}`: {error}")))

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use atomscope::files::{Decimal, Reading, Source, Table, TableFormat};
+use atomscope::files::{Decimal, Input, Reading, SampleType, Source, Table, TableFormat};
 use ndarray::{Array2, array};
 use rand::RngExt;
 
@@ -284,4 +284,43 @@ fn a_bad_table_is_refused_with_the_cause() {
         let message = read_as(&path, Reading::default()).unwrap_err();
         assert!(message.contains("bad.npy") && message.contains(cause), "{shape}: {message}");
     }
+}
+
+#[test]
+fn an_offset_is_taken_off_before_any_digit_is_lost() {
+    let folder = tempfile::tempdir().unwrap();
+    let small = Array2::from_shape_fn((5, 2), |(row, column)| (row as f64 - 2.0) * (1.0 + column as f64));
+    let stored = &small + &array![1e9, -3e9];
+    let forms = ["npy", "npz", "mat", "csv"].map(|extension| (extension, SampleType::Float(64)));
+    for (extension, sample_type) in forms.into_iter().chain([("npy", SampleType::Signed(64))]) {
+        let path = folder.path().join("table").with_extension(extension);
+        TableFormat::of(&path).unwrap().write_precisely(&path, "table", &stored, sample_type).unwrap();
+        let mut table = Table::open(&Source::file(&path)).unwrap();
+        assert_eq!((table.account.sample_type, &table.account.shape[..]), (sample_type, &[5, 2][..]));
+        let medians = table.column_medians().unwrap();
+        assert_eq!(medians, [1e9, -3e9], "{extension}");
+        table.subtract(&medians);
+        assert_eq!(table.next_rows(1).unwrap(), array![[-2.0, -4.0]], "{extension}");
+        assert_eq!(table.read_all().unwrap().column(0), array![-1.0, 0.0, 1.0, 2.0], "{extension}");
+        assert_eq!(Table::open(&Source::file(&path)).unwrap().read_precisely().unwrap(), stored);
+
+        let Ok(Input::Pictures(mut pages)) = Source::File(path, columns("2")).open_centered(None) else {
+            panic!("one column is a long signal");
+        };
+        assert_eq!(pages.next().unwrap().unwrap().flat(), [-4.0, -2.0, 0.0, 2.0, 4.0], "{extension}");
+    }
+}
+
+#[test]
+fn gaps_are_let_through_only_when_they_are_asked_for() {
+    let file = tempfile::Builder::new().suffix(".csv").tempfile().unwrap();
+    std::fs::write(&file, "id,a,a,depth\n1,1.5,2,7\n2,,NaN,3\n3,4,5,\n4,1,9,2\n").unwrap();
+    let source = Source::file(file.path());
+    let table = Table::open_with_gaps(&source).unwrap();
+    assert_eq!(table.account.column_labels, ["2", "3", "depth"]);
+    assert_eq!(
+        table.read_precisely().unwrap().mapv(|value| if value.is_nan() { -1.0 } else { value }),
+        array![[1.5, 2.0, 7.0], [-1.0, -1.0, 3.0], [4.0, 5.0, -1.0], [1.0, 9.0, 2.0]]
+    );
+    assert!(Table::open(&source).err().unwrap().to_string().contains("line 3, column 2 is empty"));
 }

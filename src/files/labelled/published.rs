@@ -62,7 +62,8 @@ fn idx_pairs(pairs: Vec<[Source; 2]>) -> Result<Parts> {
         let array = source
             .bytes()
             .and_then(|(bytes, _)| read_idx(bytes, &mut Account::default()))
-            .map_err(|error| source.blame(error))?;
+            .map_err(|error| source.blame(error))?
+            .into_single();
         let is_sound = !array.is_empty()
             && linalg::first_not_finite(array.as_slice().expect("stored by rows")).is_none();
         if is_sound {

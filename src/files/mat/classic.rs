@@ -7,7 +7,7 @@ use ndarray::{Array2, ArrayD};
 
 use super::{COMPRESSED, DEEPEST, DOUBLE_CLASS, MATRIX, SPARSE_CLASS, STRUCT_CLASS};
 use crate::files::npy::{self, CUT_SHORT, invalid};
-use crate::files::table::Stored;
+use crate::files::table::{Real, SampleType, Stored, Values, in_either_precision};
 
 const IS_COMPLEX: u32 = 0x800;
 /// NumPy's name for each type of element.
@@ -65,7 +65,7 @@ impl Elements<'_> {
     }
 
     /// The next element's numbers, stored by columns. With no `shape`, as a list.
-    fn numbers(&mut self, shape: Option<&[usize]>) -> io::Result<ArrayD<f32>> {
+    fn numbers(&mut self, shape: Option<&[usize]>) -> io::Result<Values> {
         let (kind, Self { bytes, order }) = self.next()?;
         let kind = TYPES.get(kind as usize).filter(|kind| !kind.is_empty()).ok_or_else(damaged)?;
         let count = bytes.len() / usize::from(kind.as_bytes()[1] - b'0');
@@ -74,7 +74,7 @@ impl Elements<'_> {
             return Err(damaged());
         }
         npy::Reader { by_columns: true, ..npy::Reader::headless(bytes, &format!("{order}{kind}"), shape) }
-            .read_all()
+            .read_exactly()
     }
 
     fn collect_matrix(mut self, path: &str, depth: usize, arrays: &mut Vec<Stored>) -> io::Result<()> {
@@ -102,7 +102,11 @@ impl Elements<'_> {
             (SPARSE_CLASS, &[rows, columns]) => {
                 let (places, starts, values) =
                     (self.next()?.1.words(), self.next()?.1.words(), self.numbers(None)?);
-                Box::new(move || dense([rows, columns], &places, &starts, &values))
+                Box::new(move || {
+                    Ok(
+                        in_either_precision!(map values, values => dense([rows, columns], &places, &starts, &values)?),
+                    )
+                })
             }
             (DOUBLE_CLASS.., _) => {
                 let array = self.numbers(Some(&shape))?;
@@ -110,23 +114,33 @@ impl Elements<'_> {
             }
             _ => return Ok(()),
         };
-        arrays.push(Stored { name, shape, read });
+        arrays.push(Stored { name, shape, sample_type: sample_type(class), read });
         Ok(())
     }
 }
 
+/// MATLAB stores whole numbers in fewer bits than their class has. The integer classes come in pairs of one size.
+fn sample_type(class: u32) -> SampleType {
+    match class {
+        7 => SampleType::Float(32),
+        8 | 10 | 12 | 14 => SampleType::Signed(8 << ((class - 8) / 2)),
+        9 | 11 | 13 | 15 => SampleType::Unsigned(8 << ((class - 8) / 2)),
+        _ => SampleType::Float(64),
+    }
+}
+
 /// From compressed sparse columns.
-fn dense(
+fn dense<T: Real>(
     shape: [usize; 2],
     rows: &[usize],
     starts: &[usize],
-    values: &ArrayD<f32>,
-) -> io::Result<ArrayD<f32>> {
-    npy::check_count(shape[0].saturating_mul(shape[1]))?;
+    values: &ArrayD<T>,
+) -> io::Result<ArrayD<T>> {
+    npy::check_count_of::<T>(shape[0].saturating_mul(shape[1]))?;
     if starts.len() != shape[1] + 1 || !starts.is_sorted() {
         return Err(damaged());
     }
-    let mut dense = Array2::zeros(shape);
+    let mut dense = Array2::from_elem(shape, T::default());
     for (column, span) in starts.windows(2).enumerate() {
         for at in span[0]..span[1] {
             let place = rows.get(at).and_then(|&row| dense.get_mut([row, column]));

@@ -7,9 +7,10 @@ use ndarray::ArrayViewD;
 
 use super::{DOUBLE, DOUBLE_CLASS, HEADER, INT8, INT32, MATRIX, SPARSE_CLASS, UINT32};
 use crate::files::npy::invalid;
+use crate::files::table::Real;
 use crate::model::Codes;
 
-pub fn write_dense(out: impl Write, name: &str, array: ArrayViewD<'_, f32>) -> io::Result<()> {
+pub fn write_dense<T: Real>(out: impl Write, name: &str, array: ArrayViewD<'_, T>) -> io::Result<()> {
     let shape = if let [length] = *array.shape() { vec![length, 1] } else { array.shape().to_vec() };
     write(out, name, [DOUBLE_CLASS as usize, 0], &shape, Vec::new(), array.t().iter())
 }
@@ -28,13 +29,13 @@ fn words(numbers: impl IntoIterator<Item = usize>) -> Vec<u8> {
     numbers.into_iter().flat_map(|number| (number as u32).to_le_bytes()).collect()
 }
 
-fn write<'a>(
+fn write<'a, T: Real>(
     mut out: impl Write,
     name: &str,
     flags: [usize; 2],
     shape: &[usize],
     places: Vec<Vec<u8>>,
-    mut values: impl ExactSizeIterator<Item = &'a f32>,
+    mut values: impl ExactSizeIterator<Item = &'a T>,
 ) -> io::Result<()> {
     let mut parts = vec![(UINT32, words(flags)), (INT32, words(shape.iter().copied())), (INT8, name.into())];
     parts.extend(places.into_iter().map(|places| (INT32, places)));
@@ -53,5 +54,5 @@ fn write<'a>(
         out.write_all(&bytes)?;
     }
     out.write_all(&words([DOUBLE as usize, 8 * values.len()]))?;
-    values.try_for_each(|&value| out.write_all(&f64::from(value).to_le_bytes()))
+    values.try_for_each(|&value| out.write_all(&Into::<f64>::into(value).to_le_bytes()))
 }

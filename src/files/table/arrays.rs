@@ -4,7 +4,7 @@ use std::io;
 
 use ndarray::{Array2, ArrayD};
 
-use super::Account;
+use super::{Account, Real, SampleType, Values};
 use crate::data::PatchShape;
 use crate::error::require;
 use crate::files::Reading;
@@ -14,7 +14,8 @@ use crate::{Error, Result};
 pub struct Stored {
     pub name: String,
     pub shape: Vec<usize>,
-    pub read: Box<dyn FnOnce() -> io::Result<ArrayD<f32>>>,
+    pub sample_type: SampleType,
+    pub read: Box<dyn FnOnce() -> io::Result<Values>>,
 }
 
 impl Stored {
@@ -32,7 +33,7 @@ pub(super) fn choose(
     arrays: io::Result<Vec<Stored>>,
     reading: &Reading,
     account: &mut Account,
-) -> Result<ArrayD<f32>> {
+) -> Result<Values> {
     let mut arrays = arrays.map_err(Error::input)?;
     if arrays.iter().any(|array| array.count() > 1) {
         arrays.retain(|array| array.count() > 1);
@@ -58,7 +59,8 @@ pub(super) fn choose(
             choices: account.arrays.clone(),
         });
     };
-    let Stored { name, read, .. } = arrays.swap_remove(chosen);
+    let Stored { name, sample_type, read, .. } = arrays.swap_remove(chosen);
+    account.sample_type = sample_type;
     account.notes.push(format!("the array `{name}`"));
     if reading.array.is_none() && !arrays.is_empty() {
         account.warnings.push(format!("of its arrays, the matrix `{name}` is read: --array picks another"));
@@ -72,17 +74,18 @@ fn sizes(shape: &[usize]) -> String {
 
 /// A row for each picture of a stack. The pictures count along the first axis, or as in MATLAB
 /// along the last, where the first two are alike and so must be the sides.
-pub(super) fn flattened(mut array: ArrayD<f32>, account: &mut Account) -> Result<Array2<f32>> {
+pub(super) fn flattened<T: Real>(mut array: ArrayD<T>, account: &mut Account) -> Result<Array2<T>> {
     require!(!array.is_empty(), "the table is empty");
     let shape = array.shape().to_vec();
+    account.set_shape(&shape);
     let (rows, columns) = match shape[..] {
         [] | [_] => (1, array.len()),
         [_, _] => return array.into_dimensionality().map_err(Error::input),
         [height, width, count @ (4..)] | [height, width, 1 | 3, count @ (4..)]
             if height == width && count != width =>
         {
-            let last = shape.len() - 1;
-            array = array.permuted_axes([last].into_iter().chain(0..last).collect::<Vec<_>>());
+            account.order.rotate_right(1);
+            array = array.permuted_axes(account.order.clone());
             (count, array.len() / count)
         }
         [count, _, (4..)] | [count, _, _, 1 | 3] | [count, 1, _, _] | [count, _, 1] => {

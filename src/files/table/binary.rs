@@ -5,7 +5,7 @@ use std::io::{BufRead, Read};
 use flate2::read::GzDecoder;
 use ndarray::{Array2, ArrayD, Axis};
 
-use super::Account;
+use super::{Account, Values};
 use crate::data::PatchShape;
 use crate::error::require;
 use crate::files::Reading;
@@ -13,7 +13,7 @@ use crate::files::npy::{self, CUT_SHORT};
 use crate::{Error, Result};
 
 /// Big-endian: two zeros, a type, the number of axes, their extents, and the values.
-pub fn idx(mut bytes: impl BufRead, account: &mut Account) -> Result<ArrayD<f32>> {
+pub fn idx(mut bytes: impl BufRead, account: &mut Account) -> Result<Values> {
     let is_zipped = bytes.fill_buf().map_err(Error::input)?.starts_with(&[0x1f, 0x8b]);
     let mut bytes: Box<dyn Read> = if is_zipped { Box::new(GzDecoder::new(bytes)) } else { Box::new(bytes) };
     let mut word = || {
@@ -31,7 +31,9 @@ pub fn idx(mut bytes: impl BufRead, account: &mut Account) -> Result<ArrayD<f32>
     let shape = (0..axes).map(|_| Ok(u32::from_be_bytes(word()?) as usize)).collect::<Result<_>>()?;
     account.notes.push("an IDX file".to_owned());
     let kind = ["|u1", "|i1", "", ">i2", ">i4", ">f4", ">f8"][usize::from(kind) - 8];
-    let array = npy::Reader::headless(&mut bytes, kind, shape).read_all().map_err(Error::input)?;
+    let reader = npy::Reader::headless(&mut bytes, kind, shape);
+    account.sample_type = npy::sample_type(&reader.kind);
+    let array = reader.read_exactly().map_err(Error::input)?;
     // Reading to the end also tests gzip's checksum.
     require!(
         matches!(bytes.read(&mut [0]), Ok(0)),

@@ -2,7 +2,7 @@
 
 use ndarray::Array2;
 
-use super::{Account, Table, is_text, text};
+use super::{Account, Needs, Table, is_text, text};
 use crate::files::{Reading, Source};
 use crate::{Error, Result};
 
@@ -45,9 +45,11 @@ pub(super) fn named(reading: &Reading, count: usize, header: &[String]) -> Resul
 pub fn read_with_labels(source: &Source) -> Result<(Array2<f32>, Vec<LabelColumn>, Account)> {
     let (reading, mut account) = (source.reading(), Account::default());
     if is_text(source.file_name()) && !reading.transpose {
+        let needs = Needs { labels: true, ..Needs::default() };
         let read =
-            source.bytes().and_then(|(bytes, size)| text::read(bytes, size, &reading, true, &mut account));
-        return read.map(|(table, columns)| (table, columns, account)).map_err(|error| source.blame(error));
+            source.bytes().and_then(|(bytes, size)| text::read(bytes, size, &reading, needs, &mut account));
+        let (table, columns) = read.map_err(|error| source.blame(error))?;
+        return Ok((table.mapv(|value| value as f32), columns, account));
     }
     let table = Table::open(&source.read_as(Reading { label: None, ..reading.clone() }))?;
     let (account, table) = (table.account.clone(), table.read_all()?);

@@ -1,57 +1,71 @@
 //! A table of signals in any format, read whole or some rows at a time.
 
+mod account;
 mod arrays;
 mod binary;
+mod formats;
 mod labels;
 mod text;
+mod values;
 mod write;
 
-use std::path::Path;
+use std::io::{self, Seek, SeekFrom};
 
-use ndarray::{Array2, ArrayD, Axis, s};
+use ndarray::{Array2, ArrayViewMut2, Axis, Ix2, Zip, aview1, s};
 
+pub use self::account::Account;
 pub(super) use self::arrays::Stored;
 pub(super) use self::binary::{Cifar, idx as read_idx};
+pub use self::formats::TABLE_EXTENSIONS;
+pub(super) use self::formats::is_table;
+use self::formats::{is_text, open_rows};
 pub(super) use self::labels::{LABEL_NAMES, LabelColumn, read_with_labels};
+pub use self::values::SampleType;
+pub(super) use self::values::{Real, Values, in_either_precision};
 pub use self::write::{TableFormat, write_csv};
 use super::input::Bytes;
-use super::npz::Archive;
-use super::{Reading, Source, extension, mat, npy};
-use crate::data::PatchShape;
+use super::{Source, npy};
 use crate::{Error, Result, linalg};
 
-/// The kinds of table that are read. MNIST's files often have no extension, and end in `ubyte`.
-pub const TABLE_EXTENSIONS: &[&str] =
-    &["npy", "npz", "mat", "csv", "tsv", "txt", "dat", "tab", "wav", "idx", "gz", "bin", "idx3-ubyte"];
+const ROWS_FOR_MEDIANS: usize = 1001;
+/// How many values are held in double precision on their way to single.
+const VALUES_A_BLOCK: usize = 1 << 16;
 
-pub(super) fn is_table(path: &Path) -> bool {
-    TABLE_EXTENSIONS.contains(&extension(path).as_str())
-        || path.as_os_str().to_string_lossy().to_ascii_lowercase().ends_with("ubyte")
-}
-
-fn is_text(path: &Path) -> bool {
-    matches!(extension(path).as_str(), "csv" | "tsv" | "txt" | "dat" | "tab")
-}
-
-/// How a table was understood, and what else its file offers.
-#[derive(Debug, Clone, Default)]
-pub struct Account {
-    /// Its format and how that was read, a sentence each.
-    pub notes: Vec<String>,
-    /// The same, for columns or channels that are not read as they stand.
-    pub warnings: Vec<String>,
-    /// The arrays that [`Reading::array`] may name.
-    pub arrays: Vec<String>,
-    /// The header's name for each column.
-    pub columns: Vec<String>,
-    /// How a row is laid out, if the file holds a stack of pictures.
-    pub picture: Option<PatchShape>,
+/// What the caller needs of a table, besides what the user chose.
+#[derive(Debug, Clone, Copy, Default)]
+struct Needs {
+    /// Whether a missing number is read as NaN, and is no fault.
+    gaps: bool,
+    /// Whether the columns that could be labels are kept as text too.
+    labels: bool,
 }
 
 enum Rows {
     /// Stored row by row, so never held whole.
     OnDisk(npy::Reader<Box<dyn Bytes>>, (usize, usize)),
-    InMemory(Array2<f32>),
+    InMemory(Values<Ix2>),
+}
+
+impl Rows {
+    /// Fills `out` with the rows from `first` on, which must be the next ones in a file.
+    fn fill<T: Real>(&mut self, first: usize, mut out: ArrayViewMut2<'_, T>) -> io::Result<()> {
+        match self {
+            Self::OnDisk(reader, _) => reader.read(out.as_slice_mut().expect("stored by rows"))?,
+            Self::InMemory(table) => in_either_precision!(table, table => {
+                let rows = table.slice(s![first..first + out.nrows(), ..]);
+                out.zip_mut_with(&rows, |out, &value| *out = T::nearest(Into::into(value)));
+            }),
+        }
+        Ok(())
+    }
+
+    /// The same, leaving the rows to be read again.
+    fn peek(&mut self, first: usize, mut out: ArrayViewMut2<'_, f64>) -> io::Result<()> {
+        let Self::OnDisk(reader, _) = self else { return self.fill(first, out) };
+        let place = reader.source.stream_position()?;
+        reader.read(out.as_slice_mut().expect("stored by rows"))?;
+        reader.source.seek(SeekFrom::Start(place)).map(drop)
+    }
 }
 
 /// An open table, one signal a row.
@@ -59,6 +73,8 @@ pub struct Table {
     source: Source,
     rows: Rows,
     next_row: usize,
+    /// What is taken off each column.
+    origin: Option<Vec<f64>>,
     /// How it was understood.
     pub account: Account,
 }
@@ -66,8 +82,17 @@ pub struct Table {
 impl Table {
     /// Opens a table in the format that its extension names.
     pub fn open(source: &Source) -> Result<Self> {
+        Self::open_for(source, Needs::default())
+    }
+
+    /// The same, but a text's empty cell or NaN is let through to [`read_precisely`](Self::read_precisely).
+    pub fn open_with_gaps(source: &Source) -> Result<Self> {
+        Self::open_for(source, Needs { gaps: true, ..Needs::default() })
+    }
+
+    fn open_for(source: &Source, needs: Needs) -> Result<Self> {
         let mut account = Account::default();
-        let rows = open_rows(source, &source.reading(), &mut account).map_err(|error| source.blame(error))?;
+        let rows = open_rows(source, needs, &mut account).map_err(|error| source.blame(error))?;
         let own = if !account.arrays.is_empty() {
             "array"
         } else if is_text(source.file_name()) {
@@ -76,108 +101,125 @@ impl Table {
             "columns"
         };
         account.warnings.extend(source.reading().unused(&["transpose", "columns", own]));
-        Ok(Self { source: source.clone(), rows, next_row: 0, account })
+        Ok(Self { source: source.clone(), rows, next_row: 0, origin: None, account })
     }
 
     /// The numbers of rows and columns. An array with one axis is one row.
     pub fn shape(&self) -> (usize, usize) {
         match &self.rows {
             Rows::OnDisk(_, shape) => *shape,
-            Rows::InMemory(table) => table.dim(),
+            Rows::InMemory(table) => in_either_precision!(table, table => table.dim()),
         }
+    }
+
+    /// The median of each column as it is stored, over the next thousand or so rows, which are left unread.
+    pub fn column_medians(&mut self) -> Result<Vec<f64>> {
+        let (count, columns) = self.shape();
+        let mut rows = Array2::zeros(((count - self.next_row).min(ROWS_FOR_MEDIANS), columns));
+        self.rows.peek(self.next_row, rows.view_mut()).map_err(|error| self.blame(error))?;
+        Ok(rows.columns().into_iter().map(|column| median(column.iter().copied())).collect())
+    }
+
+    /// From now on each column comes less its `origin`, which is taken off before any digit is lost.
+    ///
+    /// # Panics
+    /// Unless there is an origin for each column.
+    pub fn subtract(&mut self, origin: &[f64]) {
+        assert_eq!(origin.len(), self.shape().1, "an origin for each column");
+        self.origin = Some(origin.to_vec());
     }
 
     /// Up to `most` more rows; none at the end.
     pub fn next_rows(&mut self, most: usize) -> Result<Array2<f32>> {
-        let (first, (count, columns)) = (self.next_row, self.shape());
-        self.next_row = count.min(first.saturating_add(most));
-        let mut rows = Array2::zeros((self.next_row - first, columns));
-        match &mut self.rows {
-            Rows::InMemory(table) => rows.assign(&table.slice(s![first..self.next_row, ..])),
-            Rows::OnDisk(reader, _) => reader
-                .read(rows.as_slice_mut().expect("stored by rows"))
-                .map_err(|error| self.source.blame(Error::input(error)))?,
-        }
+        let first = self.next_row;
+        let rows = self.take(most)?;
         self.check_finite(rows, first)
     }
 
-    /// All the rows.
+    /// All the rows that are left.
     pub fn read_all(mut self) -> Result<Array2<f32>> {
-        let (count, columns) = self.shape();
-        if let Rows::InMemory(table) = &mut self.rows
+        if let (Rows::InMemory(Values::Single(table)), 0, None) =
+            (&mut self.rows, self.next_row, &self.origin)
             && table.is_standard_layout()
         {
             let table = std::mem::take(table);
             return self.check_finite(table, 0);
         }
-        npy::check_count(count * columns).map_err(|error| self.source.blame(Error::input(error)))?;
         self.next_rows(usize::MAX)
     }
 
+    /// All the rows that are left, in double precision. NaN is let through, but not infinity.
+    pub fn read_precisely(mut self) -> Result<Array2<f64>> {
+        let first = self.next_row;
+        let rows: Array2<f64> = self.take(usize::MAX)?;
+        match rows.iter().position(|&value| (value as f32).is_infinite()) {
+            Some(at) => Err(self.not_finite(first + at / rows.ncols(), at % rows.ncols(), false)),
+            None => Ok(rows),
+        }
+    }
+
+    /// A single row or column, less its median.
+    pub(super) fn into_centered_signal(mut self) -> Result<Array2<f32>> {
+        let signal: Array2<f64> = self.take(usize::MAX)?;
+        let origin = median(signal.iter().copied());
+        self.check_finite(signal.mapv(|value| (value - origin) as f32), 0)
+    }
+
     /// A single column, laid on its side.
-    pub(super) fn into_one_row(self) -> Result<Self> {
-        let (source, account) = (self.source.clone(), self.account.clone());
-        Ok(Self { rows: Rows::InMemory(self.read_all()?.reversed_axes()), source, next_row: 0, account })
+    pub(super) fn into_one_row(mut self) -> Result<Self> {
+        let column: Array2<f64> = self.take(usize::MAX)?;
+        self.check_finite(column.mapv(f32::nearest), 0)?;
+        self.account.transpose(column.len());
+        Ok(Self { rows: Rows::InMemory(Values::Double(column.reversed_axes())), next_row: 0, ..self })
+    }
+
+    /// Up to `most` more rows, less the origin, and unchecked.
+    fn take<T: Real>(&mut self, most: usize) -> Result<Array2<T>> {
+        let (first, (count, columns)) = (self.next_row, self.shape());
+        self.next_row = count.min(first.saturating_add(most));
+        let shape = (self.next_row - first, columns);
+        npy::check_count_of::<T>(shape.0 * columns).map_err(|error| self.blame(error))?;
+        let mut rows = Array2::from_elem(shape, T::default());
+        let Some(origin) = &self.origin else {
+            self.rows.fill(first, rows.view_mut()).map_err(|error| self.blame(error))?;
+            return Ok(rows);
+        };
+        let step = VALUES_A_BLOCK.div_ceil(columns);
+        for (out, first) in rows.axis_chunks_iter_mut(Axis(0), step).zip((first..).step_by(step)) {
+            let mut block = Array2::<f64>::zeros(out.dim());
+            self.rows.fill(first, block.view_mut()).map_err(|error| self.blame(error))?;
+            Zip::from(out)
+                .and(&block)
+                .and_broadcast(aview1(origin))
+                .for_each(|out, value, origin| *out = T::nearest(value - origin));
+        }
+        Ok(rows)
+    }
+
+    fn blame(&self, problem: impl ToString) -> Error {
+        self.source.blame(Error::input(problem))
     }
 
     fn check_finite(&self, rows: Array2<f32>, first: usize) -> Result<Array2<f32>> {
-        let Some(at) = linalg::first_not_finite(rows.as_slice().expect("stored by rows")) else {
-            return Ok(rows);
-        };
-        let (row, column) = (at / rows.ncols(), at % rows.ncols());
-        let value = if rows[[row, column]].is_nan() { "NaN" } else { "infinite, or beyond 3e38" };
-        let (row, column) =
-            if self.source.reading().transpose { (column, first + row) } else { (first + row, column) };
-        let problem = format!("row {}, column {} is {value}: remove or replace it", row + 1, column + 1);
-        Err(self.source.blame(Error::Input(problem)))
-    }
-}
-
-fn open_rows(source: &Source, reading: &Reading, account: &mut Account) -> Result<Rows> {
-    if let Some(planted) = source.planted() {
-        account.notes.push(format!(
-            "each is {} of {} known atoms, and a little noise",
-            planted.nonzeros(),
-            planted.atoms().nrows()
-        ));
-        return Ok(Rows::InMemory(planted.signals()));
-    }
-    let (bytes, size) = source.bytes()?;
-    let array: ArrayD<f32> = match extension(source.file_name()).as_str() {
-        "npy" => {
-            let reader = npy::Reader::new(bytes, size).map_err(Error::input)?;
-            account.notes.push(format!("a NumPy array of type {}", reader.kind));
-            if let [rows @ (1..), columns @ (1..)] = reader.shape[..]
-                && reader.by_columns == reading.transpose
-                && reading.columns.is_none()
-            {
-                return Ok(Rows::OnDisk(
-                    reader,
-                    if reading.transpose { (columns, rows) } else { (rows, columns) },
-                ));
+        let values = rows.as_slice().expect("stored by rows");
+        match linalg::first_not_finite(values) {
+            Some(at) => {
+                Err(self.not_finite(first + at / rows.ncols(), at % rows.ncols(), values[at].is_nan()))
             }
-            reader.read_all().map_err(Error::input)?
+            None => Ok(rows),
         }
-        "npz" => arrays::choose(Archive::new(bytes).and_then(Archive::into_arrays), reading, account)?,
-        "mat" => arrays::choose(mat::arrays(source.file_name(), bytes), reading, account)?,
-        "wav" => binary::wav(bytes, reading, account)?,
-        "bin" => {
-            account.notes.push("a CIFAR batch, without its labels".to_owned());
-            Cifar::read(bytes, size)?.pictures()
-        }
-        _ if is_text(source.file_name()) => {
-            return Ok(oriented(text::read(bytes, size, reading, false, account)?.0, reading));
-        }
-        _ if source.is_table() => binary::idx(bytes, account)?,
-        _ => return Err(Error::input("a table is needed here: give .npy, .npz, .mat, .csv, .tsv or .txt")),
-    };
-    let mut table = arrays::flattened(array, account)?;
-    if let Some(columns) = reading.chosen_columns(table.ncols(), &[])? {
-        (table, account.picture) = (table.select(Axis(1), &columns), None);
     }
-    Ok(oriented(table, reading))
+
+    fn not_finite(&self, row: usize, column: usize, is_nan: bool) -> Error {
+        let (row, column) = if self.source.reading().transpose { (column, row) } else { (row, column) };
+        let value = if is_nan { "NaN" } else { "infinite, or beyond 3e38" };
+        self.blame(format_args!("row {}, column {} is {value}: remove or replace it", row + 1, column + 1))
+    }
 }
 
-fn oriented(table: Array2<f32>, reading: &Reading) -> Rows {
-    Rows::InMemory(if reading.transpose { table.reversed_axes() } else { table })
+/// The middle one of the finite values, or 0 if there is none.
+fn median(values: impl Iterator<Item = f64>) -> f64 {
+    let mut values: Vec<_> = values.filter(|value| value.is_finite()).collect();
+    let middle = values.len() / 2;
+    if values.is_empty() { 0.0 } else { *values.select_nth_unstable_by(middle, f64::total_cmp).1 }
 }

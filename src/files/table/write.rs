@@ -5,6 +5,7 @@ use std::path::Path;
 
 use ndarray::{ArrayRef, Dimension};
 
+use super::{Real, SampleType};
 use crate::files::{atomic, extension, mat, npy, npz};
 use crate::model::Codes;
 use crate::{Error, Result};
@@ -40,6 +41,28 @@ impl TableFormat {
 
     /// Writes `array`, under this `name` where the format has names. Text takes at most two axes.
     pub fn write<D: Dimension>(self, path: &Path, name: &str, array: &ArrayRef<f32, D>) -> Result<()> {
+        self.write_values(path, name, array, SampleType::Float(32))
+    }
+
+    /// The same with every digit. NumPy's formats hold the nearest values of the `sample_type`, though
+    /// half precision is widened to single, and booleans to bytes.
+    pub fn write_precisely<D: Dimension>(
+        self,
+        path: &Path,
+        name: &str,
+        array: &ArrayRef<f64, D>,
+        sample_type: SampleType,
+    ) -> Result<()> {
+        self.write_values(path, name, array, sample_type)
+    }
+
+    fn write_values<T: Real, D: Dimension>(
+        self,
+        path: &Path,
+        name: &str,
+        array: &ArrayRef<T, D>,
+        sample_type: SampleType,
+    ) -> Result<()> {
         if matches!(self, Self::Text(_)) && array.ndim() > 2 {
             return Err(Error::in_file(
                 path,
@@ -49,10 +72,11 @@ impl TableFormat {
         let (array, columns) = (array.as_standard_layout(), array.shape().get(1).copied().unwrap_or(1));
         let values = array.as_slice().expect("stored by rows");
         atomic::write(path, |out| match self {
-            Self::Npy => npy::write(out, array.shape(), values),
+            Self::Npy => npy::write_as(out, array.shape(), values, sample_type),
             Self::Npz => {
                 let mut archive = npz::Writer::new(out);
-                archive.array(name, &array).and_then(|()| archive.finish().map(drop))
+                npy::write_as(archive.entry(name)?, array.shape(), values, sample_type)?;
+                archive.finish().map(drop)
             }
             Self::Text(separator) => {
                 values.chunks(columns).try_for_each(|row| write_row(out, row, separator))
@@ -75,9 +99,9 @@ impl TableFormat {
     }
 }
 
-fn write_row(out: &mut impl Write, row: &[f32], separator: u8) -> io::Result<()> {
+fn write_row<T: Real>(out: &mut impl Write, row: &[T], separator: u8) -> io::Result<()> {
     for (column, value) in row.iter().enumerate() {
-        if *value == 0.0 { out.write_all(b"0") } else { write!(out, "{value:?}") }?;
+        if (*value).into() == 0.0 { out.write_all(b"0") } else { write!(out, "{value:?}") }?;
         out.write_all(&[if column + 1 == row.len() { b'\n' } else { separator }])?;
     }
     Ok(())

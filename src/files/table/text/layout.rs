@@ -5,7 +5,7 @@ use super::dialect::{Cells, Dialect};
 use super::{Line, lines};
 use crate::error::require;
 use crate::files::Reading;
-use crate::files::table::{Account, LabelColumn, labels};
+use crate::files::table::{Account, LabelColumn, Needs, labels};
 use crate::{Error, Result};
 
 pub struct Layout {
@@ -19,17 +19,18 @@ pub struct Layout {
     header: Vec<String>,
     /// The columns whose cells are also kept as text, since they could be labels.
     spelled: Vec<usize>,
+    allows_gaps: bool,
 }
 
 /// Numbers row by row, and the cells of each spelled column.
-type Parsed = (Vec<f32>, Vec<Vec<String>>);
+type Parsed = (Vec<f64>, Vec<Vec<String>>);
 
 impl Layout {
     pub fn of(
         first: &[Line<'_>],
         dialect: Dialect,
         reading: &Reading,
-        wants_labels: bool,
+        needs: Needs,
         account: &mut Account,
     ) -> Result<(Self, Vec<LabelColumn>)> {
         let mut cells = Cells::new(dialect);
@@ -58,7 +59,7 @@ impl Layout {
         }
 
         let labels =
-            if wants_labels { labels::named(reading, kinds.len(), &account.columns)? } else { Vec::new() };
+            if needs.labels { labels::named(reading, kinds.len(), &account.columns)? } else { Vec::new() };
         if let [label] = labels[..] {
             kinds[label] = Kind::Text;
         }
@@ -99,7 +100,7 @@ impl Layout {
             _ => labels.contains(column),
         };
         let spelled: Vec<_> =
-            (0..kinds.len()).filter(|column| wants_labels && could_be_label(column)).collect();
+            (0..kinds.len()).filter(|column| needs.labels && could_be_label(column)).collect();
         let candidate = |&column: &usize| LabelColumn {
             name: account
                 .columns
@@ -120,7 +121,7 @@ impl Layout {
         }
         account.notes.push(dialect.describe(kinds.len()));
         account.notes.push(format!("its numbers begin on line {}", first[first_row].0));
-        Ok((Self { dialect, kinds, kept, first_row, header, spelled }, candidates))
+        Ok((Self { dialect, kinds, kept, first_row, header, spelled, allows_gaps: needs.gaps }, candidates))
     }
 
     /// What is kept of some whole lines, or a line's number among them and what is wrong with it.
@@ -134,10 +135,13 @@ impl Layout {
             for (column, cell) in cells.iter().enumerate() {
                 count = if cell.is_empty() && column >= width { count } else { column + 1 };
                 let kind = self.kinds.get(column).copied().unwrap_or(Kind::Empty);
-                let value = if kind == Kind::Number { self.dialect.number(cell) } else { None };
+                let value = if kind == Kind::Number { self.dialect.number::<f64>(cell) } else { None };
                 match (kind, value) {
-                    (Kind::Number, Some(value)) if f32::is_finite(value) || !is_kept[column] => {
+                    (Kind::Number, Some(value)) if f32::is_finite(value as f32) || !is_kept[column] => {
                         row[column] = value
+                    }
+                    (Kind::Number, _) if self.allows_gaps && value.map_or(cell.is_empty(), f64::is_nan) => {
+                        row[column] = f64::NAN
                     }
                     (Kind::Text, _) => {}
                     (Kind::Empty | Kind::Number, _)

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 use self::dialect::{Cells, Dialect};
 use self::layout::Layout;
-use super::{Account, LabelColumn};
+use super::{Account, LabelColumn, Needs, SampleType};
 use crate::error::require;
 use crate::files::{Reading, npy};
 use crate::{Error, Result};
@@ -48,14 +48,14 @@ fn check_not_octaves(text: &str) -> Result<()> {
     Ok(())
 }
 
-/// If it `wants_labels`, also the columns that could be those.
+/// If it `needs` labels, also the columns that could be those.
 pub(super) fn read(
     mut source: impl Read,
     size: u64,
     reading: &Reading,
-    wants_labels: bool,
+    needs: Needs,
     account: &mut Account,
-) -> Result<(Array2<f32>, Vec<LabelColumn>)> {
+) -> Result<(Array2<f64>, Vec<LabelColumn>)> {
     require!(size <= LARGEST_FILE, "it is over the limit of 4 GB for text: save it as .npy, or split it");
     let mut bytes = Vec::with_capacity(size as usize);
     source.read_to_end(&mut bytes).map_err(Error::input)?;
@@ -72,7 +72,7 @@ pub(super) fn read(
 
     check_not_octaves(&text)?;
     let dialect = Dialect::of(&text, &first, reading.decimal)?;
-    let (layout, mut labels) = Layout::of(&first, dialect, reading, wants_labels, account)?;
+    let (layout, mut labels) = Layout::of(&first, dialect, reading, needs, account)?;
     let start = offset(first[layout.first_row].1);
     // Words below the last number are a footer.
     let mut cells = Cells::new(dialect);
@@ -101,7 +101,7 @@ pub(super) fn read(
     let parts = parts(body);
     let parsed: Vec<_> = parts.par_iter().map(|part| layout.parse(part)).collect();
     let count = parsed.iter().flatten().map(|(values, _)| values.len()).sum();
-    npy::check_count(count).map_err(Error::input)?;
+    npy::check_count_of::<f64>(count).map_err(Error::input)?;
     let mut values = Vec::with_capacity(count);
     for (part, parsed) in parts.into_iter().zip(parsed) {
         let (numbers, words) = parsed.map_err(|(line, problem)| {
@@ -111,7 +111,12 @@ pub(super) fn read(
         labels.iter_mut().zip(words).for_each(|(column, words)| column.cells.extend(words));
     }
     let table = Array2::from_shape_vec((count / layout.kept.len(), layout.kept.len()), values);
-    Ok((table.map_err(Error::input)?, labels))
+    let table = table.map_err(Error::input)?;
+    account.sample_type = SampleType::Float(64);
+    account.set_shape(table.shape());
+    account.label_columns(layout.kept.iter().copied());
+    account.axis = layout.kept.iter().map(|&column| dialect.number(account.columns.get(column)?)).collect();
+    Ok((table, labels))
 }
 
 /// Runs of whole lines, for the threads.

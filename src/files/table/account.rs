@@ -1,0 +1,80 @@
+//! How a table was understood.
+
+use std::collections::HashMap;
+
+use ndarray::{Array2, ArrayD};
+
+use super::SampleType;
+use crate::data::PatchShape;
+
+/// A longer row is a recording, whose samples no message names one by one.
+const MOST_LABELLED_COLUMNS: usize = 1 << 20;
+
+/// How a table was understood, and what else its file offers.
+#[derive(Debug, Clone, Default)]
+pub struct Account {
+    /// Its format and how that was read, a sentence each.
+    pub notes: Vec<String>,
+    /// The same, for columns or channels that are not read as they stand.
+    pub warnings: Vec<String>,
+    /// The arrays that [`Reading::array`](crate::files::Reading::array) may name.
+    pub arrays: Vec<String>,
+    /// The header's name for each column of the file.
+    pub columns: Vec<String>,
+    /// How a row is laid out, if the file holds a stack of pictures.
+    pub picture: Option<PatchShape>,
+    /// The array's shape as it is stored, less any columns that are not read.
+    pub shape: Vec<usize>,
+    /// The type of the stored numbers.
+    pub sample_type: SampleType,
+    /// Where each column that was read lies, if a header of numbers, such as wavelengths, says so.
+    pub axis: Option<Vec<f64>>,
+    /// For each column that was read, a name that `--columns` accepts: the header's, or else its
+    /// number from 1 in the file. With `--transpose` they are the numbers of the file's rows. Rows
+    /// of over a million samples have none.
+    pub column_labels: Vec<String>,
+    /// The stored axes, in the order in which the table runs through them.
+    pub(super) order: Vec<usize>,
+}
+
+impl Account {
+    /// A `table` of the shape that was read, in the [`shape`](Self::shape) that its file has.
+    pub fn as_stored<T: Clone>(&self, table: Array2<T>) -> ArrayD<T> {
+        let extents: Vec<_> = self.order.iter().map(|&axis| self.shape[axis]).collect();
+        let mut inverse: Vec<_> = (0..self.order.len()).collect();
+        inverse.sort_by_key(|&place| self.order[place]);
+        table.into_shape_clone(extents).expect("as many values as were read").permuted_axes(inverse)
+    }
+
+    /// Records that the table runs through an array of this `shape` in the stored order.
+    pub(super) fn set_shape(&mut self, shape: &[usize]) {
+        self.shape = shape.to_vec();
+        self.order = (0..shape.len()).collect();
+    }
+
+    /// Labels the columns that were `read`, given by their places in the file.
+    pub(super) fn label_columns(&mut self, read: impl ExactSizeIterator<Item = usize>) {
+        let mut uses = HashMap::<String, usize>::new();
+        self.columns.iter().for_each(|name| *uses.entry(name.to_lowercase()).or_default() += 1);
+        let is_usable = |name: &&String| {
+            name.contains(char::is_alphabetic)
+                && !name.contains(',')
+                && !name.eq_ignore_ascii_case("all")
+                && uses[&name.to_lowercase()] == 1
+        };
+        let label = |column: usize| {
+            self.columns.get(column).filter(is_usable).cloned().unwrap_or_else(|| (column + 1).to_string())
+        };
+        let is_labelled = read.len() <= MOST_LABELLED_COLUMNS;
+        self.column_labels = if is_labelled { read.map(label).collect() } else { Vec::new() };
+    }
+
+    /// Records that the rows became the columns, of which there are now `count`.
+    pub(super) fn transpose(&mut self, count: usize) {
+        self.order.rotate_left(usize::from(!self.shape.is_empty()));
+        self.axis = None;
+        let header = std::mem::take(&mut self.columns);
+        self.label_columns(0..count);
+        self.columns = header;
+    }
+}
