@@ -17,6 +17,7 @@ mod picture;
 mod reading;
 mod samples;
 mod scene;
+mod sound;
 mod stored;
 mod table;
 
@@ -37,6 +38,7 @@ pub use reading::{Decimal, Reading};
 pub use samples::{DIGITS, ECG, PLANTED, SAMPLES, Sample};
 pub use scene::is_scene;
 pub(crate) use scene::{SCENE_EXTENSION, read_scene, write_scene};
+pub use sound::{SOUND_EXTENSIONS, Sound};
 pub use table::{Account, SampleType, Table, TableFormat};
 pub(crate) use table::{TABLE_EXTENSIONS, write_csv};
 

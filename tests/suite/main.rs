@@ -15,6 +15,7 @@ mod lessons;
 mod models;
 mod pictures;
 mod restoring;
+mod sound;
 mod support;
 mod tables;
 mod training;
