@@ -8,10 +8,10 @@ use clap::{Arg, ArgMatches, Command};
 use serde_json::json;
 
 use super::flags::{self, Choices};
-use super::report::{Report, shortest, with_progress};
+use super::report::{Report, during, shortest, with_progress};
 use super::{inputs, train};
 use crate::coding::{K, LAMBDA, METHOD, Method, REFIT};
-use crate::data::{PATCH, Picture, Quality, SEED, STRIDE};
+use crate::data::{PATCH, PatchShape, Picture, Quality, SEED, STRIDE};
 use crate::error::require;
 use crate::experiment::{Atoms, Compared, Comparison, Entrant, Outcome, Problem, Training};
 use crate::files::{self, SAMPLES, Source};
@@ -49,7 +49,8 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
     let is_repeated = (1..methods.len()).any(|index| methods[..index].contains(&methods[index]));
     require!(!is_repeated, "--methods names a method twice, and each writes one METHOD.png: name it once");
     let source = inputs::source(flags, "picture")?.unwrap_or(Source::Sample(SAMPLES[0]));
-    let problem = Arc::new(Problem::rebuilding(source.open_picture()?));
+    let (picture, origin) = during("Reading", || source.open_picture_and_origin())?;
+    let problem = Arc::new(Problem::rebuilding(picture).with_origin(origin));
 
     files::create_folder(folder)?;
     let inputs = inputs::all(flags, std::slice::from_ref(&source));
@@ -59,38 +60,57 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
     }
     let model = match read_dictionary(flags, &choices, &methods, &problem.observed)? {
         Some(model) => model,
-        None => learn_dictionary(flags, &choices, &methods, &source)?,
+        None => learn_dictionary(flags, &choices, &methods, &problem, &source)?,
     };
 
-    let (mut results, mut report) = (Vec::new(), Report::default());
-    for &method in &methods {
+    let mut report = Report::default();
+    report.warnings.extend(Problem::warning_of(problem.outliers()));
+    let mut compared = Compared { name: source.name(), problem, results: Vec::new() };
+    for (index, &method) in methods.iter().enumerate() {
         let mut own = method.chosen_in(&model.settings);
         own.reset(&LAMBDA.spec);
         let settings = own.overlaid(&choices.over(&Settings::default())).with(&METHOD, method)?;
-        results
-            .push((method.label().to_owned(), Arc::new(finish(&problem, model.clone(), settings, &source)?)));
-    }
-    let compared = Compared { name: source.name(), problem, results };
-    for (index, (_, outcome)) in compared.results.iter().enumerate() {
-        compared.write_result(&png(outcome.method.name()), index)?;
+        let outcome = finish(&compared.problem, model.clone(), settings, &source, "")?;
         report.warnings.extend_from_slice(&outcome.warnings);
+        compared.results.push((method.label().to_owned(), Arc::new(outcome)));
+        during("Writing", || {
+            compared.write_result(&png(method.name()), index)?;
+            // A large picture leaves no room for several results at full size.
+            compared.reduce_results()
+        })?;
     }
-    compared.write_figure(&png("compare"))?;
+    during("Drawing", || compared.write_figure(&png("compare")))?;
     report.add("results", compared.results.iter().map(|(_, outcome)| result(outcome)).collect::<Vec<_>>());
     Ok(report)
 }
 
-/// Runs one method to the end.
-pub fn finish(problem: &Arc<Problem>, model: Model, settings: Settings, source: &Source) -> Result<Outcome> {
+/// Runs one method to the end. The progress bar has its name, and then the `place` in a stack.
+pub fn finish(
+    problem: &Arc<Problem>,
+    model: Model,
+    settings: Settings,
+    source: &Source,
+    place: &str,
+) -> Result<Outcome> {
     let (label, cancel, picture) = (settings.get(&METHOD).label(), Cancel::default(), &problem.observed);
     model
         .patch_shape(picture)
         .and_then(|shape| shape.last_position(picture))
         .map_err(|error| source.blame(error))?;
-    let mut comparison =
-        Comparison::new(Arc::clone(problem), Entrant { atoms: Atoms::Given(model), settings }, &cancel)?;
-    with_progress(label, || comparison.step(&cancel).map(|()| comparison.share_done()))?;
-    comparison.outcome()
+    let entrant = Entrant { atoms: Atoms::Given(model), settings };
+    let mut comparison = during(label, || Comparison::new(Arc::clone(problem), entrant, &cancel))?;
+    with_progress(&format!("{label}{place}"), || comparison.step(&cancel).map(|()| comparison.share_done()))?;
+    during("Averaging", || comparison.into_outcome())
+}
+
+/// Fails if the stride that was typed would leave gaps between patches of this `side`.
+pub fn check_stride(choices: &Choices, side: usize) -> Result<()> {
+    let stride = choices.typed.get(&STRIDE);
+    require!(
+        stride <= side,
+        "--stride is {stride}, and patches of {side} so far apart would not cover every sample: give at most {side}, or a larger --patch"
+    );
+    Ok(())
 }
 
 /// The settings that `methods` can be given, and their names for a message.
@@ -113,6 +133,7 @@ pub fn read_dictionary(
     let path = flags.get_one::<PathBuf>("dict").expect("it was read");
     let shape = model.patch_shape(picture).map_err(|error| Error::in_file(path, error))?;
     choices.check_matches(&PATCH.spec, Value::Count(shape.width))?;
+    check_stride(choices, shape.width)?;
     choices.check_matches(&ATOMS.spec, Value::Count(model.dictionary.atom_count()))?;
     Ok(Some(model))
 }
@@ -121,17 +142,19 @@ fn learn_dictionary(
     flags: &ArgMatches,
     choices: &Choices,
     methods: &[Method],
+    problem: &Problem,
     source: &Source,
 ) -> Result<Model> {
     let (mut plan, (specs, names)) =
-        (train::plan(flags, choices, vec![source.clone()])?, settings_of(methods));
+        (train::plan(flags, choices, vec![problem.as_source()?])?, settings_of(methods));
     choices.check_all_apply(&[specs, plan.settings_in_use()].concat(), &names)?;
+    check_stride(choices, PatchShape::chosen(&problem.observed, &plan.settings).width)?;
     if !methods.contains(&plan.settings.get(&METHOD)) {
         // A refit is meant for the methods compared.
         plan.settings.reset(&REFIT.spec);
     }
     let cancel = Cancel::default();
-    let mut training = Training::new(&plan, &cancel)?;
+    let mut training = Training::new(&plan, &cancel).map_err(|error| source.blame(error))?;
     train::learn(&mut training, flags, Limit::LevelledOff, &cancel).1?;
     Ok(training.trainer.model().clone())
 }

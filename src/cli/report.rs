@@ -108,12 +108,21 @@ fn bar() -> ProgressBar {
 }
 
 /// Calls `step`, which returns the share done, until that is 1. A bar follows it.
-pub fn with_progress(label: &'static str, mut step: impl FnMut() -> Result<f64>) -> Result<()> {
-    let bar = bar().with_message(label);
+pub fn with_progress(label: &str, mut step: impl FnMut() -> Result<f64>) -> Result<()> {
+    let bar = bar().with_message(label.to_owned());
     while let share @ ..1.0 = step()? {
         bar.set_position((share * TICKS as f64) as u64);
     }
     Ok(())
+}
+
+/// Runs `work`, which cannot tell how far it has got, while a bar names it and counts the seconds.
+pub fn during<T>(label: &'static str, work: impl FnOnce() -> T) -> T {
+    let bar = bar().with_message(label);
+    if !bar.is_hidden() {
+        bar.enable_steady_tick(std::time::Duration::from_millis(200));
+    }
+    work()
 }
 
 /// Runs `work`, while a bar follows its stages.

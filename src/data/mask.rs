@@ -1,9 +1,9 @@
 //! Which pixels of a picture are missing, and a smooth first guess at them.
 
-use ndarray::{Array2, Array3, s};
+use ndarray::{Array2, Array3, Axis, Zip, s};
 use rand::RngExt;
 
-use super::{Picture, Purpose};
+use super::{Extent, Picture, Purpose};
 use crate::Result;
 use crate::error::require;
 use crate::settings::{Range, Setting, Settings, Spec, Value};
@@ -44,15 +44,30 @@ pub struct Stroke {
 #[derive(Debug, Clone, PartialEq)]
 pub struct Mask(Array2<bool>);
 
+impl From<Array2<bool>> for Mask {
+    fn from(missing: Array2<bool>) -> Self {
+        Self(missing.as_standard_layout().into_owned())
+    }
+}
+
 impl Mask {
     /// For a picture with nothing missing yet.
     pub fn empty(picture: &Picture) -> Self {
-        Self(Array2::from_elem((picture.height(), picture.width()), false))
+        Self::of_size([picture.height(), picture.width()])
+    }
+
+    pub(crate) fn of_size(size: [usize; 2]) -> Self {
+        Self(Array2::from_elem(size, false))
     }
 
     /// The flags.
     pub fn missing(&self) -> &Array2<bool> {
         &self.0
+    }
+
+    /// The row and column of the first pixel that is missing.
+    pub(crate) fn first_missing(&self) -> Option<(usize, usize)> {
+        self.0.indexed_iter().find_map(|(place, &missing)| missing.then_some(place))
     }
 
     /// Adds the pixels that are nearer white than black in `drawing`. Where that is 0 and 1 out of
@@ -104,21 +119,46 @@ impl Mask {
         }
     }
 
+    /// Of the samples of `picture` that are not missing.
+    pub(crate) fn extent_of_known(&self, picture: &Picture) -> Extent {
+        let (samples, missing) = (picture.flat(), self.0.as_slice().expect("stored by rows"));
+        let channels = picture.channels();
+        Extent::of(
+            samples.len(),
+            |index| if missing[index / channels] { f64::NAN } else { samples[index].into() },
+        )
+    }
+
     /// `picture` with its missing pixels, which are never read, filled in smoothly from the rest.
-    pub(crate) fn fill_smoothly(&self, picture: &Picture) -> Result<Picture> {
+    /// The outliers of `extent` spread only into the holes that lie among them.
+    pub(crate) fn fill_smoothly(&self, picture: &Picture, extent: &Extent) -> Result<Picture> {
         require!(
             self.0.iter().any(|missing| !missing),
             "every pixel is missing: white in a mask marks what is missing, so perhaps it is inverted"
         );
-        let mut samples = picture.samples().to_owned();
-        fill(&mut samples, &self.0);
+        let filled = |mut samples: Array3<f32>, missing: &Array2<bool>| {
+            fill(&mut samples, missing);
+            samples
+        };
+        let mut samples = filled(picture.samples().mapv(|sample| extent.clamped(sample)), &self.0);
+        if extent.outliers > 0 {
+            let is_outlier = picture.samples().mapv(|sample| extent.is_outlier(sample));
+            let share_around = filled(is_outlier.mapv(f32::from), &self.0);
+            let is_ordinary =
+                is_outlier.map_axis(Axis(2), |pixel| pixel.iter().all(|is_outlier| !is_outlier));
+            // A sixteenth of any sample can be summed without overflow.
+            let outliers = filled(&picture.samples() / 16.0, &(is_ordinary | &self.0));
+            Zip::from(&mut samples).and(&share_around).and(&outliers).for_each(|sample, &share, &outlier| {
+                *sample = if share > 0.5 { (16.0 * outlier).clamp(f32::MIN, f32::MAX) } else { *sample };
+            });
+        }
         Picture::new(samples)
     }
 
     /// Puts the known pixels of `original` back into `picture`.
     pub(crate) fn restore_known(&self, picture: &mut Array3<f32>, original: &Picture) {
-        let missing = self.0.view().insert_axis(ndarray::Axis(2));
-        ndarray::Zip::from(picture).and(original.samples()).and_broadcast(missing).for_each(
+        let missing = self.0.view().insert_axis(Axis(2));
+        Zip::from(picture).and(original.samples()).and_broadcast(missing).for_each(
             |sample, &known, &missing| {
                 *sample = if missing { *sample } else { known };
             },

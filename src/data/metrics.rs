@@ -7,6 +7,8 @@ use crate::linalg;
 
 /// The side of SSIM's square window.
 const WINDOW: usize = 7;
+/// SSIM takes no sample to be more than so many times the picture's range outside it.
+const FARTHEST: f64 = 100.0;
 
 /// The scores of a rebuilt picture.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -27,7 +29,7 @@ impl Quality {
         Self {
             pixel_mse,
             psnr: 10.0 * (peak * peak / pixel_mse).log10(),
-            ssim: ssim(rebuilt, original, peak),
+            ssim: ssim(rebuilt, original, [low, high].map(f64::from)),
         }
     }
 
@@ -47,7 +49,10 @@ impl Quality {
 }
 
 /// The mean over all windows that lie inside the picture. The window shrinks to fit a small one.
-fn ssim(one: &Picture, other: &Picture, peak: f64) -> f64 {
+fn ssim(one: &Picture, other: &Picture, [black, white]: [f64; 2]) -> f64 {
+    // A sentinel such as −3e38 would swamp the running sums for good.
+    let peak = white - black;
+    let bounded = |sample: f32| f64::from(sample).max(black - FARTHEST * peak).min(white + FARTHEST * peak);
     let (height, width, channels) = one.samples().dim();
     let (tall, wide, line) = (WINDOW.min(height), WINDOW.min(width), width * channels);
     let (rows, places, count) = (height - tall + 1, (width - wide + 1) * channels, (tall * wide) as f64);
@@ -61,7 +66,7 @@ fn ssim(one: &Picture, other: &Picture, peak: f64) -> f64 {
             for ((sums, &x), &y) in
                 columns.iter_mut().zip(&one.flat()[row * line..]).zip(&other.flat()[row * line..])
             {
-                let (x, y) = (f64::from(x), f64::from(y));
+                let (x, y) = (bounded(x), bounded(y));
                 *sums = plus(*sums, [x, y, x * x + y * y, x * y].map(|moment| sign * moment));
             }
         };

@@ -173,20 +173,4 @@ impl PatchShape {
             }
         }
     }
-
-    /// Adds a level to every pixel of each patch, in `sums` of one channel.
-    pub(crate) fn add_levels_onto(
-        self,
-        sums: &mut Array3<f32>,
-        levels: impl Iterator<Item = f32>,
-        positions: &[Position],
-    ) {
-        let line = sums.dim().1;
-        let sums = sums.as_slice_mut().expect("stored by rows");
-        for (level, [top, left]) in levels.zip(positions) {
-            for row in sums[top * line + left..].chunks_mut(line).take(self.height) {
-                row[..self.width].iter_mut().for_each(|sum| *sum += level);
-            }
-        }
-    }
 }

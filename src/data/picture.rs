@@ -5,16 +5,12 @@ use std::borrow::Cow;
 use image::{ImageBuffer, Luma, imageops};
 use ndarray::{Array2, Array3, ArrayView3, Axis, s};
 
-use super::PatchShape;
-use super::preparation::robust_bounds;
+use super::{Extent, PatchShape};
 use crate::error::require;
 use crate::{Result, linalg};
 
 /// The weights of red, green and blue in grey (Rec. 709).
 const LUMA: [f32; 3] = [0.2126, 0.7152, 0.0722];
-
-/// A picture that uses less than this share of its range is dim.
-const DIM: f32 = 0.3;
 
 /// Height × width × 1 or 3 finite samples, usually within 0..1. A long signal is one row high.
 #[derive(Debug, Clone, PartialEq)]
@@ -104,25 +100,25 @@ impl Picture {
         Self(framed)
     }
 
-    /// Black and white: 0 and 1, or further out where the samples are.
+    pub(crate) fn into_samples(self) -> Array3<f32> {
+        self.0
+    }
+
+    pub(crate) fn extent(&self) -> Extent {
+        let samples = self.flat();
+        Extent::of(samples.len(), |index| samples[index].into())
+    }
+
+    /// Black and white: 0 and 1, or further out where the samples are. Samples in units of their own,
+    /// such as those on a large offset, have their own bounds. Far outliers do not count.
     pub fn range(&self) -> [f32; 2] {
-        self.flat().iter().fold([0.0, 1.0], |[low, high], &sample| [sample.min(low), sample.max(high)])
+        self.extent().range()
     }
 
     /// What to show as black and white: its [`range`](Self::range), unless it uses little of that, as a
     /// 12-bit picture in a 16-bit file does. A few hot pixels do not count.
     pub fn levels(&self) -> [f32; 2] {
-        let (whole, [low, high]) = (self.range(), robust_bounds(self.flat().iter()));
-        if high > low && high - low < DIM * (whole[1] - whole[0]) { [low, high] } else { whole }
-    }
-
-    /// From its darkest sample to its brightest.
-    pub(crate) fn span(&self) -> f32 {
-        let [low, high] = self
-            .flat()
-            .iter()
-            .fold([f32::MAX, f32::MIN], |[low, high], &sample| [sample.min(low), sample.max(high)]);
-        high - low
+        self.extent().levels()
     }
 
     /// The same picture in grey (1) or colour (3).
@@ -133,14 +129,6 @@ impl Picture {
         let shape = (self.height(), self.width(), channels);
         let samples = convert_channels(self.flat(), channels);
         Cow::Owned(Self(Array3::from_shape_vec(shape, samples).expect("a sample for each place")))
-    }
-
-    /// A grey picture for each channel.
-    pub(crate) fn split_channels(&self) -> Vec<Self> {
-        self.0
-            .axis_chunks_iter(Axis(2), 1)
-            .map(|channel| Self(channel.as_standard_layout().into_owned()))
-            .collect()
     }
 
     /// For showing: averaged down to at most `side` pixels a side, with its [`levels`](Self::levels) at 0 and 1.

@@ -47,7 +47,7 @@ pub(crate) use self::{
     export::Export,
     inspect::PlaneSolution,
     lesson::Basis,
-    restore::Compared,
+    restore::{Compared, Part},
     run::Curves,
     survey::Glimpse,
     tune::{Group, Results},

@@ -164,22 +164,11 @@ impl Source {
         Ok(Input::Pictures(Box::new(Pages::of(Arc::new(Picture::new(samples)?), warnings))))
     }
 
-    /// Reads it as a mask: what is transparent is not marked, as on a layer that was painted on.
-    pub fn open_mask(&self) -> Result<Arc<Picture>> {
-        self.open_pages()?.on_black().into_only()
-    }
-
-    /// Reads it, and fails if it is a table or a stack.
+    /// Reads one picture or long signal, and fails if it holds several.
     pub fn open_picture(&self) -> Result<Arc<Picture>> {
-        self.open_pages()?.into_only()
-    }
-
-    pub(super) fn open_pages(&self) -> Result<Pages> {
         match self.open(None)? {
-            Input::Pictures(pages) => Ok(*pages),
-            Input::Table(_) => Err(self.blame(Error::input(
-                "it is a table, and a picture or one long signal is needed here: --columns picks one column",
-            ))),
+            Input::Pictures(pages) => pages.into_only(),
+            Input::Table(_) => self.open_array_as_picture(),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod atomic;
 mod config;
+mod editable;
 #[doc(hidden)]
 pub mod figure;
 mod input;
@@ -24,6 +25,7 @@ mod table;
 pub(crate) use atomic::{check_output, create_folder, write_text};
 pub use config::read_config;
 pub(crate) use config::write_config;
+pub use editable::{Editable, Page};
 pub use input::{Input, Source};
 pub(crate) use json::{read_json, write_json, write_json_unless_there};
 pub use labelled::read_labelled;
@@ -32,8 +34,8 @@ pub use listing::Listing;
 pub(crate) use listing::{SAMPLE_PREFIX, visible_entries};
 pub(crate) use model::is_model;
 pub use model::{Lineage, Saved, read_dictionary, read_model, write_model};
-pub use picture::{Editable, Pages, write_png};
 pub(crate) use picture::{PICTURE_EXTENSIONS, to_byte};
+pub use picture::{Pages, write_png};
 pub use reading::{Decimal, Reading};
 pub use samples::{DIGITS, ECG, PLANTED, SAMPLES, Sample};
 pub use scene::is_scene;

@@ -83,11 +83,6 @@ impl Factor {
     }
 }
 
-/// The eigenvalues of a symmetric matrix, in ascending order; none if it is not finite.
-pub fn eigenvalues(matrix: ArrayView2<'_, f64>) -> Vec<f64> {
-    borrowed(matrix).self_adjoint_eigenvalues(Side::Lower).unwrap_or_default()
-}
-
 /// The eigenvectors of a symmetric matrix, one a row, that of the largest eigenvalue first.
 pub fn eigenvectors(matrix: ArrayView2<'_, f64>) -> Option<Array2<f64>> {
     let columns = owned(borrowed(matrix).self_adjoint_eigen(Side::Lower).ok()?.U());

@@ -11,7 +11,7 @@ mod summary;
 
 pub use adam::Adam;
 pub use blocks::{block_length, map_blocks, map_row_blocks};
-pub use dense::{Factor, eigenvalues, eigenvectors, parallel_product, product, spectral_functions};
+pub use dense::{Factor, eigenvectors, parallel_product, product, spectral_functions};
 pub use kernels::{
     Start, add_scaled, combine, combine_in_order, dot, dots, energy, first_not_finite, largest_magnitude,
     normalize, sum, unit_rows,

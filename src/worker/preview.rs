@@ -10,7 +10,7 @@ use super::remembered::Remembered;
 use super::{GRACE, Job, Link, RightOfWay, unless_cancelled};
 use crate::coding::{METHOD, Method};
 use crate::data::Picture;
-use crate::experiment::{Comparison, Damage, Entrant, Outcome, Problem};
+use crate::experiment::{Comparison, Damage, Entrant, Outcome, Part, Problem};
 use crate::files::Source;
 use crate::{Cancel, Result};
 
@@ -90,9 +90,13 @@ impl Round {
     }
 }
 
+/// A picture, or as much of it as there is room to compare, and what was taken off its samples.
+type Fitted = ((Arc<Picture>, Option<Part>), f64);
+
 pub struct PreviewJob {
-    picture: Remembered<Source, Result<Arc<Picture>>>,
-    problem: Remembered<(Source, Damage), Result<Arc<Problem>>>,
+    /// Each is for a source and a number of panes.
+    picture: Remembered<(Source, usize), Result<Fitted>>,
+    problem: Remembered<(Source, usize, Damage), Result<Arc<Problem>>>,
     round: Option<Round>,
     /// The last two, newest first, so that large pictures are freed here and not by the window.
     reports: [Option<Panes>; 2],
@@ -111,6 +115,8 @@ impl PreviewJob {
     }
 
     fn report(&mut self, wish: &PreviewWish, problem: Result<Arc<Problem>>, link: &Link<Panes>) {
+        // The window has long since let go of the older report, and the next one needs its memory.
+        self.reports[1] = None;
         let (Some(round), last, started) = (&mut self.round, self.reports[0].as_ref(), Instant::now()) else {
             return;
         };
@@ -158,9 +164,14 @@ impl Job for PreviewJob {
         self.right_of_way.store(wish.as_ref().is_some_and(|wish| !wish.quietly), Ordering::Relaxed);
         self.round.take_if(|round| wish.as_ref().is_none_or(|wish| wish.number != round.number));
         let Some(wish) = wish else { return Ok(false) };
-        let problem = self.problem.get((wish.source.clone(), wish.damage.clone()), || {
-            let picture = self.picture.get(wish.source.clone(), || wish.source.open_picture())?;
-            Problem::new(picture, &wish.damage).map(Arc::new)
+        let panes = wish.entrants.len();
+        let problem = self.problem.get((wish.source.clone(), panes, wish.damage.clone()), || {
+            let open = || {
+                let (picture, origin) = wish.source.open_picture_and_origin()?;
+                Ok((Part::that_fits(picture, panes)?, origin))
+            };
+            let ((picture, part), origin) = self.picture.get((wish.source.clone(), panes), open)?;
+            Ok(Arc::new(Problem::of_part(picture, part, &wish.damage)?.with_origin(origin)))
         });
         let round = match &mut self.round {
             Some(round) => round,

@@ -45,11 +45,11 @@ fn a_mended_tiff_is_written_with_its_own_sample_type() {
     for name in ["12-in-16.tif", "signed.tif", "float.tif", "planar.tif"] {
         let (path, out) = (fixture("forms").join(name), folder.path().join(name));
         let original = Editable::read(&Source::file(&path)).unwrap();
-        original.write(&out, &original.picture).unwrap();
+        original.rewrite(&out, |pages| Ok(pages.iter().map(|page| page.picture.clone()).collect())).unwrap();
         let [before, after] = [&path, &out].map(|path| Survey::of(&Source::file(path), true).unwrap());
         assert_eq!((before.values, before.account.notes), (after.values, after.account.notes));
     }
-    let refusal = Editable::read(&Source::file(fixture("forms/stack.tif"))).err().unwrap();
+    let refusal = Source::file(fixture("forms/stack.tif")).open_picture().unwrap_err();
     assert!(refusal.to_string().contains("--page"));
 }
 
@@ -162,6 +162,7 @@ fn specimens(folder: &Path) -> Vec<std::path::PathBuf> {
         pictures.to_vec(),
         fixtures("tables"),
         fixtures("forms"),
+        fixtures("tiff"),
         vec![fixture("model-v1.npz"), fixture("scene-v1.atomscope")],
     ]
     .concat()

@@ -178,6 +178,7 @@ fn denoise_keeps_the_files_depth_colour_and_transparency() {
             let picture = files::Editable::read(&atomscope::files::Source::file(
                 desk.path(&format!("{name}.{extension}")),
             ))
+            .and_then(|mut file| file.page(0))
             .unwrap()
             .picture;
             Quality::pixel_mse(&picture, &clean.with_channels(picture.channels()))

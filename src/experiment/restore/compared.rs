@@ -4,11 +4,13 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
+use ndarray::aview1;
+
 use super::{ERROR_SCALE, Outcome, Problem};
 use crate::Result;
 use crate::data::Picture;
 use crate::files::figure::{self, Axis, Curve, Ink, Panel, Plot, Scale, Style};
-use crate::files::{self, TableFormat};
+use crate::files::{self, SampleType, TableFormat};
 
 /// What several coders made of one problem.
 #[derive(Debug, Clone)]
@@ -67,7 +69,10 @@ impl Compared {
     /// Some `samples` of a long signal, under those of its results.
     pub fn overlaid(&self, samples: Range<usize>) -> Plot {
         let points = |picture: &Picture| {
-            samples.clone().map(|at| [at as f64, picture.flat()[at].into()]).collect::<Vec<_>>()
+            samples
+                .clone()
+                .map(|at| [at as f64, f64::from(picture.flat()[at]) + self.problem.origin])
+                .collect::<Vec<_>>()
         };
         let given = Curve::new(self.problem.name(), Ink::Faint, points(&self.problem.observed));
         let axes =
@@ -84,33 +89,46 @@ impl Compared {
             return self.overlaid(0..problem.observed.width().min(most)).write(path);
         }
         let with_holes = problem.mask.as_ref().map(|mask| mask.blanked(&problem.observed, problem.levels[0]));
-        let picture = with_holes.as_ref().unwrap_or(&problem.observed);
+        let picture = &with_holes.as_ref().unwrap_or(&problem.observed).reduced()?;
+        let reduced =
+            self.results.iter().map(|(_, outcome)| outcome.picture.reduced()).collect::<Result<Vec<_>>>()?;
         let mut panels = vec![Panel {
             title: self.name.clone(),
             caption: problem.name().to_owned(),
             picture,
             errors: None,
         }];
-        panels.extend(self.results.iter().map(|(label, outcome)| {
+        panels.extend(self.results.iter().zip(&reduced).map(|((label, outcome), picture)| {
             let (psnr, ssim) = outcome.quality.map_or_else(Default::default, |quality| {
                 (format!(" · {:.2} dB", quality.psnr), format!("SSIM {:.3} · ", quality.ssim))
             });
             let caption = format!("{ssim}{:.1} non-zeros", outcome.mean_nonzeros);
-            Panel {
-                title: format!("{label}{psnr}"),
-                caption,
-                picture: &outcome.picture,
-                errors: Some(&outcome.errors),
-            }
+            Panel { title: format!("{label}{psnr}"), caption, picture, errors: Some(&outcome.errors) }
         }));
         figure::write_comparison(path, &panels, problem.levels, self.largest_error())
+    }
+
+    /// Keeps only as much of each result as [`write_figure`](Self::write_figure) shows.
+    pub(crate) fn reduce_results(&mut self) -> Result<()> {
+        if !self.is_of_signal() {
+            for outcome in self.results.iter_mut().filter_map(|(_, outcome)| Arc::get_mut(outcome)) {
+                outcome.picture = outcome.picture.reduced()?;
+            }
+        }
+        Ok(())
     }
 
     /// Writes one result: a picture as PNG, and a long signal as a table or a plot.
     pub fn write_result(&self, path: &Path, index: usize) -> Result<()> {
         let (picture, problem) = (&self.results[index].1.picture, &self.problem);
         match (self.is_of_signal(), TableFormat::of(path)) {
-            (true, Ok(format)) => format.write(path, "signal", &ndarray::aview1(picture.flat())),
+            (true, Ok(format)) if problem.origin == 0.0 => {
+                format.write(path, "signal", &aview1(picture.flat()))
+            }
+            (true, Ok(format)) => {
+                let signal = aview1(picture.flat()).mapv(|sample| f64::from(sample) + problem.origin);
+                format.write_precisely(path, "signal", &signal, SampleType::Float(64))
+            }
             (true, Err(_)) => {
                 Self { results: vec![self.results[index].clone()], ..self.clone() }.write_figure(path)
             }

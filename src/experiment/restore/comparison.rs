@@ -4,13 +4,11 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use ndarray::Axis;
-
 use super::Problem;
 use super::patch_coder::PatchCoder;
-use super::rebuild::Rebuild;
+use super::rebuild::{Rebuild, widest_stride};
 use crate::coding::{ETA, ITERATIONS, LAMBDA, METHOD, Method};
-use crate::data::{PATCHES, Picture, Quality};
+use crate::data::{Cells, PATCHES, Picture, Quality, STRIDE};
 use crate::experiment::Training;
 use crate::learning::{Model, START, Start, Trainer};
 use crate::settings::Settings;
@@ -50,7 +48,8 @@ pub struct Outcome {
     pub method: Method,
     /// The result, clipped.
     pub picture: Picture,
-    /// Each pixel's distance from the truth, or from what was observed if that is not known.
+    /// Each pixel's distance from the truth, or from what was observed if that is not known. Above
+    /// four megapixels, this map and the next have one value for each small square of pixels.
     pub errors: Picture,
     /// For each pixel, the mean non-zeros of the patches that cover it.
     pub nonzero_map: Picture,
@@ -91,7 +90,7 @@ impl Comparison {
     pub fn new(problem: Arc<Problem>, Entrant { atoms, settings }: Entrant, cancel: &Cancel) -> Result<Self> {
         let started = Instant::now();
         let own_run =
-            |settings: &Settings| Ok(Training::new(&problem.learning_plan(settings)?, cancel)?.trainer);
+            |settings: &Settings| Ok(Training::new(&problem.learning_plan(&[], settings)?, cancel)?.trainer);
         let (model, learning, setup) = match atoms {
             Atoms::Given(model) => (model.clone(), None, model.dictionary.setup_seconds()),
             // The few patches are enough to fit the preparation, and principal components.
@@ -224,27 +223,49 @@ impl Comparison {
 
     /// Scores the picture as it stands.
     pub fn outcome(&self) -> Result<Outcome> {
-        let (coder, problem, picture) =
-            (self.rebuild.coder.coder()?, &self.rebuild.coder.problem, self.rebuild.picture()?);
-        let errors = (&picture.samples() - &problem.truth.as_ref().unwrap_or(&problem.observed).samples())
-            .mapv_into(f32::abs);
-        let errors = if picture.channels() == 1 {
-            errors
-        } else {
-            errors.sum_axis(Axis(2)).insert_axis(Axis(2)) / 3.0
-        };
-        Ok(Outcome {
-            method: self.settings.get(&METHOD),
-            quality: problem.truth.as_ref().map(|truth| Quality::of(&picture, truth)),
-            errors: Picture::new(errors)?,
-            nonzero_map: self.rebuild.nonzero_map()?,
-            picture,
-            mean_nonzeros: self.rebuild.mean_nonzeros(),
-            lambda: coder.lambda(),
-            seconds: self.seconds,
-            error_by_time: self.error_by_time.clone(),
-            error_by_nonzeros: self.error_by_nonzeros.clone(),
-            warnings: coder.warnings(&self.rebuild.remarks),
+        self.scoring()?(self.rebuild.picture()?)
+    }
+
+    /// The same, with no second copy of the picture in memory.
+    pub fn into_outcome(self) -> Result<Outcome> {
+        self.scoring()?(self.rebuild.into_picture()?)
+    }
+
+    /// What makes an outcome of the picture.
+    fn scoring(&self) -> Result<impl FnOnce(Picture) -> Result<Outcome> + use<>> {
+        let (coder, problem) = (self.rebuild.coder.coder()?, Arc::clone(&self.rebuild.coder.problem));
+        let (lambda, mut warnings) = (coder.lambda(), coder.warnings(&self.rebuild.remarks));
+        let (stride, widest) = (self.settings.get(&STRIDE), widest_stride(self.rebuild.coder.shape));
+        if stride > widest {
+            warnings.push(format!(
+                "a stride of {stride} would leave pixels out, so the patches are {widest} apart"
+            ));
+        }
+        let (method, seconds) = (self.settings.get(&METHOD), self.seconds);
+        let (nonzero_map, mean_nonzeros) = (self.rebuild.nonzero_map()?, self.rebuild.mean_nonzeros());
+        let (error_by_time, error_by_nonzeros) = (self.error_by_time.clone(), self.error_by_nonzeros.clone());
+        Ok(move |picture: Picture| {
+            let (reference, channels) =
+                (problem.truth.as_ref().unwrap_or(&problem.observed).flat(), picture.channels());
+            let samples = picture.flat();
+            let error = |pixel: usize, _| {
+                let errors =
+                    (pixel * channels..(pixel + 1) * channels).map(|at| (samples[at] - reference[at]).abs());
+                errors.sum::<f32>() / channels as f32
+            };
+            Ok(Outcome {
+                method,
+                errors: Cells::of(&picture).means(1, error)?,
+                nonzero_map,
+                quality: problem.truth.as_ref().map(|truth| Quality::of(&picture, truth)),
+                picture,
+                mean_nonzeros,
+                lambda,
+                seconds,
+                error_by_time,
+                error_by_nonzeros,
+                warnings,
+            })
         })
     }
 }

@@ -2,12 +2,16 @@
 
 mod compared;
 mod comparison;
+mod conditioning;
+mod part;
 mod patch_coder;
 mod problem;
 mod rebuild;
 mod recipe;
+mod residual;
 
 pub use compared::Compared;
 use comparison::ERROR_SCALE;
 pub use comparison::{Atoms, Comparison, Entrant, Outcome};
+pub(crate) use part::Part;
 pub use problem::{Damage, Problem, Task};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ndarray::{Array2, Axis};
+use ndarray::{Array2, Axis, s};
 
 use super::Problem;
 use crate::coding::{Coder, K, LAMBDA, MAX_ERROR, METHOD, Method, Remarks};
@@ -15,7 +15,7 @@ use crate::model::Dictionary;
 use crate::settings::Settings;
 use crate::{Cancel, Result};
 
-/// λ for inpainting, as a share of the picture's range: the known pixels are exact, so it is small.
+/// λ for inpainting, as a share of the picture's contrast: the known pixels are exact, so it is small.
 const INPAINTING_LAMBDA: f32 = 0.01;
 
 /// A patch with less than this share of its pixels known would be a wild guess, and keeps the smooth fill.
@@ -23,8 +23,8 @@ const FEWEST_KNOWN: f32 = 0.1;
 
 /// Patches as they come out of coding.
 pub(super) struct Patches {
-    /// For each plane, a row a position.
-    pub planes: Vec<Array2<f32>>,
+    /// A row a position, with the picture's own channels, conditioned.
+    pub samples: Array2<f32>,
     /// For each position: the non-zeros in its code, as a mean over the planes.
     pub nonzeros: Vec<f32>,
     /// For each position: how far it is trusted where patches overlap.
@@ -60,7 +60,7 @@ impl PatchCoder {
         if method.is_l1() && coder.settings.get(&LAMBDA).is_none() {
             if coder.problem.mask.is_some() {
                 coder.settings =
-                    coder.settings.with(&LAMBDA, INPAINTING_LAMBDA * coder.problem.observed.span())?;
+                    coder.settings.with(&LAMBDA, INPAINTING_LAMBDA * coder.problem.conditioning.span())?;
             } else {
                 coder = coder.matched_to_k(&coder.spread(1024), cancel)?;
             }
@@ -73,7 +73,45 @@ impl PatchCoder {
         self.model.coder(&self.settings, || Ok(1.0))
     }
 
+    /// The patches that are cut from the picture, whatever channels the atoms have.
+    pub fn cut_shape(&self) -> PatchShape {
+        PatchShape { channels: self.problem.observed.channels(), ..self.shape }
+    }
+
+    /// The signals in each patch: grey atoms take each channel of a colour picture in turn.
+    pub fn planes(&self) -> usize {
+        self.problem.observed.channels().div_ceil(self.shape.channels)
+    }
+
+    /// The signals at `positions`, conditioned, with as many channels as the atoms have.
+    fn cut(&self, positions: &[Position]) -> Array2<f32> {
+        let mut patches = self.cut_shape().cut(&self.problem.observed, positions);
+        self.problem
+            .conditioning
+            .apply(patches.as_slice_mut().expect("stored by rows"), self.cut_shape().length());
+        match (self.problem.observed.channels(), self.shape.channels) {
+            (3, 1) => self.cut_shape().split_channels(patches),
+            (1, 3) => Array2::from_shape_fn((positions.len(), self.shape.length()), |(row, at)| {
+                patches[[row, at / 3]]
+            }),
+            _ => patches,
+        }
+    }
+
+    /// From such `signals` back to the picture's own channels.
+    fn joined(&self, signals: Array2<f32>) -> Array2<f32> {
+        match (self.problem.observed.channels(), self.shape.channels) {
+            (3, 1) => self.cut_shape().join_channels(signals),
+            (1, 3) => Array2::from_shape_fn((signals.nrows(), self.cut_shape().length()), |(row, at)| {
+                (0..3).map(|channel| signals[[row, 3 * at + channel]]).sum::<f32>() / 3.0
+            }),
+            _ => signals,
+        }
+    }
+
     /// About `count` positions from all over the picture, or as many as turn up that are needed.
+    /// Patches that are blank or hold an outlier must not decide λ, and so are passed over unless
+    /// there are no others.
     pub fn spread(&self, count: usize) -> Vec<Position> {
         let last = [
             self.problem.observed.height() - self.shape.height,
@@ -84,8 +122,18 @@ impl PatchCoder {
             ((index as f64 * [0.754_877_666, 0.569_840_291][axis]).fract() * (last[axis] + 1) as f64) as usize
         };
         let positions = (0..100 * count).map(|index| [place(index, 0), place(index, 1)]);
-        let wanted = count / self.problem.planes(self.shape.channels).len();
-        positions.filter(|&position| self.is_needed(position)).take(wanted).collect()
+        let (needed, wanted) =
+            (positions.filter(|&position| self.is_needed(position)), count / self.planes());
+        let detailed: Vec<_> =
+            needed.clone().filter(|&position| self.is_typical(position)).take(wanted).collect();
+        if detailed.is_empty() { needed.take(wanted).collect() } else { detailed }
+    }
+
+    fn is_typical(&self, [top, left]: Position) -> bool {
+        let samples = self.problem.observed.samples();
+        let patch = samples.slice(s![top..top + self.shape.height, left..left + self.shape.width, ..]);
+        patch.rows().into_iter().any(|pixel| pixel != patch.slice(s![0, 0, ..]))
+            && !patch.iter().any(|&sample| self.problem.conditioning.extent.is_outlier(sample))
     }
 
     /// Whether the patch at `position` has anything to mend.
@@ -107,28 +155,20 @@ impl PatchCoder {
     }
 
     pub fn code(&self, positions: &[Position], cancel: &Cancel) -> Result<Patches> {
-        let planes = self.problem.planes(self.shape.channels);
         let mut all = Patches {
-            planes: Vec::new(),
+            samples: self.cut(positions),
             nonzeros: vec![0.0; positions.len()],
             weights: vec![1.0; positions.len()],
             remarks: Remarks::default(),
         };
-        let mut removed = Vec::new();
-        for plane in planes {
-            let mut patches = self.shape.cut(plane, positions);
-            removed.push(self.model.preparation.apply(&mut patches));
-            all.planes.push(patches);
-        }
+        let removed = self.model.preparation.apply(&mut all.samples);
         match self.problem.mask {
             Some(_) => self.code_known(&mut all, positions, cancel)?,
             None => self.code_whole(&mut all, cancel)?,
         }
-        all.planes
-            .iter_mut()
-            .zip(&removed)
-            .for_each(|(patches, removed)| self.model.preparation.undo(patches, removed));
-        all.nonzeros.iter_mut().for_each(|nonzeros| *nonzeros /= planes.len() as f32);
+        self.model.preparation.undo(&mut all.samples, &removed);
+        all.samples = self.joined(all.samples);
+        all.nonzeros.iter_mut().for_each(|nonzeros| *nonzeros /= self.planes() as f32);
         if self.problem.sigma.is_some() {
             // Each atom lets a little noise through, so a sparser patch is surer.
             all.weights = all.nonzeros.iter().map(|nonzeros| (1.0 + nonzeros).sqrt().recip()).collect();
@@ -137,22 +177,19 @@ impl PatchCoder {
     }
 
     fn code_whole(&self, all: &mut Patches, cancel: &Cancel) -> Result<()> {
-        let coder = self.coder()?;
-        for patches in &mut all.planes {
-            let coded = coder.encode_until(patches.view(), cancel)?;
-            *patches = self.model.dictionary.rebuild(&coded.codes);
-            all.nonzeros
-                .iter_mut()
-                .zip(coded.codes.rows())
-                .for_each(|(nonzeros, code)| *nonzeros += code.values.len() as f32);
-            all.remarks.add(&coded.remarks);
+        let (coded, planes) = (self.coder()?.encode_until(all.samples.view(), cancel)?, self.planes());
+        all.samples = self.model.dictionary.rebuild(&coded.codes);
+        for (signal, code) in coded.codes.rows().enumerate() {
+            all.nonzeros[signal / planes] += code.values.len() as f32;
         }
+        all.remarks.add(&coded.remarks);
         Ok(())
     }
 
     /// Each position has its own known pixels, and so its own dictionary, which its planes share.
     fn code_known(&self, all: &mut Patches, positions: &[Position], cancel: &Cancel) -> Result<()> {
         let atoms = self.model.dictionary.atoms();
+        let signals_at = |index: usize| index * self.planes()..(index + 1) * self.planes();
         let code = |(): &mut (), some: std::ops::Range<usize>| {
             cancel.check()?;
             let index = some.start;
@@ -168,7 +205,8 @@ impl PatchCoder {
             let dictionary = Dictionary::new(only_known(
                 (0..atoms.nrows()).map(|atom| linalg::row(&atoms, atom)).collect(),
             ))?;
-            let signals = only_known(all.planes.iter().map(|patches| linalg::row(patches, index)).collect());
+            let signals =
+                only_known(signals_at(index).map(|signal| linalg::row(&all.samples, signal)).collect());
             Ok(Some((
                 Coder::new(&dictionary, None, &self.settings, 1.0)?.encode(signals.view())?,
                 known.len(),
@@ -179,10 +217,7 @@ impl PatchCoder {
             all.weights[index] = FEWEST_KNOWN.powi(2);
             let Some((coded, known)) = coded? else { continue };
             let rebuilt = self.model.dictionary.rebuild(&coded.codes);
-            all.planes
-                .iter_mut()
-                .zip(rebuilt.axis_iter(Axis(0)))
-                .for_each(|(patches, rebuilt)| patches.row_mut(index).assign(&rebuilt));
+            all.samples.slice_axis_mut(Axis(0), signals_at(index).into()).assign(&rebuilt);
             all.weights[index] = (known as f32 / atoms.ncols() as f32).powi(2);
             all.nonzeros[index] = coded.codes.nonzeros() as f32;
             all.remarks.add(&coded.remarks);
@@ -198,7 +233,7 @@ impl PatchCoder {
             .coder(&Method::Omp.chosen_in(&self.settings.only(&[&K.spec])), || Ok(1.0))?
             .k()
             .unwrap_or(1) as f32;
-        let mut patches = self.shape.cut(&self.problem.planes(self.shape.channels)[0], positions);
+        let mut patches = self.cut(positions);
         self.model.preparation.apply(&mut patches);
         let with = |lambda: f32| {
             Ok::<_, crate::Error>(Self {
@@ -226,18 +261,16 @@ impl PatchCoder {
             coder = coder.matched_to_k(&positions, cancel)?;
         }
         let patches = coder.code(&positions, cancel)?;
-        let true_patches = PatchShape { channels: truth.channels(), ..self.shape }.cut(truth, &positions);
-        let (planes, channels, truth_channels) =
-            (patches.planes.len(), self.shape.channels, truth.channels());
-        let error = |((row, at), truth): ((usize, usize), &f32)| {
-            let (pixel, channel) = (at / truth_channels, at % truth_channels);
-            f64::from(patches.planes[channel % planes][[row, pixel * channels + channel % channels]] - truth)
-                .powi(2)
+        let (true_patches, conditioning) =
+            (self.cut_shape().cut(truth, &positions), self.problem.conditioning);
+        let error = |(at, truth): ((usize, usize), &f32)| {
+            f64::from(conditioning.undo(patches.samples[at]) - truth).powi(2)
         };
-        let is_scored =
-            |&((row, at), _): &((usize, usize), &f32)| self.is_unknown(positions[row], at / truth_channels);
+        let is_scored = |&((row, at), &sample): &((usize, usize), &f32)| {
+            self.is_unknown(positions[row], at / truth.channels()) && !conditioning.extent.is_outlier(sample)
+        };
         let errors: Vec<f64> = true_patches.indexed_iter().filter(is_scored).map(error).collect();
-        let error = errors.iter().sum::<f64>() / errors.len() as f64;
+        let error = errors.iter().sum::<f64>() / errors.len().max(1) as f64;
         Ok(Some([f64::from(patches.nonzeros.iter().sum::<f32>()) / positions.len() as f64, error]))
     }
 }

@@ -1,10 +1,15 @@
 //! A picture, and what is wrong with it.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
+use ndarray::Zip;
+
+use super::Part;
+use super::conditioning::Conditioning;
 use crate::Result;
-use crate::data::{DROPPED, Mask, NOISE, Picture, Stroke};
+use crate::data::{DROPPED, Extent, Mask, NOISE, Noise, Picture, Stroke};
 use crate::files::Source;
+use crate::numbers;
 use crate::settings::{Settings, choices};
 
 choices! {
@@ -28,92 +33,161 @@ pub struct Damage {
     pub settings: Settings,
     /// What has been painted out.
     pub strokes: Vec<Stroke>,
-    /// A picture that is white where pixels are missing.
+    /// A picture that is white where pixels are missing, or an array that is not zero there.
     pub mask: Option<Source>,
 }
 
-/// What the coders are given, and what they are scored against.
+/// What the coders are given, and what they are scored against. Far outliers, such as hot pixels
+/// and sentinels, decide nothing, and come back in each result as they were.
 #[derive(Debug)]
 pub struct Problem {
     /// What they code: the picture, noisy, or with its holes smoothly filled.
     pub observed: Arc<Picture>,
     /// The undamaged picture, if it is known.
     pub truth: Option<Arc<Picture>>,
-    /// The standard deviation of the noise, for denoising.
+    /// The standard deviation of the noise, for denoising: for photon noise, at the mean brightness.
     pub sigma: Option<f32>,
     /// For inpainting.
     pub mask: Option<Mask>,
     /// Results are clipped to these.
     pub range: [f32; 2],
-    /// What is shown as black and white, and what noise and errors are measured against.
+    /// What is shown as black and white, and what added noise and errors are measured against.
     pub levels: [f32; 2],
-    /// `observed` for atoms of the other number of channels, made once for all coders.
-    other_planes: OnceLock<Vec<Picture>>,
+    /// Where `observed` lies in a larger picture, if it is only a part of one.
+    pub(crate) part: Option<Part>,
+    /// What was taken off every sample as it was read.
+    pub(super) origin: f64,
+    pub(super) conditioning: Conditioning,
+    /// Whether the noise was estimated, which takes it to be white. A σ that is given may be of any noise.
+    pub(super) has_white_noise: bool,
 }
 
 impl Problem {
-    /// To rebuild `picture` as it is.
-    pub fn rebuilding(picture: Arc<Picture>) -> Self {
-        let (range, levels, truth) = (picture.range(), picture.levels(), Some(Arc::clone(&picture)));
+    fn of(observed: Arc<Picture>, extent: Extent) -> Self {
+        let (range, levels, conditioning) =
+            (extent.with_unit_range(), extent.levels(), Conditioning { extent, photons: None });
         Self {
-            observed: picture,
-            truth,
+            observed,
+            truth: None,
             sigma: None,
             mask: None,
             range,
             levels,
-            other_planes: OnceLock::new(),
+            part: None,
+            origin: 0.0,
+            conditioning,
+            has_white_noise: false,
         }
     }
 
-    /// To take noise out of a `noisy` picture. With no `sigma`, it is estimated.
+    /// To rebuild `picture` as it is.
+    pub fn rebuilding(picture: Arc<Picture>) -> Self {
+        Self { truth: Some(Arc::clone(&picture)), ..Self::of(Arc::clone(&picture), picture.extent()) }
+    }
+
+    /// To take noise out of a `noisy` picture: Gaussian noise of this `sigma`, or else whatever
+    /// Gaussian or photon noise it is found to have.
     pub fn denoising(noisy: Arc<Picture>, sigma: Option<f32>) -> Result<Self> {
-        let sigma = sigma.map_or_else(|| noisy.estimate_noise(), Ok)?;
-        Ok(Self { truth: None, sigma: Some(sigma), ..Self::rebuilding(noisy) })
+        let (extent, has_white_noise) = (noisy.extent(), sigma.is_none());
+        let Noise { sigma, photons } = match sigma {
+            Some(sigma) => Noise { sigma, photons: None },
+            None => Noise::of(&noisy, &extent)?,
+        };
+        Ok(Self {
+            sigma: Some(sigma),
+            conditioning: Conditioning { extent, photons },
+            has_white_noise,
+            ..Self::of(noisy, extent)
+        })
     }
 
     /// To fill in what `mask` marks. The coders never see those pixels of `picture`.
     pub fn inpainting(picture: Arc<Picture>, mask: Mask) -> Result<Self> {
-        let filled = Arc::new(mask.fill_smoothly(&picture)?);
-        Ok(Self { truth: Some(picture), mask: Some(mask), ..Self::rebuilding(filled) })
+        let extent = mask.extent_of_known(&picture);
+        let filled = Arc::new(mask.fill_smoothly(&picture, &extent)?);
+        Ok(Self { truth: Some(picture), mask: Some(mask), ..Self::of(filled, extent) })
     }
 
     /// Does `damage` to `picture`.
     pub fn new(picture: Arc<Picture>, damage: &Damage) -> Result<Self> {
-        match (damage.task, damage.settings.get(&NOISE)) {
-            (Task::Rebuild, _) => Ok(Self::rebuilding(picture)),
-            (Task::Denoise, 0.0) => Self::denoising(picture, None),
-            (Task::Denoise, noise) => {
-                let clean = Self::rebuilding(picture);
-                let sigma = noise / 255.0 * clean.peak();
-                Ok(Self {
-                    observed: Arc::new(clean.observed.with_noise(sigma, &damage.settings)?),
-                    sigma: Some(sigma),
-                    ..clean
-                })
-            }
+        Self::of_part(picture, None, damage)
+    }
+
+    /// The same for a `picture` that may be a `part` of the one that `damage` is meant for.
+    pub(crate) fn of_part(picture: Arc<Picture>, part: Option<Part>, damage: &Damage) -> Result<Self> {
+        let problem = match (damage.task, damage.settings.get(&NOISE)) {
+            (Task::Rebuild, _) => Self::rebuilding(picture),
+            (Task::Denoise, 0.0) => Self::denoising(picture, None)?,
+            (Task::Denoise, noise) => Self::rebuilding(picture).with_noise(noise, &damage.settings)?,
             (Task::Inpaint, _) => {
-                let mut mask = Mask::empty(&picture);
+                let mut mask =
+                    Mask::of_size(part.map_or([picture.height(), picture.width()], |part| part.whole));
                 if let Some(source) = &damage.mask {
                     mask.add_white(&*source.open_mask()?).map_err(|error| source.blame(error))?;
                 }
-                mask.drop_at_random(damage.settings.get(&DROPPED), &damage.settings);
                 damage.strokes.iter().for_each(|stroke| mask.paint(stroke));
-                Self::inpainting(picture, mask)
+                if let Some(part) = part {
+                    mask = Mask::from(part.cut(mask.missing().view()));
+                }
+                mask.drop_at_random(damage.settings.get(&DROPPED), &damage.settings);
+                Self::inpainting(picture, mask)?
             }
-        }
+        };
+        Ok(Self { part, ..problem })
+    }
+
+    /// With Gaussian noise of this deviation, where white is 255, on all but its outliers.
+    fn with_noise(self, noise: f32, settings: &Settings) -> Result<Self> {
+        let sigma = noise / 255.0 * self.peak();
+        let mut noisy = self.observed.with_noise(sigma, settings)?.into_samples();
+        Zip::from(&mut noisy).and(self.observed.samples()).for_each(|noisy, &clean| {
+            *noisy = if self.conditioning.extent.is_outlier(clean) { clean } else { *noisy };
+        });
+        let observed = Arc::new(Picture::new(noisy)?);
+        let conditioning = Conditioning { extent: observed.extent(), photons: None };
+        Ok(Self { observed, sigma: Some(sigma), conditioning, ..self })
+    }
+
+    /// For samples that were read less this `origin`, which plots and tables then get back.
+    pub(crate) fn with_origin(self, origin: f64) -> Self {
+        Self { origin, ..self }
+    }
+
+    /// What one photon adds to a sample, if its noise was found to be photon noise.
+    pub fn photon_gain(&self) -> Option<f32> {
+        self.conditioning.photons.map(|photons| photons.gain() as f32)
+    }
+
+    /// The noise's deviation, where the picture's own contrast is 255.
+    pub(super) fn noise_of_255(&self) -> Option<f32> {
+        self.sigma.map(|sigma| 255.0 * sigma / self.conditioning.span().max(f32::MIN_POSITIVE))
     }
 
     /// Whether the observed picture is already the answer: it has no noise, no holes, or no detail.
     pub(crate) fn has_nothing_to_mend(&self) -> bool {
         let is_complete =
             self.mask.as_ref().is_some_and(|mask| !mask.missing().iter().any(|&missing| missing));
-        self.sigma == Some(0.0) || is_complete || self.observed.span() == 0.0
+        self.sigma == Some(0.0) || is_complete || self.conditioning.span() == 0.0
     }
 
     /// Whether it has noise or holes.
     pub(crate) fn is_damaged(&self) -> bool {
         self.sigma.is_some() || self.mask.is_some()
+    }
+
+    /// How many samples are outliers.
+    pub(crate) fn outliers(&self) -> usize {
+        self.conditioning.extent.outliers
+    }
+
+    /// What to say of so many `outliers`, if there are any.
+    pub(crate) fn warning_of(outliers: usize) -> Option<String> {
+        (outliers > 0).then(|| {
+            format!(
+                "samples far outside the range of the rest, such as hot pixels or a sentinel, are left as they are ({} of them): inpaint replaces those that a mask marks",
+                numbers::count(outliers)
+            )
+        })
     }
 
     /// What to call the picture that the coders are given.
@@ -128,16 +202,5 @@ impl Problem {
     /// From black to white.
     pub(crate) fn peak(&self) -> f32 {
         self.levels[1] - self.levels[0]
-    }
-
-    /// What atoms of so many `channels` code: grey atoms take each channel of a colour picture in turn.
-    pub(super) fn planes(&self, channels: usize) -> &[Picture] {
-        if channels == self.observed.channels() {
-            return std::slice::from_ref(&self.observed);
-        }
-        self.other_planes.get_or_init(|| match channels {
-            1 => self.observed.split_channels(),
-            _ => vec![self.observed.with_channels(channels).into_owned()],
-        })
     }
 }

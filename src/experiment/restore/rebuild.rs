@@ -4,9 +4,10 @@
 use ndarray::{Array3, Axis, Zip};
 
 use super::patch_coder::PatchCoder;
+use super::residual::put_back_detail;
 use crate::coding::Remarks;
-use crate::data::{Picture, Position, STRIDE};
-use crate::{Cancel, Result};
+use crate::data::{Cells, PatchShape, Picture, Position, STRIDE};
+use crate::{Cancel, Result, linalg, memory};
 
 const PATCHES_A_STEP: usize = 16_384;
 
@@ -28,11 +29,12 @@ impl Pass {
 
 pub(super) struct Rebuild {
     pub coder: PatchCoder,
-    /// For each pixel, over the patches that have covered it: their weights, and the weighted sums
-    /// of each plane and of their non-zeros.
+    /// For each pixel, over the patches that have covered it: their weights, and their weighted sum.
     weights: Array3<f32>,
-    sums: Vec<Array3<f32>>,
+    sums: Array3<f32>,
+    /// The weighted sum of their non-zeros, for the first pixel of each of the `cells`.
     nonzero_sums: Array3<f32>,
+    cells: Cells,
     passes: Vec<Pass>,
     pub passes_done: usize,
     done_in_pass: usize,
@@ -41,8 +43,21 @@ pub(super) struct Rebuild {
 }
 
 impl Rebuild {
+    /// The bytes that it holds for each pixel of a picture with so many `channels`.
+    pub const fn bytes_a_pixel(channels: usize) -> usize {
+        size_of::<f32>() * (channels + 1)
+    }
+
     pub fn new(coder: PatchCoder) -> Result<Self> {
-        let (shape, picture, stride) = (coder.shape, &coder.problem.observed, coder.settings.get(&STRIDE));
+        let (shape, picture) = (coder.shape, &coder.problem.observed);
+        // Besides the sums there are the picture itself, and its copy in the file that is written.
+        let bytes = Self::bytes_a_pixel(picture.channels()) + 5 * picture.channels();
+        memory::check(
+            bytes * picture.height() * picture.width() + Cells::MOST_BYTES,
+            format_args!("rebuilding a picture of {}×{}", picture.width(), picture.height()),
+            "crop it or scale it down",
+        )?;
+        let stride = coder.settings.get(&STRIDE).min(widest_stride(shape));
         let [rows, columns] = shape.grid(picture, stride)?;
         let (rows, columns) =
             (interleaved(&rows, shape.height / stride), interleaved(&columns, shape.width / stride));
@@ -53,11 +68,12 @@ impl Rebuild {
         let passes = order
             .into_iter()
             .map(|(row, column)| Pass { rows: rows[row].clone(), columns: columns[column].clone() });
-        let zeros = |channels| Array3::zeros((picture.height(), picture.width(), channels));
+        let cells = Cells::of(picture);
         Ok(Self {
-            weights: zeros(1),
-            sums: coder.problem.planes(shape.channels).iter().map(|_| zeros(shape.channels)).collect(),
-            nonzero_sums: zeros(1),
+            weights: Array3::zeros((picture.height(), picture.width(), 1)),
+            sums: Array3::zeros(picture.samples().dim()),
+            nonzero_sums: cells.zeros(),
+            cells,
             passes: passes.filter(|pass| pass.len() > 0).collect(),
             passes_done: 0,
             done_in_pass: 0,
@@ -79,23 +95,26 @@ impl Rebuild {
     /// Codes the next patches. On failure nothing changes.
     pub fn step(&mut self, cancel: &Cancel) -> Result<()> {
         let Some(pass) = self.passes.get(self.passes_done) else { return Ok(()) };
-        let (shape, end) = (self.coder.shape, pass.len().min(self.done_in_pass + PATCHES_A_STEP));
+        let (shape, end) = (self.coder.cut_shape(), pass.len().min(self.done_in_pass + PATCHES_A_STEP));
         let positions = (self.done_in_pass..end).map(|index| pass.position(index));
         let positions: Vec<_> = positions.filter(|&position| self.coder.is_needed(position)).collect();
         let patches = self.coder.code(&positions, cancel)?;
         let weighted_nonzeros =
             patches.nonzeros.iter().zip(&patches.weights).map(|(nonzeros, weight)| nonzeros * weight);
-        let add_planes = || {
-            for (plane, sums) in patches.planes.iter().zip(&mut self.sums) {
-                shape.add_onto(sums, plane.view(), &patches.weights, &positions);
-            }
-        };
-        rayon::join(add_planes, || {
-            shape.add_levels_onto(&mut self.weights, patches.weights.iter().copied(), &positions);
-            shape.add_levels_onto(&mut self.nonzero_sums, weighted_nonzeros, &positions);
-        });
+        rayon::join(
+            || shape.add_onto(&mut self.sums, patches.samples.view(), &patches.weights, &positions),
+            || {
+                Cells::pixels(&self.coder.problem.observed).add(
+                    &mut self.weights,
+                    shape,
+                    patches.weights.iter().copied(),
+                    &positions,
+                );
+                self.cells.add(&mut self.nonzero_sums, shape, weighted_nonzeros, &positions);
+            },
+        );
         self.nonzeros +=
-            patches.nonzeros.iter().copied().map(f64::from).sum::<f64>() * patches.planes.len() as f64;
+            patches.nonzeros.iter().copied().map(f64::from).sum::<f64>() * self.coder.planes() as f64;
         self.remarks.add(&patches.remarks);
         (self.passes_done, self.done_in_pass) =
             if end == pass.len() { (self.passes_done + 1, 0) } else { (self.passes_done, end) };
@@ -106,45 +125,66 @@ impl Rebuild {
         self.nonzeros / self.remarks.signals.max(1) as f64
     }
 
-    /// For each pixel, the mean non-zeros of the patches that cover it.
+    /// The mean non-zeros of the patches that cover each cell.
     pub fn nonzero_map(&self) -> Result<Picture> {
-        Picture::new(
-            Zip::from(&self.nonzero_sums)
-                .and(&self.weights)
-                .map_collect(|sum, weight| sum / weight.max(f32::MIN_POSITIVE)),
-        )
+        let weights = self.cells.first_pixels(self.weights.view());
+        Picture::new(&self.nonzero_sums / &weights.mapv(|weight| weight.max(f32::MIN_POSITIVE)))
     }
 
     /// The weighted mean of the patches so far, clipped.
     pub fn picture(&self) -> Result<Picture> {
-        let (problem, shape, (height, width, _)) =
-            (&self.coder.problem, self.coder.shape, self.weights.dim());
-        let [black, white] = problem.range;
+        self.averaged(self.sums.clone())
+    }
+
+    /// The same, in the memory of the sums.
+    pub fn into_picture(mut self) -> Result<Picture> {
+        let sums = std::mem::take(&mut self.sums);
+        self.averaged(sums)
+    }
+
+    fn averaged(&self, mut sums: Array3<f32>) -> Result<Picture> {
+        let (problem, PatchShape { height, width, .. }) = (&self.coder.problem, self.coder.shape);
+        let (conditioning, [black, white], channels) = (problem.conditioning, problem.range, sums.dim().2);
         // K-SVD's share for the noisy picture itself: 30/σ against one for each patch, with white at 255.
-        let trust = problem.sigma.map_or(0.0, |sigma| {
-            30.0 / (30.0 + (shape.height * shape.width) as f32 * 255.0 * sigma / problem.peak())
-        });
-        let channels = self.sums.len() * shape.channels;
-        let mut samples = Array3::zeros((height, width, channels));
+        let trust =
+            problem.noise_of_255().map_or(0.0, |noise| 30.0 / (30.0 + (height * width) as f32 * noise));
         let weights = self.weights.as_slice().expect("stored by rows");
-        for (index, (sums, plane)) in self.sums.iter().zip(problem.planes(shape.channels)).enumerate() {
-            let out =
-                samples.as_slice_mut().expect("stored by rows")[index..].iter_mut().step_by(self.sums.len());
-            let sums = sums.as_slice().expect("stored by rows").iter().zip(plane.flat());
-            for (at, (sample, (sum, seen))) in out.zip(sums).enumerate() {
-                let coded =
-                    sum / weights[if shape.channels == 1 { at } else { at / 3 }].max(f32::MIN_POSITIVE);
-                *sample = (coded + trust * (seen - coded)).clamp(black, white);
+        let pixels =
+            sums.view_mut().into_shape_with_order((weights.len(), channels)).expect("stored by rows");
+        linalg::map_row_blocks(pixels, 1 << 14, |some, mut sums| {
+            let mut seen = problem.observed.flat()[some.start * channels..some.end * channels].to_vec();
+            conditioning.apply(&mut seen, channels);
+            let pixels = sums.as_slice_mut().expect("stored by rows").chunks_exact_mut(channels);
+            for ((sums, seen), weight) in pixels.zip(seen.chunks_exact(channels)).zip(&weights[some]) {
+                for (sum, seen) in sums.iter_mut().zip(seen) {
+                    let coded = *sum / weight.max(f32::MIN_POSITIVE);
+                    *sum = conditioning.undo(coded + trust * (seen - coded));
+                }
+            }
+        });
+        let (observed, is_outlier) =
+            (problem.observed.samples(), |sample| conditioning.extent.is_outlier(sample));
+        if problem.has_white_noise && height > 1 {
+            for (result, seen) in sums.axis_iter_mut(Axis(2)).zip(observed.axis_iter(Axis(2))) {
+                let residual = Zip::from(&result)
+                    .and(seen)
+                    .map_collect(|result, &seen| if is_outlier(seen) { 0.0 } else { seen - result });
+                put_back_detail(result, residual);
             }
         }
-        if shape.channels > problem.observed.channels() {
-            samples = samples.mean_axis(Axis(2)).expect("three channels").insert_axis(Axis(2));
-        }
+        Zip::from(&mut sums).and(observed).for_each(|sample, &seen| {
+            *sample = if is_outlier(seen) { seen } else { sample.clamp(black, white) };
+        });
         if let Some(mask) = &problem.mask {
-            mask.restore_known(&mut samples, &problem.observed);
+            mask.restore_known(&mut sums, &problem.observed);
         }
-        Picture::new(samples)
+        Picture::new(sums)
     }
+}
+
+/// The greatest stride at which patches of this `shape` cover every pixel.
+pub(super) fn widest_stride(shape: PatchShape) -> usize {
+    if shape.height == 1 { shape.width } else { shape.width.min(shape.height) }
 }
 
 /// Deals `starts` into `period` lists. The first alone covers the picture, and each later one

@@ -17,8 +17,14 @@ impl Problem {
         if self.mask.is_some() { Method::Lasso } else { Method::Ormp }
     }
 
-    /// A run on the observed picture: what suits the problem, overridden by what is `chosen`.
-    pub(crate) fn learning_plan(&self, chosen: &Settings) -> Result<Plan> {
+    /// The observed picture as the coders see it, to learn from.
+    pub(crate) fn as_source(&self) -> Result<Source> {
+        self.conditioning.applied_to(&self.observed, 1.0).map(Source::Picture)
+    }
+
+    /// A run on the observed picture, and on some `others` that are to share its dictionary: what
+    /// suits the problem, overridden by what is `chosen`.
+    pub(crate) fn learning_plan(&self, others: &[&Self], chosen: &Settings) -> Result<Plan> {
         let mut suited =
             Settings::default().with(&HOLD_OUT, 0.0)?.with(&PATCHES, 40_000)?.with(&START, Start::Dct)?;
         suited = suited.with(&METHOD, self.best_method())?.with(&PATCH, self.patch_side())?;
@@ -35,9 +41,21 @@ impl Problem {
             settings.reset(&LAMBDA.spec);
         }
         let shape = PatchShape::for_picture(&self.observed, settings.get(&PATCH));
-        // Grey atoms inpaint a colour picture as well as colour atoms do, and several times faster.
-        let in_grey = self.mask.as_ref().map(|_| Arc::new(self.observed.with_channels(1).into_owned()));
-        let sources = vec![Source::Picture(in_grey.unwrap_or_else(|| Arc::clone(&self.observed)))];
+        let source = |problem: &Self| {
+            // One error bound serves the whole run, so each picture is scaled to the same noise, unless
+            // it is so clean that it would then outweigh the rest.
+            let to_same_noise = self.sigma.zip(problem.sigma).map_or(f32::MAX, |(own, other)| own / other);
+            let scale = to_same_noise.min(self.conditioning.span() / problem.conditioning.span());
+            let picture = problem
+                .conditioning
+                .applied_to(&problem.observed, if scale.is_normal() { scale } else { 1.0 })?;
+            // Grey atoms inpaint a colour picture as well as colour atoms do, and several times faster.
+            let channels = if self.mask.is_some() { 1 } else { shape.channels };
+            let converted = (channels != picture.channels())
+                .then(|| Arc::new(picture.with_channels(channels).into_owned()));
+            Ok(Source::Picture(converted.unwrap_or(picture)))
+        };
+        let sources = [self].iter().chain(others).map(|problem| source(problem)).collect::<Result<_>>()?;
         Ok(Plan { sources, origin: Origin::Fresh, settings: self.with_error_bound(settings, shape)? })
     }
 
@@ -52,15 +70,27 @@ impl Problem {
         if height == 1 {
             return 32.min(width);
         }
-        let noise = self.sigma.map_or(0.0, |sigma| 255.0 * sigma / self.peak());
-        let side = if self.mask.is_some() {
-            12
-        } else if noise > 35.0 {
-            10
-        } else {
-            8
+        // Pure noise comes to 55 here, so the largest patches are for pictures that it all but hides.
+        let side = match self.noise_of_255() {
+            _ if self.mask.is_some() => 12,
+            Some(51.0..) => 16,
+            Some(44.0..) => 12,
+            Some(33.0..) => 10,
+            _ => 8,
         };
+        // A small picture has too few large patches to average.
+        let side = if self.mask.is_some() { side } else { side.min(8.max(height.min(width) / 4)) };
         side.min(height).min(width)
+    }
+
+    /// The stride beyond which a finer one gains too little for its time. A patch with holes needs a
+    /// Gram matrix of its own, and large patches overlap amply.
+    pub(crate) fn suited_stride(&self) -> usize {
+        match self.mask {
+            Some(_) => 3,
+            None if self.observed.height() > 1 && self.patch_side() >= 12 => 2,
+            None => 1,
+        }
     }
 
     /// In denoising, a pursuit stops once the residual is about as long as the noise would be,

@@ -1,8 +1,8 @@
 //! Reading and writing pictures.
 
-mod edit;
 mod pixels;
 mod png;
+mod resolution;
 mod tiff;
 
 use std::io::{BufRead, Cursor, Read};
@@ -10,16 +10,17 @@ use std::sync::Arc;
 
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 
-pub use self::edit::Editable;
-use self::pixels::Pixels;
+pub(super) use self::pixels::Pixels;
 pub(super) use self::png::write_bytes_as_png;
 pub use self::png::{to_byte, write_png};
+pub(super) use self::resolution::Resolution;
 use self::tiff::Stack;
+pub(super) use self::tiff::{Metadata, Writer as TiffWriter};
 use super::Source;
 use super::npy::CUT_SHORT;
 use crate::data::Picture;
 use crate::error::require;
-use crate::{Error, Result};
+use crate::{Error, Result, memory};
 
 /// The kinds of picture that are read.
 pub const PICTURE_EXTENSIONS: &[&str] =
@@ -41,7 +42,6 @@ pub struct Pages {
     stored: Stored,
     /// Those that are still to come, from 0.
     left: std::ops::Range<usize>,
-    background: f32,
     /// What was not read as it stands, a sentence each.
     pub warnings: Vec<String>,
     /// The format and the sample type of the last page read, in words.
@@ -51,7 +51,7 @@ pub struct Pages {
 impl Pages {
     pub(super) fn of(picture: Arc<Picture>, warnings: Vec<String>) -> Self {
         let (source, stored) = (Source::Picture(Arc::clone(&picture)), Stored::Ready(picture));
-        Self { source, stored, left: 0..1, background: 1.0, warnings, description: String::new() }
+        Self { source, stored, left: 0..1, warnings, description: String::new() }
     }
 
     pub(super) fn open(source: &Source) -> Result<Self> {
@@ -63,8 +63,10 @@ impl Pages {
             let format = image::guess_format(bytes.fill_buf().map_err(Error::input)?).ok();
             let is_big_tiff =
                 bytes.fill_buf().is_ok_and(|start| start.starts_with(b"II+") || start.starts_with(b"MM\0+"));
+            let mut warnings = source.reading().unused(&["page"]);
             let (count, stored) = if format == Some(ImageFormat::Tiff) || is_big_tiff {
-                let stack = Stack::open(bytes)?;
+                let stack = Stack::open(source.file_name(), None)?;
+                warnings.extend(stack.warning.map(str::to_owned));
                 (stack.page_count(), Stored::Stack(Box::new(stack)))
             } else {
                 require!(
@@ -84,44 +86,60 @@ impl Pages {
                 }
                 None => 0..count,
             };
-            Ok(Self {
-                source: source.clone(),
-                stored,
-                left,
-                background: 1.0,
-                warnings: source.reading().unused(&["page"]),
-                description: String::new(),
-            })
+            Ok(Self { source: source.clone(), stored, left, warnings, description: String::new() })
         };
         open().map_err(|error| source.blame(error))
     }
 
-    pub(super) fn on_black(self) -> Self {
-        Self { background: 0.0, ..self }
-    }
-
     /// Fails for a stack, since which page is meant is then the user's to say.
-    fn check_single(&self) -> Result<()> {
-        let problem = format!(
-            "it is a stack of {} pages, and one picture is needed here: pick one with --page",
-            self.len()
-        );
-        if self.len() == 1 { Ok(()) } else { Err(self.source.blame(Error::Input(problem))) }
-    }
-
     pub(super) fn into_only(mut self) -> Result<Arc<Picture>> {
-        self.check_single()?;
+        if self.len() > 1 {
+            let problem = format!(
+                "it is a stack of {} pages, and one picture is needed here: pick one with --page",
+                self.len()
+            );
+            return Err(self.source.blame(Error::Input(problem)));
+        }
         self.next().expect("there is one")
     }
 
-    fn pixels(&mut self, page: usize) -> Result<Pixels> {
-        let (format, pixels) = match &mut self.stored {
+    /// The stored samples of the page that is `index` places after the next one.
+    pub(super) fn pixels(&mut self, index: usize) -> Result<Pixels> {
+        let page = self.left.start + index;
+        let decoded = match &mut self.stored {
             Stored::Ready(picture) => return Ok(Pixels::of_picture(picture)),
-            Stored::Single(bytes) => decode(bytes)?,
-            Stored::Stack(stack) => (ImageFormat::Tiff, stack.page(page)?),
+            Stored::Single(bytes) => decode(bytes),
+            Stored::Stack(stack) => stack.page(page).map(|pixels| (ImageFormat::Tiff, pixels)),
         };
+        let (format, pixels) = decoded.map_err(|error| self.blame(error, page))?;
         self.description = format!("{} with {}", format!("{format:?}").to_uppercase(), pixels.describe());
         Ok(pixels)
+    }
+
+    /// What else the file says of that page.
+    pub(super) fn metadata(&self, index: usize) -> Metadata {
+        match &self.stored {
+            Stored::Ready(_) => Metadata::with_resolution(None),
+            Stored::Single(bytes) => Metadata::with_resolution(Resolution::of_file(bytes)),
+            Stored::Stack(stack) => stack.metadata(self.left.start + index, self.len() == 1),
+        }
+    }
+
+    fn blame(&self, error: Error, page: usize) -> Error {
+        self.source.blame(if page > 0 { Error::Input(format!("page {}: {error}", page + 1)) } else { error })
+    }
+
+    fn picture(&mut self) -> Result<Arc<Picture>> {
+        if let Stored::Ready(picture) = &self.stored {
+            return Ok(Arc::clone(picture));
+        }
+        let picture =
+            self.pixels(0)?.composited_on(1.0).map_err(|error| self.blame(error, self.left.start))?;
+        Ok(Arc::new(if let Source::Sample(_) = self.source {
+            picture.with_channels(1).into_owned()
+        } else {
+            picture
+        }))
     }
 }
 
@@ -129,20 +147,9 @@ impl Iterator for Pages {
     type Item = Result<Arc<Picture>>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let page = self.left.next()?;
-        if let Stored::Ready(picture) = &self.stored {
-            return Some(Ok(Arc::clone(picture)));
-        }
-        let picture =
-            self.pixels(page).and_then(|pixels| pixels.composited_on(self.background).into_picture());
-        Some(match (picture, &self.source) {
-            (Ok(picture), Source::Sample(_)) => Ok(Arc::new(picture.with_channels(1).into_owned())),
-            (Ok(picture), _) => Ok(Arc::new(picture)),
-            (Err(error), source) if page > 0 => {
-                Err(source.blame(Error::Input(format!("page {}: {error}", page + 1))))
-            }
-            (Err(error), source) => Err(source.blame(error)),
-        })
+        let picture = (!self.left.is_empty()).then(|| self.picture());
+        self.left.next();
+        picture
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
@@ -159,12 +166,14 @@ fn unreadable(error: impl std::fmt::Display) -> Error {
     ))
 }
 
-fn check_size((width, height): (u32, u32)) -> Result<()> {
+/// For a picture whose pixels are each stored in so many `bytes`, and have so many `samples`.
+fn check_size((width, height): (u32, u32), bytes: usize, samples: usize) -> Result<()> {
     require!(
         u64::from(width) * u64::from(height) <= MOST_PIXELS,
         "at {width}×{height} it is over the limit of 200 megapixels: crop it or scale it down"
     );
-    Ok(())
+    let bytes = width as usize * height as usize * (bytes + size_of::<f32>() * samples.min(3));
+    memory::check(bytes, format_args!("a picture of {width}×{height}"), "crop it or scale it down")
 }
 
 fn decode(bytes: &[u8]) -> Result<(ImageFormat, Pixels)> {
@@ -173,11 +182,12 @@ fn decode(bytes: &[u8]) -> Result<(ImageFormat, Pixels)> {
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     reader.no_limits();
     let mut decoder = reader.into_decoder().map_err(unreadable)?;
-    check_size(decoder.dimensions())?;
+    let colour = decoder.color_type();
+    check_size(decoder.dimensions(), colour.bytes_per_pixel().into(), colour.channel_count().into())?;
     let orientation = decoder.orientation().map_err(unreadable)?;
     let mut image = DynamicImage::from_decoder(decoder).map_err(unreadable)?;
     image.apply_orientation(orientation);
-    Ok((format, Pixels::of_image(&image)))
+    Ok((format, Pixels::of_image(image)))
 }
 
 /// The decoder paints what is missing grey. The end mark must come after the start of the scan,

@@ -63,8 +63,11 @@ impl<'a> Scene<'a> {
             (panes.problem.as_ref().ok()?, Contestant::all(panes, setup.is_current(panes)));
         let results =
             contestants.iter().filter_map(|one| Some((one.name.clone(), one.pane.outcome.clone().ok()??)));
-        let compared =
-            Compared { name: panes.name.clone(), problem: Arc::clone(problem), results: results.collect() };
+        let compared = Compared {
+            name: problem.part.map_or(panes.name.clone(), |_| format!("Middle of {}", panes.name)),
+            problem: Arc::clone(problem),
+            results: results.collect(),
+        };
         let brush = problem.mask.as_ref().map(|_| setup.damage.settings.get(&BRUSH) as f32);
         Some(Self { panes, problem, contestants, compared, brush })
     }
@@ -92,10 +95,22 @@ impl<'a> Scene<'a> {
         let sigma =
             self.problem.sigma.map(|sigma| numbers::figure((255.0 * sigma / self.problem.peak()).into()));
         match (sigma, &self.problem.mask, &self.problem.truth) {
+            (Some(sigma), _, None) if self.problem.photon_gain().is_some() => {
+                format!("Photon noise, σ about {sigma} of 255")
+            }
             (Some(sigma), _, None) => format!("σ estimated at {sigma} of 255"),
             (Some(sigma), ..) => format!("σ = {sigma} of 255 added"),
             (_, Some(_), _) => "Missing pixels are in colour".to_owned(),
             _ => String::new(),
+        }
+    }
+
+    /// The picture's name, and what is left out of it.
+    fn describe_picture(&self) -> String {
+        let name = &self.compared.name;
+        match self.problem.outliers() {
+            0 => name.clone(),
+            count => format!("{name} · outliers set aside: {}", numbers::count(count)),
         }
     }
 }
@@ -134,14 +149,22 @@ impl CompareTab {
         if is_signal {
             signal::show(ui, stage, &scene, &mut self.span);
         } else if self.view == View::SideBySide {
-            let strokes = side_by_side::show(ui, stage, &scene, self.map, &mut self.viewer);
+            let mut strokes = side_by_side::show(ui, stage, &scene, self.map, &mut self.viewer);
+            if let Some(part) = problem.part {
+                strokes.iter_mut().for_each(|stroke| *stroke = part.stroke_in_whole(*stroke));
+            }
             actions.extend((!strokes.is_empty()).then(|| Action::Compare(Edit::Paint(strokes))));
         } else {
             widgets::card(ui, stage, "overlay", |ui| {
                 self.overlay.show(ui, &scene, self.view, &mut self.viewer)
             });
         }
-        actions.extend(self.viewer.picked.take().map(Spot::Point).map(Action::Follow));
+        let picked = self
+            .viewer
+            .picked
+            .take()
+            .map(|point| problem.part.map_or(point, |part| part.point_in_whole(point)));
+        actions.extend(picked.map(Spot::Point).map(Action::Follow));
     }
 
     pub fn exports(&self, workbench: &Workbench) -> Vec<Export> {

@@ -74,7 +74,7 @@ fn given(ui: &mut Ui, scene: &Scene<'_>, map: Map, top: f32, viewer: &mut Viewer
     ui.scope(|ui| {
         ui.add_space(-7.0);
         ui.spacing_mut().item_spacing.y = 2.0;
-        widgets::aside(ui, &scene.panes.name);
+        widgets::aside(ui, scene.describe_picture());
         widgets::aside(ui, scene.describe_damage());
     });
     let strokes = match scene.brush {

@@ -68,7 +68,9 @@ fn task(ui: &mut Ui, setup: &Setup, actions: &mut Actions) {
             let mut is_noisy = setup.damage.settings.get(&NOISE) == 0.0;
             if ui
                 .checkbox(&mut is_noisy, "It is noisy already")
-                .on_hover_text("Add no noise, and estimate σ from the picture")
+                .on_hover_text(
+                    "Add no noise, and find the picture's own: Gaussian or photon noise, and its σ",
+                )
                 .changed()
             {
                 actions.push(controls.set(&NOISE.spec, is_noisy.then_some(Value::Number(0.0))));

@@ -1,0 +1,117 @@
+//! `atomscope denoise` and `atomscope inpaint`.
+
+mod job;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use clap::{Arg, ArgMatches, Command};
+
+use self::job::Job;
+use super::compare::dictionary_flag;
+use super::report::Report;
+use super::{flags, train};
+use crate::data::{Mask, STRIDE};
+use crate::error::require;
+use crate::experiment::Problem;
+use crate::files::{Editable, Page, Reading, Source};
+use crate::{Error, Result};
+
+fn command(name: &'static str, own: Arg) -> Command {
+    let out = "Where to write the result, with the input's own shape, sample type and metadata";
+    Command::new(name)
+        .arg(flags::path("picture", "PICTURE", "A picture, a stack, an array or a recording").required(true))
+        .arg(flags::path("out", "FILE", out).long("out").required(true))
+        .args([own, dictionary_flag(), flags::json()])
+        .args(train::learning_flags())
+        .args(flags::settings(&[&STRIDE.spec]))
+}
+
+pub fn denoise_command() -> Command {
+    let sigma = Arg::new("sigma")
+        .long("sigma")
+        .value_name("S")
+        .allow_hyphen_values(true)
+        .value_parser(flags::from_zero_up)
+        .help("Take the noise as Gaussian, with this standard deviation in the file's own units, such as 0 to 255. Without it, the kind of noise and its level are estimated");
+    command("denoise", sigma).about(
+        "Take Gaussian or photon noise out of a picture or a signal, with a dictionary learned from it",
+    )
+}
+
+pub fn inpaint_command() -> Command {
+    let help = "A picture that is white where pixels are missing, or an array that is 1 there. NaN is missing in any case";
+    command("inpaint", flags::path("mask", "FILE", help).long("mask"))
+        .about("Fill in the missing pixels of a picture or a signal")
+}
+
+pub fn denoise(flags: &ArgMatches) -> Result<Report> {
+    let (job, original) = Job::open(flags)?;
+    let (source, mut sigmas, mut gains) = (job.source.clone(), Vec::new(), Vec::new());
+    let pose = |page: &Page| {
+        if let Some((row, column)) = page.gaps.as_ref().and_then(Mask::first_missing) {
+            let place = format!("row {}, column {}", row + 1, column + 1);
+            return Err(source
+                .blame(Error::Input(format!("{place} is NaN: fill it in with `atomscope inpaint` first"))));
+        }
+        let sigma = flags.get_one::<f64>("sigma").map(|sigma| (sigma / page.unit()) as f32);
+        let problem =
+            Problem::denoising(Arc::clone(&page.picture), sigma).map_err(|error| source.blame(error))?;
+        let stored = |amount: f32| f64::from(amount) * page.unit();
+        sigmas.extend(problem.sigma.map(stored));
+        gains.extend(problem.photon_gain().map(stored));
+        Ok(problem)
+    };
+    Ok(job.run(original, pose)?.report(|report| {
+        report.add("sigma", median(&mut sigmas));
+        report.add("noise", if gains.is_empty() { "gaussian" } else { "poisson-gaussian" });
+        if !gains.is_empty() {
+            report.add("gain", median(&mut gains));
+        }
+    }))
+}
+
+/// To six digits, beyond which single precision has made them up.
+fn median(values: &mut [f64]) -> f64 {
+    let middle = *values.select_nth_unstable_by(values.len() / 2, f64::total_cmp).1;
+    format!("{middle:.5e}").parse().unwrap_or(middle)
+}
+
+pub fn inpaint(flags: &ArgMatches) -> Result<Report> {
+    let (job, original) = Job::open(flags)?;
+    let (source, count, mut missing) = (job.source.clone(), original.page_count(), 0);
+    let mut drawing =
+        flags.get_one::<PathBuf>("mask").map(|path| open_mask(path, &source, count)).transpose()?;
+    let has_mask = drawing.is_some();
+    let pose = |page: &Page| {
+        let (mut mask, mut culprit) =
+            (page.gaps.clone().unwrap_or_else(|| Mask::empty(&page.picture)), &source);
+        if let Some((source, file)) = &mut drawing {
+            let white = file.mask(page.index.min(file.page_count() - 1))?;
+            mask.add_white(&white).map_err(|error| source.blame(error))?;
+            culprit = source;
+        }
+        missing += mask.missing().iter().filter(|&&missing| missing).count();
+        if !has_mask && missing == 0 && page.index + 1 == count {
+            return Err(
+                source.blame(Error::input("it holds no NaN, so nothing is marked as missing: give --mask"))
+            );
+        }
+        Problem::inpainting(Arc::clone(&page.picture), mask).map_err(|error| culprit.blame(error))
+    };
+    Ok(job.run(original, pose)?.report(|report| report.add("missing", missing)))
+}
+
+/// A mask for so many `pages` of `data`. It is laid out as the data is, where that may be in doubt.
+fn open_mask(path: &Path, data: &Source, pages: usize) -> Result<(Source, Editable)> {
+    let source = Source::File(path.to_owned(), Reading::default());
+    let file = Editable::read(&source)?;
+    let count = file.page_count();
+    require!(
+        count == 1 || count == pages,
+        "{}: the mask has {count} pages, and {} has {pages}: give one mask for all, or one for each",
+        path.display(),
+        data.name()
+    );
+    Ok((source, file))
+}

@@ -1,0 +1,100 @@
+//! The coarser grid on which a large picture's maps and figures are drawn.
+
+use ndarray::{Array3, ArrayView3, s};
+
+use super::{PatchShape, Picture, Position};
+use crate::{Result, linalg};
+
+const MOST_CELLS: usize = 2048 * 2048;
+
+/// Square cells of whole pixels. In all but a large picture each is one pixel.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Cells {
+    side: usize,
+    /// The picture's height and width.
+    pixels: [usize; 2],
+}
+
+impl Cells {
+    /// About what the maps of one result take, however large the picture.
+    pub const MOST_BYTES: usize = 4 * size_of::<f32>() * MOST_CELLS;
+
+    /// The smallest cells of which `picture` has no more than the limit.
+    pub fn of(picture: &Picture) -> Self {
+        let mut cells = Self::pixels(picture);
+        while cells.size().iter().product::<usize>() > MOST_CELLS {
+            cells.side += 1;
+        }
+        cells
+    }
+
+    /// A cell for each pixel.
+    pub fn pixels(picture: &Picture) -> Self {
+        Self { side: 1, pixels: [picture.height(), picture.width()] }
+    }
+
+    /// How many there are down and across.
+    fn size(self) -> [usize; 2] {
+        self.pixels.map(|extent| extent.div_ceil(self.side))
+    }
+
+    /// A map of one channel.
+    pub fn zeros(self) -> Array3<f32> {
+        Array3::zeros((self.size()[0], self.size()[1], 1))
+    }
+
+    /// Adds a level for each patch onto `sums`, in the cells whose first pixel it covers.
+    pub fn add(
+        self,
+        sums: &mut Array3<f32>,
+        shape: PatchShape,
+        levels: impl Iterator<Item = f32>,
+        positions: &[Position],
+    ) {
+        let (line, sums) = (self.size()[1], sums.as_slice_mut().expect("stored by rows"));
+        let covered =
+            |first: usize, length: usize| first.div_ceil(self.side)..(first + length).div_ceil(self.side);
+        for (level, &[top, left]) in levels.zip(positions) {
+            let columns = covered(left, shape.width);
+            for row in covered(top, shape.height) {
+                sums[row * line..][columns.clone()].iter_mut().for_each(|sum| *sum += level);
+            }
+        }
+    }
+
+    /// The first pixel of each cell.
+    pub fn first_pixels<'a>(self, samples: ArrayView3<'a, f32>) -> ArrayView3<'a, f32> {
+        samples.slice_move(s![..;self.side, ..;self.side, ..])
+    }
+
+    /// The mean in each cell of `value(pixel, channel)`, where pixels count row by row.
+    pub fn means(self, channels: usize, value: impl Fn(usize, usize) -> f32 + Sync) -> Result<Picture> {
+        let ([down, across], [height, width]) = (self.size(), self.pixels);
+        let mut means = ndarray::Array2::zeros((down, across * channels));
+        linalg::map_row_blocks(means.view_mut(), 64, |some, mut means| {
+            for (cell_row, mut means) in some.zip(means.rows_mut()) {
+                let rows = cell_row * self.side..height.min((cell_row + 1) * self.side);
+                let cells = means.as_slice_mut().expect("stored by rows").chunks_exact_mut(channels);
+                for (left, means) in (0..width).step_by(self.side).zip(cells) {
+                    let columns = left..width.min(left + self.side);
+                    let share = ((rows.len() * columns.len()) as f32).recip();
+                    for pixel in
+                        rows.clone().flat_map(|row| columns.clone().map(move |column| row * width + column))
+                    {
+                        (0..channels).for_each(|channel| means[channel] += share * value(pixel, channel));
+                    }
+                }
+            }
+        });
+        means.mapv_inplace(|mean| mean.clamp(f32::MIN, f32::MAX));
+        Picture::new(means.into_shape_with_order((down, across, channels)).expect("a mean for each place"))
+    }
+}
+
+impl Picture {
+    /// Itself, or if it is large, the mean of each of its [`Cells`].
+    pub(crate) fn reduced(&self) -> Result<Self> {
+        let (samples, channels) = (self.flat(), self.channels());
+        Cells::of(self).means(channels, |pixel, channel| samples[pixel * channels + channel])
+    }
+}

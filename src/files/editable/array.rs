@@ -1,0 +1,125 @@
+//! The pages of a table or a recording.
+
+use std::path::Path;
+
+use ndarray::{Array2, Axis};
+
+use crate::data::PatchShape;
+use crate::files::picture::Pixels;
+use crate::files::{Account, SOUND_EXTENSIONS, SampleType, Sound, Source, Table, TableFormat, extension};
+use crate::{Error, Result};
+
+/// A matrix is the channels of a recording if it is narrower than a patch, or so many times longer than wide.
+const NARROWEST_PICTURE: usize = 8;
+const LONGEST_PICTURE: usize = 64;
+
+enum Origin {
+    Table(Box<Account>),
+    /// Without its samples.
+    Sound(Sound),
+}
+
+pub struct Array {
+    /// As it was read.
+    table: Array2<f64>,
+    /// Along which the pages count. With none, the whole table is one.
+    axis: Option<Axis>,
+    shape: PatchShape,
+    origin: Origin,
+    pub warnings: Vec<String>,
+}
+
+fn signal(width: usize) -> PatchShape {
+    PatchShape { height: 1, width, channels: 1 }
+}
+
+impl Array {
+    pub fn read(source: &Source) -> Result<Self> {
+        if SOUND_EXTENSIONS.contains(&extension(source.file_name()).as_str()) {
+            return Self::of_sound(source);
+        }
+        let table = Table::open_with_gaps(source)?;
+        let (account, (rows, columns)) = (table.account.clone(), table.shape());
+        let (short, long, mut warnings) = (rows.min(columns), rows.max(columns), account.warnings.clone());
+        let (axis, shape) = match account.picture {
+            Some(shape) => (Some(Axis(0)), shape),
+            None if short < NARROWEST_PICTURE || long >= LONGEST_PICTURE * short => {
+                let lines = if rows > columns { "columns" } else { "rows" };
+                warnings.extend(
+                    (short > 1).then(|| format!("each of its {short} {lines} is taken as a long signal")),
+                );
+                (Some(Axis(usize::from(rows > columns))), signal(long))
+            }
+            None => (None, PatchShape { height: rows, width: columns, channels: 1 }),
+        };
+        Ok(Self {
+            table: table.read_precisely()?,
+            axis,
+            shape,
+            origin: Origin::Table(Box::new(account)),
+            warnings,
+        })
+    }
+
+    fn of_sound(source: &Source) -> Result<Self> {
+        let (mut sound, reading) = (Sound::open(source)?, source.reading());
+        let mut table = std::mem::take(&mut sound.samples);
+        if let Some(chosen) =
+            reading.chosen_columns(table.ncols(), &[]).map_err(|error| source.blame(error))?
+        {
+            table = table.select(Axis(1), &chosen);
+        }
+        let (shape, warnings) = (signal(table.nrows()), reading.unused(&["columns"]));
+        Ok(Self { table, axis: Some(Axis(1)), shape, origin: Origin::Sound(sound), warnings })
+    }
+
+    pub fn page_count(&self) -> usize {
+        self.axis.map_or(1, |axis| self.table.len_of(axis))
+    }
+
+    pub fn page(&self, index: usize) -> Pixels {
+        let page =
+            self.axis.map_or(self.table.view(), |axis| self.table.slice_axis(axis, (index..=index).into()));
+        let PatchShape { height, width, channels } = self.shape;
+        Pixels::of_values(page.iter().copied(), [height, width, channels], SampleType::Float(64))
+    }
+
+    pub fn replace(&mut self, index: usize, pixels: &Pixels) {
+        let page = match self.axis {
+            Some(axis) => self.table.slice_axis_mut(axis, (index..=index).into()),
+            None => self.table.view_mut(),
+        };
+        page.into_iter().enumerate().for_each(|(at, value)| *value = pixels.get(at));
+    }
+
+    /// Fails unless the format that `path` names can hold it.
+    pub fn check_format(&self, path: &Path) -> Result<()> {
+        let problem = match (&self.origin, TableFormat::of(path)) {
+            (Origin::Sound(_), Err(_)) if extension(path) != "wav" => {
+                "sound is written as .wav, or as a table such as .npy: end --out in one of these"
+            }
+            (Origin::Table(_), Err(error)) => return Err(error),
+            (Origin::Table(account), Ok(TableFormat::Text(_))) if account.shape.len() > 2 => {
+                "text cannot hold an array of more than two axes: end --out in .npy"
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::in_file(path, problem))
+    }
+
+    pub fn write(self, path: &Path) -> Result<()> {
+        let name = if self.shape.height == 1 { "signal" } else { "picture" };
+        match (self.origin, TableFormat::of(path)) {
+            (Origin::Table(account), format) => {
+                format?.write_precisely(path, name, &account.as_stored(self.table), account.sample_type)
+            }
+            (Origin::Sound(_), Ok(format)) => {
+                format.write_precisely(path, name, &self.table.into_dyn().squeeze(), SampleType::Float(32))
+            }
+            (Origin::Sound(mut sound), Err(_)) => {
+                sound.samples = self.table;
+                sound.write(path)
+            }
+        }
+    }
+}

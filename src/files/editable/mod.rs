@@ -1,0 +1,152 @@
+//! Pictures, arrays and sound that are restored a page at a time, and written back in the form that
+//! they came in.
+
+mod array;
+mod page;
+mod pictures;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use self::array::Array;
+pub use self::page::Page;
+use super::Source;
+use super::picture::{Pages, Pixels};
+use crate::data::Picture;
+use crate::error::require;
+use crate::{Error, Result};
+
+/// Smaller pages are handed over several at a time, so that there is enough to learn from.
+const PIXELS_TOGETHER: usize = 1 << 16;
+
+enum Stored {
+    Pictures(Box<Pages>),
+    Array(Box<Array>),
+}
+
+/// An open file of one or more pages. A page is a picture, or a long signal such as a channel of sound.
+pub struct Editable {
+    source: Source,
+    stored: Stored,
+}
+
+impl Editable {
+    /// Opens a picture, a stack, an array or a recording.
+    pub fn read(source: &Source) -> Result<Self> {
+        let stored = match source.is_table() {
+            true => Stored::Array(Box::new(Array::read(source)?)),
+            false => Stored::Pictures(Box::new(Pages::open(source)?)),
+        };
+        Ok(Self { source: source.clone(), stored })
+    }
+
+    /// How many pages it has.
+    pub fn page_count(&self) -> usize {
+        match &self.stored {
+            Stored::Pictures(pages) => pages.len(),
+            Stored::Array(array) => array.page_count(),
+        }
+    }
+
+    /// What was not read as it stands, a sentence each.
+    pub fn warnings(&self) -> &[String] {
+        match &self.stored {
+            Stored::Pictures(pages) => &pages.warnings,
+            Stored::Array(array) => &array.warnings,
+        }
+    }
+
+    fn pixels(&mut self, index: usize) -> Result<Pixels> {
+        match &mut self.stored {
+            Stored::Pictures(pages) => pages.pixels(index),
+            Stored::Array(array) => Ok(array.page(index)),
+        }
+    }
+
+    /// Reads the page with this `index`, from 0.
+    pub fn page(&mut self, index: usize) -> Result<Page> {
+        Page::new(self.pixels(index)?, index).map_err(|error| self.source.blame(error))
+    }
+
+    /// The same as a mask: what is transparent is not marked, as on a layer that was painted on.
+    pub fn mask(&mut self, index: usize) -> Result<Picture> {
+        self.pixels(index)?.as_mask().map_err(|error| self.source.blame(error))
+    }
+
+    /// Writes it to `path`, with what `restore` makes of its pages, which that gets one or a few at
+    /// a time. A format that cannot hold the result is refused before any call.
+    pub fn rewrite(
+        mut self,
+        path: &Path,
+        mut restore: impl FnMut(&[Page]) -> Result<Vec<Arc<Picture>>>,
+    ) -> Result<()> {
+        let (count, first) = (self.page_count(), self.page(0)?);
+        match &self.stored {
+            Stored::Pictures(_) => pictures::check_format(path, first.pixels(), count)?,
+            Stored::Array(array) => array.check_format(path)?,
+        }
+        let together = PIXELS_TOGETHER.div_ceil(first.picture.height() * first.picture.width());
+        let mut first = Some(first);
+        let mut restored = |file: &mut Self, start: usize| {
+            let pages = (start..count.min(start + together))
+                .map(|index| first.take().map_or_else(|| file.page(index), Ok));
+            let pages = pages.collect::<Result<Vec<_>>>()?;
+            let pictures = restore(&pages)?;
+            assert_eq!(pictures.len(), pages.len(), "a picture for each page");
+            Ok(pages.into_iter().zip(pictures).map(|(page, picture)| page.with(&picture)).collect::<Vec<_>>())
+        };
+        if let Stored::Pictures(pages) = &self.stored {
+            let metadata: Vec<_> = (0..count).map(|index| pages.metadata(index)).collect();
+            return pictures::write(path, &metadata, |start| restored(&mut self, start));
+        }
+        for start in (0..count).step_by(together) {
+            let pages = restored(&mut self, start)?;
+            let Stored::Array(array) = &mut self.stored else { unreachable!("pictures are written above") };
+            (start..).zip(pages).for_each(|(index, pixels)| array.replace(index, &pixels));
+        }
+        let Stored::Array(array) = self.stored else { unreachable!("pictures are written above") };
+        array.write(path)
+    }
+
+    /// Fails unless it has one page, since which is meant is otherwise the user's to say.
+    fn check_single(&self) -> Result<()> {
+        let check = || {
+            let (count, flag) =
+                (self.page_count(), if self.source.is_table() { "--columns" } else { "--page" });
+            require!(
+                count == 1,
+                "it holds {count} pictures or signals, and one is needed here: pick one with {flag}"
+            );
+            Ok(())
+        };
+        check().map_err(|error: Error| self.source.blame(error))
+    }
+}
+
+impl Source {
+    /// Reads it as a mask: what is transparent is not marked, as on a layer that was painted on.
+    pub fn open_mask(&self) -> Result<Arc<Picture>> {
+        let mut file = Editable::read(self)?;
+        file.check_single()?;
+        file.mask(0).map(Arc::new)
+    }
+
+    /// [`open_picture`](Self::open_picture), less any offset that would cost it its digits, and that offset.
+    pub(crate) fn open_picture_and_origin(&self) -> Result<(Arc<Picture>, f64)> {
+        let picture = self.open_picture()?;
+        if picture.extent().offset() == 0.0 {
+            return Ok((picture, 0.0));
+        }
+        let mut file = Editable::read(self)?;
+        let page = file.page(0)?;
+        let is_centred = file.page_count() == 1 && page.origin() != 0.0;
+        Ok(if is_centred { (Arc::clone(&page.picture), page.origin()) } else { (picture, 0.0) })
+    }
+
+    /// Reads a table that holds one picture, in the table's own units.
+    pub(super) fn open_array_as_picture(&self) -> Result<Arc<Picture>> {
+        let mut file = Editable::read(self)?;
+        file.check_single()?;
+        file.pixels(0)?.composited_on(1.0).map(Arc::new).map_err(|error| self.blame(error))
+    }
+}

@@ -1,0 +1,47 @@
+//! The size of a pixel.
+
+use std::io::Cursor;
+
+#[derive(Clone, Copy)]
+pub struct Resolution {
+    /// Pixels across and down in a unit of length.
+    pub pixels: [f64; 2],
+    /// That unit in metres. With none, only the pixel's proportions are known.
+    pub unit: Option<f64>,
+}
+
+impl Resolution {
+    pub const INCH: f64 = 0.0254;
+    pub const CENTIMETRE: f64 = 0.01;
+
+    /// From a PNG's pHYs chunk or a JPEG's JFIF header, neither of which `image` reads.
+    pub(super) fn of_file(bytes: &[u8]) -> Option<Self> {
+        if let [
+            0xff,
+            0xd8,
+            0xff,
+            0xe0,
+            _,
+            _,
+            b'J',
+            b'F',
+            b'I',
+            b'F',
+            0,
+            _,
+            _,
+            unit @ (1 | 2),
+            ref density @ ..,
+        ] = *bytes
+        {
+            let [across, down, ..] = *density.as_chunks().0 else { return None };
+            let unit = Some(if unit == 1 { Self::INCH } else { Self::CENTIMETRE });
+            return Some(Self { pixels: [across, down].map(|word| u16::from_be_bytes(word).into()), unit });
+        }
+        let size = png::Decoder::new(Cursor::new(bytes)).read_info().ok()?.info().pixel_dims?;
+        Some(Self {
+            pixels: [size.xppu, size.yppu].map(f64::from),
+            unit: (size.unit == png::Unit::Meter).then_some(1.0),
+        })
+    }
+}
