@@ -13,11 +13,14 @@ mod lasso;
 mod layers;
 mod lessons;
 mod models;
+mod noise;
 mod pictures;
 mod restoring;
 mod sound;
+mod stacks;
 mod support;
 mod tables;
+mod tiff;
 mod training;
 mod tuning;
 #[cfg(feature = "gui")]
