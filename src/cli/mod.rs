@@ -42,20 +42,25 @@ fn command() -> Command {
     let hidden = flags::settings(&crate::learning::catalogue::all())
         .into_iter()
         .map(|flag| flag.hide_short_help(true));
-    window.args(inputs::reading_flags()).args(flags::choosing()).args(hidden).subcommands([
-        train::command(),
-        encode::command(),
-        compare::command(),
-        restore::denoise_command(),
-        restore::inpaint_command(),
-        sweep::sweep_command(),
-        sweep::find_command(),
-        classify::command(),
-        reproduce::command(),
-        info::command(),
-        export::command(),
-        completions::command(),
-    ])
+    window
+        .args(inputs::reading_flags())
+        .arg(inputs::label_flag())
+        .args(flags::choosing())
+        .args(hidden)
+        .subcommands([
+            train::command(),
+            encode::command(),
+            compare::command(),
+            restore::denoise_command(),
+            restore::inpaint_command(),
+            sweep::sweep_command(),
+            sweep::find_command(),
+            classify::command(),
+            reproduce::command(),
+            info::command(),
+            export::command(),
+            completions::command(),
+        ])
 }
 
 /// Runs the command line of this process, and if it names no command, calls `open_window` with
@@ -92,10 +97,13 @@ fn run(matches: &ArgMatches, open_window: impl FnOnce(Opening, Option<&str>) -> 
         "completions" => completions::run,
         _ => {
             let choices = flags::Choices::read(flags)?;
+            let tab = flags.get_one::<String>("tab").map(String::as_str);
+            let is_classifying = tab.is_some_and(|name| name.eq_ignore_ascii_case("classify"));
+            let open = if is_classifying { Opening::for_classifying } else { Opening::of };
             let mut opening =
-                Opening::of(&inputs::paths(flags, "files"), &inputs::reading(flags), &Settings::default())?;
+                open(&inputs::paths(flags, "files"), &inputs::reading(flags), &Settings::default())?;
             opening.plan.settings = choices.over(&opening.plan.settings);
-            return open_window(opening, flags.get_one::<String>("tab").map(String::as_str));
+            return open_window(opening, tab);
         }
     };
     // On one of the pool's threads, so that no step has to wake another and wait for it.

@@ -102,6 +102,8 @@ pub struct Opening {
     pub lesson: Option<Lesson>,
     /// If a sweep's folder was, and nothing else.
     pub sweep: Option<PathBuf>,
+    /// If they were opened as labelled data.
+    pub labelled: Option<Source>,
     /// What the user should know.
     pub note: Option<String>,
 }
@@ -113,6 +115,25 @@ impl From<Plan> for Opening {
 }
 
 impl Opening {
+    /// Whether none of these is a model, a scene, a lesson or a sweep.
+    pub(crate) fn is_data(paths: &[PathBuf]) -> bool {
+        !paths.iter().any(|path| {
+            Scene::is_at(path) || files::extension(path) == "toml" || SweepFolder::at(path).is_some()
+        })
+    }
+
+    /// As [`of`](Self::of), but data is taken to be labelled. Several files of one set stand for their folder.
+    pub fn for_classifying(paths: &[PathBuf], reading: &Reading, settings: &Settings) -> Result<Self> {
+        let path = match paths {
+            [only] if Self::is_data(paths) => only,
+            [first, ..] if Self::is_data(paths) => {
+                first.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."))
+            }
+            _ => return Self::of(paths, reading, settings),
+        };
+        Ok(Self { labelled: Some(Source::named(path, reading)?), ..Self::of(&[], reading, settings)? })
+    }
+
     /// A model or a scene goes on, with any data among the files, and data alone starts a run with
     /// `settings`. A run on patches whose pictures are gone gets the samples.
     pub fn of(paths: &[PathBuf], reading: &Reading, settings: &Settings) -> Result<Self> {
@@ -162,6 +183,7 @@ impl Opening {
             scene: scene.filter(|_| files::is_scene(&scenes[0])),
             lesson: None,
             sweep: None,
+            labelled: None,
             note,
         })
     }

@@ -100,7 +100,7 @@ impl App {
             classify: ClassifyTab::default(),
             presenting: None,
         };
-        if opening.lesson.is_some() || opening.sweep.is_some() {
+        if opening.lesson.is_some() || opening.sweep.is_some() || opening.labelled.is_some() {
             app.workbench.open(opening.plan.clone());
         }
         app.open(opening);

@@ -9,9 +9,9 @@ use serde_json::{Value as Json, json};
 use super::App;
 use super::action::Action;
 use super::compare::Setup;
-use super::tune;
 use super::tune::pins::{Pin, Pins};
 use super::workbench::Tab;
+use super::{classify, tune};
 use crate::experiment::{Lesson, Opening, Record, Scene};
 use crate::files::{Saved, Source};
 use crate::{Error, Result};
@@ -51,7 +51,12 @@ impl App {
     }
 
     /// Starts the run, and sets the window up as the scene has it, if there is one.
-    pub(super) fn open(&mut self, Opening { plan, scene, lesson, sweep, note }: Opening) {
+    pub(super) fn open(&mut self, Opening { plan, scene, lesson, sweep, labelled, note }: Opening) {
+        if let Some(source) = labelled {
+            return [Action::Show(Tab::Classify), Action::Classify(classify::Edit::Data(source))]
+                .into_iter()
+                .for_each(|action| self.workbench.apply(action));
+        }
         if let Some(folder) = sweep {
             return [Action::Show(Tab::Tune), Action::Tune(tune::Edit::Watch(folder))]
                 .into_iter()

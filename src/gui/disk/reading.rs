@@ -3,27 +3,24 @@
 use std::path::PathBuf;
 
 use crate::Result;
-use crate::experiment::{Opening, Scene, SweepFolder};
+use crate::experiment::Opening;
 use crate::files::{self, Input, Reading, Source};
 use crate::gui::action::{Action, Errand, Purpose};
-use crate::gui::classify;
 use crate::gui::compare::Edit;
 use crate::settings::Settings;
 
 /// A table can be read in several ways, so it is previewed first.
 pub fn read(purpose: Purpose, paths: &[PathBuf], settings: &Settings) -> Result<Action> {
-    let is_data = !paths.iter().any(|path| {
-        Scene::is_at(path) || files::extension(path) == "toml" || SweepFolder::at(path).is_some()
-    });
+    let is_data = Opening::is_data(paths);
     let (opening, source) = match purpose {
-        Purpose::Labelled { .. } if is_data => {
-            // Several files of one set stand for their folder.
-            let path = paths[0].parent().filter(|_| paths.len() > 1).unwrap_or(&paths[0]);
-            return Ok(Action::Classify(classify::Edit::Data(Source::named(path, &Reading::default())?)));
+        Purpose::Labelled { .. } => {
+            return Ok(Action::Open(Box::new(Opening::for_classifying(
+                paths,
+                &Reading::default(),
+                settings,
+            )?)));
         }
-        Purpose::Open | Purpose::Compare | Purpose::Labelled { .. } => {
-            (Some(Opening::of(paths, &Reading::default(), settings)?), None)
-        }
+        Purpose::Open | Purpose::Compare => (Some(Opening::of(paths, &Reading::default(), settings)?), None),
         _ => (None, Some(Source::named(&paths[0], &Reading::default())?)),
     };
     let sources = opening.as_ref().map_or(Vec::from_iter(source), |opening| opening.plan.sources.clone());

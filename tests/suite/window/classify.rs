@@ -41,3 +41,14 @@ fn a_dropped_table_asks_for_its_label_and_comes_back_with_a_scene() {
     let opening = Opening::of(&[desk.path("pets.atomscope")], &Default::default(), &Default::default());
     Window::on(opening.unwrap(), None).wait_for("dog taken for dog");
 }
+
+#[test]
+fn a_folder_that_is_named_for_classifying_opens_there() {
+    let desk = Desk::new();
+    std::fs::create_dir(desk.path("set")).unwrap();
+    let rows: String =
+        (0..40).map(|row| format!("{}.5,{}\n", row % 2 * 90 + row, ["cat", "dog"][row % 2])).collect();
+    std::fs::write(desk.path("set/pets.csv"), format!("size,class\n{rows}")).unwrap();
+    let opening = Opening::for_classifying(&[desk.path("set")], &Default::default(), &Default::default());
+    Window::on(opening.unwrap(), None).wait_for("dog taken for dog");
+}
