@@ -20,16 +20,22 @@ fn decimal(name: &'static str, help: &'static str) -> Arg {
     valued(name, "MARK", help).ignore_case(true).value_parser(PossibleValuesParser::new(Decimal::NAMES))
 }
 
-pub fn reading_flags() -> [Arg; 5] {
+fn header(name: &'static str, help: &'static str) -> Arg {
+    valued(name, "yes|no", help).ignore_case(true).value_parser(["yes", "no"]).hide_possible_values(true)
+}
+
+pub fn reading_flags() -> [Arg; 7] {
     [
         switch("transpose", "Read a table's signals from its columns"),
-        valued("array", "NAME", "Which array of a .npz or .mat file"),
+        valued("array", "NAME", "Which array of a .npz, .mat or .h5 file, or which sheet of a workbook"),
         valued(
             "columns",
             "LIST",
             "Which columns of a table: all, or names, numbers from 1 and ranges, as in 2-5,8",
         ),
         decimal("decimal", "A text table's decimal mark, where the table does not tell"),
+        header("header", "Whether a text table's first row is a header, where its numbers do not tell"),
+        valued("axes", "LETTERS", "What an array's axes are, as in nhw, hwn, nchw or hwc: n counts pictures, h and w are their sides, and c is colour"),
         valued("page", "N", "Which page of a TIFF stack, from 1").value_parser(value_parser!(usize)),
     ]
     .map(|flag| flag.help_heading(HEADING))
@@ -41,12 +47,15 @@ pub fn label_flag() -> Arg {
 }
 
 /// The same for a table of atoms.
-pub fn dictionary_flags() -> [Arg; 4] {
+pub fn dictionary_flags() -> [Arg; 6] {
     [
         switch("dict-transpose", "Read a table's atoms from its columns"),
         valued("dict-array", "NAME", "Which array holds the atoms"),
         valued("dict-columns", "LIST", "Which columns of the table of atoms").hide_short_help(true),
         decimal("dict-decimal", "The decimal mark in the table of atoms").hide_short_help(true),
+        header("dict-header", "Whether the first row of the table of atoms is a header")
+            .hide_short_help(true),
+        valued("dict-axes", "LETTERS", "What the axes of the array of atoms are").hide_short_help(true),
     ]
     .map(|flag| flag.help_heading(HEADING))
 }
@@ -58,6 +67,8 @@ fn prefixed_reading(flags: &ArgMatches, prefix: &str) -> Reading {
         array: text("array"),
         columns: text("columns"),
         decimal: text("decimal").and_then(|name| Decimal::named(&name)),
+        header: text("header").map(|answer| answer.eq_ignore_ascii_case("yes")),
+        axes: text("axes"),
         page: flags.get_one("page").copied().filter(|_| prefix.is_empty()),
         label: flags.try_get_one("label").ok().flatten().cloned(),
     }

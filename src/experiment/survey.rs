@@ -125,6 +125,15 @@ fn sides(shape: PatchShape) -> String {
 }
 
 fn of_table(mut table: Table, mut tally: Tally) -> Result<Survey> {
+    if let Some(shape @ PatchShape { height, width, channels }) = table.only_picture() {
+        let samples = table.next_rows(1)?.into_shape_with_order((height, width, channels));
+        let picture = Picture::new(samples.map_err(Error::input)?)?;
+        let picture = picture.with_channels(channels);
+        tally.add(picture.flat())?;
+        let extents = [height, width, channels][..2 + channels / 3].to_vec();
+        let summary = format!("a picture of {}", sides(shape));
+        return tally.into_survey("picture", extents, summary, table.account, Glimpse::of_picture(&picture));
+    }
     let ((rows, columns), mut glimpse) = (table.shape(), None);
     let part = (PART / columns).max(ROWS_GLIMPSED);
     for _ in 0..rows.div_ceil(part) {
@@ -132,7 +141,12 @@ fn of_table(mut table: Table, mut tally: Tally) -> Result<Survey> {
         tally.add(some.as_slice().expect("stored by rows"))?;
         glimpse.get_or_insert_with(|| Glimpse::of_rows(some.view()));
     }
-    let (glimpse, mut account) = (glimpse.expect("a table has a row"), table.account);
+    let (mut glimpse, mut account) = (glimpse.expect("a table has a row"), table.account);
+    if let (Glimpse::Rows(_, guess), Some(stated)) = (&mut glimpse, account.picture)
+        && stated.length() == columns
+    {
+        *guess = Some(stated);
+    }
     let summary = match glimpse {
         Glimpse::Rows(_, Some(shape)) => {
             format!("{}, each a picture of {}", plural(rows, "signal"), sides(shape))

@@ -8,8 +8,9 @@ use std::sync::Arc;
 use ndarray::{Array2, Axis};
 
 use super::picture::Pages;
+use super::table::Needs;
 use super::{Reading, SAMPLES, Sample, Table, table};
-use crate::data::{Picture, Planted};
+use crate::data::{PatchShape, Picture, Planted};
 use crate::error::require;
 use crate::{Error, Result};
 
@@ -112,6 +113,11 @@ impl Source {
         table::is_table(self.file_name())
     }
 
+    /// The names of the flags that say how a table of its format is read.
+    pub fn choices(&self) -> Vec<&'static str> {
+        table::choices_of(self.file_name())
+    }
+
     pub(super) fn file_name(&self) -> &Path {
         if let Self::Sample(sample) = self {
             Path::new(sample.file)
@@ -133,7 +139,8 @@ impl Source {
     }
 
     /// Opens it. A single row or column is a long signal, unless it has `signal_length` samples: it
-    /// is then one signal. So is each row of a column, if signals have one sample.
+    /// is then one signal. So is each row of a column, if signals have one sample. An array whose axes
+    /// are those of one picture is that picture.
     pub fn open(&self, signal_length: Option<usize>) -> Result<Input> {
         self.open_with(signal_length, Table::read_all)
     }
@@ -151,16 +158,19 @@ impl Source {
         if !self.is_table() {
             return Pages::open(self).map(|pages| Input::Pictures(Box::new(pages)));
         }
-        let table = Table::open(self)?;
+        let table = Table::open_for(self, Needs { length: signal_length, ..Needs::default() })?;
         let (rows, columns) = table.shape();
         if rows.min(columns) > 1 || signal_length == Some(columns) {
             return Ok(Input::Table(Box::new(table)));
         }
-        if signal_length == Some(rows) {
-            return Ok(Input::Table(Box::new(table.into_one_row()?)));
-        }
         let warnings = table.account.warnings.clone();
-        let samples = read_signal(table)?.into_flat().insert_axis(Axis(0)).insert_axis(Axis(2));
+        let samples = match table.only_picture() {
+            Some(PatchShape { height, width, channels }) => {
+                table.read_all()?.into_shape_with_order((height, width, channels)).map_err(Error::input)?
+            }
+            None if signal_length == Some(rows) => return Ok(Input::Table(Box::new(table.into_one_row()?))),
+            None => read_signal(table)?.into_flat().insert_axis(Axis(0)).insert_axis(Axis(2)),
+        };
         Ok(Input::Pictures(Box::new(Pages::of(Arc::new(Picture::new(samples)?), warnings))))
     }
 

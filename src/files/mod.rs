@@ -5,6 +5,7 @@ mod config;
 mod editable;
 #[doc(hidden)]
 pub mod figure;
+mod hdf5;
 mod input;
 mod json;
 mod labelled;
@@ -19,6 +20,7 @@ mod reading;
 mod samples;
 mod scene;
 mod sound;
+mod sparse;
 mod stored;
 mod table;
 

@@ -211,10 +211,21 @@ pub(super) fn write_text(out: impl Write, text: &str) -> io::Result<()> {
     writer.finish()
 }
 
-pub(super) fn read_text(source: impl Read, size: u64) -> io::Result<String> {
+pub(super) fn is_text(header: &NpyHeader) -> bool {
+    matches!(header.dtype(), DType::Plain(kind) if matches!(kind.type_char(), TypeChar::UnicodeStr | TypeChar::ByteStr))
+}
+
+/// `size` is the number of bytes in `source`, against which the header's claim is checked.
+pub(super) fn read_texts(source: impl Read, size: u64) -> io::Result<Vec<String>> {
     let array = NpyFile::new(source)?;
-    if array.len() != 1 || array.dtype().num_bytes().is_none_or(|bytes| bytes as u64 > size) {
-        return Err(invalid("it is not one text"));
+    let needed = array.dtype().num_bytes().and_then(|bytes| array.len().checked_mul(bytes.max(1) as u64));
+    if needed.is_none_or(|needed| needed > size) {
+        return Err(invalid(CUT_SHORT));
     }
-    Ok(array.into_vec::<String>()?.concat())
+    array.into_vec()
+}
+
+pub(super) fn read_text(source: impl Read, size: u64) -> io::Result<String> {
+    let [text] = read_texts(source, size)?.try_into().map_err(|_| invalid("it is not one text"))?;
+    Ok(text)
 }

@@ -10,10 +10,10 @@ use ndarray::{Array, ArrayRef, Dimension};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
-use super::Source;
 use super::input::Bytes;
 use super::npy::{self, invalid};
-use super::table::Stored;
+use super::table::{Stored, Values, in_either_precision};
+use super::{Source, sparse};
 
 pub(super) struct Archive {
     zip: ZipArchive<Box<dyn Bytes>>,
@@ -35,11 +35,9 @@ impl Archive {
     /// Those of its arrays that hold real numbers.
     pub fn into_arrays(self) -> io::Result<Vec<Stored>> {
         if ["format", "shape", "data"].iter().all(|name| self.has(name)) {
-            return Err(invalid("it is a SciPy sparse matrix: save it dense, with toarray() and numpy.save"));
+            return Ok(vec![self.into_sparse_matrix()?]);
         }
-        let names =
-            self.zip.file_names().flatten().filter_map(|name| name.strip_suffix(".npy").map(str::to_owned));
-        let (names, archive, mut arrays) = (Vec::from_iter(names), Rc::new(RefCell::new(self)), Vec::new());
+        let (names, archive, mut arrays) = (self.names(), Rc::new(RefCell::new(self)), Vec::new());
         for name in names {
             let header = npy::header(archive.borrow_mut().zip.by_name(&format!("{name}.npy"))?)?;
             if let Ok(kind) = npy::real_kind(&header) {
@@ -58,6 +56,63 @@ impl Archive {
             }
         }
         Ok(arrays)
+    }
+
+    /// What `scipy.sparse.save_npz` writes.
+    fn into_sparse_matrix(mut self) -> io::Result<Stored> {
+        let format = self.entry("format", |entry, size| npy::read_texts(entry, size))?.concat();
+        let (&[rows, columns], "csr" | "csc" | "coo") = (&self.indices("shape")?[..], format.as_str()) else {
+            return Err(invalid(format!(
+                "it is a SciPy sparse array in the {format} format, and csr, csc and coo with two axes are read: convert it with tocsr()"
+            )));
+        };
+        let sample_type = npy::sample_type(&npy::real_kind(&npy::header(self.zip.by_name("data.npy")?)?)?);
+        let read = move || {
+            let values = self.entry("data", |entry, size| npy::Reader::new(entry, size)?.read_exactly())?;
+            let count = values.shape().iter().product();
+            let [down, across] = match format.as_str() {
+                "csr" => [sparse::expanded(&self.indices("indptr")?, rows, count)?, self.indices("indices")?],
+                "csc" => {
+                    [self.indices("indices")?, sparse::expanded(&self.indices("indptr")?, columns, count)?]
+                }
+                _ => [self.indices("row")?, self.indices("col")?],
+            };
+            Ok(
+                in_either_precision!(map values, values => sparse::dense([rows, columns], [&down, &across], &values)?),
+            )
+        };
+        Ok(Stored {
+            name: "sparse".to_owned(),
+            shape: vec![rows, columns],
+            sample_type,
+            read: Box::new(read),
+        })
+    }
+
+    /// A negative one comes as the largest, which is then out of range.
+    fn indices(&mut self, name: &str) -> io::Result<Vec<usize>> {
+        let indices = self.entry(name, |entry, size| npy::Reader::new(entry, size)?.read_all::<f64>())?;
+        Ok(indices.iter().map(|&index| if index < 0.0 { usize::MAX } else { index as usize }).collect())
+    }
+
+    /// Those of its arrays of text whose name `is_wanted`.
+    pub fn texts(mut self, is_wanted: impl Fn(&str) -> bool) -> io::Result<Vec<(String, Vec<String>)>> {
+        let mut texts = Vec::new();
+        for name in self.names().into_iter().filter(|name| is_wanted(name)) {
+            if npy::is_text(&npy::header(self.zip.by_name(&format!("{name}.npy"))?)?) {
+                let list = self.entry(&name, |entry, size| npy::read_texts(entry, size))?;
+                texts.push((name, list));
+            }
+        }
+        Ok(texts)
+    }
+
+    fn names(&self) -> Vec<String> {
+        self.zip
+            .file_names()
+            .flatten()
+            .filter_map(|name| name.strip_suffix(".npy").map(str::to_owned))
+            .collect()
     }
 
     pub fn has(&self, name: &str) -> bool {

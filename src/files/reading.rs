@@ -1,5 +1,7 @@
 //! The choices that a file can leave open.
 
+use std::collections::HashMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::settings::choices;
@@ -21,7 +23,7 @@ choices! {
 pub struct Reading {
     /// Whether a table's columns are its signals.
     pub transpose: bool,
-    /// Which of several arrays in a .npz or .mat file.
+    /// Which of several arrays in a .npz, .mat or HDF5 file, or which sheet of a workbook.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub array: Option<String>,
     /// Which columns: `all`, or names, numbers from 1 and ranges, as in `MLII` or `2-5,8`.
@@ -30,6 +32,13 @@ pub struct Reading {
     /// Where a text table does not tell.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub decimal: Option<Decimal>,
+    /// Whether a text table's first row is a header, where its numbers do not tell.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub header: Option<bool>,
+    /// What an array's axes are, a letter each: `n` counts pictures, `h` and `w` are their sides, and
+    /// `c` is colour.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub axes: Option<String>,
     /// One page of a stack, from 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub page: Option<usize>,
@@ -43,6 +52,8 @@ impl Reading {
     pub fn answer(&mut self, flag: &str, choice: &str) {
         match flag {
             "decimal" => self.decimal = Decimal::named(choice),
+            "header" => self.header = Some(choice.eq_ignore_ascii_case("yes")),
+            "axes" => self.axes = Some(choice.to_owned()),
             "label" => self.label = Some(choice.to_owned()),
             _ => self.array = Some(choice.to_owned()),
         }
@@ -55,6 +66,8 @@ impl Reading {
             self.array.as_ref().map(|name| format!("--array={name}")),
             self.columns.as_ref().map(|list| format!("--columns={list}")),
             self.decimal.map(|mark| format!("--decimal={}", mark.name())),
+            self.header.map(|is_header| format!("--header={}", if is_header { "yes" } else { "no" })),
+            self.axes.as_ref().map(|letters| format!("--axes={letters}")),
             self.page.map(|page| format!("--page={page}")),
         ];
         flags.into_iter().flatten().collect()
@@ -67,18 +80,24 @@ impl Reading {
         flags.map(|flag| format!("{flag} does not act on this kind of file")).collect()
     }
 
+    pub(super) fn keeps_all_columns(&self) -> bool {
+        self.columns.as_deref().is_some_and(|list| list.trim().eq_ignore_ascii_case("all"))
+    }
+
     /// The chosen columns from 0, among `count` of which the first have these `names`. `None` if no
     /// choice was made.
     pub(super) fn chosen_columns(&self, count: usize, names: &[String]) -> Result<Option<Vec<usize>>> {
         let Some(list) = self.columns.as_deref().map(str::trim) else { return Ok(None) };
         let number = |text: &str| text.trim().parse().ok().filter(|number| (1..=count).contains(number));
+        let places: HashMap<_, _> =
+            names.iter().enumerate().rev().map(|(at, name)| (name.to_lowercase(), at)).collect();
         let range = |item: &str| {
             let (first, last) = item.split_once('-').unwrap_or((item, item));
-            let named = names.iter().position(|name| name.to_lowercase() == item.to_lowercase());
+            let named = places.get(&item.to_lowercase()).copied();
             let numbered = number(first).zip(number(last)).filter(|(first, last)| first <= last);
             numbered.map(|(first, last): (usize, usize)| first - 1..last).or(named.map(|at| at..at + 1))
         };
-        if let Some(columns) = range(list).or(list.eq_ignore_ascii_case("all").then_some(0..count)) {
+        if let Some(columns) = range(list).or(self.keeps_all_columns().then_some(0..count)) {
             return Ok(Some(columns.collect()));
         }
         let unknown = |item: &str| {

@@ -234,3 +234,18 @@ fn a_label_that_is_misspelt_once_is_pointed_out() {
     written(&desk, "pets.csv", format!("size,class\n{rows}3.5,dgo\n"));
     assert!(desk.json("classify pets.csv")["warnings"].to_string().contains("`dgo` has only one example"));
 }
+
+#[test]
+fn labels_are_found_in_workbooks_and_beside_arrays() {
+    let sheet = Source::File(
+        fixture("labelled/pets.xlsx"),
+        Reading { array: Some("Pets".into()), ..Reading::default() },
+    );
+    let (pets, _) = read_labelled(&sheet, &settings(""), &Watch::default()).unwrap();
+    let [groups, pictures] = ["groups.h5", "pictures.npz"].map(|name| read(&fixture("labelled").join(name)));
+    for (data, length) in [(&pets, 2), (&groups, 3), (&pictures, 36)] {
+        assert_eq!(data.classes, ["cat", "dog"]);
+        assert_eq!((data.training.signals.dim(), &data.training.labels), ((8, length), &[0, 1].repeat(4)));
+    }
+    assert_eq!(groups.test.labels, [1, 0]);
+}

@@ -1,5 +1,6 @@
 //! All the tests, as one program so that they link once.
 
+mod arrays;
 mod cases;
 mod classifying;
 mod commands;
@@ -20,6 +21,7 @@ mod sound;
 mod stacks;
 mod support;
 mod tables;
+mod text_layouts;
 mod tiff;
 mod training;
 mod tuning;

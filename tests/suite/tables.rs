@@ -224,10 +224,7 @@ fn tables_and_codes_come_back_from_every_format_exactly() {
         TableFormat::of(&path).unwrap().write(&path, "table", &table).unwrap();
         assert_eq!(read_table(&path), table, "{extension}");
         TableFormat::of(&path).unwrap().write_codes(&path, &codes).unwrap();
-        match extension {
-            "npz" => assert!(read_as(&path, Reading::default()).unwrap_err().contains("SciPy sparse")),
-            _ => assert_eq!(read_table(&path), codes.to_dense(), "{extension}"),
-        }
+        assert_eq!(read_table(&path), codes.to_dense(), "{extension}");
     }
 }
 

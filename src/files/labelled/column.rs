@@ -1,20 +1,20 @@
-//! A table whose labels are one of its columns, or an array beside it.
+//! A table whose labels are one of its columns.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use ndarray::{Array2, Axis};
+use ndarray::Array2;
 
-use super::{Part, Parts, identity};
+use super::{Part, Parts, arrays, identity};
 use crate::error::require;
-use crate::files::table::{LABEL_NAMES, LabelColumn, read_with_labels};
-use crate::files::{Reading, Source, Table};
+use crate::files::table::{LabelColumn, read_with_labels};
+use crate::files::{Reading, Source};
 use crate::{Error, Result};
 
 pub fn read(training: &Path, test: Option<&PathBuf>, reading: &Reading) -> Result<Parts> {
     let mut all = Parts::default();
     let source = Source::File(training.to_owned(), reading.clone());
-    if let Some(parts) = named_arrays(&source)? {
+    if let Some(parts) = arrays::read(&source)? {
         return Ok(parts);
     }
     let (column, header);
@@ -78,60 +78,4 @@ fn choose(mut candidates: Vec<LabelColumn>) -> Result<LabelColumn> {
             choices: candidates.into_iter().map(|column| column.name).collect(),
         }),
     }
-}
-
-/// Arrays such as `X` and `y`, or `x_train`, `y_train`, `x_test` and `y_test`, if the file has them.
-fn named_arrays(source: &Source) -> Result<Option<Parts>> {
-    let reading = source.reading();
-    let open = |name: &str, transpose| {
-        Table::open(&source.read_as(Reading {
-            array: Some(name.to_owned()),
-            transpose,
-            ..Reading::default()
-        }))
-    };
-    let has_arrays = ["npz", "mat"].contains(&crate::files::extension(source.file_name()).as_str());
-    // No array has an empty name, so the answer lists them all.
-    let Some(Err(Error::Ambiguous { choices: names, .. })) = has_arrays.then(|| open("", false)) else {
-        return Ok(None);
-    };
-    let is_labels = |name: &&String| match &reading.label {
-        Some(wanted) if names.contains(wanted) => wanted == *name,
-        _ => super::words(Path::new(name)).iter().any(|word| LABEL_NAMES.contains(&word.as_str())),
-    };
-    let (mut all, roles) =
-        (Parts::default(), super::by_role(&names.iter().map(PathBuf::from).collect::<Vec<_>>()));
-    for (is_test, part) in [false, true].into_iter().zip(&mut all.parts) {
-        let own = names.iter().filter(|name| roles[1].contains(&PathBuf::from(name)) == is_test);
-        let (labels, mut tables): (Vec<_>, Vec<_>) = own.partition(is_labels);
-        tables.retain(|name| is_test || reading.array.as_ref().is_none_or(|wanted| wanted == *name));
-        let ([labels], [table]) = (&labels[..], &tables[..]) else { continue };
-        let signals = open(table, reading.transpose)?;
-        all.shape = signals.account.picture;
-        let (mut signals, labels) = (signals.read_all()?, open(labels, false)?.read_all()?);
-        if signals.nrows() != labels.len() && signals.len_of(Axis(1)) == labels.len() {
-            (signals, all.shape) = (signals.reversed_axes(), None);
-        }
-        require!(
-            signals.nrows() == labels.len(),
-            "{}: `{table}` has {} examples, and there are {} labels",
-            source.name(),
-            signals.nrows(),
-            labels.len()
-        );
-        *part = Part { signals, labels: labels.iter().map(f32::to_string).collect() };
-    }
-    if all.parts[0].labels.is_empty() && names.len() > 1 && reading.array.is_none() {
-        let (flag, role) = if names.iter().any(|name| is_labels(&name)) {
-            ("array", "examples")
-        } else {
-            ("label", "labels")
-        };
-        return Err(source.blame(Error::Ambiguous {
-            problem: format!("more than one of its arrays could be the {role}"),
-            flag: flag.to_owned(),
-            choices: names,
-        }));
-    }
-    Ok(Some(all).filter(|all| !all.parts[0].labels.is_empty()))
 }

@@ -1,5 +1,6 @@
 //! Labelled data, as its publisher ships it.
 
+mod arrays;
 mod column;
 mod pictures;
 mod published;

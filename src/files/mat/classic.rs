@@ -3,11 +3,11 @@
 use std::io::{self, Read};
 
 use flate2::read::ZlibDecoder;
-use ndarray::{Array2, ArrayD};
 
 use super::{COMPRESSED, DEEPEST, DOUBLE_CLASS, MATRIX, SPARSE_CLASS, STRUCT_CLASS};
 use crate::files::npy::{self, CUT_SHORT, invalid};
-use crate::files::table::{Real, SampleType, Stored, Values, in_either_precision};
+use crate::files::sparse;
+use crate::files::table::{SampleType, Stored, Values, in_either_precision};
 
 const IS_COMPLEX: u32 = 0x800;
 /// NumPy's name for each type of element.
@@ -103,8 +103,9 @@ impl Elements<'_> {
                 let (places, starts, values) =
                     (self.next()?.1.words(), self.next()?.1.words(), self.numbers(None)?);
                 Box::new(move || {
+                    let across = sparse::expanded(&starts, columns, places.len())?;
                     Ok(
-                        in_either_precision!(map values, values => dense([rows, columns], &places, &starts, &values)?),
+                        in_either_precision!(map values, values => sparse::dense([rows, columns], [&places, &across], &values)?),
                     )
                 })
             }
@@ -127,25 +128,4 @@ fn sample_type(class: u32) -> SampleType {
         9 | 11 | 13 | 15 => SampleType::Unsigned(8 << ((class - 8) / 2)),
         _ => SampleType::Float(64),
     }
-}
-
-/// From compressed sparse columns.
-fn dense<T: Real>(
-    shape: [usize; 2],
-    rows: &[usize],
-    starts: &[usize],
-    values: &ArrayD<T>,
-) -> io::Result<ArrayD<T>> {
-    npy::check_count_of::<T>(shape[0].saturating_mul(shape[1]))?;
-    if starts.len() != shape[1] + 1 || !starts.is_sorted() {
-        return Err(damaged());
-    }
-    let mut dense = Array2::from_elem(shape, T::default());
-    for (column, span) in starts.windows(2).enumerate() {
-        for at in span[0]..span[1] {
-            let place = rows.get(at).and_then(|&row| dense.get_mut([row, column]));
-            *place.ok_or_else(damaged)? = *values.get(at).ok_or_else(damaged)?;
-        }
-    }
-    Ok(dense.into_dyn())
 }

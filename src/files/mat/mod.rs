@@ -5,15 +5,15 @@
 //! matrw refuses SciPy's files.
 
 mod classic;
-mod hdf5;
 mod write;
 
 use std::io::{self, Read};
 use std::path::Path;
 
 pub(super) use self::write::{write_dense, write_sparse};
+use super::hdf5;
 use super::npy::{CUT_SHORT, invalid};
-use super::table::Stored;
+use super::table::{Convention, Stored};
 
 const HEADER: usize = 128;
 /// How deep in structs arrays are looked for.
@@ -39,7 +39,7 @@ pub(super) fn arrays(path: &Path, mut bytes: impl Read) -> io::Result<Vec<Stored
     match header[HEADER - 4..] {
         [0, 1, b'I', b'M'] => classic::arrays(bytes, '<'),
         [1, 0, b'M', b'I'] => classic::arrays(bytes, '>'),
-        [0, 2, b'I', b'M'] => hdf5::arrays(path),
+        [0, 2, b'I', b'M'] => hdf5::arrays(path, Convention::Matlab),
         _ if !is_whole && header.starts_with(b"MATLAB") => Err(invalid(CUT_SHORT)),
         _ => Err(invalid(
             "it is not a .mat file of version 5, 7 or 7.3: save it with -v7, which Octave needs to be told",

@@ -71,8 +71,9 @@ impl Account {
 
     /// Records that the rows became the columns, of which there are now `count`.
     pub(super) fn transpose(&mut self, count: usize) {
-        self.order.rotate_left(usize::from(!self.shape.is_empty()));
-        self.axis = None;
+        if count > 1 && self.order.len() > 1 {
+            self.order.rotate_left(1);
+        }
         let header = std::mem::take(&mut self.columns);
         self.label_columns(0..count);
         self.columns = header;

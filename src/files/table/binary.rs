@@ -1,15 +1,15 @@
 //! MNIST's IDX files, CIFAR's batches, and sound.
 
-use std::io::{BufRead, Read};
+use std::io::{BufRead, Read, Seek};
 
 use flate2::read::GzDecoder;
-use ndarray::{Array2, ArrayD, Axis};
+use ndarray::{ArrayD, Axis};
 
-use super::{Account, Values};
+use super::{Account, SampleType, Values};
 use crate::data::PatchShape;
 use crate::error::require;
-use crate::files::Reading;
 use crate::files::npy::{self, CUT_SHORT};
+use crate::files::{Reading, Sound};
 use crate::{Error, Result};
 
 /// Big-endian: two zeros, a type, the number of axes, their extents, and the values.
@@ -90,31 +90,20 @@ impl Cifar {
 }
 
 /// A column for each channel, in −1..1; or their mean, unless columns are chosen.
-pub(super) fn wav(bytes: impl Read, reading: &Reading, account: &mut Account) -> Result<ArrayD<f32>> {
-    let unreadable = |error| match error {
-        hound::Error::IoError(_) => Error::input(CUT_SHORT),
-        other => Error::Input(format!(
-            "it cannot be read as sound ({other}): save it uncompressed, as integers or 32-bit floats"
-        )),
-    };
-    let reader = hound::WavReader::new(bytes).map_err(unreadable)?;
-    let hound::WavSpec { channels, sample_rate, bits_per_sample, sample_format } = reader.spec();
-    npy::check_count(reader.len() as usize).map_err(Error::input)?;
-    let samples: hound::Result<Vec<f32>> = match sample_format {
-        hound::SampleFormat::Float => reader.into_samples().collect(),
-        hound::SampleFormat::Int => {
-            let unit = 0.5_f32.powi(i32::from(bits_per_sample) - 1);
-            reader.into_samples().map(|sample| sample.map(|sample: i32| sample as f32 * unit)).collect()
-        }
-    };
-    let (samples, channels) = (samples.map_err(unreadable)?, usize::from(channels));
-    let table =
-        Array2::from_shape_vec((samples.len() / channels, channels), samples).map_err(Error::input)?;
-    account.notes.push(format!("{bits_per_sample}-bit sound at {sample_rate} Hz, scaled to ±1"));
+pub(super) fn sound(
+    bytes: impl BufRead + Seek,
+    reading: &Reading,
+    account: &mut Account,
+) -> Result<ArrayD<f64>> {
+    let sound = Sound::read(bytes)?;
+    account.notes.push(format!("{}, scaled to ±1", sound.describe()));
+    // Scaled samples are no longer whole numbers.
+    account.sample_type = SampleType::Float(if sound.sample_type().fits_single() { 32 } else { 64 });
+    let (channels, table) = (sound.samples.ncols(), sound.samples);
     if channels == 1 || reading.columns.is_some() {
         return Ok(table.into_dyn());
     }
     account.warnings.push(format!("its {channels} channels are averaged: --columns 1 takes the first alone"));
     account.columns = (1..=channels).map(|channel| format!("channel {channel}")).collect();
-    Ok((table.sum_axis(Axis(1)) / channels as f32).insert_axis(Axis(1)).into_dyn())
+    Ok((table.sum_axis(Axis(1)) / channels as f64).insert_axis(Axis(1)).into_dyn())
 }

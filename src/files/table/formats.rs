@@ -1,26 +1,88 @@
 //! From a file in any format to its rows.
 
+use std::io;
 use std::path::Path;
 
 use ndarray::{Axis, Ix2};
 
 use super::values::in_either_precision;
-use super::{Account, Cifar, Needs, Rows, SampleType, Values, arrays, binary, text};
+use super::{
+    Account, Cifar, Convention, Needs, Rows, SampleType, Stored, Values, arrays, axes, binary, text,
+};
 use crate::files::npz::Archive;
-use crate::files::{Reading, Source, extension, mat, npy};
+use crate::files::{Reading, SOUND_EXTENSIONS, Source, extension, hdf5, mat, npy};
 use crate::{Error, Result};
 
 /// The kinds of table that are read. MNIST's files often have no extension, and end in `ubyte`.
-pub const TABLE_EXTENSIONS: &[&str] =
-    &["npy", "npz", "mat", "csv", "tsv", "txt", "dat", "tab", "wav", "idx", "gz", "bin", "idx3-ubyte"];
+pub const TABLE_EXTENSIONS: &[&str] = &[
+    "npy",
+    "npz",
+    "mat",
+    "h5",
+    "hdf5",
+    "hdf",
+    "xlsx",
+    "xlsm",
+    "csv",
+    "tsv",
+    "txt",
+    "dat",
+    "tab",
+    "wav",
+    "flac",
+    "idx",
+    "gz",
+    "bin",
+    "idx3-ubyte",
+];
 
 pub fn is_table(path: &Path) -> bool {
     TABLE_EXTENSIONS.contains(&extension(path).as_str())
         || path.as_os_str().to_string_lossy().to_ascii_lowercase().ends_with("ubyte")
 }
 
+/// Whether its cells are read as text: it is delimited, perhaps packed by gzip, or a workbook.
 pub(super) fn is_text(path: &Path) -> bool {
-    matches!(extension(path).as_str(), "csv" | "tsv" | "txt" | "dat" | "tab")
+    let unpacked = if extension(path) == "gz" { path.with_extension("") } else { path.to_owned() };
+    matches!(extension(&unpacked).as_str(), "csv" | "tsv" | "txt" | "dat" | "tab") || text::is_workbook(path)
+}
+
+fn is_hdf5(path: &Path) -> bool {
+    matches!(extension(path).as_str(), "h5" | "hdf5" | "hdf")
+}
+
+/// The flags that act on a file of this name.
+pub fn choices_of(path: &Path) -> Vec<&'static str> {
+    let own: &[_] = match extension(path).as_str() {
+        _ if text::is_workbook(path) => &["array", "decimal", "header"],
+        _ if is_text(path) => &["decimal", "header"],
+        _ if is_hdf5(path) => &["array", "axes"],
+        "npz" | "mat" => &["array", "axes"],
+        name if SOUND_EXTENSIONS.contains(&name) => &[],
+        _ => &["axes"],
+    };
+    [&["transpose", "columns"], own].concat()
+}
+
+/// The arrays of real numbers in a file, if its format holds several by name.
+pub fn arrays_in(source: &Source) -> Result<Option<Vec<Stored>>> {
+    let path = source.file_name();
+    let arrays = match extension(path).as_str() {
+        "npz" => Archive::new(source.bytes()?.0).and_then(Archive::into_arrays),
+        "mat" => mat::arrays(path, source.bytes()?.0),
+        _ if is_hdf5(path) => source.bytes().map(|_| hdf5::arrays(path, Convention::NumPy))?,
+        _ => return Ok(None),
+    };
+    arrays.map(Some).map_err(Error::input)
+}
+
+/// Those of a file's lists of texts whose name `is_wanted`.
+pub fn texts_in(path: &Path, is_wanted: impl Fn(&str) -> bool) -> io::Result<Vec<(String, Vec<String>)>> {
+    match extension(path).as_str() {
+        "npz" => Archive::open(path)?.texts(is_wanted),
+        _ if is_hdf5(path) => hdf5::texts(path, is_wanted),
+        _ => Ok(Vec::new()),
+    }
 }
 
 pub(super) fn open_rows(source: &Source, needs: Needs, account: &mut Account) -> Result<Rows> {
@@ -31,7 +93,13 @@ pub(super) fn open_rows(source: &Source, needs: Needs, account: &mut Account) ->
             planted.nonzeros(),
             planted.atoms().nrows()
         ));
-        return of_array(Values::Single(planted.signals().into_dyn()), reading, account);
+        return of_array(Values::Single(planted.signals().into_dyn()), source, needs, account);
+    }
+    if is_text(source.file_name()) {
+        return of_text(source, needs, account);
+    }
+    if let Some(arrays) = arrays_in(source)? {
+        return of_array(arrays::choose(arrays, reading, account)?, source, needs, account);
     }
     let (bytes, size) = source.bytes()?;
     let array = match extension(source.file_name()).as_str() {
@@ -42,6 +110,7 @@ pub(super) fn open_rows(source: &Source, needs: Needs, account: &mut Account) ->
             if let [rows @ (1..), columns @ (1..)] = reader.shape[..]
                 && reader.by_columns == reading.transpose
                 && reading.columns.is_none()
+                && reading.axes.is_none()
             {
                 account.set_shape(&reader.shape);
                 if reading.transpose {
@@ -53,26 +122,41 @@ pub(super) fn open_rows(source: &Source, needs: Needs, account: &mut Account) ->
             }
             reader.read_exactly().map_err(Error::input)?
         }
-        "npz" => arrays::choose(Archive::new(bytes).and_then(Archive::into_arrays), reading, account)?,
-        "mat" => arrays::choose(mat::arrays(source.file_name(), bytes), reading, account)?,
-        "wav" => Values::Single(binary::wav(bytes, reading, account)?),
+        name if SOUND_EXTENSIONS.contains(&name) => Values::Double(binary::sound(bytes, reading, account)?),
         "bin" => {
             account.notes.push("a CIFAR batch, without its labels".to_owned());
             account.sample_type = SampleType::Unsigned(8);
             Values::Single(Cifar::read(bytes, size)?.pictures())
         }
-        _ if is_text(source.file_name()) => {
-            let (table, _) = text::read(bytes, size, reading, needs, account)?;
-            return Ok(oriented(Values::Double(table), reading, account));
-        }
         _ if source.is_table() => binary::idx(bytes, account)?,
-        _ => return Err(Error::input("a table is needed here: give .npy, .npz, .mat, .csv, .tsv or .txt")),
+        _ => {
+            return Err(Error::input(
+                "a table is needed here: give .npy, .npz, .mat, .h5, .xlsx, .csv, .tsv or .txt",
+            ));
+        }
     };
-    of_array(array, reading, account)
+    of_array(array, source, needs, account)
 }
 
-fn of_array(array: Values, reading: &Reading, account: &mut Account) -> Result<Rows> {
-    let mut table = in_either_precision!(map array, array => arrays::flattened(array, account)?);
+fn of_text(source: &Source, needs: Needs, account: &mut Account) -> Result<Rows> {
+    let reading = source.reading();
+    let (mut table, _) = text::read(source, needs, account)?;
+    // Where columns are signals, atoms with one more sample were learned with the header as a row.
+    if reading.transpose && reading.header.is_none() && needs.length == Some(table.nrows() + 1) {
+        *account = Account::default();
+        (table, _) =
+            text::read(&source.read_as(Reading { header: Some(false), ..reading.clone() }), needs, account)?;
+    }
+    Ok(oriented(Values::Double(table), &reading, account))
+}
+
+fn of_array(array: Values, source: &Source, needs: Needs, account: &mut Account) -> Result<Rows> {
+    let reading = &source.reading();
+    let convention =
+        if extension(source.file_name()) == "mat" { Convention::Matlab } else { Convention::NumPy };
+    let stated = reading.axes.as_deref();
+    let mut table =
+        in_either_precision!(map array, array => axes::flattened(array, stated, convention, needs, account)?);
     if let Some(columns) = reading.chosen_columns(table.shape()[1], &[])? {
         table = in_either_precision!(map table, table => table.select(Axis(1), &columns));
         account.picture = None;

@@ -23,15 +23,31 @@ pub struct LabelColumn {
     pub warning: Option<String>,
 }
 
-/// The column that the user names, or else those that the header does.
+/// What may stand beside one of those in a name, as in `class_id`.
+const QUALIFIERS: [&str; 9] = ["id", "index", "idx", "no", "num", "number", "code", "name", "true"];
+
+/// Tells whether a column is named like a label in this `header`.
+pub(super) fn in_header(header: &[String]) -> impl Fn(usize) -> bool {
+    // Beside an x, a y is a coordinate.
+    let has_x = header.iter().any(|name| name.eq_ignore_ascii_case("x"));
+    move |column| {
+        let name = header.get(column).map(|name| name.to_lowercase()).unwrap_or_default();
+        let words =
+            name.split([' ', '_', '-', '.']).filter(|word| !word.is_empty() && !QUALIFIERS.contains(word));
+        let mut words = words.peekable();
+        let is_coordinate = name.starts_with('y') && (has_x || !["y", "y_true"].contains(&name.as_str()));
+        words.peek().is_some() && words.all(|word| LABEL_NAMES.contains(&word)) && !is_coordinate
+    }
+}
+
+/// The column that the user names, or else those that the header does, in order.
 pub(super) fn named(reading: &Reading, count: usize, header: &[String]) -> Result<Vec<usize>> {
     let Some(label) = &reading.label else {
-        // Beside an x, a y is a coordinate.
-        let names: Vec<_> = header.iter().map(|name| name.to_lowercase()).collect();
-        let is_label = |name: &str| {
-            LABEL_NAMES.contains(&name) && !(name == "y" && names.iter().any(|name| name == "x"))
-        };
-        return Ok((0..names.len()).filter(|&column| is_label(&names[column])).collect());
+        let is_label = in_header(header);
+        let (plain, qualified): (Vec<_>, Vec<_>) = (0..header.len())
+            .filter(|&column| is_label(column))
+            .partition(|&column| LABEL_NAMES.contains(&header[column].to_lowercase().as_str()));
+        return Ok(if plain.is_empty() { qualified } else { plain });
     };
     let as_columns = Reading { columns: Some(label.clone()), ..Reading::default() };
     match as_columns.chosen_columns(count, header) {
@@ -46,9 +62,8 @@ pub fn read_with_labels(source: &Source) -> Result<(Array2<f32>, Vec<LabelColumn
     let (reading, mut account) = (source.reading(), Account::default());
     if is_text(source.file_name()) && !reading.transpose {
         let needs = Needs { labels: true, ..Needs::default() };
-        let read =
-            source.bytes().and_then(|(bytes, size)| text::read(bytes, size, &reading, needs, &mut account));
-        let (table, columns) = read.map_err(|error| source.blame(error))?;
+        let (table, columns) =
+            text::read(source, needs, &mut account).map_err(|error| source.blame(error))?;
         return Ok((table.mapv(|value| value as f32), columns, account));
     }
     let table = Table::open(&source.read_as(Reading { label: None, ..reading.clone() }))?;

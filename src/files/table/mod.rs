@@ -2,6 +2,7 @@
 
 mod account;
 mod arrays;
+mod axes;
 mod binary;
 mod formats;
 mod labels;
@@ -15,9 +16,10 @@ use ndarray::{Array2, ArrayViewMut2, Axis, Ix2, Zip, aview1, s};
 
 pub use self::account::Account;
 pub(super) use self::arrays::Stored;
+pub(super) use self::axes::Convention;
 pub(super) use self::binary::{Cifar, idx as read_idx};
 pub use self::formats::TABLE_EXTENSIONS;
-pub(super) use self::formats::is_table;
+pub(super) use self::formats::{arrays_in, choices_of, is_table, texts_in};
 use self::formats::{is_text, open_rows};
 pub(super) use self::labels::{LABEL_NAMES, LabelColumn, read_with_labels};
 pub use self::values::SampleType;
@@ -25,6 +27,7 @@ pub(super) use self::values::{Real, Values, in_either_precision};
 pub use self::write::{TableFormat, write_csv};
 use super::input::Bytes;
 use super::{Source, npy};
+use crate::data::PatchShape;
 use crate::{Error, Result, linalg};
 
 const ROWS_FOR_MEDIANS: usize = 1001;
@@ -33,11 +36,16 @@ const VALUES_A_BLOCK: usize = 1 << 16;
 
 /// What the caller needs of a table, besides what the user chose.
 #[derive(Debug, Clone, Copy, Default)]
-struct Needs {
+pub(super) struct Needs {
     /// Whether a missing number is read as NaN, and is no fault.
-    gaps: bool,
+    pub gaps: bool,
     /// Whether the columns that could be labels are kept as text too.
-    labels: bool,
+    pub labels: bool,
+    /// The length of a dictionary's atoms. It settles a reading that is open, so that a model goes on
+    /// seeing its data as it did in training.
+    pub length: Option<usize>,
+    /// The number of labels that are stored beside it, which does likewise.
+    pub count: Option<usize>,
 }
 
 enum Rows {
@@ -90,17 +98,10 @@ impl Table {
         Self::open_for(source, Needs { gaps: true, ..Needs::default() })
     }
 
-    fn open_for(source: &Source, needs: Needs) -> Result<Self> {
+    pub(super) fn open_for(source: &Source, needs: Needs) -> Result<Self> {
         let mut account = Account::default();
         let rows = open_rows(source, needs, &mut account).map_err(|error| source.blame(error))?;
-        let own = if !account.arrays.is_empty() {
-            "array"
-        } else if is_text(source.file_name()) {
-            "decimal"
-        } else {
-            "columns"
-        };
-        account.warnings.extend(source.reading().unused(&["transpose", "columns", own]));
+        account.warnings.extend(source.reading().unused(&choices_of(source.file_name())));
         Ok(Self { source: source.clone(), rows, next_row: 0, origin: None, account })
     }
 
@@ -110,6 +111,11 @@ impl Table {
             Rows::OnDisk(_, shape) => *shape,
             Rows::InMemory(table) => in_either_precision!(table, table => table.dim()),
         }
+    }
+
+    /// The picture that it is, if it is one and not a stack.
+    pub fn only_picture(&self) -> Option<PatchShape> {
+        self.account.picture.filter(|picture| self.shape() == (1, picture.length()))
     }
 
     /// The median of each column as it is stored, over the next thousand or so rows, which are left unread.
@@ -170,6 +176,7 @@ impl Table {
         let column: Array2<f64> = self.take(usize::MAX)?;
         self.check_finite(column.mapv(f32::nearest), 0)?;
         self.account.transpose(column.len());
+        self.account.axis = None;
         Ok(Self { rows: Rows::InMemory(Values::Double(column.reversed_axes())), next_row: 0, ..self })
     }
 

@@ -53,7 +53,9 @@ pub fn pick(purpose: Purpose) -> Option<Errand> {
         Purpose::Labelled { .. } => {
             filtered("Tables", &[TABLE_EXTENSIONS]).pick_file().map(|path| vec![path])
         }
-        Purpose::Mask => filtered("Pictures", &[PICTURE_EXTENSIONS]).pick_file().map(|path| vec![path]),
+        Purpose::Mask => filtered("Pictures and arrays", &[PICTURE_EXTENSIONS, TABLE_EXTENSIONS])
+            .pick_file()
+            .map(|path| vec![path]),
         Purpose::StartFrom | Purpose::Dictionary => {
             filtered("Models and tables", &[TABLE_EXTENSIONS]).pick_file().map(|path| vec![path])
         }

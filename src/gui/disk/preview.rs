@@ -13,6 +13,7 @@ use crate::gui::widgets;
 use crate::{Error, Result, numbers};
 
 const MOST_CHOICES: usize = 12;
+const AXES: [&str; 8] = ["hw", "nhw", "hwn", "hwc", "chw", "nhwc", "nchw", "hwcn"];
 
 pub struct Preview {
     purpose: Purpose,
@@ -51,7 +52,7 @@ impl Preview {
             self.survey = Some(survey.map(|survey| (survey.clone(), strip(&survey))));
         }
         if let Some(Ok((survey, _))) = &self.survey
-            && (self.reading.columns.is_none() || self.offers.columns.is_empty())
+            && (self.reading.columns.is_none() || self.offers.shape.is_empty())
         {
             self.offers = survey.account.clone();
         }
@@ -160,7 +161,34 @@ impl Preview {
                     }
                 });
             }
+            self.layout_choices(ui);
         });
+    }
+
+    /// What a text's first row is, or an array's axes.
+    fn layout_choices(&mut self, ui: &mut Ui) {
+        let open = self.sources[0].choices();
+        if open.contains(&"header") {
+            ui.menu_button("Header ▾", |ui| {
+                let answers = [
+                    (None, "Automatic"),
+                    (Some(true), "The first row is a header"),
+                    (Some(false), "The first row is data"),
+                ];
+                for (answer, name) in answers {
+                    ui.selectable_value(&mut self.reading.header, answer, name);
+                }
+            });
+        }
+        let fitting = AXES.iter().filter(|axes| axes.len() == self.offers.shape.len());
+        if open.contains(&"axes") && self.offers.shape.len() > 1 {
+            ui.menu_button("Axes ▾", |ui| {
+                ui.selectable_value(&mut self.reading.axes, None, "Automatic");
+                for &axes in fitting {
+                    ui.selectable_value(&mut self.reading.axes, Some(axes.to_owned()), axes_in_words(axes));
+                }
+            });
+        }
     }
 
     fn findings(&mut self, ui: &mut Ui) {
@@ -176,7 +204,8 @@ impl Preview {
                         &text
                             .replace("--columns all", "typing all in Columns")
                             .replace("--columns", "Columns")
-                            .replace("--array", "Array"),
+                            .replace("--array", "Array")
+                            .replace("--header no", "Header"),
                     )
                 };
                 ui.weak(in_words(
@@ -192,14 +221,7 @@ impl Preview {
                 ui.label(format!("{problem}. Which is it?"));
                 ui.horizontal_wrapped(|ui| {
                     for choice in choices.iter().take(4 * MOST_CHOICES) {
-                        if ui
-                            .button(if flag == "decimal" {
-                                format!("A decimal {choice}")
-                            } else {
-                                choice.clone()
-                            })
-                            .clicked()
-                        {
+                        if ui.button(answer_in_words(flag, choice)).clicked() {
                             self.reading.answer(flag, choice);
                         }
                     }
@@ -208,4 +230,24 @@ impl Preview {
             Some(Err(error)) => drop(ui.colored_label(palette.trouble, error.to_string())),
         }
     }
+}
+
+fn answer_in_words(flag: &str, choice: &str) -> String {
+    match (flag, choice) {
+        ("decimal", _) => format!("A decimal {choice}"),
+        ("header", "yes") => "A header".to_owned(),
+        ("header", _) => "A signal".to_owned(),
+        ("axes", _) => axes_in_words(choice),
+        _ => choice.to_owned(),
+    }
+}
+
+fn axes_in_words(axes: &str) -> String {
+    let word = |letter| match letter {
+        'n' => "pictures",
+        'h' => "height",
+        'w' => "width",
+        _ => "colours",
+    };
+    axes.chars().map(word).collect::<Vec<_>>().join(" × ")
 }

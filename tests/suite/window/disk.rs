@@ -55,6 +55,20 @@ fn a_table_is_previewed_and_read_as_the_user_says() {
     window.wait_for("line 2, column 2");
     window.click("Cancel");
     window.wait_for("1 table · 3 rows");
+
+    std::fs::write(&file, "5,3\n1,2\n9,4\n").unwrap();
+    window.drop_file(file.path().into());
+    window.wait_for("3 signals of 2 samples each");
+    window.click("Header ▾");
+    window.click("The first row is a header");
+    window.wait_for("2 signals of 2 samples each");
+    window.click("Cancel");
+
+    let stack = tempfile::Builder::new().suffix(".npy").tempfile().unwrap();
+    write_npy(stack.path(), "|u1", false, "(4, 4, 9)", &[7; 144]);
+    window.drop_file(stack.path().into());
+    window.click("height × width × pictures");
+    window.wait_for("9 signals, each a picture of 4×4");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::dialect::Cells;
+use super::cells::Cells;
 
 /// The first words of the names that an index or a time column goes by.
 const COUNTERS: [&str; 16] = [
@@ -38,13 +38,30 @@ pub struct Row {
     pub line: usize,
     pub cells: Vec<String>,
     pub numbers: Vec<Option<f64>>,
+    /// How many cells it has, with those.
+    pub width: usize,
 }
 
 impl Row {
     pub fn new(line: usize, cells: &Cells) -> Self {
         let mut texts: Vec<String> = cells.iter().map(str::to_owned).collect();
+        let width = texts.len();
         texts.truncate(texts.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1));
-        Self { line, numbers: texts.iter().map(|cell| cells.dialect.number(cell)).collect(), cells: texts }
+        Self {
+            line,
+            numbers: texts.iter().map(|cell| cells.dialect.number(cell)).collect(),
+            cells: texts,
+            width,
+        }
+    }
+
+    /// What stands in for a comment, so that it is not taken for a gap between lines.
+    pub fn blank(line: usize) -> Self {
+        Self { line, cells: Vec::new(), numbers: Vec::new(), width: 0 }
+    }
+
+    pub fn number(&self, column: usize) -> Option<f64> {
+        *self.numbers.get(column)?
     }
 
     pub fn kinds(&self) -> Vec<Kind> {
@@ -57,31 +74,32 @@ impl Row {
     }
 
     /// As pandas names columns.
-    fn is_numbered(&self) -> bool {
+    pub fn is_numbered(&self) -> bool {
         !self.cells.is_empty()
             && self.cells.iter().enumerate().all(|(index, cell)| *cell == index.to_string())
     }
 
-    fn has_number(&self) -> bool {
+    pub fn has_number(&self) -> bool {
         self.numbers.iter().any(Option::is_some)
     }
 }
 
 /// The commonest width among the rows with a number, the earliest if it is a tie, and in each column
 /// of those rows a number if it has any.
-pub fn commonest_kinds(rows: &[Row]) -> Option<Vec<Kind>> {
+pub fn commonest_kinds<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Option<Vec<Kind>> {
+    let rows: Vec<_> = rows.into_iter().filter(|row| row.has_number()).collect();
     let mut widths = BTreeMap::<usize, (usize, usize)>::new();
-    for (index, row) in rows.iter().enumerate().rev().filter(|(_, row)| row.has_number()) {
+    for (index, row) in rows.iter().enumerate().rev() {
         let (weight, earliest) = widths.entry(row.cells.len()).or_default();
         (*weight, *earliest) = (*weight + row.numbers.iter().flatten().count(), rows.len() - index);
     }
     let (width, _) = widths.into_iter().max_by_key(|&(_, rank)| rank)?;
-    let wide = rows.iter().filter(|row| row.has_number() && row.cells.len() == width);
-    let alike: Vec<_> = wide.clone().map(Row::kinds).collect();
+    let wide: Vec<_> = rows.into_iter().filter(|row| row.cells.len() == width).collect();
+    let alike: Vec<_> = wide.iter().map(|row| row.kinds()).collect();
     let kind = |column: usize| {
         let count = |kind: Kind| alike.iter().filter(|kinds| kinds[column] == kind).count();
         // `None` among labels is a label.
-        let has_value = wide.clone().any(|row| row.numbers[column].is_some_and(|number| !number.is_nan()));
+        let has_value = wide.iter().any(|row| row.numbers[column].is_some_and(|number| !number.is_nan()));
         match [Kind::Number, Kind::Text].map(count) {
             [0, words] if 2 * words < alike.len() => Kind::Empty,
             [_, words] if has_value || words == 0 => Kind::Number,
@@ -113,63 +131,44 @@ pub fn first_data_row(rows: &[Row], kinds: &[Kind]) -> usize {
         let is_apart =
             rows[..=settled].windows(2).any(|two| two[0].line >= row.line && two[1].line > two[0].line + 1);
         let is_named = row.numbers.first().is_none_or(|first| {
-            first.is_none()
-                && (row.cells.len() != kinds.len()
-                    || (is_apart && kinds[0] == Kind::Number && !row.cells[0].is_empty()))
+            let is_out_of_place = kinds[0] == Kind::Number && !row.cells[0].is_empty();
+            // A row of data that ends in empty cells is still as wide as the others.
+            let is_misshapen =
+                row.cells.len() != kinds.len() && (is_out_of_place || row.width != rows[settled].width);
+            first.is_none() && (is_misshapen || (is_apart && is_out_of_place))
         });
         is_named || (row.is_numbered() && row.cells.len() + 1 == kinds.len())
     };
     after_words + rows[after_words..settled].iter().take_while(is_remark).count()
 }
 
-/// pandas names columns 0, 1, 2 and so on; a spectrum's are named by their wavelengths.
-pub fn is_header_of_numbers(rows: &[Row], kinds: &[Kind], has_counter: impl Fn() -> bool) -> bool {
-    let [top, next, ..] = rows else { return false };
-    let numbers = |row: &Row| row.numbers.iter().flatten().copied().collect::<Vec<_>>();
-    let has_fraction = |row: &Row| numbers(row).iter().any(|number| number.fract() != 0.0);
-    let is_integer = |cell: &String| cell.parse::<i64>().is_ok();
-    let is_even = kinds.len() >= 3 && steps_evenly(&numbers(top)) && !steps_evenly(&numbers(next));
-    match (top.numbers.first(), kinds[0]) {
-        _ if top.cells.len() != kinds.len() => false,
-        (Some(None), Kind::Number) => has_counter(),
-        (Some(None), _) => kinds.len() > 3 && is_even,
-        // Too few names to step evenly, but pandas writes every float with its point.
-        _ if top.is_numbered() && kinds.len() < 3 => {
-            let has_integer = |row: &Row| row.cells.iter().any(is_integer);
-            rows.len() > 8 && !rows[1..].iter().any(has_integer) && !is_counter(rows, kinds, 0, None)
-        }
-        _ if top.is_numbered() => is_even && (kinds.len() >= 8 || rows.iter().any(has_fraction)),
-        // Other whole numbers could well be data, unless no other row of many is like them.
-        _ => {
-            is_even
-                && top.cells.iter().all(is_integer)
-                && rows.len() > 8
-                && rows[1..].iter().all(has_fraction)
-        }
-    }
+/// In lower case; or all of a name that has no letters.
+pub fn first_word(name: &str) -> String {
+    name.split(|letter: char| !letter.is_alphabetic())
+        .find(|word| !word.is_empty())
+        .unwrap_or(name)
+        .to_lowercase()
 }
 
 /// Whether a column only counts the rows or the time. Any but the first needs a name that says so.
 pub fn is_counter(rows: &[Row], kinds: &[Kind], column: usize, name: Option<&String>) -> bool {
-    let values = |column: usize| rows.iter().filter_map(|row| *row.numbers.get(column)?).collect::<Vec<_>>();
-    let (is_first, name) = (!kinds[..column].contains(&Kind::Number), name.map(|name| name.to_lowercase()));
-    let word = name.as_deref().map(|name| {
-        name.split(|letter: char| !letter.is_alphabetic()).find(|word| !word.is_empty()).unwrap_or(name)
-    });
-    let is_named = word.is_some_and(|word| COUNTERS.contains(&word));
+    let values = |column: usize| rows.iter().filter_map(|row| row.number(column)).collect::<Vec<_>>();
+    let is_first = !kinds[..column].contains(&Kind::Number);
+    let word = name.map(|name| first_word(name));
+    let is_named = word.as_ref().is_some_and(|word| COUNTERS.contains(&word.as_str()));
     if !is_first && !is_named {
         return false;
     }
     let (own, next) = (values(column), (column + 1..kinds.len()).find(|&next| kinds[next] == Kind::Number));
     // pandas' index has no name, and may have been shuffled.
-    let is_index = word == Some("") && own.iter().all(|value| value.fract() == 0.0);
+    let is_index = word.as_deref() == Some("") && own.iter().all(|value| value.fract() == 0.0);
     let is_even = own.len() > FEWEST_STEPS && steps_evenly(&own);
     (is_first && is_named && (own.is_sorted() || is_index))
         || (is_even && (is_named || next.is_some_and(|next| !steps_evenly(&values(next)))))
 }
 
 /// Times are often rounded, so a step may be off by less than half, or by a tenth in a short list.
-fn steps_evenly(values: &[f64]) -> bool {
+pub fn steps_evenly(values: &[f64]) -> bool {
     let [first, .., last] = values else { return false };
     let (step, slack) =
         ((last - first) / (values.len() - 1) as f64, if values.len() < 10 { 0.1 } else { 0.45 });

@@ -2,6 +2,8 @@
 
 use std::str::FromStr;
 
+use super::cells::Cells;
+use super::comments::{error_length, probable_rows};
 use super::{Line, lines};
 use crate::files::Decimal;
 use crate::{Error, Result};
@@ -9,14 +11,14 @@ use crate::{Error, Result};
 /// Among separators that serve alike, the first wins.
 const SEPARATORS: [(u8, &str); 5] =
     [(b',', "commas"), (b';', "semicolons"), (b'\t', "tabs"), (b'|', "bars"), (b' ', "spaces")];
-/// What programs write for a number that is missing.
-const MISSING: [&str; 8] = ["na", "n/a", "#n/a", "null", "none", "#div/0!", "#value!", "#num!"];
+/// What programs write for a number that is missing, besides a spreadsheet's errors.
+const MISSING: [&str; 5] = ["na", "n/a", "#n/a", "null", "none"];
 /// Fewer lines than this are no recording.
 const SHORTEST_RECORDING: usize = 8;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Dialect {
-    separator: u8,
+    pub separator: u8,
     decimal: Decimal,
     /// Whether a space may group digits, which it can only where something else is seen to separate.
     has_spaced_groups: bool,
@@ -25,11 +27,15 @@ pub struct Dialect {
 const ONE_COLUMN: Dialect = Dialect { separator: b';', decimal: Decimal::Comma, has_spaced_groups: false };
 
 impl Dialect {
-    /// The separator that leaves most of the `first` lines inside numbers, and the decimal mark
-    /// that some number in the `text` proves.
-    pub fn of(text: &str, first: &[Line<'_>], decimal: Option<Decimal>) -> Result<Self> {
+    /// The separator that is `known`, or else that leaves most of the `first` lines inside numbers, and the decimal
+    /// mark that some number in the `text` proves.
+    pub fn of(text: &str, first: &[Line<'_>], known: Option<u8>, decimal: Option<Decimal>) -> Result<Self> {
+        let first = &Vec::from_iter(probable_rows(first.iter().copied()));
+        let known = known.or(has_names_between_tabs(first).then_some(b'\t'));
+        let separators =
+            SEPARATORS.iter().filter(|(separator, _)| known.is_none_or(|known| known == *separator));
         let marks = decimal.as_ref().map_or(Decimal::ALL, std::slice::from_ref);
-        let dialects = SEPARATORS.iter().flat_map(|&(separator, _)| {
+        let dialects = separators.flat_map(|&(separator, _)| {
             let has_spaced_groups = b";\t".contains(&separator)
                 && first.last().is_some_and(|(_, line)| line.trim().contains(char::from(separator)));
             marks.iter().map(move |&decimal| Self { separator, decimal, has_spaced_groups })
@@ -73,7 +79,7 @@ impl Dialect {
             return Ok(Decimal::Point);
         }
         let (mut cells, mut doubt) = (Cells::new(self), None);
-        for (number, line) in lines(text).filter(|(_, line)| line.contains([',', '.'])) {
+        for (number, line) in probable_rows(lines(text)).filter(|(_, line)| line.contains([',', '.'])) {
             for cell in cells.split(line).iter() {
                 match [Decimal::Point, Decimal::Comma]
                     .map(|decimal| Self { decimal, ..self }.number::<f64>(cell))
@@ -101,7 +107,9 @@ impl Dialect {
         if let (Decimal::Point, Ok(number)) = (self.decimal, cell.parse()) {
             return Some(number);
         }
-        if MISSING.iter().any(|word| word.eq_ignore_ascii_case(cell)) {
+        if MISSING.iter().any(|word| word.eq_ignore_ascii_case(cell))
+            || error_length(cell) == Some(cell.len())
+        {
             return "NaN".parse().ok();
         }
         let (mark, grouping) = if self.decimal == Decimal::Point { ('.', ',') } else { (',', '.') };
@@ -138,6 +146,22 @@ impl Dialect {
         }
         plain.parse().ok()
     }
+}
+
+/// Whether most lines have names such as `Sample 1` between tabs, whose digits are no column of their own.
+fn has_names_between_tabs(first: &[Line<'_>]) -> bool {
+    let spaced = |line: &str| {
+        line.split('\t')
+            .map(str::trim)
+            .filter(|cell| cell.contains(' '))
+            .map(|cell| cell.starts_with(char::is_alphabetic))
+            .collect::<Vec<_>>()
+    };
+    let has_names = |(_, line): &Line<'_>| {
+        let are_names = spaced(line);
+        line.trim().contains('\t') && !are_names.is_empty() && !are_names.contains(&false)
+    };
+    2 * first.iter().filter(|line| has_names(line)).count() > first.len()
 }
 
 fn ask_for_mark(problem: String) -> Error {
@@ -177,58 +201,5 @@ fn is_one_column(first: &[Line<'_>], decimal: Option<Decimal>) -> Result<bool> {
     } else {
         let (number, line) = body.iter().find(|(_, line)| line.contains(',')).expect("there is a pair");
         Err(ask_for_mark(format!("line {number}: `{line}` may be two numbers, or one with a decimal comma")))
-    }
-}
-
-/// The cells of one line at a time.
-pub struct Cells {
-    pub dialect: Dialect,
-    reader: csv_core::Reader,
-    text: String,
-    ends: Vec<usize>,
-}
-
-impl Cells {
-    pub fn new(dialect: Dialect) -> Self {
-        let reader = csv_core::ReaderBuilder::new().delimiter(dialect.separator).build();
-        Self { dialect, reader, text: String::new(), ends: Vec::new() }
-    }
-
-    /// A comment has no cells.
-    pub fn split(&mut self, line: &str) -> &Self {
-        let is_comment = line.trim_start().starts_with(['#', '%'])
-            && !MISSING
-                .iter()
-                .any(|word| line.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word)));
-        let line = if self.dialect.separator == b' ' && line.contains('\t') {
-            &line.replace('\t', " ")
-        } else {
-            line
-        };
-        let mut bytes = std::mem::take(&mut self.text).into_bytes();
-        bytes.resize(line.len() + 1, 0);
-        self.ends.resize(line.len() + 2, 0);
-        self.reader.reset();
-        let (_, _, written, ended) = self.reader.read_record(
-            if is_comment { &[] } else { line.as_bytes() },
-            &mut bytes,
-            &mut self.ends,
-        );
-        let (.., last) = self.reader.read_record(&[], &mut bytes[written..], &mut self.ends[ended..]);
-        bytes.truncate(written);
-        self.ends.truncate(ended + last);
-        self.text = String::from_utf8(bytes).expect("only ASCII was taken out");
-        self
-    }
-
-    /// Each cell, trimmed. A run of spaces is one separator.
-    pub fn iter(&self) -> impl Iterator<Item = &str> {
-        let starts = std::iter::once(&0).chain(&self.ends);
-        let cells = starts.zip(&self.ends).map(|(&start, &end)| self.text[start..end].trim());
-        cells.filter(|cell| self.dialect.separator != b' ' || !cell.is_empty())
-    }
-
-    pub fn has_number(&self) -> bool {
-        self.iter().any(|cell| self.dialect.number::<f32>(cell).is_some())
     }
 }

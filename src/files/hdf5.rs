@@ -1,0 +1,117 @@
+//! HDF5 files: plain ones, and MATLAB's of version 7.3, in which a struct is a group and the axes are reversed.
+
+use std::io;
+use std::path::Path;
+
+use hdf5_pure::{DType, Dataset, Datatype, File, Group};
+use ndarray::{ArrayD, ShapeBuilder};
+
+use super::npy::{self, invalid};
+use super::table::{Convention, SampleType, Stored, Values};
+
+/// How deep in groups arrays are looked for.
+const DEEPEST: usize = 8;
+
+fn unreadable(error: hdf5_pure::Error) -> io::Error {
+    invalid(format!("it cannot be read as HDF5 ({error}): copy it again, or save it in another format"))
+}
+
+/// Every array of real numbers. One in a group is named `group/name`, or in MATLAB's way `group.name`.
+pub(super) fn arrays(path: &Path, convention: Convention) -> io::Result<Vec<Stored>> {
+    let stored =
+        datasets(path, convention)?.into_iter().map(|(name, dataset)| stored(name, dataset, convention));
+    stored.filter_map(Result::transpose).collect::<Result<_, _>>().map_err(unreadable)
+}
+
+/// Those lists of texts whose name `is_wanted`.
+pub(super) fn texts(path: &Path, is_wanted: impl Fn(&str) -> bool) -> io::Result<Vec<(String, Vec<String>)>> {
+    let is_text =
+        |dataset: &Dataset| matches!(dataset.dtype(), Ok(DType::String | DType::VariableLengthString));
+    let wanted = datasets(path, Convention::NumPy)?
+        .into_iter()
+        .filter(|(name, dataset)| is_wanted(name) && is_text(dataset));
+    wanted.map(|(name, dataset)| Ok((name, dataset.read_string().map_err(unreadable)?))).collect()
+}
+
+fn datasets(path: &Path, convention: Convention) -> io::Result<Vec<(String, Dataset)>> {
+    let mut found = Vec::new();
+    let separator = if convention == Convention::Matlab { '.' } else { '/' };
+    let file = File::open_streaming(path).map_err(unreadable)?;
+    collect(&file.root(), "", separator, 0, &mut found).map_err(unreadable)?;
+    Ok(found)
+}
+
+fn collect(
+    group: &Group,
+    path: &str,
+    separator: char,
+    depth: usize,
+    found: &mut Vec<(String, Dataset)>,
+) -> Result<(), hdf5_pure::Error> {
+    for name in group.datasets()? {
+        found.push((format!("{path}{name}"), group.dataset(&name)?));
+    }
+    // MATLAB keeps the insides of cells and objects in groups such as `#refs#`.
+    for name in group.groups()?.into_iter().filter(|name| !name.starts_with('#') && depth < DEEPEST) {
+        let inner = group.group(&name)?;
+        if !inner.attrs().is_ok_and(|attributes| attributes.contains_key("MATLAB_sparse")) {
+            collect(&inner, &format!("{path}{name}{separator}"), separator, depth + 1, found)?;
+        }
+    }
+    Ok(())
+}
+
+/// `None` unless it holds real numbers.
+fn stored(
+    name: String,
+    dataset: Dataset,
+    convention: Convention,
+) -> Result<Option<Stored>, hdf5_pure::Error> {
+    let Some(sample_type) = sample_type(&dataset.dtype()?) else { return Ok(None) };
+    let mut shape: Vec<_> = dataset.shape()?.into_iter().map(|extent| extent as usize).collect();
+    let is_matlabs = convention == Convention::Matlab;
+    if is_matlabs {
+        let attributes = dataset.attrs()?;
+        let class = attributes.get("MATLAB_class").and_then(|class| class.as_str()).unwrap_or("double");
+        // Text, objects and empty arrays are stored as numbers too.
+        let is_numeric =
+            ["double", "single", "logical", "int", "uint"].iter().any(|start| class.starts_with(start));
+        if !is_numeric || attributes.contains_key("MATLAB_empty") {
+            return Ok(None);
+        }
+        shape.reverse();
+    }
+    let extents = shape.clone();
+    let read = move || {
+        let shape = extents.clone().set_f(is_matlabs);
+        let values = if sample_type.fits_single() {
+            npy::count_of::<f32>(&extents)?;
+            ArrayD::from_shape_vec(shape, dataset.read_f32().map_err(unreadable)?).map(Values::Single)
+        } else {
+            npy::count_of::<f64>(&extents)?;
+            ArrayD::from_shape_vec(shape, dataset.read_f64().map_err(unreadable)?).map(Values::Double)
+        };
+        values.map_err(invalid)
+    };
+    Ok(Some(Stored { name, shape, sample_type, read: Box::new(read) }))
+}
+
+fn sample_type(kind: &DType) -> Option<SampleType> {
+    Some(match kind {
+        DType::F32 => SampleType::Float(32),
+        DType::F64 => SampleType::Float(64),
+        DType::I8 => SampleType::Signed(8),
+        DType::I16 => SampleType::Signed(16),
+        DType::I32 => SampleType::Signed(32),
+        DType::I64 => SampleType::Signed(64),
+        DType::U8 => SampleType::Unsigned(8),
+        DType::U16 => SampleType::Unsigned(16),
+        DType::U32 => SampleType::Unsigned(32),
+        DType::U64 => SampleType::Unsigned(64),
+        DType::Enum(names) if names == &["FALSE", "TRUE"] => SampleType::Bool,
+        DType::Other(kind) if matches!(**kind, Datatype::FloatingPoint(_)) && kind.type_size() == 2 => {
+            SampleType::Float(16)
+        }
+        _ => return None,
+    })
+}

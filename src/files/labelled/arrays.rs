@@ -1,0 +1,89 @@
+//! Examples and labels as arrays of one file, such as `X` and `y`, or `train/x`, `train/y`, `test/x` and `test/y`.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use super::{Part, Parts};
+use crate::error::require;
+use crate::files::table::{LABEL_NAMES, Needs, arrays_in, texts_in};
+use crate::files::{Reading, Source, Table};
+use crate::{Error, Result};
+
+/// An array's name as a file's, so that the words of its groups count as its own.
+fn as_path(name: &str) -> PathBuf {
+    name.replace('/', "_").into()
+}
+
+fn is_named_as_labels(name: &str) -> bool {
+    let words = super::words(&as_path(name));
+    // A list such as `target_names` has one entry for each class.
+    words.iter().any(|word| LABEL_NAMES.contains(&word.as_str())) && !words.iter().any(|word| word == "names")
+}
+
+/// `None` if the file has no such arrays.
+pub fn read(source: &Source) -> Result<Option<Parts>> {
+    let reading = source.reading();
+    let Some(arrays) = arrays_in(source).map_err(|error| source.blame(error))? else { return Ok(None) };
+    let mut names: Vec<_> =
+        arrays.into_iter().filter(|array| array.count() > 1).map(|array| array.name).collect();
+    let wanted = reading.label.as_deref().map(|name| name.trim_start_matches('/'));
+    // Numbers are preferred, since texts beside them only name the classes.
+    let has_numbers = names.iter().any(|name| is_named_as_labels(name));
+    let texts = texts_in(source.file_name(), |name| {
+        wanted == Some(name) || (!has_numbers && is_named_as_labels(name))
+    });
+    let texts = texts.map_err(|error| source.blame(Error::input(error)))?;
+    names.extend(texts.iter().map(|(name, _)| name.clone()));
+    let mut texts: HashMap<_, _> = texts.into_iter().collect();
+
+    let wanted = wanted.filter(|wanted| names.iter().any(|name| name == wanted));
+    let is_labels =
+        |name: &&String| wanted.map_or_else(|| is_named_as_labels(name), |wanted| wanted == *name);
+    let [_, tests] = super::by_role(&Vec::from_iter(names.iter().map(|name| as_path(name))));
+    let mut all = Parts::default();
+    for (is_test, part) in [false, true].into_iter().zip(&mut all.parts) {
+        let own = names.iter().filter(|name| tests.contains(&as_path(name)) == is_test);
+        let (labels, mut tables): (Vec<_>, Vec<_>) = own.partition(is_labels);
+        tables.retain(|name| {
+            is_test || reading.array.as_ref().is_none_or(|wanted| wanted.trim_start_matches('/') == *name)
+        });
+        let (&[labels], &[table]) = (&labels[..], &tables[..]) else { continue };
+        let labels = texts.remove(labels).map_or_else(|| numbers(source, labels), Ok)?;
+        let own = Reading { array: Some(table.clone()), columns: None, label: None, ..reading.clone() };
+        let signals =
+            Table::open_for(&source.read_as(own), Needs { count: Some(labels.len()), ..Needs::default() })?;
+        all.shape = signals.account.picture;
+        let mut signals = signals.read_all()?;
+        if signals.nrows() != labels.len() && signals.ncols() == labels.len() {
+            (signals, all.shape) = (signals.reversed_axes(), None);
+        }
+        require!(
+            signals.nrows() == labels.len(),
+            "{}: `{table}` has {} examples, and there are {} labels",
+            source.name(),
+            signals.nrows(),
+            labels.len()
+        );
+        *part = Part { signals, labels };
+    }
+    if all.parts[0].labels.is_empty() && names.len() > 1 && reading.array.is_none() {
+        let (flag, role) = if names.iter().any(|name| is_labels(&name)) {
+            ("array", "examples")
+        } else {
+            ("label", "labels")
+        };
+        return Err(source.blame(Error::Ambiguous {
+            problem: format!("more than one of its arrays could be the {role}"),
+            flag: flag.to_owned(),
+            choices: names,
+        }));
+    }
+    Ok(Some(all).filter(|all| !all.parts[0].labels.is_empty()))
+}
+
+/// The labels in an array of numbers.
+fn numbers(source: &Source, array: &str) -> Result<Vec<String>> {
+    let table =
+        Table::open(&source.read_as(Reading { array: Some(array.to_owned()), ..Reading::default() }))?;
+    Ok(table.read_all()?.iter().map(f32::to_string).collect())
+}

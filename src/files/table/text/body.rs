@@ -1,0 +1,120 @@
+//! Reading the rows of a text table, each held to the layout.
+
+use super::cells::Cells;
+use super::clues::Kind;
+use super::layout::Layout;
+use super::{comments, is_blank};
+
+/// What becomes of a missing number.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Gaps {
+    Refused,
+    /// An empty cell is NaN.
+    Cells,
+    /// So is an empty line, which is how a spreadsheet saves an empty cell of its only column.
+    Lines,
+}
+
+/// What is kept of some lines.
+#[derive(Default)]
+pub struct Parsed<'a> {
+    /// Row by row.
+    pub values: Vec<f64>,
+    /// The cells of each spelled column.
+    pub words: Vec<Vec<String>>,
+    /// The numbers of the axis column.
+    pub axis: Vec<f64>,
+    /// The first line that was skipped though it may be a row, and what it is.
+    pub skipped: Option<(&'a str, &'static str)>,
+}
+
+/// Reads whole lines, or returns the first that is wrong, and how.
+pub fn parse<'a>(layout: &Layout, text: &'a str, gaps: Gaps) -> Result<Parsed<'a>, (&'a str, String)> {
+    let Layout { dialect, kinds, kept, spelled, .. } = layout;
+    let mut cells = Cells::new(*dialect);
+    let mut parsed = Parsed { words: vec![Vec::new(); spelled.len()], ..Parsed::default() };
+    let (mut row, mut is_kept) = (vec![0.0; kinds.len()], vec![false; kinds.len()]);
+    kept.iter().for_each(|&column| is_kept[column] = true);
+    for line in text.lines() {
+        if is_blank(line) {
+            let has_cells = !line.trim().is_empty();
+            if gaps == Gaps::Lines || (gaps == Gaps::Cells && has_cells) {
+                parsed.values.extend(kept.iter().map(|_| f64::NAN));
+            } else if has_cells {
+                parsed.skipped.get_or_insert((line, "rows of empty cells"));
+            }
+            continue;
+        }
+        if layout.comments.has(line, &mut cells) {
+            if layout.comments.was_row(line, &mut cells) {
+                parsed.skipped.get_or_insert((line, "rows that are commented out"));
+            }
+            continue;
+        }
+        let cells = cells.split(line);
+        if layout.header.iter().any(|header| is_repeated(header, cells)) {
+            continue;
+        }
+        read_row(kinds, &is_kept, cells, gaps, &mut row).map_err(|problem| (line, problem))?;
+        parsed.values.extend(kept.iter().map(|&column| row[column]));
+        parsed.axis.extend(layout.axis_column.map(|column| row[column]));
+        let (mut rest, mut next) = (cells.iter(), 0);
+        for (words, &column) in parsed.words.iter_mut().zip(spelled) {
+            let cell = rest.nth(column - next).unwrap_or_default();
+            next = column + 1;
+            // Only the decimal mark is made plain, since a long identifier would be rounded.
+            let number = dialect.number::<f64>(cell).filter(|_| cell.contains(','));
+            words.push(number.map_or_else(|| cell.to_owned(), |number| number.to_string()));
+        }
+    }
+    Ok(parsed)
+}
+
+fn is_repeated(header: &[String], cells: &Cells) -> bool {
+    let mut cells = cells.iter();
+    header.iter().all(|name| cells.next() == Some(name)) && cells.all(str::is_empty)
+}
+
+/// Fills `row` with the numbers in `cells`, or says what is wrong with them.
+fn read_row(
+    kinds: &[Kind],
+    is_kept: &[bool],
+    cells: &Cells,
+    gaps: Gaps,
+    row: &mut [f64],
+) -> Result<(), String> {
+    let (width, mut count, mut fault) = (kinds.len(), 0, None);
+    for (column, cell) in cells.iter().enumerate() {
+        count = if cell.is_empty() && column >= width { count } else { column + 1 };
+        let kind = kinds.get(column).copied().unwrap_or(Kind::Empty);
+        let is_right = match kind {
+            Kind::Text => true,
+            Kind::Empty => cell.is_empty(),
+            Kind::Number => {
+                let value = cells.dialect.number(cell).or(cell.is_empty().then_some(f64::NAN));
+                row[column] = value.unwrap_or_default();
+                value.is_some_and(|value| {
+                    (value as f32).is_finite()
+                        || !is_kept[column]
+                        || (value.is_nan() && gaps != Gaps::Refused)
+                })
+            }
+        };
+        if !is_right {
+            fault.get_or_insert((column, cell, kind));
+        }
+    }
+    if count > width || kinds[count..].contains(&Kind::Number) {
+        return Err(format!(" has {count} cells, and other rows have {width}: mend it, or remove it"));
+    }
+    let Some((column, cell, kind)) = fault else { return Ok(()) };
+    let shown: String = cell.chars().take(30).collect();
+    let what = match kind {
+        Kind::Empty => format!("holds `{shown}`, and is empty in other rows"),
+        _ if cell.is_empty() => "is empty".to_owned(),
+        _ => format!("is `{shown}`, not a finite number"),
+    };
+    let is_marked = column == 0 && comments::is_marked(cell);
+    let or_else = if is_marked { ", or make it a comment with a space after the mark" } else { "" };
+    Err(format!(", column {} {what}: mend it, or remove the row{or_else}", column + 1))
+}

@@ -1,0 +1,110 @@
+//! Telling a comment from a row that only begins as one does, such as `#2,4.5,2.5`.
+
+use super::Line;
+use super::cells::Cells;
+use super::clues::{Kind, Row, commonest_kinds};
+
+const MARKS: [char; 2] = ['#', '%'];
+/// A spreadsheet's errors that end in neither `!` nor `?`, in several languages.
+const ERRORS: [&str; 7] = ["#N/A", "#NV", "#N/D", "#N/B", "#Н/Д", "#N/V", "#GETTING_DATA"];
+
+/// The length of the spreadsheet's error, such as `#REF!` or `#NAME?`, that `text` begins with.
+pub fn error_length(text: &str) -> Option<usize> {
+    let is_in_name = |letter: char| letter.is_uppercase() || "/0_¡¿".contains(letter);
+    let rest = text.strip_prefix('#')?.trim_start_matches(is_in_name);
+    let name = &text[..text.len() - rest.len()];
+    if name.len() > 3 && rest.starts_with(['!', '?']) {
+        Some(name.len() + 1)
+    } else {
+        ERRORS.contains(&name).then_some(name.len())
+    }
+}
+
+/// Whether a line begins as a comment does.
+pub fn is_marked(line: &str) -> bool {
+    let line = line.trim_start();
+    line.starts_with(MARKS) && error_length(line).is_none()
+}
+
+pub fn unmarked(line: &str) -> &str {
+    line.trim_start().trim_start_matches(MARKS)
+}
+
+/// Whether a space follows the mark, as it does in most comments and in few names.
+fn is_spaced(line: &str) -> bool {
+    is_marked(line) && unmarked(line).chars().next().is_none_or(char::is_whitespace)
+}
+
+/// Those of the `lines` that are probably not comments, for use before the dialect is known.
+pub fn probable_rows<'a>(lines: impl Iterator<Item = Line<'a>> + Clone) -> impl Iterator<Item = Line<'a>> {
+    let preamble = lines.clone().position(|(_, line)| !is_marked(line)).unwrap_or(0);
+    lines.skip(preamble).filter(|(_, line)| !is_spaced(line))
+}
+
+/// What a table's rows are like, so that a marked line can be compared with them.
+pub struct Comments {
+    kinds: Vec<Kind>,
+    /// Whether the first column has only whole numbers, among which `#2` may be one more.
+    begins_whole: bool,
+    /// The number of the first unmarked line that is as wide as a row, and whether it has only words.
+    top: (usize, bool),
+}
+
+impl Comments {
+    /// `rows` are the `first` lines, split.
+    pub fn of(first: &[Line<'_>], rows: &[Row]) -> Self {
+        let rows_where = |is_wanted: fn(&str) -> bool| -> Vec<&Row> {
+            rows.iter().zip(first).filter(|(_, (_, line))| is_wanted(line)).map(|(row, _)| row).collect()
+        };
+        let plain = rows_where(|line| !is_marked(line));
+        let kinds = commonest_kinds(plain.iter().copied())
+            .or_else(|| commonest_kinds(rows_where(|line| !is_spaced(line))));
+        let kinds = kinds.unwrap_or_default();
+        let top = plain.iter().find(|row| row.cells.len() == kinds.len());
+        Self {
+            begins_whole: plain
+                .iter()
+                .filter_map(|row| *row.numbers.first()?)
+                .all(|first| first.fract() == 0.0),
+            top: top.map_or((0, false), |row| (row.line, !row.has_number())),
+            kinds,
+        }
+    }
+
+    /// Whether one of the first lines is a comment. All above a header are.
+    pub fn has_early(&self, (number, line): Line<'_>, cells: &mut Cells) -> bool {
+        let (top, is_header) = self.top;
+        (number < top && is_marked(line) && (is_header || is_spaced(line))) || self.has(line, cells)
+    }
+
+    /// Whether a line among the rows is a comment.
+    pub fn has(&self, line: &str, cells: &mut Cells) -> bool {
+        if !is_marked(line) {
+            return false;
+        }
+        let row = Row::new(0, cells.split(line));
+        let name = unmarked(row.cells.first().map_or("", String::as_str));
+        let may_begin_row = if self.kinds.first() == Some(&Kind::Number) {
+            // A spreadsheet fills a cell with # where its number does not fit.
+            let is_overflow = name.is_empty() && row.cells[0].len() > 2 && cells.dialect.separator != b' ';
+            is_overflow || (self.begins_whole && name.parse::<u64>().is_ok())
+        } else {
+            !name.is_empty() || cells.dialect.separator != b' '
+        };
+        !(may_begin_row && self.fits(&row))
+    }
+
+    /// Whether a comment is a row that was commented out.
+    pub fn was_row(&self, line: &str, cells: &mut Cells) -> bool {
+        Row::new(0, cells.split(unmarked(line))).kinds() == self.kinds
+    }
+
+    /// Whether it has a number where other rows do, and neither too few cells nor too many.
+    fn fits(&self, row: &Row) -> bool {
+        let needed = self.kinds.iter().rposition(|&kind| kind == Kind::Number).map_or(0, |last| last + 1);
+        let mut values = row.numbers.iter().zip(&self.kinds).filter(|(_, kind)| **kind == Kind::Number);
+        row.width >= needed
+            && row.cells.len() <= self.kinds.len()
+            && values.any(|(number, _)| number.is_some())
+    }
+}

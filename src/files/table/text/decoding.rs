@@ -1,0 +1,106 @@
+//! From a file's bytes to text that has each row on one line.
+
+use std::borrow::Cow;
+use std::io::{BufRead, Read};
+
+use flate2::bufread::MultiGzDecoder;
+
+use super::comments::is_marked;
+use crate::error::require;
+use crate::{Error, Result, memory};
+
+const LARGEST_TEXT: u64 = 4 << 30;
+const BYTES_A_CHECK: u64 = 1 << 27;
+const SEPARATORS: [char; 4] = [',', ';', '\t', '|'];
+
+pub fn check_size(size: u64) -> Result<()> {
+    require!(size <= LARGEST_TEXT, "it is over the limit of 4 GB for text: save it as .npy, or split it");
+    memory::check(size as usize, "its text", "save it as .npy, or split it")
+}
+
+/// All the bytes, unpacked if gzip packed them.
+pub fn unpacked(mut source: impl BufRead, size: u64) -> Result<Vec<u8>> {
+    check_size(size)?;
+    let mut bytes = Vec::with_capacity(size as usize);
+    if !source.fill_buf().map_err(Error::input)?.starts_with(&[0x1f, 0x8b]) {
+        source.read_to_end(&mut bytes).map_err(Error::input)?;
+        return Ok(bytes);
+    }
+    let mut source = MultiGzDecoder::new(source);
+    let damaged = |error| Error::Input(format!("it cannot be unpacked ({error}): copy it again"));
+    while source.by_ref().take(BYTES_A_CHECK).read_to_end(&mut bytes).map_err(damaged)? > 0 {
+        check_size(bytes.len() as u64)?;
+    }
+    Ok(bytes)
+}
+
+pub fn decoded(bytes: &[u8]) -> Result<Cow<'_, str>> {
+    let (mut text, ..) = encoding_rs::UTF_8.decode(bytes);
+    require!(!text.contains('\0'), "it is not text: give it its own extension, or save it as CSV");
+    check_not_octaves(&text)?;
+    if !text.contains('\n') {
+        text = text.replace('\r', "\n").into();
+    }
+    Ok(with_rows_joined(&text).map_or(text, Cow::Owned))
+}
+
+/// Octave's own format is plain numbers only for one full matrix.
+fn check_not_octaves(text: &str) -> Result<()> {
+    let is_more = || {
+        text.matches("\n# name: ").count() > 1
+            || ["\n# type: sparse", "\n# ndims: "].iter().any(|mark| text.contains(mark))
+    };
+    require!(
+        !(text.starts_with("# Created by Octave") && is_more()),
+        "it is Octave's own text, with more than one plain matrix: save it with -v7"
+    );
+    Ok(())
+}
+
+/// Stands for a line break inside a cell. It is white space, and still counts when lines are numbered.
+pub const BREAK_IN_CELL: char = '\x0b';
+
+/// The text with [`BREAK_IN_CELL`] for each line break in a quoted cell, if there is any.
+fn with_rows_joined(text: &str) -> Option<String> {
+    let (mut joined, mut copied) = (String::new(), 0);
+    let (mut at, mut line_start) = (0, 0);
+    while let Some(open) = text[at..].find('"').map(|found| at + found) {
+        line_start = text[at..open].rfind('\n').map_or(line_start, |found| at + found + 1);
+        at = open + 1;
+        let Some(length) = quoted_cell(&text[line_start..open], &text[at..]) else { continue };
+        let cell = &text[at..at + length];
+        if cell.contains('\n') {
+            joined.push_str(&text[copied..at]);
+            joined.extend(cell.chars().filter(|&letter| letter != '\r').map(|letter| match letter {
+                '\n' => BREAK_IN_CELL,
+                other => other,
+            }));
+            copied = at + length;
+        }
+        at += length + 1;
+    }
+    (copied > 0).then(|| joined + &text[copied..])
+}
+
+/// The length of the cell that a quote opens, given what is `before` it on its line and what comes
+/// `after`. A stray quote, such as a mark for inches, opens none: it would swallow rows.
+fn quoted_cell(before: &str, after: &str) -> Option<usize> {
+    let is_at_start = before.is_empty() || before.ends_with(SEPARATORS) || before.ends_with(' ');
+    if !is_at_start {
+        return None;
+    }
+    let mut length = after.find('"')?;
+    while after[length + 1..].starts_with('"') {
+        length += 2 + after[length + 2..].find('"')?;
+    }
+    let next = after[length + 1..].chars().next();
+    let is_at_end = next.is_none_or(|next| SEPARATORS.contains(&next) || next.is_whitespace());
+    // After a space it opens a cell only where spaces separate, and not in the midst of a remark.
+    let is_in_remark = || {
+        let words = before.trim_end();
+        before.ends_with(' ')
+            && !words.ends_with(SEPARATORS)
+            && (is_marked(words) || words.contains(SEPARATORS))
+    };
+    (is_at_end && !(after[..length].contains('\n') && is_in_remark())).then_some(length)
+}

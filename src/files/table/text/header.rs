@@ -1,0 +1,165 @@
+//! Where a text table's data begins, and what its columns are called.
+
+use super::axis::{self, Positions, SURELY_IN_ORDER, Verdict};
+use super::clues::{Kind, Row, commonest_kinds, first_data_row, is_counter, steps_evenly};
+use super::dialect::Dialect;
+use crate::error::require;
+use crate::files::Reading;
+use crate::files::table::Account;
+use crate::{Error, Result};
+
+pub struct Header {
+    /// What each column holds below it.
+    pub kinds: Vec<Kind>,
+    /// The first row of data, among the first lines.
+    pub first_row: usize,
+    /// A name for each column, or none.
+    pub names: Vec<String>,
+    /// Whether the names come from a comment, which may only happen to have a word for each column.
+    pub is_comment: bool,
+    pub positions: Option<Positions>,
+    /// Its rows as they were split, since joined files repeat them.
+    pub rows: Vec<Vec<String>>,
+}
+
+impl Header {
+    /// `rows` are the first lines less the `comments`, which have lost their marks.
+    pub fn of(
+        rows: &[Row],
+        comments: &[Row],
+        dialect: Dialect,
+        reading: &Reading,
+        account: &mut Account,
+    ) -> Result<Self> {
+        let mut kinds = commonest_kinds(rows)
+            .ok_or_else(|| Error::input("it has no row of numbers near its top: save the table as CSV"))?;
+        let top = first_data_row(rows, &kinds);
+        let width = kinds.len();
+        // The names stand above any units, and R leaves out the name of the index.
+        let above = || rows[..top].iter().rev().filter(|row| !row.cells.is_empty()).take(width.min(2));
+        let mut header: Vec<_> = above().take_while(|row| row.cells.len() == width).collect();
+        header.reverse();
+        if header.is_empty() {
+            header.extend(above().next().filter(|row| width > 2 && row.cells.len() + 1 == width));
+        }
+        // NumPy writes a header as a comment.
+        let comment = comments.iter().rfind(|row| row.line < rows[top].line && !row.cells.is_empty());
+        let comment = comment.filter(|row| width > 1 && row.cells.len() == width);
+
+        let mut first_row = top;
+        let has_names = !header.is_empty() || comment.is_some();
+        if is_top_a_header(&rows[top..], &kinds, has_names, reading)? {
+            if reading.header.is_none() && rows[top].kinds() == kinds {
+                let line = rows[top].line;
+                account.warnings.push(format!("line {line} is taken for a header: --header no keeps it"));
+            }
+            header.push(&rows[top]);
+            let below = &rows[top + 1..];
+            kinds = commonest_kinds(below)
+                .ok_or_else(|| Error::input("it has no row of numbers below its header: give --header no"))?;
+            // Units may stand below the numbers.
+            first_row += 1 + below.iter().take(1).filter(|row| width > 1 && !row.has_number()).count();
+            require!(
+                (kinds.len().saturating_sub(1)..=kinds.len()).contains(&rows[top].cells.len()),
+                "line {} has {} cells, and the rows below have {}: mend it, or remove it",
+                rows[top].line,
+                rows[top].cells.len(),
+                kinds.len()
+            );
+            header.retain(|row| row.cells.len() <= kinds.len());
+        }
+        let is_comment = header.is_empty();
+        header.extend(comment.filter(|_| is_comment));
+        let padded =
+            |row: &&Row| [vec![String::new(); kinds.len() - row.cells.len()], row.cells.clone()].concat();
+        let positions = header.iter().find_map(|row| Positions::of(&padded(row), dialect));
+        // A short row of numbers may come again as data.
+        let is_distinct = |row: &&&Row| row.cells.len() >= SURELY_IN_ORDER || row.kinds() != kinds;
+        Ok(Self {
+            names: header.first().map(padded).unwrap_or_default(),
+            rows: header.iter().filter(is_distinct).map(|row| row.cells.clone()).collect(),
+            kinds,
+            first_row,
+            is_comment,
+            positions,
+        })
+    }
+}
+
+/// Whether the first of these `rows`, which has numbers, names the columns.
+fn is_top_a_header(rows: &[Row], kinds: &[Kind], has_names: bool, reading: &Reading) -> Result<bool> {
+    let could_be_data = rows[0].kinds() == kinds;
+    match (reading.header, verdict(rows, kinds)) {
+        (Some(true), verdict) => Ok(!has_names || verdict != Verdict::Signal),
+        (Some(false), _) if could_be_data => Ok(false),
+        (_, Verdict::Signal) => Ok(false),
+        _ if !could_be_data => Ok(true),
+        _ if reading.keeps_all_columns() => Ok(false),
+        (_, Verdict::Axis) => Ok(true),
+        (_, Verdict::Unclear) => Err(Error::Ambiguous {
+            problem: format!("line {} may be a header, such as wavelengths, or a signal", rows[0].line),
+            flag: "header".to_owned(),
+            choices: vec!["yes".to_owned(), "no".to_owned()],
+        }),
+    }
+}
+
+fn verdict(rows: &[Row], kinds: &[Kind]) -> Verdict {
+    let [top, below @ ..] = rows else { return Verdict::Signal };
+    if is_numbering(rows, kinds) {
+        return Verdict::Axis;
+    }
+    // There is no corner cell above a column of names in R's tables.
+    let shift = kinds.len().saturating_sub(top.cells.len());
+    let has_row_names = || kinds[0] != Kind::Number || is_counter(below, kinds, 0, None);
+    if top.cells.len() > kinds.len()
+        || shift > 1
+        || (shift == 1 && (top.width == kinds.len() || !has_row_names()))
+    {
+        return Verdict::Signal;
+    }
+    let value = |column: usize| top.numbers[column - shift].filter(|value| value.is_finite());
+    let mut columns: Vec<_> = (shift..kinds.len())
+        .filter(|&column| kinds[column] == Kind::Number && value(column).is_some())
+        .collect();
+    // The corner cell may be a number too.
+    if columns.len() > SURELY_IN_ORDER {
+        columns.remove(0);
+    }
+    let first: Vec<_> = columns.iter().filter_map(|&column| value(column)).collect();
+    if !axis::is_monotonic(&first) {
+        return Verdict::Signal;
+    }
+    let values = |row: &Row| columns.iter().map(|&column| row.number(column).unwrap_or(f64::NAN)).collect();
+    let others: Vec<_> =
+        below.iter().filter(|row| row.has_number() && row.cells != top.cells).map(values).collect();
+    axis::judge(&first, &others)
+}
+
+/// Whether the first row steps evenly in a way that gives it away even in a small table: it is
+/// pandas' 0, 1, 2, or whole numbers above fractions, or it begins with a word.
+fn is_numbering(rows: &[Row], kinds: &[Kind]) -> bool {
+    let [top, next, ..] = rows else { return false };
+    let numbers = |row: &Row| row.numbers.iter().flatten().copied().collect::<Vec<_>>();
+    let has_fraction = |row: &Row| numbers(row).iter().any(|number| number.fract() != 0.0);
+    let is_integer = |cell: &String| cell.parse::<i64>().is_ok();
+    let is_even = kinds.len() >= 3 && steps_evenly(&numbers(top)) && !steps_evenly(&numbers(next));
+    match (top.numbers.first(), kinds[0]) {
+        _ if top.cells.len() != kinds.len() => false,
+        (Some(None), Kind::Number) if is_counter(&rows[1..], kinds, 0, top.cells.first()) => true,
+        (Some(None), _) => kinds.len() > 3 && is_even,
+        // Too few names to step evenly, but pandas writes every float with its point.
+        _ if top.is_numbered() && kinds.len() < 3 => {
+            let has_integer = |row: &Row| row.cells.iter().any(is_integer);
+            rows.len() > 8 && !rows[1..].iter().any(has_integer) && !is_counter(rows, kinds, 0, None)
+        }
+        _ if top.is_numbered() => is_even && (kinds.len() >= 8 || rows.iter().any(has_fraction)),
+        // Other whole numbers could well be data, unless no other row of many is like them.
+        _ => {
+            is_even
+                && top.cells.iter().all(is_integer)
+                && rows.len() > 8
+                && rows[1..].iter().all(has_fraction)
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! A sheet of an Excel workbook as text between tabs, since it is laid out as freely as any text is.
+
+use std::fmt::Write;
+use std::io::{Read, Seek};
+use std::path::Path;
+
+use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
+
+use super::decoding::check_size;
+use crate::error::require;
+use crate::files::table::Account;
+use crate::files::{Reading, extension};
+use crate::{Error, Result};
+
+pub fn is_workbook(path: &Path) -> bool {
+    matches!(extension(path).as_str(), "xlsx" | "xlsm")
+}
+
+fn unreadable(error: XlsxError) -> Error {
+    Error::Input(format!("it cannot be read as a workbook ({error}): save it again, or as CSV"))
+}
+
+/// The sheet that the user names, or the only visible one with numbers. Each line is the row of that number.
+pub fn sheet_as_text(bytes: impl Read + Seek, reading: &Reading, account: &mut Account) -> Result<String> {
+    let mut workbook = Xlsx::new(bytes).map_err(unreadable)?;
+    for sheet in workbook.sheets_metadata().to_vec() {
+        let is_shown = sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible;
+        if reading.array.as_ref() == Some(&sheet.name)
+            || (is_shown && has_number(&mut workbook, &sheet.name)?)
+        {
+            account.arrays.push(sheet.name);
+        }
+    }
+    let name = match (&reading.array, &account.arrays[..]) {
+        (Some(name), names) if names.contains(name) => name,
+        (None, [only]) => only,
+        (_, []) => return Err(Error::input("none of its sheets has numbers")),
+        (wanted, names) => {
+            let missing = wanted.as_ref().map_or(String::new(), |name| format!(", but no `{name}`"));
+            return Err(Error::Ambiguous {
+                problem: format!("it has the sheets `{}`{missing}", names.join("`, `")),
+                flag: "array".to_owned(),
+                choices: names.to_vec(),
+            });
+        }
+    };
+    account.notes.push(format!("the sheet `{name}`"));
+    let mut cells = workbook.worksheet_cells_reader(name).map_err(unreadable)?;
+    let (mut text, mut place, mut width) = (String::new(), (0, 0), 0);
+    let tabs = |count: u32| std::iter::repeat_n('\t', count as usize);
+    while let Some(cell) = cells.next_cell().map_err(unreadable)? {
+        let (row, column) = cell.get_position();
+        if *cell.get_value() == DataRef::Empty {
+            continue;
+        }
+        require!(
+            (row, column) >= place && row < 1 << 20 && column < 1 << 14,
+            "its cells are out of order: save it again"
+        );
+        if row > place.0 {
+            // A row that ends in empty cells is as wide as those above it.
+            text.extend(tabs(width - place.1).chain(std::iter::repeat_n('\n', (row - place.0) as usize)));
+            place.1 = 0;
+            check_size(text.len() as u64)?;
+        }
+        text.extend(tabs(column - place.1));
+        place = (row, column);
+        width = width.max(column);
+        write_cell(&mut text, cell.get_value()).expect("a string takes any text");
+    }
+    text.extend(tabs(width - place.1));
+    Ok(text)
+}
+
+/// Whether a cell is a number, though it may be stored as text.
+fn is_number(cell: &DataRef<'_>) -> bool {
+    let is_spelled = |text: &str| text.trim().replace(',', ".").parse::<f64>().is_ok();
+    match cell {
+        DataRef::Int(_) | DataRef::Float(_) => true,
+        DataRef::String(text) => is_spelled(text),
+        DataRef::SharedString(text) => is_spelled(text),
+        _ => false,
+    }
+}
+
+fn has_number(workbook: &mut Xlsx<impl Read + Seek>, sheet: &str) -> Result<bool> {
+    let mut cells = workbook.worksheet_cells_reader(sheet).map_err(unreadable)?;
+    while let Some(cell) = cells.next_cell().map_err(unreadable)? {
+        if is_number(cell.get_value()) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+fn write_cell(text: &mut String, cell: &DataRef<'_>) -> std::fmt::Result {
+    let words = match cell {
+        DataRef::Int(number) => return write!(text, "{number}"),
+        DataRef::Float(number) => return write!(text, "{number}"),
+        DataRef::Bool(is_true) => return write!(text, "{is_true}"),
+        DataRef::Error(error) => return write!(text, "{error}"),
+        DataRef::DateTime(date) => {
+            let (year, month, day, hour, minute, second, _) = date.to_ymd_hms_milli();
+            return write!(text, "{year}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}");
+        }
+        DataRef::String(words) | DataRef::DateTimeIso(words) | DataRef::DurationIso(words) => words.as_str(),
+        DataRef::SharedString(words) => words,
+        DataRef::Empty => "",
+    };
+    let words = words.replace(char::is_control, " ");
+    if words.starts_with('"') {
+        write!(text, "\"{}\"", words.replace('"', "\"\""))
+    } else {
+        text.write_str(&words)
+    }
+}
