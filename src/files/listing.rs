@@ -4,11 +4,21 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{PICTURE_EXTENSIONS, Reading, Sample, Source, extension};
+use rayon::prelude::*;
+
+use super::figure::is_figure;
+use super::{PICTURE_EXTENSIONS, Reading, SOUND_EXTENSIONS, Sample, Source, extension};
+use crate::numbers::plural;
 use crate::{Error, Result};
 
 /// How a sample is named where a path is expected.
 pub(crate) const SAMPLE_PREFIX: &str = "sample:";
+
+/// A picture with a shorter side than this holds no patch of the usual size.
+const SMALLEST_SIDE: u32 = 8;
+/// A larger file is no thumbnail, and is not opened to see.
+const LARGEST_THUMBNAIL: u64 = 1 << 15;
+const MOST_NAMED: usize = 3;
 
 /// What some files, folders and `sample:NAME`s hold.
 #[derive(Debug, Clone, Default)]
@@ -17,10 +27,14 @@ pub struct Listing {
     pub sources: Vec<Source>,
     /// How many other things the folders hold.
     pub skipped: usize,
+    /// Those of them that are figures which Atomscope drew.
+    pub figures: Vec<PathBuf>,
+    /// Those of them that are tiny pictures among larger ones.
+    pub thumbnails: Vec<PathBuf>,
 }
 
 impl Listing {
-    /// A folder stands for its pictures and .wav files, by name. If it has none, it stands for
+    /// A folder stands for its pictures and sound files, by name. If it has none, it stands for
     /// those of its folders.
     pub fn of(paths: &[PathBuf], reading: &Reading) -> Result<Self> {
         let mut listing = Self::default();
@@ -32,9 +46,13 @@ impl Listing {
                 listing.sources.push(Source::named(path, reading)?);
             }
             if listing.sources.len() == before {
+                let besides =
+                    if listing.figures.is_empty() { "" } else { " besides Atomscope's own figures" };
                 return Err(Error::in_file(
                     path,
-                    "this folder has no pictures or .wav files: name a table itself",
+                    format_args!(
+                        "this folder has no pictures or .wav or .flac files{besides}: name a file itself"
+                    ),
                 ));
             }
         }
@@ -48,9 +66,20 @@ impl Listing {
     pub(super) fn add_folder(&mut self, folder: &Path, reading: &Reading) -> Result<()> {
         let is_data = |path: &PathBuf| {
             let extension = extension(path);
-            (extension == "wav" || PICTURE_EXTENSIONS.contains(&extension.as_str())) && !path.is_dir()
+            [PICTURE_EXTENSIONS, SOUND_EXTENSIONS].iter().any(|known| known.contains(&extension.as_str()))
+                && !path.is_dir()
         };
         let (data, others): (Vec<_>, Vec<_>) = visible_entries(folder)?.into_iter().partition(is_data);
+        let (figures, data): (Vec<_>, Vec<_>) = data.into_par_iter().partition(|path| is_figure(path));
+        let (mut thumbnails, mut data): (Vec<_>, Vec<_>) =
+            data.into_par_iter().partition(|path| is_tiny(path));
+        if thumbnails.len() > data.len() {
+            data.append(&mut thumbnails);
+            data.sort();
+        }
+        self.skipped += figures.len() + thumbnails.len();
+        self.figures.extend(figures);
+        self.thumbnails.extend(thumbnails);
         for other in &others {
             // A link could lead round in a circle.
             if data.is_empty() && other.is_dir() && !other.is_symlink() {
@@ -65,12 +94,27 @@ impl Listing {
 
     /// A sentence about what was skipped, if anything was.
     pub fn note(&self) -> Option<String> {
-        match self.skipped {
+        let others = match self.skipped - self.figures.len() - self.thumbnails.len() {
             0 => None,
-            1 => Some("skipped 1 file that is not a picture".to_owned()),
-            many => Some(format!("skipped {many} files that are not pictures")),
-        }
+            1 => Some("1 file that is not a picture".to_owned()),
+            many => Some(format!("{many} files that are not pictures")),
+        };
+        let kinds = [others, named(&self.thumbnails, "thumbnail"), named(&self.figures, "exported figure")];
+        let kinds: Vec<_> = kinds.into_iter().flatten().collect();
+        (!kinds.is_empty()).then(|| format!("skipped {}", kinds.join(", and ")))
     }
+}
+
+fn is_tiny(path: &Path) -> bool {
+    path.metadata().is_ok_and(|facts| facts.len() <= LARGEST_THUMBNAIL)
+        && image::image_dimensions(path).is_ok_and(|(width, height)| width.min(height) < SMALLEST_SIDE)
+}
+
+/// How many there are, and the first few names.
+fn named(paths: &[PathBuf], noun: &str) -> Option<String> {
+    let names: Vec<_> = paths.iter().take(MOST_NAMED).map(|path| Source::file(path).name()).collect();
+    let more = if paths.len() > names.len() { ", …" } else { "" };
+    (!paths.is_empty()).then(|| format!("{} ({}{more})", plural(paths.len(), noun), names.join(", ")))
 }
 
 /// By name. macOS adds a folder of its own to an archive, which counts as hidden.

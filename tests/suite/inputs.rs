@@ -9,6 +9,7 @@ use atomscope::files::{DIGITS, ECG, Editable, Listing, Reading, SAMPLES, Source,
 use ndarray::{Array2, ArrayD};
 use rand::RngExt;
 
+use crate::commands::Desk;
 use crate::support::*;
 
 fn values(path: &Path) -> ArrayD<f32> {
@@ -101,6 +102,29 @@ fn a_folder_gives_each_picture_once_and_counts_the_strays() {
 }
 
 #[test]
+fn a_folders_thumbnail_and_our_own_figures_are_no_data() {
+    let desk = Desk::new();
+    std::fs::create_dir(desk.path("set")).unwrap();
+    for (name, height, width) in [("a-thumb", 5, 5), ("b", 40, 40), ("c", 40, 30), ("spacer", 1, 60)] {
+        write_picture(&desk.path(&format!("set/{name}.png")), &scene(height, width, 1));
+    }
+    std::fs::copy(fixture("sound/i16.flac"), desk.path("i16.flac")).unwrap();
+    desk.json("train set --atoms 4 --steps 2 --out m.npz --export set");
+    desk.json("denoise set/b.png --sigma 5 --out set/denoised.png");
+    assert!(desk.path("set/atoms.png").exists() && desk.path("set/learning.gif").exists());
+
+    let listing = Listing::of(&[desk.path("set")], &Reading::default()).unwrap();
+    assert_eq!(Vec::from_iter(listing.sources.iter().map(Source::name)), ["b.png", "c.png", "denoised.png"]);
+    let note = listing.note().unwrap();
+    assert!(
+        note.contains("2 thumbnails (a-thumb.png, spacer.png)") && note.contains("figures (atoms.png"),
+        "{note}"
+    );
+    assert_eq!(desk.json("info set/atoms.png")["kind"], "picture");
+    assert_eq!(Listing::of(&[desk.path("")], &Reading::default()).unwrap().sources[0].name(), "i16.flac");
+}
+
+#[test]
 fn rows_that_are_pictures_are_told_from_rows_that_are_signals() {
     let rows = |sample| Table::open(&Source::Sample(sample)).unwrap().read_all().unwrap();
     assert_eq!(
@@ -163,6 +187,7 @@ fn specimens(folder: &Path) -> Vec<std::path::PathBuf> {
         fixtures("tables"),
         fixtures("forms"),
         fixtures("tiff"),
+        fixtures("containers"),
         vec![fixture("model-v1.npz"), fixture("scene-v1.atomscope")],
     ]
     .concat()

@@ -3,14 +3,14 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use image::{ExtendedColorType, RgbImage};
+use image::RgbImage;
 use resvg::{tiny_skia, usvg};
 use svg::node::element::{Circle, Polygon, Polyline, Rectangle, Text};
 use svg::{Document, Node};
 
 use super::Ink;
+use super::mark::write_image;
 use crate::Result;
-use crate::files::picture::write_bytes_as_png;
 use crate::files::{atomic, extension};
 
 /// The typefaces of figures and of the window: regular, strong, and for formulas.
@@ -119,10 +119,6 @@ impl Drawing {
 
 fn listed(points: impl IntoIterator<Item = Point>) -> String {
     points.into_iter().map(|[x, y]| format!("{x:.2},{y:.2} ")).collect()
-}
-
-pub fn write_image(path: &Path, image: &RgbImage) -> Result<()> {
-    write_bytes_as_png(path, image, image.dimensions().into(), ExtendedColorType::Rgb8)
 }
 
 /// Colours a rectangle of `image`, pixel by pixel from its corner.

@@ -6,7 +6,8 @@ use image::{Rgb, RgbImage};
 use rayon::prelude::*;
 
 use super::Ink;
-use super::drawing::{Drawing, fill, write_image};
+use super::drawing::{Drawing, fill};
+use super::mark::{MARK, write_image};
 use super::tiles::{tile, waveform};
 use crate::Result;
 use crate::files::atomic;
@@ -46,6 +47,7 @@ pub fn write_film(path: &Path, frames: &[(String, &Model)]) -> Result<()> {
     frames.last_mut().expect("a film has a frame").delay = LAST_FRAME_TIME;
     atomic::write_encoded(path, |out| {
         let mut encoder = gif::Encoder::new(out, frames[0].width, frames[0].height, &[])?;
+        encoder.write_raw_extension(gif::Extension::Comment.into(), &[MARK.as_bytes()])?;
         encoder.set_repeat(gif::Repeat::Infinite)?;
         frames.iter().try_for_each(|frame| encoder.write_lzw_pre_encoded_frame(frame))?;
         encoder.into_inner().map(drop)

@@ -22,19 +22,17 @@ pub fn has_classes(folder: &Path) -> bool {
 
 /// Each picture with the name of its class.
 fn listed(folder: &Path, warnings: &mut Vec<String>) -> Result<Vec<(Source, String)>> {
-    let (mut pictures, mut skipped) = (Vec::new(), Listing::default());
+    let (mut pictures, mut listing) = (Vec::new(), Listing::default());
     for class in class_folders(folder)? {
-        let (name, mut listing) =
-            (class.file_name().unwrap_or_default().to_string_lossy(), Listing::default());
+        let name = class.file_name().unwrap_or_default().to_string_lossy();
         listing.add_folder(&class, &Reading::default())?;
         if listing.sources.is_empty() {
             warnings.push(format!("{} has no pictures, so it is not a class", class.display()));
         }
-        skipped.skipped += listing.skipped;
-        pictures.extend(listing.sources.into_iter().map(|source| (source, name.trim().to_owned())));
+        pictures.extend(listing.sources.drain(..).map(|source| (source, name.trim().to_owned())));
     }
     require!(!pictures.is_empty(), "{}: it has no folders of pictures, one for each class", folder.display());
-    warnings.extend(skipped.note());
+    warnings.extend(listing.note());
     Ok(pictures)
 }
 

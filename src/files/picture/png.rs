@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use image::codecs::png::{CompressionType, FilterType, PngEncoder};
-use image::{ExtendedColorType, ImageEncoder};
+use png::{BitDepth, ColorType, Compression, Encoder, Filter};
 
 use crate::Result;
 use crate::data::Picture;
@@ -17,31 +16,43 @@ pub fn to_byte(sample: f32, [black, white]: [f32; 2]) -> u8 {
 /// Writes `picture` with the black and white of an `original`, in 8 bits if those hold the
 /// original, and otherwise in 16.
 pub fn write_png(path: &Path, picture: &Picture, original: &Picture) -> Result<()> {
-    use ExtendedColorType::{L8, L16, Rgb8, Rgb16};
     let (range @ [black, white], samples) = (original.range(), picture.flat().iter());
     let is_byte = |sample: &f32| f32::from(to_byte(*sample, [0.0, 1.0])) / 255.0 == *sample;
-    let (bytes, colours): (Vec<u8>, _) = if original.flat().iter().all(is_byte) {
-        (samples.map(|&sample| to_byte(sample, range)).collect(), [L8, Rgb8])
+    let bytes: Vec<u8> = if original.flat().iter().all(is_byte) {
+        samples.map(|&sample| to_byte(sample, range)).collect()
     } else {
         let word = |sample: &f32| ((sample - black) / (white - black) * 65_535.0 + 0.5) as u16;
-        (samples.map(word).flat_map(u16::to_ne_bytes).collect(), [L16, Rgb16])
+        samples.map(word).flat_map(u16::to_be_bytes).collect()
     };
     write_bytes_as_png(
         path,
         &bytes,
         [picture.width() as u32, picture.height() as u32],
-        colours[picture.channels() / 3],
+        picture.channels(),
+        None,
     )
 }
 
+/// `bytes` hold one byte for each sample, or two with the high one first.
 pub fn write_bytes_as_png(
     path: &Path,
     bytes: &[u8],
     [width, height]: [u32; 2],
-    colour: ExtendedColorType,
+    channels: usize,
+    comment: Option<&str>,
 ) -> Result<()> {
+    let is_wide = bytes.len() > width as usize * height as usize * channels;
     atomic::write_encoded(path, |out| {
-        let encoder = PngEncoder::new_with_quality(out, CompressionType::Fast, FilterType::Up);
-        encoder.write_image(bytes, width, height, colour)
+        let mut encoder = Encoder::new(out, width, height);
+        encoder.set_color(if channels == 3 { ColorType::Rgb } else { ColorType::Grayscale });
+        encoder.set_depth(if is_wide { BitDepth::Sixteen } else { BitDepth::Eight });
+        encoder.set_compression(Compression::Fast);
+        encoder.set_filter(Filter::Up);
+        if let Some(comment) = comment {
+            encoder.add_text_chunk("Comment".to_owned(), comment.to_owned())?;
+        }
+        let mut writer = encoder.write_header()?;
+        writer.write_image_data(bytes)?;
+        writer.finish()
     })
 }
