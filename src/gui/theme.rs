@@ -91,7 +91,8 @@ pub fn install(context: &Context) {
     }
 }
 
-/// Only bundled fonts, so that the window looks the same everywhere.
+/// Bundled fonts, so that the window looks the same everywhere. eframe adds the system's, found on a
+/// thread of its own, for the letters in a user's text that these lack.
 fn fonts() -> FontDefinitions {
     let files = ["regular", "strong", "formula"].into_iter().zip(FONTS);
     let mut fonts = FontDefinitions::empty();

@@ -1,7 +1,6 @@
 //! Lines and text on white, written as SVG or rendered from that.
 
 use std::path::Path;
-use std::sync::LazyLock;
 
 use image::RgbImage;
 use resvg::{tiny_skia, usvg};
@@ -9,16 +8,11 @@ use svg::node::element::{Circle, Polygon, Polyline, Rectangle, Text};
 use svg::{Document, Node};
 
 use super::Ink;
+use super::fonts::Fonts;
 use super::mark::write_image;
 use crate::Result;
 use crate::files::{atomic, extension};
 
-/// The typefaces of figures and of the window: regular, strong, and for formulas.
-pub static FONTS: [&[u8]; 3] = [
-    include_bytes!("../../../assets/fonts/Inter-Regular.otf"),
-    include_bytes!("../../../assets/fonts/Inter-SemiBold.otf"),
-    include_bytes!("../../../assets/fonts/DejaVuSerif-Italic.ttf"),
-];
 /// Pixels a unit in a PNG, which makes a plot sharp in print.
 const PRINT_SCALE: f32 = 3.0;
 
@@ -88,14 +82,7 @@ impl Drawing {
     }
 
     pub fn render(&self, scale: f32) -> RgbImage {
-        static RESOLVER: LazyLock<usvg::FontdbResolver> = LazyLock::new(|| {
-            usvg::FontdbResolver::new(|| {
-                let mut fonts = usvg::fontdb::Database::new();
-                FONTS.iter().for_each(|font| fonts.load_font_data(font.to_vec()));
-                fonts
-            })
-        });
-        let resolvers = usvg::Resolvers { font: &*RESOLVER, ..Default::default() };
+        let resolvers = usvg::Resolvers { font: &Fonts, ..Default::default() };
         let tree = usvg::Tree::from_str(&self.document.to_string(), &usvg::Options::default(), &resolvers);
         let [width, height] = self.size.map(|side| (side as f32 * scale) as u32);
         let mut pixmap = tiny_skia::Pixmap::new(width, height).expect("a drawing has an area");

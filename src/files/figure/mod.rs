@@ -3,6 +3,7 @@
 mod axis;
 mod comparison;
 mod drawing;
+mod fonts;
 mod heat;
 mod ink;
 mod mark;
@@ -13,7 +14,7 @@ mod tiles;
 pub use axis::Axis;
 pub(crate) use axis::{Scale, Ticks};
 pub(crate) use comparison::{Panel, write_comparison};
-pub(crate) use drawing::FONTS;
+pub(crate) use fonts::FONTS;
 pub(crate) use heat::{HeatCell, HeatMap, Painted};
 pub use ink::Ink;
 pub(crate) use ink::heat_colour;
