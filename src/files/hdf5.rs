@@ -1,9 +1,10 @@
 //! HDF5 files: plain ones, and MATLAB's of version 7.3, in which a struct is a group and the axes are reversed.
 
+use std::collections::VecDeque;
 use std::io;
 use std::path::Path;
 
-use hdf5_pure::{DType, Dataset, Datatype, File, Group};
+use hdf5_pure::{DType, Dataset, Datatype, DatatypeByteOrder, File};
 use ndarray::{ArrayD, ShapeBuilder};
 
 use super::npy::{self, invalid};
@@ -11,6 +12,8 @@ use super::table::{Convention, SampleType, Stored, Values};
 
 /// How deep in groups arrays are looked for.
 const DEEPEST: usize = 8;
+/// Links between groups may lead round in circles.
+const MOST_GROUPS: usize = 20_000;
 
 fn unreadable(error: hdf5_pure::Error) -> io::Error {
     invalid(format!("it cannot be read as HDF5 ({error}): copy it again, or save it in another format"))
@@ -34,31 +37,29 @@ pub(super) fn texts(path: &Path, is_wanted: impl Fn(&str) -> bool) -> io::Result
 }
 
 fn datasets(path: &Path, convention: Convention) -> io::Result<Vec<(String, Dataset)>> {
-    let mut found = Vec::new();
     let separator = if convention == Convention::Matlab { '.' } else { '/' };
     let file = File::open_streaming(path).map_err(unreadable)?;
-    collect(&file.root(), "", separator, 0, &mut found).map_err(unreadable)?;
-    Ok(found)
-}
-
-fn collect(
-    group: &Group,
-    path: &str,
-    separator: char,
-    depth: usize,
-    found: &mut Vec<(String, Dataset)>,
-) -> Result<(), hdf5_pure::Error> {
-    for name in group.datasets()? {
-        found.push((format!("{path}{name}"), group.dataset(&name)?));
-    }
-    // MATLAB keeps the insides of cells and objects in groups such as `#refs#`.
-    for name in group.groups()?.into_iter().filter(|name| !name.starts_with('#') && depth < DEEPEST) {
-        let inner = group.group(&name)?;
-        if !inner.attrs().is_ok_and(|attributes| attributes.contains_key("MATLAB_sparse")) {
-            collect(&inner, &format!("{path}{name}{separator}"), separator, depth + 1, found)?;
+    let (mut found, mut groups) = (Vec::new(), VecDeque::from([(String::new(), file.root(), 0)]));
+    for _ in 0..MOST_GROUPS {
+        let Some((path, group, depth)) = groups.pop_front() else { return Ok(found) };
+        for name in group.datasets().map_err(unreadable)? {
+            found.push((format!("{path}{name}"), group.dataset(&name).map_err(unreadable)?));
+        }
+        // MATLAB keeps the insides of cells and objects in groups such as `#refs#`.
+        let names = group.groups().map_err(unreadable)?;
+        for name in names.into_iter().filter(|name| !name.starts_with('#') && depth < DEEPEST) {
+            let inner = group.group(&name).map_err(unreadable)?;
+            if !inner.attrs().is_ok_and(|attributes| attributes.contains_key("MATLAB_sparse")) {
+                groups.push_back((format!("{path}{name}{separator}"), inner, depth + 1));
+            }
+        }
+        if groups.len() > MOST_GROUPS {
+            break;
         }
     }
-    Ok(())
+    Err(invalid(format!(
+        "it has over {MOST_GROUPS} groups: save the signals as one array in a file of their own"
+    )))
 }
 
 /// `None` unless it holds real numbers.
@@ -67,7 +68,8 @@ fn stored(
     dataset: Dataset,
     convention: Convention,
 ) -> Result<Option<Stored>, hdf5_pure::Error> {
-    let Some(sample_type) = sample_type(&dataset.dtype()?) else { return Ok(None) };
+    let kind = dataset.dtype()?;
+    let Some(sample_type) = sample_type(&kind) else { return Ok(None) };
     let mut shape: Vec<_> = dataset.shape()?.into_iter().map(|extent| extent as usize).collect();
     let is_matlabs = convention == Convention::Matlab;
     if is_matlabs {
@@ -83,6 +85,11 @@ fn stored(
     }
     let extents = shape.clone();
     let read = move || {
+        if let Some(half) = half_precision(&kind) {
+            npy::count_of::<f32>(&extents)?;
+            return npy::Reader::headless(&dataset.read_raw().map_err(unreadable)?[..], half, extents)
+                .read_exactly();
+        }
         let shape = extents.clone().set_f(is_matlabs);
         let values = if sample_type.fits_single() {
             npy::count_of::<f32>(&extents)?;
@@ -109,9 +116,15 @@ fn sample_type(kind: &DType) -> Option<SampleType> {
         DType::U32 => SampleType::Unsigned(32),
         DType::U64 => SampleType::Unsigned(64),
         DType::Enum(names) if names == &["FALSE", "TRUE"] => SampleType::Bool,
-        DType::Other(kind) if matches!(**kind, Datatype::FloatingPoint(_)) && kind.type_size() == 2 => {
-            SampleType::Float(16)
-        }
+        _ if half_precision(kind).is_some() => SampleType::Float(16),
         _ => return None,
     })
+}
+
+/// NumPy's name for the type, if it is half precision, which hdf5-pure does not convert.
+fn half_precision(kind: &DType) -> Option<&'static str> {
+    let DType::Other(kind) = kind else { return None };
+    let Datatype::FloatingPoint(float) = **kind else { return None };
+    let is_half = kind.type_size() == 2 && float.layout().exponent_size() == 5;
+    is_half.then_some(if float.byte_order() == DatatypeByteOrder::BigEndian { ">f2" } else { "<f2" })
 }

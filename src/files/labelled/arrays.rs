@@ -1,6 +1,6 @@
 //! Examples and labels as arrays of one file, such as `X` and `y`, or `train/x`, `train/y`, `test/x` and `test/y`.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use super::{Part, Parts};
@@ -40,6 +40,7 @@ pub fn read(source: &Source) -> Result<Option<Parts>> {
     let is_labels =
         |name: &&String| wanted.map_or_else(|| is_named_as_labels(name), |wanted| wanted == *name);
     let [_, tests] = super::by_role(&Vec::from_iter(names.iter().map(|name| as_path(name))));
+    let tests: HashSet<_> = tests.into_iter().collect();
     let mut all = Parts::default();
     for (is_test, part) in [false, true].into_iter().zip(&mut all.parts) {
         let own = names.iter().filter(|name| tests.contains(&as_path(name)) == is_test);
