@@ -249,3 +249,9 @@ fn labels_are_found_in_workbooks_and_beside_arrays() {
     }
     assert_eq!(groups.test.labels, [1, 0]);
 }
+
+#[test]
+fn an_accent_is_one_class_however_it_is_encoded() {
+    let text = "a,label\n5,caf\u{e9}\n1,tea\n7,cafe\u{301}\n2,tea\n";
+    assert_eq!(read(&written(&Desk::new(), "t.csv", text)).training.labels, [0, 1, 0, 1]);
+}

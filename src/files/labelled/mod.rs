@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use ndarray::{Array2, s};
+use unicode_normalization::UnicodeNormalization;
 
 use super::listing::visible_entries;
 use super::{DIGITS, Reading, Source, table};
@@ -159,7 +160,9 @@ fn identity(label: &str) -> (String, i64) {
         let bits = number.to_bits() as i64;
         return (String::new(), if bits < 0 { bits ^ i64::MAX } else { bits });
     }
-    let label = if label.chars().count() == 1 { label.to_owned() } else { label.to_lowercase() };
+    // macOS spells an accented letter as a letter and an accent.
+    let label: String = label.nfc().collect();
+    let label = if label.chars().count() == 1 { label } else { label.to_lowercase() };
     let stem = label.trim_end_matches(|letter: char| letter.is_ascii_digit());
     match label[stem.len()..].parse::<u32>() {
         Ok(number) => (stem.to_owned(), (label.len() as i64) << 32 | i64::from(number)),
