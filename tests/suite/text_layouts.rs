@@ -46,6 +46,8 @@ fn a_row_that_begins_like_a_comment_is_read() {
         "#rate,360,1\nwhat,a,b\n# of cells,1.5,7.5\n# a remark\n% change,4.5,2.5\n#ff0000,0.5,9.5\n",
         "# made on 3 May, 2024\n1.5,7.5\n# 3.5,3.5\n4.5,2.5\n#8.5,1\n0.5,9.5\n%%%%%%\n",
         "name\ta\tb\nSample 7\t1.5\t7.5\nSample 2\t4.5\t2.5\nSample 9\t0.5\t9.5\n",
+        "name,a,b\nx,1.5,7.5\ny,4.5,2.5\nz,0.5,9.5\nTotal,6.5,19.5\nMean,2.2,6.5\n",
+        "grade,a,b\naverage,1.5,7.5\ngood,4.5,2.5\naverage,0.5,9.5\n",
         "a,b,note\n1.5,7.5,\"two\nlines\"\n4.5,2.5,\"unclosed\n0.5,9.5,fine\n",
     ];
     for text in texts {

@@ -84,7 +84,10 @@ impl Positions {
         let of_columns: Vec<_> = names.iter().map(position).collect();
         let values: Vec<_> = of_columns.iter().flatten().copied().collect();
         let are_plain = before.is_empty();
-        (is_axis(&values) && (are_plain || values.len() >= SURELY_IN_ORDER))
+        // The corner cell may be a number too.
+        let is_ordered = is_axis(&values)
+            || (values.len() > SURELY_IN_ORDER && !is_monotonic(&values) && is_axis(&values[1..]));
+        (is_ordered && (are_plain || values.len() >= SURELY_IN_ORDER))
             .then_some(Self { of_columns, are_plain })
     }
 }

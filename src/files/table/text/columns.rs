@@ -101,7 +101,11 @@ pub fn roles(rows: &[Row], header: &Header, are_signals: bool, needs: Needs) -> 
         _ if column == numeric[0] && is_wavelength(column) => Role::Wavelength,
         _ if needs.labels => Role::Samples,
         _ if is_label(column) && is_in_place(column) => Role::Label,
-        _ if on_axis.is_some_and(|on| on[column].is_none()) => Role::OffAxis,
+        _ if on_axis.is_some_and(|on| on[column].is_none())
+            && !names[column].starts_with(char::is_numeric) =>
+        {
+            Role::OffAxis
+        }
         _ => Role::Samples,
     };
     let mut roles: Vec<_> = (0..kinds.len()).map(role).collect();

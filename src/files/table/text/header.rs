@@ -89,6 +89,14 @@ impl Header {
 /// Whether the first of these `rows`, which has numbers, names the columns.
 fn is_top_a_header(rows: &[Row], kinds: &[Kind], has_names: bool, reading: &Reading) -> Result<bool> {
     let could_be_data = rows[0].kinds() == kinds;
+    // Below names, an empty first cell is a gap in the data, and not the corner above an index.
+    if has_names
+        && rows[0].cells.first().is_some_and(String::is_empty)
+        && kinds[0] == Kind::Number
+        && kinds.len() < SURELY_IN_ORDER
+    {
+        return Ok(false);
+    }
     match (reading.header, verdict(rows, kinds)) {
         (Some(true), verdict) => Ok(!has_names || verdict != Verdict::Signal),
         (Some(false), _) if could_be_data => Ok(false),

@@ -31,6 +31,7 @@ use crate::{Error, Result};
 const LINES_EXAMINED: [usize; 2] = [40, 500];
 const BYTES_EXAMINED: usize = 1 << 19;
 const BYTES_A_PART: usize = 1 << 20;
+const SUMMARIES: [&str; 6] = ["total", "totals", "grand total", "sum", "mean", "average"];
 
 /// A line with something on it, and its number from 1.
 type Line<'a> = (usize, &'a str);
@@ -80,15 +81,16 @@ fn parse(
     let dialect = Dialect::of(text, &first, separator, reading.decimal)?;
     let (layout, mut labels) = Layout::of(&first, dialect, reading, needs, account)?;
     let (_, top) = first[first.partition_point(|&(number, _)| number < layout.first_line)];
-    // Words below the last number are a footer.
+    // Words and totals below the last row are a footer.
     let mut cells = Cells::new(dialect);
     let is_row = |line: &&str| !layout.comments.has(line, &mut cells) && cells.split(line).has_number();
-    let last = text[offset(top)..].lines().rfind(is_row).unwrap_or(top);
+    let mut from_end = text[offset(top)..].lines().rev().filter(is_row);
+    let last = from_end.find(|line| !is_summary(line, &first)).unwrap_or(top);
     let (body, footer) = text[offset(top)..].split_at(offset(last) + last.len() - offset(top));
     if let Some((_, words)) = lines(footer).find(|(_, line)| !layout.comments.has(line, &mut cells)) {
         account
             .warnings
-            .push(format!("from line {} on there are no numbers, so that is skipped", number_of(words)));
+            .push(format!("from line {} on there is only a footer, so that is skipped", number_of(words)));
     }
 
     let gaps = match layout.kinds.len() {
@@ -121,6 +123,17 @@ fn parse(
     account.set_shape(&<[_; 2]>::from(shape));
     account.label_columns(layout.kept.iter().copied());
     Ok((Array2::from_shape_vec(shape, values).map_err(Error::input)?, labels))
+}
+
+/// Whether a line is one such as `Total`, and its first word is not also the name of one of the `first` rows.
+fn is_summary(line: &str, first: &[Line<'_>]) -> bool {
+    let name = |line: &str| {
+        let cell = line.split([',', ';', '\t', '|']).next().unwrap_or_default();
+        cell.trim_matches([' ', '"', ':']).to_lowercase()
+    };
+    let own = name(line);
+    SUMMARIES.contains(&own.as_str())
+        && first.iter().all(|&(_, other)| std::ptr::eq(other, line) || name(other) != own)
 }
 
 /// Runs of whole lines, for the threads.
