@@ -133,13 +133,18 @@ impl Line {
 /// among the patches that are not clipped.
 fn photon_noise(patches: &[Energy]) -> Option<Anscombe> {
     let mut unsaturated: Vec<_> = patches.iter().copied().filter(|patch| !patch.is_clipped[1]).collect();
-    let line = Line::through(&Level::by_brightness(&mut unsaturated)).filter(|line| line.is_convincing)?;
+    let levels = Level::by_brightness(&mut unsaturated);
+    let line = Line::through(&levels).filter(|line| line.is_convincing)?;
     let unclipped = Level::by_brightness(&mut without_clipped(patches));
     let level = Level::mean(&unclipped, |level| level.variance);
     let off_level = Level::mean(&unclipped, |one| (one.variance - level).powi(2));
     let off_line =
         Level::mean(&unclipped, |one| (one.variance - line.slope * one.brightness - line.intercept).powi(2));
-    let is_level = unclipped.len() >= 3 && off_level < off_line / 2.0;
+    let range = |levels: &[Level]| {
+        if let [first, _, .., last] = levels { last.brightness - first.brightness } else { 0.0 }
+    };
+    // Over a short stretch any line looks level.
+    let is_level = 3.0 * range(&unclipped) > range(&levels) && off_level < off_line / 2.0;
     let brightness = patches.iter().map(|patch| patch.brightness).sum::<f64>() / patches.len() as f64;
     let variance = line.slope * brightness + line.intercept;
     (!is_level && variance > 0.0).then(|| Anscombe::new(line.slope, line.intercept, variance.sqrt()))
