@@ -16,6 +16,7 @@ const LARGE_OFFSET: f64 = 300.0;
 const DIM: f64 = 0.3;
 /// A few steps of a 16-bit sample.
 const NARROWEST_INTEGERS: f64 = 1e-4;
+const FEWEST_MEDIANS: usize = 256;
 
 /// Robust bounds on some samples.
 #[derive(Debug, Clone, Copy)]
@@ -35,17 +36,35 @@ pub(crate) struct Extent {
 impl Extent {
     /// Of `sample(0)` to `sample(count - 1)`, among which NaN stands for one that is not known.
     pub fn of(count: usize, sample: impl Fn(usize) -> f64 + Sync) -> Self {
-        // An odd step that is no multiple of 3 falls on every column and every channel.
-        let step =
-            (count / SAMPLES_EXAMINED..).find(|step| step % 2 == 1 && step % 3 != 0).expect("there is one");
+        Self::within([f64::MIN, f64::MAX], count, sample)
+    }
+
+    /// The same for a picture that is to be restored. Its hot pixels are outliers however many and
+    /// varied they are, since they lie alone, and so vanish from a median of three neighbours.
+    pub fn of_pixels(count: usize, sample: impl Fn(usize) -> f64 + Sync) -> Self {
+        let median = |index: usize| {
+            let mut near = [0, 3, 6].map(|distance| sample((index + distance) % count));
+            near.sort_unstable_by(f64::total_cmp);
+            near.iter().all(|value| value.is_finite()).then_some(near[1])
+        };
+        let mut medians: Vec<f64> = examined(count).filter_map(median).collect();
+        medians.sort_unstable_by(f64::total_cmp);
+        // Too few would give too narrow a range.
+        let limits = if medians.len() < FEWEST_MEDIANS { [f64::MIN, f64::MAX] } else { fences(&medians) };
+        Self::within(limits, count, sample)
+    }
+
+    /// Any sample outside `limits` is an outlier too.
+    fn within(limits: [f64; 2], count: usize, sample: impl Fn(usize) -> f64 + Sync) -> Self {
         let sorted = |is_wanted: &dyn Fn(usize) -> bool| {
-            let wanted = (0..count).step_by(step).filter(|&index| is_wanted(index));
+            let wanted = examined(count).filter(|&index| is_wanted(index));
             let mut values: Vec<f64> = wanted.map(&sample).filter(|value| value.is_finite()).collect();
             values.sort_unstable_by(f64::total_cmp);
             values
         };
         let all = sorted(&|_| true);
         let [floor, ceiling] = fences(&all);
+        let [floor, ceiling] = [floor.max(limits[0]), ceiling.min(limits[1])];
         let scan = |(): &mut (), part: Range<usize>| {
             part.map(&sample).fold((f64::MAX, f64::MIN, 0), |(low, high, outliers), value| {
                 if (floor..=ceiling).contains(&value) {
@@ -124,6 +143,14 @@ impl Extent {
         let [low, high] = self.quartiles;
         if low.abs() > LARGE_OFFSET * (high - low) { low.midpoint(high) } else { 0.0 }
     }
+}
+
+/// The places of an even sample among so many.
+fn examined(count: usize) -> impl Iterator<Item = usize> {
+    // An odd step that is no multiple of 3 falls on every column and every channel.
+    let step =
+        (count / SAMPLES_EXAMINED..).find(|step| step % 2 == 1 && step % 3 != 0).expect("there is one");
+    (0..count).step_by(step)
 }
 
 /// Beyond these lie the outliers of some `sorted` samples. The bulk begins as the middle half of

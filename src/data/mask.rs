@@ -123,10 +123,9 @@ impl Mask {
     pub(crate) fn extent_of_known(&self, picture: &Picture) -> Extent {
         let (samples, missing) = (picture.flat(), self.0.as_slice().expect("stored by rows"));
         let channels = picture.channels();
-        Extent::of(
-            samples.len(),
-            |index| if missing[index / channels] { f64::NAN } else { samples[index].into() },
-        )
+        Extent::of_pixels(samples.len(), |index| {
+            if missing[index / channels] { f64::NAN } else { samples[index].into() }
+        })
     }
 
     /// `picture` with its missing pixels, which are never read, filled in smoothly from the rest.

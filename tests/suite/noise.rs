@@ -25,10 +25,16 @@ fn noisy(clean: &Array3<f32>, sigma: f32) -> Array3<f32> {
     picture(clean.clone()).with_noise(sigma, &settings("")).unwrap().samples().to_owned()
 }
 
+type Spoil = fn(&mut Array3<f32>);
+
 /// Each spoils only what lies outside the rows and columns from 48 on.
-const FLAWS: [(&str, fn(&mut Array3<f32>)); 7] = [
+const FLAWS: [(&str, Spoil); 8] = [
     ("a hot pixel", |samples| samples[[5, 5, 0]] = 1e4),
     ("a cluster", |samples| samples.slice_mut(s![4..7, 4..7, ..]).fill(160.0)),
+    ("many hot pixels", |samples| {
+        let hot = samples.slice_mut(s![..30;2, ..;5, ..]).into_iter();
+        hot.enumerate().for_each(|(index, sample)| *sample = 20.0 + index as f32);
+    }),
     ("a dead pixel", |samples| samples[[5, 5, 0]] = -40.0),
     ("scattered sentinels", |samples| samples.slice_mut(s![..30;3, ..;5, ..]).fill(-9999.0)),
     ("a margin of no data", |samples| samples.slice_mut(s![.., ..30, ..]).fill(f32::MIN)),
@@ -143,7 +149,7 @@ fn no_flaw_changes_the_scale_or_the_lambda_of_a_comparison() {
         )
     };
     let plain = compared(photograph());
-    for (name, spoil) in &FLAWS[..6] {
+    for (name, spoil) in &FLAWS[..7] {
         let mut samples = photograph();
         spoil(&mut samples);
         let outcome = compared(samples);

@@ -24,7 +24,8 @@ fn every_form_has_its_true_values_and_pages() {
     let grey =
         ["zstd", "lzw-tiles", "lzw-tile-256", "white-is-zero", "white-is-zero-float", "imagej-lookup-table"];
     let stacks = ["four-planes", "four-bands", "volume", "volume-tiles", "truncated", "imagej-one-directory"];
-    let mut cases: Vec<(&str, &[usize], fn(f32) -> f32)> = vec![
+    type Sample = fn(f32) -> f32;
+    let mut cases: Vec<(&str, &[usize], Sample)> = vec![
         ("half", &[18, 20], |number| number / 256.0),
         ("12-packed", &[18, 20], |number| 16.0 * number / 4095.0),
         ("fax", &[18, 20], |number| f32::from(number % 7.0 < 3.0)),
