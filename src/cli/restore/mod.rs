@@ -50,7 +50,7 @@ pub fn denoise(flags: &ArgMatches) -> Result<Report> {
     let (source, mut sigmas, mut gains) = (job.source.clone(), Vec::new(), Vec::new());
     let pose = |page: &Page| {
         if let Some((row, column)) = page.gaps.as_ref().and_then(Mask::first_missing) {
-            let place = format!("row {}, column {}", row + 1, column + 1);
+            let place = format!("page {}, row {}, column {}", page.index + 1, row + 1, column + 1);
             return Err(source
                 .blame(Error::Input(format!("{place} is NaN: fill it in with `atomscope inpaint` first"))));
         }

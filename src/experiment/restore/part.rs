@@ -8,7 +8,7 @@ use super::rebuild::Rebuild;
 use crate::Result;
 use crate::data::{Picture, Stroke};
 
-/// The most that a comparison may hold, which leaves the whole program within 2 GB.
+/// The most that a comparison's pictures may take. Three panes on a colour photograph of 12 megapixels just fit.
 const MOST_BYTES: usize = 1_650_000_000;
 const SIDE: usize = 2048;
 

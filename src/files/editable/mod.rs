@@ -13,7 +13,6 @@ pub use self::page::Page;
 use super::Source;
 use super::picture::{Pages, Pixels};
 use crate::data::Picture;
-use crate::error::require;
 use crate::{Error, Result};
 
 /// Smaller pages are handed over several at a time, so that there is enough to learn from.
@@ -87,39 +86,36 @@ impl Editable {
         }
         let together = PIXELS_TOGETHER.div_ceil(first.picture.height() * first.picture.width());
         let mut first = Some(first);
-        let mut restored = |file: &mut Self, start: usize| {
-            let pages = (start..count.min(start + together))
-                .map(|index| first.take().map_or_else(|| file.page(index), Ok));
-            let pages = pages.collect::<Result<Vec<_>>>()?;
+        let mut restored = |start: usize, read: &mut dyn FnMut(usize) -> Result<Pixels>| {
+            let mut pages = Vec::from_iter(first.take());
+            for index in start + pages.len()..count.min(start + together) {
+                pages.push(Page::new(read(index)?, index).map_err(|error| self.source.blame(error))?);
+            }
             let pictures = restore(&pages)?;
             assert_eq!(pictures.len(), pages.len(), "a picture for each page");
             Ok(pages.into_iter().zip(pictures).map(|(page, picture)| page.with(&picture)).collect::<Vec<_>>())
         };
-        if let Stored::Pictures(pages) = &self.stored {
-            let metadata: Vec<_> = (0..count).map(|index| pages.metadata(index)).collect();
-            return pictures::write(path, &metadata, |start| restored(&mut self, start));
+        match self.stored {
+            Stored::Pictures(mut pages) => {
+                let metadata: Vec<_> = (0..count).map(|index| pages.metadata(index)).collect();
+                pictures::write(path, &metadata, |start| restored(start, &mut |index| pages.pixels(index)))
+            }
+            Stored::Array(mut array) => {
+                for start in (0..count).step_by(together) {
+                    let pages = restored(start, &mut |index| Ok(array.page(index)))?;
+                    (start..).zip(pages).for_each(|(index, pixels)| array.replace(index, &pixels));
+                }
+                array.write(path)
+            }
         }
-        for start in (0..count).step_by(together) {
-            let pages = restored(&mut self, start)?;
-            let Stored::Array(array) = &mut self.stored else { unreachable!("pictures are written above") };
-            (start..).zip(pages).for_each(|(index, pixels)| array.replace(index, &pixels));
-        }
-        let Stored::Array(array) = self.stored else { unreachable!("pictures are written above") };
-        array.write(path)
     }
 
     /// Fails unless it has one page, since which is meant is otherwise the user's to say.
     fn check_single(&self) -> Result<()> {
-        let check = || {
-            let (count, flag) =
-                (self.page_count(), if self.source.is_table() { "--columns" } else { "--page" });
-            require!(
-                count == 1,
-                "it holds {count} pictures or signals, and one is needed here: pick one with {flag}"
-            );
-            Ok(())
-        };
-        check().map_err(|error: Error| self.source.blame(error))
+        let (count, flag) = (self.page_count(), if self.source.is_table() { "--columns" } else { "--page" });
+        let problem =
+            format!("it holds {count} pictures or signals, and one is needed here: pick one with {flag}");
+        if count == 1 { Ok(()) } else { Err(self.source.blame(Error::Input(problem))) }
     }
 }
 
