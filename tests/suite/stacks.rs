@@ -163,6 +163,16 @@ fn nan_and_an_array_mark_what_is_missing() {
 }
 
 #[test]
+fn a_mask_is_read_with_the_axes_of_its_stack() {
+    let (desk, shape) = (Desk::new(), [30, 40, 2]);
+    let marks = ArrayD::from_shape_fn(&shape[..], |at| f64::from((7 * at[0] + 3 * at[1] + at[2]) % 11 == 0));
+    write_array(&desk.path("in.npy"), &(waves(&shape) + &marks * 5.0), SampleType::Float(32));
+    write_array(&desk.path("mask.npy"), &marks, SampleType::Unsigned(8));
+    desk.json(&format!("inpaint in.npy --axes hwn --mask mask.npy --out out.npy {QUICK}"));
+    assert!(largest(read_array(&desk.path("out.npy")).0 - waves(&shape)) < 0.3);
+}
+
+#[test]
 fn a_stride_that_would_leave_pixels_out_is_refused() {
     let desk = Desk::new();
     for command in ["denoise scene.png --out out.png", "compare scene.png --out results"] {

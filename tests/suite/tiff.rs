@@ -53,6 +53,19 @@ fn every_form_has_its_true_values_and_pages() {
 }
 
 #[test]
+fn axes_settle_whether_three_planes_are_colours_or_pages() {
+    for (name, axes, shape) in
+        [("tiff/three-planes.tif", "chw", [18, 20, 3]), ("forms/planar.tif", "nhw", [3, 6, 8])]
+    {
+        let unasked = Survey::of(&Source::file(fixture(name)), true).unwrap();
+        assert!(unasked.account.warnings[0].contains(&format!("--axes {axes}")), "{name}");
+        let reading = Reading { axes: Some(axes.to_owned()), ..Reading::default() };
+        let told = Survey::of(&Source::File(fixture(name), reading), true).unwrap();
+        assert!(told.account.warnings.is_empty() && told.values.unwrap().shape() == shape, "{name}");
+    }
+}
+
+#[test]
 fn every_form_is_written_back_with_its_values_and_layout() {
     let folder = tempfile::tempdir().unwrap();
     let out = folder.path().join("copy.tif");

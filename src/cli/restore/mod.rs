@@ -102,10 +102,12 @@ pub fn inpaint(flags: &ArgMatches) -> Result<Report> {
     Ok(job.run(original, pose)?.report(|report| report.add("missing", missing)))
 }
 
-/// A mask for so many `pages` of `data`. It is laid out as the data is, where that may be in doubt.
+/// A mask for so many `pages` of `data`. An array is read with the data's axes, if it has as many.
 fn open_mask(path: &Path, data: &Source, pages: usize) -> Result<(Source, Editable)> {
-    let source = Source::File(path.to_owned(), Reading::default());
-    let file = Editable::read(&source)?;
+    let (Reading { axes, transpose, .. }, source) = (data.reading(), Source::file(path));
+    let alike = source.read_as(Reading { axes, transpose, ..Reading::default() });
+    // One mask for a whole stack has fewer axes than the stack.
+    let file = Editable::read(&alike).or_else(|_| Editable::read(&source))?;
     let count = file.page_count();
     require!(
         count == 1 || count == pages,

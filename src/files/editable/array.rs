@@ -45,9 +45,11 @@ impl Array {
             Some(shape) => (Some(Axis(0)), shape),
             None if short < NARROWEST_PICTURE || long >= LONGEST_PICTURE * short => {
                 let lines = if rows > columns { "columns" } else { "rows" };
-                warnings.extend(
-                    (short > 1).then(|| format!("each of its {short} {lines} is taken as a long signal")),
-                );
+                warnings.extend((short > 1).then(|| {
+                    format!(
+                        "each of its {short} {lines} is taken as a long signal: --axes hw makes it a picture"
+                    )
+                }));
                 (Some(Axis(usize::from(rows > columns))), signal(long))
             }
             None => (None, PatchShape { height: rows, width: columns, channels: 1 }),

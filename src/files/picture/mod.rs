@@ -63,9 +63,10 @@ impl Pages {
             let format = image::guess_format(bytes.fill_buf().map_err(Error::input)?).ok();
             let is_big_tiff =
                 bytes.fill_buf().is_ok_and(|start| start.starts_with(b"II+") || start.starts_with(b"MM\0+"));
-            let mut warnings = source.reading().unused(&["page"]);
-            let (count, stored) = if format == Some(ImageFormat::Tiff) || is_big_tiff {
-                let stack = Stack::open(source.file_name(), None)?;
+            let (reading, is_tiff) = (source.reading(), format == Some(ImageFormat::Tiff) || is_big_tiff);
+            let mut warnings = reading.unused(if is_tiff { &["page", "axes"] } else { &["page"] });
+            let (count, stored) = if is_tiff {
+                let stack = Stack::open(source.file_name(), reading.axes.as_deref())?;
                 warnings.extend(stack.warning.map(str::to_owned));
                 (stack.page_count(), Stored::Stack(Box::new(stack)))
             } else {
@@ -77,7 +78,7 @@ impl Pages {
                 bytes.read_to_end(&mut all).map_err(Error::input)?;
                 (1, Stored::Single(all))
             };
-            let left = match source.reading().page {
+            let left = match reading.page {
                 Some(page) if (1..=count).contains(&page) => page - 1..page,
                 Some(page) => {
                     return Err(Error::Input(format!(

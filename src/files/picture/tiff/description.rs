@@ -71,7 +71,7 @@ impl Claims {
             return sure(false);
         }
         if let Some(axes) = chosen {
-            return sure(!axes.contains('c') || samples > 4);
+            return sure(!axes.contains(['c', 'C']) || samples > 4);
         }
         let is_planar = ifd.planar_configuration() == 2;
         let planes_were_an_axis = is_planar && self.shape.iter().rev().nth(2) == Some(&samples);
