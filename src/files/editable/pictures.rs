@@ -1,6 +1,6 @@
 //! Writing restored pages as a picture file.
 
-use std::io::{self, Cursor, Write};
+use std::io::Cursor;
 use std::path::Path;
 
 use image::codecs::jpeg::{JpegEncoder, PixelDensity, PixelDensityUnit};
@@ -8,7 +8,7 @@ use image::codecs::pnm::{PnmEncoder, PnmSubtype, SampleEncoding};
 use image::{ColorType, DynamicImage, ImageEncoder, ImageFormat};
 
 use crate::files::npy::invalid;
-use crate::files::picture::{Metadata, Pixels, Resolution, TiffWriter};
+use crate::files::picture::{Metadata, Pixels, Resolution, TiffWriter, write_bytes_as_png};
 use crate::files::{SampleType, atomic, extension};
 use crate::{Error, Result};
 
@@ -70,7 +70,7 @@ pub fn write(
     if !is_tiff(path) {
         let (pixels, resolution) = (restored(0)?.remove(0), metadata[0].resolution());
         return match ImageFormat::from_path(path).map_err(|error| Error::in_file(path, error))? {
-            ImageFormat::Png => atomic::write(path, |out| write_png(out, pixels, resolution)),
+            ImageFormat::Png => write_png(path, pixels, resolution),
             format => atomic::write_encoded(path, |out| encode(out, format, &pixels, resolution)),
         };
     }
@@ -89,19 +89,8 @@ pub fn write(
     failure.map_or(written, Err)
 }
 
-/// Through the png crate itself, since `image` writes no pixel size.
-fn write_png(out: impl Write, mut pixels: Pixels, resolution: Option<Resolution>) -> io::Result<()> {
-    use png::ColorType::{Grayscale, GrayscaleAlpha, Rgb, Rgba};
-    let [height, width, samples] = pixels.shape;
-    let mut encoder = png::Encoder::new(out, width as u32, height as u32);
-    encoder.set_color([Grayscale, GrayscaleAlpha, Rgb, Rgba][samples - 1]);
-    encoder.set_compression(png::Compression::Fast);
-    encoder.set_pixel_dims(resolution.map(|Resolution { pixels, unit }| {
-        let [xppu, yppu] = pixels.map(|pixels| (pixels / unit.unwrap_or(1.0)).round().max(1.0) as u32);
-        png::PixelDimensions { xppu, yppu, unit: unit.map_or(png::Unit::Unspecified, |_| png::Unit::Meter) }
-    }));
+fn write_png(path: &Path, mut pixels: Pixels, resolution: Option<Resolution>) -> Result<()> {
     if pixels.depth.size() == 2 {
-        encoder.set_depth(png::BitDepth::Sixteen);
         pixels
             .bytes
             .as_chunks_mut()
@@ -109,9 +98,8 @@ fn write_png(out: impl Write, mut pixels: Pixels, resolution: Option<Resolution>
             .iter_mut()
             .for_each(|word| *word = u16::from_ne_bytes(*word).to_be_bytes());
     }
-    let mut writer = encoder.write_header()?;
-    writer.write_image_data(&pixels.bytes)?;
-    Ok(writer.finish()?)
+    let [height, width, samples] = pixels.shape;
+    write_bytes_as_png(path, &pixels.bytes, [width as u32, height as u32], samples, None, resolution)
 }
 
 fn encode(

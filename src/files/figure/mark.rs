@@ -24,5 +24,5 @@ pub fn is_figure(path: &Path) -> bool {
 
 /// Writes a marked PNG.
 pub(super) fn write_image(path: &Path, image: &RgbImage) -> Result<()> {
-    write_bytes_as_png(path, image, [image.width(), image.height()], 3, Some(MARK))
+    write_bytes_as_png(path, image, [image.width(), image.height()], 3, Some(MARK), None)
 }

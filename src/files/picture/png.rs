@@ -4,6 +4,7 @@ use std::path::Path;
 
 use png::{BitDepth, ColorType, Compression, Encoder, Filter};
 
+use super::Resolution;
 use crate::Result;
 use crate::data::Picture;
 use crate::files::atomic;
@@ -30,6 +31,7 @@ pub fn write_png(path: &Path, picture: &Picture, original: &Picture) -> Result<(
         [picture.width() as u32, picture.height() as u32],
         picture.channels(),
         None,
+        None,
     )
 }
 
@@ -40,11 +42,15 @@ pub fn write_bytes_as_png(
     [width, height]: [u32; 2],
     channels: usize,
     comment: Option<&str>,
+    resolution: Option<Resolution>,
 ) -> Result<()> {
     let is_wide = bytes.len() > width as usize * height as usize * channels;
     atomic::write_encoded(path, |out| {
         let mut encoder = Encoder::new(out, width, height);
-        encoder.set_color(if channels == 3 { ColorType::Rgb } else { ColorType::Grayscale });
+        encoder.set_color(
+            [ColorType::Grayscale, ColorType::GrayscaleAlpha, ColorType::Rgb, ColorType::Rgba][channels - 1],
+        );
+        encoder.set_pixel_dims(resolution.map(Resolution::for_png));
         encoder.set_depth(if is_wide { BitDepth::Sixteen } else { BitDepth::Eight });
         encoder.set_compression(Compression::Fast);
         encoder.set_filter(Filter::Up);

@@ -14,6 +14,16 @@ impl Resolution {
     pub const INCH: f64 = 0.0254;
     pub const CENTIMETRE: f64 = 0.01;
 
+    pub(super) fn for_png(self) -> png::PixelDimensions {
+        let [xppu, yppu] =
+            self.pixels.map(|pixels| (pixels / self.unit.unwrap_or(1.0)).round().max(1.0) as u32);
+        png::PixelDimensions {
+            xppu,
+            yppu,
+            unit: self.unit.map_or(png::Unit::Unspecified, |_| png::Unit::Meter),
+        }
+    }
+
     /// From a PNG's pHYs chunk or a JPEG's JFIF header, neither of which `image` reads.
     pub(super) fn of_file(bytes: &[u8]) -> Option<Self> {
         if let [
