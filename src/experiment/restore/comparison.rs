@@ -4,11 +4,11 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::Problem;
 use super::patch_coder::PatchCoder;
 use super::rebuild::{Rebuild, widest_stride};
-use crate::coding::{ETA, ITERATIONS, LAMBDA, METHOD, Method};
-use crate::data::{Cells, PATCHES, Picture, Quality, STRIDE};
+use super::{Outcome, Problem};
+use crate::coding::{ETA, ITERATIONS, LAMBDA, METHOD};
+use crate::data::{PATCHES, Picture, Quality, STRIDE};
 use crate::experiment::Training;
 use crate::learning::{Model, START, Start, Trainer};
 use crate::settings::Settings;
@@ -39,34 +39,6 @@ pub struct Entrant {
     pub atoms: Atoms,
     /// Its method and that method's settings, the stride, and any that its dictionary is to have.
     pub settings: Settings,
-}
-
-/// How an entrant has done so far.
-#[derive(Debug, Clone)]
-pub struct Outcome {
-    /// The coder.
-    pub method: Method,
-    /// The result, clipped.
-    pub picture: Picture,
-    /// Each pixel's distance from the truth, or from what was observed if that is not known. Above
-    /// four megapixels, this map and the next have one value for each small square of pixels.
-    pub errors: Picture,
-    /// For each pixel, the mean non-zeros of the patches that cover it.
-    pub nonzero_map: Picture,
-    /// The scores of `picture`, if the truth is known.
-    pub quality: Option<Quality>,
-    /// In a patch's code.
-    pub mean_nonzeros: f64,
-    /// The λ that was used, for an L1 method.
-    pub lambda: Option<f32>,
-    /// Time spent on this entrant, any learning included, without scoring.
-    pub seconds: f64,
-    /// Seconds, and the mean squared error of a sample, each time the patches coded had doubled.
-    pub error_by_time: Vec<[f64; 2]>,
-    /// Mean non-zeros, and the same error for single patches before any averaging, in order.
-    pub error_by_nonzeros: Vec<[f64; 2]>,
-    /// What did not go as planned, a sentence each.
-    pub warnings: Vec<String>,
 }
 
 /// One entrant at work on a problem.
@@ -245,17 +217,9 @@ impl Comparison {
         let (nonzero_map, mean_nonzeros) = (self.rebuild.nonzero_map()?, self.rebuild.mean_nonzeros());
         let (error_by_time, error_by_nonzeros) = (self.error_by_time.clone(), self.error_by_nonzeros.clone());
         Ok(move |picture: Picture| {
-            let (reference, channels) =
-                (problem.truth.as_ref().unwrap_or(&problem.observed).flat(), picture.channels());
-            let samples = picture.flat();
-            let error = |pixel: usize, _| {
-                let errors =
-                    (pixel * channels..(pixel + 1) * channels).map(|at| (samples[at] - reference[at]).abs());
-                errors.sum::<f32>() / channels as f32
-            };
             Ok(Outcome {
                 method,
-                errors: Cells::of(&picture).means(1, error)?,
+                errors: problem.errors(&picture)?,
                 nonzero_map,
                 quality: problem.truth.as_ref().map(|truth| Quality::of(&picture, truth)),
                 picture,

@@ -3,6 +3,7 @@
 mod compared;
 mod comparison;
 mod conditioning;
+mod outcome;
 mod part;
 mod patch_coder;
 mod problem;
@@ -12,6 +13,7 @@ mod residual;
 
 pub use compared::Compared;
 use comparison::ERROR_SCALE;
-pub use comparison::{Atoms, Comparison, Entrant, Outcome};
+pub use comparison::{Atoms, Comparison, Entrant};
+pub use outcome::Outcome;
 pub(crate) use part::Part;
 pub use problem::{Damage, Problem, Task};
