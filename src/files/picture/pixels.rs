@@ -112,6 +112,7 @@ impl Pixels {
     }
 
     #[inline(always)]
+    #[expect(clippy::unnecessary_cast, reason = "one of the types is f64")]
     pub fn get(&self, index: usize) -> f64 {
         with_type!(self.depth, Sample => self.read::<Sample>(index) as f64)
     }
