@@ -4,13 +4,24 @@
 //! [`vectorized!`], or it is compiled without those instructions and runs many times slower.
 
 use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Sub};
+use std::sync::LazyLock;
 
-use pulp::Simd;
+use pulp::{Arch, Simd};
 
-/// Evaluates `$body` with `$simd` bound to the best instruction set of this processor.
+/// The best instruction set of this processor, unless `ATOMSCOPE_SIMD` asks for `avx2` or `scalar`. The tests
+/// use that to try every width, and it gives unlike nodes of a cluster the same coders.
+pub static INSTRUCTIONS: LazyLock<Arch> =
+    LazyLock::new(|| match std::env::var("ATOMSCOPE_SIMD").unwrap_or_default().to_lowercase().as_str() {
+        "scalar" => Arch::Scalar,
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        "avx2" => pulp::x86::V3::try_new().map_or(Arch::Scalar, Arch::V3),
+        _ => Arch::new(),
+    });
+
+/// Evaluates `$body` with `$simd` bound to the [`INSTRUCTIONS`].
 macro_rules! vectorized {
     (|$simd:ident| $body:expr) => {
-        match pulp::Arch::new() {
+        match *$crate::linalg::INSTRUCTIONS {
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
             pulp::Arch::V3($simd) => $crate::linalg::outlined(
                 $simd,

@@ -17,7 +17,7 @@ pub use kernels::{
     normalize, sum, unit_rows,
 };
 pub(crate) use lanes::vectorized;
-pub use lanes::{Argmax, Lanes, Vector, outlined, vector_count};
+pub use lanes::{Argmax, INSTRUCTIONS, Lanes, Vector, outlined, vector_count};
 pub use panels::Panels;
 pub use storage::{Buffer, PADDING, Rows, padded, row, row_mut};
 pub use summary::{best, checksum, column_moments};
