@@ -198,6 +198,8 @@ fn scrambled(atom: u32) -> u64 {
 }
 
 impl Solver for Beam<'_> {
+    const STEPS_BETWEEN_CHECKS: usize = 8;
+
     #[inline(always)]
     fn start<S: Simd>(&mut self, simd: S, signals: &[Signal<'_>]) {
         let root = &mut self.branches[0];

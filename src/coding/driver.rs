@@ -81,7 +81,7 @@ impl<'a, T: Solver> Driver<'a, T> {
             }
             self.solver.start(simd, group);
             observer.saw(Event::Started, || state_so_far(&self.solver, dictionary, &group[0]));
-            step_to_the_end(simd, &mut self.solver, dictionary, &group[0], observer);
+            step_to_the_end(simd, &mut self.solver, dictionary, &group[0], cancel, observer)?;
             for (index, signal) in group.iter().enumerate() {
                 self.code.clear();
                 self.solver.code(index, &mut self.code);
@@ -90,7 +90,7 @@ impl<'a, T: Solver> Driver<'a, T> {
                     let options = SmoOptions { aim: POLISH_TOLERANCE, ..self.coder.smo_options() };
                     let smo = self.polisher.get_or_insert_with(|| Smo::new(dictionary, options));
                     smo.start_at(simd, signal, self.code.drain(..));
-                    step_to_the_end(simd, smo, dictionary, signal, observer);
+                    step_to_the_end(simd, smo, dictionary, signal, cancel, observer)?;
                     smo.code(0, &mut self.code);
                     verdict = smo.verdict(0);
                 }
@@ -123,22 +123,27 @@ impl<'a, T: Solver> Driver<'a, T> {
 }
 
 #[inline(always)]
-fn step_to_the_end<S: Simd>(
+fn step_to_the_end<S: Simd, T: Solver>(
     simd: S,
-    solver: &mut impl Solver,
+    solver: &mut T,
     dictionary: &Dictionary,
     first: &Signal<'_>,
+    cancel: &Cancel,
     observer: &mut impl Observer,
-) {
+) -> Result<()> {
     linalg::outlined(
         simd,
         #[inline(always)]
         || {
-            while let Some(event) = solver.step(simd) {
-                observer.saw(event, || state_so_far(solver, dictionary, first));
+            loop {
+                for _ in 0..T::STEPS_BETWEEN_CHECKS {
+                    let Some(event) = solver.step(simd) else { return Ok(()) };
+                    observer.saw(event, || state_so_far(solver, dictionary, first));
+                }
+                cancel.check()?;
             }
         },
-    );
+    )
 }
 
 #[inline(always)]

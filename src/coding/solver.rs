@@ -93,6 +93,10 @@ pub trait Solver {
     /// Whether it steps a signal in each vector lane, rather than one signal.
     const SIDE_BY_SIDE: bool = false;
 
+    /// How many steps it may take before the driver looks for a cancellation. Quick steps would be slowed by
+    /// a look after each.
+    const STEPS_BETWEEN_CHECKS: usize = 128;
+
     fn start<S: Simd>(&mut self, simd: S, signals: &[Signal<'_>]);
 
     /// What moved, or `None` once it has stopped.
