@@ -18,8 +18,8 @@ use super::smo::{Smo, SmoOptions};
 use super::solver::Signs;
 use super::trace::{Recorder, TracedStep};
 use super::{
-    ALPHA, ETA, ITERATIONS, K, LAMBDA, MAX_ERROR, METHOD, MU, Method, NON_NEGATIVE, Q, REFIT, TOLERANCE,
-    WARM_START, WIDTH,
+    ALPHA, ETA, ITERATIONS, K, LAMBDA, MAX_ERROR, METHOD, MU, Method, NON_NEGATIVE, Q, REFIT, SCHEDULE,
+    TOLERANCE, WARM_START, WIDTH,
 };
 use crate::error::require;
 use crate::linalg::{self, Buffer, vectorized};
@@ -88,7 +88,8 @@ macro_rules! with_solver {
                 $body
             }
             Method::Irls => {
-                let $make = || Irls::new(dictionary, k, settings.get(&Q), settings.get(&ITERATIONS));
+                let (q, schedule) = (settings.get(&Q), settings.get(&SCHEDULE));
+                let $make = || Irls::new(dictionary, k, q, schedule, settings.get(&ITERATIONS));
                 $body
             }
         }

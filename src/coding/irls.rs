@@ -1,5 +1,6 @@
 //! An ℓq penalty by iteratively reweighted least squares (Chartrand and Yin 2008), cut to the k
-//! largest coefficients: z ← Q Dᵀ(D Q Dᵀ + εI)⁻¹ x, with Q = diag((z² + 1/t)^(1 − q/2)) at step t.
+//! largest coefficients: z ← Q Dᵀ(D Q Dᵀ + 10⁻⁵I)⁻¹ x, with Q = diag((z² + ε)^(1 − q/2)). The smoothing ε
+//! starts at 1 and falls on a [`Schedule`]. If it falls before z has settled, z is caught in a local minimum.
 
 use ndarray::{Array1, Array2, Axis, s};
 use pulp::Simd;
@@ -7,7 +8,7 @@ use pulp::Simd;
 use super::solver::{Entry, Event, Insight, NOISE, Signal, Solver, Verdict};
 use crate::linalg::{self, Factor};
 use crate::model::Dictionary;
-use crate::settings::{Range, Setting, Spec, Value};
+use crate::settings::{Range, Setting, Spec, Value, choices};
 
 /// q, the exponent of IRLS's penalty.
 pub static Q: Setting<f32> = Setting::new(Spec {
@@ -19,10 +20,32 @@ pub static Q: Setting<f32> = Setting::new(Spec {
     default: Value::Number(0.5),
 });
 
-/// ε. It makes the system too ill-conditioned for single precision.
+choices! {
+    /// How IRLS lowers its smoothing ε.
+    Schedule {
+        /// By a factor of ten whenever ‖Δz‖ < √ε/100 (Chartrand and Yin 2008).
+        Adaptive = "adaptive",
+        /// ε = 1/t at iteration t (Mou and Barbu 2018).
+        Poster = "poster",
+    }
+}
+
+/// Which schedule IRLS follows.
+pub static SCHEDULE: Setting<Schedule> = Setting::new(Spec {
+    key: "schedule",
+    symbol: "",
+    name: "smoothing schedule",
+    meaning: "How IRLS lowers its smoothing ε: tenfold each time the code settles, which solves compressed sensing, or as 1/t, as in the poster.",
+    range: Range::Choice(Schedule::NAMES),
+    default: Value::Choice(Schedule::Adaptive.name()),
+});
+
+/// Added to the system's diagonal. It is so small that the system needs double precision.
 const RIDGE: f64 = 1e-5;
-/// The squared change in z, for a signal of unit length, at which it has settled.
+/// The squared change in z, for a signal of unit length, at which the poster's schedule ends.
 const SETTLED: f64 = 1e-6;
+/// The adaptive schedule ends once ε is below this. It then blurs only coefficients under a thousandth of the signal.
+const LEAST_SMOOTHING: f64 = 5e-7;
 
 pub struct Irls {
     atoms: Array2<f64>,
@@ -30,7 +53,10 @@ pub struct Irls {
     gram: Option<Array2<f64>>,
     k: usize,
     exponent: f64,
+    schedule: Schedule,
     most_iterations: usize,
+    /// ε for the next iteration.
+    smoothing: f64,
     /// Of unit length, as a column.
     signal: Array2<f64>,
     signal_length: f64,
@@ -42,7 +68,13 @@ pub struct Irls {
 }
 
 impl Irls {
-    pub fn new(dictionary: &Dictionary, k: usize, q: f32, most_iterations: usize) -> Self {
+    pub fn new(
+        dictionary: &Dictionary,
+        k: usize,
+        q: f32,
+        schedule: Schedule,
+        most_iterations: usize,
+    ) -> Self {
         let (count, length) = dictionary.atoms().dim();
         let atoms = dictionary.unit.top(count).slice(s![.., ..length]).mapv(f64::from);
         Self {
@@ -50,7 +82,9 @@ impl Irls {
             atoms,
             k,
             exponent: 1.0 - f64::from(q) / 2.0,
+            schedule,
             most_iterations,
+            smoothing: 1.0,
             signal: Array2::zeros((length, 1)),
             signal_length: 0.0,
             correlations: Array2::zeros((count, 1)),
@@ -60,12 +94,12 @@ impl Irls {
         }
     }
 
-    fn weights(&self, iteration: usize) -> Array1<f64> {
-        self.values.mapv(|value| (value * value + 1.0 / iteration as f64).powf(self.exponent))
+    fn weights(&self) -> Array1<f64> {
+        self.values.mapv(|value| (value * value + self.smoothing).powf(self.exponent))
     }
 
     fn reweighted(&self) -> Option<Array1<f64>> {
-        let weights = self.weights(self.iteration);
+        let weights = self.weights();
         if let Some(gram) = &self.gram {
             let mut system = gram.clone();
             system.diag_mut().zip_mut_with(&weights, |entry, weight| *entry += RIDGE / weight);
@@ -81,6 +115,8 @@ impl Irls {
 }
 
 impl Solver for Irls {
+    const STEPS_BETWEEN_CHECKS: usize = 1;
+
     fn start<S: Simd>(&mut self, _: S, signals: &[Signal<'_>]) {
         let signal = &signals[0];
         self.signal_length = f64::from(signal.energy).sqrt();
@@ -93,6 +129,7 @@ impl Solver for Irls {
         }
         self.values.fill(1.0);
         self.iteration = 0;
+        self.smoothing = 1.0;
     }
 
     fn step<S: Simd>(&mut self, _: S) -> Option<Event> {
@@ -101,7 +138,18 @@ impl Solver for Irls {
         }
         self.iteration += 1;
         let values = self.reweighted()?;
-        self.settled = (&values - &self.values).pow2().sum() < SETTLED;
+        let squared_change = (&values - &self.values).pow2().sum();
+        match self.schedule {
+            Schedule::Adaptive if squared_change < 1e-4 * self.smoothing => {
+                self.smoothing /= 10.0;
+                self.settled = self.smoothing < LEAST_SMOOTHING;
+            }
+            Schedule::Adaptive => {}
+            Schedule::Poster => {
+                self.smoothing = 1.0 / (self.iteration + 1) as f64;
+                self.settled = squared_change < SETTLED;
+            }
+        }
         self.values = values;
         Some(Event::Iterated(self.values.len()))
     }
@@ -115,7 +163,7 @@ impl Solver for Irls {
     }
 
     fn insight(&self) -> Insight {
-        Insight::Weights(self.weights(self.iteration + 1).iter().map(|&weight| weight as f32).collect())
+        Insight::Weights(self.weights().iter().map(|&weight| weight as f32).collect())
     }
 
     fn verdict(&self, _: usize) -> Verdict {

@@ -1,6 +1,6 @@
 //! The list of coders, and the settings that several of them share.
 
-use super::{ALPHA, ETA, MAX_ERROR, MU, Q, TOLERANCE, WARM_START, WIDTH};
+use super::{ALPHA, ETA, MAX_ERROR, MU, Q, SCHEDULE, TOLERANCE, WARM_START, WIDTH};
 use crate::model::MAX_ATOMS;
 use crate::settings::{Range, Setting, Settings, Spec, Value, choices};
 
@@ -86,7 +86,7 @@ impl Method {
             Self::Lars => [vec![k, refit], vec![positive]],
             Self::Omp | Self::Ormp => [vec![k], vec![&MAX_ERROR.spec, refit, positive]],
             Self::Beam => [vec![k, &WIDTH.spec], vec![refit, positive]],
-            Self::Irls => [vec![k, &Q.spec], vec![&ITERATIONS.spec, refit]],
+            Self::Irls => [vec![k, &Q.spec], vec![&SCHEDULE.spec, &ITERATIONS.spec, refit]],
         }
     }
 

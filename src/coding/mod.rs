@@ -23,7 +23,7 @@ pub use beam::WIDTH;
 pub use coded::{Coded, Remarks};
 pub use coder::Coder;
 pub use fsa::{ETA, MU, survivors};
-pub use irls::Q;
+pub use irls::{Q, SCHEDULE, Schedule};
 pub use method::{ITERATIONS, K, LAMBDA, METHOD, Method, NON_NEGATIVE, REFIT};
 pub use pursuit::MAX_ERROR;
 pub use score::{Score, Violations};

@@ -1,7 +1,9 @@
 //! The papers' recipes.
 
 use crate::Result;
-use crate::coding::{ALPHA, ETA, ITERATIONS, LAMBDA, METHOD, MU, Method, REFIT, WARM_START};
+use crate::coding::{
+    ALPHA, ETA, ITERATIONS, LAMBDA, METHOD, MU, Method, REFIT, SCHEDULE, Schedule, WARM_START,
+};
 use crate::data::{PATCH, PREPARE, Prepare};
 use crate::learning::{
     ACTIVATION, BATCH, DICTIONARY_STEP, ENCODER_STEP, REPLACE, START, Start, UPDATE, Update,
@@ -45,6 +47,7 @@ impl Preset {
                 .with(&ETA, 0.01)?
                 .with(&MU, 200.0)?
                 .with(&ITERATIONS, 500)?
+                .with(&SCHEDULE, Schedule::Poster)?
                 .with(&PATCH, 9)?
                 .with(&PREPARE, Prepare::Unit)?
                 .with(&UPDATE, Update::Block)?
