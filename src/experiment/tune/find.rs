@@ -25,6 +25,7 @@ const CODERS: [&str; 8] = [
 ];
 const LEARNERS: [&str; 2] = ["update=online,forgetting=8", "update=online,forgetting=2"];
 const ROUNDS: usize = 4;
+const MOST_LAMBDAS: usize = 16;
 
 /// What is sought.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -48,17 +49,21 @@ pub struct Found {
     pub scores: [f64; 2],
 }
 
-/// The λ at which `nonzeros` is within a hundredth of `wanted`, or the last tried of a dozen.
+/// The λ at which `nonzeros` is within a hundredth of `wanted`, or the last that was tried.
 pub fn lambda_for(wanted: f32, first: f32, mut nonzeros: impl FnMut(f32) -> Result<f32>) -> Result<f32> {
     let (mut lambda, mut too_dense, mut too_sparse, least) = (first, 0.0, f32::INFINITY, 1e-3 * first);
-    for _ in 0..12 {
+    let mut previous: Option<(f32, f32)> = None;
+    for _ in 0..MOST_LAMBDAS {
         let ratio = nonzeros(lambda)? / wanted;
         if (ratio - 1.0).abs() < 0.01 || (ratio < 1.0 && lambda <= least) {
             break;
         }
         *(if ratio > 1.0 { &mut too_dense } else { &mut too_sparse }) = lambda;
-        // Non-zeros fall roughly as 1/λ; where that guess leaves the bracket, halve it.
-        let guess = (lambda * ratio.clamp(0.1, 10.0)).max(least);
+        // Non-zeros fall as some power of λ. The last two trials tell which, and it is about 1 for the lasso.
+        let power = previous.map(|(earlier, then)| (then / ratio).ln() / (lambda / earlier).ln());
+        let power = power.filter(|power| power.is_finite()).map_or(1.0, |power| power.clamp(0.1, 10.0));
+        let guess = (lambda * ratio.powf(power.recip()).clamp(0.1, 10.0)).max(least);
+        previous = Some((lambda, ratio));
         lambda = if too_dense < guess && guess < too_sparse {
             guess
         } else {
