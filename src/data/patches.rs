@@ -131,11 +131,14 @@ impl PatchShape {
         Ok([height - self.height, width - self.width])
     }
 
-    /// The rows and the columns of patches `stride` apart. The last of each touches the edge, and
-    /// they are never more than a patch apart, so that every pixel is covered.
+    /// The rows and the columns of patches `stride` apart. Where they leave no gaps, one more
+    /// touches the far edge, so that every pixel is covered.
     pub fn grid(self, picture: &Picture, stride: usize) -> Result<[Vec<usize>; 2]> {
         let [bottom, right] = self.last_position(picture)?;
-        let steps = |last: usize, side: usize| (0..last).step_by(stride.min(side)).chain([last]).collect();
+        let steps = |last: usize, side: usize| {
+            let at_edge = (stride <= side && !last.is_multiple_of(stride)).then_some(last);
+            (0..=last).step_by(stride).chain(at_edge).collect()
+        };
         Ok([steps(bottom, self.height), steps(right, self.width)])
     }
 
