@@ -21,6 +21,16 @@ pub enum Error {
         /// That flag's values.
         choices: Vec<String>,
     },
+    /// Data with a cell or a column that would wreck the result, and that only the user can judge.
+    #[error("{problem}: {}", choices.iter().map(|(value, effect)| format!("--{} {value} {effect}", setting.key)).collect::<Vec<_>>().join(", and "))]
+    Unsettled {
+        /// What was found, and where.
+        problem: String,
+        /// The setting that settles it.
+        setting: &'static Spec,
+        /// Values of that setting, each with what it does.
+        choices: &'static [(&'static str, &'static str)],
+    },
     /// The numbers blew up. Giving `setting` the value `safe` mends it.
     #[error("{message}")]
     Diverged {
@@ -59,6 +69,9 @@ impl Error {
             Self::Input(problem) => Self::in_file(path, problem),
             Self::Ambiguous { problem, flag, choices } => {
                 Self::Ambiguous { problem: format!("{}: {problem}", path.display()), flag, choices }
+            }
+            Self::Unsettled { problem, setting, choices } => {
+                Self::Unsettled { problem: format!("{}: {problem}", path.display()), setting, choices }
             }
             other => other,
         }

@@ -28,7 +28,7 @@ pub(super) fn classify(
 ) -> Result<Vec<usize>> {
     let (count, voters, known) = (training.labels.len(), settings.get(&NEIGHBOURS), &training.signals);
     // Distances count from the mean, or an offset in the data would drown them in rounding.
-    let [mean, _] = linalg::column_moments(known);
+    let [mean, _] = linalg::column_moments(known).map(|moment| moment.mapv(|value| value as f32));
     let energy = |row: ArrayView1<'_, f32>| (&row - &mean).pow2().sum();
     let (energies, classes): (Vec<f32>, _) =
         (known.rows().into_iter().map(energy).collect(), training.class_count());

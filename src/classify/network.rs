@@ -90,7 +90,9 @@ struct Network {
 
 impl Network {
     fn new(training: &Examples, generator: &mut impl Rng) -> Result<Self> {
-        let (inputs, [means, variances]) = (training.signals.ncols(), column_moments(&training.signals));
+        let inputs = training.signals.ncols();
+        let [means, variances] =
+            column_moments(&training.signals).map(|moment| moment.mapv(|value| value as f32));
         let base = inputs.clamp(INPUT_WIDTHS[0], INPUT_WIDTHS[1]);
         let widths = [inputs, base * 12 / 10, base * 15 / 10, training.class_count()];
         let what = format_args!("a network on {inputs} features");

@@ -55,7 +55,8 @@ pub(super) fn classify(
     } else {
         classes.iter().map(|&class| Contest { class, rival: None }).collect()
     };
-    let variance = column_moments(&training.signals)[1].sum().max(f32::MIN_POSITIVE * AUTO_COST);
+    let variance = column_moments(&training.signals)[1].mapv(|variance| variance as f32).sum();
+    let variance = variance.max(f32::MIN_POSITIVE * AUTO_COST);
     let cost = settings.get(&COST).unwrap_or(AUTO_COST / variance);
 
     let done = watch.stage("Fitting the SVM", contests.len());

@@ -147,7 +147,7 @@ pub fn sweep(flags: &ArgMatches) -> Result<Report> {
     require!(!flags.contains_id("then"), "--then does not act on a sweep: leave it out");
     let plan = plan(flags, &choices)?;
     let (sweep, [index, count]) = (
-        Sweep { grid: grid(flags, &choices, &plan)?, plan },
+        SweepFolder::resuming(out, Sweep { grid: grid(flags, &choices, &plan)?, plan })?,
         flags.get_one("shard").copied().unwrap_or([1_usize, 1]),
     );
     let (mut runner, cancel, mut report) = (Runner::default(), Cancel::default(), Report::default());

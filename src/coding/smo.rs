@@ -13,9 +13,9 @@ pub static ALPHA: Setting<f32> = Setting::new(Spec {
     key: "alpha",
     symbol: "α",
     name: "pull to the encoder",
-    meaning: "The weight of ½‖z − f(x)‖². It acts as a ridge, so a larger one gives denser codes that the encoder guesses better.",
-    range: Range::Number { allowed: [0.0, 1e6], usual: [0.01, 10.0] },
-    default: Value::Number(1.0),
+    meaning: "The weight of ½‖z − f(x)‖². It acts as a ridge, so a larger one gives denser codes that the encoder guesses better, and blurs the atoms. The thesis has 1.",
+    range: Range::Number { allowed: [0.0, 1e6], usual: [0.001, 10.0] },
+    default: Value::Number(0.02),
 });
 
 /// The largest KKT violation that SMO leaves, relative to ‖Dᵀx‖∞.

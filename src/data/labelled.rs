@@ -1,9 +1,13 @@
 //! Examples with labels, and their split into those that are learned from and those that are scored.
 
+use std::collections::HashMap;
+
 use ndarray::{Array2, ArrayView1, Axis};
 use rand::seq::SliceRandom;
 
-use super::{PatchShape, Picture, Purpose, gather};
+use super::copies::first_copies;
+use super::outliers::Inliers;
+use super::{GROUP_COPIES, Heading, PatchShape, Picture, Preparation, Prepare, Purpose, gather};
 use crate::error::require;
 use crate::settings::{Range, Setting, Settings, Spec, Value};
 use crate::{Result, linalg};
@@ -68,13 +72,37 @@ impl Examples {
         self.labels.iter().max().map_or(0, |last| last + 1)
     }
 
-    /// The rows of a random few of each class, and the rest. `few` is told the size of the class.
+    /// The rows of a random few of each class with their copies, and the rest. `few` is told the size of the class.
     pub(crate) fn deal(&self, settings: &Settings, few: impl Fn(usize) -> usize) -> [Vec<usize>; 2] {
-        let mut parts = [Vec::new(), Vec::new()];
+        let groups = match settings.get(&GROUP_COPIES) {
+            true => first_copies(&self.rows()),
+            false => (0..self.labels.len()).collect(),
+        };
+        self.deal_groups(settings, &groups, few)
+    }
+
+    /// A row goes where the first of its group went, whatever its class.
+    fn deal_groups(
+        &self,
+        settings: &Settings,
+        groups: &[usize],
+        few: impl Fn(usize) -> usize,
+    ) -> [Vec<usize>; 2] {
+        let (mut parts, mut sides) = ([Vec::new(), Vec::new()], vec![None; groups.len()]);
         for (class, mut rows) in self.by_class().into_iter().enumerate() {
             rows.shuffle(&mut Purpose::Split.generator(settings, class));
-            parts[1].extend(rows.split_off(few(rows.len()).min(rows.len())));
-            parts[0].extend(rows);
+            let mut sizes = HashMap::<usize, usize>::new();
+            rows.iter().for_each(|&row| *sizes.entry(groups[row]).or_default() += 1);
+            let mut taken = rows.iter().filter(|&&row| sides[groups[row]] == Some(0)).count();
+            let wanted = few(rows.len());
+            for row in rows {
+                let side = *sides[groups[row]].get_or_insert_with(|| {
+                    let is_taken = taken < wanted;
+                    taken += if is_taken { sizes[&groups[row]] } else { 0 };
+                    usize::from(!is_taken)
+                });
+                parts[side].push(row);
+            }
         }
         parts.iter_mut().for_each(|rows| rows.sort_unstable());
         parts
@@ -82,7 +110,11 @@ impl Examples {
 
     /// At most so many of each class.
     pub fn at_most(&self, per_class: usize, settings: &Settings) -> Self {
-        self.select(&self.deal(settings, |_| per_class)[0])
+        self.select(&self.deal_groups(settings, &Vec::from_iter(0..self.labels.len()), |_| per_class)[0])
+    }
+
+    fn rows(&self) -> Vec<&[f32]> {
+        (0..self.labels.len()).map(|row| linalg::row(&self.signals, row)).collect()
     }
 }
 
@@ -104,8 +136,15 @@ impl Labelled {
     const TEST_SHARE: f32 = 0.25;
 
     /// The settings that decide its pictures' size and its split.
-    pub(crate) fn shaping_settings() -> [&'static Spec; 5] {
-        [&SIDE.spec, &PICTURE_WIDTH.spec, &PER_CLASS.spec, &super::HOLD_OUT.spec, &super::SEED.spec]
+    pub(crate) fn shaping_settings() -> [&'static Spec; 6] {
+        [
+            &SIDE.spec,
+            &PICTURE_WIDTH.spec,
+            &PER_CLASS.spec,
+            &super::HOLD_OUT.spec,
+            &super::SEED.spec,
+            &GROUP_COPIES.spec,
+        ]
     }
 
     /// With a test part, and no more training examples than [`PER_CLASS`] allows.
@@ -118,14 +157,18 @@ impl Labelled {
             (most, true) => {
                 let kept =
                     |size: usize| most.unwrap_or((size - (size as f32 * share).round() as usize).max(1));
-                let [training, test] =
+                let [mut training, test] =
                     self.training.deal(settings, kept).map(|rows| self.training.select(&rows));
+                if let Some(most) = most {
+                    // Copies that came along may have taken a class over its limit.
+                    training = training.at_most(most, settings);
+                }
                 Self { training, test, ..self }
             }
         };
         require!(
             !split.test.labels.is_empty(),
-            "no example is left to test on: give more examples, a larger --hold-out or a smaller --per-class"
+            "no example is left to test on: give more examples that are not copies, a larger --hold-out or a smaller --per-class"
         );
         let present = split.training.by_class().iter().filter(|rows| !rows.is_empty()).count();
         require!(present > 1, "it has training examples of only one class, and it takes two to classify");
@@ -134,8 +177,42 @@ impl Labelled {
 
     /// Its training part alone, split again.
     pub fn validation(self, settings: &Settings) -> Result<Self> {
-        Self { test: Examples::default(), ..self }
-            .split(&settings.only(&[&super::HOLD_OUT.spec, &super::SEED.spec]))
+        Self { test: Examples::default(), ..self }.split(&settings.only(&[
+            &super::HOLD_OUT.spec,
+            &super::SEED.spec,
+            &GROUP_COPIES.spec,
+        ]))
+    }
+
+    /// A warning, if some test examples are copies of training examples.
+    pub fn leak(&self) -> Option<String> {
+        let (training, test) = (self.training.labels.len(), self.test.labels.len());
+        let firsts = (test > 0).then(|| first_copies(&[self.training.rows(), self.test.rows()].concat()))?;
+        let repeated = firsts[training..].iter().filter(|&&first| first < training).count();
+        (repeated > 0).then(|| {
+            format!("{repeated} of the {test} test examples are copies of training examples, so the test error is too low")
+        })
+    }
+
+    /// With each column's outliers brought to the edge of its other values, since scaling the column would
+    /// otherwise flatten those. Every example must get an answer, so none is dropped.
+    pub(crate) fn without_outliers(mut self) -> Self {
+        for column in 0..self.training.signals.ncols() {
+            if let Some(inliers) = Inliers::of_cells(self.training.signals.column(column).iter().copied()) {
+                inliers.clip(self.training.signals.column_mut(column));
+                inliers.clip(self.test.signals.column_mut(column));
+            }
+        }
+        self
+    }
+
+    /// With its columns prepared as `settings` say, or as suits them, if that preparation is by column.
+    pub(crate) fn with_columns_prepared(mut self, settings: &Settings) -> Result<Self> {
+        let kind = Heading::default().preparation(&self.training.signals, settings);
+        if kind != Prepare::None && !kind.centers_signals() {
+            Preparation::fit(kind, false, &mut self.training.signals)?.apply(&mut self.test.signals);
+        }
+        Ok(self)
     }
 
     /// With its pictures scaled down to at most `side` pixels a side.

@@ -1,12 +1,15 @@
 //! Signals: pictures and their patches, preparation, and the scores of a rebuilt picture.
 
 mod cells;
+mod columns;
+mod copies;
 mod dataset;
 mod extent;
 mod labelled;
 mod mask;
 mod metrics;
 mod noise;
+mod outliers;
 mod patches;
 mod picture;
 mod planes;
@@ -14,21 +17,28 @@ mod planted;
 mod pool;
 mod preparation;
 mod random;
+mod table;
 
 pub(crate) use cells::Cells;
-pub use dataset::Dataset;
 pub(crate) use extent::Extent;
+pub(crate) use columns::origin;
+pub use columns::{BALANCE_COLUMNS, Columns};
+pub use copies::GROUP_COPIES;
+pub use dataset::{Dataset, NON_NEGATIVE_ATOMS};
 pub use labelled::{Examples, Labelled, PER_CLASS, PICTURE_WIDTH, SIDE};
 pub(crate) use mask::{BRUSH, DROPPED};
 pub use mask::{Mask, Stroke};
 pub use metrics::Quality;
 pub(crate) use noise::{Anscombe, NOISE, Noise};
+pub(crate) use outliers::typical_rms;
+pub use outliers::{OUTLIERS, Outliers};
 pub use patches::{PATCH, PatchShape, Position, STRIDE};
 pub use picture::Picture;
 pub use planted::{Planted, Recovery};
 pub(crate) use pool::gather;
 pub use pool::{HOLD_OUT, PATCHES, Pool};
 pub(crate) use preparation::root_mean_square;
-pub use preparation::{PREPARE, Preparation, Prepare, Removed};
+pub use preparation::{OWN_RANGE, PREPARE, Preparation, Prepare, Removed};
 pub(crate) use random::Purpose;
 pub use random::SEED;
+pub(crate) use table::Heading;

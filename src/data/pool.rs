@@ -1,15 +1,20 @@
 //! The raw signals that a run draws on: a seeded, bounded sample, split for training and testing.
 
-use ndarray::{Array2, Axis};
+use ndarray::{Array2, ArrayRef2, Axis};
 use rand::RngExt;
 use rand::seq::{SliceRandom, index};
 
+use super::outliers::{GAP, Inliers};
 use super::picture::convert_channels;
-use super::{PatchShape, Picture, Position, Purpose};
+use super::preparation::own_range;
+use super::{
+    Columns, GROUP_COPIES, Heading, OUTLIERS, OWN_RANGE, Outliers, PatchShape, Picture, Position, Prepare,
+    Purpose, table,
+};
 use crate::error::require;
 use crate::model::MAX_SIGNAL_LENGTH;
 use crate::settings::{Range, Setting, Settings, Spec, Value};
-use crate::{Result, linalg, memory};
+use crate::{Error, Result, linalg, memory};
 
 /// The share of the data that is never trained on.
 pub static HOLD_OUT: Setting<f32> = Setting::new(Spec {
@@ -43,24 +48,15 @@ pub struct Pool {
     pub(super) held_out: Array2<f32>,
     /// `None` for the rows of a table.
     pub(super) shape: Option<PatchShape>,
+    /// Empty for patches.
+    pub(super) heading: Heading,
+    /// From dark to bright, if each picture's contrast is measured against its own range.
+    pub(super) range: Option<f64>,
+    /// How many signals were left out because of their outliers.
+    pub(crate) dropped: usize,
 }
 
 impl Pool {
-    /// All the rows of an n×d table. `index` tells apart the tables of one run.
-    pub fn from_table(table: &Array2<f32>, index: usize, settings: &Settings) -> Result<Self> {
-        require!(!table.is_empty(), "the table is empty");
-        require!(
-            table.ncols() <= MAX_SIGNAL_LENGTH,
-            "its rows have {} samples, and the limit is {MAX_SIGNAL_LENGTH}: if its signals are the columns, give --transpose",
-            table.ncols()
-        );
-        let mut order: Vec<usize> = (0..table.nrows()).collect();
-        order.shuffle(&mut Purpose::Patches.generator(settings, index));
-        let held = (order.len() as f32 * settings.get(&HOLD_OUT)) as usize;
-        let (held_out, training) = order.split_at(held);
-        Ok(Self { training: gather(table, training), held_out: gather(table, held_out), shape: None })
-    }
-
     /// The share of the patches that falls to picture number `index` of `count`.
     pub fn from_picture(picture: &Picture, index: usize, count: usize, settings: &Settings) -> Result<Self> {
         let shape = PatchShape::chosen(picture, settings);
@@ -89,7 +85,10 @@ impl Pool {
         let band = ((extent as f32 * hold_out) as usize).max(side);
         let (mut held, mut free) = (Vec::new(), Vec::from_iter(0..=last[axis]));
         if hold_out > 0.0 && extent >= band + 2 * side {
-            let first = generator.random_range(0..=extent - band);
+            // Copies of a picture, and the frames of a film, must not train on what another holds out.
+            let mut shared = Purpose::Band.generator(settings, 0);
+            let chooser = if settings.get(&GROUP_COPIES) { &mut shared } else { &mut generator };
+            let first = chooser.random_range(0..=extent - band);
             held.extend(first..=first + band - side);
             free.retain(|&start| start + side <= first || start >= first + band);
         }
@@ -108,7 +107,26 @@ impl Pool {
         };
         let held_out = draw(&held, (share as f32 * hold_out) as usize);
         let training = draw(&free, share - held_out.nrows());
-        Ok(Self { training, held_out, shape: Some(shape) })
+        let is_normalised = Prepare::for_patches(shape, settings).normalises_contrast();
+        let range = (is_normalised && settings.get(&OWN_RANGE)).then(|| own_range(picture));
+        let pool =
+            Self { training, held_out, shape: Some(shape), heading: Heading::default(), range, dropped: 0 };
+        let looks = settings.get(&OUTLIERS) != Some(Outliers::Keep);
+        match looks.then(|| Inliers::of(picture.flat().iter().copied(), GAP)).flatten() {
+            Some(inliers) => Ok(pool.within(inliers)),
+            None => Ok(pool),
+        }
+    }
+
+    /// Without the signals that have an outlier.
+    fn within(mut self, inliers: Inliers) -> Self {
+        for part in [&mut self.training, &mut self.held_out] {
+            let is_sound = |&row: &usize| part.row(row).iter().all(|&sample| inliers.hold(sample));
+            let sound: Vec<usize> = (0..part.nrows()).filter(is_sound).collect();
+            self.dropped += part.nrows() - sound.len();
+            *part = gather(part, &sound);
+        }
+        self
     }
 
     /// Joins pools in a random order. Any mix of grey and colour becomes grey, unless `channels` says.
@@ -123,20 +141,48 @@ impl Pool {
             let other = pool.training.ncols();
             require!(other == length, "the tables differ in width: {length} and {other} columns");
         }
+        let (dropped, kept) = pools
+            .iter()
+            .fold((0, 0), |(dropped, kept), pool| (dropped + pool.dropped, kept + pool.training.nrows()));
+        if shape.is_some() && kept < dropped.div_ceil(100) {
+            return Err(Error::Unsettled {
+                problem: "nearly every patch has a hot pixel or a sentinel, so too few are left to learn from. `atomscope inpaint` fills such gaps".to_owned(),
+                setting: &OUTLIERS.spec,
+                choices: &[("keep", "takes them as they are")],
+            });
+        }
         if pools.len() == 1 {
             return Ok(pools.remove(0));
         }
+        let range = pools.iter().filter_map(|pool| pool.range).reduce(f64::max);
+        let heading = pools[0].heading.clone();
+        pools.iter_mut().for_each(|pool| pool.convert_units(range, heading.origin.as_deref()));
         let mut generator = Purpose::Shuffle.generator(settings, 0);
         let mut shuffled = |part: fn(&Self) -> &Array2<f32>| {
             let mut rows: Vec<&[f32]> = pools.iter().flat_map(|pool| rows_of(part(pool))).collect();
             rows.shuffle(&mut generator);
             Array2::from_shape_vec((rows.len(), length), rows.concat()).expect("rows of one length")
         };
-        Ok(Self {
-            training: shuffled(|pool| &pool.training),
-            held_out: shuffled(|pool| &pool.held_out),
-            shape,
-        })
+        let (mut training, mut held_out) = (shuffled(|pool| &pool.training), shuffled(|pool| &pool.held_out));
+        if shape.is_none() && settings.get(&GROUP_COPIES) {
+            // One table may repeat the rows of another, so they are split again as one.
+            held_out.append(Axis(0), training.view()).expect("rows of one length");
+            [held_out, training] = table::split(&held_out, &Vec::from_iter(0..held_out.nrows()), settings);
+        }
+        Ok(Self { training, held_out, shape, heading, range, dropped })
+    }
+
+    /// Scales patches to a picture of this `range`, and moves rows to this `origin`.
+    fn convert_units(&mut self, range: Option<f64>, origin: Option<&[f64]>) {
+        let zoom =
+            range.zip(self.range).filter(|&(_, own)| own > 0.0).map_or(1.0, |(range, own)| range / own);
+        let own_origin = self.heading.origin.as_deref();
+        if zoom != 1.0 || origin != own_origin {
+            let offsets = origin.map_or(vec![0.0; self.signal_length()], <[f64]>::to_vec);
+            let change = Columns { scales: vec![zoom.recip(); offsets.len()], offsets };
+            change.apply(self.training.view_mut(), own_origin);
+            change.apply(self.held_out.view_mut(), own_origin);
+        }
     }
 
     /// The number of samples in a signal.
@@ -159,7 +205,7 @@ impl Pool {
     }
 }
 
-fn rows_of(signals: &Array2<f32>) -> impl Iterator<Item = &[f32]> {
+pub(super) fn rows_of(signals: &ArrayRef2<f32>) -> impl Iterator<Item = &[f32]> {
     signals.as_slice().expect("stored by rows").chunks_exact(signals.ncols())
 }
 

@@ -3,9 +3,12 @@
 use ndarray::{Array2, ArrayView2, s};
 use pulp::Simd;
 
+use super::columns::Profile;
+use super::outliers::{Inliers, rms_unless_blank};
+use super::{Columns, NON_NEGATIVE_ATOMS, PatchShape, Picture};
 use crate::error::require;
 use crate::linalg::{self, vectorized};
-use crate::settings::{Range, Setting, Spec, Value, choices};
+use crate::settings::{Range, Setting, Settings, Spec, Value, choices};
 use crate::{Error, Result};
 
 choices! {
@@ -21,6 +24,38 @@ choices! {
         Contrast = "contrast",
         /// `Contrast`, and then ZCA whitening.
         Whiten = "whiten",
+        /// Subtract only what dwarfs the variation: a level that all columns share, or a steady column's own.
+        Offsets = "offsets",
+        /// Subtract each column's mean.
+        CenterColumns = "center-columns",
+        /// Subtract each column's mean, and divide by its standard deviation.
+        Standardize = "standardize",
+        /// Divide each column by its root mean square, which keeps the data non-negative.
+        ScaleColumns = "scale-columns",
+    }
+}
+
+impl Prepare {
+    /// The one that `settings` name, or else the one that suits patches of this shape.
+    pub(crate) fn for_patches(shape: PatchShape, settings: &Settings) -> Self {
+        settings.get(&PREPARE).unwrap_or(match shape.height {
+            _ if settings.get(&NON_NEGATIVE_ATOMS) => Self::None,
+            1 => Self::Center,
+            _ => Self::Contrast,
+        })
+    }
+
+    /// Whether it subtracts each signal's own mean.
+    pub(crate) const fn centers_signals(self) -> bool {
+        matches!(self, Self::Center | Self::Unit | Self::Contrast | Self::Whiten)
+    }
+
+    pub(super) const fn normalises_contrast(self) -> bool {
+        matches!(self, Self::Contrast | Self::Whiten)
+    }
+
+    pub(super) const fn scales_columns(self) -> bool {
+        matches!(self, Self::Standardize | Self::ScaleColumns)
     }
 }
 
@@ -29,9 +64,19 @@ pub static PREPARE: Setting<Option<Prepare>> = Setting::new(Spec {
     key: "prepare",
     symbol: "",
     name: "preparation",
-    meaning: "What is done to each signal before coding, and undone after. Auto is contrast for pictures, center for long signals and none for tables.",
+    meaning: "What is done to each signal before coding, and undone after. Auto is contrast for pictures and center for long signals. For a table it is standardize in mixed units, offsets on a large offset, and otherwise none.",
     range: Range::Choice(Prepare::NAMES),
     default: Value::Auto,
+});
+
+/// Whether each picture's contrast is measured against its own range.
+pub static OWN_RANGE: Setting<bool> = Setting::new(Spec {
+    key: "own-range",
+    symbol: "",
+    name: "each picture's own range",
+    meaning: "Contrast and whiten take each picture's own range as 0..1, so that a dim copy codes as a bright one does. Otherwise they take the range of the training data.",
+    range: Range::Switch,
+    default: Value::Switch(true),
 });
 
 /// The variance below which a patch counts as flat, for data that spans 0..1.
@@ -51,6 +96,12 @@ pub struct Preparation {
     pub variance_floor: f64,
     /// See `variance_floor`.
     pub gain: f64,
+    /// Whether `variance_floor` gives way to a picture's own, when its patches are coded.
+    #[serde(default)]
+    pub has_own_range: bool,
+    /// What is done to each column, before anything is done to a signal as a whole.
+    #[serde(default)]
+    pub columns: Option<Columns>,
     /// The root mean square of the prepared training samples, if there were any.
     pub sample_rms: Option<f32>,
     /// For `whiten`: the symmetric ZCA matrix, and its inverse.
@@ -62,6 +113,18 @@ pub struct Preparation {
 #[derive(Debug, Clone)]
 pub struct Removed(Vec<([f32; 3], f32)>);
 
+/// What is known of some training signals besides their samples.
+#[derive(Clone, Copy)]
+pub(super) struct Circumstances<'a> {
+    pub is_colour: bool,
+    /// What has been taken from each column already.
+    pub origin: Option<&'a [f64]>,
+    /// The range of the pictures, if each is to be measured against its own.
+    pub range: Option<f64>,
+    /// Whether blank signals count towards the scale. A wide blank surround would then decide it.
+    pub counts_blanks: bool,
+}
+
 impl Preparation {
     /// Leaves signals as they are.
     pub const NONE: Self = Self {
@@ -69,44 +132,80 @@ impl Preparation {
         is_colour: false,
         variance_floor: 0.0,
         gain: 1.0,
+        has_own_range: false,
+        columns: None,
         sample_rms: None,
         whitening: None,
     };
 
     /// Fits a preparation to n×d `signals`, and prepares them with it.
     pub fn fit(kind: Prepare, is_colour: bool, signals: &mut Array2<f32>) -> Result<Self> {
-        let length = signals.ncols();
+        Self::fit_in(
+            Circumstances { is_colour, origin: None, range: None, counts_blanks: true },
+            kind,
+            signals,
+        )
+    }
+
+    pub(super) fn fit_in(known: Circumstances<'_>, kind: Prepare, signals: &mut Array2<f32>) -> Result<Self> {
+        let (Circumstances { is_colour, origin, range, counts_blanks }, length) = (known, signals.ncols());
+        let size_of = if counts_blanks { root_mean_square } else { rms_unless_blank };
         require!(
             kind != Prepare::Whiten || length <= LONGEST_WHITENED,
             "--prepare whiten takes signals of up to {LONGEST_WHITENED} samples, not {length}"
         );
-        let mut fitted = Self { kind, is_colour, ..Self::NONE };
+        let columns = match kind {
+            Prepare::None => None,
+            _ if kind.centers_signals() => origin.map(|origin| Columns::less(origin.to_vec())),
+            _ => Profile::of(signals, origin).columns(kind),
+        };
+        let mut fitted = Self { kind, is_colour, has_own_range: range.is_some(), columns, ..Self::NONE };
         // These few numbers need no more than a sample, and the signals are in a random order.
         let sample = signals.slice(s![..signals.nrows().min(20_000), ..]);
-        if matches!(kind, Prepare::Contrast | Prepare::Whiten) {
-            let [low, high] = robust_bounds(sample.iter()).map(f64::from);
-            fitted.variance_floor = FLAT_VARIANCE * (high - low).powi(2);
+        if kind.normalises_contrast() {
+            let range = range.unwrap_or_else(|| {
+                let [low, high] = robust_bounds(sample.iter()).map(f64::from);
+                high - low
+            });
+            fitted.variance_floor = FLAT_VARIANCE * range.powi(2);
             let mut sample = sample.to_owned();
-            fitted.apply(&mut sample);
-            fitted.gain = f64::from(root_mean_square(sample.view())).max(1e-6).recip();
+            fitted.apply_after(origin, &mut sample);
+            fitted.gain = f64::from(size_of(sample.view())).max(1e-6).recip();
             if kind == Prepare::Whiten {
                 fitted.whitening = Some(whitening(&sample.mapv(|value| f64::from(value) * fitted.gain))?);
             }
         }
-        fitted.apply(signals);
-        let rms = root_mean_square(signals.view());
+        fitted.apply_after(origin, signals);
+        let rms = size_of(signals.view());
         require!(rms.is_finite(), "the data holds a value that is not a finite number");
-        require!(
-            rms > 0.0,
-            "the data is flat, so there is nothing to learn from it. If it varies only beyond its seventh digit, subtract its offset"
-        );
+        require!(rms > 0.0, "the data is flat, so there is nothing to learn from it: give data that varies");
         fitted.sample_rms = Some(rms);
         Ok(fitted)
     }
 
+    /// The same, as it is applied to the patches of `picture`.
+    pub fn for_picture(&self, picture: &Picture) -> Self {
+        if self.has_own_range { self.for_range(own_range(picture)) } else { self.clone() }
+    }
+
+    pub(super) fn for_range(&self, range: f64) -> Self {
+        let variance_floor =
+            if self.has_own_range { FLAT_VARIANCE * range.powi(2) } else { self.variance_floor };
+        Self { variance_floor, ..self.clone() }
+    }
+
     /// Prepares n×d `signals` in place.
     pub fn apply(&self, signals: &mut Array2<f32>) -> Removed {
-        if self.kind == Prepare::None {
+        self.apply_after(None, signals)
+    }
+
+    /// The same for signals from whose columns an `origin` was taken in double precision.
+    pub(crate) fn apply_after(&self, origin: Option<&[f64]>, signals: &mut Array2<f32>) -> Removed {
+        let puts_back = origin.map(|origin| Columns::less(vec![0.0; origin.len()]));
+        if let Some(columns) = self.columns.as_ref().or(puts_back.as_ref()) {
+            columns.apply(signals.view_mut(), origin);
+        }
+        if !self.kind.centers_signals() {
             return Removed(Vec::new());
         }
         if !signals.is_standard_layout() {
@@ -139,11 +238,11 @@ impl Preparation {
         };
         let energy = linalg::energy(simd, signal);
         let scale = match self.kind {
-            Prepare::None | Prepare::Center => 1.0,
             Prepare::Unit => energy.sqrt(),
             Prepare::Contrast | Prepare::Whiten => {
                 (energy / length as f64 + self.variance_floor).sqrt() / self.gain
             }
+            _ => 1.0,
         } as f32;
         if scale.is_normal() {
             signal.iter_mut().for_each(|sample| *sample /= scale);
@@ -166,6 +265,7 @@ impl Preparation {
                 signal.mapv_inplace(|sample| sample * scale + means[0]);
             }
         }
+        self.columns.iter().for_each(|columns| columns.undo(signals));
     }
 }
 
@@ -205,6 +305,17 @@ fn whitening(signals: &Array2<f64>) -> Result<[Array2<f32>; 2]> {
     ];
     linalg::spectral_functions(covariance.view(), functions)
         .ok_or_else(|| Error::Input("the data cannot be whitened: use another --prepare".into()))
+}
+
+/// From a picture's darkest samples to its brightest, without hot pixels, sentinels or a blank surround.
+pub(super) fn own_range(picture: &Picture) -> f64 {
+    let samples = picture.flat().iter().copied().step_by((picture.flat().len() / 100_000) | 1);
+    // Any value that would double the range is left out. Nothing is lost if it was real, so the test is lenient.
+    let inliers = Inliers::of(samples.clone(), 1.0);
+    let samples: Vec<f32> =
+        samples.filter(|&sample| inliers.is_none_or(|inliers| inliers.hold(sample))).collect();
+    let [low, high] = robust_bounds(samples.iter()).map(f64::from);
+    high - low
 }
 
 /// The ends of the samples without the most extreme thousandth at each, unless that is all of their span.

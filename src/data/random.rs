@@ -27,6 +27,7 @@ pub enum Purpose {
     Mask,
     Split,
     Classifier,
+    Band,
 }
 
 impl Purpose {

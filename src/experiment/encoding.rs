@@ -4,8 +4,8 @@ use std::time::{Duration, Instant};
 
 use ndarray::{Array2, Axis};
 
-use crate::coding::{Coder, Remarks, Score};
-use crate::data::{self, PatchShape, Picture, STRIDE};
+use crate::coding::{Coder, Method, Remarks, Score};
+use crate::data::{self, PatchShape, Picture, Preparation, STRIDE};
 use crate::files::{Input, Pages, Source, Table};
 use crate::learning::Model;
 use crate::model::Codes;
@@ -13,6 +13,8 @@ use crate::settings::Settings;
 use crate::{Result, memory};
 
 const MOST_SIGNALS_A_STEP: usize = 16_384;
+/// Fewer for a coder that takes milliseconds a signal, so that its progress shows.
+const MOST_SLOW_SIGNALS_A_STEP: usize = 512;
 const MOST_SAMPLES_A_STEP: usize = 1 << 21;
 
 /// One picture's patches, row by row.
@@ -20,12 +22,13 @@ struct Page {
     picture: Picture,
     shape: PatchShape,
     grid: [Vec<usize>; 2],
+    preparation: Preparation,
 }
 
 enum Store {
     Table(Box<Table>),
     /// The page in hand, and those after it.
-    Pages(Page, Box<Pages>),
+    Pages(Box<Page>, Box<Pages>),
 }
 
 /// A source's signals, in order.
@@ -41,14 +44,19 @@ struct Signals<'a> {
 
 impl<'a> Signals<'a> {
     fn open(source: &'a Source, model: &'a Model, settings: &Settings) -> Result<Self> {
-        let (input, stride) = (source.open(Some(model.dictionary.signal_length()))?, settings.get(&STRIDE));
+        let (length, stride) = (Some(model.dictionary.signal_length()), settings.get(&STRIDE));
+        let is_centered = model.preparation.kind.centers_signals();
+        let input = if is_centered { source.open_centered(length) } else { source.open(length) }?;
         let warnings = input.warnings().to_vec();
         let store = match input {
-            Input::Table(table) => {
+            Input::Table(mut table) => {
                 model.dictionary.check_length(table.shape().1).map_err(|error| source.blame(error))?;
+                model.preparation.columns.iter().for_each(|columns| table.subtract(&columns.offsets));
                 Store::Table(table)
             }
-            Input::Pictures(mut pages) => Store::Pages(next_page(&mut pages, source, model, stride)?, pages),
+            Input::Pictures(mut pages) => {
+                Store::Pages(Box::new(next_page(&mut pages, source, model, stride)?), pages)
+            }
         };
         Ok(Self { source, model, stride, store, done: 0, warnings })
     }
@@ -57,20 +65,19 @@ impl<'a> Signals<'a> {
     fn left(&self) -> usize {
         match &self.store {
             Store::Table(table) => table.shape().0 - self.done,
-            Store::Pages(Page { grid: [rows, columns], .. }, later) => {
-                rows.len() * columns.len() * (1 + later.len()) - self.done
+            Store::Pages(page, later) => {
+                page.grid[0].len() * page.grid[1].len() * (1 + later.len()) - self.done
             }
         }
     }
 
-    fn next(&mut self) -> Result<Array2<f32>> {
-        let most =
-            (MOST_SAMPLES_A_STEP / self.model.dictionary.signal_length()).clamp(1024, MOST_SIGNALS_A_STEP);
+    fn next(&mut self, most: usize) -> Result<Array2<f32>> {
+        let most = (MOST_SAMPLES_A_STEP / self.model.dictionary.signal_length()).max(1024).min(most);
         let signals = match &mut self.store {
             Store::Table(table) => table.next_rows(most)?,
             Store::Pages(page, later) => {
                 if self.done == page.grid[0].len() * page.grid[1].len() {
-                    (*page, self.done) = (next_page(later, self.source, self.model, self.stride)?, 0);
+                    (**page, self.done) = (next_page(later, self.source, self.model, self.stride)?, 0);
                 }
                 let [rows, columns] = &page.grid;
                 let some = self.done..(rows.len() * columns.len()).min(self.done + most);
@@ -83,14 +90,26 @@ impl<'a> Signals<'a> {
         Ok(signals)
     }
 
-    fn root_mean_square(mut self) -> Result<f32> {
+    /// Prepares what [`next`](Self::next) has just given.
+    fn prepare(&self, signals: &mut Array2<f32>) {
+        let preparation = &*self.model.preparation;
+        match &self.store {
+            Store::Table(_) => preparation
+                .apply_after(preparation.columns.as_ref().map(|columns| &columns.offsets[..]), signals),
+            Store::Pages(page, _) => page.preparation.apply(signals),
+        };
+    }
+
+    fn typical_rms(mut self) -> Result<f32> {
         let (mut energy, mut count) = (0.0, 0);
         while self.left() > 0 {
-            let part = self.next()?;
-            energy += f64::from(data::root_mean_square(part.view())).powi(2) * part.nrows() as f64;
-            count += part.nrows();
+            let part = self.next(MOST_SIGNALS_A_STEP)?;
+            let lively =
+                part.rows().into_iter().filter(|row| row.iter().any(|&sample| sample != 0.0)).count();
+            energy += f64::from(data::typical_rms(part.view())).powi(2) * lively as f64;
+            count += lively;
         }
-        Ok((energy / count as f64).sqrt() as f32)
+        Ok((energy / count.max(1) as f64).sqrt() as f32)
     }
 }
 
@@ -98,7 +117,8 @@ fn next_page(pages: &mut Pages, source: &Source, model: &Model, stride: usize) -
     let picture = pages.next().expect("there is a page left")?;
     let cut = model.patch_shape(&picture).and_then(|shape| Ok((shape, shape.grid(&picture, stride)?)));
     let (shape, grid) = cut.map_err(|error| source.blame(error))?;
-    Ok(Page { picture: picture.with_channels(shape.channels).into_owned(), shape, grid })
+    let preparation = model.preparation.for_picture(&picture);
+    Ok(Page { picture: picture.with_channels(shape.channels).into_owned(), shape, grid, preparation })
 }
 
 /// The job behind `atomscope encode`.
@@ -124,7 +144,7 @@ impl<'a> Encoding<'a> {
         let open = || Signals::open(source, model, settings);
         Ok(Self {
             signals: open()?,
-            coder: model.coder(settings, || open()?.root_mean_square())?,
+            coder: model.coder(settings, || open()?.typical_rms())?,
             codes: Codes::empty(model.dictionary.atom_count()),
             prepared: None,
             score: Score::default(),
@@ -153,9 +173,11 @@ impl<'a> Encoding<'a> {
 
     /// Codes the next part, and returns the share that is done.
     pub fn step(&mut self) -> Result<f64> {
-        let mut signals = self.signals.next()?;
+        let is_slow = matches!(self.coder.method(), Method::Irls | Method::Beam);
+        let mut signals =
+            self.signals.next(if is_slow { MOST_SLOW_SIGNALS_A_STEP } else { MOST_SIGNALS_A_STEP })?;
         let started = Instant::now();
-        self.signals.model.preparation.apply(&mut signals);
+        self.signals.prepare(&mut signals);
         let (preparing, scored) = (started.elapsed(), self.coder.encode_and_score(signals.view())?);
         let share_scoring =
             scored.scoring.div_duration_f64((scored.coding + scored.scoring).max(Duration::from_nanos(1)));

@@ -4,17 +4,22 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 
 use super::run::Moment;
 use super::{History, Lesson, Past, Plan, Record, SweepFolder};
 use crate::error::require;
 use crate::files::{self, Listing, Reading, Saved, Source};
+use crate::learning::Defaults;
 use crate::settings::Settings;
 use crate::{Error, Result};
 
 /// The memory that the moments stored of one run may take. A scene is saved often, so it must stay small.
 const BYTES_OF_MOMENTS: usize = 12 << 20;
+
+/// The window's settings that stand alone. Those of panes and coders lie over the run's, which keeps its own defaults.
+const SETTINGS_IN_VIEW: [&str; 3] =
+    ["/study/plane/settings", "/sweep/grid/settings", "/classify/study/settings"];
 
 /// What a scene file holds.
 #[derive(Debug, Clone)]
@@ -29,6 +34,8 @@ pub struct Scene {
 struct Stored {
     runs: Vec<StoredRun>,
     view: Json,
+    #[serde(default = "Defaults::version_1")]
+    defaults: Defaults,
 }
 
 /// Its models follow those of the run before: one for each moment, and then the run as it stands.
@@ -56,7 +63,15 @@ impl Scene {
         if !files::is_scene(path) {
             return Ok(Self::of(Arc::new(files::read_model(path)?.into())));
         }
-        let (models, Stored { runs, view }) = files::read_scene(path)?;
+        let (models, Stored { runs, mut view, defaults }) = files::read_scene(path)?;
+        for place in SETTINGS_IN_VIEW {
+            // What cannot be read is left for the window to report.
+            if let Some(stored) = view.pointer_mut(place)
+                && let Ok(chosen) = Settings::deserialize(&*stored)
+            {
+                *stored = json!(defaults.kept_in(&chosen));
+            }
+        }
         let is_whole =
             !runs.is_empty() && models.len() == runs.iter().map(|run| run.moments.len() + 1).sum::<usize>();
         require!(is_whole, "{}", Error::in_file(path, "a part of it is missing: copy it again"));
@@ -87,7 +102,11 @@ impl Scene {
             let moments = reel.0.iter().map(|moment| moment.seconds).collect();
             runs.push(StoredRun { history: past.history.clone(), seconds: past.seconds, moments });
         }
-        files::write_scene(path, &models, &Stored { runs, view: self.view.clone() })
+        files::write_scene(
+            path,
+            &models,
+            &Stored { runs, view: self.view.clone(), defaults: Defaults::current() },
+        )
     }
 }
 

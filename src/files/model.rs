@@ -1,7 +1,7 @@
-//! A model as one .npz file. docs/files.md describes the layout.
+//! A model as one .npz file. docs/exports.md describes the layout.
 
 use std::io::{self, Seek, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use ndarray::{Array2, Ix0};
@@ -11,12 +11,12 @@ use super::npy::{self, invalid};
 use super::npz::{self, Archive};
 use super::{Source, Table, atomic, extension, stored};
 use crate::data::{PATCH, PatchShape, Preparation, Prepare, SEED};
-use crate::learning::{ACTIVATION, ATOMS, Change, Model, Progress, Statistics, Upkeep};
+use crate::learning::{ACTIVATION, ATOMS, Change, Defaults, Model, Progress, Statistics, Upkeep, catalogue};
 use crate::model::{Dictionary, Encoder};
 use crate::settings::Settings;
 use crate::{Error, Result};
 
-const FORMAT_VERSION: i64 = 1;
+const FORMAT_VERSION: i64 = 2;
 
 /// All that a model file holds.
 #[derive(Debug, Clone)]
@@ -39,6 +39,8 @@ pub struct Lineage {
     pub first_atoms: Option<Source>,
     /// Of the signals trained on, so that a change in them is noticed.
     pub digest: Option<u32>,
+    /// A checksum of those atoms as the file has them. Normalising them rounds differently on each kind of processor.
+    pub first_atoms_digest: Option<u32>,
     /// Whether the run has gone on with other data than it began with.
     pub has_changed_data: bool,
 }
@@ -60,6 +62,10 @@ struct Training {
     progress: Progress,
     /// So that a lost array is noticed.
     has_encoder: bool,
+    /// The keys of the settings that were chosen. Format version 1 stored no others.
+    chosen: Option<Vec<String>>,
+    #[serde(default = "Defaults::version_1")]
+    defaults: Defaults,
     changes: Vec<(usize, Settings)>,
     sources: Vec<Source>,
     #[serde(flatten)]
@@ -73,6 +79,7 @@ struct Signals {
     preparation: Preparation,
     patch: Option<PatchShape>,
     tile: Option<PatchShape>,
+    axis: Option<Vec<f64>>,
 }
 
 /// Whether `path` is a model, as against a picture or a bare table.
@@ -98,12 +105,15 @@ pub(super) fn write_entries(archive: &mut npz::Writer<impl Write + Seek>, saved:
             ..*progress
         },
         has_encoder: model.encoder.is_some(),
+        chosen: Some(model.settings.chosen_keys().map(str::to_owned).collect()),
+        defaults: Defaults::current(),
         changes: progress.changes.iter().map(|change| (change.step, change.settings.clone())).collect(),
         sources: sources.iter().filter(|source| !matches!(source, Source::Picture(_))).cloned().collect(),
         lineage: lineage.clone(),
     };
-    let preparation = Preparation { whitening: None, ..*model.preparation };
-    let signals = Signals { preparation, patch: model.shape, tile: model.tile };
+    let preparation = Preparation::clone(&model.preparation);
+    let axis = model.axis.as_deref().map(<[f64]>::to_vec);
+    let signals = Signals { preparation, patch: model.shape, tile: model.tile, axis };
     npy::write(archive.entry("format_version")?, &[], &[FORMAT_VERSION])?;
     archive.array("dictionary", &model.dictionary.atoms())?;
     if let Some(encoder) = &model.encoder {
@@ -119,7 +129,7 @@ pub(super) fn write_entries(archive: &mut npz::Writer<impl Write + Seek>, saved:
         archive.array("signal_products", &statistics.signal_products)?;
     }
     npy::write(archive.entry("seed")?, &[], &[model.settings.get(&SEED) as u64])?;
-    npy::write_text(archive.entry("settings")?, &serde_json::to_string(&model.settings)?)?;
+    npy::write_text(archive.entry("settings")?, &serde_json::to_string(&model.effective_settings())?)?;
     npy::write_text(archive.entry("preparation")?, &serde_json::to_string(&signals)?)?;
     npy::write_text(archive.entry("training")?, &serde_json::to_string(&training)?)
 }
@@ -129,6 +139,22 @@ pub fn read_model(path: &Path) -> Result<Saved> {
     Archive::open(path)
         .and_then(|mut archive| read_entries(&mut archive, path))
         .map_err(|error| Error::in_file(path, error))
+}
+
+/// The data and the first atoms of each run in a model or a scene; none if `path` is neither.
+pub(super) fn files_behind(path: &Path) -> Vec<PathBuf> {
+    let (Ok(mut archive), mut sources) = (Archive::open(path), Vec::new()) else { return Vec::new() };
+    for folder in std::iter::once(String::new()).chain((0..).map(|index| format!("{index}/"))) {
+        archive.folder = folder;
+        match archive.text("training").ok().and_then(|text| stored::parse::<Training>(&text, path).ok()) {
+            Some(training) => {
+                sources.extend(training.sources.into_iter().chain(training.lineage.first_atoms))
+            }
+            None if archive.folder.is_empty() => {}
+            None => break,
+        }
+    }
+    sources.iter().filter_map(Source::path).map(Path::to_owned).collect()
 }
 
 /// Reads a model, or a bare table of atoms, one a row.
@@ -145,9 +171,9 @@ pub(super) fn check_version(archive: &mut Archive, kind: &str, newest: i64) -> i
         return Err(invalid(format!("it is not an Atomscope {kind}: `atomscope train` writes one")));
     }
     let version = archive.array::<Ix0>("format_version")?.into_scalar();
-    if version != newest as f32 {
+    if !(1..=newest).any(|known| known as f32 == version) {
         return Err(invalid(format!(
-            "it is a {kind} of format version {version}, and this Atomscope reads version {newest}: update Atomscope"
+            "it is a {kind} of format version {version}, and this Atomscope reads up to version {newest}: update Atomscope"
         )));
     }
     Ok(())
@@ -157,10 +183,15 @@ pub(super) fn read_entries(archive: &mut Archive, path: &Path) -> io::Result<Sav
     check_version(archive, "model", FORMAT_VERSION)?;
     let dictionary = Dictionary::new(archive.array("dictionary")?).map_err(invalid)?;
     let (count, length) = dictionary.atoms().dim();
-    let settings: Settings = serde_json::from_str(&archive.text("settings")?)?;
-    let Signals { mut preparation, patch, tile } = serde_json::from_str(&archive.text("preparation")?)?;
-    let Training { mut progress, has_encoder, changes, sources, lineage } =
+    let mut settings: Settings = serde_json::from_str(&archive.text("settings")?)?;
+    let Signals { mut preparation, patch, tile, axis } = serde_json::from_str(&archive.text("preparation")?)?;
+    let Training { mut progress, has_encoder, chosen, defaults, changes, sources, lineage } =
         stored::parse(&archive.text("training")?, path)?;
+    if let Some(keys) = chosen {
+        let specs: Vec<_> = keys.iter().filter_map(|key| catalogue::find_in_window(key).ok()).collect();
+        settings = settings.only(&specs);
+    }
+    let settings = defaults.kept_in(&settings);
 
     if preparation.kind == Prepare::Whiten {
         let shape = (length, length);
@@ -179,7 +210,8 @@ pub(super) fn read_entries(archive: &mut Archive, path: &Path) -> io::Result<Sav
         let (weights, bias) = (matrix(archive, "encoder", (count, length))?, archive.array("encoder_bias")?);
         encoder = Some(Arc::new(Encoder { activation: settings.get(&ACTIVATION), weights, bias }));
     }
-    progress.changes = changes.into_iter().map(|(step, settings)| Change { step, settings }).collect();
+    let change = |(step, settings)| Change { step, settings: defaults.kept_in(&settings) };
+    progress.changes = changes.into_iter().map(change).collect();
     let counts = [
         settings.get(&ATOMS),
         progress.upkeep.usage.len(),
@@ -188,6 +220,8 @@ pub(super) fn read_entries(archive: &mut Archive, path: &Path) -> io::Result<Sav
     ];
     let fits = counts == [count; 4]
         && (!preparation.is_colour || length.is_multiple_of(3))
+        && preparation.columns.as_ref().is_none_or(|columns| columns.fit_length(length))
+        && axis.as_ref().is_none_or(|axis| axis.len() == length)
         && encoder
             .as_ref()
             .is_none_or(|encoder| encoder.bias.len() == count && encoder.bias.sum().is_finite())
@@ -206,6 +240,7 @@ pub(super) fn read_entries(archive: &mut Archive, path: &Path) -> io::Result<Sav
         preparation: Arc::new(preparation),
         shape: patch,
         tile,
+        axis: axis.map(Arc::from),
         settings,
     };
     Ok(Saved { model, progress, sources, lineage })

@@ -12,7 +12,7 @@ use crate::{Error, Result};
 
 /// What a scene's name ends in.
 pub const SCENE_EXTENSION: &str = "atomscope";
-const FORMAT_VERSION: i64 = 1;
+const FORMAT_VERSION: i64 = 2;
 
 /// Whether `path` is named as a scene.
 pub fn is_scene(path: &Path) -> bool {

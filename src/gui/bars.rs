@@ -128,5 +128,11 @@ pub fn notice(ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
         if ui.button("Dismiss").clicked() {
             actions.push(Action::DismissNotice);
         }
+        // The buttons are laid out from the right.
+        for (words, plan) in notice.offers.iter().rev() {
+            if widgets::toggle(ui, true, words).clicked() {
+                actions.push(Action::Open(Box::new(plan.clone().into())));
+            }
+        }
     });
 }

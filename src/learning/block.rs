@@ -14,7 +14,7 @@ pub(super) fn update(atoms: &mut Array2<f32>, batch: &Batch<'_>) -> Result<()> {
     let statistics = Statistics::of(batch)?;
     for _ in 0..MOST_SWEEPS {
         batch.cancel.check()?;
-        if statistics.sweep(atoms) < SETTLED {
+        if statistics.sweep(atoms, batch) < SETTLED {
             break;
         }
     }

@@ -4,11 +4,14 @@ use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value as Json};
 
 use super::features::{CELLS, FACE_REGIONS, FEATURES, MIRROR, SIGNS_APART, THRESHOLD};
-use super::{ACTIVATION, ATOMS, BATCH, ENCODER_DECAY, ENCODER_STEP, REPLACE, START, UPDATE, Update};
+use super::{
+    ACTIVATION, ATOMS, BATCH, ENCODER_DECAY, ENCODER_STEP, REPLACE, SCALE_ENCODER_STEP, START, UPDATE, Update,
+};
 use crate::classify::{CLASSIFIER, Classifier};
 use crate::coding::{METHOD, Method};
 use crate::data::{
-    BRUSH, DROPPED, HOLD_OUT, NOISE, PATCH, PATCHES, PER_CLASS, PICTURE_WIDTH, PREPARE, SEED, SIDE, STRIDE,
+    BALANCE_COLUMNS, BRUSH, DROPPED, GROUP_COPIES, HOLD_OUT, NOISE, NON_NEGATIVE_ATOMS, OUTLIERS, OWN_RANGE,
+    PATCH, PATCHES, PER_CLASS, PICTURE_WIDTH, PREPARE, SEED, SIDE, STRIDE,
 };
 use crate::error::require;
 use crate::settings::{Settings, Spec, Typed, Value};
@@ -16,12 +19,23 @@ use crate::{Error, Result};
 
 /// The settings that decide the data and the first atoms. Changing one starts a new run.
 pub(crate) fn shape() -> Vec<&'static Spec> {
-    vec![&PATCH.spec, &ATOMS.spec, &PREPARE.spec, &HOLD_OUT.spec, &PATCHES.spec, &START.spec, &SEED.spec]
+    [vec![&ATOMS.spec, &START.spec], dataset()].concat()
+}
+
+/// The settings that decide which signals are learned from, and how they are prepared.
+pub(crate) fn dataset() -> Vec<&'static Spec> {
+    let usual = [&PATCH.spec, &PREPARE.spec, &HOLD_OUT.spec, &PATCHES.spec, &SEED.spec];
+    [&usual[..], &[&NON_NEGATIVE_ATOMS.spec], &safeguards()].concat()
+}
+
+/// The settings that keep a fault or a quirk of the data from deciding the result.
+pub(crate) fn safeguards() -> [&'static Spec; 4] {
+    [&BALANCE_COLUMNS.spec, &OUTLIERS.spec, &OWN_RANGE.spec, &GROUP_COPIES.spec]
 }
 
 /// The settings of FASE's encoder.
 fn encoder() -> Vec<&'static Spec> {
-    vec![&ENCODER_STEP.spec, &ACTIVATION.spec, &ENCODER_DECAY.spec]
+    vec![&ENCODER_STEP.spec, &SCALE_ENCODER_STEP.spec, &ACTIVATION.spec, &ENCODER_DECAY.spec]
 }
 
 /// The settings of all the coders, each once.

@@ -29,9 +29,19 @@ pub static ENCODER_STEP: Setting<Option<f32>> = Setting::new(Spec {
     key: "eta2",
     symbol: "η₂",
     name: "encoder step",
-    meaning: "The encoder's step on the batch's mean gradient. Auto is about 20/d for a sigmoid and 1.3/d for the others, for samples of unit variance.",
-    range: Range::Number { allowed: [0.0, 1e6], usual: [1e-3, 10.0] },
+    meaning: "The encoder's step on the batch's mean gradient. Auto is about 20/αd for a sigmoid and 1.3/αd for the others, for samples of unit variance.",
+    range: Range::Number { allowed: [0.0, 1e6], usual: [1e-3, 100.0] },
     default: Value::Auto,
+});
+
+/// Whether the automatic η₂ makes up for a small α.
+pub static SCALE_ENCODER_STEP: Setting<bool> = Setting::new(Spec {
+    key: "scale-eta2",
+    symbol: "",
+    name: "scale the encoder step to α",
+    meaning: "The encoder's gradient shrinks with α, so auto η₂ grows to match, and the encoder learns as fast at any α. Otherwise it takes any α below 1 as 1.",
+    range: Range::Switch,
+    default: Value::Switch(true),
 });
 
 /// α₂, the weight decay on the encoder.
@@ -81,13 +91,17 @@ fn is_bounded(activation: Activation) -> bool {
     !matches!(activation, Activation::Relu | Activation::SoftThreshold)
 }
 
+/// The α that the automatic step makes up for. At 0 there is no gradient to scale, so a tiny one stands in.
+fn scaled_for(settings: &Settings) -> f32 {
+    settings.get(&ALPHA).max(if settings.get(&SCALE_ENCODER_STEP) { 1e-6 } else { 1.0 })
+}
+
 /// What `eta2 = auto` means.
 pub(super) fn auto_step(settings: &Settings, batch_size: usize, length: usize, sample_rms: f32) -> f64 {
     let (activation, rms) = (settings.get(&ACTIVATION), f64::from(sample_rms));
     let base = if matches!(activation, Activation::Sigmoid | Activation::PlainSigmoid) { 20.0 } else { 1.3 };
     // A bounded f cannot reach large codes, and their pull on it must not grow with them.
-    let pull =
-        f64::from(settings.get(&ALPHA).max(1.0)) * if is_bounded(activation) { rms.max(1.0) } else { 1.0 };
+    let pull = f64::from(scaled_for(settings)) * if is_bounded(activation) { rms.max(1.0) } else { 1.0 };
     // Very short signals leave the bias as the stiffest direction.
     base * (batch_size as f64 / 32.0).min(1.0) / (length.max(16) as f64 * rms * rms * pull)
 }
@@ -144,15 +158,18 @@ pub(super) fn stepped(encoder: &Encoder, batch: &Batch<'_>, settings: &Settings)
         typed.map_or(auto_step(settings, batch.len(), batch.signals.ncols(), batch.sample_rms), f64::from);
     // Under auto, the bias is one more weight, on an input as large as the samples.
     let bias_step = if typed.is_some() { step } else { step * rms * rms };
-    let part =
-        |first: usize| gradients(encoder, batch, first..batch.len().min(first + PART), settings.get(&ALPHA));
+    let is_scaled = typed.is_none() && settings.get(&SCALE_ENCODER_STEP);
+    let alpha = if is_scaled { scaled_for(settings) } else { settings.get(&ALPHA) };
+    // The decay does not shrink with α, so the longer step would make it overshoot.
+    let decay = settings.get(&ENCODER_DECAY) * if is_scaled { alpha.min(1.0) } else { 1.0 };
+    let part = |first: usize| gradients(encoder, batch, first..batch.len().min(first + PART), alpha);
     let (mut weights, mut bias) = part(0);
     for first in (PART..batch.len()).step_by(PART) {
         batch.cancel.check()?;
         let more = part(first);
         (weights, bias) = (weights + more.0, bias + more.1);
     }
-    let (kept, step) = (1.0 - (step * f64::from(settings.get(&ENCODER_DECAY))) as f32, (step * rms) as f32);
+    let (kept, step) = (1.0 - (step * f64::from(decay)) as f32, (step * rms) as f32);
     weights.zip_mut_with(&encoder.weights, |gradient, old| *gradient = kept * old - step * *gradient);
     let mut bias = &encoder.bias - bias * (bias_step * rms) as f32;
     if encoder.activation == Activation::SoftThreshold {

@@ -42,6 +42,7 @@ pub(super) fn update(atoms: &mut Array2<f32>, batch: &Batch<'_>, settings: &Sett
             for (signal, value) in uses.entries() {
                 linalg::add_scaled(simd, row_mut(atoms, atom), weight * value, row(&residuals, signal));
             }
+            batch.constrain(row_mut(atoms, atom));
         }
     });
 }

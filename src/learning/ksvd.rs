@@ -21,6 +21,7 @@ pub(super) fn update(atoms: &mut Array2<f32>, batch: &Batch<'_>) -> Result<()> {
                 weight += (value * unit).powi(2);
             }
             linalg::add_scaled(simd, &mut new, weight, old);
+            batch.constrain(&mut new);
             if linalg::normalize(simd, &mut new) == 0.0 {
                 continue;
             }

@@ -2,6 +2,7 @@
 
 mod block;
 pub mod catalogue;
+mod defaults;
 mod dual;
 mod encoder;
 pub mod features;
@@ -16,7 +17,8 @@ mod trainer;
 mod update;
 mod upkeep;
 
-pub use encoder::{ACTIVATION, ENCODER_DECAY, ENCODER_STEP};
+pub(crate) use defaults::Defaults;
+pub use encoder::{ACTIVATION, ENCODER_DECAY, ENCODER_STEP, SCALE_ENCODER_STEP};
 pub use gradient::{DICTIONARY_DECAY, DICTIONARY_STEP};
 pub use model::{Change, Model, Progress};
 pub use online::FORGETTING;

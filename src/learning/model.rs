@@ -5,12 +5,12 @@ use std::sync::Arc;
 use ndarray::{Array2, ArrayView2};
 
 use super::trainer::unit_dictionary;
-use super::{Statistics, Upkeep};
-use crate::coding::{Coder, LAMBDA, METHOD, Method};
-use crate::data::{self, PatchShape, Picture, Preparation, Prepare};
+use super::{Statistics, Upkeep, catalogue};
+use crate::coding::{Coder, K, LAMBDA, METHOD, Method, REFIT};
+use crate::data::{self, PREPARE, PatchShape, Picture, Preparation, Prepare, STRIDE};
 use crate::error::require;
 use crate::model::{Codes, Dictionary, Encoder};
-use crate::settings::Settings;
+use crate::settings::{Settings, Value};
 use crate::{Cancel, Error, Result};
 
 /// A dictionary with all that is needed to code new signals. Cheap to clone.
@@ -26,6 +26,8 @@ pub struct Model {
     pub shape: Option<PatchShape>,
     /// How an atom looks, if it is the row of a table of pictures.
     pub tile: Option<PatchShape>,
+    /// Where each sample of an atom lies, if the table's header said so, as a row of wavelengths does.
+    pub axis: Option<Arc<[f64]>>,
     /// The settings last trained with.
     pub settings: Settings,
 }
@@ -39,6 +41,7 @@ impl Model {
             encoder: None,
             preparation: Arc::new(Preparation::NONE),
             shape: None,
+            axis: None,
             settings: Settings::default().with(&METHOD, Method::Smo)?,
         })
     }
@@ -54,11 +57,44 @@ impl Model {
         Coder::new(&self.dictionary, self.encoder.as_deref(), settings, sample_rms)
     }
 
+    /// Every setting of coding and training, chosen or not. `auto` stays only where the model does not
+    /// fix one value for it.
+    pub fn effective_settings(&self) -> Settings {
+        let mut effective = self.settings.clone();
+        let method = self.settings.get(&METHOD);
+        let k = self.coder(&self.settings, || Ok(1.0)).ok().and_then(|coder| coder.k());
+        let lambda = self.preparation.sample_rms.map(Coder::auto_lambda);
+        let resolved = [
+            (&K.spec, k.map(Value::Count)),
+            (&LAMBDA.spec, self.settings.get(&LAMBDA).or(lambda).map(Value::Number)),
+            (
+                &REFIT.spec,
+                Some(Value::Switch(self.settings.get(&REFIT).unwrap_or(method.refits_by_default()))),
+            ),
+            (&PREPARE.spec, Some(Value::Choice(self.preparation.kind.name()))),
+        ];
+        for spec in [catalogue::coding(), catalogue::training(), vec![&STRIDE.spec]].concat() {
+            let known = resolved.iter().find(|(known, _)| *known == spec).and_then(|(_, value)| *value);
+            // An automatic choice that was made outright must read back as one.
+            let value = known.filter(|_| !self.settings.is_chosen(spec)).unwrap_or(self.settings.value(spec));
+            // Only a λ beyond single precision is out of range, and it then stays `auto`.
+            effective.set(spec, value).ok();
+        }
+        effective
+    }
+
+    /// The same model, with the preparation that it gives the patches of `picture`.
+    pub fn for_picture(&self, picture: &Picture) -> Self {
+        Self { preparation: Arc::new(self.preparation.for_picture(picture)), ..self.clone() }
+    }
+
     /// The same atoms, for signals that are centred and otherwise left in their own units.
     pub(crate) fn only_centring(&self) -> Result<Self> {
-        let dictionary = match &self.preparation.whitening {
-            Some([_, inverse]) => Arc::new(unit_dictionary(self.dictionary.atoms().dot(inverse))?),
-            None => Arc::clone(&self.dictionary),
+        let atoms = self.dictionary.atoms();
+        let dictionary = match (&self.preparation.whitening, &self.preparation.columns) {
+            (Some([_, inverse]), _) => Arc::new(unit_dictionary(atoms.dot(inverse))?),
+            (None, Some(columns)) => Arc::new(unit_dictionary(columns.in_own_units(atoms))?),
+            (None, None) => Arc::clone(&self.dictionary),
         };
         let preparation = Arc::new(Preparation {
             kind: Prepare::Center,
@@ -96,7 +132,7 @@ impl Model {
 
     /// [`encode`](Self::encode) that another thread can stop.
     pub fn encode_until(&self, signals: ArrayView2<'_, f32>, cancel: &Cancel) -> Result<Codes> {
-        let coder = self.coder(&self.settings, || Ok(data::root_mean_square(signals)))?;
+        let coder = self.coder(&self.settings, || Ok(data::typical_rms(signals)))?;
         self.dictionary.check_length(signals.ncols())?;
         let prepared = (self.preparation.kind != Prepare::None).then(|| {
             let mut signals = signals.to_owned();

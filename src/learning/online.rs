@@ -32,7 +32,7 @@ pub(super) fn update(atoms: &mut Array2<f32>, batch: &Batch<'_>, forgetting: f32
     let statistics = progress.statistics.get_or_insert_with(|| Statistics::favouring(atoms.view(), faith));
     let memory = progress.memory_age as f32 / forgetting + SHORTEST_MEMORY * count as f32;
     statistics.blend(batch, batch.len() as f32 / (batch.len() as f32 + memory), &Cancel::default());
-    statistics.sweep(atoms);
+    statistics.sweep(atoms, batch);
     progress.memory_age += batch.len();
 }
 

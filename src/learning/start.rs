@@ -104,6 +104,13 @@ pub(super) fn atoms(data: &Dataset, settings: &Settings) -> Result<Array2<f32>> 
     Ok(atoms)
 }
 
+/// Keeps the positive part of a new atom, or of its negative if that is the larger.
+pub(super) fn make_non_negative(atom: &mut [f32]) {
+    let balance: f64 = atom.iter().map(|&sample| f64::from(sample) * f64::from(sample.abs())).sum();
+    let sign = if balance < 0.0 { -1.0 } else { 1.0 };
+    atom.iter_mut().for_each(|sample| *sample = (sign * *sample).max(0.0));
+}
+
 /// Products of cosines down and across, lowest frequencies first (Elad and Aharon 2006).
 fn fill_with_cosines(mut atoms: ArrayViewMut2<'_, f32>, shape: PatchShape, colour: [f32; 3]) {
     let count = atoms.nrows();

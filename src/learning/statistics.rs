@@ -67,8 +67,9 @@ impl Statistics {
     }
 
     /// Moves each atom in turn to its best place in the unit ball, given the others:
-    /// u = d + (c − Db)/B_jj, d = u / max(‖u‖, 1). Returns the largest squared move.
-    pub(super) fn sweep(&self, atoms: &mut Array2<f32>) -> f32 {
+    /// u = d + (c − Db)/B_jj, d = u / max(‖u‖, 1). Non-negative atoms have u clipped at zero first.
+    /// Returns the largest squared move.
+    pub(super) fn sweep(&self, atoms: &mut Array2<f32>, batch: &Batch<'_>) -> f32 {
         let (count, length) = atoms.dim();
         let mut moves = Array2::zeros((SWEPT_TOGETHER, length));
         let mut largest = 0.0_f32;
@@ -98,6 +99,7 @@ impl Statistics {
                     {
                         *own = sample + (wanted - *own) * step;
                     }
+                    batch.constrain(own);
                     let shrink = linalg::energy(simd, own).sqrt().max(1.0).recip() as f32;
                     for (own, sample) in own.iter_mut().zip(samples) {
                         (*sample, *own) = (*own * shrink, *own * shrink - *sample);

@@ -12,7 +12,7 @@ use super::{
 };
 use super::{block, catalogue, dual, encoder, gradient, ksvd, online, start};
 use crate::coding::{Coded, Coder, K, LAMBDA, METHOD, Method, Remarks};
-use crate::data::{self, Dataset, PatchShape, Purpose};
+use crate::data::{self, Dataset, NON_NEGATIVE_ATOMS, PatchShape, Purpose};
 use crate::error::require;
 use crate::linalg;
 use crate::model::{Codes, Dictionary};
@@ -63,12 +63,19 @@ impl Trainer {
         } else {
             settings.clone().with(&ATOMS, count)?
         };
+        let mut atoms = atoms.as_standard_layout().into_owned();
+        if settings.get(&NON_NEGATIVE_ATOMS) {
+            (0..count).for_each(|atom| start::make_non_negative(linalg::row_mut(&mut atoms, atom)));
+        }
         let model = Model {
-            dictionary: Arc::new(unit_dictionary(atoms.as_standard_layout().into_owned())?),
+            dictionary: Arc::new(unit_dictionary(atoms)?),
             encoder: None,
             preparation: Arc::new(data.preparation.clone()),
             shape: data.shape,
-            tile: data.shape.is_none().then(|| PatchShape::of_rows(data.training.view())).flatten(),
+            tile: (data.shape.is_none() && data.axis.is_none())
+                .then(|| PatchShape::of_rows(data.training.view()))
+                .flatten(),
+            axis: data.axis.clone(),
             settings: settings.clone(),
         };
         let mut trainer =
@@ -181,8 +188,9 @@ impl Trainer {
     ) -> Result<()> {
         let model = self.model.clone();
         let (dictionary, settings, sample_rms) = (&*model.dictionary, &model.settings, self.sample_rms);
+        let (uses, is_non_negative) = (codes.by_atom(), settings.get(&NON_NEGATIVE_ATOMS));
         let batch =
-            Batch { dictionary, signals: signals.view(), codes, uses: codes.by_atom(), sample_rms, cancel };
+            Batch { dictionary, signals: signals.view(), codes, uses, sample_rms, is_non_negative, cancel };
         let mut encoder =
             model.encoder.as_ref().map(|old| encoder::stepped(old, &batch, settings)).transpose()?;
 
@@ -195,6 +203,8 @@ impl Trainer {
             }
             Update::Block => block::update(&mut atoms, &batch)?,
             Update::Gradient => gradient::update(&mut atoms, &batch, settings),
+            // The dual has no multipliers for the signs. Block descent solves the same problem with them.
+            Update::Dual if is_non_negative => block::update(&mut atoms, &batch)?,
             Update::Dual => dual::update(&mut atoms, &batch)?,
             Update::Ksvd => ksvd::update(&mut atoms, &batch)?,
         }

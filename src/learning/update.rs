@@ -76,12 +76,22 @@ pub(super) struct Batch<'a> {
     pub uses: Codes,
     /// Sums are taken in units of this, so that tiny or huge data does not leave the range of `f32`.
     pub sample_rms: f32,
+    /// Whether no atom may have a negative sample.
+    pub is_non_negative: bool,
     pub cancel: &'a Cancel,
 }
 
 impl<'a> Batch<'a> {
     pub fn len(&self) -> usize {
         self.signals.nrows()
+    }
+
+    /// Moves an atom to the nearest that is allowed, but for its length.
+    #[inline(always)]
+    pub fn constrain(&self, atom: &mut [f32]) {
+        if self.is_non_negative {
+            atom.iter_mut().for_each(|sample| *sample = sample.max(0.0));
+        }
     }
 
     /// x − Dz for each signal, in units of `sample_rms`.

@@ -2,6 +2,7 @@
 
 use ndarray::Array2;
 
+use super::start;
 use super::update::Batch;
 use crate::linalg::{self, row, row_mut, vectorized};
 use crate::model::Dictionary;
@@ -111,7 +112,11 @@ impl Upkeep {
         worst.sort_by(|one, other| other.0.total_cmp(&one.0));
         spare.truncate(worst.len().div_ceil(4));
         for (&atom, &(_, signal)) in spare.iter().zip(&worst) {
-            row_mut(atoms, atom).copy_from_slice(row(&residuals, signal));
+            let samples = row_mut(atoms, atom);
+            samples.copy_from_slice(row(&residuals, signal));
+            if batch.is_non_negative {
+                start::make_non_negative(samples);
+            }
         }
         self.replaced += spare.len();
         spare

@@ -9,7 +9,7 @@ pub fn best<T: PartialOrd>(scores: impl IntoIterator<Item = T>) -> usize {
 }
 
 /// The mean and the variance of each column.
-pub fn column_moments(table: &Array2<f32>) -> [Array1<f32>; 2] {
+pub fn column_moments(table: &Array2<f32>) -> [Array1<f64>; 2] {
     let mean_of = |term: &(dyn Fn(&mut Array1<f64>, usize) + Sync)| {
         let sums = super::map_blocks(
             table.nrows(),
@@ -29,7 +29,7 @@ pub fn column_moments(table: &Array2<f32>) -> [Array1<f32>; 2] {
     let variances = mean_of(&|sums, row| {
         ndarray::azip!((sum in sums, &value in table.row(row), mean in &means) *sum += (f64::from(value) - mean).powi(2));
     });
-    [means, variances].map(|moment| moment.mapv(|value| value as f32))
+    [means, variances]
 }
 
 /// Of the bits of all the `parts` in turn. Models and sweeps store it.

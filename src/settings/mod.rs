@@ -64,6 +64,11 @@ impl Settings {
         self.0.contains_key(spec.key)
     }
 
+    /// The keys of all that is chosen.
+    pub(crate) fn chosen_keys(&self) -> impl Iterator<Item = &'static str> {
+        self.0.keys().copied()
+    }
+
     /// These settings, overridden by all that is chosen in `later`.
     pub fn overlaid(mut self, later: &Self) -> Self {
         self.0.extend(&later.0);

@@ -63,7 +63,7 @@ impl Subject {
                 .expect("a whole patch"),
         )?;
         let mut signal = shape.cut(&patch.with_channels(shape.channels), &[[0, 0]]);
-        model.preparation.apply(&mut signal);
+        model.preparation.for_picture(picture).apply(&mut signal);
         Ok(Self { signal: signal.into_flat(), patch: Some((position, shape)) })
     }
 }

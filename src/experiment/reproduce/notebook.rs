@@ -17,6 +17,9 @@ use crate::learning::{Limit, catalogue};
 use crate::settings::Settings;
 use crate::{Error, Result, Watch, linalg};
 
+/// Where our defaults depart from both papers: their α and IRLS schedule, on data that is taken as it comes.
+const AS_PUBLISHED: &str = "--alpha 1 --schedule poster --outliers keep --own-range=false --group-copies=false --balance-columns=false";
+
 /// The cells that are done, each with its seconds. They hold only for the same program, seed and data.
 #[derive(Default, Serialize, Deserialize)]
 struct Finished {
@@ -118,7 +121,7 @@ impl<'a> Notebook<'a> {
         self.finished = earlier.unwrap_or(Finished { stamp, cells: Map::new() });
     }
 
-    /// Settings, spelled as their flags are, with the run's seed.
+    /// Settings, spelled as their flags are, over [`AS_PUBLISHED`] and with the run's seed.
     pub fn settings(&self, flags: &str) -> Result<Settings> {
         let pair = |flag: &str| {
             flag.trim()
@@ -127,7 +130,8 @@ impl<'a> Notebook<'a> {
                     (key.to_owned(), value.to_owned())
                 })
         };
-        catalogue::parse(flags.split("--").skip(1).map(pair), &catalogue::all())?.with(&SEED, self.rerun.seed)
+        let parse = |flags: &str| catalogue::parse(flags.split("--").skip(1).map(pair), &catalogue::all());
+        parse(AS_PUBLISHED)?.overlaid(&parse(flags)?).with(&SEED, self.rerun.seed)
     }
 
     /// What `compute` gives, or gave in an earlier run. `inputs` are all that it depends on but the data.

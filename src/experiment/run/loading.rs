@@ -1,11 +1,15 @@
 //! From sources to a pool of signals, holding only a few pictures at a time.
 
+use std::sync::Arc;
+
+use ndarray::Array2;
 use rayon::prelude::*;
 
-use crate::data::Pool;
+use crate::data::{Heading, PREPARE, PatchShape, Picture, Pool, Prepare};
 use crate::experiment::Glimpse;
-use crate::files::{Input, Source};
+use crate::files::{Input, Source, Table};
 use crate::learning::Model;
+use crate::numbers::plural;
 use crate::settings::Settings;
 use crate::{Cancel, Error, Result};
 
@@ -34,6 +38,9 @@ pub(super) fn load(
 ) -> Result<(Pool, Loaded)> {
     let row_length =
         model.filter(|model| model.shape.is_none()).map(|model| model.dictionary.signal_length());
+    // Bare atoms have no setting that says how their signals are prepared.
+    let is_bare = model.is_some_and(|model| model.preparation.sample_rms.is_none());
+    let settings = &if is_bare { settings.clone().with(&PREPARE, Prepare::None)? } else { settings.clone() };
     let (mut pools, mut all) = (Vec::new(), Loaded::default());
     for first in (0..sources.len()).step_by(READ_TOGETHER) {
         let some = (first..sources.len().min(first + READ_TOGETHER)).into_par_iter();
@@ -47,7 +54,13 @@ pub(super) fn load(
         }
     }
     let channels = model.and_then(|model| model.shape).map(|shape| shape.channels);
-    Ok((Pool::join(pools, channels, settings)?, all))
+    let pool = Pool::join(pools, channels, settings)?;
+    if pool.dropped > 0 {
+        let signals = plural(pool.dropped, "signal");
+        all.warnings
+            .push(format!("left out {signals} with a hot pixel or a sentinel: --outliers keep keeps them"));
+    }
+    Ok((pool, all))
 }
 
 /// Each source gets an equal share of the patches, which the pages of a stack divide among them.
@@ -71,14 +84,21 @@ fn read(
     };
     match input {
         Input::Table(table) => {
-            let table = table.read_all()?;
+            let (table, heading) = read_table(*table, source, row_length, settings)?;
             loaded.glimpses.push((name, Glimpse::of_rows(table.view())));
-            pools.push(Pool::from_table(&table, index, settings).map_err(|error| source.blame(error))?);
+            let pool = Pool::from_headed_table(&table, heading, index, settings);
+            pools.push(pool.map_err(|error| source.blame(error))?);
         }
         Input::Pictures(pages) => {
             let count = sources.len() * pages.len();
             for (page, picture) in pages.enumerate() {
-                let picture = cancel.check().and(picture)?;
+                let mut picture = cancel.check().and(picture)?;
+                if source.is_table()
+                    && has_large_offset(&picture, settings)
+                    && let Input::Pictures(mut centered) = source.open_centered(row_length)?
+                {
+                    picture = centered.next().expect("a long signal is one picture")?;
+                }
                 if index + page < MOST_GLIMPSES {
                     loaded.glimpses.push((name.clone(), Glimpse::of_picture(&picture)));
                 }
@@ -89,4 +109,33 @@ fn read(
     }
     loaded.sources.push((source.clone(), pools.len()));
     Ok((pools, loaded))
+}
+
+/// Reads it a second time, less an offset, if single precision lost its detail the first time.
+fn read_table(
+    mut table: Table,
+    source: &Source,
+    row_length: Option<usize>,
+    settings: &Settings,
+) -> Result<(Array2<f32>, Heading)> {
+    let (medians, account) = (table.column_medians()?, table.account.clone());
+    let mut cells = table.read_all()?;
+    let origin = Heading::origin_for(&cells, &medians, settings);
+    if let Some(origin) = &origin
+        && let Input::Table(mut again) = source.open(row_length)?
+    {
+        again.subtract(origin);
+        drop(cells);
+        cells = again.read_all()?;
+    }
+    Ok((cells, Heading { labels: account.column_labels, axis: account.axis.map(Arc::from), origin }))
+}
+
+/// Whether a long signal, whose windows are to be centred anyway, has lost its detail to an offset.
+fn has_large_offset(signal: &Picture, settings: &Settings) -> bool {
+    let column = signal.samples().into_shape_with_order((signal.flat().len(), 1)).expect("stored by rows");
+    let mut first = signal.flat()[..signal.flat().len().min(255)].to_vec();
+    first.sort_by(f32::total_cmp);
+    Prepare::for_patches(PatchShape::chosen(signal, settings), settings).centers_signals()
+        && crate::data::origin(column, &[first[first.len() / 2].into()], true).is_some()
 }

@@ -9,7 +9,7 @@ use ndarray::Array2;
 use super::loading::{Loaded, load};
 use super::{Origin, Past, Plan, Probe, Record, Steering};
 use crate::coding::{METHOD, Remarks, Score};
-use crate::data::{Dataset, PATCH, PatchShape, Recovery};
+use crate::data::{Dataset, PATCH, PREPARE, PatchShape, Prepare, Recovery};
 use crate::error::require;
 use crate::files::{self, Lineage, Saved, Source};
 use crate::learning::{ATOMS, START, Start, Trainer, catalogue};
@@ -40,9 +40,10 @@ impl Training {
             }
             Origin::Resumed(record) => return Self::resumed(record, plan, cancel),
         }
-        let (pool, loaded) = load(&plan.sources, &settings, None, cancel)?;
+        let (pool, mut loaded) = load(&plan.sources, &settings, None, cancel)?;
         let lineage = Lineage {
             first_atoms: first_atoms.as_ref().map(|&(source, _)| source.clone()),
+            first_atoms_digest: first_atoms.as_ref().map(|(_, atoms)| linalg::checksum(atoms.as_slice())),
             digest: Some(pool.digest()),
             has_changed_data: false,
         };
@@ -52,6 +53,9 @@ impl Training {
             settings = settings.with(&ATOMS, planted.atoms().nrows())?;
         }
         let data = Dataset::fit(pool, &settings).map_err(blame)?;
+        loaded
+            .warnings
+            .extend(settings.get(&PREPARE).is_none().then(|| unasked(data.preparation.kind)).flatten());
         if let Some(shape) = data.shape.filter(|shape| shape.width != settings.get(&PATCH)) {
             settings = settings.with(&PATCH, shape.width)?;
         }
@@ -95,8 +99,17 @@ impl Training {
         }
     }
 
-    /// Checksums of its data, and of its atoms unless it drew those itself.
+    /// Checksums of its data, and of its atoms unless it drew those itself. They are the same on any processor.
     pub(crate) fn fingerprint(&self) -> [u32; 2] {
+        let [data, atoms] = self.present_fingerprint();
+        [
+            data,
+            self.lineage.first_atoms_digest.filter(|_| self.trainer.progress().steps == 0).unwrap_or(atoms),
+        ]
+    }
+
+    /// The same, with any first atoms as this processor has normalised them.
+    pub(crate) fn present_fingerprint(&self) -> [u32; 2] {
         let atoms = self.trainer.model().dictionary.atoms().to_slice().expect("stored by rows");
         let are_given = self.lineage.first_atoms.is_some()
             || self.lineage.has_changed_data
@@ -199,6 +212,17 @@ impl Training {
         let coded = coder.encode(signals)?;
         Ok((coder.score_optimality(signals, &coded.codes)?, coded.remarks))
     }
+}
+
+/// What to say of an automatic preparation that moves a table's atoms out of its own units.
+fn unasked(kind: Prepare) -> Option<String> {
+    let what = match kind {
+        Prepare::Standardize => "the columns are in mixed units, so each is standardised",
+        Prepare::ScaleColumns => "the columns are in mixed units, so each is scaled to one size",
+        Prepare::Offsets => "an offset or a steady column dwarfs what varies, so it is taken off",
+        _ => return None,
+    };
+    Some(format!("{what}: --prepare none leaves them as they are"))
 }
 
 /// Also sets the patch size that the atoms imply, unless one is chosen.

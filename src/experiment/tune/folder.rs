@@ -10,9 +10,10 @@ use super::{Cell, Results, Sweep};
 use crate::error::require;
 use crate::experiment::Training;
 use crate::files::{self, Source, Table, TableFormat};
+use crate::learning::Defaults;
 use crate::{Error, Result};
 
-const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 2;
 const DESCRIPTION: &str = "sweep.json";
 const RUNS: &str = "runs";
 const TABLE: &str = "results.csv";
@@ -24,6 +25,8 @@ struct Description {
     #[serde(flatten)]
     results: Results,
     data_and_start: [u32; 2],
+    #[serde(default = "Defaults::version_1")]
+    defaults: Defaults,
 }
 
 /// A sweep on the disk.
@@ -41,11 +44,28 @@ impl SweepFolder {
         if is_part { path.parent() } else { Some(path) }.filter(|folder| folder.join(DESCRIPTION).is_file())
     }
 
+    /// `sweep` with the defaults that the folder at `path` was begun with, so that all its runs are alike.
+    pub fn resuming(path: &Path, mut sweep: Sweep) -> Result<Sweep> {
+        if path.join(DESCRIPTION).is_file() {
+            let defaults = describe(path)?.defaults;
+            sweep.grid.settings = defaults.kept_in(&sweep.grid.settings);
+            // A model that is re-coded on or resumed has kept defaults of its own.
+            if sweep.plan.saved().is_none_or(|saved| saved.progress.changes.is_empty()) {
+                sweep.plan.settings = defaults.kept_in(&sweep.plan.settings);
+            }
+        }
+        Ok(sweep)
+    }
+
     /// Begins a folder for `sweep`, or joins the one that is there. `base` is the run that its cells share.
     pub fn join(path: &Path, sweep: &Sweep, base: &Training) -> Result<Self> {
         let results = Results::new(&sweep.grid, base);
-        let ours =
-            Description { format_version: FORMAT_VERSION, results, data_and_start: base.fingerprint() };
+        let ours = Description {
+            format_version: FORMAT_VERSION,
+            results,
+            data_and_start: base.fingerprint(),
+            defaults: Defaults::current(),
+        };
         // In this order, since another shard writes its description before its table.
         let is_foreign =
             (path.join(TABLE).exists() || path.join(RUNS).exists()) && !path.join(DESCRIPTION).exists();
@@ -57,15 +77,16 @@ impl SweepFolder {
         files::create_folder(path)?;
         files::write_json_unless_there(&path.join(DESCRIPTION), &ours)?;
         let theirs = describe(path)?;
+        // Format version 1 took the checksum of the first atoms after normalising them.
+        let fingerprint =
+            if theirs.format_version == 1 { base.present_fingerprint() } else { ours.data_and_start };
         let difference = match (&theirs.results.grid, &ours.results.grid) {
             (theirs, ours) if theirs.varied != ours.varied => format!(
                 "varies {}",
                 theirs.varied.iter().map(ToString::to_string).collect::<Vec<_>>().join(" and ")
             ),
             (theirs, ours) if theirs != ours => "has other settings, seeds or limits".to_owned(),
-            _ if theirs.data_and_start != ours.data_and_start => {
-                "is on other data, or another dictionary".to_owned()
-            }
+            _ if theirs.data_and_start != fingerprint => "is on other data, or another dictionary".to_owned(),
             _ => return files::create_folder(&path.join(RUNS)).and_then(|()| Self::open(path)),
         };
         Err(Error::in_file(
@@ -136,9 +157,12 @@ fn describe(folder: &Path) -> Result<Description> {
         (folder.join(DESCRIPTION), files::read_json::<serde_json::Value>(&folder.join(DESCRIPTION))?);
     let version = &json["format_version"];
     require!(
-        *version == FORMAT_VERSION,
-        "{}: it is a sweep of format version {version}, and this Atomscope reads version {FORMAT_VERSION}: update Atomscope",
+        (1..=FORMAT_VERSION).any(|known| *version == known),
+        "{}: it is a sweep of format version {version}, and this Atomscope reads up to version {FORMAT_VERSION}: update Atomscope",
         path.display()
     );
-    serde_json::from_value(json).map_err(|error| Error::in_file(&path, error))
+    let mut description: Description =
+        serde_json::from_value(json).map_err(|error| Error::in_file(&path, error))?;
+    description.results.grid.settings = description.defaults.kept_in(&description.results.grid.settings);
+    Ok(description)
 }

@@ -7,7 +7,7 @@ use ndarray::{ArrayView2, s};
 
 use super::{Cell, Status, Sweep};
 use crate::coding::{Coded, Coder, Score};
-use crate::data::{HOLD_OUT, PATCH, PATCHES, PREPARE, SEED};
+use crate::data::{PATCH, PATCHES};
 use crate::error::require;
 use crate::experiment::{Origin, Plan, Problem, Training};
 use crate::learning::{ATOMS, Limit, Stopping, Trainer, catalogue};
@@ -30,11 +30,10 @@ pub struct Runner {
 impl Runner {
     /// The run that `plan` describes, before its first step.
     pub fn start(&mut self, plan: &Plan, cancel: &Cancel) -> Result<Training> {
-        let data = || vec![&PATCH.spec, &PATCHES.spec, &PREPARE.spec, &HOLD_OUT.spec, &SEED.spec];
+        let data = catalogue::dataset();
         let known = self.last.as_ref().and_then(|(last, training)| match (&last.origin, &plan.origin) {
             (Origin::Fresh, Origin::Fresh)
-                if last.sources == plan.sources
-                    && last.settings.only(&data()) == plan.settings.only(&data()) =>
+                if last.sources == plan.sources && last.settings.only(&data) == plan.settings.only(&data) =>
             {
                 // The data may have decided these two.
                 let decided = training.trainer.model().settings.only(&[&PATCH.spec, &ATOMS.spec]);

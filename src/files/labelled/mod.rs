@@ -62,6 +62,7 @@ pub fn read_labelled(
     let labelled = picture_shape(&parts[0].signals, shape, settings).and_then(|shape| numbered(parts, shape));
     let labelled = labelled.map_err(|error| source.blame(error))?;
     warnings.extend(stray_class(&labelled));
+    warnings.extend(labelled.leak());
     Ok((labelled.within(side), warnings))
 }
 

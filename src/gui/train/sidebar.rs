@@ -3,7 +3,10 @@
 use egui::{CursorIcon, Label, RichText, Sense, Ui};
 
 use crate::coding::{METHOD, Method};
-use crate::data::{HOLD_OUT, PATCH, PATCHES, PREPARE, SEED};
+use crate::data::{
+    BALANCE_COLUMNS, GROUP_COPIES, HOLD_OUT, NON_NEGATIVE_ATOMS, OUTLIERS, OWN_RANGE, PATCH, PATCHES,
+    PREPARE, SEED,
+};
 use crate::experiment::Preset;
 use crate::files::{DIGITS, ECG, PLANTED, SAMPLES, Source};
 use crate::gui::action::{Action, Actions, Errand, Purpose};
@@ -12,7 +15,9 @@ use crate::gui::control::{Controls, Owner};
 use crate::gui::glimpse::Strip;
 use crate::gui::workbench::Workbench;
 use crate::gui::{methods, widgets};
-use crate::learning::{ACTIVATION, ATOMS, BATCH, ENCODER_DECAY, ENCODER_STEP, REPLACE, START, UPDATE};
+use crate::learning::{
+    ACTIVATION, ATOMS, BATCH, ENCODER_DECAY, ENCODER_STEP, REPLACE, SCALE_ENCODER_STEP, START, UPDATE,
+};
 use crate::numbers;
 use crate::worker::Snapshot;
 
@@ -63,7 +68,8 @@ pub fn show(ui: &mut Ui, strip: &Strip, workbench: &Workbench, actions: &mut Act
             &[
                 vec![&PREPARE.spec, &START.spec, &HOLD_OUT.spec],
                 only_if(is_cut_up, vec![&PATCHES.spec]),
-                vec![&SEED.spec],
+                vec![&SEED.spec, &NON_NEGATIVE_ATOMS.spec, &OUTLIERS.spec],
+                vec![if is_cut_up { &OWN_RANGE.spec } else { &BALANCE_COLUMNS.spec }, &GROUP_COPIES.spec],
             ]
             .concat(),
             actions,
@@ -72,7 +78,7 @@ pub fn show(ui: &mut Ui, strip: &Strip, workbench: &Workbench, actions: &mut Act
     widgets::folded(ui, "Advanced", |ui| {
         let of_encoder = [
             only_if(method != Method::Fase, vec![&ENCODER_STEP.spec]),
-            vec![&ACTIVATION.spec, &ENCODER_DECAY.spec],
+            vec![&SCALE_ENCODER_STEP.spec, &ACTIVATION.spec, &ENCODER_DECAY.spec],
         ]
         .concat();
         controls.show(

@@ -13,7 +13,7 @@ use super::inspect::Study;
 use super::lessons::Course;
 use super::tune::pins::Pins;
 use super::tune::{Activity, Tuner};
-use crate::Result;
+use super::widgets;
 use crate::coding::{METHOD, Method};
 use crate::data::PATCH;
 use crate::experiment::{Plan, Record, Stage};
@@ -24,6 +24,7 @@ use crate::worker::{
     ClassifyingJob, Inspection, InspectionJob, News, Panes, PreviewJob, RightOfWay, Snapshot, TrainingJob,
     TrainingWish, TuningJob, Worker,
 };
+use crate::{Error, Result};
 
 choices! {
     /// The window's screens.
@@ -47,6 +48,8 @@ choices! {
 pub struct Notice {
     pub text: String,
     pub is_error: bool,
+    /// For data that was refused until the user judges it: each button's words, and the run that it starts.
+    pub offers: Vec<(String, Plan)>,
 }
 
 pub struct Workbench {
@@ -161,6 +164,8 @@ impl Workbench {
         {
             settings.reset(&PATCH.spec);
         }
+        // What was decided about the faults of one data set says nothing of the next.
+        catalogue::safeguards().into_iter().for_each(|spec| settings.reset(spec));
         settings
     }
 
@@ -201,6 +206,7 @@ impl Workbench {
             match news {
                 News::Failed(error) => self.apply(Action::Report(error)),
                 News::Refused(run, error) => {
+                    let offers = offers(&error, &self.wish.plan);
                     match &self.snapshot {
                         _ if run != self.wish.run => continue,
                         Some(snapshot) => {
@@ -209,7 +215,7 @@ impl Workbench {
                         // There is nothing to go back to.
                         None => self.start(Plan::default()),
                     }
-                    self.apply(Action::Report(error));
+                    self.notice = Some(Notice { text: error.to_string(), is_error: true, offers });
                     self.is_wish_new = true;
                 }
             }
@@ -300,4 +306,14 @@ pub fn changed(settings: &Settings, spec: &Spec, value: Option<Value>) -> Result
         None => settings.reset(spec),
     }
     Ok(settings)
+}
+
+/// The ways to settle what `error` leaves to the user, each as a version of the refused `plan`.
+fn offers(error: &Error, plan: &Plan) -> Vec<(String, Plan)> {
+    let Error::Unsettled { setting, choices, .. } = error else { return Vec::new() };
+    let offer = |&(value, _): &(&'static str, &str)| {
+        let settings = changed(&plan.settings, setting, Some(Value::Choice(value))).ok()?;
+        Some((widgets::capitalized(value), Plan { settings, ..plan.clone() }))
+    };
+    choices.iter().filter_map(offer).collect()
 }

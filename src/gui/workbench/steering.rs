@@ -41,8 +41,10 @@ impl Workbench {
                 [&ATOMS.spec, &PATCH.spec].into_iter().for_each(|spec| plan.settings.reset(spec));
                 self.start(plan);
             }
-            Action::Report(error) => self.notice = Some(Notice { text: error.to_string(), is_error: true }),
-            Action::Tell(text) => self.notice = Some(Notice { text, is_error: false }),
+            Action::Report(error) => {
+                self.notice = Some(Notice { text: error.to_string(), is_error: true, offers: Vec::new() })
+            }
+            Action::Tell(text) => self.notice = Some(Notice { text, is_error: false, offers: Vec::new() }),
             Action::DismissNotice => self.notice = None,
             Action::ShowWholeRun(whole) => self.shows_whole_run = whole,
             Action::Rewind(step) => {

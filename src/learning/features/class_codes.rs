@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::{Extract, Sheet, train};
 use crate::coding::{ITERATIONS, METHOD, Method, REFIT};
-use crate::data::{Dataset, HOLD_OUT, Labelled, PatchShape, gather};
+use crate::data::{Dataset, HOLD_OUT, Labelled, OUTLIERS, Outliers, PREPARE, PatchShape, Prepare, gather};
 use crate::learning::{ATOMS, Limit, Model};
 use crate::linalg::unit_rows;
 use crate::settings::Settings;
@@ -35,7 +35,10 @@ pub fn usual(data: &Labelled, settings: Settings, chosen: &Settings) -> Result<S
 
 impl ClassCodes {
     pub fn learn(data: &Labelled, settings: &Settings, limit: Limit, watch: &Watch<'_>) -> Result<Self> {
-        let (classes, settings) = (data.training.by_class(), settings.clone().with(&HOLD_OUT, 0.0)?);
+        // The columns of all classes have been dealt with together, so that their codes can be compared.
+        let kind = settings.get(&PREPARE).filter(|kind| kind.centers_signals()).unwrap_or(Prepare::None);
+        let settings = settings.clone().with(&PREPARE, kind)?.with(&OUTLIERS, Outliers::Keep)?;
+        let (classes, settings) = (data.training.by_class(), settings.with(&HOLD_OUT, 0.0)?);
         let classes: Vec<_> =
             classes.iter().zip(&data.classes).filter(|(rows, _)| !rows.is_empty()).collect();
         let done = watch.stage("Learning a dictionary for each class", classes.len());

@@ -1,5 +1,6 @@
 //! Applying learned features to a whole labelled set.
 
+use std::borrow::Cow;
 use std::iter::repeat_n;
 use std::sync::Arc;
 
@@ -8,7 +9,7 @@ use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut2, Axis, s};
 use super::class_codes::ClassCodes;
 use super::pooling::Pooling;
 use super::{Features, MIRROR};
-use crate::data::{Examples, Labelled, PatchShape};
+use crate::data::{Examples, Labelled, OUTLIERS, Outliers, PREPARE, PatchShape};
 use crate::learning::Limit;
 use crate::model::Dictionary;
 use crate::settings::Settings;
@@ -91,6 +92,14 @@ impl Extracted {
         limit: Limit,
         watch: &Watch<'_>,
     ) -> Result<Self> {
+        let mut data = Cow::Borrowed(data);
+        if data.shape.is_none() && settings.get(&OUTLIERS) != Some(Outliers::Keep) {
+            data = Cow::Owned(data.into_owned().without_outliers());
+        }
+        if features == Features::ClassCodes && (data.shape.is_none() || settings.get(&PREPARE).is_some()) {
+            data = Cow::Owned(data.into_owned().with_columns_prepared(settings)?);
+        }
+        let data = &*data;
         let extractor: Box<dyn Extract> = match features {
             Features::Pixels => Box::new(Pixels(data.training.signals.ncols())),
             Features::ClassCodes => Box::new(ClassCodes::learn(data, settings, limit, watch)?),
@@ -151,7 +160,7 @@ fn standardize(
     share_units: bool,
     thumbnail_width: usize,
 ) {
-    let [means, variances] = linalg::column_moments(training);
+    let [means, variances] = linalg::column_moments(training).map(|moment| moment.mapv(|value| value as f32));
     let (own, thumbnail) = variances.view().split_at(Axis(0), variances.len() - thumbnail_width);
     let floor = if share_units { 0.1 * own.sum() / own.len() as f32 } else { 0.0 };
     let squared_scales = own.iter().map(|variance| (variance + floor).recip());

@@ -13,7 +13,7 @@ pub use self::pooling::{CELLS, FACE_REGIONS};
 pub use self::response::{SIGNS_APART, THRESHOLD};
 use super::{ATOMS, Limit, Stopping, Trainer, catalogue};
 use crate::coding::{K, METHOD, Method};
-use crate::data::{Dataset, Labelled, PATCH, PATCHES, PREPARE, STRIDE};
+use crate::data::{Dataset, Labelled, OUTLIERS, PATCH, PATCHES, PREPARE, STRIDE};
 use crate::error::require;
 use crate::settings::{Range, Setting, Settings, Spec, Value, choices};
 use crate::{Result, Watch};
@@ -108,7 +108,7 @@ impl Features {
 
     /// The settings that act on them.
     pub(crate) fn settings_in_use(self, settings: &Settings) -> Vec<&'static Spec> {
-        let mut specs = vec![&FEATURES.spec, &MIRROR.spec];
+        let mut specs = vec![&FEATURES.spec, &MIRROR.spec, &OUTLIERS.spec];
         if matches!(self, Self::ClassCodes | Self::Codes | Self::Encoder | Self::Threshold) {
             specs.extend(catalogue::in_training(settings, false));
             specs.retain(|spec| **spec != PATCH.spec && **spec != PATCHES.spec);

@@ -91,7 +91,8 @@ impl Pooling {
             let preparation =
                 Preparation::fit(settings.get(&PREPARE).unwrap_or(Prepare::Whiten), false, &mut patches)?;
             let held_out = Array2::zeros((0, patches.ncols()));
-            let patches = Dataset { training: patches, held_out, preparation, shape: Some(pooling.patch) };
+            let patches =
+                Dataset { training: patches, held_out, preparation, shape: Some(pooling.patch), axis: None };
             let report =
                 |share: f64| watch.tell("Learning the atoms", (index as f64 + share) / regions.len() as f64);
             let [(down, by_row), (across, by_column)] =
