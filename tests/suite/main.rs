@@ -15,7 +15,9 @@ mod layers;
 mod lessons;
 mod models;
 mod noise;
+mod own_data;
 mod pictures;
+mod references;
 mod restoring;
 mod sound;
 mod stacks;
@@ -25,5 +27,6 @@ mod text_layouts;
 mod tiff;
 mod training;
 mod tuning;
+mod widths;
 #[cfg(feature = "gui")]
 mod window;

@@ -13,7 +13,7 @@ use rand::RngExt;
 use crate::support::*;
 
 /// 50 atoms of 20 samples, and signals that each mix three of them, with a little noise.
-fn planted() -> (Array2<f32>, Array2<f32>) {
+pub fn planted() -> (Array2<f32>, Array2<f32>) {
     let (atoms, mut generator) = (unit_rows(gaussian(50, 20, 1)), generator(2));
     let mut signals = gaussian(2000, 20, 3) * 0.01;
     for mut signal in signals.rows_mut() {
