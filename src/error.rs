@@ -1,7 +1,7 @@
 //! The one error type.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::settings::{Spec, Value};
 
@@ -40,6 +40,16 @@ pub enum Error {
         setting: &'static Spec,
         /// A value of it that is stable.
         safe: Value,
+    },
+    /// A result that was written whole, but could not take its name.
+    #[error("{} cannot be replaced ({cause}), perhaps because another program has it open: the result is in {}", wanted.display(), kept.display())]
+    Displaced {
+        /// The name that it was to have.
+        wanted: PathBuf,
+        /// The name that it has.
+        kept: PathBuf,
+        /// What the system said.
+        cause: std::io::ErrorKind,
     },
     /// A failure that is not the user's, such as a full disk.
     #[error("{0}")]

@@ -74,6 +74,7 @@ pub mod files;
 #[cfg(feature = "gui")]
 #[doc(hidden)]
 pub mod gui;
+mod interrupt;
 pub mod learning;
 mod linalg;
 mod memory;

@@ -1,6 +1,6 @@
 //! Refusing a job that cannot fit, before the system kills it.
 
-use std::sync::LazyLock;
+use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
 use crate::Result;
 use crate::error::require;
@@ -8,21 +8,40 @@ use crate::error::require;
 /// Any machine has this much to spare, so smaller jobs need not ask.
 const SURELY_FITS: usize = 1 << 28;
 
-/// The machine's memory in bytes, or the less that a container or a batch job is allowed.
-static TOTAL: LazyLock<u64> = LazyLock::new(|| {
-    let Ok(mut system) = sysinfo::System::new() else { return u64::MAX };
+/// The bytes that this process may fill: the machine's, or the less that its container, its batch job or
+/// `ulimit` allows.
+fn allowance() -> Option<u64> {
+    let (mut system, id) = (System::new().ok()?, sysinfo::get_current_pid().ok()?);
     system.refresh_memory();
-    let total = system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory);
-    if total == 0 { u64::MAX } else { total }
-});
+    let wanted = ProcessRefreshKind::nothing().with_memory();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[id]), false, wanted);
+    let process = system.process(id);
+    let cgroups = [system.cgroup_limits(), process.and_then(sysinfo::Process::cgroup_limits)];
+    // Stacks, libraries and the allocator's reserves take addresses that hold no data.
+    let reserved = process.map_or(0, |process| process.virtual_memory().saturating_sub(process.memory()));
+    let limits =
+        cgroups.into_iter().flatten().map(|limits| limits.total_memory).chain([system.total_memory()]);
+    limits.filter(|&limit| limit > 0).chain(address_space().map(|limit| limit.saturating_sub(reserved))).min()
+}
+
+#[cfg(unix)]
+fn address_space() -> Option<u64> {
+    [rlimit::Resource::AS, rlimit::Resource::DATA].iter().filter_map(|limit| limit.get_soft().ok()).min()
+}
+
+#[cfg(not(unix))]
+fn address_space() -> Option<u64> {
+    None
+}
 
 /// Fails if `what` needs more `bytes` than there are.
 pub fn check(bytes: usize, what: impl std::fmt::Display, mend: &str) -> Result<()> {
+    let Some(allowed) = (bytes > SURELY_FITS).then(allowance).flatten() else { return Ok(()) };
     require!(
-        bytes <= SURELY_FITS || bytes as u64 <= *TOTAL / 10 * 9,
-        "{what} would take {:.1} GB of memory, and this machine has {:.1} GB: {mend}",
+        bytes as u64 <= allowed / 10 * 9,
+        "{what} would take {:.1} GB of memory, and this job may use {:.1} GB: {mend}",
         bytes as f64 / 1e9,
-        *TOTAL as f64 / 1e9
+        allowed as f64 / 1e9
     );
     Ok(())
 }

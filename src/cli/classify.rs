@@ -6,7 +6,8 @@ use clap::{ArgMatches, Command};
 use serde_json::json;
 
 use super::flags::{self, Choices};
-use super::report::{Report, watched};
+use super::progress::watched;
+use super::report::Report;
 use super::{inputs, train};
 use crate::Result;
 use crate::experiment::{Export, Recipe};
@@ -54,10 +55,14 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
         format!("the {} features and the {} classifier", recipe.features.name(), recipe.classifier.name());
     choices.check_all_apply(&recipe.settings_in_use(), &runs)?;
     let folder = flags.get_one::<PathBuf>("out");
-    folder.map_or(Ok(()), |folder| files::create_folder(folder))?;
+    let inputs = inputs::all(flags, std::slice::from_ref(&source));
+    if let Some(folder) = folder {
+        // Whatever stands in the way is named before the long work.
+        let tables = ["confusion", "answers"].map(|name| Export::Table(name, Vec::new()));
+        Export::claim_folder(folder, &tables, &inputs)?;
+    }
     let trial = watched(|watch| recipe.run(&data, watch))?;
     if let Some(folder) = folder {
-        let inputs = inputs::all(flags, std::slice::from_ref(&source));
         Export::Folder(trial.exports(&data)).write(folder, &inputs, &Default::default())?;
     }
 

@@ -6,7 +6,8 @@ use clap::{ArgMatches, Command};
 
 use super::flags::{self, Choices};
 use super::inputs;
-use super::report::{Report, with_progress};
+use super::progress::with_progress;
+use super::report::Report;
 use crate::Result;
 use crate::coding::METHOD;
 use crate::data::{PATCH, SEED, STRIDE};

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Arg, ArgMatches, Command};
 
 use super::report::Report;
-use super::{flags, inputs};
+use super::{flags, inputs, progress};
 use crate::experiment::{Export, Scene};
 use crate::{Cancel, Error, Result};
 
@@ -79,6 +79,7 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
             ),
         )
     })?;
+    progress::stage("Exporting");
     export.write(
         out,
         &[inputs::all(flags, &record.saved.sources), vec![file]].concat(),

@@ -8,6 +8,7 @@ mod export;
 mod flags;
 mod info;
 mod inputs;
+mod progress;
 mod report;
 mod reproduce;
 mod restore;
@@ -21,7 +22,7 @@ use clap::{Arg, ArgMatches, Command, value_parser};
 
 use crate::experiment::Opening;
 use crate::settings::Settings;
-use crate::{Error, Result};
+use crate::{Error, Result, interrupt};
 
 fn command() -> Command {
     let window = Command::new("atomscope")
@@ -66,17 +67,26 @@ fn command() -> Command {
 /// Runs the command line of this process, and if it names no command, calls `open_window` with
 /// the run and the tab that it asks for.
 pub fn main(open_window: impl FnOnce(Opening, Option<&str>) -> Result<()>) -> ExitCode {
-    match run(&command().get_matches(), open_window) {
+    let ended = run(&command().get_matches(), open_window);
+    progress::clear();
+    match ended {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("atomscope: {error}");
-            ExitCode::from(if matches!(error, Error::System(_) | Error::Cancelled) { 1 } else { 2 })
+            progress::say(&error);
+            ExitCode::from(
+                if matches!(error, Error::System(_) | Error::Displaced { .. } | Error::Cancelled) {
+                    1
+                } else {
+                    2
+                },
+            )
         }
     }
 }
 
 fn run(matches: &ArgMatches, open_window: impl FnOnce(Opening, Option<&str>) -> Result<()>) -> Result<()> {
     let (name, flags) = matches.subcommand().unwrap_or(("", matches));
+    interrupt::listen()?;
     let threads = flags.try_get_one::<u16>("threads").ok().flatten().copied().unwrap_or(0);
     rayon::ThreadPoolBuilder::new()
         .num_threads(threads.into())
@@ -106,6 +116,9 @@ fn run(matches: &ArgMatches, open_window: impl FnOnce(Opening, Option<&str>) -> 
             return open_window(opening, tab);
         }
     };
+    progress::stage("Reading");
     // On one of the pool's threads, so that no step has to wake another and wait for it.
-    rayon::scope(|_| job(flags))?.print(flags.get_flag("json"))
+    let report = rayon::scope(|_| job(flags))?;
+    progress::clear();
+    report.print(flags.get_flag("json"))
 }

@@ -1,13 +1,13 @@
-//! What a command prints: results on standard output, warnings and progress on standard error.
+//! What a command prints: results on standard output, and warnings on standard error.
 
 use std::io::{self, Write};
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::{Map, Value as Json, json};
 
+use super::progress;
 use crate::coding::{Coder, Remarks, Score};
 use crate::settings::{Settings, Spec, Value};
-use crate::{Cancel, Error, Result, Watch};
+use crate::{Error, Result};
 
 #[derive(Default)]
 pub struct Report {
@@ -40,7 +40,7 @@ impl Report {
     }
 
     pub fn print(mut self, as_json: bool) -> Result<()> {
-        self.warnings.iter().for_each(|warning| eprintln!("atomscope: warning: {warning}"));
+        self.warnings.iter().for_each(|warning| progress::say(format_args!("warning: {warning}")));
         let text = if as_json {
             self.results.insert("warnings".to_owned(), json!(self.warnings));
             format!("{}\n", Json::Object(self.results))
@@ -96,42 +96,4 @@ fn lines(results: &Map<String, Json>) -> String {
         other => format!("{key:<19}{other}\n"),
     };
     results.iter().map(line).collect()
-}
-
-const TICKS: u64 = 1000;
-
-/// It shows only on a terminal.
-fn bar() -> ProgressBar {
-    let style =
-        ProgressStyle::with_template("{msg} {wide_bar} {percent}% {elapsed}").expect("a valid template");
-    ProgressBar::new(TICKS).with_style(style).with_finish(ProgressFinish::AndClear)
-}
-
-/// Calls `step`, which returns the share done, until that is 1. A bar follows it.
-pub fn with_progress(label: &str, mut step: impl FnMut() -> Result<f64>) -> Result<()> {
-    let bar = bar().with_message(label.to_owned());
-    while let share @ ..1.0 = step()? {
-        bar.set_position((share * TICKS as f64) as u64);
-    }
-    Ok(())
-}
-
-/// Runs `work`, which cannot tell how far it has got, while a bar names it and counts the seconds.
-pub fn during<T>(label: &'static str, work: impl FnOnce() -> T) -> T {
-    let bar = bar().with_message(label);
-    if !bar.is_hidden() {
-        bar.enable_steady_tick(std::time::Duration::from_millis(200));
-    }
-    work()
-}
-
-/// Runs `work`, while a bar follows its stages.
-pub fn watched<T>(work: impl FnOnce(&Watch<'_>) -> Result<T>) -> Result<T> {
-    let bar = bar();
-    work(&Watch::new(Cancel::default(), move |stage, share| {
-        if bar.message() != stage {
-            bar.set_message(stage.to_owned());
-        }
-        bar.set_position((share * TICKS as f64) as u64);
-    }))
 }

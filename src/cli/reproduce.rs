@@ -7,7 +7,8 @@ use clap::{Arg, ArgMatches, Command};
 use serde_json::{Map, Value as Json, json};
 
 use super::flags;
-use super::report::{Report, watched};
+use super::progress::watched;
+use super::report::Report;
 use crate::Result;
 use crate::data::SEED;
 use crate::experiment::{Reproduction, Rerun};

@@ -8,7 +8,8 @@ use std::time::{Duration, Instant};
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
 use super::flags::{self, Choices};
-use super::report::{Report, chosen, with_progress};
+use super::progress::{self, with_progress};
+use super::report::{Report, chosen};
 use super::{compare, inputs, train};
 use crate::coding::{K, METHOD};
 use crate::data::{PATCH, PatchShape};
@@ -19,7 +20,7 @@ use crate::experiment::{
 use crate::files::{Listing, Saved, Source};
 use crate::learning::catalogue;
 use crate::numbers::{duration, plural};
-use crate::{Cancel, Result};
+use crate::{Cancel, Error, Result, interrupt};
 
 /// results.csv is made afresh from all the runs, so not after each of many quick ones.
 const BETWEEN_TABLES: Duration = Duration::from_secs(2);
@@ -161,41 +162,44 @@ pub fn sweep(flags: &ArgMatches) -> Result<Report> {
     let mut folder = SweepFolder::join(out, &sweep, &base)?;
     let left: Vec<_> = own.filter(|run| !folder.results.cells.contains_key(run)).collect();
     if !left.is_empty() {
-        eprintln!(
-            "atomscope: {} to do, in about {}",
-            plural(left.len(), "run"),
-            duration(runner.estimate(&sweep, &cancel)? * left.len() as f64)
-        );
+        progress::stage("Timing a few runs");
+        let estimate = runner.estimate(&sweep, &cancel)? * left.len() as f64;
+        progress::say(format_args!("{} to do, in about {}", plural(left.len(), "run"), duration(estimate)));
     }
-    let (started, mut next_table, mut done) = (Instant::now(), Instant::now(), 0);
-    with_progress("Sweeping", || {
-        let Some(&run) = left.get(done) else { return Ok(1.0) };
-        folder.add(runner.run(&sweep, run, &cancel)?)?;
-        if Instant::now() >= next_table {
-            folder.write_table()?;
-            next_table = Instant::now() + BETWEEN_TABLES;
-        }
-        done += 1;
-        Ok(done as f64 / left.len() as f64)
-    })?;
+    let (started, cancel) = (Instant::now(), interrupt::defer_to_flag());
+    let ended = run_all(&left, &sweep, &mut runner, &mut folder, &cancel, &mut report);
     let seconds = started.elapsed().as_secs_f64();
-    folder.write_table()?;
+    warn_if_displaced(folder.write_table(), &mut report)?;
     let results = &folder.results;
-    if results.cells.len() == sweep.grid.runs() {
-        Export::Folder(results.figures()).write(&out.join("figures"), &[], &cancel)?;
+    if let Err(Error::Cancelled) = ended {
+        let done = plural(results.cells.len(), "run");
+        return Err(Error::System(format!("interrupted with {done} done: the same command does the rest")));
     }
-    report.add("ran", left.len());
-    report.add("finished", results.cells.len());
-    report.add("failed", results.cells.values().filter(|cell| cell.status != Status::Ok).count());
-    report.add("seconds", seconds);
-    let failure = results.cells.values().find(|cell| cell.status != Status::Ok);
-    report.warnings.extend(failure.map(|cell| {
+    ended?;
+    let failure = results.cells.values().find(|cell| cell.status != Status::Ok).map(|cell| {
         format!(
             "results.csv says why runs failed. The first, {}: {}",
             sweep.grid.label(cell.run),
             cell.reason
         )
-    }));
+    });
+    if let Some(failure) = &failure {
+        require!(
+            results.cells.values().any(|cell| cell.status == Status::Ok),
+            "no run succeeded, and {failure}"
+        );
+    }
+    if results.cells.len() == sweep.grid.runs() {
+        warn_if_displaced(
+            Export::write_each(&out.join("figures"), &results.figures(), &cancel),
+            &mut report,
+        )?;
+    }
+    report.warnings.extend(failure);
+    report.add("ran", left.len());
+    report.add("finished", results.cells.len());
+    report.add("failed", results.cells.values().filter(|cell| cell.status != Status::Ok).count());
+    report.add("seconds", seconds);
     if let Some(best) = results.best() {
         report.add(
             "best",
@@ -204,6 +208,41 @@ pub fn sweep(flags: &ArgMatches) -> Result<Report> {
         report.add("held_out_mse", best.error());
     }
     Ok(report)
+}
+
+/// Does the runs that are `left`, and keeps results.csv nearly up to date.
+fn run_all(
+    left: &[usize],
+    sweep: &Sweep,
+    runner: &mut Runner,
+    folder: &mut SweepFolder,
+    cancel: &Cancel,
+    report: &mut Report,
+) -> Result<()> {
+    let (mut next_table, mut done) = (Instant::now(), 0);
+    with_progress("Sweeping", || {
+        let Some(&run) = left.get(done) else { return Ok(1.0) };
+        warn_if_displaced(folder.add(runner.run(sweep, run, cancel)?), report)?;
+        if Instant::now() >= next_table {
+            match folder.write_table() {
+                // A fuller table is written at the end, so there is no need to keep this one.
+                Err(Error::Displaced { kept, .. }) => drop(std::fs::remove_file(kept)),
+                written => written?,
+            }
+            next_table = Instant::now() + BETWEEN_TABLES;
+        }
+        done += 1;
+        Ok(done as f64 / left.len() as f64)
+    })
+}
+
+/// A file that is open in a spreadsheet must not end a sweep.
+fn warn_if_displaced(written: Result<()>, report: &mut Report) -> Result<()> {
+    match written {
+        Err(error @ Error::Displaced { .. }) => report.warnings.push(error.to_string()),
+        written => written?,
+    }
+    Ok(())
 }
 
 pub fn find(flags: &ArgMatches) -> Result<Report> {

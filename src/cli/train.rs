@@ -1,26 +1,30 @@
 //! `atomscope train`, and the flags of every command that learns.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
 use super::flags::{self, Choices};
 use super::inputs;
-use super::report::{Report, shortest, with_progress};
+use super::progress::{self, with_progress};
+use super::report::{Report, shortest};
 use crate::coding::METHOD;
 use crate::data::PATCH;
 use crate::error::require;
-use crate::experiment::{Export, Origin, Plan, Scene, Steering, Training};
+use crate::experiment::{Checkpoints, Export, Origin, Plan, Scene, Steering, Training};
 use crate::files::{self, Listing, Source};
 use crate::learning::{Limit, Stopping, UPDATE, catalogue};
 use crate::settings::Settings;
-use crate::{Cancel, Error, Result};
+use crate::{Cancel, Error, Result, interrupt};
 
 /// A run whose curves are wanted is measured each time its steps have grown by one part in this many.
 const MEASURED_EVERY: usize = 16;
+const BETWEEN_CHECKPOINTS: Duration = Duration::from_secs(60);
+/// The seconds that scoring may take when the run was to end on time, or at once.
+const HURRIED_SCORING: f64 = 0.4;
 
 pub fn command() -> Command {
     Command::new("train")
@@ -114,6 +118,17 @@ pub fn learn(
     otherwise: Limit,
     cancel: &Cancel,
 ) -> (f64, Result<()>) {
+    learn_and(training, flags, otherwise, cancel, |_| {})
+}
+
+/// The same, calling `after_step` between steps.
+fn learn_and(
+    training: &mut Training,
+    flags: &ArgMatches,
+    otherwise: Limit,
+    cancel: &Cancel,
+    mut after_step: impl FnMut(&Training),
+) -> (f64, Result<()>) {
     let limit = limit(flags).unwrap_or(otherwise);
     let mut steerings: Vec<&Steering> = flags.get_many("then").into_iter().flatten().collect();
     steerings.sort_by_key(|steering| steering.step);
@@ -132,12 +147,13 @@ pub fn learn(
         let share = if is_waiting { 0.0 } else { stopping.share_done(&training.trainer, cancel)? };
         if next_measurement.is_some_and(|next| steps >= next || share >= 1.0) {
             let started = Instant::now();
-            training.measure(cancel)?;
+            stopping.in_time(cancel, |cancel| training.measure(cancel).map(drop))?;
             (seconds, next_measurement) =
                 (seconds - started.elapsed().as_secs_f64(), Some(steps + 1 + steps / MEASURED_EVERY));
         }
         if share < 1.0 {
-            training.step(cancel)?;
+            stopping.in_time(cancel, |cancel| training.step(cancel))?;
+            after_step(training);
         }
         Ok(share)
     });
@@ -171,43 +187,33 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
     folder.map_or(Ok(()), |folder| files::create_folder(folder))?;
     files::check_output(out, &inputs)?;
 
-    let cancel = Cancel::default();
-    let mut training = Training::new(&plan, &cancel)?;
+    let mut training = Training::new(&plan, &Cancel::default())?;
     report.warnings.extend_from_slice(&training.loaded.warnings);
     if choices.typed.is_chosen(&PATCH.spec) && training.trainer.data().shape.is_none() {
         report
             .warnings
             .push("--patch does not act on a table: --columns picks one column as a long signal".to_owned());
     }
-    let on_interrupt = cancel.clone();
-    ctrlc::set_handler(move || on_interrupt.raise()).map_err(|error| Error::System(error.to_string()))?;
-    let first_step = training.trainer.progress().steps;
-    let (seconds, ended) = learn(&mut training, flags, Limit::LevelledOff, &cancel);
-    let (steps, record) = (training.trainer.progress().steps, Arc::new(training.record()));
-    let save = || match files::is_scene(out) {
-        true => Scene::of(Arc::clone(&record)).write(out),
-        false => files::write_model(out, &record.saved),
-    };
-    match ended {
-        Ok(()) => {}
-        Err(Error::Cancelled) => report
-            .warnings
-            .push(format!("interrupted: the model of step {steps} is saved, and --resume goes on from it")),
-        // With nothing learned, an earlier model of that name is worth more.
-        Err(error) if steps == first_step => return Err(error),
-        Err(error) => {
-            save()?;
-            return Err(Error::Input(format!(
-                "{error}. The last good model, of step {steps}, is in {}",
-                out.display()
-            )));
-        }
-    }
-    save()?;
+    // Whatever stands in the way of the exports is named now, and not after hours of training.
+    let spared = [&inputs[..], &[out.as_path()]].concat();
     if let Some(folder) = folder {
-        Export::Folder(Export::of_run(&record)).write(folder, &inputs, &cancel)?;
+        Export::claim_folder(folder, &exports(&training, out, folder)?, &spared)?;
     }
-    let (score, remarks) = training.score()?;
+
+    let cancel = interrupt::defer_to_flag();
+    let seconds = learn_and_save(&mut training, flags, out, &cancel, &mut report)?;
+    if let Some(folder) = folder {
+        progress::stage("Exporting");
+        Export::Folder(exports(&training, out, folder)?).write(folder, &spared, &cancel)?;
+    }
+    progress::stage("Scoring");
+    let whole =
+        if flags.contains_id("seconds") { Err(Error::Cancelled) } else { training.score_until(&cancel) };
+    let (score, remarks) = match whole {
+        Err(Error::Cancelled) => training.score_within(HURRIED_SCORING),
+        scored => scored,
+    }?;
+    let steps = training.trainer.progress().steps;
     report.add("steps", steps);
     report.add("seconds", seconds);
     report
@@ -217,6 +223,67 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
         report.add("found", recovery.found);
         report.add("mean_cosine", shortest(recovery.mean_cosine));
     }
-    report.add_score(&training.trainer.coder()?, &score, &remarks);
+    match score.signals {
+        0 => report.warnings.push("there was no time to score the model: `atomscope encode` does".to_owned()),
+        _ => report.add_score(&training.trainer.coder()?, &score, &remarks),
+    }
     Ok(report)
+}
+
+/// Saves the run however it ends, and returns the seconds of training.
+fn learn_and_save(
+    training: &mut Training,
+    flags: &ArgMatches,
+    out: &Path,
+    cancel: &Cancel,
+    report: &mut Report,
+) -> Result<f64> {
+    let (first_step, mut checkpoints) =
+        (training.trainer.progress().steps, Checkpoints::new(out, BETWEEN_CHECKPOINTS));
+    let (seconds, ended) = learn_and(training, flags, Limit::LevelledOff, cancel, |training| {
+        if let Err(error) = checkpoints.keep_up(training) {
+            progress::say(format_args!("warning: a checkpoint failed, and training goes on: {error}"));
+        }
+    });
+    progress::stage("Saving");
+    let steps = training.trainer.progress().steps;
+    let is_timed_out =
+        steps == first_step && flags.get_one::<f64>("seconds").is_some_and(|&limit| limit > 0.0);
+    let how = match ended {
+        Ok(()) if !is_timed_out => return checkpoints.save_finished(training).map(|()| seconds),
+        Ok(()) => Ok("no step was finished in time"),
+        Err(Error::Cancelled) => Ok("interrupted"),
+        // With nothing learned, an earlier model of that name is worth more.
+        Err(error) if steps == first_step => return Err(error),
+        Err(error) => Err(error),
+    };
+    checkpoints.save_unfinished(training)?;
+    let earlier =
+        checkpoints.earlier.map(|copy| format!(". The file that had its name is now {}", copy.display()));
+    let (earlier, out) = (earlier.unwrap_or_default(), out.display());
+    let how = how.map_err(|error| {
+        Error::Input(format!("{error}. The last good model, of step {steps}, is in {out}{earlier}"))
+    })?;
+    report
+        .warnings
+        .push(format!("{how}: the model of step {steps} is saved, and --resume goes on from it{earlier}"));
+    Ok(seconds)
+}
+
+/// All that the run gives, but for its model if `--out` has written that in the `folder` already.
+fn exports(training: &Training, out: &Path, folder: &Path) -> Result<Vec<Export>> {
+    let mut exports = Export::of_run(&Arc::new(training.record()));
+    let place = |folder: &Path| std::path::absolute(folder).and_then(std::fs::canonicalize).ok();
+    if place(&out.with_file_name(".")) == place(folder) {
+        let is_out = |export: &Export| {
+            out.file_stem().is_some_and(|stem| stem == export.naming().0) && export.suits(out)
+        };
+        require!(
+            exports.iter().all(|export| !is_out(export) || matches!(export, Export::Model(_))),
+            "{}: --export would write another file of that name: give the model another",
+            out.display()
+        );
+        exports.retain(|export| !is_out(export));
+    }
+    Ok(exports)
 }

@@ -26,7 +26,9 @@ pub use encoding::Encoding;
 pub use preset::Preset;
 pub use reproduce::{Findings, Reproduction, Rerun};
 pub use restore::{Atoms, Comparison, Entrant, Outcome, Problem};
-pub use run::{History, Loaded, Mark, Measurement, Origin, Past, Plan, Probe, Record, Steering, Training};
+pub use run::{
+    Checkpoints, History, Loaded, Mark, Measurement, Origin, Past, Plan, Probe, Record, Steering, Training,
+};
 pub use scene::Scene;
 pub use tune::{Cell, Found, Goal, Grid, Runner, Search, Status, Sweep, Varied};
 

@@ -3,13 +3,29 @@
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Cursor, ErrorKind, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tempfile::NamedTempFile;
 
+use super::model::files_behind;
 use crate::error::require;
 use crate::{Error, Result};
 
-/// Writes beside `path` and then renames.
+/// The temporary files that have been made. A signal runs no destructor, so it must find them here.
+static TEMPORARIES: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+fn temporaries() -> MutexGuard<'static, Vec<PathBuf>> {
+    TEMPORARIES.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Deletes every half-written file, and calls `end` before any other can be begun.
+pub fn abandon_writes(end: impl FnOnce()) {
+    let temporaries = temporaries();
+    temporaries.iter().for_each(|path| drop(fs::remove_file(path)));
+    end();
+}
+
+/// Writes beside `path` and then renames. If only that fails, the result is kept under another name.
 pub(super) fn write(
     path: &Path,
     contents: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
@@ -19,10 +35,32 @@ pub(super) fn write(
         let mut writer = BufWriter::with_capacity(1 << 16, file.as_file());
         contents(&mut writer)?;
         writer.into_inner()?;
-        file.persist(target)?;
-        Ok(())
+        let (file, cause) = match check_replaceable(&target) {
+            Err(error) => (file, error.kind()),
+            Ok(()) => match file.persist(&target) {
+                Ok(_) => return Ok(None),
+                Err(failure) => (failure.file, failure.error.kind()),
+            },
+        };
+        let kept = free_name(&target, "new");
+        file.persist_noclobber(&kept)?;
+        Ok(Some(Error::Displaced { wanted: path.to_owned(), kept, cause }))
     };
-    write().map_err(|error| cannot_write(path, &error))
+    write().map_err(|error| cannot_write(path, &error))?.map_or(Ok(()), Err)
+}
+
+/// A name like `model.old.npz` for `model.npz`, with a number if that is taken.
+pub(super) fn free_name(path: &Path, tag: &str) -> PathBuf {
+    let extension = path.extension().unwrap_or_default().to_string_lossy();
+    let tags = std::iter::once(tag.to_owned()).chain((2..).map(|number| format!("{tag}-{number}")));
+    let mut names = tags.map(|tag| path.with_extension(format!("{tag}.{extension}")));
+    names.find(|name| name.symlink_metadata().is_err()).expect("the numbers do not run out")
+}
+
+/// Copies a file that is about to be replaced to a name beside it, and returns that.
+pub fn keep_copy(path: &Path) -> Result<PathBuf> {
+    let copy = free_name(path, "old");
+    write_durably(&copy, |out| io::copy(&mut File::open(path)?, out).map(drop)).map(|()| copy)
 }
 
 /// For what cannot be computed again in a moment, and so must outlast a power cut too.
@@ -62,15 +100,24 @@ pub fn write_text(path: &Path, text: &str) -> Result<()> {
     write(path, |out| out.write_all(text.as_bytes()))
 }
 
-/// Fails now, before any long work, if `path` is one of the `inputs` or cannot be written.
+/// Whether `path` is one of the `inputs`, or the data that a model or scene among them learned from.
+pub(super) fn is_input(path: &Path, inputs: &[&Path]) -> bool {
+    let Ok(output) = fs::canonicalize(path) else { return false };
+    let is_output = |input: &Path| fs::canonicalize(input).is_ok_and(|input| input == output);
+    inputs.iter().any(|input| is_output(input) || files_behind(input).iter().any(|data| is_output(data)))
+}
+
+/// Fails now, before any long work, if `path` [`is_input`] or cannot be written.
 pub fn check_output(path: &Path, inputs: &[&Path]) -> Result<()> {
     let name = path.display();
-    let is_input = fs::canonicalize(path).is_ok_and(|output| {
-        inputs.iter().any(|input| fs::canonicalize(input).is_ok_and(|input| input == output))
-    });
-    require!(!is_input, "{name}: it is also an input, which is never overwritten: choose another name");
+    require!(
+        !is_input(path, inputs),
+        "{name}: it is also an input, or the data of one, and so is never overwritten: choose another name"
+    );
     require!(!path.is_dir(), "{name}: it is a folder: give the name of a file");
-    temporary_beside(path).map(drop).map_err(|error| cannot_write(path, &error))
+    temporary_beside(path)
+        .and_then(|(_, target)| check_replaceable(&target))
+        .map_err(|error| cannot_write(path, &error))
 }
 
 /// Makes a folder and its parents, unless they are there.
@@ -84,18 +131,25 @@ fn temporary_beside(path: &Path) -> io::Result<(NamedTempFile, PathBuf)> {
     let folder = target.parent().unwrap_or(&target);
     // Not the private mode that a temporary file usually has.
     let create = |path: &Path| File::options().write(true).create_new(true).open(path);
+    let mut temporaries = temporaries();
     let file = tempfile::Builder::new().prefix(".atomscope-").make_in(folder, create)?;
-    if let Ok(old) = fs::metadata(&target) {
-        // Renaming would get round both.
-        if !old.is_file() || old.permissions().readonly() {
-            return Err(ErrorKind::PermissionDenied.into());
-        }
+    temporaries.retain(|earlier| earlier.exists());
+    temporaries.push(file.path().to_owned());
+    if let Some(old) = fs::metadata(&target).ok().filter(fs::Metadata::is_file) {
         file.as_file().set_permissions(old.permissions())?;
     }
     Ok((file, target))
 }
 
-fn cannot_write(path: &Path, error: &io::Error) -> Error {
+/// Renaming would replace a device, or a file that is marked read-only, without a word.
+fn check_replaceable(target: &Path) -> io::Result<()> {
+    match fs::metadata(target) {
+        Ok(old) if !old.is_file() || old.permissions().readonly() => Err(ErrorKind::PermissionDenied.into()),
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn cannot_write(path: &Path, error: &io::Error) -> Error {
     match error.kind() {
         ErrorKind::NotFound => {
             Error::in_file(path, "its folder does not exist: make it, or choose another place")

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::npy::{self, invalid};
 use super::npz::{self, Archive};
-use super::{Source, Table, atomic, extension, stored};
+use super::{Source, Table, atomic, extension, is_scene, stored};
 use crate::data::{PATCH, PatchShape, Preparation, Prepare, SEED};
 use crate::learning::{ACTIVATION, ATOMS, Change, Defaults, Model, Progress, Statistics, Upkeep, catalogue};
 use crate::model::{Dictionary, Encoder};
@@ -143,7 +143,8 @@ pub fn read_model(path: &Path) -> Result<Saved> {
 
 /// The data and the first atoms of each run in a model or a scene; none if `path` is neither.
 pub(super) fn files_behind(path: &Path) -> Vec<PathBuf> {
-    let (Ok(mut archive), mut sources) = (Archive::open(path), Vec::new()) else { return Vec::new() };
+    let archive = (extension(path) == "npz" || is_scene(path)).then(|| Archive::open(path).ok()).flatten();
+    let (Some(mut archive), mut sources) = (archive, Vec::new()) else { return Vec::new() };
     for folder in std::iter::once(String::new()).chain((0..).map(|index| format!("{index}/"))) {
         archive.folder = folder;
         match archive.text("training").ok().and_then(|text| stored::parse::<Training>(&text, path).ok()) {

@@ -59,6 +59,11 @@ pub fn open(opening: Opening, tab: Option<&str>) -> Result<()> {
     let create = |context: &eframe::CreationContext<'_>| {
         let mut app = App::new(&context.egui_ctx, opening, Autosave::usual_folder())?;
         tab.into_iter().for_each(|tab| app.workbench.apply(Action::Show(tab)));
+        // Closing saves the window's work.
+        let context = context.egui_ctx.clone();
+        crate::interrupt::defer(move || {
+            context.send_viewport_cmd_to(egui::ViewportId::ROOT, egui::ViewportCommand::Close)
+        });
         Ok(Box::new(app) as Box<dyn eframe::App>)
     };
     eframe::run_native("Atomscope", options, Box::new(create)).map_err(|error| {

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use super::Trainer;
-use crate::{Cancel, Result};
+use crate::{Cancel, Error, Result};
 
 /// The objective has levelled off when a quarter more training lowers it by less than this share,
 /// twice running.
@@ -13,6 +13,9 @@ const SIGNALS_CHECKED: usize = 2048;
 /// Sooner than this many signals, or 50 passes over fewer, noise could pass for levelling off.
 const FIRST_CHECK: usize = 20_000;
 const MOST_CHECKS: usize = 30;
+
+/// The seconds past a time limit for which a step that is under way may go on.
+const OVERTIME: f64 = 0.2;
 
 /// How long to train.
 #[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -63,6 +66,15 @@ impl Stopping {
     /// The time so far.
     pub fn seconds(&self) -> f64 {
         self.started.elapsed().as_secs_f64()
+    }
+
+    /// Runs `work`, such as a step, and abandons it without an error if it runs well past a limit in seconds.
+    pub fn in_time(&self, cancel: &Cancel, work: impl FnOnce(&Cancel) -> Result<()>) -> Result<()> {
+        let Limit::Seconds(seconds) = self.limit else { return work(cancel) };
+        match work(&cancel.within(seconds + OVERTIME - self.seconds())) {
+            Err(Error::Cancelled) => cancel.check(),
+            ended => ended,
+        }
     }
 
     /// The share of the way that is done, which is 1 at the end. Ask before every step.

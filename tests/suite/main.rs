@@ -21,6 +21,7 @@ mod references;
 mod restoring;
 mod sound;
 mod stacks;
+mod safety;
 mod support;
 mod tables;
 mod text_layouts;

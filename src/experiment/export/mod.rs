@@ -1,6 +1,7 @@
 //! All that can be written out, alike for the window and the commands.
 
 mod command;
+mod folder;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -124,6 +125,11 @@ impl Export {
         if !extensions.is_empty() {
             files::check_output(path, inputs)?;
         }
+        self.write_unchecked(path, inputs, cancel)
+    }
+
+    fn write_unchecked(&self, path: &Path, inputs: &[&Path], cancel: &Cancel) -> Result<String> {
+        let (name, _) = self.naming();
         match self {
             Self::Scene(scene) => scene.write(path),
             Self::Model(record) => files::write_model(path, &record.saved),
@@ -146,7 +152,9 @@ impl Export {
             Self::Table(_, rows) => files::write_csv(path, rows.clone()),
             Self::Comparison(compared) => compared.write_figure(path),
             Self::Result(compared, index) => compared.write_result(path, *index),
-            Self::Folder(exports) => write_folder(path, exports, inputs, cancel),
+            Self::Folder(exports) => {
+                Self::claim_folder(path, exports, inputs)?.fill(|| Self::write_each(path, exports, cancel))
+            }
         }?;
         Ok(format!("Saved {}", path.display()))
     }
@@ -177,18 +185,4 @@ fn write_film(path: &Path, Record { saved, past }: &Record) -> Result<()> {
         path,
         &frames.map(|(steps, model)| (format!("Step {}", numbers::count(steps)), model)).collect::<Vec<_>>(),
     )
-}
-
-fn write_folder(folder: &Path, exports: &[Export], inputs: &[&Path], cancel: &Cancel) -> Result<()> {
-    files::create_folder(folder)?;
-    let files = exports.iter().flat_map(|export| {
-        let (name, extensions) = export.naming();
-        extensions
-            .iter()
-            .filter(|&&extension| extension != "tsv")
-            .map(move |extension| (export, folder.join(format!("{name}.{extension}"))))
-    });
-    // All or, as far as can be known beforehand, nothing.
-    files.clone().try_for_each(|(_, path)| files::check_output(&path, inputs))?;
-    files.into_iter().try_for_each(|(export, path)| export.write(&path, inputs, cancel).map(drop))
 }

@@ -1,5 +1,6 @@
 //! A run of training: its plan, its data, and what is kept of its past.
 
+mod checkpoints;
 mod curves;
 mod history;
 mod loading;
@@ -12,6 +13,7 @@ mod slow;
 mod steering;
 mod training;
 
+pub use checkpoints::Checkpoints;
 pub use curves::Curves;
 pub use history::{History, Mark};
 pub use loading::Loaded;

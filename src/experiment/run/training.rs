@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
 
-use ndarray::Array2;
+use ndarray::{Array2, ArrayView2, Axis};
 
 use super::loading::{Loaded, load};
 use super::{Origin, Past, Plan, Probe, Record, Steering};
@@ -206,10 +206,36 @@ impl Training {
 
     /// Scores the held-out signals; only some of them after a run too short to be worth more.
     pub fn score(&self) -> Result<(Score, Remarks)> {
-        let signals =
-            self.trainer.data().some_held_out((self.trainer.progress().signals_seen / 4).clamp(1024, 16_384));
+        self.score_until(&Cancel::default())
+    }
+
+    /// [`score`](Self::score) that another thread can stop.
+    pub(crate) fn score_until(&self, cancel: &Cancel) -> Result<(Score, Remarks)> {
+        self.score_on(self.signals_to_score(), cancel)
+    }
+
+    /// The same on as many of those signals as can be coded in so many `seconds`, which may be none.
+    pub(crate) fn score_within(&self, seconds: f64) -> Result<(Score, Remarks)> {
+        let (mut left, deadline) = (self.signals_to_score(), Cancel::default().within(seconds));
+        let (mut score, mut remarks) = (Score::default(), Remarks::default());
+        while left.nrows() > 0 {
+            let (some, rest) = left.split_at(Axis(0), score.signals.max(1).min(left.nrows()));
+            match self.score_on(some, &deadline) {
+                Err(Error::Cancelled) => break,
+                scored => scored.map(|more| (score.add(&more.0), remarks.add(&more.1)))?,
+            };
+            left = rest;
+        }
+        Ok((score, remarks))
+    }
+
+    fn signals_to_score(&self) -> ArrayView2<'_, f32> {
+        self.trainer.data().some_held_out((self.trainer.progress().signals_seen / 4).clamp(1024, 16_384))
+    }
+
+    fn score_on(&self, signals: ArrayView2<'_, f32>, cancel: &Cancel) -> Result<(Score, Remarks)> {
         let coder = self.trainer.coder()?;
-        let coded = coder.encode(signals)?;
+        let coded = coder.encode_until(signals, cancel)?;
         Ok((coder.score_optimality(signals, &coded.codes)?, coded.remarks))
     }
 }

@@ -120,7 +120,7 @@ impl Runner {
             if share >= 1.0 {
                 break;
             }
-            training.step(cancel)?;
+            stopping.in_time(cancel, |cancel| training.step(cancel))?;
         }
         score(&training, &settings, held_out(&training, SIGNALS_SCORED)?, cell, cancel)?;
         (cell.seconds, cell.atoms) = (

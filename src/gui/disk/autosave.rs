@@ -1,6 +1,7 @@
 //! The window's own saving. Each window keeps a scene of its own, so that none overwrites another's.
 
 use std::fs;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant, SystemTime};
@@ -139,7 +140,7 @@ impl Autosave {
         self.saving.take().map(JoinHandle::join);
         self.start(scene);
         if let Some(Ok((_, Err(error)))) = self.saving.take().map(JoinHandle::join) {
-            eprintln!("atomscope: the window could not save itself: {error}");
+            writeln!(io::stderr(), "atomscope: the window could not save itself: {error}").ok();
         }
     }
 

@@ -137,7 +137,7 @@ fn train(
     let mut stopping = Stopping::new(limit, &trainer);
     while let share @ ..1.0 = stopping.share_done(&trainer, &watch.cancel)? {
         report(share)?;
-        trainer.step_until(&watch.cancel)?;
+        stopping.in_time(&watch.cancel, |cancel| trainer.step_until(cancel).map(drop))?;
     }
     Ok(trainer.model().clone())
 }

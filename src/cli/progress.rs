@@ -1,0 +1,63 @@
+//! One line on a terminal that says what a command is doing, from its start to its end.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::{Cancel, Result, Watch};
+
+const TICKS: u64 = 1000;
+
+/// It shows only on a terminal.
+static LINE: LazyLock<ProgressBar> = LazyLock::new(|| ProgressBar::new(TICKS));
+
+fn begin(label: &str, template: &str) {
+    LINE.set_style(ProgressStyle::with_template(template).expect("a valid template"));
+    LINE.set_position(0);
+    LINE.set_message(label.to_owned());
+}
+
+fn begin_bar(label: &str) {
+    begin(label, "{msg} {wide_bar} {percent}% {elapsed}");
+}
+
+/// Names a stage whose length is not known.
+pub fn stage(label: &str) {
+    begin(label, "{msg} {spinner} {elapsed}");
+    // The clock then keeps moving, through this stage and through any slow step of a later one.
+    LINE.enable_steady_tick(Duration::from_millis(200));
+}
+
+pub fn clear() {
+    LINE.finish_and_clear();
+}
+
+/// Prints a line on standard error. If that is closed or full, the work matters more than the message.
+pub fn say(message: impl Display) {
+    LINE.suspend(|| drop(writeln!(io::stderr(), "atomscope: {message}")));
+}
+
+/// Calls `step`, which returns the share done, until that is 1. A bar follows it.
+pub fn with_progress(label: &str, mut step: impl FnMut() -> Result<f64>) -> Result<()> {
+    begin_bar(label);
+    while let share @ ..1.0 = step()? {
+        LINE.set_position((share * TICKS as f64) as u64);
+    }
+    stage("Finishing");
+    Ok(())
+}
+
+/// Runs `work`, while a bar follows its stages.
+pub fn watched<T>(work: impl FnOnce(&Watch<'_>) -> Result<T>) -> Result<T> {
+    let done = work(&Watch::new(Cancel::default(), |stage, share| {
+        if LINE.message() != stage {
+            begin_bar(stage);
+        }
+        LINE.set_position((share * TICKS as f64) as u64);
+    }));
+    stage("Finishing");
+    done
+}

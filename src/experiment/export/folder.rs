@@ -1,0 +1,38 @@
+//! Several exports in one folder, each in each of its formats.
+
+use std::path::Path;
+
+use super::Export;
+use crate::files::{self, ResultsFolder};
+use crate::{Cancel, Error, Result};
+
+fn file_names(export: &Export) -> impl Iterator<Item = String> {
+    let (name, extensions) = export.naming();
+    extensions
+        .iter()
+        .filter(|&&extension| extension != "tsv")
+        .map(move |extension| format!("{name}.{extension}"))
+}
+
+impl Export {
+    /// Fails now, before anything is written, if `exports` would replace a file that is not an earlier result.
+    pub(crate) fn claim_folder(folder: &Path, exports: &[Self], inputs: &[&Path]) -> Result<ResultsFolder> {
+        let kind = exports.first().map_or("", |first| first.naming().0);
+        ResultsFolder::claim(folder, kind, exports.iter().flat_map(file_names).collect(), inputs)
+    }
+
+    /// Writes into a folder that is known to be theirs. One file that cannot take its name does not stop the rest.
+    pub(crate) fn write_each(folder: &Path, exports: &[Self], cancel: &Cancel) -> Result<()> {
+        files::create_folder(folder)?;
+        let mut displaced = None;
+        for (export, name) in
+            exports.iter().flat_map(|export| file_names(export).map(move |name| (export, name)))
+        {
+            match export.write_unchecked(&folder.join(name), &[], cancel) {
+                Err(error @ Error::Displaced { .. }) => displaced = Some(error),
+                written => drop(written?),
+            }
+        }
+        displaced.map_or(Ok(()), Err)
+    }
+}

@@ -1,0 +1,93 @@
+//! A folder of results that is used again. It must not mix the old with the new, nor lose either.
+//!
+//! A hidden list says which of its files are results, and of what kind. Any other file is the user's.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::atomic::{cannot_write, free_name, is_input};
+use super::{check_output, create_folder, is_model, read_json, write_json};
+use crate::Result;
+use crate::error::require;
+
+const LIST: &str = ".results.json";
+/// The folder within, to which outdated results are moved.
+const EARLIER: &str = "earlier";
+
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    kind: String,
+    /// So that a file that the user has edited or replaced counts as theirs. `None` while it is being written.
+    checksum: Option<u32>,
+}
+
+/// A folder in which some files may be written.
+pub struct ResultsFolder {
+    path: PathBuf,
+    kind: String,
+    names: Vec<String>,
+    /// The results that are there now, by name.
+    listed: BTreeMap<String, Entry>,
+    /// Those that would pass for new if they stayed, and any model that would be replaced.
+    outdated: Vec<String>,
+}
+
+fn checksum(path: &Path) -> Option<u32> {
+    let mut reader = flate2::CrcReader::new(File::open(path).ok()?);
+    io::copy(&mut reader, &mut io::sink()).ok().map(|_| reader.crc().sum())
+}
+
+impl ResultsFolder {
+    /// Makes the folder, and fails if any of the `names` would replace a file of the user's or one of the `inputs`.
+    /// Results of one `kind`, such as a comparison's, belong together.
+    pub fn claim(path: &Path, kind: &str, names: Vec<String>, inputs: &[&Path]) -> Result<Self> {
+        create_folder(path)?;
+        let mut listed: BTreeMap<String, Entry> = read_json(&path.join(LIST)).unwrap_or_default();
+        listed.retain(|name, entry| {
+            let file = path.join(name);
+            let is_inside = file.file_name().is_some_and(|own| own == name.as_str()) && file.is_file();
+            is_inside && entry.checksum.is_none_or(|sum| checksum(&file) == Some(sum))
+        });
+        for name in &names {
+            let file = path.join(name);
+            check_output(&file, inputs)?;
+            require!(
+                listed.contains_key(name) || !file.exists(),
+                "{}: it is in the way, and is not a result that can be replaced: move it, or choose another folder",
+                file.display()
+            );
+        }
+        let is_outdated = |(name, entry): &(&String, &Entry)| match names.contains(name) {
+            true => is_model(&path.join(name)),
+            false => entry.kind == kind && !is_input(&path.join(name), inputs),
+        };
+        let outdated = listed.iter().filter(is_outdated).map(|(name, _)| name.clone()).collect();
+        Ok(Self { path: path.to_owned(), kind: kind.to_owned(), names, listed, outdated })
+    }
+
+    /// Moves what is outdated aside, and lets `write` make the new files.
+    pub fn fill(mut self, write: impl FnOnce() -> Result<()>) -> Result<()> {
+        for name in &self.outdated {
+            let (file, aside) = (self.path.join(name), self.path.join(EARLIER));
+            create_folder(&aside)?;
+            fs::rename(&file, free_name(&aside.join(name), "old"))
+                .map_err(|error| cannot_write(&file, &error))?;
+            self.listed.remove(name);
+        }
+        self.list(|_| None)?;
+        let written = write();
+        self.list(checksum).and(written)
+    }
+
+    fn list(&mut self, checksum: impl Fn(&Path) -> Option<u32>) -> Result<()> {
+        for name in &self.names {
+            let entry = Entry { kind: self.kind.clone(), checksum: checksum(&self.path.join(name)) };
+            self.listed.insert(name.clone(), entry);
+        }
+        write_json(&self.path.join(LIST), &self.listed)
+    }
+}
