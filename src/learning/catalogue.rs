@@ -19,13 +19,14 @@ use crate::{Error, Result};
 
 /// The settings that decide the data and the first atoms. Changing one starts a new run.
 pub(crate) fn shape() -> Vec<&'static Spec> {
-    [vec![&ATOMS.spec, &START.spec], dataset()].concat()
+    let usual =
+        [&PATCH.spec, &ATOMS.spec, &PREPARE.spec, &HOLD_OUT.spec, &PATCHES.spec, &START.spec, &SEED.spec];
+    [&usual[..], &[&NON_NEGATIVE_ATOMS.spec], &safeguards()].concat()
 }
 
 /// The settings that decide which signals are learned from, and how they are prepared.
 pub(crate) fn dataset() -> Vec<&'static Spec> {
-    let usual = [&PATCH.spec, &PREPARE.spec, &HOLD_OUT.spec, &PATCHES.spec, &SEED.spec];
-    [&usual[..], &[&NON_NEGATIVE_ATOMS.spec], &safeguards()].concat()
+    shape().into_iter().filter(|&spec| *spec != ATOMS.spec && *spec != START.spec).collect()
 }
 
 /// The settings that keep a fault or a quirk of the data from deciding the result.

@@ -14,7 +14,7 @@ const VERSION_1: &str = r#"{
     "patch": 8, "atoms": 256, "prepare": "auto", "hold-out": 0.1, "patches": "auto", "start": "signals",
     "seed": 0, "balance-columns": false, "outliers": "keep", "own-range": false, "group-copies": false,
     "non-negative-atoms": false, "update": "online", "batch": "auto", "replace": true, "forgetting": 8,
-    "eta1": "auto", "alpha1": 0, "eta2": "auto", "scale-eta2": false, "activation": "sigmoid", "alpha2": 0,
+    "memory": 1e9, "eta1": "auto", "alpha1": 0, "eta2": "auto", "scale-eta2": false, "activation": "sigmoid", "alpha2": 0,
     "stride": 1,
     "features": "auto", "cells": 3, "threshold": 1, "signs-apart": true, "face-regions": false,
     "classifier": "auto", "cost": "auto", "neighbours": 3, "trees": 200, "epochs": "auto", "mirror": false,

@@ -21,7 +21,7 @@ pub(crate) use defaults::Defaults;
 pub use encoder::{ACTIVATION, ENCODER_DECAY, ENCODER_STEP, SCALE_ENCODER_STEP};
 pub use gradient::{DICTIONARY_DECAY, DICTIONARY_STEP};
 pub use model::{Change, Model, Progress};
-pub use online::FORGETTING;
+pub use online::{FORGETTING, MEMORY};
 pub use start::{ATOMS, START, Start};
 pub use statistics::Statistics;
 pub use stopping::{Limit, Stopping};

@@ -6,7 +6,7 @@ use ndarray::Array2;
 use super::update::Batch;
 use super::{Progress, Statistics};
 use crate::Cancel;
-use crate::settings::{Range, Setting, Spec, Value};
+use crate::settings::{Range, Setting, Settings, Spec, Value};
 
 /// How fast the `online` update forgets.
 pub static FORGETTING: Setting<f32> = Setting::new(Spec {
@@ -18,6 +18,16 @@ pub static FORGETTING: Setting<f32> = Setting::new(Spec {
     default: Value::Number(8.0),
 });
 
+/// The most passes over the data that the `online` update remembers.
+pub static MEMORY: Setting<f32> = Setting::new(Spec {
+    key: "memory",
+    symbol: "",
+    name: "passes remembered",
+    meaning: "The online update remembers at most this many passes over the data. Older codes are outdated codes of the same signals, and would slow learning on a small table to a crawl.",
+    range: Range::Number { allowed: [0.01, 1e9], usual: [0.1, 100.0] },
+    default: Value::Number(1.0),
+});
+
 /// The first batch has fewer signals than there are atoms, so it is damped by this much faith in
 /// the start, relative to an atom's share of the data's energy.
 const FAITH_IN_START: f32 = 0.1;
@@ -26,11 +36,18 @@ const SHORTEST_MEMORY: f32 = 1.0;
 /// After a change of settings, the memory counts as no older than this many signals an atom.
 const AGE_AFTER_CHANGE: usize = 100;
 
-pub(super) fn update(atoms: &mut Array2<f32>, batch: &Batch<'_>, forgetting: f32, progress: &mut Progress) {
+pub(super) fn update(
+    atoms: &mut Array2<f32>,
+    batch: &Batch<'_>,
+    settings: &Settings,
+    training_signals: usize,
+    progress: &mut Progress,
+) {
     let (count, length) = atoms.dim();
     let faith = FAITH_IN_START * length as f32 / count as f32;
     let statistics = progress.statistics.get_or_insert_with(|| Statistics::favouring(atoms.view(), faith));
-    let memory = progress.memory_age as f32 / forgetting + SHORTEST_MEMORY * count as f32;
+    let recent = progress.memory_age as f32 / settings.get(&FORGETTING);
+    let memory = recent.min(settings.get(&MEMORY) * training_signals as f32) + SHORTEST_MEMORY * count as f32;
     statistics.blend(batch, batch.len() as f32 / (batch.len() as f32 + memory), &Cancel::default());
     statistics.sweep(atoms, batch);
     progress.memory_age += batch.len();

@@ -12,6 +12,8 @@ const CHECKS_WITHOUT_GAIN: usize = 2;
 const SIGNALS_CHECKED: usize = 2048;
 /// Sooner than this many signals, or 50 passes over fewer, noise could pass for levelling off.
 const FIRST_CHECK: usize = 20_000;
+/// On a small table, a quarter more training soon means hundreds of passes, over which any crawl would count as a gain.
+const MOST_PASSES_BETWEEN_CHECKS: usize = 20;
 const MOST_CHECKS: usize = 30;
 
 /// The seconds past a time limit for which a step that is under way may go on.
@@ -98,7 +100,8 @@ impl Stopping {
             let has_gained = objective < self.best_objective * (1.0 - LEVEL);
             self.checks_without_gain = if has_gained { 0 } else { self.checks_without_gain + 1 };
             self.best_objective = self.best_objective.min(objective);
-            self.next_check = progress.signals_seen + progress.signals_seen / 4;
+            let longest_wait = MOST_PASSES_BETWEEN_CHECKS * trainer.data().training.nrows();
+            self.next_check = progress.signals_seen + (progress.signals_seen / 4).min(longest_wait);
             self.checks += 1;
         }
         Ok(if self.checks_without_gain == CHECKS_WITHOUT_GAIN {

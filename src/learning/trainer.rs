@@ -7,8 +7,8 @@ use rand::seq::SliceRandom;
 
 use super::update::{Batch, batch_size};
 use super::{
-    ACTIVATION, ATOMS, BATCH, Change, DICTIONARY_STEP, ENCODER_STEP, FORGETTING, Model, Progress, REPLACE,
-    UPDATE, Update, Upkeep,
+    ACTIVATION, ATOMS, BATCH, Change, DICTIONARY_STEP, ENCODER_STEP, Model, Progress, REPLACE, UPDATE,
+    Update, Upkeep,
 };
 use super::{block, catalogue, dual, encoder, gradient, ksvd, online, start};
 use crate::coding::{Coded, Coder, K, LAMBDA, METHOD, Method, Remarks};
@@ -199,7 +199,7 @@ impl Trainer {
         let (mut atoms, update) = (model.dictionary.atoms().to_owned(), settings.get(&UPDATE));
         match update {
             Update::Online => {
-                online::update(&mut atoms, &batch, settings.get(&FORGETTING), &mut self.progress)
+                online::update(&mut atoms, &batch, settings, self.data.training.nrows(), &mut self.progress)
             }
             Update::Block => block::update(&mut atoms, &batch)?,
             Update::Gradient => gradient::update(&mut atoms, &batch, settings),

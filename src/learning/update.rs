@@ -2,7 +2,7 @@
 
 use ndarray::ArrayView2;
 
-use super::{DICTIONARY_DECAY, DICTIONARY_STEP, FORGETTING};
+use super::{DICTIONARY_DECAY, DICTIONARY_STEP, FORGETTING, MEMORY};
 use crate::Cancel;
 use crate::model::{Codes, Dictionary};
 use crate::settings::{Range, Setting, Settings, Spec, Value, choices};
@@ -32,7 +32,7 @@ impl Update {
     /// The settings it has.
     pub fn settings(self) -> Vec<&'static Spec> {
         match self {
-            Self::Online => vec![&FORGETTING.spec],
+            Self::Online => vec![&FORGETTING.spec, &MEMORY.spec],
             Self::Gradient => vec![&DICTIONARY_STEP.spec, &DICTIONARY_DECAY.spec],
             Self::Block | Self::Dual | Self::Ksvd => vec![],
         }

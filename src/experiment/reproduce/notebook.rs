@@ -17,8 +17,8 @@ use crate::learning::{Limit, catalogue};
 use crate::settings::Settings;
 use crate::{Error, Result, Watch, linalg};
 
-/// Where our defaults depart from both papers: their α and IRLS schedule, on data that is taken as it comes.
-const AS_PUBLISHED: &str = "--alpha 1 --schedule poster --outliers keep --own-range=false --group-copies=false --balance-columns=false";
+/// Where our defaults depart from both papers: their α, IRLS schedule and online update, on data that is taken as it comes.
+const AS_PUBLISHED: &str = "--alpha 1 --schedule poster --memory 1e9 --outliers keep --own-range=false --group-copies=false --balance-columns=false";
 
 /// The cells that are done, each with its seconds. They hold only for the same program, seed and data.
 #[derive(Default, Serialize, Deserialize)]

@@ -16,7 +16,7 @@ use crate::gui::glimpse::Strip;
 use crate::gui::workbench::Workbench;
 use crate::gui::{methods, widgets};
 use crate::learning::{
-    ACTIVATION, ATOMS, BATCH, ENCODER_DECAY, ENCODER_STEP, REPLACE, SCALE_ENCODER_STEP, START, UPDATE,
+    ACTIVATION, ATOMS, BATCH, ENCODER_DECAY, ENCODER_STEP, MEMORY, REPLACE, SCALE_ENCODER_STEP, START, UPDATE,
 };
 use crate::numbers;
 use crate::worker::Snapshot;
@@ -29,6 +29,8 @@ pub fn show(ui: &mut Ui, strip: &Strip, workbench: &Workbench, actions: &mut Act
         method == Method::Fase || snapshot.is_some_and(|snapshot| snapshot.model().encoder.is_some());
     let only_if = |condition: bool, specs| if condition { specs } else { Vec::new() };
     let [main, rest] = method.settings();
+    let (of_memory, of_update): (Vec<_>, Vec<_>) =
+        settings.get(&UPDATE).settings().into_iter().partition(|&spec| *spec == MEMORY.spec);
 
     widgets::section(ui, "Data");
     if let Some(snapshot) = snapshot {
@@ -55,11 +57,7 @@ pub fn show(ui: &mut Ui, strip: &Strip, workbench: &Workbench, actions: &mut Act
     controls.show(ui, &main, actions);
 
     widgets::section(ui, "Learning");
-    let rates = [
-        vec![&UPDATE.spec],
-        settings.get(&UPDATE).settings(),
-        only_if(method == Method::Fase, vec![&ENCODER_STEP.spec]),
-    ];
+    let rates = [vec![&UPDATE.spec], of_update, only_if(method == Method::Fase, vec![&ENCODER_STEP.spec])];
     controls.show(ui, &rates.concat(), actions);
 
     widgets::folded(ui, "Preparation", |ui| {
@@ -83,7 +81,7 @@ pub fn show(ui: &mut Ui, strip: &Strip, workbench: &Workbench, actions: &mut Act
         .concat();
         controls.show(
             ui,
-            &[rest, vec![&BATCH.spec, &REPLACE.spec], only_if(has_encoder, of_encoder)].concat(),
+            &[rest, vec![&BATCH.spec, &REPLACE.spec], of_memory, only_if(has_encoder, of_encoder)].concat(),
             actions,
         );
     });
