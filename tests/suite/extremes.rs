@@ -37,11 +37,7 @@ fn try_ends(usual: &Settings, in_use: Vec<&Spec>, job: impl Fn(&Settings, &str) 
         let mut settings = usual.clone();
         settings.set(spec, value).unwrap();
         match job(&settings, &format!("{}={value}", spec.key)).inspect(|_| passed.push(true)) {
-            Ok([error, bound]) => {
-                if !(error <= bound) {
-                    println!("OVER {error} {bound} {}={value} {usual:?}", spec.key)
-                }
-            }
+            Ok([error, bound]) => assert!(error <= bound, "{error} is over {bound} with {settings:?}"),
             Err(Error::Cancelled) => {}
             Err(error) => {
                 assert!(error.to_string().contains([':', '.']), "no mend for {settings:?}: {error}");
@@ -68,11 +64,13 @@ fn error_of_means(picture: &Picture) -> f64 {
 fn bound_on_error(picture: &Picture, end: &str) -> f64 {
     let black = wide(picture.samples()).pow2().mean().unwrap();
     match end {
-        // These leave each code at or near zero, which is right for them.
-        "lambda=3.4028235e38" | "max-error=3.4028235e38" | "alpha=1000000" => 1.01 * error_of_means(picture),
+        // These leave each code at or near zero, or learn from a single patch.
+        "lambda=3.4028235e38" | "max-error=3.4028235e38" | "alpha=1000000" | "patches=1" => {
+            1.01 * error_of_means(picture)
+        }
         // With the means left in, L1 shrinks those too.
         "prepare=none" | "prepare=offsets" | "prepare=scale-columns" | "non-negative-atoms=true" => {
-            0.25 * black
+            0.6 * black
         }
         "prepare=center-columns" | "prepare=standardize" => 0.5 * f64::from(picture.samples().var(0.0)),
         _ => 0.8 * error_of_means(picture),
@@ -108,6 +106,15 @@ fn training_and_rebuilding() {
     }
 }
 
+/// The share of the three test examples that may be wrong at one `end` of a setting.
+fn bound_on_mistakes(end: &str) -> f64 {
+    match end {
+        // These hide the stripes, and every example gets one answer.
+        "prepare=none" | "prepare=offsets" | "prepare=scale-columns" | "threshold=1000" => 0.67,
+        _ => 0.34,
+    }
+}
+
 #[test]
 fn classifying() {
     for chosen in ["classifier=svm", "classifier=knn", "classifier=forest", "classifier=dnn epochs=2"] {
@@ -116,6 +123,8 @@ fn classifying() {
         in_use.retain(|spec| {
             chosen.ends_with("svm") || ["neighbours", "trees", "epochs", "per-class"].contains(&spec.key)
         });
+        // The kinds of features need more examples than these, and have a test of their own.
+        in_use.retain(|spec| spec.key != "features");
         try_ends(&usual, in_use, |settings, end| {
             // The most trees and epochs are stopped once they are well under way.
             let (cancel, reports) = (Cancel::default(), AtomicUsize::new(0));
@@ -127,9 +136,10 @@ fn classifying() {
             let data = data.clone().split(settings)?;
             let trial =
                 Recipe { limit: Limit::Steps(2), ..Recipe::new(&data, settings)? }.run(&data, &watch)?;
-            assert_eq!(trial.answers.len(), data.test.labels.len());
-            // Guessing gets two in three wrong.
-            Ok([trial.confusion.error(), if end.is_empty() { 0.67 } else { 0.34 }])
+            assert!(
+                trial.answers.len() == data.test.labels.len() && trial.answers.iter().all(|&class| class < 3)
+            );
+            Ok([trial.confusion.error(), bound_on_mistakes(end)])
         });
     }
 }
