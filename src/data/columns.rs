@@ -125,7 +125,7 @@ impl Profile {
         let level = sorted(self.means.iter().copied())[count / 2];
         let ratio = if self.is_smooth { OFFSET_UNDER_CURVES } else { OFFSET };
         // Under a curve, a steady column is a peak that all rows share, unless it is all but constant.
-        let steady_ratio: f64 = if self.is_smooth { 1000.0 } else { 2.0 * OFFSET };
+        let steady_ratio: f64 = if self.is_smooth { 1000.0 } else { OFFSET };
         let is_steady = |column: usize, level: f64| {
             let height = (self.means[column] - level).powi(2);
             height > steady_ratio.powi(2) * self.variances[column] && height > variance / count as f64

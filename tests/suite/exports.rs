@@ -187,7 +187,7 @@ fn a_scene_that_moves_with_its_data_goes_on_bit_for_bit() {
 #[test]
 fn a_newer_format_is_refused_by_name() {
     let desk = Desk::new();
-    write_npy(&desk.path("version.npy"), "<i8", false, "()", &2_i64.to_le_bytes());
+    write_npy(&desk.path("version.npy"), "<i8", false, "()", &3_i64.to_le_bytes());
     for (name, kind) in [("new.npz", "model"), ("new.atomscope", "scene")] {
         let mut zip = zip::ZipWriter::new(std::fs::File::create(desk.path(name)).unwrap());
         zip.start_file("format_version.npy", zip::write::SimpleFileOptions::default()).unwrap();
@@ -195,7 +195,7 @@ fn a_newer_format_is_refused_by_name() {
         zip.finish().unwrap();
         desk.assert_refused(
             &format!("info {name}"),
-            &[name, &format!("{kind} of format version 2"), "update Atomscope"],
+            &[name, &format!("{kind} of format version 3"), "update Atomscope"],
         );
     }
 }

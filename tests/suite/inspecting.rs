@@ -51,7 +51,7 @@ fn every_coders_trace_ends_in_the_batch_result_and_explains_each_step() {
 #[test]
 fn the_atom_that_a_sentence_names_is_the_one_that_it_describes() {
     for method in ["smo", "fase", "omp", "lasso"] {
-        for trace in traces(&format!("method={method} lambda=0.4")) {
+        for trace in traces(&format!("method={method} lambda=0.4 alpha=1")) {
             let (atoms, signal) = (wide(trace.model.dictionary.atoms()), wide(trace.signal.view()));
             for at in 0..trace.last() {
                 let (Event::Solved(atom) | Event::Entered(atom)) = trace.steps[at + 1].event else {

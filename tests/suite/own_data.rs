@@ -214,7 +214,7 @@ fn a_sentinel_in_a_table_is_named_and_settled() {
         desk.assert_refused(train, &["table.npy", "row 777, column 4", "--outliers drop"]);
         assert!((lambda(&format!("{train} --outliers drop")) / clean - 1.0).abs() < 0.02);
         if sentinel < 1e30 {
-            assert!(lambda(&format!("{train} --outliers keep")) > 10.0 * clean);
+            assert!(lambda(&format!("{train} --outliers keep --prepare none")) > 10.0 * clean);
             assert!((lambda("encode table.npy --dict atoms.npy --out codes.npz") / clean - 1.0).abs() < 0.02);
         }
         signals = planted().1;

@@ -63,9 +63,12 @@ fn nothing_is_written_over_a_models_data_or_a_file_that_was_not_named() {
     desk.json("train signals.npy --atoms 2 --steps 1 --out model.npz");
     desk.json("train signals.npy --atoms 2 --steps 1 --out run.atomscope");
     let before = ["signals.npy", "model.npz"].map(|name| fs::read(desk.path(name)).unwrap());
-    for line in
-        ["info model.npz", "info run.atomscope", "export model.npz", "encode eye.npy --dict model.npz"]
-    {
+    for line in [
+        "info model.npz",
+        "info run.atomscope",
+        "export model.npz --what dictionary",
+        "encode eye.npy --dict model.npz",
+    ] {
         desk.assert_refused(&format!("{line} --out signals.npy"), &["signals.npy", "never overwritten"]);
     }
     desk.assert_refused(&format!("{TRAIN} --out other.npz --export ."), &["model.npz", "in the way"]);
