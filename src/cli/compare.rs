@@ -8,13 +8,14 @@ use clap::{Arg, ArgMatches, Command};
 use serde_json::json;
 
 use super::flags::{self, Choices};
-use super::report::{Report, during, shortest, with_progress};
+use super::progress::{during, with_progress};
+use super::report::{Report, shortest};
 use super::{inputs, train};
 use crate::coding::{K, LAMBDA, METHOD, Method, REFIT};
 use crate::data::{PATCH, PatchShape, Picture, Quality, SEED, STRIDE};
 use crate::error::require;
 use crate::experiment::{Atoms, Compared, Comparison, Entrant, Outcome, Problem, Training};
-use crate::files::{self, SAMPLES, Source};
+use crate::files::{ResultsFolder, SAMPLES, Source};
 use crate::learning::{ATOMS, Limit, Model};
 use crate::settings::{Settings, Spec, Value};
 use crate::{Cancel, Error, Result};
@@ -52,12 +53,11 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
     let (picture, origin) = during("Reading", || source.open_picture_and_origin())?;
     let problem = Arc::new(Problem::rebuilding(picture).with_origin(origin));
 
-    files::create_folder(folder)?;
     let inputs = inputs::all(flags, std::slice::from_ref(&source));
     let png = |name: &str| folder.join(format!("{name}.png"));
-    for name in methods.iter().map(|method| method.name()).chain(["compare"]) {
-        files::check_output(&png(name), &inputs)?;
-    }
+    let names =
+        methods.iter().map(|method| method.name()).chain(["compare"]).map(|name| format!("{name}.png"));
+    let results = ResultsFolder::claim(folder, "compare", names.collect(), &inputs)?;
     let model = match read_dictionary(flags, &choices, &methods, &problem.observed)? {
         Some(model) => model,
         None => learn_dictionary(flags, &choices, &methods, &problem, &source)?,
@@ -66,20 +66,22 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
     let mut report = Report::default();
     report.warnings.extend(Problem::warning_of(problem.outliers()));
     let mut compared = Compared { name: source.name(), problem, results: Vec::new() };
-    for (index, &method) in methods.iter().enumerate() {
-        let mut own = method.chosen_in(&model.settings);
-        own.reset(&LAMBDA.spec);
-        let settings = own.overlaid(&choices.over(&Settings::default())).with(&METHOD, method)?;
-        let outcome = finish(&compared.problem, model.clone(), settings, &source, "")?;
-        report.warnings.extend_from_slice(&outcome.warnings);
-        compared.results.push((method.label().to_owned(), Arc::new(outcome)));
-        during("Writing", || {
-            compared.write_result(&png(method.name()), index)?;
-            // A large picture leaves no room for several results at full size.
-            compared.reduce_results()
-        })?;
-    }
-    during("Drawing", || compared.write_figure(&png("compare")))?;
+    results.fill(|| {
+        for (index, &method) in methods.iter().enumerate() {
+            let mut own = method.chosen_in(&model.settings);
+            own.reset(&LAMBDA.spec);
+            let settings = own.overlaid(&choices.over(&Settings::default())).with(&METHOD, method)?;
+            let outcome = finish(&compared.problem, model.clone(), settings, &source, "")?;
+            report.warnings.extend_from_slice(&outcome.warnings);
+            compared.results.push((method.label().to_owned(), Arc::new(outcome)));
+            during("Writing", || {
+                compared.write_result(&png(method.name()), index)?;
+                // A large picture leaves no room for several results at full size.
+                compared.reduce_results()
+            })?;
+        }
+        during("Drawing", || compared.write_figure(&png("compare")))
+    })?;
     report.add("results", compared.results.iter().map(|(_, outcome)| result(outcome)).collect::<Vec<_>>());
     Ok(report)
 }

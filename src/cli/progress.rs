@@ -61,3 +61,9 @@ pub fn watched<T>(work: impl FnOnce(&Watch<'_>) -> Result<T>) -> Result<T> {
     stage("Finishing");
     done
 }
+
+/// Runs `work` as a [`stage`].
+pub fn during<T>(label: &str, work: impl FnOnce() -> T) -> T {
+    stage(label);
+    work()
+}

@@ -8,8 +8,9 @@ const SAMPLES_EXAMINED: usize = 1 << 16;
 /// Outliers lie beyond a gap that is this many times as wide as all the other samples' range.
 const GAP: f64 = 3.0;
 /// What lies beyond such a gap is a part of the picture if more than this share of the samples
-/// does, not counting those that repeat one value, as a sentinel does.
+/// does, not counting those that repeat a few values, as sentinels do.
 const MOST_OUTLIERS: f64 = 0.002;
+const MOST_SENTINELS: usize = 3;
 /// Samples that are this many interquartile ranges from zero lose too many digits to their offset.
 const LARGE_OFFSET: f64 = 300.0;
 /// A picture that uses less than this share of its range is dim.
@@ -100,6 +101,11 @@ impl Extent {
         }
     }
 
+    /// From the dark parts to the bright ones.
+    pub fn central_span(&self) -> f64 {
+        self.central[1] - self.central[0]
+    }
+
     /// 0 and 1, or further out where the samples are.
     pub fn with_unit_range(&self) -> [f32; 2] {
         [self.bounds[0].min(0.0) as f32, self.bounds[1].max(1.0) as f32]
@@ -161,9 +167,14 @@ fn fences(sorted: &[f64]) -> [f64; 2] {
         return [f64::MIN, f64::MAX];
     }
     let (mut first, mut last) = (runs.len() / 4, runs.len() - 1 - runs.len() / 4);
+    if let [low, middle, high] = runs[..] {
+        // Flags of 0 and 1 beside a sentinel have no middle half, so the nearer two are the bulk.
+        (first, last) = if middle[0] - low[0] < high[0] - middle[0] { (0, 1) } else { (1, 2) };
+    }
     let is_rare = |tail: &[&[f64]]| {
-        let lengths = tail.iter().map(|run| run.len());
-        let others = lengths.clone().sum::<usize>() - lengths.max().unwrap_or(0);
+        let mut lengths: Vec<usize> = tail.iter().map(|run| run.len()).collect();
+        lengths.sort_unstable();
+        let others: usize = lengths.iter().rev().skip(MOST_SENTINELS).sum();
         others as f64 <= (MOST_OUTLIERS * sorted.len() as f64).max(2.0)
     };
     let reach = |first: usize, last: usize| GAP * (runs[last][0] - runs[first][0]);

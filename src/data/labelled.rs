@@ -97,8 +97,10 @@ impl Examples {
             let wanted = few(rows.len());
             for row in rows {
                 let side = *sides[groups[row]].get_or_insert_with(|| {
-                    let is_taken = taken < wanted;
-                    taken += if is_taken { sizes[&groups[row]] } else { 0 };
+                    // A group is taken if that comes nearer to what is wanted, or if nothing else has been.
+                    let size = sizes[&groups[row]];
+                    let is_taken = 2 * taken + size <= 2 * wanted || (taken == 0 && wanted > 0);
+                    taken += if is_taken { size } else { 0 };
                     usize::from(!is_taken)
                 });
                 parts[side].push(row);
@@ -197,8 +199,8 @@ impl Labelled {
     /// With each column's outliers brought to the edge of its other values, since scaling the column would
     /// otherwise flatten those. Every example must get an answer, so none is dropped.
     pub(crate) fn without_outliers(mut self) -> Self {
-        for column in 0..self.training.signals.ncols() {
-            if let Some(inliers) = Inliers::of_cells(self.training.signals.column(column).iter().copied()) {
+        for (column, inliers) in Inliers::of_columns(&self.training.signals).into_iter().enumerate() {
+            if let Some(inliers) = inliers {
                 inliers.clip(self.training.signals.column_mut(column));
                 inliers.clip(self.test.signals.column_mut(column));
             }

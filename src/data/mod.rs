@@ -20,11 +20,11 @@ mod random;
 mod table;
 
 pub(crate) use cells::Cells;
-pub(crate) use extent::Extent;
 pub(crate) use columns::origin;
 pub use columns::{BALANCE_COLUMNS, Columns};
 pub use copies::GROUP_COPIES;
 pub use dataset::{Dataset, NON_NEGATIVE_ATOMS};
+pub(crate) use extent::Extent;
 pub use labelled::{Examples, Labelled, PER_CLASS, PICTURE_WIDTH, SIDE};
 pub(crate) use mask::{BRUSH, DROPPED};
 pub use mask::{Mask, Stroke};

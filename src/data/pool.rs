@@ -1,15 +1,15 @@
 //! The raw signals that a run draws on: a seeded, bounded sample, split for training and testing.
 
+use std::cell::LazyCell;
+
 use ndarray::{Array2, ArrayRef2, Axis};
 use rand::RngExt;
 use rand::seq::{SliceRandom, index};
 
-use super::outliers::{GAP, Inliers};
 use super::picture::convert_channels;
-use super::preparation::own_range;
 use super::{
-    Columns, GROUP_COPIES, Heading, OUTLIERS, OWN_RANGE, Outliers, PatchShape, Picture, Position, Prepare,
-    Purpose, table,
+    Columns, Extent, GROUP_COPIES, Heading, OUTLIERS, OWN_RANGE, Outliers, PatchShape, Picture, Position,
+    Prepare, Purpose, table,
 };
 use crate::error::require;
 use crate::model::MAX_SIGNAL_LENGTH;
@@ -107,26 +107,31 @@ impl Pool {
         };
         let held_out = draw(&held, (share as f32 * hold_out) as usize);
         let training = draw(&free, share - held_out.nrows());
-        let is_normalised = Prepare::for_patches(shape, settings).normalises_contrast();
-        let range = (is_normalised && settings.get(&OWN_RANGE)).then(|| own_range(picture));
-        let pool =
-            Self { training, held_out, shape: Some(shape), heading: Heading::default(), range, dropped: 0 };
-        let looks = settings.get(&OUTLIERS) != Some(Outliers::Keep);
-        match looks.then(|| Inliers::of(picture.flat().iter().copied(), GAP)).flatten() {
-            Some(inliers) => Ok(pool.within(inliers)),
-            None => Ok(pool),
+        let mut pool = Self {
+            training,
+            held_out,
+            shape: Some(shape),
+            heading: Heading::default(),
+            range: None,
+            dropped: 0,
+        };
+        let extent = LazyCell::new(|| picture.extent());
+        if settings.get(&OWN_RANGE) && Prepare::for_patches(shape, settings).normalises_contrast() {
+            pool.range = Some(extent.central_span());
         }
+        if settings.get(&OUTLIERS) != Some(Outliers::Keep) && extent.outliers > 0 {
+            pool.drop_outliers(&extent);
+        }
+        Ok(pool)
     }
 
-    /// Without the signals that have an outlier.
-    fn within(mut self, inliers: Inliers) -> Self {
+    fn drop_outliers(&mut self, extent: &Extent) {
         for part in [&mut self.training, &mut self.held_out] {
-            let is_sound = |&row: &usize| part.row(row).iter().all(|&sample| inliers.hold(sample));
+            let is_sound = |&row: &usize| part.row(row).iter().all(|&sample| !extent.is_outlier(sample));
             let sound: Vec<usize> = (0..part.nrows()).filter(is_sound).collect();
             self.dropped += part.nrows() - sound.len();
             *part = gather(part, &sound);
         }
-        self
     }
 
     /// Joins pools in a random order. Any mix of grey and colour becomes grey, unless `channels` says.

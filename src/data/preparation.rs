@@ -4,7 +4,7 @@ use ndarray::{Array2, ArrayView2, s};
 use pulp::Simd;
 
 use super::columns::Profile;
-use super::outliers::{Inliers, rms_unless_blank};
+use super::outliers::rms_unless_blank;
 use super::{Columns, NON_NEGATIVE_ATOMS, PatchShape, Picture};
 use crate::error::require;
 use crate::linalg::{self, vectorized};
@@ -185,10 +185,11 @@ impl Preparation {
 
     /// The same, as it is applied to the patches of `picture`.
     pub fn for_picture(&self, picture: &Picture) -> Self {
-        if self.has_own_range { self.for_range(own_range(picture)) } else { self.clone() }
+        if self.has_own_range { self.for_range(picture.extent().central_span()) } else { self.clone() }
     }
 
-    pub(super) fn for_range(&self, range: f64) -> Self {
+    /// The same for a picture whose samples span this `range`.
+    pub(crate) fn for_range(&self, range: f64) -> Self {
         let variance_floor =
             if self.has_own_range { FLAT_VARIANCE * range.powi(2) } else { self.variance_floor };
         Self { variance_floor, ..self.clone() }
@@ -305,17 +306,6 @@ fn whitening(signals: &Array2<f64>) -> Result<[Array2<f32>; 2]> {
     ];
     linalg::spectral_functions(covariance.view(), functions)
         .ok_or_else(|| Error::Input("the data cannot be whitened: use another --prepare".into()))
-}
-
-/// From a picture's darkest samples to its brightest, without hot pixels, sentinels or a blank surround.
-pub(super) fn own_range(picture: &Picture) -> f64 {
-    let samples = picture.flat().iter().copied().step_by((picture.flat().len() / 100_000) | 1);
-    // Any value that would double the range is left out. Nothing is lost if it was real, so the test is lenient.
-    let inliers = Inliers::of(samples.clone(), 1.0);
-    let samples: Vec<f32> =
-        samples.filter(|&sample| inliers.is_none_or(|inliers| inliers.hold(sample))).collect();
-    let [low, high] = robust_bounds(samples.iter()).map(f64::from);
-    high - low
 }
 
 /// The ends of the samples without the most extreme thousandth at each, unless that is all of their span.

@@ -59,7 +59,7 @@ impl Heading {
 
     /// The row and the column of each row's first outlier. Columns that are scaled alone are also judged alone.
     fn outliers(&self, table: &Array2<f32>, settings: &Settings) -> Vec<(usize, usize)> {
-        let ranges = match Inliers::of_cells(table.iter().copied()) {
+        let ranges = match Inliers::of_table(table.view()) {
             // In mixed units, a whole column can stand apart from the others.
             Some(all)
                 if table.columns().into_iter().all(|column| column.iter().any(|&cell| all.hold(cell))) =>
@@ -67,9 +67,7 @@ impl Heading {
                 vec![Some(all); table.ncols()]
             }
             None if !self.preparation(table, settings).scales_columns() => return Vec::new(),
-            _ => {
-                table.columns().into_iter().map(|column| Inliers::of_cells(column.iter().copied())).collect()
-            }
+            _ => Inliers::of_columns(table),
         };
         let first = |(row, cells): (usize, ndarray::ArrayView1<'_, f32>)| {
             let mut cells = cells.into_iter().zip(&ranges);
@@ -88,7 +86,7 @@ impl Heading {
                 f64::from(table[[row, column]]) + self.origin.as_ref().map_or(0.0, |origin| origin[column]);
             return Err(Error::Unsettled {
                 problem: format!(
-                    "row {}, column {} is {}, so far from all other values that it would decide the result ({} in all like it). It may stand for a missing value",
+                    "row {}, column {} is {}, so far from all other values that it would decide the result. It may stand for a missing value. Such values are in {}",
                     row + 1,
                     self.label(column),
                     Value::rounded(cell as f32, 6),

@@ -32,7 +32,7 @@ pub struct ResultsFolder {
     names: Vec<String>,
     /// The results that are there now, by name.
     listed: BTreeMap<String, Entry>,
-    /// Those that would pass for new if they stayed, and any model that would be replaced.
+    /// Those that are to be replaced, or would pass for new if they stayed.
     outdated: Vec<String>,
 }
 
@@ -61,26 +61,36 @@ impl ResultsFolder {
                 file.display()
             );
         }
-        let is_outdated = |(name, entry): &(&String, &Entry)| match names.contains(name) {
-            true => is_model(&path.join(name)),
-            false => entry.kind == kind && !is_input(&path.join(name), inputs),
+        let is_outdated = |(name, entry): &(&String, &Entry)| {
+            names.contains(name) || (entry.kind == kind && !is_input(&path.join(name), inputs))
         };
         let outdated = listed.iter().filter(is_outdated).map(|(name, _)| name.clone()).collect();
         Ok(Self { path: path.to_owned(), kind: kind.to_owned(), names, listed, outdated })
     }
 
-    /// Moves what is outdated aside, and lets `write` make the new files.
+    /// Moves what is outdated aside, and lets `write` make the new files. Only once they are all there does it
+    /// delete those that they renew, and never a model.
     pub fn fill(mut self, write: impl FnOnce() -> Result<()>) -> Result<()> {
+        let (aside, mut renewed) = (self.path.join(EARLIER), Vec::new());
         for name in &self.outdated {
-            let (file, aside) = (self.path.join(name), self.path.join(EARLIER));
+            let (file, moved) = (self.path.join(name), free_name(&aside.join(name), "old"));
             create_folder(&aside)?;
-            fs::rename(&file, free_name(&aside.join(name), "old"))
-                .map_err(|error| cannot_write(&file, &error))?;
+            let is_renewed = self.names.contains(name) && !is_model(&file);
+            match fs::rename(&file, &moved) {
+                Ok(()) => renewed.extend(is_renewed.then_some(moved)),
+                // It may be open in another program. Writing its successor will then say so, and keep both.
+                Err(_) if is_renewed => {}
+                Err(error) => return Err(cannot_write(&file, &error)),
+            }
             self.listed.remove(name);
         }
         self.list(|_| None)?;
         let written = write();
-        self.list(checksum).and(written)
+        self.list(checksum).and(written)?;
+        renewed.into_iter().for_each(|file| drop(fs::remove_file(file)));
+        // This fails, as it should, unless the folder is empty.
+        fs::remove_dir(aside).ok();
+        Ok(())
     }
 
     fn list(&mut self, checksum: impl Fn(&Path) -> Option<u32>) -> Result<()> {

@@ -83,11 +83,6 @@ impl Model {
         effective
     }
 
-    /// The same model, with the preparation that it gives the patches of `picture`.
-    pub fn for_picture(&self, picture: &Picture) -> Self {
-        Self { preparation: Arc::new(self.preparation.for_picture(picture)), ..self.clone() }
-    }
-
     /// The same atoms, for signals that are centred and otherwise left in their own units.
     pub(crate) fn only_centring(&self) -> Result<Self> {
         let atoms = self.dictionary.atoms();

@@ -219,6 +219,9 @@ fn a_sentinel_in_a_table_is_named_and_settled() {
         }
         signals = planted().1;
     }
+    // Flags of 0 and 1, and a code for what is missing.
+    let flags = signals.mapv(|cell| if cell > 0.5 { -9999.0 } else { f32::from(cell > 0.0) });
+    assert!(Dataset::from_table(&flags, &settings("")).unwrap_err().to_string().contains("--outliers"));
     // Beside a column of thousands, only its own column shows that 999 is out of place.
     signals.column_mut(0).mapv_inplace(|cell| 5000.0 * cell);
     signals[[40, 6]] = 999.0;

@@ -7,7 +7,8 @@ use clap::ArgMatches;
 
 use crate::cli::compare::{check_stride, finish, read_dictionary};
 use crate::cli::flags::Choices;
-use crate::cli::report::{Report, during};
+use crate::cli::progress::during;
+use crate::cli::report::Report;
 use crate::cli::{inputs, train};
 use crate::coding::METHOD;
 use crate::data::{PATCH, Picture, STRIDE};

@@ -55,7 +55,8 @@ impl PatchCoder {
         // An error bound and a mask are about the picture's own samples, not prepared ones.
         let is_about_samples =
             problem.mask.is_some() || (problem.sigma.is_some() && method.has(&MAX_ERROR.spec));
-        let model = if is_about_samples { model.only_centring()? } else { model.clone() };
+        let mut model = if is_about_samples { model.only_centring()? } else { model.clone() };
+        model.preparation = Arc::new(model.preparation.for_range(problem.conditioning.span().into()));
         let mut coder = Self { problem, model, settings, shape };
         if method.is_l1() && coder.settings.get(&LAMBDA).is_none() {
             if coder.problem.mask.is_some() {

@@ -1,5 +1,6 @@
 //! Files in and out of the window.
 
+use crate::commands::Desk;
 use atomscope::files;
 
 use super::*;
@@ -184,4 +185,16 @@ fn a_scene_reopens_whole_as_does_that_of_format_version_1() {
         other.drop_file(path);
         assert_arranged(&mut other);
     }
+}
+
+#[test]
+fn a_table_with_a_sentinel_is_named_and_one_click_settles_it() {
+    let (desk, mut table) = (Desk::new(), gaussian(200, 6, 1));
+    table[[76, 3]] = -9999.0;
+    write_table(&desk.path("table.npy"), &table);
+    let opening = Opening::of(&[desk.path("table.npy")], &Default::default(), &settings("atoms=8"));
+    let mut window = Window::on(opening.unwrap(), None);
+    window.wait_for("row 77, column 4 is -9999");
+    window.click("Drop");
+    window.wait_for("199 rows");
 }
