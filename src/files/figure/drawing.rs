@@ -5,10 +5,11 @@ use std::path::Path;
 use image::RgbImage;
 use resvg::{tiny_skia, usvg};
 use svg::node::element::{Circle, Polygon, Polyline, Rectangle, Text};
+use svg::node::{Blob, Text as Letters};
 use svg::{Document, Node};
 
 use super::Ink;
-use super::fonts::Fonts;
+use super::fonts::{FAMILIES, Fonts, runs};
 use super::mark::write_image;
 use crate::Result;
 use crate::files::{atomic, extension};
@@ -33,8 +34,7 @@ impl Drawing {
     pub fn new(size @ [width, height]: [usize; 2]) -> Self {
         let document =
             Document::new().set("width", width).set("height", height).set("viewBox", (0, 0, width, height));
-        let mut drawing =
-            Self { document: document.set("font-family", "Inter, Helvetica, Arial, sans-serif"), size };
+        let mut drawing = Self { document: document.set("font-family", FAMILIES), size };
         drawing.rectangle([0.0; 2], [width as f64, height as f64], "white");
         drawing
     }
@@ -78,7 +78,17 @@ impl Drawing {
         // XML has no way to write these.
         let text = text
             .replace(|letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}'), " ");
-        Text::new(text).set("x", x as f32).set("y", y as f32).set("font-size", size).set("fill", paint(ink))
+        // As one piece of markup, since the svg crate would put line breaks between the runs.
+        let markup = runs(&text).into_iter().map(|(run, families)| match families {
+            Some(families) => format!(r#"<tspan font-family="{families}">{run}</tspan>"#),
+            None => Letters::new(run).to_string(),
+        });
+        Text::new("")
+            .add(Blob::new(markup.collect::<String>()))
+            .set("x", x as f32)
+            .set("y", y as f32)
+            .set("font-size", size)
+            .set("fill", paint(ink))
     }
 
     pub fn render(&self, scale: f32) -> RgbImage {

@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 
-use resvg::usvg::fontdb::Database;
-use resvg::usvg::{Font, FontData, FontKey, FontResolver, FontdbResolver};
+use resvg::usvg::fontdb::{Database, Style, Weight};
+use resvg::usvg::{Font, FontData, FontFamily, FontKey, FontResolver, FontdbResolver};
 
 /// The typefaces of figures and of the window: regular, strong, and for formulas.
 pub static FONTS: [&[u8]; 3] = [
@@ -12,12 +12,27 @@ pub static FONTS: [&[u8]; 3] = [
     include_bytes!("../../../assets/fonts/DejaVuSerif-Italic.ttf"),
 ];
 
+pub const FAMILIES: &str = "Inter, Helvetica, Arial, sans-serif";
+const LETTER_PREFIX: &str = "with-u";
+
 static BUNDLED: LazyLock<FontdbResolver> = LazyLock::new(|| FontdbResolver::new(bundled));
 /// The bundled faces come first here too, so that a key means the same face to both.
 static ALL: LazyLock<FontdbResolver> = LazyLock::new(|| {
     FontdbResolver::new(|| {
-        let mut fonts = bundled();
-        fonts.load_system_fonts();
+        let (mut fonts, mut system) = (bundled(), Database::new());
+        system.load_system_fonts();
+        // The first face that has a letter is taken, so those most like ours go first.
+        let mut faces: Vec<_> = system.faces().cloned().collect();
+        faces.sort_by_key(|face| {
+            (
+                face.weight != Weight::NORMAL,
+                face.style != Style::Normal,
+                !face.post_script_name.contains("Sans"),
+            )
+        });
+        for face in faces {
+            fonts.push_face_info(face);
+        }
         fonts
     })
 });
@@ -28,12 +43,35 @@ fn bundled() -> Database {
     fonts
 }
 
+/// `text` in runs of one script, each with its font families unless ours have that script. resvg falls
+/// back for a whole text at once, and gives up where a script joins its letters, as Devanagari does. So
+/// such a run names its first letter as a family, which [`Fonts`] looks for and a browser passes over.
+pub fn runs(text: &str) -> Vec<(String, Option<String>)> {
+    // Unicode gives these scripts blocks of 128 letters.
+    let block = |letter: &char| {
+        matches!(letter, '\u{530}'..'\u{1d00}' | '\u{2e80}'..).then(|| u32::from(*letter) / 128)
+    };
+    let letters: Vec<_> = text.chars().collect();
+    let run = |run: &[char]| {
+        let families = block(&run[0]).map(|_| format!("{LETTER_PREFIX}{:x}, {FAMILIES}", u32::from(run[0])));
+        (run.iter().collect(), families)
+    };
+    letters.chunk_by(|one, next| block(one) == block(next)).map(run).collect()
+}
+
+fn letter_in(font: &Font) -> Option<char> {
+    let FontFamily::Named(name) = font.families().first()? else { return None };
+    char::from_u32(u32::from_str_radix(name.strip_prefix(LETTER_PREFIX)?, 16).ok()?)
+}
+
 /// Looks through the system's fonts, which is slow, only when a user's text calls for it.
 pub struct Fonts;
 
 impl FontResolver for Fonts {
     fn select_font(&self, font: &Font) -> Option<FontKey> {
-        BUNDLED.select_font(font)
+        let usual = BUNDLED.select_font(font)?;
+        let own = letter_in(font).and_then(|letter| self.select_fallback(letter, font, &[usual]));
+        own.or(Some(usual))
     }
 
     fn select_fallback(&self, letter: char, font: &Font, used: &[FontKey]) -> Option<FontKey> {

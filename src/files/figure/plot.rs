@@ -11,6 +11,8 @@ const SIZE: [usize; 2] = [640, 400];
 const TEXT: f64 = 13.0;
 /// About how wide a letter is, for laying out without the font.
 const LETTER: f64 = 7.0;
+/// Chinese, Japanese and Korean letters, from here on, are twice as wide.
+const FIRST_WIDE: char = '\u{2e80}';
 
 /// How a curve's points are drawn.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -198,7 +200,13 @@ impl Plot {
         let named: Vec<_> = self.curves.iter().filter(|curve| !curve.name.is_empty()).take(16).collect();
         let (mut x, mut y) = (right, 30.0);
         for curve in named.iter().filter(|_| named.len() > 1) {
-            let width = 38.0 + LETTER * curve.name.chars().count() as f64;
+            let width = 38.0
+                + LETTER
+                    * curve
+                        .name
+                        .chars()
+                        .map(|letter| if letter < FIRST_WIDE { 1.0 } else { 2.0 })
+                        .sum::<f64>();
             if x + width > right {
                 (x, y) = (left, y + 19.0);
             }
