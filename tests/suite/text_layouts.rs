@@ -119,6 +119,21 @@ fn a_header_of_wavelengths_is_the_axis_and_no_sample() {
             assert_eq!((&table, account.axis.as_ref()), (&spectra, Some(axis)));
         }
     }
+    let peaks = Array2::from_shape_fn((12, 40), |(row, at)| {
+        1.0 / (1.0 + (at as f32 - 3.0 * row as f32 - 3.0).powi(2))
+    });
+    let decays =
+        Array2::from_shape_fn((12, 40), |(row, at)| 3000.0 * (-0.002 * ((row + 1) * at) as f32).exp());
+    // Micrometres, chemical shifts, Raman shifts, and nanometres above curves that all fall.
+    for (start, step, spectra) in [
+        (0.4, 0.05, &peaks),
+        (9.5, -0.25, &(&peaks * 1e5)),
+        (-50.5, 80.0, &(&peaks * 9e3)),
+        (400.5, 8.0, &decays),
+    ] {
+        let header = line((0..40).map(|at| start + step * f64::from(at)));
+        assert_eq!(&open(&format!("{header}\n{}", plain(spectra))).0, spectra, "{header}");
+    }
     let bands = gaussian(12, 5, 3);
     assert_eq!(open(&format!("450,560,650,730,840\n{}", plain(&bands))).0, bands);
 }

@@ -8,11 +8,13 @@ pub const SURELY_IN_ORDER: usize = 8;
 /// Wavelengths in nanometres, and wavenumbers, are mostly above this.
 const LEAST_WAVELENGTH: f64 = 100.0;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// What a row or column is, from the least to the most like an axis.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Verdict {
-    Axis,
     Signal,
     Unclear,
+    ProbablyAxis,
+    Axis,
 }
 
 /// Whether `first` is the axis of the signals that follow it, the `others`, or one more of them.
@@ -21,32 +23,51 @@ pub fn judge(first: &[f64], others: &[Vec<f64>]) -> Verdict {
     if !is_monotonic(first) || others.is_empty() {
         return Verdict::Signal;
     }
-    // The share of its values that lie outside the others' range, by more than so many times that range.
-    let share_outside = |margin: f64| {
-        let is_outside = |&(place, value): &(usize, &f64)| {
-            let [low, high] =
-                [f64::min, f64::max].map(|pick| others.iter().map(|other| other[place]).fold(f64::NAN, pick));
-            (low - value).max(value - high) > margin * (high - low)
-        };
-        let outside = if others.len() < 3 { 0 } else { first.iter().enumerate().filter(is_outside).count() };
-        outside as f64 / first.len() as f64
+    let rises = |values: &[f64]| values[0] < values[values.len() - 1];
+    let is_even = steps_evenly(first);
+    let is_alike = |other: &&Vec<f64>| {
+        is_monotonic(other) && rises(other) == rises(first) && (!is_even || steps_evenly(other))
     };
-    let is_alone_in_order = 10 * others.iter().filter(|other| is_monotonic(other)).count() < others.len();
+    let stands_alone = 10 * others.iter().filter(is_alike).count() < others.len();
     let is_long = first.len() >= SURELY_IN_ORDER;
-    let is_like_wavelengths =
-        first.len() >= 2 * SURELY_IN_ORDER && first.iter().all(|&value| value >= LEAST_WAVELENGTH);
     let has_evidence = is_long || others.len() >= SURELY_IN_ORDER;
-    if (is_alone_in_order && (is_like_wavelengths || (has_evidence && share_outside(1.0) > 0.5)))
-        || ((has_evidence || first.iter().all(|&value| value >= LEAST_WAVELENGTH))
-            && share_outside(10.0) > 0.7)
-    {
-        Verdict::Axis
-    } else if is_alone_in_order && is_long && (steps_evenly(first) || first.iter().all(|&value| value >= 0.0))
-    {
+    let ([low, high], [lowest, highest]) =
+        (range(first.iter().copied()), range(others.iter().flatten().copied()));
+
+    let is_far = share_outside(first, others, 10.0) > 0.7 && (has_evidence || low >= LEAST_WAVELENGTH);
+    if is_far || (stands_alone && has_evidence && share_outside(first, others, 1.0) > 0.5) {
+        return Verdict::Axis;
+    }
+    if !stands_alone || !is_long {
+        return Verdict::Signal;
+    }
+    let (span, their_span) = (high - low, highest - lowest);
+    let is_on_another_scale =
+        (lowest - low).max(high - highest) > 0.5 * their_span || 50.0 * span < their_span;
+    let is_like_wavelengths = first[first.len() / 2] >= LEAST_WAVELENGTH;
+    if first.len() >= 2 * SURELY_IN_ORDER && (is_like_wavelengths || is_on_another_scale) {
+        Verdict::ProbablyAxis
+    } else if is_even || low >= 0.0 {
         Verdict::Unclear
     } else {
         Verdict::Signal
     }
+}
+
+/// The least and the greatest.
+fn range(values: impl Iterator<Item = f64> + Clone) -> [f64; 2] {
+    [f64::min, f64::max].map(|pick| values.clone().fold(f64::NAN, pick))
+}
+
+/// The share of the values in `first` that lie outside the range of the `others` in their place, by
+/// more than `margin` times that range.
+fn share_outside(first: &[f64], others: &[Vec<f64>], margin: f64) -> f64 {
+    let is_outside = |&(place, value): &(usize, &f64)| {
+        let [low, high] = range(others.iter().map(|other| other[place]));
+        (low - value).max(value - high) > margin * (high - low)
+    };
+    let outside = if others.len() < 3 { 0 } else { first.iter().enumerate().filter(is_outside).count() };
+    outside as f64 / first.len() as f64
 }
 
 /// Rounding may repeat a value, and a spectrometer may step back where two detectors meet.

@@ -66,7 +66,7 @@ pub fn roles(rows: &[Row], header: &Header, are_signals: bool, needs: Needs) -> 
         let is_unlike = || {
             let others: Vec<_> = numeric[1..].iter().take(100).map(|&other| values(other)).collect();
             others.iter().all(|other| other.len() == rows.len())
-                && axis::judge(&values(column), &others) == Verdict::Axis
+                && axis::judge(&values(column), &others) >= Verdict::ProbablyAxis
         };
         axis::is_monotonic(&values(column)) && (is_named || (are_signals && is_unlike()))
     };

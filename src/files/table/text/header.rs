@@ -97,13 +97,19 @@ fn is_top_a_header(rows: &[Row], kinds: &[Kind], has_names: bool, reading: &Read
     {
         return Ok(false);
     }
-    match (reading.header, verdict(rows, kinds)) {
+    // A second header is less likely than a first.
+    let verdict = match verdict(rows, kinds) {
+        Verdict::ProbablyAxis if has_names => Verdict::Unclear,
+        Verdict::Unclear if has_names && reading.header.is_none() => Verdict::Signal,
+        other => other,
+    };
+    match (reading.header, verdict) {
         (Some(true), verdict) => Ok(!has_names || verdict != Verdict::Signal),
         (Some(false), _) if could_be_data => Ok(false),
         (_, Verdict::Signal) => Ok(false),
         _ if !could_be_data => Ok(true),
         _ if reading.keeps_all_columns() => Ok(false),
-        (_, Verdict::Axis) => Ok(true),
+        (_, Verdict::Axis | Verdict::ProbablyAxis) => Ok(true),
         (_, Verdict::Unclear) => Err(Error::Ambiguous {
             problem: format!("line {} may be a header, such as wavelengths, or a signal", rows[0].line),
             flag: "header".to_owned(),
