@@ -53,7 +53,10 @@ fn encodings(workbench: &Workbench) -> Vec<Export> {
     let Some(snapshot) = workbench.snapshot.as_ref().filter(|_| workbench.tab != Tab::Classify) else {
         return Vec::new();
     };
-    let (model, first) = (snapshot.model(), snapshot.loaded.sources[0].0.clone());
+    let Some((first, _)) = snapshot.loaded.sources.iter().find(|(_, pages)| *pages > 0).cloned() else {
+        return Vec::new();
+    };
+    let model = snapshot.model();
     let source = if workbench.tab == Tab::Compare && model.shape.is_some() {
         workbench.setup.picture(snapshot)
     } else {

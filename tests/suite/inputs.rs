@@ -120,6 +120,9 @@ fn a_folders_thumbnail_and_our_own_figures_are_no_data() {
         note.contains("2 thumbnails (a-thumb.png, spacer.png)") && note.contains("figures (atoms.png"),
         "{note}"
     );
+    let larger = desk.command("train set --patch 32 --atoms 2 --steps 1 --out larger.npz").output().unwrap();
+    assert!(larger.status.success() && String::from_utf8_lossy(&larger.stderr).contains("c.png: at 30×40"));
+    desk.assert_refused("train set --patch 48 --out largest.npz", &["smaller --patch"]);
     assert_eq!(desk.json("info set/atoms.png")["kind"], "picture");
     assert_eq!(Listing::of(&[desk.path("")], &Reading::default()).unwrap().sources[0].name(), "i16.flac");
 }

@@ -27,6 +27,8 @@ pub struct Loaded {
     pub(crate) glimpses: Vec<(String, Glimpse)>,
     /// What was not read as it stands, a sentence each.
     pub warnings: Vec<String>,
+    /// Why the first picture that was too small for a patch was skipped.
+    too_small: Option<Error>,
 }
 
 /// With a `model`, the signals are laid out as its atoms are.
@@ -49,9 +51,13 @@ pub(super) fn load(
             let (own, loaded) = read?;
             pools.extend(own);
             all.sources.extend(loaded.sources);
+            all.too_small = all.too_small.or(loaded.too_small);
             all.glimpses.extend(loaded.glimpses.into_iter().take(MOST_GLIMPSES - all.glimpses.len()));
             all.warnings.extend(loaded.warnings.into_iter().take(MOST_WARNINGS - all.warnings.len()));
         }
+    }
+    if let Some(error) = all.too_small.take().filter(|_| pools.is_empty()) {
+        return Err(error);
     }
     let channels = model.and_then(|model| model.shape).map(|shape| shape.channels);
     let pool = Pool::join(pools, channels, settings)?;
@@ -93,6 +99,14 @@ fn read(
             let count = sources.len() * pages.len();
             for (page, picture) in pages.enumerate() {
                 let mut picture = cancel.check().and(picture)?;
+                if let Err(error) = PatchShape::chosen(&picture, settings).last_position(&picture) {
+                    let size = format!("{}×{}", picture.width(), picture.height());
+                    loaded
+                        .warnings
+                        .push(format!("{name}: at {size} it is smaller than a patch, so it is skipped"));
+                    loaded.too_small.get_or_insert(source.blame(error));
+                    continue;
+                }
                 if source.is_table()
                     && has_large_offset(&picture, settings)
                     && let Input::Pictures(mut centered) = source.open_centered(row_length)?
