@@ -10,11 +10,12 @@ use crate::experiment::{Export, Scene};
 use crate::{Cancel, Error, Result};
 
 /// The first two are written by `encode`.
-const NAMES: [&str; 13] = [
+const NAMES: [&str; 14] = [
     "codes",
     "signals",
     "dictionary",
     "atoms",
+    "atom-curves",
     "model",
     "settings",
     "command",

@@ -1,5 +1,7 @@
 //! Drawing atoms and signals: as tiles if they are pictures, and otherwise as curves.
 
+use std::sync::Arc;
+
 use egui::{Color32, ColorImage, Context, Mesh, Painter, Pos2, Rect, Shape, TextureHandle, Ui, Vec2, vec2};
 use ndarray::{ArrayView1, ArrayView2};
 
@@ -7,6 +9,7 @@ use super::theme::Palette;
 use super::widgets;
 use crate::data::PatchShape;
 use crate::files::figure::{Tiles, waveform};
+use crate::learning::Model;
 
 /// Curves smaller than this come in thousands, and smoothing them would take longer than a frame.
 const SMALLEST_SMOOTH: f32 = 18.0;
@@ -16,6 +19,8 @@ pub struct Sheet {
     tiles: Option<(TextureHandle, usize)>,
     /// What the curves share as their top, unless each has its own.
     peak: Option<f32>,
+    /// Where the curves' samples lie, unless they are evenly spaced.
+    axis: Option<Arc<[f64]>>,
 }
 
 impl Sheet {
@@ -23,7 +28,12 @@ impl Sheet {
         let upload = |tiles: &Tiles| {
             widgets::texture(context, ColorImage::from_rgb([tiles.columns * tiles.side; 2], &tiles.pixels))
         };
-        Self { tiles: tiles.map(|tiles| (upload(tiles), tiles.columns)), peak: None }
+        Self { tiles: tiles.map(|tiles| (upload(tiles), tiles.columns)), peak: None, axis: None }
+    }
+
+    /// The same, with its curves along the axis of this model, if it has one.
+    pub fn along(self, model: &Model) -> Self {
+        Self { axis: model.axis.clone(), ..self }
     }
 
     /// For a few signals.
@@ -83,7 +93,7 @@ impl Sheet {
             self.tiles.as_ref().map_or_else(Mesh::default, |(texture, _)| Mesh::with_texture(texture.id()));
         for (rect, index, signal) in placed {
             let curve = |most: f32, margin: f32| {
-                waveform(signal, most as usize, self.peak)
+                waveform(signal.view(), self.axis.as_deref(), most as usize, self.peak)
                     .map(move |point| rect.shrink(margin).lerp_inside(Vec2::from(point)))
             };
             if let Some((_, columns)) = self.tiles {

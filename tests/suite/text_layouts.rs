@@ -213,3 +213,13 @@ fn a_wide_table_takes_time_in_proportion_to_its_width() {
     // Twenty times as wide took 400 times as long when this was quadratic.
     assert!(seconds(100_000) < 100.0 * seconds(5000));
 }
+
+#[test]
+fn atoms_are_plotted_against_the_header() {
+    let desk = Desk::new();
+    let header = line((0..20).map(|at| 900 - at * at - at));
+    std::fs::write(desk.path("t.csv"), format!("{header}\n{}", plain(&gaussian(40, 20, 1)))).unwrap();
+    desk.json("train t.csv --atoms 1 --steps 2 --out m.npz --export figures");
+    let points = std::fs::read_to_string(desk.path("figures/atom-curves.csv")).unwrap();
+    assert_eq!(line(points.lines().skip(1).map(|point| point.split(',').nth(1).unwrap())), header);
+}

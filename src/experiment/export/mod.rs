@@ -14,6 +14,8 @@ use crate::files::{self, SCENE_EXTENSION, Source, TableFormat};
 use crate::learning::{Model, catalogue};
 use crate::{Cancel, Result, numbers};
 
+/// As many as there are colours.
+const ATOMS_PLOTTED: usize = 6;
 const TABLES: &[&str] = &["npz", "npy", "mat", "csv", "tsv"];
 
 /// Something to write, with all that it takes to write it.
@@ -62,6 +64,12 @@ impl Export {
             Self::Settings(model()),
         ];
         all.extend((!record.saved.lineage.has_changed_data).then(|| Self::Command(Arc::clone(record))));
+        let usage = &record.saved.progress.upkeep.usage;
+        let mut most_used: Vec<_> = (0..usage.len()).collect();
+        most_used.sort_by(|&one, &other| usage[other].total_cmp(&usage[one]));
+        most_used.truncate(ATOMS_PLOTTED);
+        let plot = Plot::of_atoms(&record.saved.model, &most_used);
+        all.extend(plot.map(|plot| Self::Plot("atom-curves".to_owned(), plot)));
         if let Some(curves) = Curves::of(&record.past.history, f64::INFINITY) {
             let plots = [
                 ("objective", curves.objective()),

@@ -1,5 +1,6 @@
 //! Figures: plots, sheets of atoms and comparisons. The window draws the same plots and tiles.
 
+mod atoms;
 mod axis;
 mod comparison;
 mod drawing;

@@ -8,14 +8,16 @@ use rayon::prelude::*;
 use super::Ink;
 use super::drawing::{Drawing, fill};
 use super::mark::{MARK, write_image};
-use super::tiles::{tile, waveform};
-use crate::Result;
+use super::tiles::{ends, tile, waveform};
 use crate::files::atomic;
 use crate::learning::Model;
+use crate::{Result, numbers};
 
 /// Tiles are enlarged, by a whole factor, until a sheet is about this wide.
 const SHEET_WIDTH: usize = 1600;
 const FILM_WIDTH: usize = 560;
+/// A smaller tile has no room for the ends of its axis.
+const NARROWEST_LABELLED: f64 = 80.0;
 const CAPTION_HEIGHT: usize = 26;
 /// In hundredths of a second.
 const FRAME_TIME: u16 = 12;
@@ -73,9 +75,16 @@ fn sheet(model: &Model, width: usize) -> RgbImage {
     for (index, atom) in atoms.rows().into_iter().enumerate() {
         let corner = corner(index).map(|pixel| pixel as f64);
         drawing.rectangle(corner, [side; 2], "#f1f3f7");
-        let points = waveform(atom, side as usize, None)
+        let points = waveform(atom, model.axis.as_deref(), side as usize, None)
             .map(|point| [0, 1].map(|axis| corner[axis] + side * (0.05 + 0.9 * f64::from(point[axis]))));
         drawing.add(Drawing::line(points, Ink::Blue, (side / 60.0).clamp(1.0, 3.0)));
+        if let Some(axis) = model.axis.as_deref().filter(|_| side >= NARROWEST_LABELLED) {
+            for (end, (share, anchor)) in ends(axis).into_iter().zip([(0.05, "start"), (0.95, "end")]) {
+                let place = [corner[0] + share * side, corner[1] + 0.98 * side];
+                let label = Drawing::text(&numbers::figure(end), place, (side / 24.0).max(10.0), Ink::Grey);
+                drawing.add(label.set("text-anchor", anchor));
+            }
+        }
     }
     drawing.render(1.0)
 }

@@ -63,13 +63,23 @@ pub(super) fn tile(
 }
 
 /// Up to about `most` points of `signal` as a curve in the unit square, with y downward and its
-/// own contrast unless a `peak` is given.
-pub fn waveform(
-    signal: ArrayView1<'_, f32>,
+/// own contrast unless a `peak` is given. With an `axis`, that rises from left to right.
+pub fn waveform<'a>(
+    signal: ArrayView1<'a, f32>,
+    axis: Option<&'a [f64]>,
     most: usize,
     peak: Option<f32>,
 ) -> impl Iterator<Item = [f32; 2]> {
     let (peak, last) = (peak.unwrap_or_else(|| own_peak(signal)), (signal.len().max(2) - 1) as f32);
     let places = (0..signal.len()).step_by((signal.len() / most.max(1)).max(1));
-    places.map(move |at| [at as f32 / last, 0.5 - 0.5 * (signal[at] / peak).clamp(-1.0, 1.0)])
+    let axis = axis.map(|axis| (axis, ends(axis)));
+    let across = move |at: usize| {
+        axis.map_or(at as f32 / last, |(axis, [low, high])| ((axis[at] - low) / (high - low)) as f32)
+    };
+    places.map(move |at| [across(at), 0.5 - 0.5 * (signal[at] / peak).clamp(-1.0, 1.0)])
+}
+
+/// The lowest and the highest value of an axis, which rises or falls throughout.
+pub(super) fn ends(axis: &[f64]) -> [f64; 2] {
+    [f64::min, f64::max].map(|pick| pick(axis[0], axis[axis.len() - 1]))
 }

@@ -49,7 +49,7 @@ pub fn show(ui: &mut Ui, trace: &Trace, at: usize, left_out: &[usize], actions: 
     // On one scale, so that a small remainder looks small.
     let wholes = [trace.signal.view(), so_far.view(), left_over.view()];
     let peak = trace.signal.fold(f32::MIN_POSITIVE, |peak, sample| peak.max(sample.abs()));
-    let sheet = Sheet::on_one_scale(ui.ctx(), wholes, layout, peak);
+    let sheet = Sheet::on_one_scale(ui.ctx(), wholes, layout, peak).along(&trace.model);
     for (index, (left, name)) in
         [(space.left(), noun), (space.left() + side + SIGN, "so far"), (space.right() - side, "left over")]
             .into_iter()
@@ -63,10 +63,10 @@ pub fn show(ui: &mut Ui, trace: &Trace, at: usize, left_out: &[usize], actions: 
     let (first, atoms) = (space.left() + 2.0 * (side + SIGN), trace.model.dictionary.atoms());
     let room = ((space.right() - side - first) / (small + SIGN)) as usize;
     let shown = &terms[..if terms.len() > room { room.saturating_sub(1) } else { terms.len() }];
-    let (sheet, left) =
-        (Sheet::of(ui.ctx(), shown.iter().map(|&(atom, _)| atoms.row(atom)), layout), |place: usize| {
-            first + place as f32 * (small + SIGN)
-        });
+    let (sheet, left) = (
+        Sheet::of(ui.ctx(), shown.iter().map(|&(atom, _)| atoms.row(atom)), layout).along(&trace.model),
+        |place: usize| first + place as f32 * (small + SIGN),
+    );
     for (place, &(atom, value)) in shown.iter().enumerate() {
         let (rect, is_off) = (tile(left(place), small), left_out.contains(&atom));
         sign(rect.left(), if place == 0 { "=" } else { "+" });

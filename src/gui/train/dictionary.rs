@@ -4,7 +4,9 @@ use egui::emath::GuiRounding;
 use egui::{Key, Rect, Response, RichText, Role, Sense, StrokeKind, Ui, UiBuilder, WidgetInfo, vec2};
 
 use crate::experiment::Spot;
+use crate::files::figure::Plot;
 use crate::gui::action::{Action, Actions};
+use crate::gui::chart;
 use crate::gui::sheet::Sheet;
 use crate::gui::theme::{self, BODY, Palette};
 use crate::gui::widgets::{self, GAP};
@@ -55,7 +57,11 @@ impl DictionaryView {
         self.sort(snapshot);
         let kept = self.sheet.take().filter(|(seen, _)| *seen == snapshots_seen);
         let (_, sheet) = kept.unwrap_or_else(|| {
-            (snapshots_seen, Sheet::new(ui.ctx(), snapshot.tiles.as_ref().filter(|_| !self.as_curves)))
+            (
+                snapshots_seen,
+                Sheet::new(ui.ctx(), snapshot.tiles.as_ref().filter(|_| !self.as_curves))
+                    .along(snapshot.model()),
+            )
         });
         let space = ui.available_rect_before_wrap().with_max_y(ui.max_rect().bottom() - 4.0);
         let (above, below) = space.split_top_bottom_at_y(space.bottom() - DETAIL_HEIGHT);
@@ -139,8 +145,9 @@ impl DictionaryView {
             )
             .gap(18.0)
             .show(|ui| {
-                let (rect, _) = ui.allocate_exact_size(vec2(176.0, 176.0), Sense::hover());
-                sheet.paint(ui.painter(), palette, rect, atom, atoms.row(atom));
+                let width = if snapshot.model().axis.is_some() { 320.0 } else { 176.0 };
+                let (rect, _) = ui.allocate_exact_size(vec2(width, 176.0), Sense::hover());
+                enlarge(ui, rect, sheet, snapshot, atom);
                 ui.label(format!(
                     "Atom {atom} · used by {:.1}%",
                     100.0 * snapshot.record.saved.progress.upkeep.usage[atom]
@@ -176,15 +183,9 @@ impl DictionaryView {
     fn detail(&mut self, ui: &mut Ui, sheet: &Sheet, snapshot: &Snapshot, actions: &mut Actions) {
         let (palette, atoms, space) = (Palette::of(ui), snapshot.model().dictionary.atoms(), ui.max_rect());
         let atom = self.chosen.unwrap_or(self.order[0]);
-        sheet.paint(
-            ui.painter(),
-            palette,
-            Rect::from_min_size(space.min, vec2(DETAIL_HEIGHT, DETAIL_HEIGHT)),
-            atom,
-            atoms.row(atom),
-        );
-        let ui = &mut ui
-            .new_child(UiBuilder::new().max_rect(space.with_min_x(space.left() + DETAIL_HEIGHT + GAP)));
+        let width = if snapshot.model().axis.is_some() { 0.5 * space.width() } else { DETAIL_HEIGHT };
+        enlarge(ui, Rect::from_min_size(space.min, vec2(width, DETAIL_HEIGHT)), sheet, snapshot, atom);
+        let ui = &mut ui.new_child(UiBuilder::new().max_rect(space.with_min_x(space.left() + width + GAP)));
         (ui.spacing_mut().item_spacing, ui.spacing_mut().interact_size.y) = (vec2(4.0, 4.0), 18.0);
         let Some(probe) = &snapshot.probe else { return };
         let detail = probe
@@ -220,7 +221,8 @@ impl DictionaryView {
             ui.ctx(),
             signed.iter().map(|signal| signal.view()),
             snapshot.model().layout().filter(|_| !self.as_curves),
-        );
+        )
+        .along(snapshot.model());
         for (index, (signal, &(row, _))) in signed.iter().zip(&detail.users).enumerate() {
             let rect = tile(strip.left() + index as f32 * (USER_SIDE + 4.0));
             users.paint(ui.painter(), palette, rect, index, signal.view());
@@ -248,5 +250,14 @@ impl DictionaryView {
                 self.chosen = Some(twin);
             }
         }
+    }
+}
+
+/// One atom, as a plot if the model has an axis to plot it against.
+fn enlarge(ui: &mut Ui, rect: Rect, sheet: &Sheet, snapshot: &Snapshot, atom: usize) {
+    let model = snapshot.model();
+    match Plot::of_atoms(model, &[atom]) {
+        Some(plot) => chart::show(&mut ui.new_child(UiBuilder::new().max_rect(rect)), &plot),
+        None => sheet.paint(ui.painter(), Palette::of(ui), rect, atom, model.dictionary.atoms().row(atom)),
     }
 }
