@@ -41,7 +41,8 @@ fn stored(desk: &Desk, extension: &str, shape: &[usize], axes: Option<&str>) -> 
 #[test]
 fn a_stacks_axes_follow_its_format_or_the_user() {
     let desk = Desk::new();
-    let cases: [(&str, &[usize], Option<&str>, &[usize]); 10] = [
+    type Sizes = &'static [usize];
+    let cases: [(&str, Sizes, Option<&str>, Sizes); 10] = [
         ("mat", &[20, 14, 9], None, &[2, 0, 1]),
         ("mat", &[8, 8, 8], None, &[2, 0, 1]),
         ("mat", &[6, 5, 3, 7], None, &[3, 0, 1, 2]),
