@@ -109,16 +109,22 @@ impl Picture {
         Extent::of(samples.len(), |index| samples[index].into())
     }
 
+    /// The same, with every hot pixel that lies alone as an outlier.
+    pub(crate) fn pixel_extent(&self) -> Extent {
+        let samples = self.flat();
+        Extent::of_pixels(samples.len(), |index| samples[index].into())
+    }
+
     /// Black and white: 0 and 1, or further out where the samples are. Samples in units of their own,
     /// such as those on a large offset, have their own bounds. Far outliers do not count.
     pub fn range(&self) -> [f32; 2] {
-        self.extent().range()
+        self.pixel_extent().range()
     }
 
     /// What to show as black and white: its [`range`](Self::range), unless it uses little of that, as a
     /// 12-bit picture in a 16-bit file does. A few hot pixels do not count.
     pub fn levels(&self) -> [f32; 2] {
-        self.extent().levels()
+        self.pixel_extent().levels()
     }
 
     /// The same picture in grey (1) or colour (3).

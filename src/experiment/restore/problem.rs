@@ -62,11 +62,6 @@ pub struct Problem {
     pub(super) has_white_noise: bool,
 }
 
-fn extent_of(picture: &Picture) -> Extent {
-    let samples = picture.flat();
-    Extent::of_pixels(samples.len(), |index| samples[index].into())
-}
-
 impl Problem {
     fn of(observed: Arc<Picture>, extent: Extent) -> Self {
         let (range, levels, conditioning) =
@@ -87,13 +82,13 @@ impl Problem {
 
     /// To rebuild `picture` as it is.
     pub fn rebuilding(picture: Arc<Picture>) -> Self {
-        Self { truth: Some(Arc::clone(&picture)), ..Self::of(Arc::clone(&picture), extent_of(&picture)) }
+        Self { truth: Some(Arc::clone(&picture)), ..Self::of(Arc::clone(&picture), picture.pixel_extent()) }
     }
 
     /// To take noise out of a `noisy` picture: Gaussian noise of this `sigma`, or else whatever
     /// Gaussian or photon noise it is found to have.
     pub fn denoising(noisy: Arc<Picture>, sigma: Option<f32>) -> Result<Self> {
-        let (extent, has_white_noise) = (extent_of(&noisy), sigma.is_none());
+        let (extent, has_white_noise) = (noisy.pixel_extent(), sigma.is_none());
         let Noise { sigma, photons } = match sigma {
             Some(sigma) => Noise { sigma, photons: None },
             None => Noise::of(&noisy, &extent)?,
@@ -149,7 +144,7 @@ impl Problem {
             *noisy = if self.conditioning.extent.is_outlier(clean) { clean } else { *noisy };
         });
         let observed = Arc::new(Picture::new(noisy)?);
-        let conditioning = Conditioning { extent: extent_of(&observed), photons: None };
+        let conditioning = Conditioning { extent: observed.pixel_extent(), photons: None };
         Ok(Self { observed, sigma: Some(sigma), conditioning, ..self })
     }
 
