@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use atomscope::experiment::Survey;
-use atomscope::files::{SampleType, Sound, Source, Table, TableFormat};
+use atomscope::files::{Reading, SampleType, Sound, Source, Table, TableFormat};
 use ndarray::{Array2, ArrayD, Axis, Dimension, IxDyn};
 use tiff_writer::{ImageBuilder, TiffWriter, WriteOptions};
 
@@ -169,7 +169,10 @@ fn a_mask_is_read_with_the_axes_of_its_stack() {
     write_array(&desk.path("in.npy"), &(waves(&shape) + &marks * 5.0), SampleType::Float(32));
     write_array(&desk.path("mask.npy"), &marks, SampleType::Unsigned(8));
     desk.json(&format!("inpaint in.npy --axes hwn --mask mask.npy --out out.npy {QUICK}"));
-    assert!(largest(read_array(&desk.path("out.npy")).0 - waves(&shape)) < 0.3);
+    let reading = Reading { axes: Some("hwn".to_owned()), ..Reading::default() };
+    let table = Table::open(&Source::File(desk.path("out.npy"), reading)).unwrap();
+    let account = table.account.clone();
+    assert!(largest(account.as_stored(table.read_precisely().unwrap()) - waves(&shape)) < 0.3);
 }
 
 #[test]
