@@ -172,7 +172,7 @@ fn a_mask_is_read_with_the_axes_of_its_stack() {
     let reading = Reading { axes: Some("hwn".to_owned()), ..Reading::default() };
     let table = Table::open(&Source::File(desk.path("out.npy"), reading)).unwrap();
     let account = table.account.clone();
-    assert!(largest(account.as_stored(table.read_precisely().unwrap()) - waves(&shape)) < 0.3);
+    assert!(rms(account.as_stored(table.read_precisely().unwrap()) - waves(&shape)) < 0.03);
 }
 
 #[test]
