@@ -22,6 +22,8 @@ pub static BALANCE_COLUMNS: Setting<bool> = Setting::new(Spec {
 
 /// Columns are in mixed units if one's deviation is this many times that of the lower quartile.
 const MIXED: f64 = 10.0;
+/// One column with this share of all the variance takes most of the atoms for itself.
+const DOMINANT: f64 = 0.3;
 /// A table may be this wide before a floor of faint columns under many strong ones counts as a spectrum of lines.
 const NARROW: usize = 64;
 /// A table of fewer columns is not taken for curves, however alike its neighbours are.
@@ -29,8 +31,12 @@ const SHORTEST_CURVE: usize = 12;
 /// The likeness of neighbouring columns above which rows are curves. Sharp spectra have about 0.6.
 const SMOOTH: f64 = 0.4;
 /// A level is an offset if it is this many times what varies about it. A curve's baseline may be higher.
-const OFFSET: f64 = 3.0;
+const OFFSET: f64 = 2.0;
 const OFFSET_UNDER_CURVES: f64 = 10.0;
+/// A column is steady if its mean is this many deviations from that level. Under a curve, such a column is a peak
+/// that all rows share, unless it is all but constant.
+const STEADY: f64 = 3.0;
+const STEADY_UNDER_CURVES: f64 = 1000.0;
 const ROWS_EXAMINED: usize = 2048;
 
 /// A fitted change of each column, to (x − offset)/scale.
@@ -105,7 +111,13 @@ impl Profile {
         let strong_columns = varying.iter().map(|variance| variance / largest).sum::<f64>().powi(2)
             / varying.iter().map(|variance| (variance / largest).powi(2)).sum::<f64>();
         let has_lines = varying.len() > NARROW && strong_columns >= 5.0 && median < 4.0 * quartile;
-        *largest > MIXED.powi(2) * quartile && !has_lines
+        let dominates = *largest > MIXED * median && *largest > DOMINANT * self.variances.sum();
+        dominates || (*largest > MIXED.powi(2) * quartile && !has_lines)
+    }
+
+    /// The same for rows that are sums of non-negative parts. Their mean is a part of them, as a curve's is.
+    pub fn for_mixtures(self) -> Self {
+        Self { is_smooth: true, ..self }
     }
 
     /// A column beside curves, such as a temperature or a date, that is no part of them and outweighs them all.
@@ -115,7 +127,7 @@ impl Profile {
         let least_beside = sorted(beside.iter().filter_map(|&other| variances.get(other).copied()));
         let stands_alone =
             least_beside.iter().rev().nth(1).is_some_and(|next| variances[column] > 100.0 * next);
-        (self.is_smooth && stands_alone && variances[column] > 0.3 * variances.sum()).then_some(column)
+        (self.is_smooth && stands_alone && variances[column] > DOMINANT * variances.sum()).then_some(column)
     }
 
     /// For each column, the part of its mean that dwarfs what varies: a level that the columns share, or the
@@ -123,19 +135,25 @@ impl Profile {
     pub fn offsets(&self) -> Vec<f64> {
         let (count, variance) = (self.means.len(), self.variances.sum());
         let level = sorted(self.means.iter().copied())[count / 2];
-        let ratio = if self.is_smooth { OFFSET_UNDER_CURVES } else { OFFSET };
-        // Under a curve, a steady column is a peak that all rows share, unless it is all but constant.
-        let steady_ratio: f64 = if self.is_smooth { 1000.0 } else { OFFSET };
-        let is_steady = |column: usize, level: f64| {
-            let height = (self.means[column] - level).powi(2);
-            height > steady_ratio.powi(2) * self.variances[column] && height > variance / count as f64
+        let [ratio, steady_ratio] =
+            if self.is_smooth { [OFFSET_UNDER_CURVES, STEADY_UNDER_CURVES] } else { [OFFSET, STEADY] };
+        let height = |column: usize| (self.means[column] - level).powi(2);
+        let is_steady = |column: usize| {
+            height(column) > (steady_ratio.powi(2) * self.variances[column]).max(variance / count as f64)
         };
-        let heights = (0..count).filter(|&column| !is_steady(column, level));
-        let energy = variance + heights.map(|column| (self.means[column] - level).powi(2)).sum::<f64>();
-        let level = if count as f64 * level.powi(2) > ratio.powi(2) * energy { level } else { 0.0 };
-        let steady = (0..count).filter(|&column| is_steady(column, level));
-        let matter = steady.map(|column| (self.means[column] - level).powi(2)).sum::<f64>() > 0.1 * variance;
-        let offset = |column| if matter && is_steady(column, level) { self.means[column] } else { level };
+        let [steady, moving] = [true, false]
+            .map(|kind| (0..count).filter(|&column| is_steady(column) == kind).map(height).sum::<f64>());
+        let is_offset = count as f64 * level.powi(2) > ratio.powi(2) * (variance + moving);
+        let offset = |column| match is_steady(column) && steady > 0.1 * variance {
+            true => self.means[column],
+            false => {
+                if is_offset {
+                    level
+                } else {
+                    0.0
+                }
+            }
+        };
         // Rows that are all alike would have nothing left.
         (0..count).map(|column| if variance > 0.0 { offset(column) } else { 0.0 }).collect()
     }

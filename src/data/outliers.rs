@@ -37,6 +37,15 @@ const FEWEST_CELLS: usize = 16;
 /// Outliers that add less than this share to the variance do no harm.
 const HARMLESS: f64 = 0.1;
 
+/// A quick test that spares most tables the full one: a gap must leave much of their range without any of a few cells.
+fn may_have_gap(cells: &[f32]) -> bool {
+    let ends = cells.iter().fold([f32::MAX, f32::MIN], |[low, high], &cell| [low.min(cell), high.max(cell)]);
+    let some = cells.iter().step_by((cells.len() / 1024) | 1).chain(&ends);
+    let mut some: Vec<f64> = some.map(|&cell| cell.into()).collect();
+    some.sort_unstable_by(f64::total_cmp);
+    some.windows(2).any(|pair| pair[1] - pair[0] > 0.25 * (some[some.len() - 1] - some[0]))
+}
+
 /// The range of some cells without their outliers.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Inliers([f32; 2]);
@@ -45,6 +54,9 @@ impl Inliers {
     /// `None` unless there are outliers that would decide the variance. Zeros that make up most of a sparse table
     /// are not outliers.
     pub fn of(cells: &[f32]) -> Option<Self> {
+        if !may_have_gap(cells) {
+            return None;
+        }
         let extent = Extent::of(cells.len(), |index| cells[index].into());
         let inliers = Self(extent.bounds.map(|end| end as f32));
         if extent.outliers == 0 || cells.len() < extent.outliers + FEWEST_CELLS {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ndarray::Array2;
+use ndarray::{Array2, s};
 use rand::seq::SliceRandom;
 
 use super::columns::{self, Profile};
@@ -49,7 +49,10 @@ impl Heading {
             return settings.get(&PREPARE).unwrap_or(Prepare::None);
         }
         let profile = Profile::of(table, self.origin.as_deref());
-        match (profile.has_mixed_units(self.axis.is_some()), settings.get(&NON_NEGATIVE_ATOMS)) {
+        let (is_mixed, is_non_negative) =
+            (profile.has_mixed_units(self.axis.is_some()), settings.get(&NON_NEGATIVE_ATOMS));
+        let profile = if is_non_negative { profile.for_mixtures() } else { profile };
+        match (is_mixed, is_non_negative) {
             (true, false) => Prepare::Standardize,
             (true, true) => Prepare::ScaleColumns,
             _ if profile.offsets().iter().any(|&offset| offset != 0.0) => Prepare::Offsets,
@@ -106,7 +109,9 @@ impl Heading {
 
     /// Fails if one column would be all that the atoms describe, and standardising would spoil the others.
     pub(super) fn check_for_intruder(&self, table: &Array2<f32>) -> Result<()> {
-        let Some(column) = Profile::of(table, None).intruder() else { return Ok(()) };
+        // The rows are in a random order, and so large a fault shows in a few of them.
+        let rows = table.slice(s![..table.nrows().min(2048), ..]).to_owned();
+        let Some(column) = Profile::of(&rows, None).intruder() else { return Ok(()) };
         Err(Error::Unsettled {
             problem: format!(
                 "column {} is unlike the curves beside it, and outweighs them all. --columns leaves it out",

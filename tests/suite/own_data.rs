@@ -131,6 +131,8 @@ fn mixed_units_are_standardised_and_spectra_are_left_alone() {
     for table in [&mixtures, &(&mixtures + 300.0), &lines, &signals] {
         assert_eq!(preparation_of(table), Prepare::None);
     }
+    let years = Array2::from_shape_fn((2000, 1), |(row, _)| 2019.0 + (row % 6) as f32);
+    assert_eq!(preparation_of(&concatenate![Axis(1), signals, years]), Prepare::Standardize);
     let dates = gaussian(1500, 1, 7) * 1e5;
     let error = Dataset::from_table(&concatenate![Axis(1), mixtures, dates], &settings("")).unwrap_err();
     assert!(
@@ -168,7 +170,7 @@ fn an_offset_or_a_constant_column_does_not_hide_the_atoms() {
     let exact = wide(signals.view());
     let tables = [
         concatenate![Axis(1), exact, Array2::from_elem((2000, 1), 2024.0)],
-        &exact + 3.0,
+        &exact + 1.0,
         &exact + 1e9,
         &exact + &Array1::from_shape_fn(20, |column| 1e8 * column as f64),
     ];
