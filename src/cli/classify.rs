@@ -8,7 +8,7 @@ use serde_json::json;
 use super::flags::{self, Choices};
 use super::progress::watched;
 use super::report::Report;
-use super::{inputs, train};
+use super::{inputs, learning};
 use crate::Result;
 use crate::experiment::{Export, Recipe};
 use crate::files::{self, DIGITS, Source};
@@ -30,7 +30,7 @@ pub fn command() -> Command {
             flags::json(),
             inputs::label_flag(),
         ])
-        .args(train::limit_flags())
+        .args(learning::limit_flags())
         .args(inputs::reading_flags())
         .args(flags::choosing())
         .args(flags::settings(&catalogue::all()))
@@ -50,7 +50,7 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
     let data = data.map_err(|error| source.blame(error))?;
 
     let mut recipe = Recipe::new(&data, &chosen)?;
-    recipe.limit = train::limit(flags).unwrap_or(recipe.limit);
+    recipe.limit = learning::limit(flags).unwrap_or(recipe.limit);
     let runs =
         format!("the {} features and the {} classifier", recipe.features.name(), recipe.classifier.name());
     choices.check_all_apply(&recipe.settings_in_use(), &runs)?;

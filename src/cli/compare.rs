@@ -10,7 +10,7 @@ use serde_json::json;
 use super::flags::{self, Choices};
 use super::progress::{during, with_progress};
 use super::report::{Report, shortest};
-use super::{inputs, train};
+use super::{inputs, learning};
 use crate::coding::{K, LAMBDA, METHOD, Method, REFIT};
 use crate::data::{PATCH, PatchShape, Picture, Quality, SEED, STRIDE};
 use crate::error::require;
@@ -30,7 +30,7 @@ pub fn command() -> Command {
         .arg(Arg::new("methods").long("methods").value_name("NAMES").value_delimiter(',').ignore_case(true).value_parser(method).default_value("fsa,lars").help("The coders to compare. An L1 method is matched to a mean of k non-zeros, unless --lambda is given"))
         .arg(dictionary_flag().conflicts_with("method"))
         .arg(flags::json())
-        .args(train::learning_flags())
+        .args(learning::learning_flags())
         .args(flags::settings(&[&STRIDE.spec]))
 }
 
@@ -148,7 +148,7 @@ fn learn_dictionary(
     source: &Source,
 ) -> Result<Model> {
     let (mut plan, (specs, names)) =
-        (train::plan(flags, choices, vec![problem.as_source()?])?, settings_of(methods));
+        (learning::plan(flags, choices, vec![problem.as_source()?])?, settings_of(methods));
     choices.check_all_apply(&[specs, plan.settings_in_use()].concat(), &names)?;
     check_stride(choices, PatchShape::chosen(&problem.observed, &plan.settings).width)?;
     if !methods.contains(&plan.settings.get(&METHOD)) {
@@ -157,7 +157,7 @@ fn learn_dictionary(
     }
     let cancel = Cancel::default();
     let mut training = Training::new(&plan, &cancel).map_err(|error| source.blame(error))?;
-    train::learn(&mut training, flags, Limit::LevelledOff, &cancel).1?;
+    learning::learn(&mut training, flags, Limit::LevelledOff, &cancel).1?;
     Ok(training.trainer.model().clone())
 }
 

@@ -8,6 +8,7 @@ mod export;
 mod flags;
 mod info;
 mod inputs;
+mod learning;
 mod progress;
 mod report;
 mod reproduce;

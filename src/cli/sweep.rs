@@ -10,7 +10,7 @@ use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use super::flags::{self, Choices};
 use super::progress::{self, with_progress};
 use super::report::{Report, chosen};
-use super::{compare, inputs, train};
+use super::{compare, inputs, learning};
 use crate::coding::{K, METHOD};
 use crate::data::{PATCH, PatchShape};
 use crate::error::require;
@@ -28,7 +28,7 @@ const BETWEEN_TABLES: Duration = Duration::from_secs(2);
 fn with_data(command: Command) -> Command {
     let data = flags::path("data", "DATA", "As for train; with a model as --dict, its own data if none")
         .num_args(0..);
-    command.args([data, flags::json()]).args(train::learning_flags())
+    command.args([data, flags::json()]).args(learning::learning_flags())
 }
 
 fn shard(text: &str) -> std::result::Result<[usize; 2], &'static str> {
@@ -89,7 +89,7 @@ pub fn find_command() -> Command {
 fn plan(flags: &ArgMatches, choices: &Choices) -> Result<Plan> {
     let sources = Listing::of(&inputs::paths(flags, "data"), &inputs::reading(flags))?.sources;
     let mut plan = match flags.get_one::<PathBuf>("dict") {
-        None => return train::plan(flags, choices, sources),
+        None => return learning::plan(flags, choices, sources),
         Some(path) if Scene::is_at(path) => Plan::going_on(Scene::read(path)?.runs.swap_remove(0)),
         Some(_) => {
             let mut model = inputs::read_dictionary(flags)?.expect("it is given");
@@ -120,7 +120,7 @@ fn grid(flags: &ArgMatches, choices: &Choices, plan: &Plan) -> Result<Grid> {
         is_one_at_a_time: flags.get_flag("one-at-a-time"),
         seeds: number("seeds").unwrap_or(1),
         recoded: flags.contains_id("dict").then(|| number("signals").unwrap_or(Grid::USUAL_SIGNALS)),
-        limit: train::limit(flags),
+        limit: learning::limit(flags),
     };
     if grid.varied.is_empty()
         && flags.get_one::<String>("preset").and_then(|name| Preset::named(name)) == Some(Preset::Poster)
@@ -262,7 +262,7 @@ pub fn find(flags: &ArgMatches) -> Result<Report> {
     );
     let mut training = Runner::default().start(&plan, &cancel)?;
     if what != "best" && !flags.contains_id("dict") {
-        train::learn(&mut training, flags, crate::learning::Limit::LevelledOff, &cancel).1?;
+        learning::learn(&mut training, flags, crate::learning::Limit::LevelledOff, &cancel).1?;
     }
     let mut search = Search::new(training, goal)?;
     with_progress("Searching", || search.step(&cancel))?;

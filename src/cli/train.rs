@@ -1,27 +1,23 @@
-//! `atomscope train`, and the flags of every command that learns.
+//! `atomscope train`.
 
 use std::path::{Path, PathBuf};
-use std::str::FromStr;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use clap::{ArgMatches, Command};
 
 use super::flags::{self, Choices};
-use super::inputs;
-use super::progress::{self, with_progress};
+use super::learning::{learn_and, learning_flags, plan};
 use super::report::{Report, shortest};
+use super::{inputs, progress};
 use crate::coding::METHOD;
 use crate::data::PATCH;
 use crate::error::require;
-use crate::experiment::{Checkpoints, Export, Origin, Plan, Scene, Steering, Training};
-use crate::files::{self, Listing, Source};
-use crate::learning::{Limit, Stopping, UPDATE, catalogue};
-use crate::settings::Settings;
+use crate::experiment::{Checkpoints, Export, Training};
+use crate::files::{self, Listing};
+use crate::learning::{Limit, UPDATE};
 use crate::{Cancel, Error, Result, interrupt};
 
-/// A run whose curves are wanted is measured each time its steps have grown by one part in this many.
-const MEASURED_EVERY: usize = 16;
 const BETWEEN_CHECKPOINTS: Duration = Duration::from_secs(60);
 /// The seconds that scoring may take when the run was to end on time, or at once.
 const HURRIED_SCORING: f64 = 0.4;
@@ -34,135 +30,6 @@ pub fn command() -> Command {
         .arg(flags::path("export", "DIR", "Also write the dictionary, plots, atom sheet, film, settings and command there").long("export"))
 .arg(flags::json())
         .args(learning_flags())
-}
-
-pub fn limit_flags() -> [Arg; 2] {
-    [
-        Arg::new("steps")
-            .long("steps")
-            .value_name("T")
-            .value_parser(value_parser!(usize))
-            .help("Take this many steps; by default, train until the objective levels off"),
-        Arg::new("seconds")
-            .long("seconds")
-            .value_name("S")
-            .value_parser(flags::from_zero_up)
-            .conflicts_with("steps")
-            .help("Train for this long"),
-    ]
-}
-
-pub fn learning_flags() -> Vec<Arg> {
-    let own = [
-        flags::path(
-            "resume",
-            "MODEL",
-            "Go on from where this model stopped, on its own data unless other is given",
-        )
-        .long("resume"),
-        flags::path("start-from", "FILE", "Start from the atoms of this model or table")
-            .long("start-from")
-            .conflicts_with_all(["resume", "start"]),
- Arg::new("then").long("then").value_name("STEP:KEY=VALUE,...").action(ArgAction::Append).value_parser(Steering::from_str).help("Change settings once so many steps have been taken, as in 500:lambda=0.5. It may be repeated"),
-    ];
-    [
-        limit_flags().to_vec(),
-        own.to_vec(),
-        inputs::reading_flags().to_vec(),
-        inputs::dictionary_flags().to_vec(),
-        flags::choosing().to_vec(),
-        flags::settings(&[catalogue::coding(), catalogue::training()].concat()),
-    ]
-    .concat()
-}
-
-/// The run that the flags ask for. With no `sources`, it takes the resumed model's or the samples.
-pub fn plan(flags: &ArgMatches, choices: &Choices, sources: Vec<Source>) -> Result<Plan> {
-    let mut plan = started_as_asked(
-        flags,
-        choices,
-        Plan { sources, settings: choices.over(&Settings::default()), ..Plan::default() },
-    )?;
-    if plan.sources.is_empty() {
-        plan.sources = plan.saved().map_or_else(Source::default_samples, |saved| {
-            Source::reread(&saved.sources, &inputs::reading(flags))
-        });
-    }
-    Ok(plan)
-}
-
-/// `fresh`, or the same data with the start that `--resume` or `--start-from` gives.
-pub fn started_as_asked(flags: &ArgMatches, choices: &Choices, fresh: Plan) -> Result<Plan> {
-    let Some(path) = flags.get_one::<PathBuf>("resume") else {
-        return Ok(Plan {
-            origin: inputs::dictionary(flags, "start-from").map_or(Origin::Fresh, Origin::Atoms),
-            ..fresh
-        });
-    };
-    let resumed = Plan::going_on(Scene::read(path)?.runs.swap_remove(0));
-    Ok(Plan { sources: fresh.sources, settings: choices.over(&resumed.settings), ..resumed })
-}
-
-pub fn limit(flags: &ArgMatches) -> Option<Limit> {
-    flags
-        .get_one("steps")
-        .copied()
-        .map(Limit::Steps)
-        .or(flags.get_one("seconds").copied().map(Limit::Seconds))
-}
-
-/// Trains to the limit that the flags set, or `otherwise`, and returns the seconds that took.
-pub fn learn(
-    training: &mut Training,
-    flags: &ArgMatches,
-    otherwise: Limit,
-    cancel: &Cancel,
-) -> (f64, Result<()>) {
-    learn_and(training, flags, otherwise, cancel, |_| {})
-}
-
-/// The same, calling `after_step` between steps.
-fn learn_and(
-    training: &mut Training,
-    flags: &ArgMatches,
-    otherwise: Limit,
-    cancel: &Cancel,
-    mut after_step: impl FnMut(&Training),
-) -> (f64, Result<()>) {
-    let limit = limit(flags).unwrap_or(otherwise);
-    let mut steerings: Vec<&Steering> = flags.get_many("then").into_iter().flatten().collect();
-    steerings.sort_by_key(|steering| steering.step);
-    let (mut steerings, mut next_measurement) =
-        (steerings.into_iter().peekable(), wants_curves(flags).then_some(0));
-    let mut seconds = training.trainer.model().dictionary.setup_seconds();
-    let mut stopping = Stopping::new(limit, &training.trainer);
-    let ended = with_progress("Learning", || {
-        let steps = training.trainer.progress().steps;
-        while let Some(steering) = steerings.next_if(|steering| steering.step <= steps) {
-            training.follow(steering)?;
-            stopping.forget_objective();
-            next_measurement = next_measurement.and(Some(steps));
-        }
-        let is_waiting = limit == Limit::LevelledOff && steerings.peek().is_some();
-        let share = if is_waiting { 0.0 } else { stopping.share_done(&training.trainer, cancel)? };
-        if next_measurement.is_some_and(|next| steps >= next || share >= 1.0) {
-            let started = Instant::now();
-            stopping.in_time(cancel, |cancel| training.measure(cancel).map(drop))?;
-            (seconds, next_measurement) =
-                (seconds - started.elapsed().as_secs_f64(), Some(steps + 1 + steps / MEASURED_EVERY));
-        }
-        if share < 1.0 {
-            stopping.in_time(cancel, |cancel| training.step(cancel))?;
-            after_step(training);
-        }
-        Ok(share)
-    });
-    (seconds + stopping.seconds(), ended)
-}
-
-fn wants_curves(flags: &ArgMatches) -> bool {
-    let path = |name| flags.try_get_one::<PathBuf>(name).ok().flatten();
-    path("export").is_some() || path("out").is_some_and(|out| files::is_scene(out))
 }
 
 pub fn run(flags: &ArgMatches) -> Result<Report> {

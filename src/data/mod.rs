@@ -16,6 +16,7 @@ mod planes;
 mod planted;
 mod pool;
 mod preparation;
+mod prepare;
 mod random;
 mod table;
 
@@ -38,7 +39,8 @@ pub use planted::{Planted, Recovery};
 pub(crate) use pool::gather;
 pub use pool::{HOLD_OUT, PATCHES, Pool};
 pub(crate) use preparation::root_mean_square;
-pub use preparation::{OWN_RANGE, PREPARE, Preparation, Prepare, Removed};
+pub use preparation::{Preparation, Removed};
+pub use prepare::{OWN_RANGE, PREPARE, Prepare};
 pub(crate) use random::Purpose;
 pub use random::SEED;
 pub(crate) use table::Heading;

@@ -9,7 +9,7 @@ use crate::cli::compare::{check_stride, finish, read_dictionary};
 use crate::cli::flags::Choices;
 use crate::cli::progress::during;
 use crate::cli::report::Report;
-use crate::cli::{inputs, train};
+use crate::cli::{inputs, learning};
 use crate::coding::METHOD;
 use crate::data::{PATCH, Picture, STRIDE};
 use crate::experiment::{Plan, Problem, Training};
@@ -110,10 +110,11 @@ impl<'a> Job<'a> {
     }
 
     fn learn(&mut self, plan: Plan) -> Result<Model> {
-        let (plan, cancel) = (train::started_as_asked(self.flags, &self.choices, plan)?, Cancel::default());
+        let (plan, cancel) =
+            (learning::started_as_asked(self.flags, &self.choices, plan)?, Cancel::default());
         let mut training = Training::new(&plan, &cancel).map_err(|error| self.source.blame(error))?;
         let limit = Limit::Steps(Problem::learning_steps(&plan.settings));
-        let (seconds, ended) = train::learn(&mut training, self.flags, limit, &cancel);
+        let (seconds, ended) = learning::learn(&mut training, self.flags, limit, &cancel);
         self.seconds += seconds;
         ended.map(|()| training.trainer.model().clone())
     }

@@ -10,7 +10,7 @@ use clap::{Arg, ArgMatches, Command};
 use self::job::Job;
 use super::compare::dictionary_flag;
 use super::report::Report;
-use super::{flags, train};
+use super::{flags, learning};
 use crate::data::{Mask, STRIDE};
 use crate::error::require;
 use crate::experiment::Problem;
@@ -23,7 +23,7 @@ fn command(name: &'static str, own: Arg) -> Command {
         .arg(flags::path("picture", "PICTURE", "A picture, a stack, an array or a recording").required(true))
         .arg(flags::path("out", "FILE", out).long("out").required(true))
         .args([own, dictionary_flag(), flags::json()])
-        .args(train::learning_flags())
+        .args(learning::learning_flags())
         .args(flags::settings(&[&STRIDE.spec]))
 }
 
