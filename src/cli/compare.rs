@@ -12,7 +12,7 @@ use super::progress::{during, with_progress};
 use super::report::{Report, shortest};
 use super::{inputs, learning};
 use crate::coding::{K, LAMBDA, METHOD, Method, REFIT};
-use crate::data::{PATCH, PatchShape, Picture, Quality, SEED, STRIDE};
+use crate::data::{PATCH, Picture, Quality, SEED, STRIDE};
 use crate::error::require;
 use crate::experiment::{Atoms, Compared, Comparison, Entrant, Outcome, Problem, Training};
 use crate::files::{ResultsFolder, SAMPLES, Source};
@@ -105,16 +105,6 @@ pub fn finish(
     during("Averaging", || comparison.into_outcome())
 }
 
-/// Fails if the stride that was typed would leave gaps between patches of this `side`.
-pub fn check_stride(choices: &Choices, side: usize) -> Result<()> {
-    let stride = choices.typed.get(&STRIDE);
-    require!(
-        stride <= side,
-        "--stride is {stride}, and patches of {side} so far apart would not cover every sample: give at most {side}, or a larger --patch"
-    );
-    Ok(())
-}
-
 /// The settings that `methods` can be given, and their names for a message.
 fn settings_of(methods: &[Method]) -> (Vec<&'static Spec>, String) {
     let always = [&METHOD.spec, &K.spec, &STRIDE.spec, &SEED.spec, &PATCH.spec, &ATOMS.spec];
@@ -135,7 +125,6 @@ pub fn read_dictionary(
     let path = flags.get_one::<PathBuf>("dict").expect("it was read");
     let shape = model.patch_shape(picture).map_err(|error| Error::in_file(path, error))?;
     choices.check_matches(&PATCH.spec, Value::Count(shape.width))?;
-    check_stride(choices, shape.width)?;
     choices.check_matches(&ATOMS.spec, Value::Count(model.dictionary.atom_count()))?;
     Ok(Some(model))
 }
@@ -150,7 +139,6 @@ fn learn_dictionary(
     let (mut plan, (specs, names)) =
         (learning::plan(flags, choices, vec![problem.as_source()?])?, settings_of(methods));
     choices.check_all_apply(&[specs, plan.settings_in_use()].concat(), &names)?;
-    check_stride(choices, PatchShape::chosen(&problem.observed, &plan.settings).width)?;
     if !methods.contains(&plan.settings.get(&METHOD)) {
         // A refit is meant for the methods compared.
         plan.settings.reset(&REFIT.spec);

@@ -176,11 +176,12 @@ fn a_mask_is_read_with_the_axes_of_its_stack() {
 }
 
 #[test]
-fn a_stride_that_would_leave_pixels_out_is_refused() {
+fn a_stride_that_would_leave_pixels_out_is_narrowed_and_that_is_said() {
     let desk = Desk::new();
     for command in ["denoise scene.png --out out.png", "compare scene.png --out results"] {
-        desk.assert_refused(&format!("{command} --stride 7 {QUICK}"), &["--stride is 7", "at most 6"]);
-        desk.json(&format!("{command} --stride 6 {QUICK}"));
+        let warnings =
+            |stride| desk.json(&format!("{command} --stride {stride} {QUICK}"))["warnings"].to_string();
+        assert!(warnings(7).contains("are 6 apart") && !warnings(6).contains("apart"), "{command}");
     }
 }
 

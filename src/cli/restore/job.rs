@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use clap::ArgMatches;
 
-use crate::cli::compare::{check_stride, finish, read_dictionary};
+use crate::cli::compare::{finish, read_dictionary};
 use crate::cli::flags::Choices;
 use crate::cli::progress::during;
 use crate::cli::report::Report;
@@ -89,7 +89,6 @@ impl<'a> Job<'a> {
             None => {
                 let apply = [catalogue::in_training(&plan.settings, false), vec![&STRIDE.spec]].concat();
                 self.choices.check_all_apply(&apply, method.name())?;
-                check_stride(&self.choices, plan.settings.get(&PATCH))?;
                 plan.settings.get(&PATCH)
             }
         };
