@@ -369,3 +369,15 @@ fn classifying_sees_the_small_columns_beside_a_large_one_and_a_sentinel() {
         assert!(trial.confusion.error() < 0.1, "{chosen}: {}", trial.confusion.error());
     }
 }
+
+#[test]
+fn classifying_sees_detail_beyond_a_columns_seventh_digit() {
+    let (desk, noise) = (Desk::new(), gaussian(200, 2, 1));
+    let row = |row: usize| {
+        let [first, second] = [0, 1].map(|column| 1e9 + f64::from(noise[[row, column]]));
+        format!("{},{second},{}\n", first + 8.0 * (row % 2) as f64, ["low", "high"][row % 2])
+    };
+    std::fs::write(desk.path("table.csv"), format!("a,b,label\n{}", String::from_iter((0..200).map(row))))
+        .unwrap();
+    assert_eq!(desk.json("classify table.csv")["test_error"], 0.0);
+}

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
+use super::origin::Origin;
 use super::{Part, Parts};
 use crate::error::require;
 use crate::files::table::{LABEL_NAMES, Needs, arrays_in, texts_in};
@@ -41,7 +42,7 @@ pub fn read(source: &Source) -> Result<Option<Parts>> {
         |name: &&String| wanted.map_or_else(|| is_named_as_labels(name), |wanted| wanted == *name);
     let [_, tests] = super::by_role(&Vec::from_iter(names.iter().map(|name| as_path(name))));
     let tests: HashSet<_> = tests.into_iter().collect();
-    let mut all = Parts::default();
+    let (mut all, mut origin) = (Parts::default(), Origin::default());
     for (is_test, part) in [false, true].into_iter().zip(&mut all.parts) {
         let own = names.iter().filter(|name| tests.contains(&as_path(name)) == is_test);
         let (labels, mut tables): (Vec<_>, Vec<_>) = own.partition(is_labels);
@@ -54,7 +55,7 @@ pub fn read(source: &Source) -> Result<Option<Parts>> {
         let signals =
             Table::open_for(&source.read_as(own), Needs { count: Some(labels.len()), ..Needs::default() })?;
         all.shape = signals.account.picture;
-        let mut signals = signals.read_all()?;
+        let mut signals = signals.read_whole_precisely()?;
         if signals.nrows() != labels.len() && signals.ncols() == labels.len() {
             (signals, all.shape) = (signals.reversed_axes(), None);
         }
@@ -65,7 +66,7 @@ pub fn read(source: &Source) -> Result<Option<Parts>> {
             signals.nrows(),
             labels.len()
         );
-        *part = Part { signals, labels };
+        *part = Part { signals: origin.narrow(&signals), labels };
     }
     if all.parts[0].labels.is_empty() && names.len() > 1 && reading.array.is_none() {
         let (flag, role) = if names.iter().any(|name| is_labels(&name)) {

@@ -2,6 +2,7 @@
 
 mod arrays;
 mod column;
+mod origin;
 mod pictures;
 mod published;
 

@@ -58,22 +58,22 @@ pub(super) fn named(reading: &Reading, count: usize, header: &[String]) -> Resul
 }
 
 /// A table's numbers, and the columns that are named as its labels; or if none is, those of words and the two at its ends.
-pub fn read_with_labels(source: &Source) -> Result<(Array2<f32>, Vec<LabelColumn>, Account)> {
+pub fn read_with_labels(source: &Source) -> Result<(Array2<f64>, Vec<LabelColumn>, Account)> {
     let (reading, mut account) = (source.reading(), Account::default());
     if is_text(source.file_name()) && !reading.transpose {
         let needs = Needs { labels: true, ..Needs::default() };
         let (table, columns) =
             text::read(source, needs, &mut account).map_err(|error| source.blame(error))?;
-        return Ok((table.mapv(|value| value as f32), columns, account));
+        return Ok((table, columns, account));
     }
     let table = Table::open(&source.read_as(Reading { label: None, ..reading.clone() }))?;
-    let (account, table) = (table.account.clone(), table.read_all()?);
+    let (account, table) = (table.account.clone(), table.read_whole_precisely()?);
     let named = named(&reading, table.ncols(), &[]).map_err(|error| source.blame(error))?;
     let column = |place: usize| LabelColumn {
         name: (place + 1).to_string(),
         is_named: !named.is_empty(),
         place: Some(place),
-        cells: table.column(place).iter().map(f32::to_string).collect(),
+        cells: table.column(place).iter().map(|&cell| (cell as f32).to_string()).collect(),
         warning: None,
     };
     let columns =

@@ -164,6 +164,15 @@ impl Table {
         }
     }
 
+    /// [`read_precisely`](Self::read_precisely) for a table that may have no gaps.
+    pub(super) fn read_whole_precisely(mut self) -> Result<Array2<f64>> {
+        let rows: Array2<f64> = self.take(usize::MAX)?;
+        match rows.iter().enumerate().find(|(_, value)| !(**value as f32).is_finite()) {
+            Some((at, value)) => Err(self.not_finite(at / rows.ncols(), at % rows.ncols(), value.is_nan())),
+            None => Ok(rows),
+        }
+    }
+
     /// A single row or column, less its median.
     pub(super) fn into_centered_signal(mut self) -> Result<Array2<f32>> {
         let signal: Array2<f64> = self.take(usize::MAX)?;

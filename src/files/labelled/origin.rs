@@ -1,0 +1,32 @@
+//! Narrowing examples to single precision without losing a column's detail to its offset.
+
+use ndarray::{Array2, ArrayView1};
+
+/// A column whose offset is this many times its spread would keep under three digits.
+const LARGE_OFFSET: f64 = 1e4;
+const ROWS_EXAMINED: usize = 255;
+
+/// What is taken from each column, which is nothing for most. No classifier minds a column being shifted, as long as
+/// the training and the test part are shifted alike.
+#[derive(Default)]
+pub struct Origin(Vec<f64>);
+
+impl Origin {
+    /// The first table that it is given decides it.
+    pub fn narrow(&mut self, table: &Array2<f64>) -> Array2<f32> {
+        if self.0.is_empty() {
+            self.0 = table.columns().into_iter().map(large_offset).collect();
+        }
+        let origin = |column: usize| self.0.get(column).copied().unwrap_or_default();
+        Array2::from_shape_fn(table.dim(), |(row, column)| (table[[row, column]] - origin(column)) as f32)
+    }
+}
+
+fn large_offset(column: ArrayView1<'_, f64>) -> f64 {
+    let mut cells: Vec<f64> = column.iter().take(ROWS_EXAMINED).copied().collect();
+    cells.sort_unstable_by(f64::total_cmp);
+    let [low, median, high] =
+        [1, 2, 3].map(|quarters| cells.get(cells.len() * quarters / 4).copied().unwrap_or_default());
+    // A column that is mostly one value, as the white border of a picture is, loses nothing.
+    if high > low && median.abs() > LARGE_OFFSET * (high - low) { median } else { 0.0 }
+}
