@@ -5,7 +5,7 @@
 
 `classifiers` runs each classifier on the pixels of the bundled digits; --write keeps scikit-learn's answers, which
 the tests compare with. `kernel` runs the default beside an RBF SVM on the pixels, whose C and γ are chosen by
-cross-validation. A DATASET is a folder of IDX files, a folder of folders of equal pictures, or a CSV file whose
+cross-validation. A DATASET is a folder of IDX files, a folder of folders of equal images, or a CSV file whose
 last column is the label. At most 10,000 examples are trained on.
 """
 

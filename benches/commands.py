@@ -15,27 +15,27 @@ from common import ROOT, SCRATCH, atomscope, print_header, print_row
 SIDES = [512, 1620]
 LINES = [
     "info {table}.csv",
-    "train {picture} --out {model} --export {out}",
+    "train {image} --out {model} --export {out}",
     "train {table}.npy --out {out}.npz",
     "encode {table}.npy --dict {model} --out {out}.npz",
-    "encode {picture} --dict {model} --method omp --out {out}.npz",
-    "compare {picture} --dict {model} --out {out}",
+    "encode {image} --dict {model} --method omp --out {out}.npz",
+    "compare {image} --dict {model} --out {out}",
     "denoise {noisy} --out {out}.png",
-    "inpaint {picture} --mask {mask} --out {out}.png",
-    "sweep {picture} --vary k=2,4,8 --out {out}-sweep",
-    "find lambda {picture} --k 5",
+    "inpaint {image} --mask {mask} --out {out}.png",
+    "sweep {image} --vary k=2,4,8 --out {out}-sweep",
+    "find lambda {image} --k 5",
     "classify {table}.npz",
 ]
 
 
 def inputs(photograph: Path, side: int) -> dict[str, Path]:
-    """A picture, its noisy copy, a mask, and a table of its patches that are labelled by their brightness."""
+    """An image, its noisy copy, a mask, and a table of its patches that are labelled by their brightness."""
     folder, random = SCRATCH / f"commands-{side}", np.random.default_rng(side)
     folder.mkdir(parents=True, exist_ok=True)
     pixels = np.pad(np.asarray(Image.open(photograph).convert("L")), (0, side), "symmetric")[:side, :side]
     noisy = np.clip(pixels + random.normal(0, 20, pixels.shape), 0, 255)
-    pictures = {"picture": pixels, "noisy": noisy, "mask": 255 * (random.random(pixels.shape) < 0.2)}
-    for name, values in pictures.items():
+    images = {"picture": pixels, "noisy": noisy, "mask": 255 * (random.random(pixels.shape) < 0.2)}
+    for name, values in images.items():
         Image.fromarray(values.astype(np.uint8)).save(folder / f"{name}.png")
     table = np.lib.stride_tricks.sliding_window_view(noisy, (8, 8))[::4, ::4].reshape(-1, 64).astype(np.float32)
     np.save(folder / "table.npy", table)
@@ -43,7 +43,7 @@ def inputs(photograph: Path, side: int) -> dict[str, Path]:
     np.savetxt(folder / "table.csv", table, "%.4f", ",")
     for finished in folder.glob("out-sweep/runs/*"):
         finished.unlink()
-    named = {name: folder / f"{name}.png" for name in pictures}
+    named = {name: folder / f"{name}.png" for name in images}
     return {**named, "table": folder / "table", "model": folder / "model.npz", "out": folder / "out"}
 
 
@@ -54,7 +54,7 @@ def cells(line: str, files: dict[str, Path]) -> list[str]:
 
 
 def main() -> None:
-    photograph = Path(sys.argv[1]) if len(sys.argv) > 1 else ROOT / "assets" / "pictures" / "coffee.png"
+    photograph = Path(sys.argv[1]) if len(sys.argv) > 1 else ROOT / "assets" / "images" / "coffee.png"
     sizes = [inputs(photograph, side) for side in SIDES]
     print_header("command", *(f"{name}, {side}²" for side in SIDES for name in ["seconds", "job"]))
     for line in LINES:

@@ -14,7 +14,7 @@ from PIL import Image
 ROOT = Path(__file__).resolve().parent.parent
 BINARY = ROOT / "target" / "release" / "atomscope"
 SCRATCH = ROOT / "target" / "bench"
-PICTURES = ["camera.png", "astronaut.png", "coffee.png", "chelsea.png", "rocket.jpg"]
+IMAGES = ["camera.png", "astronaut.png", "coffee.png", "chelsea.png", "rocket.jpg"]
 
 Matrix = NDArray[np.float32]
 T = TypeVar("T")
@@ -24,9 +24,9 @@ def patches(side: int, count: int, seed: int) -> Matrix:
     """Centred, unit-length grey patches of the bundled photographs, one a row."""
     random = np.random.default_rng(seed)
     parts = []
-    for name in PICTURES:
-        picture = np.asarray(Image.open(ROOT / "assets" / "pictures" / name).convert("L"), np.float32)
-        windows = np.lib.stride_tricks.sliding_window_view(picture, (side, side))
+    for name in IMAGES:
+        image = np.asarray(Image.open(ROOT / "assets" / "images" / name).convert("L"), np.float32)
+        windows = np.lib.stride_tricks.sliding_window_view(image, (side, side))
         rows, columns = (random.integers(extent, size=count // 4 + 8) for extent in windows.shape[:2])
         parts.append(windows[rows, columns].reshape(len(rows), -1))
     signals = random.permutation(np.concatenate(parts))

@@ -1,8 +1,8 @@
 """Scores `atomscope denoise` beside K-SVD on SPAMS, and `atomscope inpaint` beside scikit-image.
 
-    python benches/restoring.py PICTURE...
+    python benches/restoring.py IMAGE...
 
-Pictures are made grey. Noisy ones are passed as float TIFF, so that the noise is not clipped.
+Images are made grey. Noisy ones are passed as float TIFF, so that the noise is not clipped.
 """
 
 import argparse
@@ -56,8 +56,8 @@ def ksvd_on_spams(noisy: Matrix, sigma: float) -> Matrix:
     return np.asarray(sums / weights, np.float32)
 
 
-def restore(command: str, picture: Matrix, *flags: object) -> tuple[float, Matrix]:
-    tifffile.imwrite(SCRATCH / "in.tif", np.dstack([picture] * 3), photometric="rgb")
+def restore(command: str, image: Matrix, *flags: object) -> tuple[float, Matrix]:
+    tifffile.imwrite(SCRATCH / "in.tif", np.dstack([image] * 3), photometric="rgb")
     report = atomscope(command, SCRATCH / "in.tif", "--out", SCRATCH / "out.tif", *flags)
     return report["wall"], tifffile.imread(SCRATCH / "out.tif")[..., 0]
 
@@ -76,9 +76,9 @@ def row(name: str, cleans: list[Matrix], *contestants: list[tuple[float, Matrix]
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("pictures", nargs="+", type=Path)
-    pictures = [Image.open(path).convert("L") for path in parser.parse_args().pictures]
-    cleans: list[Matrix] = [np.asarray(np.asarray(picture) / 255, np.float32) for picture in pictures]
+    parser.add_argument("images", nargs="+", type=Path)
+    images = [Image.open(path).convert("L") for path in parser.parse_args().images]
+    cleans: list[Matrix] = [np.asarray(np.asarray(image) / 255, np.float32) for image in images]
     random = np.random.default_rng(0)
     SCRATCH.mkdir(parents=True, exist_ok=True)
 
@@ -91,8 +91,8 @@ def main() -> None:
             ["--sigma", sigma],
             [],
         ]
-        ours = [[quickest(partial(restore, "denoise", picture, *flags)) for picture in noisy] for flags in flag_sets]
-        peer = [quickest(partial(timed, partial(ksvd_on_spams, picture, sigma))) for picture in noisy]
+        ours = [[quickest(partial(restore, "denoise", image, *flags)) for image in noisy] for flags in flag_sets]
+        peer = [quickest(partial(timed, partial(ksvd_on_spams, image, sigma))) for image in noisy]
         row(str(level), cleans, peer, *ours)
 
     print_header("missing", "biharmonic", "inpaint")

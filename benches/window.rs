@@ -3,11 +3,11 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use atomscope::catalogue;
 use atomscope::data::Mask;
-use atomscope::experiment::{Atoms, Comparison, Entrant, Goal, Plan, Problem, Recipe, Search, Training};
 use atomscope::files::{DIGITS, ECG, SAMPLES, Source, read_labelled};
 use atomscope::gui::App;
-use atomscope::learning::catalogue;
+use atomscope::jobs::{Atoms, Comparison, Entrant, Goal, Plan, Problem, Recipe, Search, Training};
 use atomscope::settings::Settings;
 use atomscope::{Cancel, Result, Watch};
 use eframe::App as _;
@@ -70,7 +70,7 @@ fn cancelling(name: &str, mut job: impl FnMut(&Cancel) -> Result<()> + Send) {
     let cancel_after = |delay: u64| {
         let cancel = Cancel::default();
         let raised = std::thread::scope(|scope| {
-            scope.spawn(|| while cancel.check().and_then(|()| job(&cancel)).is_ok() {});
+            scope.spawn(|| while cancel.check().is_ok() && job(&cancel).is_ok() {});
             std::thread::sleep(Duration::from_millis(delay));
             cancel.raise();
             Instant::now()
@@ -104,12 +104,12 @@ fn jobs() -> Result<()> {
         let mut training = Training::new(&plan(chosen), &never)?;
         cancelling(&format!("Training {chosen}"), |cancel| training.step(cancel));
     }
-    let picture = Source::Sample(SAMPLES[0]).open_picture()?;
-    let mut mask = Mask::empty(&picture);
+    let image = Source::Sample(SAMPLES[0]).open_picture()?;
+    let mut mask = Mask::empty(&image);
     mask.drop_at_random(0.5, &Settings::default());
-    let noisy = Arc::new(picture.with_noise(0.1, &Settings::default())?);
+    let noisy = Arc::new(image.with_noise(0.1, &Settings::default())?);
     for (name, problem) in
-        [("Denoising", Problem::denoising(noisy, None)?), ("Inpainting", Problem::inpainting(picture, mask)?)]
+        [("Denoising", Problem::denoising(noisy, None)?), ("Inpainting", Problem::inpainting(image, mask)?)]
     {
         let entrant = Entrant {
             atoms: Atoms::Learned,

@@ -3,6 +3,8 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
+use atomscope_core::{Anomaly, Error as Engine};
+
 use crate::settings::{Spec, Value};
 
 /// Why a job could not be done. Each message is written for the user and says how to mend it.
@@ -57,6 +59,53 @@ pub enum Error {
     /// The job's [`Cancel`](crate::Cancel) flag was raised.
     #[error("cancelled")]
     Cancelled,
+}
+
+/// The engine's errors name no flag, so this adds the advice that a user of the program needs.
+impl From<Engine> for Error {
+    fn from(error: Engine) -> Self {
+        Self::Input(match error {
+            Engine::Cancelled => return Self::Cancelled,
+            Engine::Diverged { message, setting, safe } => return Self::Diverged { message, setting, safe },
+            Engine::Anomalous { problem, anomaly } => {
+                let advice = match anomaly {
+                    Anomaly::OutliersInSomeRows => "",
+                    Anomaly::OutliersInEveryRow => ". --columns leaves out their columns",
+                    Anomaly::OutliersInEveryPatch => ". `atomscope inpaint` fills such gaps",
+                    Anomaly::DominantColumn => ". --columns leaves it out",
+                };
+                return Self::Unsettled {
+                    problem: problem + advice,
+                    setting: anomaly.setting(),
+                    choices: anomaly.choices(),
+                };
+            }
+            // These messages begin with a setting's key, which is also its flag.
+            Engine::OutOfRange { .. } | Engine::FixedInRun { .. } => format!("--{error}"),
+            Engine::NotApplicable { .. } => format!("--{error}: leave it out, or choose one that has it"),
+            Engine::SettingTooLarge { problem, setting } => {
+                let less = if setting.key.ends_with('s') { "fewer" } else { "a smaller" };
+                format!("{problem}: use {less} --{}", setting.key)
+            }
+            Engine::SettingUnsuitable { problem, setting } => {
+                format!("{problem}: use another --{}", setting.key)
+            }
+            Engine::UnknownSetting(_) => format!("{error}: `atomscope train --help` lists them"),
+            Engine::TooFewAtoms { atoms, .. } => format!("{error}: give a --k of at most {atoms}"),
+            Engine::MissingEncoder => format!("{error}: use --method smo, which is the same without it"),
+            Engine::SignalLength { .. } => {
+                format!("{error}: each must be one a row (see --transpose, --dict-transpose and --patch)")
+            }
+            Engine::SignalsTooLong(_) => format!("{error}: if its signals are the columns, give --transpose"),
+            Engine::RepeatedSetting(_)
+            | Engine::MissingLambda
+            | Engine::Shape(_)
+            | Engine::NotFinite(_)
+            | Engine::FlatData
+            | Engine::StaleStatistics
+            | Engine::InvalidModel(_) => error.to_string(),
+        })
+    }
 }
 
 /// A result with this crate's [`Error`].

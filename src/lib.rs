@@ -34,7 +34,7 @@
 //! # Ok::<(), atomscope::Error>(())
 //! ```
 //!
-//! The jobs of [`experiment`] work on files, as the commands do. To take noise out of a picture:
+//! The jobs of [`experiment`] work on files, as the commands do. To take noise out of an image:
 //!
 //! ```
 //! use atomscope::data::{Quality, STRIDE};
@@ -62,29 +62,34 @@
     expect(dead_code, unused_imports, reason = "only the window uses some of the jobs")
 )]
 
-mod cancel;
+pub mod catalogue;
 pub mod classify;
 #[doc(hidden)]
 pub mod cli;
-pub mod coding;
 pub mod data;
+mod deadline;
 mod error;
-pub mod experiment;
+#[doc(hidden)]
+pub mod figures;
 pub mod files;
 #[cfg(feature = "gui")]
 #[doc(hidden)]
 pub mod gui;
 mod interrupt;
+pub mod jobs;
 pub mod learning;
-mod linalg;
 mod memory;
-pub mod model;
 mod numbers;
-pub mod settings;
 mod watch;
 #[cfg(feature = "gui")]
 mod worker;
 
-pub use cancel::Cancel;
+/// The part of [`jobs`] that restores images.
+pub mod experiment {
+    pub use crate::jobs::{Atoms, Comparison, Entrant, Problem};
+}
+
+use atomscope_core::linalg;
+pub use atomscope_core::{Cancel, coding, model, settings};
 pub use error::{Error, Result};
 pub use watch::Watch;

@@ -23,7 +23,7 @@ impl<'a> Watch<'a> {
     /// Reports, and fails if the work is to stop.
     pub(crate) fn tell(&self, stage: &str, share: f64) -> Result<()> {
         self.report.iter().for_each(|report| report(stage, share));
-        self.cancel.check()
+        Ok(self.cancel.check()?)
     }
 
     /// The same, with `name` before that of each stage.

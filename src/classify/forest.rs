@@ -7,7 +7,7 @@ use rand::{Rng, RngExt};
 use rayon::prelude::*;
 
 use crate::data::{Examples, Purpose};
-use crate::linalg::best;
+use crate::linalg::argmax;
 use crate::settings::{Range, Setting, Settings, Spec, Value};
 use crate::{Cancel, Result, Watch};
 
@@ -40,7 +40,7 @@ impl Column {
     fn new(levels: Vec<u8>, known: usize) -> Self {
         let mut counts = [0; LEVELS];
         levels[..known].iter().for_each(|&level| counts[usize::from(level)] += 1);
-        let commonest = best(counts) as u8;
+        let commonest = argmax(counts) as u8;
         let others = (0..known as u32).filter(|&row| levels[row as usize] != commonest);
         let others = (4 * counts[usize::from(commonest)] > 3 * known).then(|| others.collect());
         Self { levels, commonest, others }
@@ -72,7 +72,7 @@ pub(super) fn classify(
     let add =
         |some: Vec<u32>, more: Vec<u32>| Ok(some.iter().zip(more).map(|(some, more)| some + more).collect());
     let votes = (0..trees).into_par_iter().try_fold(no_votes, grow).try_reduce(no_votes, add)?;
-    Ok(votes.chunks_exact(classes).map(best).collect())
+    Ok(votes.chunks_exact(classes).map(argmax).collect())
 }
 
 /// Levels are spread evenly over a feature's distinct values, so a sparse one wastes none on its zeros.
@@ -146,7 +146,7 @@ impl<R: Rng> Grower<'_, R> {
             let split = self.best_split(&drawn, &weights);
             drawn.iter().for_each(|example| self.at_node[example.row as usize] = [0; 2]);
             let Some((column, level)) = split else {
-                let class = best(&weights);
+                let class = argmax(&weights);
                 unknown.iter().for_each(|row| votes[(row - labels.len()) * self.classes + class] += 1);
                 continue;
             };

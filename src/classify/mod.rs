@@ -1,6 +1,8 @@
 //! Classifiers, a file each, and the score of their answers.
 
+mod adam;
 mod confusion;
+pub mod features;
 mod forest;
 mod neighbours;
 mod network;
@@ -37,7 +39,7 @@ pub static CLASSIFIER: Setting<Option<Classifier>> = Setting::new(Spec {
     key: "classifier",
     symbol: "",
     name: "classifier",
-    meaning: "A linear SVM, nearest neighbours, a random forest, or a network with two hidden layers. Auto is the SVM, but the forest for the columns of a table that is not of pictures.",
+    meaning: "A linear SVM, nearest neighbours, a random forest, or a network with two hidden layers. Auto is the SVM, but the forest for the columns of a table that is not of images.",
     range: Range::Choice(Classifier::NAMES),
     default: Value::Auto,
 });

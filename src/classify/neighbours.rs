@@ -3,7 +3,7 @@
 use ndarray::{Array2, ArrayView1, ArrayView2, s};
 
 use crate::data::Examples;
-use crate::linalg::{self, best};
+use crate::linalg::{self, argmax};
 use crate::settings::{Range, Setting, Settings, Spec, Value};
 use crate::{Result, Watch};
 
@@ -62,7 +62,7 @@ pub(super) fn classify(
             let vote = |nearest: &Vec<(f32, usize)>| {
                 let mut votes = vec![0; classes];
                 nearest.iter().for_each(|&(_, class)| votes[class] += 1);
-                nearest[best(nearest.iter().map(|&(_, class)| votes[class]))].1
+                nearest[argmax(nearest.iter().map(|&(_, class)| votes[class]))].1
             };
             Ok(nearest.iter().map(vote).collect::<Vec<_>>())
         },

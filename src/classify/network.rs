@@ -6,8 +6,9 @@ use ndarray::{Array2, ArrayView2, Axis, s};
 use rand::seq::SliceRandom;
 use rand::{Rng, RngExt};
 
+use crate::classify::adam::Adam;
 use crate::data::{Examples, Purpose, gather};
-use crate::linalg::{self, Adam, best, column_moments};
+use crate::linalg::{self, argmax, column_moments};
 use crate::settings::{Range, Setting, Settings, Spec, Value};
 use crate::{Result, Watch, memory};
 
@@ -175,7 +176,7 @@ impl Network {
                 features.slice(s![first..features.nrows().min(first + BATCH), ..]).to_owned(),
                 |_| {},
             );
-            answers.extend(values[self.layers.len()].rows().into_iter().map(best));
+            answers.extend(values[self.layers.len()].rows().into_iter().map(argmax));
         }
         Ok(answers)
     }

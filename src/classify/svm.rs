@@ -9,7 +9,7 @@ use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
 use crate::data::{Examples, Purpose};
-use crate::linalg::{self, best, column_moments, vectorized};
+use crate::linalg::{self, argmax, column_moments, vectorized};
 use crate::settings::{Range, Setting, Settings, Spec, Value};
 use crate::{Cancel, Result, Watch};
 
@@ -91,7 +91,7 @@ pub(super) fn classify(
                 tallies[if margin + offset > 0.0 { *class } else { rival }].0 += 1;
             }
         }
-        best(tallies)
+        argmax(tallies)
     };
     Ok(margins.rows().into_iter().map(vote).collect())
 }

@@ -10,13 +10,13 @@ use super::progress::watched;
 use super::report::Report;
 use super::{inputs, learning};
 use crate::Result;
-use crate::experiment::{Export, Recipe};
+use crate::catalogue;
 use crate::files::{self, DIGITS, Source};
-use crate::learning::catalogue;
+use crate::jobs::{Export, Recipe};
 use crate::settings::Settings;
 
 pub fn command() -> Command {
-    let data = "A folder with a folder of pictures for each class, MNIST's or CIFAR's files, or a table with a label column; the bundled digits if none";
+    let data = "A folder with a folder of images for each class, MNIST's or CIFAR's files, or a table with a label column; the bundled digits if none";
     Command::new("classify")
         .about("Learn features and a classifier on labelled data, and score them on its test part")
         .args([

@@ -12,10 +12,10 @@ use super::progress::{during, with_progress};
 use super::report::{Report, shortest};
 use super::{inputs, learning};
 use crate::coding::{K, LAMBDA, METHOD, Method, REFIT};
-use crate::data::{PATCH, Picture, Quality, SEED, STRIDE};
+use crate::data::{Image, PATCH, Quality, SEED, STRIDE};
 use crate::error::require;
-use crate::experiment::{Atoms, Compared, Comparison, Entrant, Outcome, Problem, Training};
 use crate::files::{ResultsFolder, SAMPLES, Source};
+use crate::jobs::{Atoms, Compared, Comparison, Entrant, Outcome, Problem, Training};
 use crate::learning::{ATOMS, Limit, Model};
 use crate::settings::{Settings, Spec, Value};
 use crate::{Cancel, Error, Result};
@@ -24,8 +24,8 @@ pub fn command() -> Command {
     let method =
         PossibleValuesParser::new(Method::NAMES).map(|name| Method::named(&name).expect("one of the names"));
     Command::new("compare")
-        .about("Rebuild a picture with several methods at equal sparsity, and score each")
-        .arg(flags::path("picture", "PICTURE", "A picture or a long signal; a bundled photograph if none"))
+        .about("Rebuild an image with several methods at equal sparsity, and score each")
+        .arg(flags::path("picture", "IMAGE", "An image or a long signal; a bundled photograph if none"))
         .arg(flags::path("out", "DIR", "The folder for METHOD.png and compare.png").long("out").required(true))
         .arg(Arg::new("methods").long("methods").value_name("NAMES").value_delimiter(',').ignore_case(true).value_parser(method).default_value("fsa,lars").help("The coders to compare. An L1 method is matched to a mean of k non-zeros, unless --lambda is given"))
         .arg(dictionary_flag().conflicts_with("method"))
@@ -35,7 +35,7 @@ pub fn command() -> Command {
 }
 
 pub fn dictionary_flag() -> Arg {
-    let help = "A model or a table of atoms; if none, one is first learned from the picture";
+    let help = "A model or a table of atoms; if none, one is first learned from the image";
     flags::path("dict", "FILE", help).long("dict").conflicts_with_all([
         "resume",
         "start-from",
@@ -50,8 +50,8 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
     let is_repeated = (1..methods.len()).any(|index| methods[..index].contains(&methods[index]));
     require!(!is_repeated, "--methods names a method twice, and each writes one METHOD.png: name it once");
     let source = inputs::source(flags, "picture")?.unwrap_or(Source::Sample(SAMPLES[0]));
-    let (picture, origin) = during("Reading", || source.open_picture_and_origin())?;
-    let problem = Arc::new(Problem::rebuilding(picture).with_origin(origin));
+    let (image, origin) = during("Reading", || source.open_image_and_origin())?;
+    let problem = Arc::new(Problem::rebuilding(image).with_origin(origin));
 
     let inputs = inputs::all(flags, std::slice::from_ref(&source));
     let png = |name: &str| folder.join(format!("{name}.png"));
@@ -76,7 +76,7 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
             compared.results.push((method.label().to_owned(), Arc::new(outcome)));
             during("Writing", || {
                 compared.write_result(&png(method.name()), index)?;
-                // A large picture leaves no room for several results at full size.
+                // A large image leaves no room for several results at full size.
                 compared.reduce_results()
             })?;
         }
@@ -94,10 +94,10 @@ pub fn finish(
     source: &Source,
     place: &str,
 ) -> Result<Outcome> {
-    let (label, cancel, picture) = (settings.get(&METHOD).label(), Cancel::default(), &problem.observed);
+    let (label, cancel, image) = (settings.get(&METHOD).label(), Cancel::default(), &problem.observed);
     model
-        .patch_shape(picture)
-        .and_then(|shape| shape.last_position(picture))
+        .patch_shape(image)
+        .and_then(|shape| shape.last_position(image))
         .map_err(|error| source.blame(error))?;
     let entrant = Entrant { atoms: Atoms::Given(model), settings };
     let mut comparison = during(label, || Comparison::new(Arc::clone(problem), entrant, &cancel))?;
@@ -117,13 +117,13 @@ pub fn read_dictionary(
     flags: &ArgMatches,
     choices: &Choices,
     methods: &[Method],
-    picture: &Picture,
+    image: &Image,
 ) -> Result<Option<Model>> {
     let Some(model) = inputs::read_dictionary(flags)? else { return Ok(None) };
     let (specs, names) = settings_of(methods);
     choices.check_all_apply(&specs, &names)?;
     let path = flags.get_one::<PathBuf>("dict").expect("it was read");
-    let shape = model.patch_shape(picture).map_err(|error| Error::in_file(path, error))?;
+    let shape = model.patch_shape(image).map_err(|error| Error::in_file(path, error))?;
     choices.check_matches(&PATCH.spec, Value::Count(shape.width))?;
     choices.check_matches(&ATOMS.spec, Value::Count(model.dictionary.atom_count()))?;
     Ok(Some(model))
@@ -150,7 +150,7 @@ fn learn_dictionary(
 }
 
 fn result(outcome: &Outcome) -> serde_json::Value {
-    let Quality { pixel_mse, psnr, ssim } = outcome.quality.expect("the picture is its own truth");
+    let Quality { pixel_mse, psnr, ssim } = outcome.quality.expect("the image is its own truth");
     let mut result = json!({
         "method": outcome.method.name(),
         // JSON has no infinity, and this is more than single precision can tell.

@@ -7,7 +7,7 @@ use clap_complete::Shell;
 use super::flags;
 use super::report::Report;
 use crate::Result;
-use crate::learning::catalogue;
+use crate::catalogue;
 use crate::settings::Range;
 
 pub fn command() -> Command {

@@ -1,6 +1,7 @@
 //! `atomscope encode`.
 
 use std::path::PathBuf;
+use std::time::Instant;
 
 use clap::{ArgMatches, Command};
 
@@ -9,21 +10,21 @@ use super::inputs;
 use super::progress::with_progress;
 use super::report::Report;
 use crate::Result;
+use crate::catalogue;
 use crate::coding::METHOD;
 use crate::data::{PATCH, SEED, STRIDE};
 use crate::error::require;
-use crate::experiment::Encoding;
 use crate::files::{self, TableFormat};
-use crate::learning::catalogue;
+use crate::jobs::Encoding;
 use crate::settings::Value;
 
 pub fn command() -> Command {
-    let dictionary = "A model, whose preparation and settings apply, or a table with one atom a row";
-    let prepared = "Also write the signals as they were coded, cut up and prepared, as a table";
+    let dictionary = "A model, whose preprocessing and settings apply, or a table with one atom a row";
+    let preprocessed = "Also write the signals as they were coded, cut up and preprocessed, as a table";
     Command::new("encode")
         .about("Find the sparse codes of signals")
         .arg(
-            flags::path("signals", "SIGNALS", "A table with one signal a row, a long signal, or a picture")
+            flags::path("signals", "SIGNALS", "A table with one signal a row, a long signal, or an image")
                 .required(true),
         )
         .arg(flags::path("dict", "FILE", dictionary).long("dict").required(true))
@@ -36,7 +37,7 @@ pub fn command() -> Command {
             .long("out")
             .required(true),
         )
-        .args([flags::path("prepared", "FILE", prepared).long("prepared"), flags::json()])
+        .args([flags::path("prepared", "FILE", preprocessed).long("prepared"), flags::json()])
         .args(inputs::reading_flags())
         .args(inputs::dictionary_flags())
         .args(flags::choosing())
@@ -44,15 +45,18 @@ pub fn command() -> Command {
 }
 
 pub fn run(flags: &ArgMatches) -> Result<Report> {
-    let (out, prepared) =
+    let (out, preprocessed) =
         (flags.get_one::<PathBuf>("out").expect("required"), flags.get_one::<PathBuf>("prepared"));
     let (source, choices) = (inputs::source(flags, "signals")?.expect("required"), Choices::read(flags)?);
-    require!(prepared != Some(out), "--prepared and --out name one file: give two");
-    for path in prepared.into_iter().chain([out]) {
+    require!(preprocessed != Some(out), "--prepared and --out name one file: give two");
+    for path in preprocessed.into_iter().chain([out]) {
         TableFormat::of(path)?;
         files::check_output(path, &inputs::all(flags, std::slice::from_ref(&source)))?;
     }
+    // Loading a dictionary is mostly computing its Gram matrix, which counts as coding time.
+    let started = Instant::now();
     let model = inputs::read_dictionary(flags)?.expect("required");
+    let loading = started.elapsed().as_secs_f64();
     let settings = choices.over(&model.settings);
     let method = settings.get(&METHOD);
     choices.check_all_apply(
@@ -64,18 +68,18 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
     if let Some(shape) = encoding.patch_shape() {
         choices.check_matches(&PATCH.spec, Value::Count(shape.width))?;
     }
-    if prepared.is_some() {
-        encoding.keep_prepared();
+    if preprocessed.is_some() {
+        encoding.keep_preprocessed();
     }
     with_progress("Coding", || encoding.step())?;
     TableFormat::of(out)?.write_codes(out, &encoding.codes)?;
-    if let Some((path, signals)) = prepared.zip(encoding.prepared.as_ref()) {
+    if let Some((path, signals)) = preprocessed.zip(encoding.preprocessed.as_ref()) {
         TableFormat::of(path)?.write(path, "signals", signals)?;
     }
     let mut report = Report::default();
     report.warnings.extend_from_slice(encoding.warnings());
     report.add("signals", encoding.score.signals);
-    report.add("seconds", encoding.seconds);
-    report.add_score(&encoding.coder, &encoding.score, &encoding.remarks);
+    report.add("seconds", loading + encoding.seconds);
+    report.add_score(&encoding.coder, &encoding.score, &encoding.diagnostics);
     Ok(report)
 }

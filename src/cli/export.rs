@@ -6,7 +6,7 @@ use clap::{Arg, ArgMatches, Command};
 
 use super::report::Report;
 use super::{flags, inputs, progress};
-use crate::experiment::{Export, Scene};
+use crate::jobs::{Export, Scene};
 use crate::{Cancel, Error, Result};
 
 /// The first two are written by `encode`.

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use clap::builder::PossibleValuesParser;
 use clap::{Arg, ArgAction, ArgMatches, value_parser};
 
+use crate::catalogue;
+use crate::catalogue::Preset;
 use crate::coding::METHOD;
-use crate::experiment::Preset;
 use crate::files;
-use crate::learning::catalogue;
 use crate::settings::{Range, Settings, Spec, Value};
 use crate::{Error, Result};
 
@@ -112,18 +112,13 @@ impl Choices {
         let chosen = self.preset.clone().overlaid(&self.config).overlaid(&self.typed);
         let own =
             if chosen.is_chosen(&METHOD.spec) { chosen.get(&METHOD).chosen_in(own) } else { own.clone() };
-        own.overlaid(&chosen)
+        // A command checks what was typed against all that it runs, which may be several methods.
+        own.overlaid(&chosen).where_applicable()
     }
 
     /// Fails if a typed setting is not among those that `apply` to what `runs`.
     pub fn check_all_apply(&self, apply: &[&Spec], runs: &str) -> Result<()> {
-        match catalogue::all().into_iter().find(|spec| self.typed.is_chosen(spec) && !apply.contains(spec)) {
-            Some(spec) => Err(Error::Input(format!(
-                "--{} is not a setting of {runs}: leave it out, or choose one that has it",
-                spec.key
-            ))),
-            None => Ok(()),
-        }
+        Ok(self.typed.check_applicable(&catalogue::all(), apply, runs)?)
     }
 
     /// Fails if a typed setting contradicts what a dictionary fixes.

@@ -8,15 +8,15 @@ use super::report::{Report, shortest};
 use super::{flags, inputs};
 use crate::Result;
 use crate::error::require;
-use crate::experiment::Survey;
 use crate::files::{self, Listing, TableFormat};
+use crate::jobs::FileInfo;
 use crate::numbers::plural;
 
 pub fn command() -> Command {
     Command::new("info")
         .about("Say what a file holds, as it is understood")
         .arg(
-            flags::path("file", "FILE", "A picture, a folder of them, a table, a model or a scene")
+            flags::path("file", "FILE", "An image, a folder of them, a table, a model or a scene")
                 .required(true),
         )
         .arg(
@@ -40,13 +40,13 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
         );
         files::check_output(out, &inputs::all(flags, sources))?;
     }
-    let survey = Survey::of(&sources[0], out.is_some())?;
-    sources[1..].iter().try_for_each(|source| Survey::of(source, false).map(drop))?;
-    if let (Some(out), Some(format), Some(values)) = (out, format, &survey.values) {
+    let file_info = FileInfo::of(&sources[0], out.is_some())?;
+    sources[1..].iter().try_for_each(|source| FileInfo::of(source, false).map(drop))?;
+    if let (Some(out), Some(format), Some(values)) = (out, format, &file_info.values) {
         format.write(out, "values", values)?;
     }
-    report.add("kind", survey.kind);
-    report.add("shape", survey.shape);
+    report.add("kind", file_info.kind);
+    report.add("shape", file_info.shape);
     if flags.get_one::<PathBuf>("file").is_some_and(|path| path.is_dir()) {
         report.add("files", sources.len());
         report.add("skipped", listing.skipped);
@@ -56,14 +56,14 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
                 "{}; the first, {}, is {}",
                 plural(sources.len(), "file"),
                 sources[0].name(),
-                survey.summary
+                file_info.summary
             ),
         );
     } else {
-        report.add("holds", survey.summary);
+        report.add("holds", file_info.summary);
     }
-    report.add("range", survey.range.map(shortest).to_vec());
-    report.add("read_as", survey.account.notes);
-    report.warnings = [survey.account.warnings, Vec::from_iter(listing.note())].concat();
+    report.add("range", file_info.range.map(shortest).to_vec());
+    report.add("read_as", file_info.account.notes);
+    report.warnings = [file_info.account.warnings, Vec::from_iter(listing.note())].concat();
     Ok(report)
 }

@@ -35,7 +35,7 @@ pub fn reading_flags() -> [Arg; 7] {
         ),
         decimal("decimal", "A text table's decimal mark, where the table does not tell"),
         header("header", "Whether a text table's first row is a header, where its numbers do not tell"),
-        valued("axes", "LETTERS", "What an array's axes are, as in nhw, hwn, nchw or hwc: n counts pictures, h and w are their sides, and c is colour"),
+        valued("axes", "LETTERS", "What an array's axes are, as in nhw, hwn, nchw or hwc: n counts images, h and w are their sides, and c is colour"),
         valued("page", "N", "Which page of a TIFF stack, from 1").value_parser(value_parser!(usize)),
     ]
     .map(|flag| flag.help_heading(HEADING))

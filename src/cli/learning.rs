@@ -9,9 +9,10 @@ use clap::{Arg, ArgAction, ArgMatches, value_parser};
 use super::flags::{self, Choices};
 use super::inputs;
 use super::progress::with_progress;
-use crate::experiment::{Origin, Plan, Scene, Steering, Training};
+use crate::catalogue;
 use crate::files::{self, Source};
-use crate::learning::{Limit, Stopping, catalogue};
+use crate::jobs::{Origin, Plan, Scene, Steering, Training};
+use crate::learning::{Limit, Stopping};
 use crate::settings::Settings;
 use crate::{Cancel, Result};
 
@@ -116,7 +117,7 @@ pub fn learn_and(
     steerings.sort_by_key(|steering| steering.step);
     let (mut steerings, mut next_measurement) =
         (steerings.into_iter().peekable(), wants_curves(flags).then_some(0));
-    let mut seconds = training.trainer.model().dictionary.setup_seconds();
+    let mut seconds = 0.0;
     let mut stopping = Stopping::new(limit, &training.trainer);
     let ended = with_progress("Learning", || {
         let steps = training.trainer.progress().steps;

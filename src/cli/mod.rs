@@ -21,7 +21,7 @@ use std::process::ExitCode;
 
 use clap::{Arg, ArgMatches, Command, value_parser};
 
-use crate::experiment::Opening;
+use crate::jobs::Opening;
 use crate::settings::Settings;
 use crate::{Error, Result, interrupt};
 
@@ -32,7 +32,7 @@ fn command() -> Command {
         .args_conflicts_with_subcommands(true)
         .arg(
             Arg::new("files").value_name("FILE").num_args(0..).value_parser(value_parser!(PathBuf)).help(
-                "Pictures, tables, a model, a scene, a lesson or a sweep's folder to open; the bundled photographs if none",
+                "Images, tables, a model, a scene, a lesson or a sweep's folder to open; the bundled photographs if none",
             ),
         )
         .arg(
@@ -41,9 +41,7 @@ fn command() -> Command {
                 .value_name("NAME")
                 .help("The tab to show first: train, compare, inspect, tune, classify or lessons"),
         );
-    let hidden = flags::settings(&crate::learning::catalogue::all())
-        .into_iter()
-        .map(|flag| flag.hide_short_help(true));
+    let hidden = flags::settings(&crate::catalogue::all()).into_iter().map(|flag| flag.hide_short_help(true));
     window
         .args(inputs::reading_flags())
         .arg(inputs::label_flag())

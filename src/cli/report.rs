@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use serde_json::{Map, Value as Json, json};
 
 use super::progress;
-use crate::coding::{Coder, Remarks, Score};
+use crate::coding::{Coder, Diagnostics, Score};
 use crate::settings::{Settings, Spec, Value};
 use crate::{Error, Result};
 
@@ -26,7 +26,7 @@ impl Report {
         self.results.insert(key.to_owned(), value.into());
     }
 
-    pub fn add_score(&mut self, coder: &Coder<'_>, score: &Score, remarks: &Remarks) {
+    pub fn add_score(&mut self, coder: &Coder<'_>, score: &Score, diagnostics: &Diagnostics) {
         self.add("method", coder.method().name());
         self.add("objective", score.objective());
         self.add("mse", score.mse());
@@ -35,8 +35,8 @@ impl Report {
             self.add("lambda", shortest(lambda));
             self.add("max_kkt_violation", shortest(score.violations.largest));
         }
-        self.add("stopped_short", remarks.short);
-        self.warnings.extend(coder.warnings(remarks));
+        self.add("stopped_short", diagnostics.not_converged);
+        self.warnings.extend(coder.warnings(diagnostics));
     }
 
     pub fn print(mut self, as_json: bool) -> Result<()> {

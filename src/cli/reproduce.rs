@@ -11,7 +11,7 @@ use super::progress::watched;
 use super::report::Report;
 use crate::Result;
 use crate::data::SEED;
-use crate::experiment::{Reproduction, Rerun};
+use crate::jobs::{Reproduction, Rerun};
 use crate::settings::Typed;
 
 pub fn command() -> Command {

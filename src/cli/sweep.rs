@@ -11,14 +11,13 @@ use super::flags::{self, Choices};
 use super::progress::{self, with_progress};
 use super::report::{Report, chosen};
 use super::{compare, inputs, learning};
+use crate::catalogue;
+use crate::catalogue::Preset;
 use crate::coding::{K, METHOD};
 use crate::data::{PATCH, PatchShape};
 use crate::error::require;
-use crate::experiment::{
-    Export, Goal, Grid, Plan, Preset, Runner, Scene, Search, Status, Sweep, SweepFolder, Varied,
-};
 use crate::files::{Listing, Saved, Source};
-use crate::learning::catalogue;
+use crate::jobs::{Export, Goal, Grid, Plan, Runner, Scene, Search, Status, Sweep, SweepFolder, Varied};
 use crate::numbers::{duration, plural};
 use crate::{Cancel, Error, Result, interrupt};
 

@@ -13,8 +13,8 @@ use super::{inputs, progress};
 use crate::coding::METHOD;
 use crate::data::PATCH;
 use crate::error::require;
-use crate::experiment::{Checkpoints, Export, Training};
 use crate::files::{self, Listing};
+use crate::jobs::{CheckpointFile, Export, Training};
 use crate::learning::{Limit, UPDATE};
 use crate::{Cancel, Error, Result, interrupt};
 
@@ -24,8 +24,8 @@ const HURRIED_SCORING: f64 = 0.4;
 
 pub fn command() -> Command {
     Command::new("train")
-        .about("Learn a dictionary from pictures or tables")
-        .arg(flags::path("data", "DATA", "Pictures, folders, long signals, tables with one signal a row, or sample:NAME; the bundled photographs if none").num_args(0..))
+        .about("Learn a dictionary from images or tables")
+        .arg(flags::path("data", "DATA", "Images, folders, long signals, tables with one signal a row, or sample:NAME; the bundled photographs if none").num_args(0..))
         .arg(flags::path("out", "model.npz", "Where to write the model; or as .atomscope, a scene with its curves too").long("out").required(true))
         .arg(flags::path("export", "DIR", "Also write the dictionary, plots, atom sheet, film, settings and command there").long("export"))
 .arg(flags::json())
@@ -76,7 +76,7 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
     progress::stage("Scoring");
     let whole =
         if flags.contains_id("seconds") { Err(Error::Cancelled) } else { training.score_until(&cancel) };
-    let (score, remarks) = match whole {
+    let (score, diagnostics) = match whole {
         Err(Error::Cancelled) => training.score_within(HURRIED_SCORING),
         scored => scored,
     }?;
@@ -92,7 +92,7 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
     }
     match score.signals {
         0 => report.warnings.push("there was no time to score the model: `atomscope encode` does".to_owned()),
-        _ => report.add_score(&training.trainer.coder()?, &score, &remarks),
+        _ => report.add_score(&training.trainer.coder()?, &score, &diagnostics),
     }
     Ok(report)
 }
@@ -106,7 +106,7 @@ fn learn_and_save(
     report: &mut Report,
 ) -> Result<f64> {
     let (first_step, mut checkpoints) =
-        (training.trainer.progress().steps, Checkpoints::new(out, BETWEEN_CHECKPOINTS));
+        (training.trainer.progress().steps, CheckpointFile::new(out, BETWEEN_CHECKPOINTS));
     let (seconds, ended) = learn_and(training, flags, Limit::LevelledOff, cancel, |training| {
         if let Err(error) = checkpoints.keep_up(training) {
             progress::say(format_args!("warning: a checkpoint failed, and training goes on: {error}"));

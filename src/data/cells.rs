@@ -1,27 +1,27 @@
-//! The coarser grid on which a large picture's maps and figures are drawn.
+//! The coarser grid on which a large image's maps and figures are drawn.
 
 use ndarray::{Array3, ArrayView3, s};
 
-use super::{PatchShape, Picture, Position};
+use super::{Image, PatchShape, Position};
 use crate::{Result, linalg};
 
 const MOST_CELLS: usize = 2048 * 2048;
 
-/// Square cells of whole pixels. In all but a large picture each is one pixel.
+/// Square cells of whole pixels. In all but a large image each is one pixel.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Cells {
     side: usize,
-    /// The picture's height and width.
+    /// The image's height and width.
     pixels: [usize; 2],
 }
 
 impl Cells {
-    /// About what the maps of one result take, however large the picture.
+    /// About what the maps of one result take, however large the image.
     pub const MOST_BYTES: usize = 4 * size_of::<f32>() * MOST_CELLS;
 
-    /// The smallest cells of which `picture` has no more than the limit.
-    pub fn of(picture: &Picture) -> Self {
-        let mut cells = Self::pixels(picture);
+    /// The smallest cells of which `image` has no more than the limit.
+    pub fn of(image: &Image) -> Self {
+        let mut cells = Self::pixels(image);
         while cells.size().iter().product::<usize>() > MOST_CELLS {
             cells.side += 1;
         }
@@ -29,8 +29,8 @@ impl Cells {
     }
 
     /// A cell for each pixel.
-    pub fn pixels(picture: &Picture) -> Self {
-        Self { side: 1, pixels: [picture.height(), picture.width()] }
+    pub fn pixels(image: &Image) -> Self {
+        Self { side: 1, pixels: [image.height(), image.width()] }
     }
 
     /// How many there are down and across.
@@ -68,7 +68,7 @@ impl Cells {
     }
 
     /// The mean in each cell of `value(pixel, channel)`, where pixels count row by row.
-    pub fn means(self, channels: usize, value: impl Fn(usize, usize) -> f32 + Sync) -> Result<Picture> {
+    pub fn means(self, channels: usize, value: impl Fn(usize, usize) -> f32 + Sync) -> Result<Image> {
         let ([down, across], [height, width]) = (self.size(), self.pixels);
         let mut means = ndarray::Array2::zeros((down, across * channels));
         linalg::map_row_blocks(means.view_mut(), 64, |some, mut means| {
@@ -87,14 +87,12 @@ impl Cells {
             }
         });
         means.mapv_inplace(|mean| mean.clamp(f32::MIN, f32::MAX));
-        Picture::new(means.into_shape_with_order((down, across, channels)).expect("a mean for each place"))
+        Ok(Image::new(means.into_shape_with_order((down, across, channels)).expect("a mean for each place"))?)
     }
 }
 
-impl Picture {
-    /// Itself, or if it is large, the mean of each of its [`Cells`].
-    pub(crate) fn reduced(&self) -> Result<Self> {
-        let (samples, channels) = (self.flat(), self.channels());
-        Cells::of(self).means(channels, |pixel, channel| samples[pixel * channels + channel])
-    }
+/// `image` itself, or if it is large, the mean of each of its [`Cells`].
+pub fn reduced(image: &Image) -> Result<Image> {
+    let (samples, channels) = (image.flat(), image.channels());
+    Cells::of(image).means(channels, |pixel, channel| samples[pixel * channels + channel])
 }

@@ -2,12 +2,11 @@
 
 use std::collections::HashMap;
 
-use ndarray::{Array2, ArrayView1, Axis};
+use ndarray::Array2;
 use rand::seq::SliceRandom;
 
-use super::copies::first_copies;
-use super::outliers::Inliers;
-use super::{GROUP_COPIES, Heading, PatchShape, Picture, Preparation, Prepare, Purpose, gather};
+use super::{GROUP_COPIES, Heading, PatchShape, Preprocess, Preprocessing, Purpose, gather};
+use super::{Inliers, first_copies, framed};
 use crate::error::require;
 use crate::settings::{Range, Setting, Settings, Spec, Value};
 use crate::{Result, linalg};
@@ -22,22 +21,22 @@ pub static PER_CLASS: Setting<Option<usize>> = Setting::new(Spec {
     default: Value::Auto,
 });
 
-/// The size to which labelled pictures are brought.
+/// The size to which labelled images are brought.
 pub static SIDE: Setting<usize> = Setting::new(Spec {
     key: "side",
     symbol: "",
     name: "longest side",
-    meaning: "Labelled pictures with a longer side than this are scaled down to it.",
+    meaning: "Labelled images with a longer side than this are scaled down to it.",
     range: Range::Count { allowed: [4, 512], usual: [16, 160] },
     default: Value::Count(64),
 });
 
-/// Whether, and how, the rows of a labelled table are pictures.
+/// Whether, and how, the rows of a labelled table are images.
 pub static PICTURE_WIDTH: Setting<Option<usize>> = Setting::new(Spec {
     key: "picture-width",
     symbol: "",
-    name: "width of a row's picture",
-    meaning: "The width in pixels of the pictures that a labelled table's rows are, or 0 if they are none. Auto tells from the numbers, for pictures of at least 7 pixels a side.",
+    name: "width of a row's image",
+    meaning: "The width in pixels of the images that a labelled table's rows are, or 0 if they are none. Auto tells from the numbers, for images of at least 7 pixels a side.",
     range: Range::Count { allowed: [0, 65_536], usual: [0, 128] },
     default: Value::Auto,
 });
@@ -125,7 +124,7 @@ impl Examples {
 pub struct Labelled {
     /// The name of each class.
     pub classes: Vec<String>,
-    /// How an example is laid out, if it is a picture.
+    /// How an example is laid out, if it is an image.
     pub shape: Option<PatchShape>,
     /// What is learned from.
     pub training: Examples,
@@ -137,7 +136,7 @@ impl Labelled {
     /// The share of each class that is held out, unless another is chosen.
     const TEST_SHARE: f32 = 0.25;
 
-    /// The settings that decide its pictures' size and its split.
+    /// The settings that decide its images' size and its split.
     pub(crate) fn shaping_settings() -> [&'static Spec; 6] {
         [
             &SIDE.spec,
@@ -208,21 +207,21 @@ impl Labelled {
         self
     }
 
-    /// With its columns prepared as `settings` say, or as suits them, if that preparation is by column.
-    pub(crate) fn with_columns_prepared(mut self, settings: &Settings) -> Result<Self> {
-        let kind = Heading::default().preparation(&self.training.signals, settings);
-        if kind != Prepare::None && !kind.centers_signals() {
-            Preparation::fit(kind, false, &mut self.training.signals)?.apply(&mut self.test.signals);
+    /// With its columns preprocessed as `settings` say, or as suits them, if that preprocessing is by column.
+    pub(crate) fn with_columns_preprocessed(mut self, settings: &Settings) -> Result<Self> {
+        let kind = Heading::default().preprocessing(&self.training.signals, settings);
+        if kind != Preprocess::None && !kind.centers_signals() {
+            Preprocessing::fit(kind, false, &mut self.training.signals)?.apply(&mut self.test.signals);
         }
         Ok(self)
     }
 
-    /// With its pictures scaled down to at most `side` pixels a side.
+    /// With its images scaled down to at most `side` pixels a side.
     pub(crate) fn within(self, side: usize) -> Self {
         self.reshaped(|shape| shape.scaled_to(side.min(shape.height.max(shape.width))))
     }
 
-    /// With its pictures in grey.
+    /// With its images in grey.
     pub(crate) fn in_grey(self) -> Self {
         self.reshaped(|shape| PatchShape { channels: 1, ..shape })
     }
@@ -234,38 +233,11 @@ impl Labelled {
             let mut scaled = Array2::zeros((part.labels.len(), smaller.length()));
             linalg::map_row_blocks(scaled.view_mut(), 16, |rows, mut out| {
                 for (row, mut out) in rows.zip(out.rows_mut()) {
-                    out.assign(&ndarray::aview1(shape.picture(part.signals.row(row)).framed(smaller).flat()));
+                    out.assign(&ndarray::aview1(framed(&shape.image(part.signals.row(row)), smaller).flat()));
                 }
             });
             part.signals = scaled;
         }
         Self { shape: Some(smaller), ..self }
-    }
-}
-
-impl PatchShape {
-    /// The same proportions, with this longer side.
-    pub(crate) fn scaled_to(self, side: usize) -> Self {
-        let scaled =
-            |extent: usize| (extent as f32 * side as f32 / self.height.max(self.width) as f32).round();
-        Self {
-            height: scaled(self.height).max(1.0) as usize,
-            width: scaled(self.width).max(1.0) as usize,
-            ..self
-        }
-    }
-
-    /// A row of a table as a picture.
-    pub(crate) fn picture(self, signal: ArrayView1<'_, f32>) -> Picture {
-        let samples = signal.to_owned().into_shape_with_order((self.height, self.width, self.channels));
-        Picture::new(samples.expect("a sample for each place")).expect("examples are finite")
-    }
-
-    /// Rows of pictures, each seen in a mirror.
-    pub(crate) fn mirrored(self, signals: ndarray::ArrayView2<'_, f32>) -> Array2<f32> {
-        let pictures = signals.to_shape((signals.nrows(), self.height, self.width, self.channels));
-        let mut pictures = pictures.expect("a sample for each place");
-        pictures.invert_axis(Axis(2));
-        pictures.to_shape(signals.dim()).expect("as many samples").into_owned()
     }
 }

@@ -1,9 +1,9 @@
-//! Which pixels of a picture are missing, and a smooth first guess at them.
+//! Which pixels of an image are missing, and a smooth first guess at them.
 
 use ndarray::{Array2, Array3, Axis, Zip, s};
 use rand::RngExt;
 
-use super::{Extent, Picture, Purpose};
+use super::{Extent, Image, Purpose};
 use crate::Result;
 use crate::error::require;
 use crate::settings::{Range, Setting, Settings, Spec, Value};
@@ -31,7 +31,7 @@ pub static BRUSH: Setting<usize> = Setting::new(Spec {
 /// Rounds of averaging at each scale of the smooth fill.
 const SMOOTHING_ROUNDS: usize = 6;
 
-/// A straight piece of a brush stroke, in pixels from the picture's top left corner.
+/// A straight piece of a brush stroke, in pixels from the image's top left corner.
 #[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Stroke {
     /// The x and y of its two ends.
@@ -51,9 +51,9 @@ impl From<Array2<bool>> for Mask {
 }
 
 impl Mask {
-    /// For a picture with nothing missing yet.
-    pub fn empty(picture: &Picture) -> Self {
-        Self::of_size([picture.height(), picture.width()])
+    /// For an image with nothing missing yet.
+    pub fn empty(image: &Image) -> Self {
+        Self::of_size([image.height(), image.width()])
     }
 
     pub(crate) fn of_size(size: [usize; 2]) -> Self {
@@ -72,11 +72,11 @@ impl Mask {
 
     /// Adds the pixels that are nearer white than black in `drawing`. Where that is 0 and 1 out of
     /// 255, as a saved array of flags often is, 1 counts as white.
-    pub fn add_white(&mut self, drawing: &Picture) -> Result<()> {
+    pub fn add_white(&mut self, drawing: &Image) -> Result<()> {
         let ((height, width), grey) = (self.0.dim(), drawing.with_channels(1));
         require!(
             (grey.height(), grey.width()) == (height, width),
-            "the mask is {}×{}, but the picture is {width}×{height}: they must be the same size",
+            "the mask is {}×{}, but the image is {width}×{height}: they must be the same size",
             grey.width(),
             grey.height()
         );
@@ -86,12 +86,12 @@ impl Mask {
         Ok(())
     }
 
-    /// `picture` with its missing pixels at this `level`.
-    pub(crate) fn blanked(&self, picture: &Picture, level: f32) -> Picture {
+    /// `image` with its missing pixels at this `level`.
+    pub(crate) fn blanked(&self, image: &Image, level: f32) -> Image {
         let sample = |(row, column, channel)| {
-            if self.0[[row, column]] { level } else { picture.samples()[[row, column, channel]] }
+            if self.0[[row, column]] { level } else { image.samples()[[row, column, channel]] }
         };
-        Picture::new(Array3::from_shape_fn(picture.samples().dim(), sample)).expect("a picture's own samples")
+        Image::new(Array3::from_shape_fn(image.samples().dim(), sample)).expect("an image's own samples")
     }
 
     /// Adds each pixel with this chance. With one seed, a larger share only adds pixels.
@@ -119,18 +119,18 @@ impl Mask {
         }
     }
 
-    /// Of the samples of `picture` that are not missing.
-    pub(crate) fn extent_of_known(&self, picture: &Picture) -> Extent {
-        let (samples, missing) = (picture.flat(), self.0.as_slice().expect("stored by rows"));
-        let channels = picture.channels();
+    /// Of the samples of `image` that are not missing.
+    pub(crate) fn extent_of_known(&self, image: &Image) -> Extent {
+        let (samples, missing) = (image.flat(), self.0.as_slice().expect("stored by rows"));
+        let channels = image.channels();
         Extent::of_pixels(samples.len(), |index| {
             if missing[index / channels] { f64::NAN } else { samples[index].into() }
         })
     }
 
-    /// `picture` with its missing pixels, which are never read, filled in smoothly from the rest.
+    /// `image` with its missing pixels, which are never read, filled in smoothly from the rest.
     /// The outliers of `extent` spread only into the holes that lie among them.
-    pub(crate) fn fill_smoothly(&self, picture: &Picture, extent: &Extent) -> Result<Picture> {
+    pub(crate) fn fill_smoothly(&self, image: &Image, extent: &Extent) -> Result<Image> {
         require!(
             self.0.iter().any(|missing| !missing),
             "every pixel is missing: white in a mask marks what is missing, so perhaps it is inverted"
@@ -139,25 +139,25 @@ impl Mask {
             fill(&mut samples, missing);
             samples
         };
-        let mut samples = filled(picture.samples().mapv(|sample| extent.clamped(sample)), &self.0);
+        let mut samples = filled(image.samples().mapv(|sample| extent.clamped(sample)), &self.0);
         if extent.outliers > 0 {
-            let is_outlier = picture.samples().mapv(|sample| extent.is_outlier(sample));
+            let is_outlier = image.samples().mapv(|sample| extent.is_outlier(sample));
             let share_around = filled(is_outlier.mapv(f32::from), &self.0);
             let is_ordinary =
                 is_outlier.map_axis(Axis(2), |pixel| pixel.iter().all(|is_outlier| !is_outlier));
             // A sixteenth of any sample can be summed without overflow.
-            let outliers = filled(&picture.samples() / 16.0, &(is_ordinary | &self.0));
+            let outliers = filled(&image.samples() / 16.0, &(is_ordinary | &self.0));
             Zip::from(&mut samples).and(&share_around).and(&outliers).for_each(|sample, &share, &outlier| {
                 *sample = if share > 0.5 { (16.0 * outlier).clamp(f32::MIN, f32::MAX) } else { *sample };
             });
         }
-        Picture::new(samples)
+        Ok(Image::new(samples)?)
     }
 
-    /// Puts the known pixels of `original` back into `picture`.
-    pub(crate) fn restore_known(&self, picture: &mut Array3<f32>, original: &Picture) {
+    /// Puts the known pixels of `original` back into `image`.
+    pub(crate) fn restore_known(&self, image: &mut Array3<f32>, original: &Image) {
         let missing = self.0.view().insert_axis(Axis(2));
-        Zip::from(picture).and(original.samples()).and_broadcast(missing).for_each(
+        Zip::from(image).and(original.samples()).and_broadcast(missing).for_each(
             |sample, &known, &missing| {
                 *sample = if missing { *sample } else { known };
             },

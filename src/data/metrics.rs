@@ -1,16 +1,16 @@
-//! How close a rebuilt picture is to the original, as scikit-image measures it by default.
+//! How close a rebuilt image is to the original, as scikit-image measures it by default.
 
 use std::ops::Range;
 
-use super::Picture;
+use super::Image;
 use crate::linalg;
 
 /// The side of SSIM's square window.
 const WINDOW: usize = 7;
-/// SSIM takes no sample to be more than so many times the picture's range outside it.
+/// SSIM takes no sample to be more than so many times the image's range outside it.
 const FARTHEST: f64 = 100.0;
 
-/// The scores of a rebuilt picture.
+/// The scores of a rebuilt image.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Quality {
     /// The mean squared error of a sample.
@@ -22,8 +22,8 @@ pub struct Quality {
 }
 
 impl Quality {
-    /// Scores `rebuilt` against an `original` of the same shape, whose [`Picture::range`] is the peak.
-    pub fn of(rebuilt: &Picture, original: &Picture) -> Self {
+    /// Scores `rebuilt` against an `original` of the same shape, whose [`Image::range`] is the peak.
+    pub fn of(rebuilt: &Image, original: &Image) -> Self {
         let ([low, high], pixel_mse) = (original.range(), Self::pixel_mse(rebuilt, original));
         let peak = f64::from(high) - f64::from(low);
         Self {
@@ -34,8 +34,8 @@ impl Quality {
     }
 
     /// The mean squared error alone.
-    pub fn pixel_mse(rebuilt: &Picture, original: &Picture) -> f64 {
-        assert_eq!(rebuilt.samples().dim(), original.samples().dim(), "pictures of different shapes");
+    pub fn pixel_mse(rebuilt: &Image, original: &Image) -> f64 {
+        assert_eq!(rebuilt.samples().dim(), original.samples().dim(), "images of different shapes");
         let (one, other) = (rebuilt.flat(), original.flat());
         let squared_error = |(): &mut (), part: Range<usize>| -> f64 {
             one[part.clone()]
@@ -48,8 +48,8 @@ impl Quality {
     }
 }
 
-/// The mean over all windows that lie inside the picture. The window shrinks to fit a small one.
-fn ssim(one: &Picture, other: &Picture, [black, white]: [f64; 2]) -> f64 {
+/// The mean over all windows that lie inside the image. The window shrinks to fit a small one.
+fn ssim(one: &Image, other: &Image, [black, white]: [f64; 2]) -> f64 {
     // A sentinel such as −3e38 would swamp the running sums for good.
     let peak = white - black;
     let bounded = |sample: f32| f64::from(sample).max(black - FARTHEST * peak).min(white + FARTHEST * peak);

@@ -1,46 +1,18 @@
-//! Signals: pictures and their patches, preparation, and the scores of a rebuilt picture.
+//! The engine's images, patches and preprocessing, with what the application adds: labelled sets, masks, noise
+//! estimates and image quality.
 
 mod cells;
-mod columns;
-mod copies;
-mod dataset;
-mod extent;
+mod framing;
 mod labelled;
 mod mask;
 mod metrics;
 mod noise;
-mod outliers;
-mod patches;
-mod picture;
-mod planes;
-mod planted;
-mod pool;
-mod preparation;
-mod prepare;
-mod random;
-mod table;
 
-pub(crate) use cells::Cells;
-pub(crate) use columns::origin;
-pub use columns::{BALANCE_COLUMNS, Columns};
-pub use copies::GROUP_COPIES;
-pub use dataset::{Dataset, NON_NEGATIVE_ATOMS};
-pub(crate) use extent::Extent;
+pub use atomscope_core::data::*;
+pub(crate) use cells::{Cells, reduced};
+pub(crate) use framing::framed;
 pub use labelled::{Examples, Labelled, PER_CLASS, PICTURE_WIDTH, SIDE};
-pub(crate) use mask::{BRUSH, DROPPED};
-pub use mask::{Mask, Stroke};
+pub use mask::{BRUSH, DROPPED, Mask, Stroke};
 pub use metrics::Quality;
-pub(crate) use noise::{Anscombe, NOISE, Noise};
-pub(crate) use outliers::typical_rms;
-pub use outliers::{OUTLIERS, Outliers};
-pub use patches::{PATCH, PatchShape, Position, STRIDE};
-pub use picture::Picture;
-pub use planted::{Planted, Recovery};
-pub(crate) use pool::gather;
-pub use pool::{HOLD_OUT, PATCHES, Pool};
-pub(crate) use preparation::root_mean_square;
-pub use preparation::{Preparation, Removed};
-pub use prepare::{OWN_RANGE, PREPARE, Prepare};
-pub(crate) use random::Purpose;
-pub use random::SEED;
-pub(crate) use table::Heading;
+pub(crate) use noise::{Anscombe, Noise};
+pub use noise::{NOISE, estimate_noise};

@@ -26,10 +26,7 @@ pub fn abandon_writes(end: impl FnOnce()) {
 }
 
 /// Writes beside `path` and then renames. If only that fails, the result is kept under another name.
-pub(super) fn write(
-    path: &Path,
-    contents: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
-) -> Result<()> {
+pub fn write(path: &Path, contents: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>) -> Result<()> {
     let write = || {
         let (file, target) = temporary_beside(path)?;
         let mut writer = BufWriter::with_capacity(1 << 16, file.as_file());
@@ -86,7 +83,7 @@ pub(super) fn write_unless_there(path: &Path, bytes: &[u8]) -> Result<()> {
 }
 
 /// For an encoder that would hide a full disk among its own errors.
-pub(super) fn write_encoded<E: std::fmt::Display>(
+pub fn write_encoded<E: std::fmt::Display>(
     path: &Path,
     encode: impl FnOnce(&mut Cursor<Vec<u8>>) -> std::result::Result<(), E>,
 ) -> Result<()> {

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use serde::de::DeserializeOwned;
 
+use crate::catalogue;
 use crate::error::require;
-use crate::learning::catalogue;
 use crate::settings::{Settings, Spec, Value};
 use crate::{Error, Result};
 
@@ -32,7 +32,7 @@ pub fn read_config(path: &Path) -> Result<(Option<String>, Settings)> {
     let (mut presets, entries): (Vec<_>, Vec<_>) =
         entries.partition(|(key, _)| key.eq_ignore_ascii_case("preset"));
     let settings =
-        catalogue::parse(entries, &catalogue::all()).map_err(|error| Error::in_file(path, error))?;
+        Settings::parse(entries, &catalogue::all()).map_err(|error| Error::from(error).about(path))?;
     Ok((presets.pop().map(|(_, name)| name), settings))
 }
 

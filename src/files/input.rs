@@ -7,28 +7,28 @@ use std::sync::Arc;
 
 use ndarray::{Array2, Axis};
 
-use super::picture::Pages;
+use super::image::Pages;
 use super::table::Needs;
 use super::{Reading, SAMPLES, Sample, Table, table};
-use crate::data::{PatchShape, Picture, Planted};
+use crate::data::{Image, PatchShape, Planted};
 use crate::error::require;
 use crate::{Error, Result};
 
-/// One picture or table, not yet read.
+/// One image or table, not yet read.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Source {
     /// Bundled data. A photograph is read in grey.
     Sample(Sample),
-    /// A picture that is already in memory. A model does not record it.
-    Picture(Arc<Picture>),
+    /// An image that is already in memory. A model does not record it.
+    Image(Arc<Image>),
     /// A file, and how to read it.
     File(PathBuf, Reading),
 }
 
 /// What a [`Source`] holds.
 pub enum Input {
-    /// A picture, the pages of a stack, or a long signal as a picture of one row.
-    Pictures(Box<Pages>),
+    /// An image, the pages of a stack, or a long signal as an image of one row.
+    Images(Box<Pages>),
     /// Signals, one a row.
     Table(Box<Table>),
 }
@@ -37,7 +37,7 @@ impl Input {
     /// What was not read as it stands, a sentence each.
     pub fn warnings(&self) -> &[String] {
         match self {
-            Self::Pictures(pages) => &pages.warnings,
+            Self::Images(pages) => &pages.warnings,
             Self::Table(table) => &table.account.warnings,
         }
     }
@@ -61,7 +61,7 @@ impl Source {
     /// The file, if it is one.
     pub fn path(&self) -> Option<&Path> {
         match self {
-            Self::Sample(_) | Self::Picture(_) => None,
+            Self::Sample(_) | Self::Image(_) => None,
             Self::File(path, _) => Some(path),
         }
     }
@@ -95,7 +95,7 @@ impl Source {
     pub fn name(&self) -> String {
         match self {
             Self::Sample(sample) => sample.name.to_owned(),
-            Self::Picture(_) => "the picture".to_owned(),
+            Self::Image(_) => "the image".to_owned(),
             Self::File(path, Reading { page, .. }) => {
                 let page = page.map_or(String::new(), |page| format!(", page {page}"));
                 format!("{}{page}", path.file_name().unwrap_or_default().display())
@@ -104,8 +104,8 @@ impl Source {
     }
 
     /// `error`, with this source named first if it is about input.
-    pub(crate) fn blame(&self, error: Error) -> Error {
-        error.about(self.path().unwrap_or(Path::new(&self.name())))
+    pub(crate) fn blame(&self, error: impl Into<Error>) -> Error {
+        error.into().about(self.path().unwrap_or(Path::new(&self.name())))
     }
 
     /// Whether its name is that of a table, which may yet turn out to be one long signal.
@@ -140,7 +140,7 @@ impl Source {
 
     /// Opens it. A single row or column is a long signal, unless it has `signal_length` samples: it
     /// is then one signal. So is each row of a column, if signals have one sample. An array whose axes
-    /// are those of one picture is that picture.
+    /// are those of one image is that image.
     pub fn open(&self, signal_length: Option<usize>) -> Result<Input> {
         self.open_with(signal_length, Table::read_all)
     }
@@ -156,7 +156,7 @@ impl Source {
         read_signal: fn(Table) -> Result<Array2<f32>>,
     ) -> Result<Input> {
         if !self.is_table() {
-            return Pages::open(self).map(|pages| Input::Pictures(Box::new(pages)));
+            return Pages::open(self).map(|pages| Input::Images(Box::new(pages)));
         }
         let table = Table::open_for(self, Needs { length: signal_length, ..Needs::default() })?;
         let (rows, columns) = table.shape();
@@ -164,21 +164,21 @@ impl Source {
             return Ok(Input::Table(Box::new(table)));
         }
         let warnings = table.account.warnings.clone();
-        let samples = match table.only_picture() {
+        let samples = match table.only_image() {
             Some(PatchShape { height, width, channels }) => {
                 table.read_all()?.into_shape_with_order((height, width, channels)).map_err(Error::input)?
             }
             None if signal_length == Some(rows) => return Ok(Input::Table(Box::new(table.into_one_row()?))),
             None => read_signal(table)?.into_flat().insert_axis(Axis(0)).insert_axis(Axis(2)),
         };
-        Ok(Input::Pictures(Box::new(Pages::of(Arc::new(Picture::new(samples)?), warnings))))
+        Ok(Input::Images(Box::new(Pages::of(Arc::new(Image::new(samples)?), warnings))))
     }
 
-    /// Reads one picture or long signal, and fails if it holds several.
-    pub fn open_picture(&self) -> Result<Arc<Picture>> {
+    /// Reads one image or long signal, and fails if it holds several.
+    pub fn open_picture(&self) -> Result<Arc<Image>> {
         match self.open(None)? {
-            Input::Pictures(pages) => pages.into_only(),
-            Input::Table(_) => self.open_array_as_picture(),
+            Input::Images(pages) => pages.into_only(),
+            Input::Table(_) => self.open_array_as_image(),
         }
     }
 }

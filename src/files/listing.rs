@@ -6,15 +6,15 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::figure::is_figure;
-use super::{PICTURE_EXTENSIONS, Reading, SOUND_EXTENSIONS, Sample, Source, extension};
+use super::{IMAGE_EXTENSIONS, Reading, SOUND_EXTENSIONS, Sample, Source, extension};
+use crate::figures::is_figure;
 use crate::numbers::plural;
 use crate::{Error, Result};
 
 /// How a sample is named where a path is expected.
 pub(crate) const SAMPLE_PREFIX: &str = "sample:";
 
-/// A picture with a shorter side than this holds no patch of the usual size.
+/// An image with a shorter side than this holds no patch of the usual size.
 const SMALLEST_SIDE: u32 = 8;
 /// A larger file is no thumbnail, and is not opened to see.
 const LARGEST_THUMBNAIL: u64 = 1 << 15;
@@ -29,12 +29,12 @@ pub struct Listing {
     pub skipped: usize,
     /// Those of them that are figures which Atomscope drew.
     pub figures: Vec<PathBuf>,
-    /// Those of them that are tiny pictures among larger ones.
+    /// Those of them that are tiny images among larger ones.
     pub thumbnails: Vec<PathBuf>,
 }
 
 impl Listing {
-    /// A folder stands for its pictures and sound files, by name. If it has none, it stands for
+    /// A folder stands for its images and sound files, by name. If it has none, it stands for
     /// those of its folders.
     pub fn of(paths: &[PathBuf], reading: &Reading) -> Result<Self> {
         let mut listing = Self::default();
@@ -51,7 +51,7 @@ impl Listing {
                 return Err(Error::in_file(
                     path,
                     format_args!(
-                        "this folder has no pictures or .wav or .flac files{besides}: name a file itself"
+                        "this folder has no images or .wav or .flac files{besides}: name a file itself"
                     ),
                 ));
             }
@@ -66,7 +66,7 @@ impl Listing {
     pub(super) fn add_folder(&mut self, folder: &Path, reading: &Reading) -> Result<()> {
         let is_data = |path: &PathBuf| {
             let extension = extension(path);
-            [PICTURE_EXTENSIONS, SOUND_EXTENSIONS].iter().any(|known| known.contains(&extension.as_str()))
+            [IMAGE_EXTENSIONS, SOUND_EXTENSIONS].iter().any(|known| known.contains(&extension.as_str()))
                 && !path.is_dir()
         };
         let (data, others): (Vec<_>, Vec<_>) = visible_entries(folder)?.into_iter().partition(is_data);
@@ -96,8 +96,8 @@ impl Listing {
     pub fn note(&self) -> Option<String> {
         let others = match self.skipped - self.figures.len() - self.thumbnails.len() {
             0 => None,
-            1 => Some("1 file that is not a picture".to_owned()),
-            many => Some(format!("{many} files that are not pictures")),
+            1 => Some("1 file that is not an image".to_owned()),
+            many => Some(format!("{many} files that are not images")),
         };
         let kinds = [others, named(&self.thumbnails, "thumbnail"), named(&self.figures, "exported figure")];
         let kinds: Vec<_> = kinds.into_iter().flatten().collect();

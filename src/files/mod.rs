@@ -1,11 +1,10 @@
-//! Pictures, tables, models, scenes and figures: the only code that knows a format.
+//! Images, tables, models, scenes and figures: the only code that knows a format.
 
-mod atomic;
+pub(crate) mod atomic;
 mod config;
 mod editable;
-#[doc(hidden)]
-pub mod figure;
 mod hdf5;
+pub(crate) mod image;
 mod input;
 mod json;
 mod labelled;
@@ -15,7 +14,6 @@ mod mat;
 mod model;
 mod npy;
 mod npz;
-mod picture;
 mod reading;
 mod results;
 mod samples;
@@ -29,6 +27,8 @@ pub(crate) use atomic::{abandon_writes, check_output, create_folder, keep_copy, 
 pub use config::read_config;
 pub(crate) use config::write_config;
 pub use editable::{Editable, Page};
+pub(crate) use image::{IMAGE_EXTENSIONS, to_byte};
+pub use image::{Pages, write_png};
 pub use input::{Input, Source};
 pub(crate) use json::{read_json, write_json, write_json_unless_there};
 pub use labelled::read_labelled;
@@ -37,8 +37,6 @@ pub use listing::Listing;
 pub(crate) use listing::{SAMPLE_PREFIX, visible_entries};
 pub(crate) use model::is_model;
 pub use model::{Lineage, Saved, read_dictionary, read_model, write_model};
-pub(crate) use picture::{PICTURE_EXTENSIONS, to_byte};
-pub use picture::{Pages, write_png};
 pub use reading::{Decimal, Reading};
 pub(crate) use results::ResultsFolder;
 pub use samples::{DIGITS, ECG, PLANTED, SAMPLES, Sample};

@@ -10,10 +10,11 @@ use serde::{Deserialize, Serialize};
 use super::npy::{self, invalid};
 use super::npz::{self, Archive};
 use super::{Source, Table, atomic, extension, is_scene, stored};
-use crate::data::{PATCH, PatchShape, Preparation, Prepare, SEED};
-use crate::learning::{ACTIVATION, ATOMS, Change, Defaults, Model, Progress, Statistics, Upkeep, catalogue};
+use crate::catalogue;
+use crate::catalogue::Defaults;
+use crate::data::{PATCH, PatchShape, Preprocess, Preprocessing, SEED};
+use crate::learning::{ACTIVATION, ATOMS, AtomUsage, Change, Model, Progress, Statistics};
 use crate::model::{Dictionary, Encoder};
-use crate::settings::Settings;
 use crate::{Error, Result};
 
 const FORMAT_VERSION: i64 = 2;
@@ -50,7 +51,7 @@ impl From<Model> for Saved {
     fn from(mut model: Model) -> Self {
         let count = model.dictionary.atom_count();
         model.settings = model.settings.with(&ATOMS, count).expect("a dictionary's count is in range");
-        let progress = Progress { upkeep: Upkeep::new(count), ..Progress::default() };
+        let progress = Progress { atom_usage: AtomUsage::new(count), ..Progress::default() };
         Self { model, progress, sources: Vec::new(), lineage: Lineage::default() }
     }
 }
@@ -66,23 +67,23 @@ struct Training {
     chosen: Option<Vec<String>>,
     #[serde(default = "Defaults::version_1")]
     defaults: Defaults,
-    changes: Vec<(usize, Settings)>,
+    changes: Vec<(usize, catalogue::Stored)>,
     sources: Vec<Source>,
     #[serde(flatten)]
     lineage: Lineage,
 }
 
-/// The `preparation` entry.
+/// The `preprocessing` entry.
 #[derive(Serialize, Deserialize)]
 struct Signals {
     #[serde(flatten)]
-    preparation: Preparation,
+    preprocessing: Preprocessing,
     patch: Option<PatchShape>,
     tile: Option<PatchShape>,
     axis: Option<Vec<f64>>,
 }
 
-/// Whether `path` is a model, as against a picture or a bare table.
+/// Whether `path` is a model, as against an image or a bare table.
 pub fn is_model(path: &Path) -> bool {
     extension(path) == "npz" && Archive::open(path).is_ok_and(|archive| archive.has("format_version"))
 }
@@ -101,26 +102,30 @@ pub(super) fn write_entries(archive: &mut npz::Writer<impl Write + Seek>, saved:
         progress: Progress {
             statistics: None,
             changes: Vec::new(),
-            upkeep: progress.upkeep.clone(),
+            atom_usage: progress.atom_usage.clone(),
             ..*progress
         },
         has_encoder: model.encoder.is_some(),
-        chosen: Some(model.settings.chosen_keys().map(str::to_owned).collect()),
+        chosen: Some(model.settings.chosen().map(|(key, _)| key.to_owned()).collect()),
         defaults: Defaults::current(),
-        changes: progress.changes.iter().map(|change| (change.step, change.settings.clone())).collect(),
-        sources: sources.iter().filter(|source| !matches!(source, Source::Picture(_))).cloned().collect(),
+        changes: progress
+            .changes
+            .iter()
+            .map(|change| (change.step, catalogue::Stored(change.settings.clone())))
+            .collect(),
+        sources: sources.iter().filter(|source| !matches!(source, Source::Image(_))).cloned().collect(),
         lineage: lineage.clone(),
     };
-    let preparation = Preparation::clone(&model.preparation);
+    let preprocessing = Preprocessing::clone(&model.preprocessing);
     let axis = model.axis.as_deref().map(<[f64]>::to_vec);
-    let signals = Signals { preparation, patch: model.shape, tile: model.tile, axis };
+    let signals = Signals { preprocessing, patch: model.shape, tile: model.tile, axis };
     npy::write(archive.entry("format_version")?, &[], &[FORMAT_VERSION])?;
     archive.array("dictionary", &model.dictionary.atoms())?;
     if let Some(encoder) = &model.encoder {
         archive.array("encoder", &encoder.weights)?;
         archive.array("encoder_bias", &encoder.bias)?;
     }
-    if let Some([whitening, inverse]) = &model.preparation.whitening {
+    if let Some([whitening, inverse]) = &model.preprocessing.whitening {
         archive.array("whitening", whitening)?;
         archive.array("whitening_inverse", inverse)?;
     }
@@ -184,8 +189,9 @@ pub(super) fn read_entries(archive: &mut Archive, path: &Path) -> io::Result<Sav
     check_version(archive, "model", FORMAT_VERSION)?;
     let dictionary = Dictionary::new(archive.array("dictionary")?).map_err(invalid)?;
     let (count, length) = dictionary.atoms().dim();
-    let mut settings: Settings = serde_json::from_str(&archive.text("settings")?)?;
-    let Signals { mut preparation, patch, tile, axis } = serde_json::from_str(&archive.text("preparation")?)?;
+    let catalogue::Stored(mut settings) = serde_json::from_str(&archive.text("settings")?)?;
+    let Signals { mut preprocessing, patch, tile, axis } =
+        serde_json::from_str(&archive.text("preparation")?)?;
     let Training { mut progress, has_encoder, chosen, defaults, changes, sources, lineage } =
         stored::parse(&archive.text("training")?, path)?;
     if let Some(keys) = chosen {
@@ -194,9 +200,9 @@ pub(super) fn read_entries(archive: &mut Archive, path: &Path) -> io::Result<Sav
     }
     let settings = defaults.kept_in(&settings);
 
-    if preparation.kind == Prepare::Whiten {
+    if preprocessing.kind == Preprocess::Whiten {
         let shape = (length, length);
-        preparation.whitening =
+        preprocessing.whitening =
             Some([matrix(archive, "whitening", shape)?, matrix(archive, "whitening_inverse", shape)?]);
     }
     if progress.memory_age > 0 {
@@ -211,39 +217,24 @@ pub(super) fn read_entries(archive: &mut Archive, path: &Path) -> io::Result<Sav
         let (weights, bias) = (matrix(archive, "encoder", (count, length))?, archive.array("encoder_bias")?);
         encoder = Some(Arc::new(Encoder { activation: settings.get(&ACTIVATION), weights, bias }));
     }
-    let change = |(step, settings)| Change { step, settings: defaults.kept_in(&settings) };
+    let change = |(step, catalogue::Stored(settings))| Change { step, settings: defaults.kept_in(&settings) };
     progress.changes = changes.into_iter().map(change).collect();
-    let counts = [
-        settings.get(&ATOMS),
-        progress.upkeep.usage.len(),
-        progress.upkeep.uses.len(),
-        progress.upkeep.energies.len(),
-    ];
-    let fits = counts == [count; 4]
-        && (!preparation.is_colour || length.is_multiple_of(3))
-        && preparation.columns.as_ref().is_none_or(|columns| columns.fit_length(length))
-        && axis.as_ref().is_none_or(|axis| axis.len() == length)
-        && encoder
-            .as_ref()
-            .is_none_or(|encoder| encoder.bias.len() == count && encoder.bias.sum().is_finite())
-        && patch.is_none_or(|patch| patch.width == settings.get(&PATCH))
-        && patch.iter().chain(&tile).all(|shape| {
-            shape.height.max(shape.width) <= length
-                && [1, 3].contains(&shape.channels)
-                && shape.length() == length
-        });
+    let fits = settings.get(&ATOMS) == count
+        && progress.atom_usage.fits(count)
+        && patch.is_none_or(|patch| patch.width == settings.get(&PATCH));
     if !fits {
-        return Err(invalid("its parts do not fit together: it is damaged, or was edited"));
+        return Err(invalid("its settings do not fit its atoms: it is damaged, or was edited"));
     }
     let model = Model {
         dictionary: Arc::new(dictionary),
         encoder,
-        preparation: Arc::new(preparation),
+        preprocessing: Arc::new(preprocessing),
         shape: patch,
         tile,
         axis: axis.map(Arc::from),
         settings,
     };
+    model.check().map_err(invalid)?;
     Ok(Saved { model, progress, sources, lineage })
 }
 

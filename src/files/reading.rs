@@ -35,7 +35,7 @@ pub struct Reading {
     /// Whether a text table's first row is a header, where its numbers do not tell.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub header: Option<bool>,
-    /// What an array's axes are, a letter each: `n` counts pictures, `h` and `w` are their sides, and
+    /// What an array's axes are, a letter each: `n` counts images, `h` and `w` are their sides, and
     /// `c` is colour.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub axes: Option<String>,

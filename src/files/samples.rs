@@ -53,15 +53,15 @@ macro_rules! sample {
 
 /// Every bundled photograph. The first five are scenes, and are what a run learns from by default.
 pub static SAMPLES: [Sample; 9] = [
-    sample!("camera", "pictures/camera.png", "Lav Varshney, CC0"),
-    sample!("astronaut", "pictures/astronaut.png", "NASA, public domain"),
-    sample!("coffee", "pictures/coffee.png", "Rachel Michetti, CC0"),
-    sample!("chelsea", "pictures/chelsea.png", "Stefan van der Walt, CC0"),
-    sample!("rocket", "pictures/rocket.jpg", "SpaceX, public domain"),
-    sample!("brick", "pictures/brick.png", "CC0Textures, CC0"),
-    sample!("grass", "pictures/grass.png", "linolafett, CC0"),
-    sample!("gravel", "pictures/gravel.png", "CC0Textures, CC0"),
-    sample!("text", "pictures/text.png", "Wikipedia, public domain"),
+    sample!("camera", "images/camera.png", "Lav Varshney, CC0"),
+    sample!("astronaut", "images/astronaut.png", "NASA, public domain"),
+    sample!("coffee", "images/coffee.png", "Rachel Michetti, CC0"),
+    sample!("chelsea", "images/chelsea.png", "Stefan van der Walt, CC0"),
+    sample!("rocket", "images/rocket.jpg", "SpaceX, public domain"),
+    sample!("brick", "images/brick.png", "CC0Textures, CC0"),
+    sample!("grass", "images/grass.png", "linolafett, CC0"),
+    sample!("gravel", "images/gravel.png", "CC0Textures, CC0"),
+    sample!("text", "images/text.png", "Wikipedia, public domain"),
 ];
 
 /// Five minutes of one ECG lead, at 360 Hz.

@@ -24,7 +24,7 @@ impl Serialize for Source {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let stored = match self {
             Self::Sample(sample) => Stored::Sample { sample: sample.name.to_owned() },
-            Self::Picture(_) => return Err(ser::Error::custom("a picture in memory has no place to record")),
+            Self::Image(_) => return Err(ser::Error::custom("an image in memory has no place to record")),
             Self::File(path, reading) => {
                 let path = std::path::absolute(path).unwrap_or_else(|_| path.clone());
                 Stored::File { path: path.to_string_lossy().into_owned(), reading: reading.clone() }

@@ -8,8 +8,9 @@ use super::compare::Edit;
 use super::workbench::Tab;
 use super::{classify, inspect, tune};
 use crate::Error;
-use crate::experiment::{Export, Opening, Preset, Spot};
+use crate::catalogue::Preset;
 use crate::files::Source;
+use crate::jobs::{Export, Opening, Spot};
 use crate::settings::{Settings, Spec, Value};
 
 pub type Actions = Vec<Action>;
@@ -17,7 +18,7 @@ pub type Actions = Vec<Action>;
 #[derive(Debug)]
 pub enum Action {
     Command(Command),
-    Disk(Errand),
+    Disk(IoTask),
     Show(Tab),
     /// `None` is back to the default.
     Set(&'static Spec, Option<Value>),
@@ -50,7 +51,7 @@ pub enum Action {
 
 /// What needs a dialog, or a thread that reads or writes.
 #[derive(Debug)]
-pub enum Errand {
+pub enum IoTask {
     /// Files that have been picked or dropped.
     Read(Purpose, Vec<PathBuf>),
     /// Show how these are understood, before they are used.
@@ -69,7 +70,7 @@ pub enum Errand {
 pub enum Purpose {
     /// Data to learn from, a model or a scene.
     Open,
-    /// The same, but that one picture or long signal is only compared.
+    /// The same, but that one image or long signal is only compared.
     Compare,
     StartFrom,
     Mask,

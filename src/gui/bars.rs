@@ -4,13 +4,13 @@ use std::time::SystemTime;
 
 use egui::{Align, Button, Layout, RichText, Ui, vec2};
 
-use super::action::{Action, Actions, Errand, Purpose};
+use super::action::{Action, Actions, IoTask, Purpose};
 use super::command::Command;
 use super::disk::Autosave;
 use super::theme::{self, Palette};
 use super::workbench::{Tab, Workbench};
 use super::{App, widgets};
-use crate::experiment::Stage;
+use crate::jobs::Stage;
 
 pub fn top(ui: &mut Ui, app: &App, actions: &mut Actions) {
     let workbench = &app.workbench;
@@ -44,7 +44,7 @@ pub fn transport(ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
         None | Some(Stage::Plane) => return,
         Some(Stage::Compare) if workbench.tab == Tab::Lessons => return,
         Some(Stage::Inspect) => workbench.study.is_playing,
-        Some(Stage::Train | Stage::Compare) => workbench.wish.playing,
+        Some(Stage::Train | Stage::Compare) => workbench.request.playing,
     };
     Command::Step.button(ui, actions);
     if workbench.stage() == Some(Stage::Inspect) {
@@ -84,7 +84,7 @@ fn menu(ui: &mut Ui, autosave: &Autosave, actions: &mut Actions) {
         for (_, path) in
             earlier.into_iter().filter(|(saved, _)| ui.button(format!("Of {}", ago(*saved))).clicked())
         {
-            actions.push(Action::Disk(Errand::Read(Purpose::Open, vec![path])));
+            actions.push(Action::Disk(IoTask::Read(Purpose::Open, vec![path])));
         }
     });
     for group in [
@@ -115,7 +115,7 @@ pub fn offer(ui: &mut Ui, autosave: &Autosave, actions: &mut Actions) {
         |ui| {
             for (is_taken, name) in [(false, "Not now"), (true, "Bring it back")] {
                 if widgets::toggle(ui, is_taken, name).clicked() {
-                    actions.push(Action::Disk(Errand::AnswerOffer(is_taken)));
+                    actions.push(Action::Disk(IoTask::AnswerOffer(is_taken)));
                 }
             }
         },

@@ -8,7 +8,7 @@ use egui_plot::{
 
 use super::theme::{self, Palette, SMALL};
 use super::widgets;
-use crate::files::figure::{Curve, Plot, Style, Ticks};
+use crate::figures::{Curve, Plot, Style, Ticks};
 use crate::numbers;
 
 /// Names as many of the first curves as fit, in a layout from the right. Dashed ones are named on the plot.

@@ -116,7 +116,7 @@ impl Command {
                 "Open…",
                 control,
                 Key::O,
-                "Open pictures, a table, a model or a scene. You can also drop them on the window",
+                "Open images, a table, a model or a scene. You can also drop them on the window",
             ),
             Self::OpenPath => (
                 "Open a typed path…",
@@ -131,7 +131,7 @@ impl Command {
                 "Load a mask…",
                 control,
                 Key::M,
-                "Inpaint the pixels that are white in a picture of the same size",
+                "Inpaint the pixels that are white in an image of the same size",
             ),
             Self::OpenDictionary => (
                 "A saved one…",

@@ -10,9 +10,10 @@ use super::compare::Edit;
 use super::inspect;
 use super::slider::{mark_limit, paint_slider, unseen};
 use super::theme::{self, Palette};
+use crate::catalogue;
 use crate::coding::{ETA, K, LAMBDA, METHOD, REFIT};
 use crate::data::PATCH;
-use crate::learning::{ATOMS, catalogue};
+use crate::learning::ATOMS;
 use crate::numbers;
 use crate::settings::{Range, Settings, Spec, Value};
 use crate::worker::Snapshot;
@@ -138,8 +139,12 @@ impl Controls<'_> {
         } else if draft.is_some() {
             ui.data_mut(|data| data.remove::<String>(id));
             if !text.trim().is_empty() && !ui.input(|input| input.key_pressed(Key::Escape)) {
-                actions
-                    .push(spec.parse(&text).map_or_else(Action::Report, |value| self.set(spec, Some(value))));
+                actions.push(
+                    spec.parse(&text).map_or_else(
+                        |error| Action::Report(error.into()),
+                        |value| self.set(spec, Some(value)),
+                    ),
+                );
             }
         }
     }
@@ -165,7 +170,8 @@ impl Controls<'_> {
     }
 
     fn slider(&self, ui: &mut Ui, spec: &Spec, value: Value) -> (Response, Option<Value>) {
-        let unit = self.snapshot.and_then(|snapshot| snapshot.model().preparation.sample_rms).unwrap_or(1.0);
+        let unit =
+            self.snapshot.and_then(|snapshot| snapshot.model().preprocessing.sample_rms).unwrap_or(1.0);
         let probe = self
             .snapshot
             .filter(|_| *spec == LAMBDA.spec && self.owner == Owner::Run)

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use egui::Ui;
 
-use super::action::{Action, Actions, Errand, Purpose};
+use super::action::{Action, Actions, IoTask, Purpose};
 use super::classify::ClassifyTab;
 use super::command::Command;
 use super::tune::TuneTab;
 use super::workbench::{Tab, Workbench};
 use super::{App, widgets};
-use crate::experiment::{Export, Stage};
+use crate::jobs::{Export, Stage};
 
 impl App {
     /// What the tab on show has to give.
@@ -30,7 +30,7 @@ impl App {
         for export in exports.filter(|export| !matches!(export, Export::Model(_))).map(Arc::new) {
             let mut offer = |ui: &mut Ui, label: &str, extension: &'static str| {
                 if ui.button(label).clicked() {
-                    actions.push(Action::Disk(Errand::Pick(Purpose::Save(Arc::clone(&export), extension))));
+                    actions.push(Action::Disk(IoTask::Pick(Purpose::Save(Arc::clone(&export), extension))));
                 }
             };
             match *export.naming().1 {
@@ -47,7 +47,7 @@ impl App {
     }
 }
 
-/// Of the run's table, or of the picture that Compare has. They can be large, so they are never
+/// Of the run's table, or of the image that Compare has. They can be large, so they are never
 /// part of everything.
 fn encodings(workbench: &Workbench) -> Vec<Export> {
     let Some(snapshot) = workbench.snapshot.as_ref().filter(|_| workbench.tab != Tab::Classify) else {
@@ -58,7 +58,7 @@ fn encodings(workbench: &Workbench) -> Vec<Export> {
     };
     let model = snapshot.model();
     let source = if workbench.tab == Tab::Compare && model.shape.is_some() {
-        workbench.setup.picture(snapshot)
+        workbench.setup.image(snapshot)
     } else {
         first
     };
@@ -69,7 +69,7 @@ fn title(export: &Export) -> String {
     match export {
         Export::Dictionary(_) => "Dictionary".to_owned(),
         Export::Codes(_, source) => format!("Codes of {}", widgets::shortened(&source.name(), 24)),
-        Export::Signals(..) => "Those signals, prepared".to_owned(),
+        Export::Signals(..) => "Those signals, preprocessed".to_owned(),
         Export::Atoms(_) => "Sheet of atoms".to_owned(),
         Export::Film(_) => "Atoms learning".to_owned(),
         Export::Settings(_) => "Settings".to_owned(),

@@ -5,24 +5,24 @@ use egui::{Color32, ColorImage, Context, Rect, Role, Sense, TextureHandle, Ui, W
 use super::sheet::Sheet;
 use super::theme::Palette;
 use super::widgets;
-use crate::data::Picture;
-use crate::experiment::Glimpse;
+use crate::data::Image;
 use crate::files::to_byte;
+use crate::jobs::Glimpse;
 
 const GAP: f32 = 4.0;
 
 enum Shown {
-    Picture(TextureHandle),
+    Image(TextureHandle),
     Signals(Sheet),
 }
 
 /// Of an overview, which alone is smoothed.
-pub fn texture(context: &Context, picture: &Picture) -> TextureHandle {
+pub fn texture(context: &Context, image: &Image) -> TextureHandle {
     let bytes: Vec<u8> =
-        picture.with_channels(3).flat().iter().map(|&sample| to_byte(sample, [0.0, 1.0])).collect();
+        image.with_channels(3).flat().iter().map(|&sample| to_byte(sample, [0.0, 1.0])).collect();
     context.load_texture(
         "overview",
-        ColorImage::from_rgb([picture.width(), picture.height()], &bytes),
+        ColorImage::from_rgb([image.width(), image.height()], &bytes),
         Default::default(),
     )
 }
@@ -34,7 +34,7 @@ pub struct Strip(Vec<(String, Glimpse, Shown)>);
 impl Strip {
     pub fn new(context: &Context, glimpses: &[(String, Glimpse)]) -> Self {
         let shown = |glimpse: &Glimpse| match glimpse {
-            Glimpse::Picture(picture) => Shown::Picture(texture(context, picture)),
+            Glimpse::Image(image) => Shown::Image(texture(context, image)),
             Glimpse::Signal(_) => Shown::Signals(Sheet::new(context, None)),
             Glimpse::Rows(rows, layout) => Shown::Signals(Sheet::of(context, rows.rows(), *layout)),
         };
@@ -54,9 +54,9 @@ impl Strip {
         };
         for (index, (name, glimpse, shown)) in self.0.iter().enumerate().take(across * lines) {
             let rect =
-                if matches!(shown, Shown::Picture(_)) && self.0.len() > 1 { square(index) } else { whole };
+                if matches!(shown, Shown::Image(_)) && self.0.len() > 1 { square(index) } else { whole };
             match (glimpse, shown) {
-                (_, Shown::Picture(texture)) => {
+                (_, Shown::Image(texture)) => {
                     let middle = Rect::from_center_size(
                         widgets::WHOLE.center(),
                         egui::Vec2::splat(texture.resolution_vec2().min_elem()) / texture.resolution_vec2(),
@@ -77,7 +77,7 @@ impl Strip {
                         sheet.paint(ui.painter(), palette, square(place), place, row);
                     }
                 }
-                (Glimpse::Picture(_), Shown::Signals(_)) => {}
+                (Glimpse::Image(_), Shown::Signals(_)) => {}
             }
             let response =
                 ui.interact(rect, ui.scope_id().with(("glimpse", index)), Sense::hover()).on_hover_text(name);

@@ -31,7 +31,7 @@ use std::time::Duration;
 
 use egui::{Context, Theme, Ui};
 
-use self::action::{Action, Actions, Errand, Purpose};
+use self::action::{Action, Actions, IoTask, Purpose};
 use self::classify::ClassifyTab;
 use self::command::Command;
 use self::compare::{CompareTab, Edit};
@@ -40,7 +40,7 @@ use self::inspect::InspectTab;
 use self::train::TrainTab;
 use self::tune::TuneTab;
 use self::workbench::{Tab, Workbench};
-use crate::experiment::{Export, Opening, repeating_command};
+use crate::jobs::{Export, Opening, repeating_command};
 use crate::{Error, Result};
 
 const ICON: &[u8] = include_bytes!("../../assets/icon.png");
@@ -53,7 +53,7 @@ pub fn open(opening: Opening, tab: Option<&str>) -> Result<()> {
     let viewport = egui::ViewportBuilder::default()
         .with_inner_size([1440.0, 860.0])
         .with_min_inner_size([900.0, 560.0])
-        .with_icon(eframe::icon_data::from_png_bytes(ICON).expect("a bundled picture"))
+        .with_icon(eframe::icon_data::from_png_bytes(ICON).expect("a bundled image"))
         .with_app_id("atomscope");
     let options = eframe::NativeOptions { viewport, dithering: false, ..Default::default() };
     let create = |context: &eframe::CreationContext<'_>| {
@@ -110,7 +110,7 @@ impl App {
         }
         app.open(opening);
         app.disk.autosave.note_change(is_own_data);
-        app.workbench.send_wishes();
+        app.workbench.send_requests();
         Ok(app)
     }
 
@@ -131,7 +131,7 @@ impl App {
         );
         match action {
             Action::Command(command) => self.obey(command),
-            Action::Disk(errand) => self.disk.run(errand, &mut self.workbench),
+            Action::Disk(io_task) => self.disk.run(io_task, &mut self.workbench),
             Action::Open(opening) => self.open(*opening),
             Action::Page(place) => self.turn_to(place),
             other => self.workbench.apply(other),
@@ -189,7 +189,7 @@ impl App {
                 });
             }
             Command::OpenPath => {
-                return self.disk.run(Errand::Type(Purpose::Open, String::new()), &mut self.workbench);
+                return self.disk.run(IoTask::Type(Purpose::Open, String::new()), &mut self.workbench);
             }
             Command::TypePaths => {
                 self.disk.always_types ^= true;
@@ -203,7 +203,7 @@ impl App {
             Command::Quit => return self.context.send_viewport_cmd(egui::ViewportCommand::Close),
             other => return self.workbench.obey(other),
         };
-        purpose.into_iter().for_each(|purpose| self.disk.run(Errand::Pick(purpose), &mut self.workbench));
+        purpose.into_iter().for_each(|purpose| self.disk.run(IoTask::Pick(purpose), &mut self.workbench));
     }
 }
 
@@ -232,7 +232,7 @@ impl eframe::App for App {
             self.disk.autosave.note_change(false);
         }
         actions.into_iter().for_each(|action| self.act(action));
-        self.workbench.send_wishes();
+        self.workbench.send_requests();
     }
 }
 

@@ -3,7 +3,7 @@
 use egui::{Align2, Painter, Pos2, Rect, Shape, Ui, Vec2, vec2};
 
 use super::theme::{self, BODY, Palette};
-use crate::files::figure::Ink;
+use crate::figures::Ink;
 
 pub struct Canvas {
     pub painter: Painter,

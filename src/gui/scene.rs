@@ -12,8 +12,8 @@ use super::compare::Setup;
 use super::tune::pins::{Pin, Pins};
 use super::workbench::Tab;
 use super::{classify, tune};
-use crate::experiment::{Lesson, Opening, Record, Scene};
 use crate::files::{Saved, Source};
+use crate::jobs::{Lesson, Opening, Record, Scene};
 use crate::{Error, Result};
 
 impl App {
@@ -33,9 +33,9 @@ impl App {
             "previous_run": workbench.previous_run.as_ref().map(|(_, record)| place(Arc::clone(record))),
             "setup": workbench.setup,
             "saved_dictionary": workbench.setup.saved.as_ref().map(|(name, model)| (name, place(Arc::new(Saved::from(model.clone()).into())))),
-            "rewound_to": workbench.wish.goal.filter(|_| workbench.is_rewound()),
-            "is_slow": workbench.wish.is_slow,
-            "wants_baselines": workbench.wish.wants_baselines,
+            "rewound_to": workbench.request.goal.filter(|_| workbench.is_rewound()),
+            "is_slow": workbench.request.is_slow,
+            "wants_baselines": workbench.request.wants_baselines,
             "study": workbench.study,
             "page": workbench.course.place,
             "own_lesson": workbench.course.own.as_ref().map(Source::file),
@@ -106,9 +106,9 @@ impl App {
         workbench.tuner.results = field(view, "sweep")?.map(Arc::new);
         self.tune = field(view, "tune")?.unwrap_or_default();
         workbench.bench.replace(field(view, "classify")?.unwrap_or_default());
-        workbench.wish.goal = field(view, "rewound_to")?;
-        workbench.wish.is_slow = field(view, "is_slow")?.unwrap_or_default();
-        workbench.wish.wants_baselines = field(view, "wants_baselines")?.unwrap_or_default();
+        workbench.request.goal = field(view, "rewound_to")?;
+        workbench.request.is_slow = field(view, "is_slow")?.unwrap_or_default();
+        workbench.request.wants_baselines = field(view, "wants_baselines")?.unwrap_or_default();
         workbench.study.replace(field(view, "study")?.unwrap_or_default());
         if let Some(path) = field::<Source>(view, "own_lesson")?.as_ref().and_then(Source::path) {
             workbench.course.add_own(Lesson::open(path)?);

@@ -1,4 +1,4 @@
-//! Drawing atoms and signals: as tiles if they are pictures, and otherwise as curves.
+//! Drawing atoms and signals: as tiles if they are images, and otherwise as curves.
 
 use std::sync::Arc;
 
@@ -8,7 +8,7 @@ use ndarray::{ArrayView1, ArrayView2};
 use super::theme::Palette;
 use super::widgets;
 use crate::data::PatchShape;
-use crate::files::figure::{Tiles, waveform};
+use crate::figures::{Tiles, waveform};
 use crate::learning::Model;
 
 /// Curves smaller than this come in thousands, and smoothing them would take longer than a frame.

@@ -6,7 +6,7 @@ use egui::{
     Color32, Context, FontData, FontDefinitions, FontFamily, FontId, Stroke, TextStyle, Theme, Ui, vec2,
 };
 
-use crate::files::figure::{FONTS, Ink};
+use crate::figures::{FONTS, Ink};
 
 pub const BODY: f32 = 13.0;
 pub const SMALL: f32 = 11.0;

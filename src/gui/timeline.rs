@@ -10,7 +10,7 @@ use super::inspect::Edit;
 use super::workbench::{Tab, Workbench};
 use super::{slider, widgets};
 use crate::data::SEED;
-use crate::experiment::Stage;
+use crate::jobs::Stage;
 use crate::numbers;
 use crate::worker::Snapshot;
 
@@ -63,7 +63,7 @@ fn solver(ui: &mut Ui, workbench: &Workbench, snapshot: &Snapshot, actions: &mut
 }
 
 fn run(ui: &mut Ui, workbench: &Workbench, snapshot: &Snapshot, actions: &mut Actions) {
-    let state = match (&snapshot.trouble, workbench.wish.playing) {
+    let state = match (&snapshot.trouble, workbench.request.playing) {
         (Some(_), _) => " · stopped",
         _ if workbench.is_rewound() => " · rewound",
         (None, false) if workbench.has_arrived() => " · paused",
@@ -97,11 +97,12 @@ fn run(ui: &mut Ui, workbench: &Workbench, snapshot: &Snapshot, actions: &mut Ac
                 actions.push(Action::ShowWholeRun(!workbench.shows_whole_run));
             }
             Command::Baselines
-                .attach(ui.selectable_label(workbench.wish.wants_baselines, "Baselines"), actions);
-            Command::SlowMotion.attach(ui.selectable_label(workbench.wish.is_slow, "Slow motion"), actions);
+                .attach(ui.selectable_label(workbench.request.wants_baselines, "Baselines"), actions);
+            Command::SlowMotion
+                .attach(ui.selectable_label(workbench.request.is_slow, "Slow motion"), actions);
         }
         let latest = snapshot.latest.saved.progress.steps;
-        let at = workbench.wish.goal.unwrap_or(snapshot.steps()).min(latest);
+        let at = workbench.request.goal.unwrap_or(snapshot.steps()).min(latest);
         actions.extend(scrubber(ui, "Timeline", at, snapshot.first_step..=latest).map(Action::Rewind));
     });
 }

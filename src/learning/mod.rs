@@ -1,30 +1,47 @@
-//! Learning a dictionary: the trainer, a file for each update, and FASE's encoder.
+//! The engine's dictionary learning, with what the application adds: limits in seconds, and a check of memory.
 
-mod block;
-pub mod catalogue;
-mod defaults;
-mod dual;
-mod encoder;
-pub mod features;
-mod gradient;
-mod ksvd;
-mod model;
-mod online;
-mod start;
-mod statistics;
 mod stopping;
-mod trainer;
-mod update;
-mod upkeep;
 
-pub(crate) use defaults::Defaults;
-pub use encoder::{ACTIVATION, ENCODER_DECAY, ENCODER_STEP, SCALE_ENCODER_STEP};
-pub use gradient::{DICTIONARY_DECAY, DICTIONARY_STEP};
-pub use model::{Change, Model, Progress};
-pub use online::{FORGETTING, MEMORY};
-pub use start::{ATOMS, START, Start};
-pub use statistics::Statistics;
-pub use stopping::{Limit, Stopping};
-pub use trainer::{CodedBatch, Trainer};
-pub use update::{BATCH, UPDATE, Update};
-pub use upkeep::{REPLACE, Upkeep};
+use std::sync::Arc;
+
+pub use atomscope_core::learning::*;
+pub use atomscope_core::model::Model;
+
+pub use self::stopping::{Limit, Stopping};
+use crate::coding::{Coder, K, LAMBDA, METHOD};
+use crate::data::Dataset;
+use crate::settings::Settings;
+use crate::{Result, memory};
+
+/// A new run on `data`, unless it would not fit in memory. Any of `settings` that does not apply is ignored.
+pub(crate) fn new_trainer(data: impl Into<Arc<Dataset>>, settings: &Settings) -> Result<Trainer> {
+    let data = data.into();
+    check_memory(&data, settings.get(&ATOMS), settings)?;
+    Ok(Trainer::new(data, &settings.where_applicable())?)
+}
+
+/// Training holds several copies of the atoms and of their Gram matrix, and a batch with its codes.
+pub(crate) fn check_memory(data: &Dataset, atoms: usize, settings: &Settings) -> Result<()> {
+    let (signals, length) = data.training.dim();
+    let batch = batch_size(settings, atoms, signals);
+    let nonzeros = settings.get(&K).max(length / 4).min(atoms);
+    let numbers =
+        data.training.len() + 10 * atoms * length + 5 * atoms * atoms + batch * (length + 6 * nonzeros);
+    let what = format_args!("{atoms} atoms of {length} samples, in batches of {batch},");
+    memory::check(4 * numbers, what, "use fewer --atoms, or a smaller --batch")
+}
+
+/// A coder on `model`'s atoms, with those of `settings` that apply. `sample_rms` is asked only if λ is `auto` and the
+/// model has no training data to take it from.
+pub(crate) fn coder<'a>(
+    model: &'a Model,
+    settings: &Settings,
+    sample_rms: impl FnOnce() -> Result<f32>,
+) -> Result<Coder<'a>> {
+    let needs_rms = settings.get(&METHOD).is_l1() && settings.get(&LAMBDA).is_none();
+    let sample_rms = match model.preprocessing.sample_rms {
+        None if needs_rms => Some(sample_rms()?),
+        known => known,
+    };
+    Ok(Coder::new(&model.dictionary, model.encoder.as_deref(), &settings.where_applicable(), sample_rms)?)
+}

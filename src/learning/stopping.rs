@@ -2,19 +2,9 @@
 
 use std::time::Instant;
 
-use super::Trainer;
+use super::{Convergence, Trainer};
+use crate::deadline::Deadline;
 use crate::{Cancel, Error, Result};
-
-/// The objective has levelled off when a quarter more training lowers it by less than this share,
-/// twice running.
-const LEVEL: f64 = 0.003;
-const CHECKS_WITHOUT_GAIN: usize = 2;
-const SIGNALS_CHECKED: usize = 2048;
-/// Sooner than this many signals, or 50 passes over fewer, noise could pass for levelling off.
-const FIRST_CHECK: usize = 20_000;
-/// On a small table, a quarter more training soon means hundreds of passes, over which any crawl would count as a gain.
-const MOST_PASSES_BETWEEN_CHECKS: usize = 20;
-const MOST_CHECKS: usize = 30;
 
 /// The seconds past a time limit for which a step that is under way may go on.
 const OVERTIME: f64 = 0.2;
@@ -39,30 +29,23 @@ pub struct Stopping {
     limit: Limit,
     started: Instant,
     first_step: usize,
-    next_check: usize,
-    checks: usize,
-    checks_without_gain: usize,
-    best_objective: f64,
+    convergence: Convergence,
 }
 
 impl Stopping {
     /// Counts from now, and from where `trainer` is.
     pub fn new(limit: Limit, trainer: &Trainer) -> Self {
-        let progress = trainer.progress();
         Self {
             limit,
             started: Instant::now(),
-            first_step: progress.steps,
-            next_check: progress.signals_seen + FIRST_CHECK.min(50 * trainer.data().training.nrows()),
-            checks: 0,
-            checks_without_gain: 0,
-            best_objective: f64::INFINITY,
+            first_step: trainer.progress().steps,
+            convergence: Convergence::new(trainer),
         }
     }
 
     /// After a change of settings, earlier objectives are no longer comparable.
     pub(crate) fn forget_objective(&mut self) {
-        (self.best_objective, self.checks_without_gain) = (f64::INFINITY, 0);
+        self.convergence.forget_objective();
     }
 
     /// The time so far.
@@ -74,7 +57,7 @@ impl Stopping {
     pub fn in_time(&self, cancel: &Cancel, work: impl FnOnce(&Cancel) -> Result<()>) -> Result<()> {
         let Limit::Seconds(seconds) = self.limit else { return work(cancel) };
         match work(&cancel.within(seconds + OVERTIME - self.seconds())) {
-            Err(Error::Cancelled) => cancel.check(),
+            Err(Error::Cancelled) => Ok(cancel.check()?),
             ended => ended,
         }
     }
@@ -83,31 +66,13 @@ impl Stopping {
     pub fn share_done(&mut self, trainer: &Trainer, cancel: &Cancel) -> Result<f64> {
         let progress = trainer.progress();
         let share = |done: f64, all: f64| if done < all { done / all } else { 1.0 };
-        match self.limit {
-            Limit::Steps(steps) => return Ok(share((progress.steps - self.first_step) as f64, steps as f64)),
+        Ok(match self.limit {
+            Limit::Steps(steps) => share((progress.steps - self.first_step) as f64, steps as f64),
             Limit::Passes(passes) => {
-                return Ok(share(
-                    progress.signals_seen as f64,
-                    (passes * trainer.data().training.nrows()) as f64,
-                ));
+                share(progress.signals_seen as f64, (passes * trainer.data().training.nrows()) as f64)
             }
-            Limit::Seconds(seconds) => return Ok(share(self.seconds(), seconds)),
-            Limit::LevelledOff => {}
-        }
-        if progress.signals_seen >= self.next_check {
-            let (coder, signals) = (trainer.coder()?, trainer.data().some_training(SIGNALS_CHECKED));
-            let objective = coder.score(signals, &coder.encode_until(signals, cancel)?.codes)?.objective();
-            let has_gained = objective < self.best_objective * (1.0 - LEVEL);
-            self.checks_without_gain = if has_gained { 0 } else { self.checks_without_gain + 1 };
-            self.best_objective = self.best_objective.min(objective);
-            let longest_wait = MOST_PASSES_BETWEEN_CHECKS * trainer.data().training.nrows();
-            self.next_check = progress.signals_seen + (progress.signals_seen / 4).min(longest_wait);
-            self.checks += 1;
-        }
-        Ok(if self.checks_without_gain == CHECKS_WITHOUT_GAIN {
-            1.0
-        } else {
-            share(self.checks as f64, MOST_CHECKS as f64)
+            Limit::Seconds(seconds) => share(self.seconds(), seconds),
+            Limit::LevelledOff => self.convergence.share_done(trainer, cancel)?,
         })
     }
 }

@@ -5,15 +5,15 @@ use std::time::{Duration, Instant};
 
 use super::{Job, Link, unless_cancelled};
 use crate::data::Labelled;
-use crate::experiment::{Study, Trial};
 use crate::files::{self, Source};
+use crate::jobs::{Study, Trial};
 use crate::settings::Settings;
 use crate::{Error, Result, Watch};
 
 const BETWEEN_REPORTS: Duration = Duration::from_millis(150);
 
 #[derive(Debug, Clone)]
-pub struct ClassifyingWish {
+pub struct ClassifyingRequest {
     /// A new one starts afresh.
     pub number: u64,
     /// A new number reads it again.
@@ -45,13 +45,13 @@ pub struct ClassifyingJob {
 }
 
 impl Job for ClassifyingJob {
-    type Wish = ClassifyingWish;
+    type Request = ClassifyingRequest;
     type Shown = Classified;
 
-    fn advance(&mut self, wish: &Self::Wish, link: &Link<Self::Shown>) -> Result<bool> {
-        let Some(study) = &wish.study else { return Ok(false) };
-        if self.shown.number != wish.number {
-            self.shown = Classified { number: wish.number, ..Classified::default() };
+    fn advance(&mut self, request: &Self::Request, link: &Link<Self::Shown>) -> Result<bool> {
+        let Some(study) = &request.study else { return Ok(false) };
+        if self.shown.number != request.number {
+            self.shown = Classified { number: request.number, ..Classified::default() };
         }
         let (so_far, last_report) = (self.shown.clone(), Mutex::new(Instant::now()));
         let watch = Watch::new(link.cancel.clone(), |stage, share| {
@@ -62,7 +62,7 @@ impl Job for ClassifyingJob {
                 link.show(Classified { stage: Some((stage.to_owned(), share)), ..so_far.clone() });
             }
         });
-        self.shown.failure = unless_cancelled(|| self.step(&wish.source, study, &watch))?.err();
+        self.shown.failure = unless_cancelled(|| self.step(&request.source, study, &watch))?.err();
         let goes_on = self.shown.failure.is_none() && self.shown.trials.len() < self.shown.trials_planned;
         link.show(Classified {
             stage: goes_on.then(|| ("Starting the next trial".to_owned(), 0.0)),

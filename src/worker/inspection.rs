@@ -5,17 +5,18 @@ use std::sync::Arc;
 use super::remembered::Remembered;
 use super::{GRACE, Job, Link, unless_cancelled};
 use crate::Result;
-use crate::data::{Dataset, Picture};
-use crate::experiment::{Spot, Subject, Trace};
+use crate::data::{Dataset, Image};
+use crate::deadline::Deadline;
+use crate::figures::Plot;
 use crate::files::Source;
-use crate::files::figure::Plot;
+use crate::jobs::{Spot, Subject, Trace};
 use crate::learning::Model;
 use crate::settings::Settings;
 
 const OVERVIEW_SIDE: usize = 512;
 
 #[derive(Debug, Clone)]
-pub struct InspectionWish {
+pub struct InspectionRequest {
     pub number: u64,
     pub model: Model,
     pub data: Arc<Dataset>,
@@ -25,18 +26,18 @@ pub struct InspectionWish {
     pub coders: Vec<Settings>,
 }
 
-/// The whole of the picture that a patch is picked from.
+/// The whole of the image that a patch is picked from.
 #[derive(Debug)]
 pub struct Overview {
-    pub picture: Arc<Picture>,
+    pub image: Arc<Image>,
     /// Small, and with black at 0 and white at 1.
-    pub small: Picture,
+    pub small: Image,
 }
 
 /// All that the window shows of an inspection.
 #[derive(Debug)]
 pub struct Inspection {
-    /// Of the wish that it answers.
+    /// Of the request that it answers.
     pub number: u64,
     pub overview: Option<Arc<Overview>>,
     pub subject: Result<Subject>,
@@ -61,36 +62,39 @@ pub struct InspectionJob {
 }
 
 impl Job for InspectionJob {
-    type Wish = InspectionWish;
+    type Request = InspectionRequest;
     type Shown = Inspection;
 
-    fn advance(&mut self, wish: &InspectionWish, link: &Link<Inspection>) -> Result<bool> {
+    fn advance(&mut self, request: &InspectionRequest, link: &Link<Inspection>) -> Result<bool> {
         let read = |source: &Source| {
             source
                 .open_picture()
-                .map(|picture| Arc::new(Overview { small: picture.overview(OVERVIEW_SIDE), picture }))
+                .map(|image| Arc::new(Overview { small: image.overview(OVERVIEW_SIDE), image }))
         };
-        let overview =
-            wish.source.as_ref().map(|source| self.overview.get(source.clone(), || read(source))).transpose();
+        let overview = request
+            .source
+            .as_ref()
+            .map(|source| self.overview.get(source.clone(), || read(source)))
+            .transpose();
         let subject = overview.clone().and_then(|overview| {
             Subject::at(
-                wish.spot,
-                overview.as_ref().map(|overview| &overview.picture),
-                &wish.model,
-                &wish.data,
+                request.spot,
+                overview.as_ref().map(|overview| &overview.image),
+                &request.model,
+                &request.data,
             )
         });
         let cancel = link.cancel.after(GRACE);
         let trace = |subject: &Subject, settings: &Settings| {
-            let trace = Trace::new(&wish.model, settings, subject.signal.clone(), &cancel)?;
+            let trace = Trace::new(&request.model, settings, subject.signal.clone(), &cancel)?;
             let coefficients = trace.coefficients();
             Ok((trace, coefficients))
         };
         let traces = subject.iter().flat_map(|subject| {
-            wish.coders.iter().map(move |settings| unless_cancelled(|| trace(subject, settings)))
+            request.coders.iter().map(move |settings| unless_cancelled(|| trace(subject, settings)))
         });
         link.show(Inspection {
-            number: wish.number,
+            number: request.number,
             traces: traces.collect::<Result<_>>()?,
             overview: overview.ok().flatten(),
             subject,

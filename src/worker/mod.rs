@@ -1,6 +1,6 @@
 //! Jobs on threads of their own. Only whole state crosses: a one-slot mailbox carries what is
 //! wanted, another what there is to show, and in both the newest wins. A small queue carries the
-//! news that must arrive.
+//! events that must arrive.
 
 mod classifying;
 mod inspection;
@@ -18,22 +18,22 @@ use std::time::Duration;
 
 use crossbeam_channel::{Receiver, Sender};
 
-pub use self::classifying::{Classified, ClassifyingJob, ClassifyingWish};
-pub use self::inspection::{Inspection, InspectionJob, InspectionWish, Overview};
+pub use self::classifying::{Classified, ClassifyingJob, ClassifyingRequest};
+pub use self::inspection::{Inspection, InspectionJob, InspectionRequest, Overview};
 use self::mailbox::Mailbox;
-pub use self::preview::{Pane, Panes, PreviewJob, PreviewWish};
+pub use self::preview::{Pane, Panes, PreviewJob, PreviewRequest};
 pub use self::snapshot::Snapshot;
-pub use self::training::{TrainingJob, TrainingWish};
+pub use self::training::{TrainingJob, TrainingRequest};
 pub use self::tuning::{Tuned, Tuning, TuningJob};
 use crate::{Cancel, Error, Result};
 
-/// The first answer to a wish may take this long before a newer wish cancels it. Otherwise nothing
+/// The first answer to a request may take this long before a newer request cancels it. Otherwise nothing
 /// would show while a slider is being dragged.
 const GRACE: Duration = Duration::from_millis(90);
 
 /// What must reach the window.
 #[derive(Debug)]
-pub enum News {
+pub enum Event {
     /// The run with this number could not start, and the one before it goes on.
     Refused(u64, Error),
     Failed(Error),
@@ -43,19 +43,19 @@ pub enum News {
 pub type RightOfWay = Arc<AtomicBool>;
 
 pub trait Job: Send + 'static {
-    type Wish: Send + 'static;
+    type Request: Send + 'static;
     type Shown: Send + 'static;
 
-    /// Does a little of what is wished, and returns whether there is more to do. After
-    /// [`Error::Cancelled`] it is called again, perhaps with the same wish.
-    fn advance(&mut self, wish: &Self::Wish, link: &Link<Self::Shown>) -> Result<bool>;
+    /// Does a little of what is requested, and returns whether there is more to do. After
+    /// [`Error::Cancelled`] it is called again, perhaps with the same request.
+    fn advance(&mut self, request: &Self::Request, link: &Link<Self::Shown>) -> Result<bool>;
 }
 
 /// A job's side of the channels.
 pub struct Link<Shown> {
     cancel: Cancel,
     shown: Mailbox<Shown>,
-    news: Sender<News>,
+    events: Sender<Event>,
     wake: Box<dyn Fn() + Send + Sync>,
 }
 
@@ -65,37 +65,37 @@ impl<Shown> Link<Shown> {
         (self.wake)();
     }
 
-    fn tell(&self, news: News) {
+    fn tell(&self, events: Event) {
         // This fails only once the window has gone.
-        self.news.send(news).ok();
+        self.events.send(events).ok();
         (self.wake)();
     }
 }
 
 /// The window's side. Dropping it ends the thread.
 pub struct Worker<J: Job> {
-    wishes: Mailbox<J::Wish>,
+    requests: Mailbox<J::Request>,
     shown: Receiver<J::Shown>,
-    news: Receiver<News>,
+    events: Receiver<Event>,
     cancel: Cancel,
 }
 
 impl<J: Job> Worker<J> {
     /// `wake` is called whenever there is something to collect.
     pub fn spawn(mut job: J, wake: impl Fn() + Send + Sync + 'static) -> Result<Self> {
-        let (wishes, shown, cancel) = (Mailbox::new(), Mailbox::new(), Cancel::default());
-        let (news_sender, news) = crossbeam_channel::bounded(16);
-        let (wished, worker_shown) = (wishes.receiver(), shown.receiver());
-        let link = Link { cancel: cancel.clone(), shown, news: news_sender, wake: Box::new(wake) };
+        let (requests, shown, cancel) = (Mailbox::new(), Mailbox::new(), Cancel::default());
+        let (event_sender, events) = crossbeam_channel::bounded(16);
+        let (requested, worker_shown) = (requests.receiver(), shown.receiver());
+        let link = Link { cancel: cancel.clone(), shown, events: event_sender, wake: Box::new(wake) };
         // A pool each, so that a preview never queues behind training.
         let pool = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build();
         pool.map_err(|error| Error::System(error.to_string()))?
-            .spawn(move || serve(&mut job, &wished, &link));
-        Ok(Self { wishes, shown: worker_shown, news, cancel })
+            .spawn(move || serve(&mut job, &requested, &link));
+        Ok(Self { requests, shown: worker_shown, events, cancel })
     }
 
-    pub fn wish(&self, wish: J::Wish) {
-        self.wishes.post(wish);
+    pub fn request(&self, request: J::Request) {
+        self.requests.post(request);
         self.cancel.raise();
     }
 
@@ -103,8 +103,8 @@ impl<J: Job> Worker<J> {
         self.shown.try_recv().ok()
     }
 
-    pub fn news(&self) -> Vec<News> {
-        self.news.try_iter().collect()
+    pub fn events(&self) -> Vec<Event> {
+        self.events.try_iter().collect()
     }
 }
 
@@ -122,19 +122,19 @@ fn unless_cancelled<T>(work: impl FnOnce() -> Result<T>) -> Result<Result<T>> {
     }
 }
 
-fn serve<J: Job>(job: &mut J, wished: &Receiver<J::Wish>, link: &Link<J::Shown>) {
-    while let Ok(mut wish) = wished.recv() {
+fn serve<J: Job>(job: &mut J, requested: &Receiver<J::Request>, link: &Link<J::Shown>) {
+    while let Ok(mut request) = requested.recv() {
         loop {
             link.cancel.lower();
-            match wished.try_recv() {
-                Ok(newer) => wish = newer,
+            match requested.try_recv() {
+                Ok(newer) => request = newer,
                 Err(error) if error.is_disconnected() => return,
                 Err(_) => {}
             }
-            match Error::catching(|| job.advance(&wish, link)) {
+            match Error::catching(|| job.advance(&request, link)) {
                 Ok(true) | Err(Error::Cancelled) => {}
                 Ok(false) => break,
-                Err(error) => break link.tell(News::Failed(error)),
+                Err(error) => break link.tell(Event::Failed(error)),
             }
         }
     }

@@ -1,4 +1,4 @@
-//! The preview worker: runs each pane's coder on the picture, coarse first.
+//! The preview worker: runs each pane's coder on the image, coarse first.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
@@ -9,16 +9,17 @@ use rayon::prelude::*;
 use super::remembered::Remembered;
 use super::{GRACE, Job, Link, RightOfWay, unless_cancelled};
 use crate::coding::{METHOD, Method};
-use crate::data::Picture;
-use crate::experiment::{Comparison, Damage, Entrant, Outcome, Part, Problem};
+use crate::data::Image;
+use crate::deadline::Deadline;
 use crate::files::Source;
+use crate::jobs::{Comparison, Damage, Entrant, Outcome, Part, Problem};
 use crate::{Cancel, Result};
 
 const BETWEEN_REPORTS: Duration = Duration::from_millis(250);
 const TIME_TO_DRAW: Duration = Duration::from_millis(40);
 
 #[derive(Debug, Clone)]
-pub struct PreviewWish {
+pub struct PreviewRequest {
     /// A new number starts afresh.
     pub number: u64,
     /// The training steps behind the dictionary, if it is the live one.
@@ -26,7 +27,7 @@ pub struct PreviewWish {
     pub source: Source,
     pub damage: Damage,
     pub entrants: Vec<Entrant>,
-    /// Show only the end. For a newer dictionary, which should not blur a finished picture.
+    /// Show only the end. For a newer dictionary, which should not blur a finished image.
     pub quietly: bool,
 }
 
@@ -42,7 +43,7 @@ pub struct Pane {
 /// All that the window shows of a comparison.
 #[derive(Debug, Clone)]
 pub struct Panes {
-    /// Of the wish that it answers.
+    /// Of the request that it answers.
     pub number: u64,
     pub steps: Option<usize>,
     /// Counts the reports.
@@ -58,11 +59,11 @@ impl Panes {
     }
 }
 
-/// The work for one wish.
+/// The work for one request.
 struct Round {
     number: u64,
     comparisons: Vec<Result<Comparison>>,
-    /// Heeds no newer wish until the first answer has had its chance.
+    /// Heeds no newer request until the first answer has had its chance.
     cancel: Cancel,
     /// When the next report is due, unless it is the first with every pane whole.
     next_report: Instant,
@@ -90,15 +91,15 @@ impl Round {
     }
 }
 
-/// A picture, or as much of it as there is room to compare, and what was taken off its samples.
-type Fitted = ((Arc<Picture>, Option<Part>), f64);
+/// An image, or as much of it as there is room to compare, and what was taken off its samples.
+type Fitted = ((Arc<Image>, Option<Part>), f64);
 
 pub struct PreviewJob {
     /// Each is for a source and a number of panes.
-    picture: Remembered<(Source, usize), Result<Fitted>>,
+    image: Remembered<(Source, usize), Result<Fitted>>,
     problem: Remembered<(Source, usize, Damage), Result<Arc<Problem>>>,
     round: Option<Round>,
-    /// The last two, newest first, so that large pictures are freed here and not by the window.
+    /// The last two, newest first, so that large images are freed here and not by the window.
     reports: [Option<Panes>; 2],
     right_of_way: RightOfWay,
 }
@@ -106,7 +107,7 @@ pub struct PreviewJob {
 impl PreviewJob {
     pub fn new(right_of_way: RightOfWay) -> Self {
         Self {
-            picture: Remembered::default(),
+            image: Remembered::default(),
             problem: Remembered::default(),
             round: None,
             reports: [None, None],
@@ -114,7 +115,7 @@ impl PreviewJob {
         }
     }
 
-    fn report(&mut self, wish: &PreviewWish, problem: Result<Arc<Problem>>, link: &Link<Panes>) {
+    fn report(&mut self, request: &PreviewRequest, problem: Result<Arc<Problem>>, link: &Link<Panes>) {
         // The window has long since let go of the older report, and the next one needs its memory.
         self.reports[1] = None;
         let (Some(round), last, started) = (&mut self.round, self.reports[0].as_ref(), Instant::now()) else {
@@ -130,7 +131,7 @@ impl PreviewJob {
             };
             let (share_done, before) = (
                 comparison.share_done(),
-                last.filter(|last| last.number == wish.number).map(|last| &last.panes[index]),
+                last.filter(|last| last.number == request.number).map(|last| &last.panes[index]),
             );
             let outcome = match before {
                 Some(before) if before.share_done >= 1.0 || !comparison.is_whole() => before.outcome.clone(),
@@ -138,13 +139,13 @@ impl PreviewJob {
             };
             Pane { method, outcome, share_done, is_learning: comparison.is_learning() }
         };
-        let panes = round.comparisons.par_iter().zip(&wish.entrants).enumerate().map(pane).collect();
+        let panes = round.comparisons.par_iter().zip(&request.entrants).enumerate().map(pane).collect();
         let version = last.map_or(0, |last| last.version + 1);
         let panes = Panes {
-            number: wish.number,
-            steps: wish.steps,
+            number: request.number,
+            steps: request.steps,
             version,
-            name: wish.source.name(),
+            name: request.source.name(),
             problem,
             panes,
         };
@@ -157,35 +158,37 @@ impl PreviewJob {
 
 impl Job for PreviewJob {
     /// `None` while nobody is looking.
-    type Wish = Option<PreviewWish>;
+    type Request = Option<PreviewRequest>;
     type Shown = Panes;
 
-    fn advance(&mut self, wish: &Self::Wish, link: &Link<Panes>) -> Result<bool> {
-        self.right_of_way.store(wish.as_ref().is_some_and(|wish| !wish.quietly), Ordering::Relaxed);
-        self.round.take_if(|round| wish.as_ref().is_none_or(|wish| wish.number != round.number));
-        let Some(wish) = wish else { return Ok(false) };
-        let panes = wish.entrants.len();
-        let problem = self.problem.get((wish.source.clone(), panes, wish.damage.clone()), || {
+    fn advance(&mut self, request: &Self::Request, link: &Link<Panes>) -> Result<bool> {
+        self.right_of_way.store(request.as_ref().is_some_and(|request| !request.quietly), Ordering::Relaxed);
+        self.round.take_if(|round| request.as_ref().is_none_or(|request| request.number != round.number));
+        let Some(request) = request else { return Ok(false) };
+        let panes = request.entrants.len();
+        let problem = self.problem.get((request.source.clone(), panes, request.damage.clone()), || {
             let open = || {
-                let (picture, origin) = wish.source.open_picture_and_origin()?;
-                Ok((Part::that_fits(picture, panes)?, origin))
+                let (image, origin) = request.source.open_image_and_origin()?;
+                Ok((Part::that_fits(image, panes)?, origin))
             };
-            let ((picture, part), origin) = self.picture.get((wish.source.clone(), panes), open)?;
-            Ok(Arc::new(Problem::of_part(picture, part, &wish.damage)?.with_origin(origin)))
+            let ((image, part), origin) = self.image.get((request.source.clone(), panes), open)?;
+            Ok(Arc::new(Problem::of_part(image, part, &request.damage)?.with_origin(origin)))
         });
         let round = match &mut self.round {
             Some(round) => round,
             none => {
-                let cancel = link.cancel.after(if wish.quietly { Duration::ZERO } else { GRACE });
+                let cancel = link.cancel.after(if request.quietly { Duration::ZERO } else { GRACE });
                 let start = |entrant: &Entrant| {
                     unless_cancelled(|| {
-                        Comparison::new(problem.clone()?, entrant.clone(), &cancel)?.watched()
+                        let entrant =
+                            Entrant { settings: entrant.settings.where_applicable(), ..entrant.clone() };
+                        Comparison::new(problem.clone()?, entrant, &cancel)?.watched()
                     })
                 };
-                let comparisons = wish.entrants.iter().map(start).collect::<Result<_>>()?;
+                let comparisons = request.entrants.iter().map(start).collect::<Result<_>>()?;
                 let next_report = Instant::now() + 2 * BETWEEN_REPORTS;
                 none.insert(Round {
-                    number: wish.number,
+                    number: request.number,
                     comparisons,
                     cancel,
                     next_report,
@@ -197,9 +200,9 @@ impl Job for PreviewJob {
         let is_final = round.all_are(|comparison| comparison.share_done() >= 1.0);
         let is_due = Instant::now() >= round.next_report
             || (!round.has_shown_all && round.all_are(Comparison::is_whole));
-        if is_final || (is_due && !wish.quietly) {
+        if is_final || (is_due && !request.quietly) {
             let is_first = !round.has_shown_all;
-            self.report(wish, problem, link);
+            self.report(request, problem, link);
             // Under software rendering, drawing the first answer needs the cores for a moment.
             std::thread::sleep(if is_first { TIME_TO_DRAW } else { Duration::ZERO });
         }

@@ -4,9 +4,11 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::{GRACE, Link, Snapshot, unless_cancelled};
-use crate::experiment::{HalfStep, Probe, Training};
-use crate::files::figure::Tiles;
-use crate::learning::{CodedBatch, Start, catalogue};
+use crate::catalogue;
+use crate::deadline::Deadline;
+use crate::figures::Tiles;
+use crate::jobs::{HalfStep, Probe, Training};
+use crate::learning::{CodedBatch, Start};
 use crate::settings::Settings;
 use crate::{Cancel, Error, Result};
 
@@ -26,7 +28,7 @@ pub struct Run {
     /// `None` while they are not wanted. With the settings that they are for, once they are known.
     baselines: Option<(Option<Settings>, Errors)>,
     /// The last that were asked for, even if they were refused.
-    wished: Settings,
+    requested: Settings,
     probe: Option<Arc<Probe>>,
     trouble: Option<Error>,
     signals_a_second: f64,
@@ -44,7 +46,7 @@ impl Run {
         let (progress, seconds) = (training.trainer.progress(), training.past.seconds);
         Self {
             number,
-            wished: training.trainer.model().settings.clone(),
+            requested: training.trainer.model().settings.clone(),
             rewound: None,
             coded: None,
             half: None,
@@ -61,12 +63,12 @@ impl Run {
         }
     }
 
-    pub fn steer(&mut self, wished: &Settings) {
-        // The data or a file of atoms decides some of the shape, which the wish may not know yet.
-        let new = wished.clone().overlaid(&self.wished.only(&catalogue::shape()));
-        if new != self.wished {
-            self.trouble = self.training.steer(&new).err();
-            (self.wished, self.is_stale, self.coded, self.half) = (new, true, None, None);
+    pub fn steer(&mut self, requested: &Settings) {
+        // The data or a file of atoms decides some of the shape, which the request may not know yet.
+        let new = requested.clone().overlaid(&self.requested.only(&catalogue::shape()));
+        if new != self.requested {
+            self.trouble = self.training.steer(&new.where_applicable()).err();
+            (self.requested, self.is_stale, self.coded, self.half) = (new, true, None, None);
         }
     }
 
@@ -135,7 +137,7 @@ impl Run {
         self.half = Some(match &self.coded {
             None => HalfStep::of(self.coded.insert(trainer.code_batch(cancel)?), &old, None),
             Some(batch) => {
-                trainer.update(batch.signals.view(), &batch.coded.codes, cancel)?;
+                trainer.finish_step(&batch, cancel)?;
                 let half = HalfStep::of(batch, &old, Some(&trainer.model().dictionary));
                 self.coded = None;
                 half

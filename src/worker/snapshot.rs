@@ -6,8 +6,8 @@ use ndarray::Array2;
 
 use crate::Error;
 use crate::data::Dataset;
-use crate::experiment::{HalfStep, Loaded, Probe, Record};
-use crate::files::figure::Tiles;
+use crate::figures::Tiles;
+use crate::jobs::{HalfStep, Loaded, Probe, Record};
 use crate::learning::{Model, Start};
 use crate::settings::Spec;
 

@@ -1,20 +1,21 @@
-//! The training worker: starts, steers and steps runs as the window wishes.
+//! The training worker: starts, steers and steps runs as the window requests.
 
 use std::ops::Range;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use super::run::Run;
-use super::{GRACE, Job, Link, News, RightOfWay, Snapshot, unless_cancelled};
+use super::{Event, GRACE, Job, Link, RightOfWay, Snapshot, unless_cancelled};
 use crate::Result;
-use crate::experiment::{Plan, Training};
+use crate::deadline::Deadline;
+use crate::jobs::{Plan, Training};
 
 /// The time between steps while a preview has the right of way.
 const CREEPING: Duration = Duration::from_millis(500);
 const BETWEEN_HALVES: Duration = Duration::from_millis(1400);
 
 #[derive(Debug, Clone, Default)]
-pub struct TrainingWish {
+pub struct TrainingRequest {
     /// A new number starts a new run; the number of the run before brings that back.
     pub run: u64,
     pub plan: Plan,
@@ -28,7 +29,7 @@ pub struct TrainingWish {
     pub wants_baselines: bool,
 }
 
-impl TrainingWish {
+impl TrainingRequest {
     /// Turns to another run, which owes nothing that was asked of this one.
     pub fn switch_to(&mut self, run: u64, plan: Plan) {
         (self.run, self.plan, self.goal, self.single_steps.start) = (run, plan, None, self.single_steps.end);
@@ -56,19 +57,20 @@ impl TrainingJob {
         }
     }
 
-    /// Makes the wished run the current one, unless it is refused.
-    fn switch_run(&mut self, wish: &TrainingWish, link: &Link<Snapshot>) -> Result<()> {
-        let is_wished = |run: &Option<Run>| run.as_ref().is_some_and(|run| run.number == wish.run);
-        if is_wished(&self.previous) {
+    /// Makes the requested run the current one, unless it is refused.
+    fn switch_run(&mut self, request: &TrainingRequest, link: &Link<Snapshot>) -> Result<()> {
+        let is_requested = |run: &Option<Run>| run.as_ref().is_some_and(|run| run.number == request.run);
+        if is_requested(&self.previous) {
             std::mem::swap(&mut self.current, &mut self.previous);
             self.current.iter_mut().for_each(|run| run.is_stale = true);
-        } else if !is_wished(&self.current) && self.refused != Some(wish.run) {
-            let sibling = self.current.as_ref().and_then(|run| run.training.sibling(&wish.plan));
-            match unless_cancelled(|| sibling.map_or_else(|| Training::new(&wish.plan, &link.cancel), Ok))? {
-                Ok(training) => self.previous = self.current.replace(Run::new(wish.run, training)),
+        } else if !is_requested(&self.current) && self.refused != Some(request.run) {
+            let plan = Plan { settings: request.plan.settings.where_applicable(), ..request.plan.clone() };
+            let sibling = self.current.as_ref().and_then(|run| run.training.sibling(&plan));
+            match unless_cancelled(|| sibling.map_or_else(|| Training::new(&plan, &link.cancel), Ok))? {
+                Ok(training) => self.previous = self.current.replace(Run::new(request.run, training)),
                 Err(error) => {
-                    self.refused = Some(wish.run);
-                    link.tell(News::Refused(wish.run, error));
+                    self.refused = Some(request.run);
+                    link.tell(Event::Refused(request.run, error));
                 }
             }
         }
@@ -77,38 +79,42 @@ impl TrainingJob {
 }
 
 impl Job for TrainingJob {
-    type Wish = TrainingWish;
+    type Request = TrainingRequest;
     type Shown = Snapshot;
 
-    fn advance(&mut self, wish: &TrainingWish, link: &Link<Snapshot>) -> Result<bool> {
-        self.switch_run(wish, link)?;
-        let Some(run) = self.current.as_mut().filter(|run| run.number == wish.run) else { return Ok(false) };
-        self.single_steps = self.single_steps.max(wish.single_steps.start);
-        run.steer(&wish.plan.settings);
-        run.want_baselines(wish.wants_baselines);
-        if run.rewind(wish.goal, link)? {
-            return Ok(run.is_replaying(wish.goal));
+    fn advance(&mut self, request: &TrainingRequest, link: &Link<Snapshot>) -> Result<bool> {
+        self.switch_run(request, link)?;
+        let Some(run) = self.current.as_mut().filter(|run| run.number == request.run) else {
+            return Ok(false);
+        };
+        self.single_steps = self.single_steps.max(request.single_steps.start);
+        run.steer(&request.plan.settings);
+        run.want_baselines(request.wants_baselines);
+        if run.rewind(request.goal, link)? {
+            return Ok(run.is_replaying(request.goal));
         }
-        let is_hurrying = wish.goal.is_some_and(|goal| run.steps() < goal);
-        if run.is_due((wish.playing && !wish.is_slow) || is_hurrying) {
+        let is_hurrying = request.goal.is_some_and(|goal| run.steps() < goal);
+        if run.is_due((request.playing && !request.is_slow) || is_hurrying) {
             run.measure(link)?;
         }
-        if run.has_stopped() || !(wish.playing || is_hurrying || self.single_steps < wish.single_steps.end) {
-            self.single_steps = wish.single_steps.end;
+        if run.has_stopped()
+            || !(request.playing || is_hurrying || self.single_steps < request.single_steps.end)
+        {
+            self.single_steps = request.single_steps.end;
             return Ok(false);
         }
-        let pause = if wish.is_slow {
+        let pause = if request.is_slow {
             BETWEEN_HALVES
         } else {
             CREEPING * u32::from(self.right_of_way.load(Ordering::Relaxed))
         };
-        if wish.playing && self.last_step.elapsed() < pause {
+        if request.playing && self.last_step.elapsed() < pause {
             std::thread::sleep(Duration::from_millis(5));
             return Ok(true);
         }
-        run.step(wish.is_slow && !is_hurrying, &link.cancel.after(GRACE / 3))?;
+        run.step(request.is_slow && !is_hurrying, &link.cancel.after(GRACE / 3))?;
         (self.single_steps, self.last_step) =
-            (wish.single_steps.end.min(self.single_steps + 1), Instant::now());
+            (request.single_steps.end.min(self.single_steps + 1), Instant::now());
         Ok(true)
     }
 }

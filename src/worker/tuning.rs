@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::{Job, Link, unless_cancelled};
 use crate::Result;
-use crate::experiment::{Cell, Found, Goal, Plan, Results, Runner, Search, Sweep, SweepFolder};
+use crate::jobs::{Cell, Found, Goal, Plan, Results, Runner, Search, Sweep, SweepFolder};
 
 const BETWEEN_REPORTS: Duration = Duration::from_millis(300);
 const BETWEEN_LOOKS: Duration = Duration::from_secs(1);
@@ -41,7 +41,7 @@ enum Work {
 #[derive(Default)]
 pub struct TuningJob {
     runner: Runner,
-    /// With the number of its wish.
+    /// With the number of its request.
     work: Option<(u64, Work)>,
     numbers_kept: usize,
     last_report: Option<Instant>,
@@ -49,12 +49,12 @@ pub struct TuningJob {
 
 impl Job for TuningJob {
     /// A new number starts afresh.
-    type Wish = (u64, Tuning);
+    type Request = (u64, Tuning);
     type Shown = (u64, Result<Tuned>);
 
-    fn advance(&mut self, (number, wish): &Self::Wish, link: &Link<Self::Shown>) -> Result<bool> {
+    fn advance(&mut self, (number, request): &Self::Request, link: &Link<Self::Shown>) -> Result<bool> {
         self.work.take_if(|(known, _)| known != number);
-        let (shown, goes_on) = match unless_cancelled(|| self.step(*number, wish, link))? {
+        let (shown, goes_on) = match unless_cancelled(|| self.step(*number, request, link))? {
             Ok((shown, goes_on)) => (shown.map(Ok), goes_on),
             Err(error) => (Some(Err(error)), false),
         };
@@ -71,12 +71,12 @@ impl TuningJob {
     fn step(
         &mut self,
         number: u64,
-        wish: &Tuning,
+        request: &Tuning,
         link: &Link<(u64, Result<Tuned>)>,
     ) -> Result<(Option<Tuned>, bool)> {
         let (cancel, since) = (&link.cancel, self.last_report.map_or(Duration::MAX, |then| then.elapsed()));
         let Some((_, work)) = &mut self.work else {
-            let work = match wish {
+            let work = match request {
                 Tuning::Idle => return Ok((None, false)),
                 Tuning::Estimate(sweep) => {
                     return Ok((
@@ -101,7 +101,7 @@ impl TuningJob {
             self.numbers_kept += count;
             self.numbers_kept <= MOST_KEPT
         };
-        match (work, wish) {
+        match (work, request) {
             (Work::Sweep(results), Tuning::Run(sweep)) => {
                 let mut cell = self.runner.run(sweep, results.cells.len(), cancel)?;
                 cell.atoms.take_if(|atoms| !has_room(atoms.len()));
@@ -139,7 +139,7 @@ impl TuningJob {
                 let share = search.step(cancel)?;
                 Ok((Some(search.found.clone().map_or(Tuned::Searching(share), Tuned::Found)), share < 1.0))
             }
-            (Work::Sweep(_), _) => unreachable!("work has the number of its wish"),
+            (Work::Sweep(_), _) => unreachable!("work has the number of its request"),
         }
     }
 }

@@ -61,7 +61,7 @@ fn a_stacks_axes_follow_its_format_or_the_user() {
         );
         let (account, rows): (_, Array2<f32>) = (table.account.clone(), table.read_all().unwrap());
         assert!(rows.nrows() == wanted.shape()[0] && rows.iter().eq(&wanted), "{extension} {shape:?}");
-        assert_eq!(account.picture.map(|picture| picture.height), Some(wanted.shape()[1]));
+        assert_eq!(account.image.map(|image| image.height), Some(wanted.shape()[1]));
         assert_eq!(account.as_stored(rows), counted(shape));
     }
 }
@@ -98,10 +98,10 @@ fn doubtful_axes_are_asked_for_unless_the_atoms_tell() {
 }
 
 #[test]
-fn one_picture_in_an_array_is_that_picture() {
+fn one_image_in_an_array_is_that_image() {
     let desk = Desk::new();
-    let picture = stored(&desk, "npy", &[3, 12, 10], Some("chw")).open_picture().unwrap();
-    assert_eq!(picture.samples().into_dyn(), counted(&[3, 12, 10]).permuted_axes(&[1, 2, 0][..]));
+    let image = stored(&desk, "npy", &[3, 12, 10], Some("chw")).open_picture().unwrap();
+    assert_eq!(image.samples().into_dyn(), counted(&[3, 12, 10]).permuted_axes(&[1, 2, 0][..]));
     stored(&desk, "npy", &[12, 10, 3], None);
     assert_eq!(desk.json("info stack.npy")["shape"], serde_json::json!([12, 10, 3]));
 }
@@ -114,6 +114,6 @@ fn the_exported_command_repeats_how_a_file_was_read() {
     for (data, flag) in [("stack.npy", "--axes=hwn"), ("t.csv", "--header=yes")] {
         desk.json(&format!("train {data} {flag} --atoms 2 --steps 1 --out {data}.npz"));
         let saved = atomscope::files::read_model(&desk.path(&format!("{data}.npz"))).unwrap();
-        assert!(atomscope::experiment::repeating_command(&saved).unwrap().contains(flag));
+        assert!(atomscope::jobs::repeating_command(&saved).unwrap().contains(flag));
     }
 }

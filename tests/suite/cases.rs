@@ -55,8 +55,8 @@ fn every_known_case_comes_out_right() {
 
 fn warnings(atoms: Array2<f32>, signals: Array2<f32>, chosen: &str) -> String {
     let dictionary = Dictionary::new(atoms).unwrap();
-    let coder = Coder::new(&dictionary, None, &settings(chosen), 1.0).unwrap();
-    coder.warnings(&coder.encode(signals.view()).unwrap().remarks).join("\n")
+    let coder = Coder::new(&dictionary, None, &settings(chosen), Some(1.0)).unwrap();
+    coder.warnings(&coder.encode(signals.view()).unwrap().diagnostics).join("\n")
 }
 
 #[test]

@@ -2,12 +2,12 @@
 
 use std::sync::Mutex;
 
+use atomscope::classify::features::Features;
 use atomscope::classify::{Classifier, Confusion};
 use atomscope::data::{Examples, Labelled, PatchShape};
-use atomscope::experiment::{Recipe, Study};
 use atomscope::files::{DIGITS, Source, read_labelled};
+use atomscope::jobs::{Recipe, Study};
 use atomscope::learning::Limit;
-use atomscope::learning::features::Features;
 use atomscope::{Cancel, Error, Watch};
 use ndarray::{Array2, array, s};
 

@@ -17,7 +17,7 @@ impl Desk {
         let desk = Self(tempfile::tempdir().unwrap());
         write_table(&desk.path("eye.npy"), &Array2::eye(2));
         write_table(&desk.path("signals.npy"), &array![[3.0, 1.0], [0.25, -2.0], [0.0, 0.0]]);
-        write_picture(&desk.path("scene.png"), &scene(40, 52, 1));
+        write_image(&desk.path("scene.png"), &scene(40, 52, 1));
         desk
     }
 
@@ -78,7 +78,7 @@ fn encode_writes_the_codes_and_reports_their_scores() {
 fn train_gives_the_librarys_numbers_and_its_model_encodes_and_compares() {
     let desk = Desk::new();
     let report = desk.json(&format!("train scene.png --out model.npz {SMALL}"));
-    let plan = atomscope::experiment::Plan {
+    let plan = atomscope::jobs::Plan {
         sources: vec![Source::file(desk.path("scene.png"))],
         settings: settings("patch=5 atoms=30"),
         ..Default::default()
@@ -126,7 +126,7 @@ fn later_choices_win() {
 #[test]
 fn bad_usage_exits_with_2_and_names_the_cause() {
     let desk = Desk::new();
-    std::fs::write(desk.path("notes.png"), "neither a picture").unwrap();
+    std::fs::write(desk.path("notes.png"), "neither an image").unwrap();
     std::fs::write(desk.path("typo.toml"), "lamda = 1").unwrap();
     write_table(&desk.path("flat.npy"), &Array2::zeros((9, 4)));
     let encode = "encode signals.npy --dict eye.npy --out codes.npz";
@@ -151,7 +151,7 @@ fn bad_usage_exits_with_2_and_names_the_cause() {
         &["--patch is 3", "has 2"],
     );
     desk.assert_refused("train missing.png --out model.npz", &["missing.png"]);
-    desk.assert_refused("train notes.png --out model.npz", &["notes.png", "neither a picture"]);
+    desk.assert_refused("train notes.png --out model.npz", &["notes.png", "neither an image"]);
     desk.assert_refused("train flat.npy --out model.npz", &["flat.npy", "flat"]);
     desk.assert_refused("train scene.png --patch 41 --out model.npz", &["scene.png", "smaller"]);
     desk.assert_refused("train scene.png signals.npy --out model.npz", &["mixed"]);
@@ -172,7 +172,7 @@ fn completions_know_the_commands_and_the_settings_names() {
 #[test]
 fn the_reference_lists_every_setting_as_it_is_declared() {
     let page = include_str!("../../docs/settings.md");
-    let rows = atomscope::learning::catalogue::all().into_iter().map(|spec| {
+    let rows = atomscope::catalogue::all().into_iter().map(|spec| {
         format!(
             "| `{}` | {} | {} | {} | {} |",
             spec.key,

@@ -4,9 +4,9 @@ use std::process::Command;
 use std::sync::Arc;
 
 use atomscope::Cancel;
-use atomscope::experiment::{Opening, Plan, Scene, repeating_command};
-use atomscope::files::figure::{Axis, Curve, Ink, Plot};
+use atomscope::figures::{Axis, Curve, Ink, Plot};
 use atomscope::files::{self, Reading, Source};
+use atomscope::jobs::{Opening, Plan, Scene, repeating_command};
 use image::AnimationDecoder;
 use ndarray::Axis as ArrayAxis;
 use serde_json::json;
@@ -171,7 +171,7 @@ fn a_scene_that_moves_with_its_data_goes_on_bit_for_bit() {
         ["whole.npz", "rest.npz"].map(|name| files::read_model(&desk.path(name)).unwrap().model.dictionary);
     assert!(whole.atoms() == rest.atoms());
 
-    write_picture(&desk.path("there/data/scene.png"), &scene(40, 53, 1));
+    write_image(&desk.path("there/data/scene.png"), &scene(40, 53, 1));
     assert!(
         desk.json("train --resume rest.npz --steps 1 --out other.npz")["warnings"][0]
             .as_str()

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use atomscope::catalogue;
 use atomscope::coding::{METHOD, Method};
-use atomscope::data::Picture;
-use atomscope::experiment::{Atoms, Comparison, Entrant, Plan, Problem, Recipe, Training};
+use atomscope::data::Image;
 use atomscope::files::Source;
-use atomscope::learning::{ATOMS, Limit, catalogue};
+use atomscope::jobs::{Atoms, Comparison, Entrant, Plan, Problem, Recipe, Training};
+use atomscope::learning::{ATOMS, Limit};
 use atomscope::settings::{Range, Settings, Spec, Value};
 use atomscope::{Cancel, Error, Result, Watch};
 use ndarray::{Array2, Axis, s};
@@ -15,7 +16,7 @@ use ndarray::{Array2, Axis, s};
 use crate::classifying::stripes;
 use crate::support::*;
 
-fn ends(spec: &Spec) -> Vec<Value> {
+fn ends(spec: &'static Spec) -> Vec<Value> {
     match spec.range {
         // The most atoms take several gigabytes.
         _ if *spec == ATOMS.spec => [1, 600].map(Value::Count).to_vec(),
@@ -29,7 +30,7 @@ fn ends(spec: &Spec) -> Vec<Value> {
 
 /// Runs `job` with each end of each setting that is `in_use` under `usual`. It is also told that end as `key=value`,
 /// and returns an error and the bound on it. Most must get through.
-fn try_ends(usual: &Settings, in_use: Vec<&Spec>, job: impl Fn(&Settings, &str) -> Result<[f64; 2]>) {
+fn try_ends(usual: &Settings, in_use: Vec<&'static Spec>, job: impl Fn(&Settings, &str) -> Result<[f64; 2]>) {
     let mut passed = Vec::new();
     for (spec, value) in
         in_use.into_iter().flat_map(|spec| ends(spec).into_iter().map(move |end| (spec, end)))
@@ -49,8 +50,8 @@ fn try_ends(usual: &Settings, in_use: Vec<&Spec>, job: impl Fn(&Settings, &str) 
 }
 
 /// The error of giving each pixel the average of the means of its 3×3 patches, as codes of zeros do.
-fn error_of_means(picture: &Picture) -> f64 {
-    let pixels = wide(picture.samples().remove_axis(Axis(2)));
+fn error_of_means(image: &Image) -> f64 {
+    let pixels = wide(image.samples().remove_axis(Axis(2)));
     let (mut sums, mut counts) = (Array2::<f64>::zeros(pixels.dim()), Array2::<f64>::zeros(pixels.dim()));
     for (top, left) in ndarray::indices((pixels.nrows() - 2, pixels.ncols() - 2)) {
         let patch = s![top..top + 3, left..left + 3];
@@ -60,31 +61,31 @@ fn error_of_means(picture: &Picture) -> f64 {
     (sums / counts - pixels).pow2().mean().unwrap()
 }
 
-/// What the rebuilt picture's error must not exceed at one `end` of a setting.
-fn bound_on_error(picture: &Picture, end: &str) -> f64 {
-    let black = wide(picture.samples()).pow2().mean().unwrap();
+/// What the rebuilt image's error must not exceed at one `end` of a setting.
+fn bound_on_error(image: &Image, end: &str) -> f64 {
+    let black = wide(image.samples()).pow2().mean().unwrap();
     match end {
         // These leave each code at or near zero, or learn from a single patch.
         "lambda=3.4028235e38" | "max-error=3.4028235e38" | "alpha=1000000" | "patches=1" => {
-            1.01 * error_of_means(picture)
+            1.01 * error_of_means(image)
         }
         // With the means left in, L1 shrinks those too.
         "prepare=none" | "prepare=offsets" | "prepare=scale-columns" | "non-negative-atoms=true" => {
             0.6 * black
         }
-        "prepare=center-columns" | "prepare=standardize" => 0.5 * f64::from(picture.samples().var(0.0)),
-        _ => 0.8 * error_of_means(picture),
+        "prepare=center-columns" | "prepare=standardize" => 0.5 * f64::from(image.samples().var(0.0)),
+        _ => 0.8 * error_of_means(image),
     }
 }
 
 #[test]
 fn training_and_rebuilding() {
-    let (picture, cancel) = (Arc::new(scene(6, 8, 1)), Cancel::default());
+    let (image, cancel) = (Arc::new(scene(6, 8, 1)), Cancel::default());
     let updates = ["online", "block", "gradient", "dual", "ksvd"].into_iter().cycle();
     for (method, update) in Method::ALL.iter().zip(updates) {
         let usual = settings(&format!("patch=3 atoms=10 k=2 method={} update={update}", method.name()));
         let plan = Plan {
-            sources: vec![Source::Picture(Arc::clone(&picture))],
+            sources: vec![Source::Image(Arc::clone(&image))],
             settings: usual.clone(),
             ..Plan::default()
         };
@@ -95,13 +96,12 @@ fn training_and_rebuilding() {
             (0..2).try_for_each(|_| training.step(&cancel))?;
             let (score, model) = (training.measure(&cancel)?.measurement.score, training.trainer.model());
             let entrant = Entrant { atoms: Atoms::Given(model.clone()), settings: settings.clone() };
-            let mut job =
-                Comparison::new(Problem::rebuilding(Arc::clone(&picture)).into(), entrant, &cancel)?;
+            let mut job = Comparison::new(Problem::rebuilding(Arc::clone(&image)).into(), entrant, &cancel)?;
             while job.share_done() < 1.0 {
                 job.step(&cancel)?;
             }
             assert!(score.objective().is_finite(), "{settings:?}");
-            Ok([job.outcome()?.quality.unwrap().pixel_mse, bound_on_error(&picture, end)])
+            Ok([job.outcome()?.quality.unwrap().pixel_mse, bound_on_error(&image, end)])
         });
     }
 }

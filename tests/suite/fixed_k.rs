@@ -1,7 +1,7 @@
 //! The fixed-k coders, against slow transcriptions and exhaustive search.
 
+use atomscope::catalogue::Preset;
 use atomscope::coding::{Coder, K};
-use atomscope::experiment::Preset;
 use atomscope::model::Dictionary;
 use ndarray::{Array1, Array2};
 
@@ -152,7 +152,7 @@ fn fsa_equals_a_plain_transcription() {
         for (chosen, eta, mu, iterations) in
             [(Preset::Poster.settings(), Some(0.01), 200.0, 500), (line_search, None, 5.0, 12)]
         {
-            let coder = Coder::new(&dictionary, None, &chosen.with(&K, k).unwrap(), 1.0).unwrap();
+            let coder = Coder::new(&dictionary, None, &chosen.with(&K, k).unwrap(), Some(1.0)).unwrap();
             let codes = wide(coder.encode(signals.view()).unwrap().codes.to_dense().view());
             for (signal, code) in signals.rows().into_iter().zip(codes.rows()) {
                 let wanted = plain_fsa(&wide(atoms.view()), &wide(signal), k, eta, mu, iterations);

@@ -1,11 +1,11 @@
-//! Pictures and folders as they are read, and what damaged files of any kind come to.
+//! Images and folders as they are read, and what damaged files of any kind come to.
 
 use std::path::Path;
 
 use atomscope::Cancel;
-use atomscope::data::{PatchShape, Picture};
-use atomscope::experiment::{Plan, Survey, Training};
+use atomscope::data::{Image, PatchShape};
 use atomscope::files::{DIGITS, ECG, Editable, Listing, Reading, SAMPLES, Source, Table};
+use atomscope::jobs::{FileInfo, Plan, Training};
 use ndarray::{Array2, ArrayD};
 use rand::RngExt;
 
@@ -13,7 +13,7 @@ use crate::commands::Desk;
 use crate::support::*;
 
 fn values(path: &Path) -> ArrayD<f32> {
-    Survey::of(&Source::file(path), true).unwrap().values.unwrap()
+    FileInfo::of(&Source::file(path), true).unwrap().values.unwrap()
 }
 
 /// Each file of tests/data/forms was made by tifffile from the numbers 0 to 47, in 6 rows.
@@ -46,8 +46,8 @@ fn a_mended_tiff_is_written_with_its_own_sample_type() {
     for name in ["12-in-16.tif", "signed.tif", "float.tif", "planar.tif"] {
         let (path, out) = (fixture("forms").join(name), folder.path().join(name));
         let original = Editable::read(&Source::file(&path)).unwrap();
-        original.rewrite(&out, |pages| Ok(pages.iter().map(|page| page.picture.clone()).collect())).unwrap();
-        let [before, after] = [&path, &out].map(|path| Survey::of(&Source::file(path), true).unwrap());
+        original.rewrite(&out, |pages| Ok(pages.iter().map(|page| page.image.clone()).collect())).unwrap();
+        let [before, after] = [&path, &out].map(|path| FileInfo::of(&Source::file(path), true).unwrap());
         assert_eq!((before.values, before.account.notes), (after.values, after.account.notes));
     }
     let refusal = Source::file(fixture("forms/stack.tif")).open_picture().unwrap_err();
@@ -70,27 +70,27 @@ fn every_page_of_a_stack_is_learned_from() {
 }
 
 #[test]
-fn a_dim_picture_learns_and_shows_as_a_bright_one_does() {
+fn a_dim_image_learns_and_shows_as_a_bright_one_does() {
     let bright = Source::Sample(SAMPLES[0]).open_picture().unwrap();
     let mut samples = bright.samples().mapv(|sample| sample / 16.0);
-    let objective = |picture: Picture| {
-        let plan = Plan { sources: vec![Source::Picture(picture.into())], ..small_plan("") };
+    let objective = |image: Image| {
+        let plan = Plan { sources: vec![Source::Image(image.into())], ..small_plan("") };
         trained(&plan, 20).score().unwrap().0.objective()
     };
     assert!(
-        (objective(Picture::new(samples.clone()).unwrap()) / objective((*bright).clone()) - 1.0).abs() < 1e-3
+        (objective(Image::new(samples.clone()).unwrap()) / objective((*bright).clone()) - 1.0).abs() < 1e-3
     );
     samples[[0, 0, 0]] = 1.0;
-    let [black, white] = Picture::new(samples).unwrap().levels();
+    let [black, white] = Image::new(samples).unwrap().levels();
     assert!(black < 0.002 && (0.06..0.063).contains(&white) && bright.levels() == [0.0, 1.0]);
 }
 
 #[test]
-fn a_folder_gives_each_picture_once_and_counts_the_strays() {
+fn a_folder_gives_each_image_once_and_counts_the_strays() {
     let folder = tempfile::tempdir().unwrap();
     let path = |name: &str| folder.path().join(name);
     std::fs::create_dir(path("inner")).unwrap();
-    ["inner/b.PNG", "inner/a.png"].iter().for_each(|name| write_picture(&path(name), &scene(9, 9, 1)));
+    ["inner/b.PNG", "inner/a.png"].iter().for_each(|name| write_image(&path(name), &scene(9, 9, 1)));
     ["notes.txt", "inner/Thumbs.db", "inner/._a.png"]
         .iter()
         .for_each(|name| std::fs::write(path(name), "x").unwrap());
@@ -106,7 +106,7 @@ fn a_folders_thumbnail_and_our_own_figures_are_no_data() {
     let desk = Desk::new();
     std::fs::create_dir(desk.path("set")).unwrap();
     for (name, height, width) in [("a-thumb", 5, 5), ("b", 40, 40), ("c", 40, 30), ("spacer", 1, 60)] {
-        write_picture(&desk.path(&format!("set/{name}.png")), &scene(height, width, 1));
+        write_image(&desk.path(&format!("set/{name}.png")), &scene(height, width, 1));
     }
     std::fs::copy(fixture("sound/i16.flac"), desk.path("i16.flac")).unwrap();
     desk.json("train set --atoms 4 --steps 2 --out m.npz --export set");
@@ -128,7 +128,7 @@ fn a_folders_thumbnail_and_our_own_figures_are_no_data() {
 }
 
 #[test]
-fn rows_that_are_pictures_are_told_from_rows_that_are_signals() {
+fn rows_that_are_images_are_told_from_rows_that_are_signals() {
     let rows = |sample| Table::open(&Source::Sample(sample)).unwrap().read_all().unwrap();
     assert_eq!(
         PatchShape::of_rows(rows(DIGITS).view()),
@@ -178,15 +178,15 @@ fn settings_too_big_for_memory_are_refused() {
 
 /// A file of each kind that is read.
 fn specimens(folder: &Path) -> Vec<std::path::PathBuf> {
-    let picture = image::RgbaImage::from_fn(24, 20, |x, y| {
+    let image = image::RgbaImage::from_fn(24, 20, |x, y| {
         image::Rgba([10 * x as u8, 12 * y as u8, (x * y) as u8, 255])
     });
-    let picture = image::DynamicImage::from(picture).into_rgb8();
-    let pictures = ["png", "jpg", "bmp", "ppm", "webp", "gif", "tif"]
+    let image = image::DynamicImage::from(image).into_rgb8();
+    let images = ["png", "jpg", "bmp", "ppm", "webp", "gif", "tif"]
         .map(|extension| folder.join("picture").with_extension(extension));
-    pictures.iter().for_each(|path| picture.save(path).unwrap());
+    images.iter().for_each(|path| image.save(path).unwrap());
     [
-        pictures.to_vec(),
+        images.to_vec(),
         fixtures("tables"),
         fixtures("forms"),
         fixtures("tiff"),
@@ -219,8 +219,8 @@ fn no_mutation_of_a_valid_file_makes_a_reader_panic() {
                 }
             }
             std::fs::write(&path, bytes).unwrap();
-            match Survey::of(&Source::file(&path), true) {
-                Ok(survey) => assert!(survey.values.unwrap().iter().all(|value| value.is_finite())),
+            match FileInfo::of(&Source::file(&path), true) {
+                Ok(file_info) => assert!(file_info.values.unwrap().iter().all(|value| value.is_finite())),
                 Err(error) => assert!(error.to_string().contains("mutant-"), "{error}"),
             }
         }
@@ -238,7 +238,7 @@ fn half_a_file_is_never_read_as_if_it_were_whole() {
         );
         for tenths in [0, 1, 5, 9] {
             std::fs::write(&path, &bytes[..bytes.len() * tenths / 10]).unwrap();
-            assert!(Survey::of(&Source::file(&path), false).is_err(), "{tenths} tenths of {specimen:?}");
+            assert!(FileInfo::of(&Source::file(&path), false).is_err(), "{tenths} tenths of {specimen:?}");
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use atomscope::Cancel;
 use atomscope::coding::{Event, Method};
-use atomscope::experiment::{HalfStep, Penalty, Plane, Trace};
+use atomscope::jobs::{HalfStep, Penalty, Plane, Trace};
 use ndarray::Axis;
 use rand::RngExt;
 
@@ -28,7 +28,9 @@ fn every_coders_trace_ends_in_the_batch_result_and_explains_each_step() {
         let batch = training
             .trainer
             .model()
-            .coder(&settings(&chosen), || Ok(1.0))
+            .with_coder(settings(&chosen))
+            .unwrap()
+            .coder()
             .unwrap()
             .encode(signals)
             .unwrap()
@@ -40,7 +42,7 @@ fn every_coders_trace_ends_in_the_batch_result_and_explains_each_step() {
             for at in (0..=trace.last()).step_by(trace.last() / 20 + 1) {
                 let sentence = trace.sentence(at);
                 assert!(
-                    sentence.ends_with('.') && !sentence.contains("NaN") && !trace.pictures(at).is_empty(),
+                    sentence.ends_with('.') && !sentence.contains("NaN") && !trace.images(at).is_empty(),
                     "{chosen}: {sentence}"
                 );
             }

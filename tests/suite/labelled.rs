@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use atomscope::data::{Labelled, PatchShape, Picture};
+use atomscope::data::{Image, Labelled, PatchShape};
 use atomscope::files::{Reading, Source, read_labelled};
 use atomscope::{Error, Watch};
 use ndarray::{Array2, array};
@@ -40,9 +40,9 @@ pub fn write_folders(folder: &Path, data: &Labelled) {
     {
         let class = folder.join(&data.classes[label]);
         fs::create_dir_all(&class).unwrap();
-        let picture =
-            Picture::new(row.to_owned().into_shape_with_order((height, width, channels)).unwrap()).unwrap();
-        write_picture(&class.join(format!("{index}.png")), &picture);
+        let image =
+            Image::new(row.to_owned().into_shape_with_order((height, width, channels)).unwrap()).unwrap();
+        write_image(&class.join(format!("{index}.png")), &image);
     }
 }
 
@@ -88,7 +88,7 @@ fn long_identifiers_stay_apart() {
 }
 
 #[test]
-fn rows_are_pictures_if_they_look_it_or_are_said_to_be() {
+fn rows_are_images_if_they_look_it_or_are_said_to_be() {
     let desk = Desk::new();
     let shape = |length: usize, sample: fn(usize, usize) -> f32, chosen: &str| {
         let cell = |(row, at)| if at == length { (row % 2) as f32 } else { sample(row, at) };
@@ -185,7 +185,7 @@ fn cifar_batches_keep_their_names_and_colours() {
 }
 
 #[test]
-fn folders_of_pictures_are_classes_and_odd_sizes_are_framed() {
+fn folders_of_images_are_classes_and_odd_sizes_are_framed() {
     let (desk, stripes) = (Desk::new(), stripes(4));
     write_folders(&desk.path("set/Train"), &stripes);
     write_folders(
@@ -200,11 +200,11 @@ fn folders_of_pictures_are_classes_and_odd_sizes_are_framed() {
 
     // Wide, in colour, and white above black.
     let halves = ndarray::Array3::from_shape_fn((100, 200, 3), |(row, ..)| f32::from(row < 50));
-    write_picture(&desk.path("set/Test/down/wide.png"), &Picture::new(halves).unwrap());
+    write_image(&desk.path("set/Test/down/wide.png"), &Image::new(halves).unwrap());
     let framed = read(&desk.path("set")).test.signals.row(1).to_owned();
     let levels = [0, 5, 10, 15].map(|row| (10.0 * framed[16 * row + 8]).round());
     assert_eq!(levels, [5.0, 10.0, 0.0, 5.0]);
-    written(&desk, "set/Test/down/broken.png", "not a picture");
+    written(&desk, "set/Test/down/broken.png", "not an image");
     assert_refused(&desk.path("set"), "broken.png");
 }
 
@@ -242,8 +242,8 @@ fn labels_are_found_in_workbooks_and_beside_arrays() {
         Reading { array: Some("Pets".into()), ..Reading::default() },
     );
     let (pets, _) = read_labelled(&sheet, &settings(""), &Watch::default()).unwrap();
-    let [groups, pictures] = ["groups.h5", "pictures.npz"].map(|name| read(&fixture("labelled").join(name)));
-    for (data, length) in [(&pets, 2), (&groups, 3), (&pictures, 36)] {
+    let [groups, images] = ["groups.h5", "pictures.npz"].map(|name| read(&fixture("labelled").join(name)));
+    for (data, length) in [(&pets, 2), (&groups, 3), (&images, 36)] {
         assert_eq!(data.classes, ["cat", "dog"]);
         assert_eq!((data.training.signals.dim(), &data.training.labels), ((8, length), &[0, 1].repeat(4)));
     }

@@ -17,8 +17,8 @@ fn codes_meet_the_kkt_conditions_on_awkward_input() {
             for (share, positive) in [(0.3, false), (0.01, false), (0.05, true)] {
                 let lambda = f64::from((share * problem.typical_correlation()) as f32);
                 let chosen = format!("method={method} lambda={lambda:e} non-negative={positive}");
-                let (solved, remarks) = problem.solve(&chosen);
-                assert_eq!(remarks.short, 0, "{}, {chosen}", problem.name);
+                let (solved, diagnostics) = problem.solve(&chosen);
+                assert_eq!(diagnostics.not_converged, 0, "{}, {chosen}", problem.name);
                 for [signal, code] in solved {
                     let violation = kkt_violation(
                         &atoms.dot(&residual(atoms.view(), &signal, &code)),
@@ -49,7 +49,7 @@ fn with_no_penalty_the_fit_is_least_squares() {
     for problem in awkward_problems(&[(5, 11), (20, 6)]) {
         let (atoms, all) = (wide(problem.atoms.view()), Vec::from_iter(0..problem.atoms.nrows()));
         for method in ["lasso", "feature-sign"] {
-            let ((solved, remarks), name) =
+            let ((solved, diagnostics), name) =
                 (problem.solve(&format!("method={method} lambda=0")), &problem.name);
             let mut misses = 0;
             for [signal, code] in solved {
@@ -63,7 +63,7 @@ fn with_no_penalty_the_fit_is_least_squares() {
             }
             // Near twins can be too ill-conditioned for single precision, and then it must say so.
             assert!(
-                misses <= remarks.short && (misses == 0 || name.starts_with("near twins")),
+                misses <= diagnostics.not_converged && (misses == 0 || name.starts_with("near twins")),
                 "{name}, {method}"
             );
         }
@@ -109,7 +109,7 @@ fn fase_meets_its_kkt_conditions_and_scores_as_written() {
     let encoder = Encoder { activation: Activation::Sigmoid, weights, bias: Array1::from_elem(37, -1.0) };
     for (warm_start, positive) in [(false, false), (true, false), (true, true)] {
         let chosen = settings(&format!("lambda=0.5 alpha=2 warm-start={warm_start} non-negative={positive}"));
-        let coder = Coder::new(&dictionary, Some(&encoder), &chosen, 1.0).unwrap();
+        let coder = Coder::new(&dictionary, Some(&encoder), &chosen, Some(1.0)).unwrap();
         let codes = coder.encode(signals.view()).unwrap().codes;
         let (mut objective, mut worst, mut worst_at_guess) = (0.0, 0.0_f64, 0.0_f64);
         for (signal, code) in signals.rows().into_iter().zip(codes.to_dense().rows()) {

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use atomscope::Cancel;
-use atomscope::coding::{Event, Insight};
+use atomscope::coding::{Event, SolverState};
 use atomscope::data::Quality;
-use atomscope::experiment::{
+use atomscope::files::{SAMPLES, Source};
+use atomscope::jobs::{
     Atoms, Comparison, Damage, Entrant, Lesson, Outcome, Page, Penalty, Plane, Problem, Spot, Subject, Task,
     Trace, Training,
 };
-use atomscope::files::{SAMPLES, Source};
 use atomscope::learning::Start;
 
 use crate::support::*;
@@ -21,10 +21,10 @@ struct Scene<'a> {
 
 impl Scene<'_> {
     fn trace(&self, coder: usize) -> Trace {
-        let (model, picture) =
+        let (model, image) =
             (self.training.trainer.model(), Source::Sample(SAMPLES[0]).open_picture().unwrap());
         let spot = self.page.patch.map_or(Spot::default(), Spot::Point);
-        let subject = Subject::at(spot, Some(&picture), model, self.training.trainer.data()).unwrap();
+        let subject = Subject::at(spot, Some(&image), model, self.training.trainer.data()).unwrap();
         Trace::new(
             model,
             &self.page.settings.clone().overlaid(&self.page.coders[coder]),
@@ -84,7 +84,9 @@ fn iterations(trace: &Trace) -> f64 {
         .steps
         .iter()
         .rev()
-        .find_map(|step| if let Insight::Iterations(done) = step.insight { Some(done as f64) } else { None })
+        .find_map(|step| {
+            if let SolverState::Iterations(done) = step.solver_state { Some(done as f64) } else { None }
+        })
         .unwrap()
 }
 
@@ -181,7 +183,7 @@ const CLAIMS: &[Claim] = &[
         ]
     }),
     ("3 atoms a patch beat 20", |scene| vec![scene.psnr(1), scene.psnr(0)]),
-    ("gains more than 8 dB over the noisy picture", |scene| {
+    ("gains more than 8 dB over the noisy image", |scene| {
         let problem = scene.problem();
         vec![Quality::of(&problem.observed, problem.truth.as_ref().unwrap()).psnr + 8.0, scene.psnr(0)]
     }),

@@ -2,9 +2,8 @@
 
 use std::path::Path;
 
-use atomscope::experiment::{Plan, Scene};
 use atomscope::files;
-use atomscope::settings::Settings;
+use atomscope::jobs::{Plan, Scene};
 use rand::RngExt;
 
 use crate::commands::Desk;
@@ -44,7 +43,7 @@ fn a_model_of_format_version_1_opens_whole_and_goes_on() {
     );
     assert!(
         saved.model.encoder.is_some()
-            && saved.model.preparation.whitening.is_some()
+            && saved.model.preprocessing.whitening.is_some()
             && saved.progress.statistics.is_some()
     );
     let objective = |steps| trained(&Plan::resuming(saved.clone()), steps).score().unwrap().0.objective();
@@ -135,8 +134,12 @@ fn a_scene_of_format_version_1_keeps_its_defaults_even_when_saved_again() {
     Scene::read(&fixture("scene-v1.atomscope")).unwrap().write(&again).unwrap();
     for Scene { runs, view } in [fixture("scene-v1.atomscope"), again].map(|path| Scene::read(&path).unwrap())
     {
-        let of_view = ["/sweep/grid/settings", "/study/plane/settings"]
-            .map(|place| serde_json::from_value::<Settings>(view.pointer(place).unwrap().clone()).unwrap());
+        let of_view = ["/sweep/grid/settings", "/study/plane/settings"].map(|place| {
+            let stored = view.pointer(place).unwrap().as_object().unwrap();
+            let pairs: Vec<_> =
+                stored.iter().map(|(key, value)| format!("{key}={value}").replace('"', "")).collect();
+            crate::support::settings(&pairs.join(" "))
+        });
         let of_runs = runs.iter().flat_map(|run| {
             run.saved
                 .progress

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use atomscope::data::{Mask, Picture, Quality};
-use atomscope::experiment::{Atoms, Outcome, Problem};
+use atomscope::data::{Image, Mask, Quality};
 use atomscope::files::{SAMPLES, Source};
+use atomscope::jobs::{Atoms, Outcome, Problem};
 use atomscope::learning::Start;
 use ndarray::{Array3, ArrayView3, s};
 use rand::RngExt;
@@ -17,12 +17,12 @@ fn photograph() -> Array3<f32> {
     Source::Sample(SAMPLES[0]).open_picture().unwrap().samples().slice(s![140..332, 180..372, ..]).to_owned()
 }
 
-fn picture(samples: Array3<f32>) -> Arc<Picture> {
-    Arc::new(Picture::new(samples).unwrap())
+fn image(samples: Array3<f32>) -> Arc<Image> {
+    Arc::new(Image::new(samples).unwrap())
 }
 
 fn noisy(clean: &Array3<f32>, sigma: f32) -> Array3<f32> {
-    picture(clean.clone()).with_noise(sigma, &settings("")).unwrap().samples().to_owned()
+    image(clean.clone()).with_noise(sigma, &settings("")).unwrap().samples().to_owned()
 }
 
 type Spoil = fn(&mut Array3<f32>);
@@ -49,7 +49,7 @@ fn error(result: ArrayView3<'_, f32>, clean: &Array3<f32>) -> f32 {
 
 fn denoised(samples: Array3<f32>, sigma: Option<f32>) -> Outcome {
     solved(
-        Problem::denoising(picture(samples), sigma).unwrap(),
+        Problem::denoising(image(samples), sigma).unwrap(),
         Atoms::Learned,
         "method=ormp atoms=100 stride=2",
     )
@@ -62,7 +62,7 @@ fn texture_is_not_taken_for_noise() {
     });
     let high_tone = Array3::from_shape_fn((1, 9000, 1), |(_, at, _)| (3.0 * at as f32).sin());
     for clean in [photograph(), fine_stripes, high_tone] {
-        let problem = Problem::denoising(picture(noisy(&clean, 0.02)), None).unwrap();
+        let problem = Problem::denoising(image(noisy(&clean, 0.02)), None).unwrap();
         assert!(
             (0.018..0.0225).contains(&problem.sigma.unwrap()) && problem.photon_gain().is_none(),
             "{:?}",
@@ -79,7 +79,7 @@ fn a_small_island_in_a_blank_surround_has_its_own_noise_level() {
         ..60,
         ..
     ]));
-    let sigma = picture(samples).estimate_noise().unwrap();
+    let sigma = atomscope::data::estimate_noise(&image(samples)).unwrap();
     assert!((0.072..0.088).contains(&sigma), "{sigma}");
 }
 
@@ -88,7 +88,7 @@ fn a_drawing_has_no_noise() {
     let drawing = Array3::from_shape_fn((200, 200, 1), |(row, column, _)| {
         ((row / 23 + column * column / 3000) % 3) as f32 / 2.0
     });
-    assert!(picture(drawing).estimate_noise().unwrap() < 1e-3);
+    assert!(atomscope::data::estimate_noise(&image(drawing)).unwrap() < 1e-3);
 }
 
 #[test]
@@ -114,10 +114,10 @@ fn no_flaw_changes_how_the_rest_is_denoised() {
 #[test]
 fn no_flaw_changes_how_the_rest_is_inpainted() {
     let clean = photograph().slice_move(s![..120, ..120, ..]);
-    let mut mask = Mask::empty(&picture(clean.clone()));
+    let mut mask = Mask::empty(&image(clean.clone()));
     mask.drop_at_random(0.3, &settings(""));
     let filled = |samples| {
-        let problem = Problem::inpainting(picture(samples), mask.clone()).unwrap();
+        let problem = Problem::inpainting(image(samples), mask.clone()).unwrap();
         solved(problem, Atoms::Fixed(Start::Dct), "method=lasso patch=8 atoms=64 stride=4")
     };
     let plain = filled(clean.clone());
@@ -143,7 +143,7 @@ fn no_flaw_changes_how_the_rest_is_inpainted() {
 fn no_flaw_changes_the_scale_or_the_lambda_of_a_comparison() {
     let compared = |samples| {
         solved(
-            Problem::rebuilding(picture(samples)),
+            Problem::rebuilding(image(samples)),
             Atoms::Fixed(Start::Dct),
             "method=lasso k=4 atoms=64 stride=8 prepare=center",
         )
@@ -168,8 +168,7 @@ fn an_offset_changes_nothing() {
     let plain = error(denoised(noisy(&clean, 0.06), None).picture.samples(), &clean);
     let shifted = denoised(noisy(&clean, 0.06) + 50_000.0, None).picture;
     assert!(error((&shifted.samples() - 50_000.0).view(), &clean) < plain + 0.1);
-    let psnr =
-        |offset: f32| Quality::of(&picture(noisy(&clean, 0.06) + offset), &picture(&clean + offset)).psnr;
+    let psnr = |offset: f32| Quality::of(&image(noisy(&clean, 0.06) + offset), &image(&clean + offset)).psnr;
     assert!((psnr(500.0) - psnr(0.0)).abs() < 0.3);
 }
 
@@ -191,7 +190,7 @@ fn photon_noise_is_found_and_taken_out_with_no_bias() {
             offset + gain * count + read_noise * generator.sample::<f32, _>(StandardNormal)
         });
         let (clean, problem) =
-            (photons * gain + offset, Problem::denoising(picture(samples.clone()), None).unwrap());
+            (photons * gain + offset, Problem::denoising(image(samples.clone()), None).unwrap());
         assert!((problem.photon_gain().unwrap() / gain - 1.0).abs() < 0.12, "{:?}", problem.photon_gain());
         let (found, as_gaussian) =
             (denoised(samples.clone(), None).picture, denoised(samples, problem.sigma).picture);
@@ -207,7 +206,7 @@ fn photon_noise_is_found_and_taken_out_with_no_bias() {
 #[test]
 fn clipped_gaussian_noise_is_not_taken_for_photon_noise() {
     let problem =
-        Problem::denoising(picture(noisy(&photograph(), 0.1).mapv(|sample| sample.clamp(0.0, 1.0))), None)
+        Problem::denoising(image(noisy(&photograph(), 0.1).mapv(|sample| sample.clamp(0.0, 1.0))), None)
             .unwrap();
     assert!(
         problem.photon_gain().is_none() && (0.09..0.11).contains(&problem.sigma.unwrap()),

@@ -1,8 +1,8 @@
 //! Default settings on data as users bring it: each case has a planted answer.
 
-use atomscope::data::{Dataset, Examples, Labelled, Picture, Prepare};
-use atomscope::experiment::{Plan, Recipe};
+use atomscope::data::{Dataset, Examples, Image, Labelled, Preprocess};
 use atomscope::files::{self, SAMPLES, Source};
+use atomscope::jobs::{Plan, Recipe};
 use atomscope::learning::{Limit, Stopping, Trainer, Update};
 use atomscope::{Cancel, Watch};
 use ndarray::{Array1, Array2, ArrayView2, Axis, concatenate};
@@ -45,8 +45,8 @@ fn found(truth: &Array2<f32>, atoms: ArrayView2<'_, f32>, cosine: f32) -> usize 
     cosines.rows().into_iter().filter(|row| row.iter().any(|other| other.abs() > cosine)).count()
 }
 
-fn preparation_of(signals: &Array2<f32>) -> Prepare {
-    Dataset::from_table(signals, &settings("")).unwrap().preparation.kind
+fn preprocessing_of(signals: &Array2<f32>) -> Preprocess {
+    Dataset::from_table(signals, &settings("")).unwrap().preprocessing.kind
 }
 
 fn write_doubles(desk: &Desk, name: &str, table: &Array2<f64>) {
@@ -109,7 +109,7 @@ fn non_negative_atoms_stay_so_through_every_start_update_and_replacement() {
             trainer.step().unwrap();
             assert!(trainer.model().dictionary.atoms().iter().all(|&sample| sample >= 0.0), "{update}");
         }
-        assert!(trainer.progress().upkeep.replaced > 0, "{update}");
+        assert!(trainer.progress().atom_usage.replaced > 0, "{update}");
     }
 }
 
@@ -118,7 +118,7 @@ fn mixed_units_are_standardised_and_spectra_are_left_alone() {
     let (truth, signals) = planted();
     let units = Array1::from_shape_fn(20, |column| 10_f32.powi(column as i32 % 5 - 2));
     let trainer = levelled(&(&signals * &units), "atoms=50");
-    let scales = &trainer.model().preparation.columns.as_ref().unwrap().scales;
+    let scales = &trainer.model().preprocessing.columns.as_ref().unwrap().scales;
     let atoms = &trainer.model().dictionary.atoms()
         * &(Array1::from_iter(scales.iter().map(|&scale| scale as f32)) / units);
     assert!(found(&truth, atoms.view(), 0.98) >= 45);
@@ -129,10 +129,10 @@ fn mixed_units_are_standardised_and_spectra_are_left_alone() {
         _ => 0.0,
     }) + gaussian(1500, 120, 8);
     for table in [&mixtures, &(&mixtures + 300.0), &lines, &signals] {
-        assert_eq!(preparation_of(table), Prepare::None);
+        assert_eq!(preprocessing_of(table), Preprocess::None);
     }
     let years = Array2::from_shape_fn((2000, 1), |(row, _)| 2019.0 + (row % 6) as f32);
-    assert_eq!(preparation_of(&concatenate![Axis(1), signals, years]), Prepare::Standardize);
+    assert_eq!(preprocessing_of(&concatenate![Axis(1), signals, years]), Preprocess::Standardize);
     let dates = gaussian(1500, 1, 7) * 1e5;
     let error = Dataset::from_table(&concatenate![Axis(1), mixtures, dates], &settings("")).unwrap_err();
     assert!(
@@ -142,7 +142,7 @@ fn mixed_units_are_standardised_and_spectra_are_left_alone() {
 }
 
 #[test]
-fn preparing_by_column_is_stored_and_undone() {
+fn preprocessing_by_column_is_stored_and_undone() {
     let (desk, table) = (Desk::new(), gaussian(300, 3, 1) * ndarray::aview1(&[0.01, 5.0, 300.0]) + 40.0);
     write_table(&desk.path("table.npy"), &table);
     for (kind, deviations) in
@@ -151,15 +151,21 @@ fn preparing_by_column_is_stored_and_undone() {
         desk.json(&format!(
             "train table.npy --prepare {kind} --hold-out 0 --atoms 3 --steps 1 --out model.npz"
         ));
-        desk.json("encode table.npy --dict model.npz --out codes.npz --prepared prepared.npy");
-        let prepared = read_table(&desk.path("prepared.npy"));
-        assert!(largest(wide((prepared.mean_axis(Axis(0)).unwrap() / &deviations).view())) < 1e-4, "{kind}");
-        assert!(largest(wide((prepared.std_axis(Axis(0), 0.0) / &deviations - 1.0).view())) < 1e-3, "{kind}");
+        desk.json("encode table.npy --dict model.npz --out codes.npz --prepared preprocessed.npy");
+        let preprocessed = read_table(&desk.path("preprocessed.npy"));
+        assert!(
+            largest(wide((preprocessed.mean_axis(Axis(0)).unwrap() / &deviations).view())) < 1e-4,
+            "{kind}"
+        );
+        assert!(
+            largest(wide((preprocessed.std_axis(Axis(0), 0.0) / &deviations - 1.0).view())) < 1e-3,
+            "{kind}"
+        );
 
-        let (preparation, mut again) =
-            (files::read_model(&desk.path("model.npz")).unwrap().model.preparation, table.clone());
-        let removed = preparation.apply(&mut again);
-        preparation.undo(&mut again, &removed);
+        let (preprocessing, mut again) =
+            (files::read_model(&desk.path("model.npz")).unwrap().model.preprocessing, table.clone());
+        let removed = preprocessing.apply(&mut again);
+        preprocessing.undo(&mut again, &removed);
         assert!(largest(wide((again - &table).view())) < 1e-3, "{kind}");
     }
 }
@@ -245,28 +251,28 @@ fn sparse_and_heavy_tailed_tables_are_not_taken_for_damaged() {
     }
 }
 
-fn changed(picture: &Picture, change: impl Fn(usize, usize, f32) -> f32) -> Source {
-    let samples = picture.samples();
+fn changed(image: &Image, change: impl Fn(usize, usize, f32) -> f32) -> Source {
+    let samples = image.samples();
     let changed = ndarray::Array3::from_shape_fn(samples.dim(), |at| change(at.0, at.1, samples[at]));
-    Source::Picture(Picture::new(changed).unwrap().into())
+    Source::Image(Image::new(changed).unwrap().into())
 }
 
 #[test]
 fn hot_pixels_sentinels_and_a_blank_surround_decide_no_scale() {
-    let (picture, noise) = (scene(90, 90, 1), gaussian(90, 90, 1));
+    let (image, noise) = (scene(90, 90, 1), gaussian(90, 90, 1));
     let inside = |row: usize, column: usize| row < 45 && column < 45;
-    for prepare in ["contrast", "center"] {
+    for preprocess in ["contrast", "center"] {
         // How large the patches that count are beside λ, and how faint one may be before it counts as flat.
         let scales = |change: &dyn Fn(usize, usize, f32) -> f32| {
-            let source = changed(&picture, |row, column, sample| {
+            let source = changed(&image, |row, column, sample| {
                 change(row, column, 5.0 + sample + 0.02 * noise[[row, column]])
             });
             let plan =
-                Plan { sources: vec![source], ..small_plan(&format!("prepare={prepare} patches=5000")) };
-            let preparation = trained(&plan, 0).trainer.model().preparation.clone();
+                Plan { sources: vec![source], ..small_plan(&format!("prepare={preprocess} patches=5000")) };
+            let preprocessing = trained(&plan, 0).trainer.model().preprocessing.clone();
             [
-                f64::from(preparation.sample_rms.unwrap()) / preparation.gain,
-                preparation.variance_floor.sqrt() + 1e-9,
+                f64::from(preprocessing.sample_rms.unwrap()) / preprocessing.gain,
+                preprocessing.variance_floor.sqrt() + 1e-9,
             ]
         };
         let clean = scales(&|_, _, sample| sample);
@@ -279,7 +285,7 @@ fn hot_pixels_sentinels_and_a_blank_surround_decide_no_scale() {
             let damaged = scales(damage);
             assert!(
                 (0..2).all(|at| (damaged[at] / clean[at] - 1.0).abs() < 0.2),
-                "{prepare} {index}: {damaged:?}, {clean:?}"
+                "{preprocess} {index}: {damaged:?}, {clean:?}"
             );
         }
     }
@@ -292,7 +298,7 @@ fn a_dim_copy_codes_and_trains_as_the_bright_one_does() {
     let model = trained(&small_plan(""), 20).trainer.model().clone();
     let nonzeros = sources.each_ref().map(|source| {
         let settings = model.settings.clone().overlaid(&settings("stride=8"));
-        let mut encoding = atomscope::experiment::Encoding::new(source, &model, &settings).unwrap();
+        let mut encoding = atomscope::jobs::Encoding::new(source, &model, &settings).unwrap();
         while encoding.step().unwrap() < 1.0 {}
         encoding.score.mean_nonzeros()
     });
@@ -327,7 +333,7 @@ fn copies_stay_on_one_side_of_a_held_out_split() {
     let noise = gaussian(60, 60, 2).insert_axis(Axis(2)) * 0.1 + 0.5;
     ["one.png", "other.png"]
         .iter()
-        .for_each(|name| write_picture(&desk.path(name), &Picture::new(noise.clone()).unwrap()));
+        .for_each(|name| write_image(&desk.path(name), &Image::new(noise.clone()).unwrap()));
     for names in [&["repeated.npy"][..], &["one.npy", "other.npy"], &["one.png", "other.png"]] {
         let sources = names.iter().map(|name| Source::file(desk.path(name))).collect();
         let plan = Plan { sources, ..small_plan("atoms=4 hold-out=0.2") };

@@ -60,7 +60,9 @@ fn irls_solves_compressed_sensing() {
         }
     }
     let coded = encode(&atoms, &codes.dot(&atoms), "method=irls k=9").unwrap();
-    assert!(largest(wide((coded.codes.to_dense() - codes).view())) < 1e-3 && coded.remarks.short == 0);
+    assert!(
+        largest(wide((coded.codes.to_dense() - codes).view())) < 1e-3 && coded.diagnostics.not_converged == 0
+    );
 }
 
 /// A run on 60 signals, each of whose steps takes them all.

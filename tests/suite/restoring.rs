@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use atomscope::data::{Mask, Picture, Quality, Stroke};
-use atomscope::experiment::{Atoms, Damage, Problem, Task};
+use atomscope::data::{Image, Mask, Quality, Stroke};
 use atomscope::files::{self, SAMPLES, Source};
+use atomscope::jobs::{Atoms, Damage, Problem, Task};
 use atomscope::learning::Model;
 use image::{ColorType, DynamicImage};
 use ndarray::{Array2, Array3, s};
@@ -13,8 +13,8 @@ use crate::commands::Desk;
 use crate::support::*;
 
 /// The cameraman's head.
-fn photograph() -> Arc<Picture> {
-    Picture::new(
+fn photograph() -> Arc<Image> {
+    Image::new(
         Source::Sample(SAMPLES[0])
             .open_picture()
             .unwrap()
@@ -26,8 +26,8 @@ fn photograph() -> Arc<Picture> {
     .into()
 }
 
-fn damaged(picture: Arc<Picture>, task: Task) -> Problem {
-    Problem::new(picture, &Damage { task, settings: settings(""), strokes: Vec::new(), mask: None }).unwrap()
+fn damaged(image: Arc<Image>, task: Task) -> Problem {
+    Problem::new(image, &Damage { task, settings: settings(""), strokes: Vec::new(), mask: None }).unwrap()
 }
 
 fn psnr_as_given(problem: &Problem) -> f64 {
@@ -38,11 +38,12 @@ fn psnr_as_given(problem: &Problem) -> f64 {
 fn noise_is_estimated_closely() {
     // A photograph's own grain and finest texture count as noise too, which shows when little is added.
     let photograph = Source::Sample(SAMPLES[1]).open_picture().unwrap();
-    for (picture, grain) in
+    for (image, grain) in
         [(photograph, 0.005), (scene(120, 90, 3).into(), 0.0), (scene(1, 9000, 1).into(), 0.0)]
     {
         for sigma in [0.04, 0.2] {
-            let estimate = picture.with_noise(sigma, &settings("")).unwrap().estimate_noise().unwrap();
+            let estimate =
+                atomscope::data::estimate_noise(&image.with_noise(sigma, &settings("")).unwrap()).unwrap();
             assert!((0.95 * sigma..1.05 * sigma + grain).contains(&estimate), "{estimate} for {sigma}");
         }
     }
@@ -62,20 +63,19 @@ fn denoising_gains_on_any_dictionary_and_most_on_its_own() {
 
 #[test]
 fn inpainting_beats_the_smooth_fill_keeps_known_pixels_and_never_peeks() {
-    for picture in [photograph(), scene(40, 50, 3).into(), scene(1, 2000, 1).into()] {
-        let problem = damaged(Arc::clone(&picture), Task::Inpaint);
+    for image in [photograph(), scene(40, 50, 3).into(), scene(1, 2000, 1).into()] {
+        let problem = damaged(Arc::clone(&image), Task::Inpaint);
         let (mask, smooth, chosen) =
             (problem.mask.clone().unwrap(), psnr_as_given(&problem), "method=lasso atoms=100 stride=3");
         let outcome = solved(problem, Atoms::Learned, chosen);
         assert!(outcome.quality.unwrap().psnr > smooth, "{} against {smooth}", outcome.quality.unwrap().psnr);
-        let spoiled = |samples: &Picture| {
+        let spoiled = |samples: &Image| {
             Array3::from_shape_fn(samples.samples().dim(), |at| {
                 if mask.missing()[[at.0, at.1]] { 9.0 } else { samples.samples()[at] }
             })
         };
-        assert_eq!(spoiled(&outcome.picture), spoiled(&picture));
-        let blind =
-            Problem::inpainting(Picture::new(spoiled(&picture)).unwrap().into(), mask.clone()).unwrap();
+        assert_eq!(spoiled(&outcome.picture), spoiled(&image));
+        let blind = Problem::inpainting(Image::new(spoiled(&image)).unwrap().into(), mask.clone()).unwrap();
         assert_eq!(solved(blind, Atoms::Learned, chosen).picture, outcome.picture);
     }
 }
@@ -86,11 +86,11 @@ fn masked_coding_recovers_a_patch_that_two_atoms_make() {
     let mut atoms = unit_rows(gaussian(20, 36, 1));
     atoms.row_mut(0).fill(1.0 / 6.0);
     let patch = 0.5 + 0.3 * &atoms.row(3) - 0.2 * &atoms.row(11);
-    let picture = Arc::new(Picture::new(patch.into_shape_with_order((6, 6, 1)).unwrap()).unwrap());
-    let mut mask = Mask::empty(&picture);
+    let image = Arc::new(Image::new(patch.into_shape_with_order((6, 6, 1)).unwrap()).unwrap());
+    let mut mask = Mask::empty(&image);
     mask.drop_at_random(0.3, &settings(""));
     for chosen in ["method=ormp k=3", "method=lasso lambda=1e-6"] {
-        let problem = Problem::inpainting(Arc::clone(&picture), mask.clone()).unwrap();
+        let problem = Problem::inpainting(Arc::clone(&image), mask.clone()).unwrap();
         assert!(
             solved(problem, Atoms::Given(Model::from_atoms(atoms.clone()).unwrap()), chosen)
                 .quality
@@ -104,14 +104,14 @@ fn masked_coding_recovers_a_patch_that_two_atoms_make() {
 
 #[test]
 fn a_painted_hole_larger_than_a_patch_is_filled_from_its_rim() {
-    let picture =
-        Arc::new(Picture::new(Array3::from_shape_fn((60, 60, 1), |(row, ..)| row as f32 / 60.0)).unwrap());
-    let mut mask = Mask::empty(&picture);
+    let image =
+        Arc::new(Image::new(Array3::from_shape_fn((60, 60, 1), |(row, ..)| row as f32 / 60.0)).unwrap());
+    let mut mask = Mask::empty(&image);
     mask.paint(&Stroke { ends: [[25.0, 30.0], [35.0, 30.0]], radius: 12.0 });
     let area = mask.missing().iter().filter(|&&missing| missing).count() as f32;
     assert!((area / (std::f32::consts::PI * 144.0 + 240.0) - 1.0).abs() < 0.03);
     let outcome = solved(
-        Problem::inpainting(picture, mask).unwrap(),
+        Problem::inpainting(image, mask).unwrap(),
         Atoms::Fixed(atomscope::learning::Start::Dct),
         "method=omp patch=6 atoms=36",
     );
@@ -119,7 +119,7 @@ fn a_painted_hole_larger_than_a_patch_is_filled_from_its_rim() {
 }
 
 #[test]
-fn the_curves_fall_and_end_at_the_pictures_own_error() {
+fn the_curves_fall_and_end_at_the_images_own_error() {
     let model = trained(&small_plan(""), 50).trainer.model().clone();
     for method in ["omp", "lasso"] {
         let outcome = solved(
@@ -175,13 +175,13 @@ fn denoise_keeps_the_files_depth_colour_and_transparency() {
             );
         }
         let error = |name: &str| {
-            let picture = files::Editable::read(&atomscope::files::Source::file(
+            let image = files::Editable::read(&atomscope::files::Source::file(
                 desk.path(&format!("{name}.{extension}")),
             ))
             .and_then(|mut file| file.page(0))
             .unwrap()
-            .picture;
-            Quality::pixel_mse(&picture, &clean.with_channels(picture.channels()))
+            .image;
+            Quality::pixel_mse(&image, &clean.with_channels(image.channels()))
         };
         assert!(error("clean") < error("noisy") / 3.0, "{:?}", before.color());
     }
@@ -214,7 +214,7 @@ fn inpaint_changes_only_what_the_mask_marks() {
             assert!(pixel[0].abs_diff(clean[(x, y)][0]) <= if is_missing(x, y) { 60 } else { 0 });
         }
     }
-    write_picture(&desk.path("small.png"), &scene(9, 9, 1));
+    write_image(&desk.path("small.png"), &scene(9, 9, 1));
     image::GrayImage::from_pixel(52, 40, [255].into()).save(desk.path("white.png")).unwrap();
     desk.assert_refused(
         "inpaint holes.png --mask small.png --out filled.png",
@@ -225,7 +225,7 @@ fn inpaint_changes_only_what_the_mask_marks() {
 }
 
 #[test]
-fn a_picture_with_nothing_to_mend_comes_back_as_it_was() {
+fn an_image_with_nothing_to_mend_comes_back_as_it_was() {
     let desk = Desk::new();
     image::GrayImage::from_pixel(52, 40, [0].into()).save(desk.path("black.png")).unwrap();
     image::GrayImage::from_pixel(52, 40, [90].into()).save(desk.path("flat.png")).unwrap();

@@ -4,9 +4,9 @@ use std::fs;
 use std::time::Duration;
 
 use atomscope::coding::Coder;
-use atomscope::experiment::Checkpoints;
+use atomscope::jobs::CheckpointFile;
 use atomscope::model::Dictionary;
-use atomscope::{Cancel, Error, files};
+use atomscope::{Cancel, files};
 
 use crate::commands::Desk;
 use crate::support::*;
@@ -28,10 +28,10 @@ fn steps_of(desk: &Desk, name: &str) -> usize {
 fn a_checkpoint_keeps_the_earlier_model_until_the_run_is_finished() {
     let (desk, plan) = (Desk::new(), small_plan(""));
     trained(&plan, 7).save(&desk.path("model.npz")).unwrap();
-    Checkpoints::new(&desk.path("model.npz"), Duration::MAX).keep_up(&trained(&plan, 1)).unwrap();
+    CheckpointFile::new(&desk.path("model.npz"), Duration::MAX).keep_up(&trained(&plan, 1)).unwrap();
     assert_eq!(steps_of(&desk, "model.npz"), 7);
 
-    let mut checkpoints = Checkpoints::new(&desk.path("model.npz"), Duration::ZERO);
+    let mut checkpoints = CheckpointFile::new(&desk.path("model.npz"), Duration::ZERO);
     for steps in [1, 2] {
         checkpoints.keep_up(&trained(&plan, steps)).unwrap();
         assert_eq!([steps_of(&desk, "model.npz"), steps_of(&desk, "model.old.npz")], [steps, 7]);
@@ -123,12 +123,12 @@ fn shards_with_different_vector_instructions_share_a_sweep() {
 #[test]
 fn a_coder_heeds_a_cancellation_in_the_middle_of_a_signal() {
     let (dictionary, cancel) = (Dictionary::new(gaussian(2000, 300, 1)).unwrap(), Cancel::default());
-    let coder = Coder::new(&dictionary, None, &settings("method=irls iterations=100000"), 1.0).unwrap();
+    let coder = Coder::new(&dictionary, None, &settings("method=irls iterations=100000"), Some(1.0)).unwrap();
     let coded = std::thread::scope(|scope| {
         scope.spawn(|| (std::thread::sleep(Duration::from_millis(50)), cancel.raise()));
         coder.encode_until(gaussian(1, 300, 2).view(), &cancel)
     });
-    assert!(matches!(coded, Err(Error::Cancelled)));
+    assert!(matches!(coded, Err(atomscope_core::Error::Cancelled)));
 }
 
 #[test]

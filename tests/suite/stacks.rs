@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use atomscope::experiment::Survey;
 use atomscope::files::{Reading, SampleType, Sound, Source, Table, TableFormat};
+use atomscope::jobs::FileInfo;
 use ndarray::{Array2, ArrayD, Axis, Dimension, IxDyn};
 use tiff_writer::{ImageBuilder, TiffWriter, WriteOptions};
 
@@ -105,7 +105,7 @@ fn each_page_of_a_stack_is_denoised_at_its_own_level() {
     desk.assert_refused("denoise in.tif --out out.png", &["out.png", "4 pages", "--page"]);
     desk.json(&format!("denoise in.tif --page 2 --out out.tif {QUICK}"));
     assert_eq!(
-        Survey::of(&Source::file(desk.path("out.tif")), true).unwrap().values.unwrap().shape(),
+        FileInfo::of(&Source::file(desk.path("out.tif")), true).unwrap().values.unwrap().shape(),
         [40, 52]
     );
 }
@@ -186,9 +186,9 @@ fn a_stride_that_would_leave_pixels_out_is_narrowed_and_that_is_said() {
 }
 
 #[test]
-fn a_large_picture_has_coarser_maps_and_a_smaller_figure() {
+fn a_large_image_has_coarser_maps_and_a_smaller_figure() {
     let desk = Desk::new();
-    write_picture(&desk.path("large.png"), &scene(2051, 2300, 1));
+    write_image(&desk.path("large.png"), &scene(2051, 2300, 1));
     desk.json("compare large.png --out results --methods omp --k 2 --stride 8 --atoms 20 --steps 2");
     let size = |name: &str| image::image_dimensions(desk.path(name)).unwrap();
     assert_eq!(size("results/omp.png"), (2300, 2051));

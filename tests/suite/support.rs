@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use atomscope::Cancel;
-use atomscope::coding::{Coded, Coder};
-use atomscope::data::Picture;
-use atomscope::experiment::{Atoms, Comparison, Entrant, Outcome, Plan, Training};
+use atomscope::catalogue;
+use atomscope::coding::{Coder, Encoded};
+use atomscope::data::Image;
 use atomscope::files::{SAMPLES, Source, Table};
-use atomscope::learning::catalogue;
+use atomscope::jobs::{Atoms, Comparison, Entrant, Outcome, Plan, Training};
 use atomscope::model::Dictionary;
 use atomscope::settings::Settings;
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
@@ -15,14 +15,14 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 
-/// Settings written as `key=value key=value`.
+/// Settings written as `key=value key=value`. Those that a method does not have are ignored.
 pub fn settings(text: &str) -> Settings {
     let mut settings = Settings::default();
     for (key, value) in text.split_whitespace().map(|pair| pair.split_once('=').unwrap()) {
         let spec = catalogue::find(key).unwrap();
         settings.set(spec, spec.parse(value).unwrap()).unwrap();
     }
-    settings
+    settings.where_applicable()
 }
 
 /// So many, unless more are asked for.
@@ -62,8 +62,9 @@ pub fn largest(values: impl IntoIterator<Item = f64>) -> f64 {
     })
 }
 
-pub fn encode(atoms: &Array2<f32>, signals: &Array2<f32>, chosen: &str) -> atomscope::Result<Coded> {
-    Coder::new(&Dictionary::new(atoms.clone())?, None, &settings(chosen), 1.0)?.encode(signals.view())
+pub fn encode(atoms: &Array2<f32>, signals: &Array2<f32>, chosen: &str) -> atomscope::Result<Encoded> {
+    Ok(Coder::new(&Dictionary::new(atoms.clone())?, None, &settings(chosen), Some(1.0))?
+        .encode(signals.view())?)
 }
 
 pub struct Problem {
@@ -74,7 +75,7 @@ pub struct Problem {
 
 impl Problem {
     /// Each signal, and its code under the `chosen` settings, with how the coding went.
-    pub fn solve(&self, chosen: &str) -> (Vec<[Array1<f64>; 2]>, atomscope::coding::Remarks) {
+    pub fn solve(&self, chosen: &str) -> (Vec<[Array1<f64>; 2]>, atomscope::coding::Diagnostics) {
         let coded = encode(&self.atoms, &self.signals, chosen)
             .unwrap_or_else(|error| panic!("{}, {chosen}: {error}", self.name));
         let codes = coded.codes.to_dense();
@@ -84,7 +85,7 @@ impl Problem {
             .into_iter()
             .zip(codes.rows())
             .map(|(signal, code)| [wide(signal), wide(code)]);
-        (pairs.collect(), coded.remarks)
+        (pairs.collect(), coded.diagnostics)
     }
 
     /// The typical size of ‖Dᵀx‖∞.
@@ -187,7 +188,7 @@ pub fn support(code: &Array1<f64>) -> Vec<usize> {
     (0..code.len()).filter(|&atom| code[atom] != 0.0).collect()
 }
 
-/// A run on the bundled camera picture, small enough to be quick.
+/// A run on the bundled camera image, small enough to be quick.
 pub fn small_plan(chosen: &str) -> Plan {
     let settings = settings(&format!("patch=6 atoms=40 patches=1500 {chosen}"));
     Plan { sources: vec![Source::Sample(SAMPLES[0])], settings, ..Plan::default() }
@@ -201,8 +202,8 @@ pub fn trained(plan: &Plan, steps: usize) -> Training {
     training
 }
 
-/// One coder's final answer to a picture's problem, with its curves.
-pub fn solved(problem: atomscope::experiment::Problem, atoms: Atoms, chosen: &str) -> Outcome {
+/// One coder's final answer to an image's problem, with its curves.
+pub fn solved(problem: atomscope::jobs::Problem, atoms: Atoms, chosen: &str) -> Outcome {
     let (entrant, cancel) = (Entrant { atoms, settings: settings(chosen) }, Cancel::default());
     finished(Comparison::new(problem.into(), entrant, &cancel).unwrap().watched().unwrap())
 }
@@ -229,12 +230,12 @@ pub fn write_table(path: &Path, table: &Array2<f32>) {
 }
 
 /// Waves and an edge in each channel, in 0..1.
-pub fn scene(height: usize, width: usize, channels: usize) -> Picture {
+pub fn scene(height: usize, width: usize, channels: usize) -> Image {
     let sample = |(row, column, channel): (usize, usize, usize)| {
         let wave = (0.4 * row as f32 + (0.2 + 0.1 * channel as f32) * column as f32).sin();
         0.35 + 0.2 * wave + if 2 * column > width + row / 2 { 0.3 } else { 0.0 }
     };
-    Picture::new(ndarray::Array3::from_shape_fn((height, width, channels), sample)).unwrap()
+    Image::new(ndarray::Array3::from_shape_fn((height, width, channels), sample)).unwrap()
 }
 
 pub fn read_table(path: &Path) -> Array2<f32> {
@@ -242,9 +243,9 @@ pub fn read_table(path: &Path) -> Array2<f32> {
 }
 
 /// As 8-bit PNG.
-pub fn write_picture(path: &Path, picture: &Picture) {
-    let black = Picture::new(ndarray::Array3::zeros((1, 1, 1))).unwrap();
-    atomscope::files::write_png(path, picture, &black).unwrap();
+pub fn write_image(path: &Path, image: &Image) {
+    let black = Image::new(ndarray::Array3::zeros((1, 1, 1))).unwrap();
+    atomscope::files::write_png(path, image, &black).unwrap();
 }
 
 pub fn fixture(name: &str) -> PathBuf {

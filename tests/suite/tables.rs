@@ -301,7 +301,7 @@ fn an_offset_is_taken_off_before_any_digit_is_lost() {
         assert_eq!(table.read_all().unwrap().column(0), array![-1.0, 0.0, 1.0, 2.0], "{extension}");
         assert_eq!(Table::open(&Source::file(&path)).unwrap().read_precisely().unwrap(), stored);
 
-        let Ok(Input::Pictures(mut pages)) = Source::File(path, columns("2")).open_centered(None) else {
+        let Ok(Input::Images(mut pages)) = Source::File(path, columns("2")).open_centered(None) else {
             panic!("one column is a long signal");
         };
         assert_eq!(pages.next().unwrap().unwrap().flat(), [-4.0, -2.0, 0.0, 2.0, 4.0], "{extension}");

@@ -2,20 +2,20 @@
 
 use std::path::Path;
 
-use atomscope::experiment::Survey;
 use atomscope::files::{Editable, Reading, Source};
+use atomscope::jobs::FileInfo;
 use ndarray::ArrayD;
 use tiff_reader::TiffFile;
 
 use crate::support::*;
 
 fn values(path: &Path) -> ArrayD<f32> {
-    Survey::of(&Source::file(path), true).unwrap().values.unwrap()
+    FileInfo::of(&Source::file(path), true).unwrap().values.unwrap()
 }
 
 fn copy(source: &Source, path: &Path) {
     let unchanged =
-        |pages: &[atomscope::files::Page]| Ok(pages.iter().map(|page| page.picture.clone()).collect());
+        |pages: &[atomscope::files::Page]| Ok(pages.iter().map(|page| page.image.clone()).collect());
     Editable::read(source).unwrap().rewrite(path, unchanged).unwrap();
 }
 
@@ -57,10 +57,10 @@ fn axes_settle_whether_three_planes_are_colours_or_pages() {
     for (name, axes, shape) in
         [("tiff/three-planes.tif", "chw", [18, 20, 3]), ("forms/planar.tif", "nhw", [3, 6, 8])]
     {
-        let unasked = Survey::of(&Source::file(fixture(name)), true).unwrap();
+        let unasked = FileInfo::of(&Source::file(fixture(name)), true).unwrap();
         assert!(unasked.account.warnings[0].contains(&format!("--axes {axes}")), "{name}");
         let reading = Reading { axes: Some(axes.to_owned()), ..Reading::default() };
-        let told = Survey::of(&Source::File(fixture(name), reading), true).unwrap();
+        let told = FileInfo::of(&Source::File(fixture(name), reading), true).unwrap();
         assert!(told.account.warnings.is_empty() && told.values.unwrap().shape() == shape, "{name}");
     }
 }
@@ -129,7 +129,7 @@ fn a_stack_that_lacks_the_pages_it_claims_is_refused() {
     for name in ["imagej-one-directory.tif", "truncated.tif", "volume.tif"] {
         let (bytes, cut) = (std::fs::read(fixture("tiff").join(name)).unwrap(), folder.path().join(name));
         std::fs::write(&cut, &bytes[..bytes.len() - 200]).unwrap();
-        let refusal = Survey::of(&Source::file(&cut), true).err().unwrap().to_string();
+        let refusal = FileInfo::of(&Source::file(&cut), true).err().unwrap().to_string();
         assert!(refusal.contains("cut short"), "{name}: {refusal}");
     }
 }

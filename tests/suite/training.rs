@@ -1,9 +1,10 @@
 //! The trainer, against planted answers, finite differences and optimality conditions.
 
+use atomscope::catalogue::Preset;
 use atomscope::coding::{METHOD, Method};
 use atomscope::data::Dataset;
-use atomscope::experiment::{Plan, Preset};
 use atomscope::files::Source;
+use atomscope::jobs::Plan;
 use atomscope::learning::{Limit, Start, Stopping, Trainer, Update};
 use atomscope::model::Activation;
 use atomscope::{Cancel, Error};
@@ -217,11 +218,14 @@ fn unused_and_twin_atoms_are_replaced() {
             &settings,
         )
         .unwrap();
-        while trainer.progress().upkeep.unused == 0 {
+        while trainer.progress().atom_usage.unused == 0 {
             trainer.step().unwrap();
         }
-        let (upkeep, dictionary) = (&trainer.progress().upkeep, &trainer.model().dictionary);
-        assert_eq!((upkeep.unused + upkeep.twins, upkeep.replaced), (2, if replace { 2 } else { 0 }));
+        let (atom_usage, dictionary) = (&trainer.progress().atom_usage, &trainer.model().dictionary);
+        assert_eq!(
+            (atom_usage.unused + atom_usage.twins, atom_usage.replaced),
+            (2, if replace { 2 } else { 0 })
+        );
         assert_eq!(dictionary.coherence() < 0.99 && dictionary.atoms()[[2, 0]] != 0.0, replace);
     }
 }
@@ -295,7 +299,7 @@ fn divergence_keeps_the_last_good_model_and_names_a_mend() {
         let (good, mut settings) =
             (trainer.model().clone(), small_plan(&format!("activation=relu {chosen}")).settings);
         trainer.steer(&settings).unwrap();
-        let Err(Error::Diverged { setting, safe, .. }) = trainer.step() else {
+        let Err(Error::Diverged { setting, safe, .. }) = trainer.step().map_err(Error::from) else {
             panic!("{chosen} did not diverge")
         };
         assert!(setting.key == key && trainer.progress().steps == 5);
@@ -311,7 +315,7 @@ fn divergence_keeps_the_last_good_model_and_names_a_mend() {
 
 #[test]
 fn default_fase_settles_on_a_colour_photograph() {
-    let coffee = Source::file(concat!(env!("CARGO_MANIFEST_DIR"), "/assets/pictures/coffee.png"));
+    let coffee = Source::file(concat!(env!("CARGO_MANIFEST_DIR"), "/assets/images/coffee.png"));
     let mut training = trained(&Plan { sources: vec![coffee], ..small_plan("atoms=100") }, 600);
     let objectives = (0..20).map(|_| {
         training.trainer.step().unwrap();

@@ -1,7 +1,7 @@
 //! Sweeps and searches.
 
 use atomscope::Cancel;
-use atomscope::experiment::{Goal, Grid, Search, SweepFolder, Varied};
+use atomscope::jobs::{Goal, Grid, Search, SweepFolder, Varied};
 
 use crate::commands::Desk;
 use crate::support::*;
@@ -33,7 +33,7 @@ fn lists_and_ranges_give_their_values() {
     for text in ["k", "k=", "k=0", "kk=1", "mu=0:1:3:log", "k=1:9", "method=fsa:lars:3", "k=1:9:99999"] {
         assert!(text.parse::<Varied>().is_err(), "{text}");
     }
-    for spec in atomscope::learning::catalogue::all() {
+    for spec in atomscope::catalogue::all() {
         assert!(Varied::new(spec, &Varied::usual(spec)).unwrap().values.len() > 1, "{}", spec.key);
     }
 }
@@ -104,7 +104,7 @@ fn a_killed_sweep_resumes_without_redoing_a_run() {
     ] {
         desk.assert_refused(&other, &["different sweep", cause]);
     }
-    write_picture(&desk.path("scene.png"), &scene(41, 52, 1));
+    write_image(&desk.path("scene.png"), &scene(41, 52, 1));
     desk.assert_refused(&line, &["different sweep", "other data"]);
 }
 
@@ -158,14 +158,19 @@ fn each_search_finds_what_it_says() {
         search.found.unwrap()
     };
     let coded = |settings| {
-        training.trainer.model().coder(&settings, || Ok(1.0))?.encode(training.trainer.data().held_out.view())
+        training
+            .trainer
+            .model()
+            .with_coder(settings)?
+            .coder()?
+            .encode(training.trainer.data().held_out.view())
     };
     let codes = coded(found(Goal::Lambda(6.0)).settings).unwrap().codes;
     assert!((codes.nonzeros() as f64 / codes.shape().0 as f64 - 6.0).abs() < 0.12);
 
     let eta = found(Goal::Eta).settings.get(&atomscope::coding::ETA).unwrap();
     let is_stable = |eta: f32| {
-        coded(settings(&format!("method=fsa eta={eta}"))).is_ok_and(|coded| coded.remarks.overshot == 0)
+        coded(settings(&format!("method=fsa eta={eta}"))).is_ok_and(|coded| coded.diagnostics.overshot == 0)
     };
     assert!(is_stable(eta) && !is_stable(1.06 * eta));
 

@@ -5,16 +5,17 @@ use std::sync::Arc;
 
 use clap::ArgMatches;
 
+use crate::catalogue;
 use crate::cli::compare::{finish, read_dictionary};
 use crate::cli::flags::Choices;
 use crate::cli::progress::during;
 use crate::cli::report::Report;
 use crate::cli::{inputs, learning};
 use crate::coding::METHOD;
-use crate::data::{PATCH, Picture, STRIDE};
-use crate::experiment::{Plan, Problem, Training};
+use crate::data::{Image, PATCH, STRIDE};
 use crate::files::{self, Editable, Page, Source};
-use crate::learning::{Limit, Model, catalogue};
+use crate::jobs::{Plan, Problem, Training};
+use crate::learning::{Limit, Model};
 use crate::settings::Settings;
 use crate::{Cancel, Error, Result};
 
@@ -73,9 +74,9 @@ impl<'a> Job<'a> {
     }
 
     /// Solves some `problems`, from that of the page with the index `first` on, with one dictionary.
-    fn solve(&mut self, problems: &[Arc<Problem>], first: usize) -> Result<Vec<Arc<Picture>>> {
+    fn solve(&mut self, problems: &[Arc<Problem>], first: usize) -> Result<Vec<Arc<Image>>> {
         let damaged: Vec<&Problem> =
-            problems.iter().map(Arc::as_ref).filter(|problem| !problem.has_nothing_to_mend()).collect();
+            problems.iter().map(Arc::as_ref).filter(|problem| !problem.has_nothing_to_restore()).collect();
         let (leader, others) =
             damaged.split_first().map_or((&*problems[0], &[][..]), |(leader, others)| (*leader, others));
         let mut settings = self.choices.over(&leader.best_method().chosen_in(&Settings::default()));
@@ -124,8 +125,8 @@ impl<'a> Job<'a> {
         index: usize,
         model: &Model,
         settings: &Settings,
-    ) -> Result<Arc<Picture>> {
-        if problem.has_nothing_to_mend() {
+    ) -> Result<Arc<Image>> {
+        if problem.has_nothing_to_restore() {
             return Ok(Arc::clone(&problem.observed));
         }
         let place = if self.pages > 1 { format!(", {} of {}", index + 1, self.pages) } else { String::new() };

@@ -13,14 +13,14 @@ use super::report::Report;
 use super::{flags, learning};
 use crate::data::{Mask, STRIDE};
 use crate::error::require;
-use crate::experiment::Problem;
 use crate::files::{Editable, Page, Reading, Source};
+use crate::jobs::Problem;
 use crate::{Error, Result};
 
 fn command(name: &'static str, own: Arg) -> Command {
     let out = "Where to write the result, with the input's own shape, sample type and metadata";
     Command::new(name)
-        .arg(flags::path("picture", "PICTURE", "A picture, a stack, an array or a recording").required(true))
+        .arg(flags::path("picture", "IMAGE", "An image, a stack, an array or a recording").required(true))
         .arg(flags::path("out", "FILE", out).long("out").required(true))
         .args([own, dictionary_flag(), flags::json()])
         .args(learning::learning_flags())
@@ -34,15 +34,14 @@ pub fn denoise_command() -> Command {
         .allow_hyphen_values(true)
         .value_parser(flags::from_zero_up)
         .help("Take the noise as Gaussian, with this standard deviation in the file's own units, such as 0 to 255. Without it, the kind of noise and its level are estimated");
-    command("denoise", sigma).about(
-        "Take Gaussian or photon noise out of a picture or a signal, with a dictionary learned from it",
-    )
+    command("denoise", sigma)
+        .about("Take Gaussian or photon noise out of an image or a signal, with a dictionary learned from it")
 }
 
 pub fn inpaint_command() -> Command {
-    let help = "A picture that is white where pixels are missing, or an array that is 1 there. NaN is missing in any case";
+    let help = "An image that is white where pixels are missing, or an array that is 1 there. NaN is missing in any case";
     command("inpaint", flags::path("mask", "FILE", help).long("mask"))
-        .about("Fill in the missing pixels of a picture or a signal")
+        .about("Fill in the missing pixels of an image or a signal")
 }
 
 pub fn denoise(flags: &ArgMatches) -> Result<Report> {
@@ -56,7 +55,7 @@ pub fn denoise(flags: &ArgMatches) -> Result<Report> {
         }
         let sigma = flags.get_one::<f64>("sigma").map(|sigma| (sigma / page.unit()) as f32);
         let problem =
-            Problem::denoising(Arc::clone(&page.picture), sigma).map_err(|error| source.blame(error))?;
+            Problem::denoising(Arc::clone(&page.image), sigma).map_err(|error| source.blame(error))?;
         let stored = |amount: f32| f64::from(amount) * page.unit();
         sigmas.extend(problem.sigma.map(stored));
         gains.extend(problem.photon_gain().map(stored));
@@ -85,7 +84,7 @@ pub fn inpaint(flags: &ArgMatches) -> Result<Report> {
     let has_mask = drawing.is_some();
     let pose = |page: &Page| {
         let (mut mask, mut culprit) =
-            (page.gaps.clone().unwrap_or_else(|| Mask::empty(&page.picture)), &source);
+            (page.gaps.clone().unwrap_or_else(|| Mask::empty(&page.image)), &source);
         if let Some((source, file)) = &mut drawing {
             let white = file.mask(page.index.min(file.page_count() - 1))?;
             mask.add_white(&white).map_err(|error| source.blame(error))?;
@@ -97,7 +96,7 @@ pub fn inpaint(flags: &ArgMatches) -> Result<Report> {
                 source.blame(Error::input("it holds no NaN, so nothing is marked as missing: give --mask"))
             );
         }
-        Problem::inpainting(Arc::clone(&page.picture), mask).map_err(|error| culprit.blame(error))
+        Problem::inpainting(Arc::clone(&page.image), mask).map_err(|error| culprit.blame(error))
     };
     Ok(job.run(original, pose)?.report(|report| report.add("missing", missing)))
 }

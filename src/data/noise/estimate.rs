@@ -1,10 +1,10 @@
-//! A picture's noise, from its patches of weakest texture (Liu, Tanaka and Okutomi 2013). Photon
+//! An image's noise, from its patches of weakest texture (Liu, Tanaka and Okutomi 2013). Photon
 //! noise shows as a variance that rises along a line with the brightness (Foi et al. 2008).
 
 use super::Anscombe;
 use super::patches::{Energy, energies};
 use crate::Result;
-use crate::data::{Extent, Picture};
+use crate::data::{Extent, Image};
 
 /// The weakest twentieth of some patches, and at least so many, are taken to have no texture.
 const WEAKEST_SHARE: usize = 20;
@@ -20,25 +20,25 @@ const LEAST_RISE: f64 = 1.5;
 /// And its line leaves at most this share of the bins' scatter unexplained.
 const MOST_UNEXPLAINED: f64 = 0.25;
 
-/// The noise of a picture.
+/// The noise of an image.
 #[derive(Debug, Clone, Copy)]
 pub struct Noise {
-    /// Its standard deviation: for photon noise, that at the picture's mean brightness.
+    /// Its standard deviation: for photon noise, that at the image's mean brightness.
     pub sigma: f32,
     /// For photon noise, what makes its deviation `sigma` at every brightness.
     pub photons: Option<Anscombe>,
 }
 
 impl Noise {
-    /// Estimates it. `extent` is the picture's own.
-    pub fn of(picture: &Picture, extent: &Extent) -> Result<Self> {
-        let mut patches = energies(picture, extent, true)?;
+    /// Estimates it. `extent` is the image's own.
+    pub fn of(image: &Image, extent: &Extent) -> Result<Self> {
+        let mut patches = energies(image, extent, true)?;
         if let Some(photons) = photon_noise(&patches) {
             return Ok(Self { sigma: photons.sigma() as f32, photons: Some(photons) });
         }
-        if picture.channels() > 1 {
+        if image.channels() > 1 {
             // The channels share most of their texture, and so together tell it from noise better.
-            patches = energies(picture, extent, false)?;
+            patches = energies(image, extent, false)?;
         }
         let mut unclipped = without_clipped(&patches);
         let patches = if 10 * unclipped.len() >= patches.len() { &mut unclipped } else { &mut patches };

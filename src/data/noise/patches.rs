@@ -1,16 +1,16 @@
 //! Splitting each patch's energy into texture and noise.
 //!
-//! A picture lives in the leading principal components of its patches, and white noise in all of
+//! An image lives in the leading principal components of its patches, and white noise in all of
 //! them alike. So the last few measure the noise, and the rest the texture. Noise in the one part is
 //! independent of noise in the other: patches can be picked for their weak texture with no bias.
 
 use ndarray::{Array2, ArrayView2, Axis, s};
 
-use crate::data::{Extent, PatchShape, Picture, Position};
+use crate::data::{Extent, Image, PatchShape, Position};
 use crate::{Result, linalg};
 
 const PATCHES_EXAMINED: usize = 20_000;
-/// So many are looked at to find those, in case most of the picture is blank.
+/// So many are looked at to find those, in case most of the image is blank.
 const POSITIONS_TRIED: usize = 400_000;
 const FEWEST_PATCHES: usize = 50;
 /// One principal component in this many measures the noise.
@@ -25,31 +25,31 @@ pub struct Energy {
     pub texture: f64,
     /// The mean square of its last components, scaled so that its median is the noise's variance.
     pub noise: f64,
-    /// Whether it has several samples at the picture's least value, and at its greatest.
+    /// Whether it has several samples at the image's least value, and at its greatest.
     pub is_clipped: [bool; 2],
 }
 
-/// Patches of `picture` with all its channels, or else of each channel `apart`. Those that touch an
+/// Patches of `image` with all its channels, or else of each channel `apart`. Those that touch an
 /// outlier or a flat area are left out, unless that is nearly all of them.
-pub fn energies(picture: &Picture, extent: &Extent, apart: bool) -> Result<Vec<Energy>> {
-    let channels = if apart { 1 } else { picture.channels() };
-    let side = match (picture.height(), channels) {
-        (1, _) => 32.min(picture.width().div_ceil(4)),
-        // A small picture has too few patches to find many components from.
+pub fn energies(image: &Image, extent: &Extent, apart: bool) -> Result<Vec<Energy>> {
+    let channels = if apart { 1 } else { image.channels() };
+    let side = match (image.height(), channels) {
+        (1, _) => 32.min(image.width().div_ceil(4)),
+        // A small image has too few patches to find many components from.
         (height, 1) => {
-            8.min(height.min(picture.width()).div_ceil(2)).min((height * picture.width()).isqrt().div_ceil(6))
+            8.min(height.min(image.width()).div_ceil(2)).min((height * image.width()).isqrt().div_ceil(6))
         }
         (height, _) => {
-            6.min(height.min(picture.width()).div_ceil(2)).min((height * picture.width()).isqrt().div_ceil(9))
+            6.min(height.min(image.width()).div_ceil(2)).min((height * image.width()).isqrt().div_ceil(9))
         }
     };
-    let shape = PatchShape::for_picture(picture, side);
-    let [bottom, right] = shape.last_position(picture)?;
-    let (count, wanted) = ((bottom + 1) * (right + 1), PATCHES_EXAMINED * channels / picture.channels());
+    let shape = PatchShape::for_image(image, side);
+    let [bottom, right] = shape.last_position(image)?;
+    let (count, wanted) = ((bottom + 1) * (right + 1), PATCHES_EXAMINED * channels / image.channels());
     let spaced = |most: usize| {
         (0..count).step_by((count / most) | 1).map(|index| [index / (right + 1), index % (right + 1)])
     };
-    let usable = |most| spaced(most).filter(|&at| is_usable(picture, extent, shape, at)).collect::<Vec<_>>();
+    let usable = |most| spaced(most).filter(|&at| is_usable(image, extent, shape, at)).collect::<Vec<_>>();
     let mut positions = usable(wanted);
     if positions.len() < wanted / 4 {
         positions = usable(POSITIONS_TRIED.min(wanted * wanted / positions.len().max(1)));
@@ -57,7 +57,7 @@ pub fn energies(picture: &Picture, extent: &Extent, apart: bool) -> Result<Vec<E
     if positions.len() < FEWEST_PATCHES {
         positions = spaced(wanted).collect();
     }
-    let mut patches = shape.cut(picture, &positions);
+    let mut patches = shape.cut(image, &positions);
     if apart {
         patches = shape.split_channels(patches);
     }
@@ -65,9 +65,9 @@ pub fn energies(picture: &Picture, extent: &Extent, apart: bool) -> Result<Vec<E
 }
 
 /// A patch on the border of a flat area has a flat corner, and one of a drawing mostly repeats itself.
-fn is_usable(picture: &Picture, extent: &Extent, shape: PatchShape, [top, left]: Position) -> bool {
-    let (line, span) = (picture.width() * shape.channels, shape.width * shape.channels);
-    let row = |row: usize| &picture.flat()[(top + row) * line + left * shape.channels..][..span];
+fn is_usable(image: &Image, extent: &Extent, shape: PatchShape, [top, left]: Position) -> bool {
+    let (line, span) = (image.width() * shape.channels, shape.width * shape.channels);
+    let row = |row: usize| &image.flat()[(top + row) * line + left * shape.channels..][..span];
     let [tall, wide] = if shape.height == 1 { [1, 4] } else { [2, 2] };
     let is_flat_at = |first: usize, column: usize| {
         let pixels =

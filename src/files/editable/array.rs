@@ -5,13 +5,13 @@ use std::path::Path;
 use ndarray::{Array2, Axis};
 
 use crate::data::PatchShape;
-use crate::files::picture::Pixels;
+use crate::files::image::Pixels;
 use crate::files::{Account, SOUND_EXTENSIONS, SampleType, Sound, Source, Table, TableFormat, extension};
 use crate::{Error, Result};
 
 /// A matrix is the channels of a recording if it is narrower than a patch, or so many times longer than wide.
-const NARROWEST_PICTURE: usize = 8;
-const LONGEST_PICTURE: usize = 64;
+const NARROWEST_IMAGE: usize = 8;
+const LONGEST_IMAGE: usize = 64;
 
 enum Origin {
     Table(Box<Account>),
@@ -41,13 +41,13 @@ impl Array {
         let table = Table::open_with_gaps(source)?;
         let (account, (rows, columns)) = (table.account.clone(), table.shape());
         let (short, long, mut warnings) = (rows.min(columns), rows.max(columns), account.warnings.clone());
-        let (axis, shape) = match account.picture {
+        let (axis, shape) = match account.image {
             Some(shape) => (Some(Axis(0)), shape),
-            None if short < NARROWEST_PICTURE || long >= LONGEST_PICTURE * short => {
+            None if short < NARROWEST_IMAGE || long >= LONGEST_IMAGE * short => {
                 let lines = if rows > columns { "columns" } else { "rows" };
                 warnings.extend((short > 1).then(|| {
                     format!(
-                        "each of its {short} {lines} is taken as a long signal: --axes hw makes it a picture"
+                        "each of its {short} {lines} is taken as a long signal: --axes hw makes it an image"
                     )
                 }));
                 (Some(Axis(usize::from(rows > columns))), signal(long))

@@ -1,9 +1,9 @@
-//! Pictures, arrays and sound that are restored a page at a time, and written back in the form that
+//! Images, arrays and sound that are restored a page at a time, and written back in the form that
 //! they came in.
 
 mod array;
+mod images;
 mod page;
-mod pictures;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -11,30 +11,30 @@ use std::sync::Arc;
 use self::array::Array;
 pub use self::page::Page;
 use super::Source;
-use super::picture::{Pages, Pixels};
-use crate::data::Picture;
+use super::image::{Pages, Pixels};
+use crate::data::Image;
 use crate::{Error, Result};
 
 /// Smaller pages are handed over several at a time, so that there is enough to learn from.
 const PIXELS_TOGETHER: usize = 1 << 16;
 
 enum Stored {
-    Pictures(Box<Pages>),
+    Images(Box<Pages>),
     Array(Box<Array>),
 }
 
-/// An open file of one or more pages. A page is a picture, or a long signal such as a channel of sound.
+/// An open file of one or more pages. A page is an image, or a long signal such as a channel of sound.
 pub struct Editable {
     source: Source,
     stored: Stored,
 }
 
 impl Editable {
-    /// Opens a picture, a stack, an array or a recording.
+    /// Opens an image, a stack, an array or a recording.
     pub fn read(source: &Source) -> Result<Self> {
         let stored = match source.is_table() {
             true => Stored::Array(Box::new(Array::read(source)?)),
-            false => Stored::Pictures(Box::new(Pages::open(source)?)),
+            false => Stored::Images(Box::new(Pages::open(source)?)),
         };
         Ok(Self { source: source.clone(), stored })
     }
@@ -42,7 +42,7 @@ impl Editable {
     /// How many pages it has.
     pub fn page_count(&self) -> usize {
         match &self.stored {
-            Stored::Pictures(pages) => pages.len(),
+            Stored::Images(pages) => pages.len(),
             Stored::Array(array) => array.page_count(),
         }
     }
@@ -50,14 +50,14 @@ impl Editable {
     /// What was not read as it stands, a sentence each.
     pub fn warnings(&self) -> &[String] {
         match &self.stored {
-            Stored::Pictures(pages) => &pages.warnings,
+            Stored::Images(pages) => &pages.warnings,
             Stored::Array(array) => &array.warnings,
         }
     }
 
     fn pixels(&mut self, index: usize) -> Result<Pixels> {
         match &mut self.stored {
-            Stored::Pictures(pages) => pages.pixels(index),
+            Stored::Images(pages) => pages.pixels(index),
             Stored::Array(array) => Ok(array.page(index)),
         }
     }
@@ -68,7 +68,7 @@ impl Editable {
     }
 
     /// The same as a mask: what is transparent is not marked, as on a layer that was painted on.
-    pub fn mask(&mut self, index: usize) -> Result<Picture> {
+    pub fn mask(&mut self, index: usize) -> Result<Image> {
         self.pixels(index)?.as_mask().map_err(|error| self.source.blame(error))
     }
 
@@ -77,28 +77,28 @@ impl Editable {
     pub fn rewrite(
         mut self,
         path: &Path,
-        mut restore: impl FnMut(&[Page]) -> Result<Vec<Arc<Picture>>>,
+        mut restore: impl FnMut(&[Page]) -> Result<Vec<Arc<Image>>>,
     ) -> Result<()> {
         let (count, first) = (self.page_count(), self.page(0)?);
         match &self.stored {
-            Stored::Pictures(_) => pictures::check_format(path, first.pixels(), count)?,
+            Stored::Images(_) => images::check_format(path, first.pixels(), count)?,
             Stored::Array(array) => array.check_format(path)?,
         }
-        let together = PIXELS_TOGETHER.div_ceil(first.picture.height() * first.picture.width());
+        let together = PIXELS_TOGETHER.div_ceil(first.image.height() * first.image.width());
         let mut first = Some(first);
         let mut restored = |start: usize, read: &mut dyn FnMut(usize) -> Result<Pixels>| {
             let mut pages = Vec::from_iter(first.take());
             for index in start + pages.len()..count.min(start + together) {
                 pages.push(Page::new(read(index)?, index).map_err(|error| self.source.blame(error))?);
             }
-            let pictures = restore(&pages)?;
-            assert_eq!(pictures.len(), pages.len(), "a picture for each page");
-            Ok(pages.into_iter().zip(pictures).map(|(page, picture)| page.with(&picture)).collect::<Vec<_>>())
+            let images = restore(&pages)?;
+            assert_eq!(images.len(), pages.len(), "an image for each page");
+            Ok(pages.into_iter().zip(images).map(|(page, image)| page.with(&image)).collect::<Vec<_>>())
         };
         match self.stored {
-            Stored::Pictures(mut pages) => {
+            Stored::Images(mut pages) => {
                 let metadata: Vec<_> = (0..count).map(|index| pages.metadata(index)).collect();
-                pictures::write(path, &metadata, |start| restored(start, &mut |index| pages.pixels(index)))
+                images::write(path, &metadata, |start| restored(start, &mut |index| pages.pixels(index)))
             }
             Stored::Array(mut array) => {
                 for start in (0..count).step_by(together) {
@@ -114,33 +114,33 @@ impl Editable {
     fn check_single(&self) -> Result<()> {
         let (count, flag) = (self.page_count(), if self.source.is_table() { "--columns" } else { "--page" });
         let problem =
-            format!("it holds {count} pictures or signals, and one is needed here: pick one with {flag}");
+            format!("it holds {count} images or signals, and one is needed here: pick one with {flag}");
         if count == 1 { Ok(()) } else { Err(self.source.blame(Error::Input(problem))) }
     }
 }
 
 impl Source {
     /// Reads it as a mask: what is transparent is not marked, as on a layer that was painted on.
-    pub fn open_mask(&self) -> Result<Arc<Picture>> {
+    pub fn open_mask(&self) -> Result<Arc<Image>> {
         let mut file = Editable::read(self)?;
         file.check_single()?;
         file.mask(0).map(Arc::new)
     }
 
     /// [`open_picture`](Self::open_picture), less any offset that would cost it its digits, and that offset.
-    pub(crate) fn open_picture_and_origin(&self) -> Result<(Arc<Picture>, f64)> {
-        let picture = self.open_picture()?;
-        if picture.extent().offset() == 0.0 {
-            return Ok((picture, 0.0));
+    pub(crate) fn open_image_and_origin(&self) -> Result<(Arc<Image>, f64)> {
+        let image = self.open_picture()?;
+        if image.extent().offset() == 0.0 {
+            return Ok((image, 0.0));
         }
         let mut file = Editable::read(self)?;
         let page = file.page(0)?;
         let is_centred = file.page_count() == 1 && page.origin() != 0.0;
-        Ok(if is_centred { (Arc::clone(&page.picture), page.origin()) } else { (picture, 0.0) })
+        Ok(if is_centred { (Arc::clone(&page.image), page.origin()) } else { (image, 0.0) })
     }
 
-    /// Reads a table that holds one picture, in the table's own units.
-    pub(super) fn open_array_as_picture(&self) -> Result<Arc<Picture>> {
+    /// Reads a table that holds one image, in the table's own units.
+    pub(super) fn open_array_as_image(&self) -> Result<Arc<Image>> {
         let mut file = Editable::read(self)?;
         file.check_single()?;
         file.pixels(0)?.composited_on(1.0).map(Arc::new).map_err(|error| self.blame(error))

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use ndarray::Axis;
 
 use crate::Result;
-use crate::data::{Extent, Mask, Picture};
-use crate::files::picture::Pixels;
+use crate::data::{Extent, Image, Mask};
+use crate::files::image::Pixels;
 
 /// Contrasts outside these would overflow or vanish when they are squared in single precision.
 const SAFE_CONTRASTS: std::ops::Range<f64> = 1e-15..1e15;
@@ -16,8 +16,8 @@ pub struct Page {
     /// Its place in the file, from 0.
     pub index: usize,
     /// Its colours, not composited. A large offset is taken off before any digit is lost.
-    pub picture: Arc<Picture>,
-    /// The pixels that hold NaN, if there are any. They are 0 in `picture`.
+    pub image: Arc<Image>,
+    /// The pixels that hold NaN, if there are any. They are 0 in `image`.
     pub gaps: Option<Mask>,
     pixels: Pixels,
     /// What is stored for 0, and how much more for 1.
@@ -46,15 +46,15 @@ impl Page {
             ));
             samples.mapv_inplace(|sample| if sample.is_nan() { 0.0 } else { sample });
         }
-        Ok(Self { index, picture: Arc::new(Picture::new(samples)?), gaps, pixels, zero, unit })
+        Ok(Self { index, image: Arc::new(Image::new(samples)?), gaps, pixels, zero, unit })
     }
 
-    /// What the file stores for a difference of 1 in `picture`: 255, 65,535, or 1 for floats.
+    /// What the file stores for a difference of 1 in `image`: 255, 65,535, or 1 for floats.
     pub fn unit(&self) -> f64 {
         self.unit
     }
 
-    /// The offset that was taken off, in the units of `picture`.
+    /// The offset that was taken off, in the units of `image`.
     pub(super) fn origin(&self) -> f64 {
         (self.zero - self.pixels.depth.scale()[0]) / self.unit
     }
@@ -64,10 +64,10 @@ impl Page {
     }
 
     /// Its stored samples, with those replaced that differ in `restored`. The rest keep every bit.
-    pub(super) fn with(self, restored: &Picture) -> Pixels {
-        assert_eq!(restored.shape(), self.picture.shape(), "a restored page keeps its shape");
+    pub(super) fn with(self, restored: &Image) -> Pixels {
+        assert_eq!(restored.shape(), self.image.shape(), "a restored page keeps its shape");
         let (mut pixels, channels) = (self.pixels, restored.channels());
-        let pairs = restored.flat().chunks_exact(channels).zip(self.picture.flat().chunks_exact(channels));
+        let pairs = restored.flat().chunks_exact(channels).zip(self.image.flat().chunks_exact(channels));
         for (first, (after, before)) in (0..).step_by(pixels.shape[2]).zip(pairs) {
             for colour in 0..pixels.colours {
                 // Grey that was saved as colour goes back into all three.

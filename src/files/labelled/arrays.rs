@@ -54,7 +54,7 @@ pub fn read(source: &Source) -> Result<Option<Parts>> {
         let own = Reading { array: Some(table.clone()), columns: None, label: None, ..reading.clone() };
         let signals =
             Table::open_for(&source.read_as(own), Needs { count: Some(labels.len()), ..Needs::default() })?;
-        all.shape = signals.account.picture;
+        all.shape = signals.account.image;
         let mut signals = signals.read_whole_precisely()?;
         if signals.nrows() != labels.len() && signals.ncols() == labels.len() {
             (signals, all.shape) = (signals.reversed_axes(), None);

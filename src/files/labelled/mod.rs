@@ -2,8 +2,8 @@
 
 mod arrays;
 mod column;
+mod images;
 mod origin;
-mod pictures;
 mod published;
 
 use std::collections::BTreeMap;
@@ -20,7 +20,7 @@ use crate::settings::Settings;
 use crate::{Error, Result, Watch};
 
 const MOST_CLASSES: usize = 2000;
-/// A few columns of measurements can pass for a smaller picture.
+/// A few columns of measurements can pass for a smaller image.
 const SMALLEST_GUESSED: usize = 7;
 const TRAINING_WORDS: &[&str] = &["train", "training", "data"];
 /// The first that is there is taken.
@@ -42,8 +42,8 @@ struct Parts {
     warnings: Vec<String>,
 }
 
-/// Reads MNIST-style IDX files, CIFAR's batches, a folder of pictures for each class, or a table with
-/// a label column. `settings` decide the shape of its pictures. Also returns warnings.
+/// Reads MNIST-style IDX files, CIFAR's batches, a folder of images for each class, or a table with
+/// a label column. `settings` decide the shape of its images. Also returns warnings.
 pub fn read_labelled(
     source: &Source,
     settings: &Settings,
@@ -60,7 +60,7 @@ pub fn read_labelled(
             );
         }
     };
-    let labelled = picture_shape(&parts[0].signals, shape, settings).and_then(|shape| numbered(parts, shape));
+    let labelled = image_shape(&parts[0].signals, shape, settings).and_then(|shape| numbered(parts, shape));
     let labelled = labelled.map_err(|error| source.blame(error))?;
     warnings.extend(stray_class(&labelled));
     warnings.extend(labelled.leak());
@@ -107,16 +107,16 @@ fn folder(path: &Path, reading: &Reading, side: usize, watch: &Watch<'_>) -> Res
             if training.len() == 1
                 && test.len() <= 1
                 && folders.len() <= 3
-                && pictures::has_classes(&training[0]) =>
+                && images::has_classes(&training[0]) =>
         {
-            return pictures::read(
+            return images::read(
                 [training.first(), test.first()].map(|path| path.map(PathBuf::as_path)),
                 side,
                 watch,
             );
         }
         _ if folders.len() > 1 && published.is_empty() => {
-            return pictures::read([Some(path), None], side, watch);
+            return images::read([Some(path), None], side, watch);
         }
         // An archive often unpacks into one folder. A link could lead round in a circle.
         (_, [training, _]) if training.is_empty() && folders.len() == 1 && !folders[0].is_symlink() => {
@@ -134,7 +134,7 @@ fn folder(path: &Path, reading: &Reading, side: usize, watch: &Watch<'_>) -> Res
         }
         _ if tables.is_empty() => Err(Error::in_file(
             path,
-            "it holds no labelled data: give a folder with a folder of pictures for each class, MNIST's or CIFAR's files, or a table with a label column",
+            "it holds no labelled data: give a folder with a folder of images for each class, MNIST's or CIFAR's files, or a table with a label column",
         )),
         _ => Err(Error::in_file(
             path,
@@ -178,7 +178,7 @@ fn number(label: &str) -> Option<f64> {
 }
 
 /// What the user says; or else what the file does; or else what the rows look like.
-fn picture_shape(
+fn image_shape(
     rows: &Array2<f32>,
     stated: Option<PatchShape>,
     settings: &Settings,

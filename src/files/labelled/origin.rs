@@ -27,6 +27,6 @@ fn large_offset(column: ArrayView1<'_, f64>) -> f64 {
     cells.sort_unstable_by(f64::total_cmp);
     let [low, median, high] =
         [1, 2, 3].map(|quarters| cells.get(cells.len() * quarters / 4).copied().unwrap_or_default());
-    // A column that is mostly one value, as the white border of a picture is, loses nothing.
+    // A column that is mostly one value, as the white border of an image is, loses nothing.
     if high > low && median.abs() > LARGE_OFFSET * (high - low) { median } else { 0.0 }
 }

@@ -116,7 +116,7 @@ pub fn cifar(paths: &[Vec<PathBuf>; 2]) -> Result<Parts> {
                     .map(|label| names.get(label).map_or(label.to_string(), |&name| name.to_owned())),
             );
         }
-        part.signals = Array2::from_shape_vec((part.labels.len(), length), samples).expect("whole pictures");
+        part.signals = Array2::from_shape_vec((part.labels.len(), length), samples).expect("whole images");
     }
     Ok(all)
 }

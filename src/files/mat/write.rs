@@ -17,12 +17,10 @@ pub fn write_dense<T: Real>(out: impl Write, name: &str, array: ArrayViewD<'_, T
 
 pub fn write_sparse(out: impl Write, name: &str, codes: &Codes) -> io::Result<()> {
     let columns = codes.by_atom();
-    let places = vec![
-        words(columns.atoms.iter().map(|&signal| signal as usize)),
-        words(columns.row_starts.iter().copied()),
-    ];
+    let (starts, signals, values) = columns.as_csr();
+    let places = vec![words(signals.iter().map(|&signal| signal as usize)), words(starts.iter().copied())];
     let flags = [SPARSE_CLASS as usize, codes.nonzeros().max(1)];
-    write(out, name, flags, &<[_; 2]>::from(codes.shape()), places, columns.values.iter())
+    write(out, name, flags, &<[_; 2]>::from(codes.shape()), places, values.iter())
 }
 
 fn words(numbers: impl IntoIterator<Item = usize>) -> Vec<u8> {

@@ -21,8 +21,8 @@ pub struct Account {
     pub arrays: Vec<String>,
     /// The header's name for each column of the file.
     pub columns: Vec<String>,
-    /// How a row is laid out, if the file holds a stack of pictures.
-    pub picture: Option<PatchShape>,
+    /// How a row is laid out, if the file holds a stack of images.
+    pub image: Option<PatchShape>,
     /// The array's shape as it is stored, less any columns that are not read.
     pub shape: Vec<usize>,
     /// The type of the stored numbers.

@@ -1,6 +1,6 @@
-//! What an array's axes are, and from that a row for each of its pictures.
+//! What an array's axes are, and from that a row for each of its images.
 //!
-//! The letters are those of `--axes`: `n` counts pictures, `h` and `w` are their height and width,
+//! The letters are those of `--axes`: `n` counts images, `h` and `w` are their height and width,
 //! and `c` is the colour channel.
 
 use ndarray::{Array2, ArrayD};
@@ -14,7 +14,7 @@ use crate::{Error, Result};
 const LETTERS: &str = "nhwc";
 const STACKS: [&str; 5] = ["nhw", "hwn", "nhwc", "nchw", "hwcn"];
 
-/// Where a format's users put the axis that counts pictures.
+/// Where a format's users put the axis that counts images.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Convention {
     /// First.
@@ -27,7 +27,7 @@ pub(super) fn sizes(shape: &[usize]) -> String {
     shape.iter().map(usize::to_string).collect::<Vec<_>>().join("×")
 }
 
-/// A row for each picture, with the axes that the user has `stated`, or else those that convention implies.
+/// A row for each image, with the axes that the user has `stated`, or else those that convention implies.
 pub(super) fn flattened<T: Real>(
     array: ArrayD<T>,
     stated: Option<&str>,
@@ -51,7 +51,7 @@ pub(super) fn flattened<T: Real>(
     let what =
         if count > 1 { format!("each row is one of {count} arrays") } else { "it is one array".to_owned() };
     account.notes.push(format!("its axes are {axes}: {what} of {}", sizes(each)));
-    account.picture = PatchShape::of_axes(each);
+    account.image = PatchShape::of_axes(each);
     array.into_shape_clone((count, size / count)).map_err(Error::input)
 }
 
@@ -78,7 +78,7 @@ fn checked(axes: &str, shape: &[usize]) -> Result<String> {
     );
     require!(
         axes.contains('n') || has_colours(shape, &axes),
-        "its shape is {}, and a picture has 1 or 3 channels: mend --axes",
+        "its shape is {}, and an image has 1 or 3 channels: mend --axes",
         sizes(shape)
     );
     Ok(axes)
@@ -105,7 +105,7 @@ fn implied(shape: &[usize], convention: Convention, needs: Needs) -> Result<&'st
         ([only], _) | (_, [only]) => Ok(only),
         _ => Err(Error::Ambiguous {
             problem: format!(
-                "its shape, {}, is not one signal a row, and any of several axes may count its pictures",
+                "its shape, {}, is not one signal a row, and any of several axes may count its images",
                 sizes(shape)
             ),
             flag: "axes".to_owned(),
@@ -115,15 +115,15 @@ fn implied(shape: &[usize], convention: Convention, needs: Needs) -> Result<&'st
 }
 
 /// What the axes may be. Convention settles it, unless the shape speaks against it: two equal
-/// extents are probably a picture's sides.
+/// extents are probably an image's sides.
 fn likely(shape: &[usize], convention: Convention) -> Vec<&'static str> {
-    let is_picture =
+    let is_image =
         |height: usize, width: usize| height.max(width) <= 2 * height.min(width) && height.min(width) > 3;
     let fitting =
         |all: &[&'static str]| Vec::from_iter(all.iter().copied().filter(|axes| has_colours(shape, axes)));
     match (shape, convention) {
         ([_, _, 1], _) => vec!["nhw"],
-        (&[height, width, 3], _) if is_picture(height, width) => vec!["hwc"],
+        (&[height, width, 3], _) if is_image(height, width) => vec!["hwc"],
         ([_, _, 3], Convention::NumPy) => vec!["hwc", "nhw"],
         ([_, _, 3], Convention::Matlab) => vec!["hwc", "hwn"],
         (&[first, middle, last], Convention::NumPy) => {
@@ -132,7 +132,7 @@ fn likely(shape: &[usize], convention: Convention) -> Vec<&'static str> {
         }
         (&[first, middle, last], Convention::Matlab) => {
             let is_doubtful =
-                (middle == last && first != middle) || (first > 4 * middle && is_picture(middle, last));
+                (middle == last && first != middle) || (first > 4 * middle && is_image(middle, last));
             if is_doubtful { vec!["hwn", "nhw"] } else { vec!["hwn"] }
         }
         ([_, _, 1 | 3, _], Convention::Matlab) => vec!["hwcn"],

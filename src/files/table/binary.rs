@@ -75,7 +75,7 @@ impl Cifar {
         self.records().map(|record| record[self.label_bytes - 1].into())
     }
 
-    /// Picture by picture, and pixel by pixel.
+    /// Image by image, and pixel by pixel.
     pub fn samples(&self) -> impl Iterator<Item = f32> {
         let plane = Self::SHAPE.length() / 3;
         self.records().flat_map(move |record| {
@@ -83,9 +83,9 @@ impl Cifar {
         })
     }
 
-    pub(super) fn pictures(&self) -> ArrayD<f32> {
+    pub(super) fn images(&self) -> ArrayD<f32> {
         let shape = vec![self.records().len(), Self::SHAPE.height, Self::SHAPE.width, 3];
-        ArrayD::from_shape_vec(shape, self.samples().collect()).expect("whole pictures")
+        ArrayD::from_shape_vec(shape, self.samples().collect()).expect("whole images")
     }
 }
 

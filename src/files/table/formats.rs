@@ -126,7 +126,7 @@ pub(super) fn open_rows(source: &Source, needs: Needs, account: &mut Account) ->
         "bin" => {
             account.notes.push("a CIFAR batch, without its labels".to_owned());
             account.sample_type = SampleType::Unsigned(8);
-            Values::Single(Cifar::read(bytes, size)?.pictures())
+            Values::Single(Cifar::read(bytes, size)?.images())
         }
         _ if source.is_table() => binary::idx(bytes, account)?,
         _ => {
@@ -159,7 +159,7 @@ fn of_array(array: Values, source: &Source, needs: Needs, account: &mut Account)
         in_either_precision!(map array, array => axes::flattened(array, stated, convention, needs, account)?);
     if let Some(columns) = reading.chosen_columns(table.shape()[1], &[])? {
         table = in_either_precision!(map table, table => table.select(Axis(1), &columns));
-        account.picture = None;
+        account.image = None;
         account.set_shape(table.shape());
         account.label_columns(columns.into_iter());
     } else {

@@ -113,9 +113,9 @@ impl Table {
         }
     }
 
-    /// The picture that it is, if it is one and not a stack.
-    pub fn only_picture(&self) -> Option<PatchShape> {
-        self.account.picture.filter(|picture| self.shape() == (1, picture.length()))
+    /// The image that it is, if it is one and not a stack.
+    pub fn only_image(&self) -> Option<PatchShape> {
+        self.account.image.filter(|image| self.shape() == (1, image.length()))
     }
 
     /// The median of each column as it is stored, over the next thousand or so rows, which are left unread.

@@ -118,9 +118,10 @@ fn for_dense_rows(codes: &Codes, mut write: impl FnMut(&[f32]) -> io::Result<()>
 
 fn write_sparse(out: impl Write + Seek, codes: &Codes) -> io::Result<()> {
     let ((signals, atoms), mut archive) = (codes.shape(), npz::Writer::new(out));
-    let row_starts: Vec<i64> = codes.row_starts.iter().map(|&start| start as i64).collect();
-    npy::write(archive.entry("data")?, &[codes.nonzeros()], &codes.values)?;
-    npy::write::<i32>(archive.entry("indices")?, &[codes.nonzeros()], bytemuck::cast_slice(&codes.atoms))?;
+    let (row_starts, indices, values) = codes.as_csr();
+    let row_starts: Vec<i64> = row_starts.iter().map(|&start| start as i64).collect();
+    npy::write(archive.entry("data")?, &[codes.nonzeros()], values)?;
+    npy::write::<i32>(archive.entry("indices")?, &[codes.nonzeros()], bytemuck::cast_slice(indices))?;
     npy::write(archive.entry("indptr")?, &[signals + 1], &row_starts)?;
     npy::write(archive.entry("shape")?, &[2], &[signals as i64, atoms as i64])?;
     npy::write_text(archive.entry("format")?, "csr")?;

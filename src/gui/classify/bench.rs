@@ -5,15 +5,15 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
+use crate::classify::features::{FEATURES, MIRROR};
 use crate::coding::Method;
 use crate::data::{Labelled, PER_CLASS};
-use crate::experiment::{Study, Trial};
 use crate::files::{DIGITS, Source};
 use crate::gui::workbench::changed;
+use crate::jobs::{Study, Trial};
 use crate::learning::ATOMS;
-use crate::learning::features::{FEATURES, MIRROR};
 use crate::settings::{Spec, Value};
-use crate::worker::{Classified, ClassifyingWish};
+use crate::worker::{Classified, ClassifyingRequest};
 
 #[derive(Debug)]
 pub enum Edit {
@@ -42,7 +42,7 @@ pub struct Bench {
     is_sent: bool,
     #[serde(skip)]
     is_stopped: bool,
-    /// How many wishes there have been, and how many sources.
+    /// How many requests there have been, and how many sources.
     #[serde(skip)]
     counts: [u64; 2],
 }
@@ -123,7 +123,7 @@ impl Bench {
     }
 
     /// What the worker has yet to be told.
-    pub fn next_wish(&mut self, is_on_show: bool) -> Option<ClassifyingWish> {
+    pub fn next_request(&mut self, is_on_show: bool) -> Option<ClassifyingRequest> {
         if self.is_sent || !(is_on_show || self.is_stopped) {
             return None;
         }
@@ -134,10 +134,14 @@ impl Bench {
         }
         self.is_sent = true;
         let study = (!self.is_stopped).then(|| self.study.clone());
-        Some(ClassifyingWish { number: self.counts[0], source: (self.counts[1], self.source.clone()), study })
+        Some(ClassifyingRequest {
+            number: self.counts[0],
+            source: (self.counts[1], self.source.clone()),
+            study,
+        })
     }
 
-    /// Takes in the worker's answer, unless it is to an earlier wish.
+    /// Takes in the worker's answer, unless it is to an earlier request.
     pub fn take(&mut self, answer: Classified) {
         if answer.number == self.counts[0] {
             // The last data stays, and with it the controls that could mend a failure.

@@ -4,13 +4,13 @@ use egui::{Align2, Context, Rect, ScrollArea, Sense, Ui, vec2};
 use ndarray::{Array2, Axis, s};
 
 use super::Edit;
+use crate::classify::features::Features;
 use crate::data::Labelled;
-use crate::experiment::Trial;
 use crate::gui::action::{Action, Actions};
 use crate::gui::sheet::Sheet;
 use crate::gui::theme::{self, Palette, SMALL};
 use crate::gui::widgets;
-use crate::learning::features::Features;
+use crate::jobs::Trial;
 use crate::numbers::{count, plural};
 
 const ATOMS_A_ROW: usize = 32;

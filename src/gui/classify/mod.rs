@@ -18,9 +18,9 @@ use super::chart;
 use super::theme::Palette;
 use super::widgets::{self, GAP};
 use crate::Error;
-use crate::experiment::{Export, Study, Trial};
-use crate::files::figure::Ink;
-use crate::learning::features::Features;
+use crate::classify::features::Features;
+use crate::figures::Ink;
+use crate::jobs::{Export, Study, Trial};
 use crate::numbers::{count, duration};
 
 /// Of a coder's name and its four figures.

@@ -4,14 +4,14 @@ use egui::Ui;
 
 use super::{Bench, Edit};
 use crate::classify::CLASSIFIER;
+use crate::classify::features::{CELLS, FACE_REGIONS, FEATURES, MIRROR};
 use crate::coding::Method;
 use crate::data::PER_CLASS;
 use crate::files::{DIGITS, Source};
-use crate::gui::action::{Action, Actions, Errand, Purpose};
+use crate::gui::action::{Action, Actions, IoTask, Purpose};
 use crate::gui::control::{Controls, Owner};
 use crate::gui::widgets;
 use crate::learning::ATOMS;
-use crate::learning::features::{CELLS, FACE_REGIONS, FEATURES, MIRROR};
 use crate::numbers::{count, plural};
 
 pub fn show(ui: &mut Ui, bench: &Bench, actions: &mut Actions) {
@@ -69,12 +69,12 @@ fn data(ui: &mut Ui, bench: &Bench, actions: &mut Actions) {
             actions.push(Action::Classify(Edit::Data(Source::Sample(DIGITS))));
         }
         let hints = [
-            ("Folder…", true, "With a folder of pictures for each class, or MNIST's or CIFAR's files"),
+            ("Folder…", true, "With a folder of images for each class, or MNIST's or CIFAR's files"),
             ("Table…", false, "With a column of labels"),
         ];
         for (name, is_folder, hint) in hints {
             if ui.button(name).on_hover_text(hint).clicked() {
-                actions.push(Action::Disk(Errand::Pick(Purpose::Labelled { is_folder })));
+                actions.push(Action::Disk(IoTask::Pick(Purpose::Labelled { is_folder })));
             }
         }
     });

@@ -2,10 +2,10 @@
 
 use egui::{RichText, Ui};
 
-use crate::experiment::Outcome;
-use crate::files::figure::Ink;
+use crate::figures::Ink;
 use crate::gui::theme::Palette;
 use crate::gui::widgets;
+use crate::jobs::Outcome;
 use crate::numbers;
 use crate::worker::{Pane, Panes};
 
@@ -68,7 +68,7 @@ impl<'a> Contestant<'a> {
                 Some(quality) => {
                     format!("{about}SSIM {:.3} · MSE {}", quality.ssim, numbers::figure(quality.pixel_mse))
                 }
-                None => "No clean picture to score against".to_owned(),
+                None => "No clean image to score against".to_owned(),
             },
         );
         let lambda =

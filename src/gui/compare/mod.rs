@@ -1,4 +1,4 @@
-//! The Compare tab: one picture, and what several coders make of it.
+//! The Compare tab: one image, and what several coders make of it.
 
 mod contestant;
 mod overlay;
@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use self::contestant::Contestant;
 use self::overlay::Overlay;
 pub use self::setup::{Edit, Setup};
-pub use self::sidebar::{dictionary as dictionary_menu, pictures_menu, show as sidebar};
+pub use self::sidebar::{dictionary as dictionary_menu, images_menu, show as sidebar};
 use self::viewer::{Layer, Tone, Viewer};
 use super::action::{Action, Actions};
 use super::chart;
@@ -25,8 +25,8 @@ use super::theme::Palette;
 use super::widgets::{self, GAP};
 use super::workbench::{Tab, Workbench};
 use crate::coding::K;
-use crate::data::{BRUSH, Picture};
-use crate::experiment::{Compared, Export, Problem, Spot};
+use crate::data::{BRUSH, Image};
+use crate::jobs::{Compared, Export, Problem, Spot};
 use crate::numbers;
 use crate::worker::Panes;
 
@@ -72,10 +72,10 @@ impl<'a> Scene<'a> {
         Some(Self { panes, problem, contestants, compared, brush })
     }
 
-    fn layer(&self, name: String, picture: &'a Picture) -> Layer<'a> {
+    fn layer(&self, name: String, image: &'a Image) -> Layer<'a> {
         Layer {
             name,
-            picture,
+            image,
             holes: None,
             version: self.panes.version,
             tone: Tone::Plain(self.problem.levels),
@@ -105,8 +105,8 @@ impl<'a> Scene<'a> {
         }
     }
 
-    /// The picture's name, and what is left out of it.
-    fn describe_picture(&self) -> String {
+    /// The image's name, and what is left out of it.
+    fn describe_image(&self) -> String {
         let name = &self.compared.name;
         match self.problem.outliers() {
             0 => name.clone(),
@@ -224,7 +224,7 @@ fn curves(ui: &mut Ui, rect: Rect, scene: &Scene<'_>, k: Option<usize>) {
         ),
         (
             scene.compared.error_by_time(),
-            "The MSE of the whole picture, as more and more overlapping patches are coded",
+            "The MSE of the whole image, as more and more overlapping patches are coded",
         ),
     ];
     widgets::columns(rect, 2)

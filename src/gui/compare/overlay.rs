@@ -1,4 +1,4 @@
-//! Two pictures in one place: split by a wipe, or taking turns.
+//! Two images in one place: split by a wipe, or taking turns.
 
 use std::time::Duration;
 
@@ -79,7 +79,7 @@ impl Overlay {
         self.split = (self.split
             + handle.on_hover_and_drag_cursor(CursorIcon::ResizeHorizontal).drag_delta().x / rect.width())
         .clamp(0.02, 0.98);
-        // Black and white, to show on any picture.
+        // Black and white, to show on any image.
         ui.painter().vline(x, rect.y_range(), (3.0, Color32::BLACK));
         ui.painter().vline(x, rect.y_range(), (1.0, Color32::WHITE));
         ui.painter().circle(pos2(x, rect.center().y), 8.0, Color32::WHITE, (1.5, Color32::BLACK));

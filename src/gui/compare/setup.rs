@@ -4,20 +4,20 @@ use serde::{Deserialize, Serialize};
 
 use crate::coding::{K, LAMBDA, MAX_ERROR, METHOD, Method};
 use crate::data::{DROPPED, PATCH, SEED, STRIDE, Stroke};
-use crate::experiment::{Atoms, Basis, Damage, Entrant, Page, Stage, Task};
 use crate::files::{Reading, SAMPLES, Source};
 use crate::gui::workbench::changed;
+use crate::jobs::{Atoms, Basis, Damage, Entrant, Page, Stage, Task};
 use crate::learning::{ATOMS, Model, Start};
 use crate::numbers;
 use crate::settings::{Settings, Spec, Value};
-use crate::worker::{Panes, PreviewWish, Snapshot};
+use crate::worker::{Panes, PreviewRequest, Snapshot};
 
 pub const MOST_PANES: usize = 4;
 
 /// A change to the setup.
 #[derive(Debug)]
 pub enum Edit {
-    Picture(Option<Source>),
+    Image(Option<Source>),
     Task(Task),
     Dictionary(Basis),
     /// A dictionary that has been read from a file, and that file's name.
@@ -37,6 +37,7 @@ pub enum Edit {
 #[derive(Serialize, Deserialize)]
 pub struct Lineup {
     /// Each pane's method, and whatever else differs from the run's settings.
+    #[serde(deserialize_with = "crate::catalogue::list_of_settings")]
     pub panes: Vec<Settings>,
     pub dictionary: Basis,
 }
@@ -55,8 +56,9 @@ struct Question {
 #[derive(Serialize, Deserialize)]
 #[serde(default)]
 pub struct Setup {
-    /// `None` is the run's first picture.
-    picture: Option<Source>,
+    /// `None` is the run's first image.
+    #[serde(rename = "picture")]
+    image: Option<Source>,
     pub damage: Damage,
     lineups: [Lineup; 3],
     #[serde(skip)]
@@ -78,7 +80,7 @@ impl Default for Setup {
             dictionary,
         };
         Self {
-            picture: None,
+            image: None,
             damage: Damage {
                 task: Task::Rebuild,
                 settings: Settings::default(),
@@ -99,8 +101,8 @@ impl Default for Setup {
     }
 }
 
-/// Each picture or long signal of a run, and each page of a stack.
-pub fn own_pictures(snapshot: &Snapshot) -> impl Iterator<Item = Source> {
+/// Each image or long signal of a run, and each page of a stack.
+pub fn own_images(snapshot: &Snapshot) -> impl Iterator<Item = Source> {
     let sources = snapshot.loaded.sources.iter().filter(|_| snapshot.model().shape.is_some());
     sources.flat_map(|(source, pages)| {
         let page = |page| source.read_as(Reading { page: Some(page), ..source.reading() });
@@ -109,8 +111,8 @@ pub fn own_pictures(snapshot: &Snapshot) -> impl Iterator<Item = Source> {
 }
 
 impl Setup {
-    pub fn of_page(page: &Page, picture: Option<Source>) -> Self {
-        let mut setup = Self { picture, ..Self::default() };
+    pub fn of_page(page: &Page, image: Option<Source>) -> Self {
+        let mut setup = Self { image, ..Self::default() };
         (setup.damage.task, setup.damage.settings) = (page.task.unwrap_or(Task::Rebuild), page.damage());
         let lineup = &mut setup.lineups[setup.damage.task as usize];
         lineup.dictionary = page.dictionary.unwrap_or(Basis::Live);
@@ -126,13 +128,13 @@ impl Setup {
         &self.lineups[self.damage.task as usize]
     }
 
-    pub fn picture(&self, snapshot: &Snapshot) -> Source {
-        self.picture.clone().or_else(|| own_pictures(snapshot).next()).unwrap_or(Source::Sample(SAMPLES[0]))
+    pub fn image(&self, snapshot: &Snapshot) -> Source {
+        self.image.clone().or_else(|| own_images(snapshot).next()).unwrap_or(Source::Sample(SAMPLES[0]))
     }
 
     /// The files that it reads.
     pub fn sources(&self) -> impl Iterator<Item = &Source> {
-        self.picture.iter().chain(&self.damage.mask)
+        self.image.iter().chain(&self.damage.mask)
     }
 
     /// Takes on a scene's setup. The counts go on, so that no old answer passes for a new one.
@@ -144,8 +146,8 @@ impl Setup {
     pub fn edit(&mut self, edit: Edit) -> crate::Result<()> {
         let lineup = &mut self.lineups[self.damage.task as usize];
         match edit {
-            Edit::Picture(source) => {
-                self.picture = source;
+            Edit::Image(source) => {
+                self.image = source;
                 self.edit(Edit::ClearMask)?;
             }
             Edit::Task(task) => self.damage.task = task,
@@ -202,12 +204,12 @@ impl Setup {
     }
 
     /// What to tell the worker, if anything has changed. `live` is `None` while the tab is hidden.
-    pub fn next_wish(
+    pub fn next_request(
         &mut self,
         live: Option<&Snapshot>,
         of_run: &Settings,
         shown: Option<&Panes>,
-    ) -> Option<Option<PreviewWish>> {
+    ) -> Option<Option<PreviewRequest>> {
         let Some(live) = live else { return self.asked.take().map(|_| None) };
         let dictionary = self.lineup().dictionary;
         let (atoms, which, steps) = match (dictionary, &self.saved) {
@@ -225,7 +227,7 @@ impl Setup {
             settings: self.damage.settings.clone().overlaid(&of_run.only(&[&SEED.spec])),
             ..self.damage.clone()
         };
-        let question = Question { source: self.picture(live), damage, settings, dictionary, which };
+        let question = Question { source: self.image(live), damage, settings, dictionary, which };
         let same = self.asked.as_ref().filter(|(asked, ..)| *asked == question);
         // A newer dictionary waits until the panes are finished with the last, or they never would be.
         if same.is_some_and(|&(_, asked_of, _)| asked_of == steps || !self.is_answered(shown)) {
@@ -238,7 +240,7 @@ impl Setup {
             .collect();
         let (source, damage, quietly) = (question.source.clone(), question.damage.clone(), same.is_some());
         (self.asked, self.questions_asked) = (Some((question, steps, quietly)), self.questions_asked + 1);
-        Some(Some(PreviewWish { number: self.questions_asked, steps, source, damage, entrants, quietly }))
+        Some(Some(PreviewRequest { number: self.questions_asked, steps, source, damage, entrants, quietly }))
     }
 
     fn is_answered(&self, shown: Option<&Panes>) -> bool {

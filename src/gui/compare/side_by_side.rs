@@ -5,7 +5,7 @@ use egui::{Color32, Rect, Sense, Ui, UiBuilder, vec2};
 use super::viewer::{Layer, Tone, Viewer};
 use super::{Map, Scene};
 use crate::data::Stroke;
-use crate::files::figure::heat_colour;
+use crate::figures::heat_colour;
 use crate::gui::theme::Palette;
 use crate::gui::widgets;
 
@@ -32,7 +32,7 @@ pub fn show(ui: &mut Ui, rect: Rect, scene: &Scene<'_>, map: Map, viewer: &mut V
             contestant.figures(ui);
             let Some(outcome) = contestant.outcome() else { return };
             viewer.show(ui, above, &scene.layer(format!("Result of {}", contestant.name), &outcome.picture));
-            let (what, picture) = if map == Map::Errors {
+            let (what, image) = if map == Map::Errors {
                 ("Errors", &outcome.errors)
             } else {
                 ("Non-zeros", &outcome.nonzero_map)
@@ -42,7 +42,7 @@ pub fn show(ui: &mut Ui, rect: Rect, scene: &Scene<'_>, map: Map, viewer: &mut V
                 below,
                 &Layer {
                     tone: Tone::Heat(top),
-                    ..scene.layer(format!("{what} of {}", contestant.name), picture)
+                    ..scene.layer(format!("{what} of {}", contestant.name), image)
                 },
             );
             if let Some(warning) = outcome.warnings.first() {
@@ -56,7 +56,7 @@ pub fn show(ui: &mut Ui, rect: Rect, scene: &Scene<'_>, map: Map, viewer: &mut V
     strokes
 }
 
-/// Below a card's three lines of text: a picture, and its map.
+/// Below a card's three lines of text: an image, and its map.
 fn places(ui: &Ui) -> [Rect; 2] {
     let space = ui.max_rect();
     let (above, below) = space
@@ -69,12 +69,12 @@ fn places(ui: &Ui) -> [Rect; 2] {
 fn given(ui: &mut Ui, scene: &Scene<'_>, map: Map, top: f32, viewer: &mut Viewer) -> Vec<Stroke> {
     let ([above, below], layer) = (places(ui), scene.given());
     widgets::header(ui, None, &layer.name, |ui| {
-        drop(ui.weak(format!("{} × {}", layer.picture.width(), layer.picture.height())))
+        drop(ui.weak(format!("{} × {}", layer.image.width(), layer.image.height())))
     });
     ui.scope(|ui| {
         ui.add_space(-7.0);
         ui.spacing_mut().item_spacing.y = 2.0;
-        widgets::aside(ui, scene.describe_picture());
+        widgets::aside(ui, scene.describe_image());
         widgets::aside(ui, scene.describe_damage());
     });
     let strokes = match scene.brush {

@@ -1,12 +1,11 @@
-//! The picture, the task, the dictionary, and each pane's coder.
+//! The image, the task, the dictionary, and each pane's coder.
 
 use egui::{Button, RichText, Ui};
 
-use super::setup::{Edit, MOST_PANES, Setup, own_pictures};
+use super::setup::{Edit, MOST_PANES, Setup, own_images};
 use crate::coding::{K, LAMBDA, MAX_ERROR, METHOD, Method, NON_NEGATIVE};
 use crate::data::{BRUSH, DROPPED, NOISE, STRIDE};
-use crate::experiment::{Basis, Task};
-use crate::files::figure::Ink;
+use crate::figures::Ink;
 use crate::files::{SAMPLES, Source};
 use crate::gui::action::{Action, Actions};
 use crate::gui::command::Command;
@@ -14,15 +13,16 @@ use crate::gui::control::{Controls, Owner};
 use crate::gui::theme::Palette;
 use crate::gui::widgets;
 use crate::gui::workbench::Workbench;
+use crate::jobs::{Basis, Task};
 use crate::settings::{Settings, Typed, Value};
 use crate::worker::Snapshot;
 
 pub fn show(ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
     let (Some(snapshot), setup) = (&workbench.snapshot, &workbench.setup) else { return };
     let shared = Controls { settings: workbench.settings(), snapshot: Some(snapshot), owner: Owner::Run };
-    widgets::section(ui, "Picture");
+    widgets::section(ui, "Image");
     ui.horizontal(|ui| {
-        pictures_menu(ui, workbench, snapshot, 18, actions);
+        images_menu(ui, workbench, snapshot, 18, actions);
         Command::Open.button(ui, actions);
     });
     widgets::section(ui, "Task");
@@ -68,9 +68,7 @@ fn task(ui: &mut Ui, setup: &Setup, actions: &mut Actions) {
             let mut is_noisy = setup.damage.settings.get(&NOISE) == 0.0;
             if ui
                 .checkbox(&mut is_noisy, "It is noisy already")
-                .on_hover_text(
-                    "Add no noise, and find the picture's own: Gaussian or photon noise, and its σ",
-                )
+                .on_hover_text("Add no noise, and find the image's own: Gaussian or photon noise, and its σ")
                 .changed()
             {
                 actions.push(controls.set(&NOISE.spec, is_noisy.then_some(Value::Number(0.0))));
@@ -159,23 +157,23 @@ fn methods_menu(ui: &mut Ui, title: &str) -> Option<Method> {
 }
 
 /// Its name is cut to so many `letters`.
-pub fn pictures_menu(
+pub fn images_menu(
     ui: &mut Ui,
     workbench: &Workbench,
     snapshot: &Snapshot,
     letters: usize,
     actions: &mut Actions,
 ) {
-    let name = widgets::shortened(&workbench.setup.picture(snapshot).name(), letters);
-    ui.menu_button(format!("{name} ▾"), |ui| pictures(ui, snapshot, actions));
+    let name = widgets::shortened(&workbench.setup.image(snapshot).name(), letters);
+    ui.menu_button(format!("{name} ▾"), |ui| images(ui, snapshot, actions));
 }
 
-fn pictures(ui: &mut Ui, snapshot: &Snapshot, actions: &mut Actions) {
-    let own = own_pictures(snapshot).filter(|source| source.path().is_some() || source.is_table()).take(1000);
+fn images(ui: &mut Ui, snapshot: &Snapshot, actions: &mut Actions) {
+    let own = own_images(snapshot).filter(|source| source.path().is_some() || source.is_table()).take(1000);
     egui::ScrollArea::vertical().max_height(420.0).show(ui, |ui| {
         for source in own.chain(SAMPLES.iter().copied().map(Source::Sample)) {
             if ui.button(source.name()).clicked() {
-                actions.push(Action::Compare(Edit::Picture(Some(source))));
+                actions.push(Action::Compare(Edit::Image(Some(source))));
             }
         }
     });

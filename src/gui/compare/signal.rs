@@ -6,10 +6,10 @@ use egui::{Rect, Ui};
 use egui_plot::{Legend, Plot};
 
 use super::Scene;
-use crate::experiment::Compared;
 use crate::gui::chart;
 use crate::gui::theme::Palette;
 use crate::gui::widgets::{self, GAP};
+use crate::jobs::Compared;
 
 const FIGURES_HEIGHT: f32 = 84.0;
 
@@ -23,7 +23,7 @@ pub fn show(ui: &mut Ui, rect: Rect, scene: &Scene<'_>, span: &mut Option<Range<
     widgets::card(ui, curves.with_min_y(curves.top() + GAP), "signal", |ui| {
         let (palette, width, length) =
             (Palette::of(ui), ui.available_width(), scene.problem.observed.width());
-        widgets::header(ui, None, &scene.describe_picture(), |ui| {
+        widgets::header(ui, None, &scene.describe_image(), |ui| {
             drop(widgets::aside(ui, "Drag to pan, Ctrl and scroll to zoom, and click a name to hide it"))
         });
         let plot = Plot::new(("signal", &scene.panes.name))

@@ -1,4 +1,4 @@
-//! Pictures under one shared zoom and pan.
+//! Images under one shared zoom and pan.
 
 use std::collections::HashMap;
 
@@ -7,8 +7,8 @@ use egui::{
     WidgetInfo, pos2, vec2,
 };
 
-use crate::data::{Mask, Picture, Stroke};
-use crate::files::figure::heat_colour;
+use crate::data::{Image, Mask, Stroke};
+use crate::figures::heat_colour;
 use crate::files::to_byte;
 use crate::gui::theme::{HOLE, Palette};
 use crate::gui::widgets;
@@ -31,20 +31,20 @@ pub enum Tone {
 
 pub struct Layer<'a> {
     pub name: String,
-    pub picture: &'a Picture,
+    pub image: &'a Image,
     pub holes: Option<&'a Mask>,
-    /// Changes whenever the picture does.
+    /// Changes whenever the image does.
     pub version: u64,
     pub tone: Tone,
 }
 
 impl Layer<'_> {
     fn size(&self) -> Vec2 {
-        vec2(self.picture.width() as f32, self.picture.height() as f32)
+        vec2(self.image.width() as f32, self.image.height() as f32)
     }
 }
 
-/// Every `step`th pixel of a part of a picture. A large picture would not fit in a texture whole.
+/// Every `step`th pixel of a part of an image. A large image would not fit in a texture whole.
 #[derive(Clone, Copy, PartialEq)]
 struct Crop {
     first: [usize; 2],
@@ -55,9 +55,9 @@ struct Crop {
 #[derive(serde::Serialize, serde::Deserialize)]
 #[serde(default)]
 pub struct Viewer {
-    /// 1 shows the whole picture.
+    /// 1 shows the whole image.
     zoom: f32,
-    /// The point in the middle, as shares of the picture's width and height.
+    /// The point in the middle, as shares of the image's width and height.
     centre: [f32; 2],
     #[serde(skip)]
     textures: HashMap<Id, ((u64, Crop, Tone), TextureHandle)>,
@@ -128,7 +128,7 @@ impl Viewer {
         (0..points.len()).map(piece).collect()
     }
 
-    /// Where the picture's corner is on the screen, and the points that a pixel covers.
+    /// Where the image's corner is on the screen, and the points that a pixel covers.
     fn placement(&self, rect: Rect, layer: &Layer<'_>) -> (Pos2, f32) {
         let scale = whole_scale(rect, layer) * self.zoom;
         (rect.center() - Vec2::from(self.centre) * layer.size() * scale, scale)
@@ -179,7 +179,7 @@ impl Viewer {
 }
 
 fn interact(ui: &Ui, rect: Rect, layer: &Layer<'_>) -> Response {
-    // By place and not by name, so that a drag goes on when the picture under it changes.
+    // By place and not by name, so that a drag goes on when the image under it changes.
     let response =
         ui.interact(rect, ui.scope_id().with(matches!(layer.tone, Tone::Heat(_))), Sense::click_and_drag());
     response.widget_info(|| WidgetInfo::labeled(Role::Image, true, &layer.name));
@@ -191,7 +191,7 @@ fn whole_scale(rect: Rect, layer: &Layer<'_>) -> f32 {
 }
 
 fn render(layer: &Layer<'_>, crop: Crop) -> ColorImage {
-    let (samples, channels, width) = (layer.picture.flat(), layer.picture.channels(), layer.picture.width());
+    let (samples, channels, width) = (layer.image.flat(), layer.image.channels(), layer.image.width());
     let mut pixels = Vec::with_capacity(crop.texels[0] * crop.texels[1]);
     for row in (0..crop.texels[1]).map(|texel| crop.first[1] + texel * crop.step) {
         pixels.extend((0..crop.texels[0]).map(|texel| crop.first[0] + texel * crop.step).map(|column| {

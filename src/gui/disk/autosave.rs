@@ -7,9 +7,9 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant, SystemTime};
 
 use super::Background;
-use crate::experiment::Scene;
 use crate::files::{self, SCENE_EXTENSION};
 use crate::gui::action::Action;
+use crate::jobs::Scene;
 use crate::{Error, Result};
 
 const BETWEEN_SAVES: Duration = Duration::from_secs(5);

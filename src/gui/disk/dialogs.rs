@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 
 use egui::{Align2, Id, Key, TextEdit, Ui};
 
-use crate::files::{PICTURE_EXTENSIONS, SCENE_EXTENSION, TABLE_EXTENSIONS};
-use crate::gui::action::{Action, Actions, Errand, Purpose};
+use crate::files::{IMAGE_EXTENSIONS, SCENE_EXTENSION, TABLE_EXTENSIONS};
+use crate::gui::action::{Action, Actions, IoTask, Purpose};
 use crate::gui::theme::{self, Palette};
 use crate::gui::widgets;
 
@@ -28,15 +28,15 @@ fn completed(purpose: &Purpose, path: PathBuf) -> PathBuf {
     }
 }
 
-fn errand(purpose: Purpose, mut paths: Vec<PathBuf>) -> Errand {
+fn io_task(purpose: Purpose, mut paths: Vec<PathBuf>) -> IoTask {
     match &purpose {
-        Purpose::Save(export, _) => Errand::Write(Arc::clone(export), paths.remove(0)),
-        _ => Errand::Read(purpose, paths),
+        Purpose::Save(export, _) => IoTask::Write(Arc::clone(export), paths.remove(0)),
+        _ => IoTask::Read(purpose, paths),
     }
 }
 
 /// Asks with the system's dialog, which holds up its thread.
-pub fn pick(purpose: Purpose) -> Option<Errand> {
+pub fn pick(purpose: Purpose) -> Option<IoTask> {
     let (dialog, opened) = (rfd::FileDialog::new(), Instant::now());
     let filtered = |name: &str, extensions: &[&[&str]]| {
         let in_either_case: Vec<_> =
@@ -46,14 +46,14 @@ pub fn pick(purpose: Purpose) -> Option<Errand> {
     let picked = match &purpose {
         Purpose::Open | Purpose::Compare => filtered(
             "Data, models, scenes and lessons",
-            &[PICTURE_EXTENSIONS, TABLE_EXTENSIONS, &[SCENE_EXTENSION, "toml", "json"]],
+            &[IMAGE_EXTENSIONS, TABLE_EXTENSIONS, &[SCENE_EXTENSION, "toml", "json"]],
         )
         .pick_files(),
         Purpose::Labelled { is_folder: true } => dialog.clone().pick_folder().map(|path| vec![path]),
         Purpose::Labelled { .. } => {
             filtered("Tables", &[TABLE_EXTENSIONS]).pick_file().map(|path| vec![path])
         }
-        Purpose::Mask => filtered("Pictures and arrays", &[PICTURE_EXTENSIONS, TABLE_EXTENSIONS])
+        Purpose::Mask => filtered("Images and arrays", &[IMAGE_EXTENSIONS, TABLE_EXTENSIONS])
             .pick_file()
             .map(|path| vec![path]),
         Purpose::StartFrom | Purpose::Dictionary => {
@@ -65,16 +65,16 @@ pub fn pick(purpose: Purpose) -> Option<Errand> {
     };
     let Some(paths) = picked.filter(|paths| !paths.is_empty()) else {
         return (opened.elapsed() < QUICKER_THAN_A_PERSON)
-            .then(|| Errand::Type(purpose.clone(), suggestion(&purpose)));
+            .then(|| IoTask::Type(purpose.clone(), suggestion(&purpose)));
     };
     // The system has not asked about replacing the file that the full name may be, or a folder's files.
     let full = completed(&purpose, paths[0].clone());
     let is_unasked =
         matches!(purpose, Purpose::Save(..)) && full.exists() && (full != paths[0] || full.is_dir());
     Some(if is_unasked {
-        Errand::Type(purpose, full.display().to_string())
+        IoTask::Type(purpose, full.display().to_string())
     } else {
-        errand(purpose, [&[full], &paths[1..]].concat())
+        io_task(purpose, [&[full], &paths[1..]].concat())
     })
 }
 
@@ -82,7 +82,7 @@ pub fn take_dropped_files(ui: &Ui, actions: &mut Actions) {
     let dropped: Vec<PathBuf> =
         ui.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
     if !dropped.is_empty() {
-        actions.push(Action::Disk(Errand::Read(Purpose::Open, dropped)));
+        actions.push(Action::Disk(IoTask::Read(Purpose::Open, dropped)));
     }
     if ui.input(|input| !input.raw.hovered_files.is_empty()) {
         let painter = ui.ctx().layer_painter(egui::LayerId::new(egui::Order::Foreground, Id::unique("drop")));
@@ -91,7 +91,7 @@ pub fn take_dropped_files(ui: &Ui, actions: &mut Actions) {
         painter.text(
             whole.center(),
             Align2::CENTER_CENTER,
-            "Drop pictures, a table, a model or a scene",
+            "Drop images, a table, a model or a scene",
             theme::strong(22.0),
             palette.text,
         );
@@ -101,7 +101,7 @@ pub fn take_dropped_files(ui: &Ui, actions: &mut Actions) {
 /// Returns whether the dialog has closed.
 pub fn ask_for_path(ui: &Ui, purpose: &Purpose, text: &mut String, actions: &mut Actions) -> bool {
     let modal = widgets::modal(ui, "typed path").show(ui.ctx(), |ui| typed_path(ui, purpose, text));
-    actions.extend(modal.inner.clone().map(|path| Action::Disk(errand(purpose.clone(), vec![path]))));
+    actions.extend(modal.inner.clone().map(|path| Action::Disk(io_task(purpose.clone(), vec![path]))));
     modal.should_close()
 }
 
@@ -109,13 +109,13 @@ pub fn ask_for_path(ui: &Ui, purpose: &Purpose, text: &mut String, actions: &mut
 fn typed_path(ui: &mut Ui, purpose: &Purpose, text: &mut String) -> Option<PathBuf> {
     let (title, hint, verb) = match purpose {
         Purpose::Open | Purpose::Compare => {
-            ("Open", "The path of a picture, a folder, a table, a model or a scene", "Open it")
+            ("Open", "The path of an image, a folder, a table, a model or a scene", "Open it")
         }
         Purpose::StartFrom => {
             ("Start from atoms", "The path of a model, or of a table with one atom a row", "Start")
         }
         Purpose::Mask => {
-            ("Load a mask", "The path of a picture that is white where pixels are missing", "Load")
+            ("Load a mask", "The path of an image that is white where pixels are missing", "Load")
         }
         Purpose::Dictionary => {
             ("Compare on a saved dictionary", "The path of a model or a table of atoms", "Load")

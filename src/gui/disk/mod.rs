@@ -14,9 +14,9 @@ use egui::{Context, Ui};
 
 pub use self::autosave::Autosave;
 use self::preview::Preview;
-use super::action::{Action, Actions, Errand, Purpose};
+use super::action::{Action, Actions, IoTask, Purpose};
 use super::workbench::{Tab, Workbench};
-use crate::experiment::Export;
+use crate::jobs::Export;
 use crate::{Cancel, Error};
 
 /// Runs work on a thread, and brings its action back to the window.
@@ -74,9 +74,9 @@ impl Disk {
         self.typing.is_some() || self.preview.is_some()
     }
 
-    pub fn run(&mut self, errand: Errand, workbench: &mut Workbench) {
-        match errand {
-            Errand::Read(purpose, paths) => {
+    pub fn run(&mut self, io_task: IoTask, workbench: &mut Workbench) {
+        match io_task {
+            IoTask::Read(purpose, paths) => {
                 let purpose = match (purpose, workbench.tab) {
                     (Purpose::Open, Tab::Compare) => Purpose::Compare,
                     (Purpose::Open, Tab::Classify) => Purpose::Labelled { is_folder: false },
@@ -88,18 +88,18 @@ impl Disk {
                     Some(reading::read(purpose, &paths, &settings).unwrap_or_else(Action::Report))
                 }));
             }
-            Errand::Preview(purpose, sources) => self.preview = Some(Preview::new(purpose, sources)),
-            Errand::Pick(purpose) if self.always_types => {
+            IoTask::Preview(purpose, sources) => self.preview = Some(Preview::new(purpose, sources)),
+            IoTask::Pick(purpose) if self.always_types => {
                 self.typing = Some((purpose.clone(), dialogs::suggestion(&purpose)));
             }
-            Errand::Pick(purpose) => {
+            IoTask::Pick(purpose) => {
                 drop(self.background.run(move || dialogs::pick(purpose).map(Action::Disk)))
             }
-            Errand::Type(purpose, text) => self.typing = Some((purpose, text)),
-            Errand::Write(export, path) => self.write(export, path, workbench),
-            Errand::AnswerOffer(is_taken) => {
+            IoTask::Type(purpose, text) => self.typing = Some((purpose, text)),
+            IoTask::Write(export, path) => self.write(export, path, workbench),
+            IoTask::AnswerOffer(is_taken) => {
                 if let Some(path) = self.autosave.take_offer().filter(|_| is_taken) {
-                    self.run(Errand::Read(Purpose::Open, vec![path]), workbench);
+                    self.run(IoTask::Read(Purpose::Open, vec![path]), workbench);
                 }
             }
         }

@@ -4,12 +4,12 @@ use crossbeam_channel::Receiver;
 use egui::{RichText, TextEdit, Ui};
 
 use super::{Background, reading};
-use crate::experiment::{Glimpse, Survey};
 use crate::files::{Account, Reading, Source};
 use crate::gui::action::{Action, Purpose};
 use crate::gui::glimpse::Strip;
 use crate::gui::theme::{self, Palette};
 use crate::gui::widgets;
+use crate::jobs::{FileInfo, Glimpse};
 use crate::{Error, Result, numbers};
 
 const MOST_CHOICES: usize = 12;
@@ -21,9 +21,9 @@ pub struct Preview {
     sources: Vec<Source>,
     reading: Reading,
     typed_columns: String,
-    /// The reading that was last sent off, and where its survey arrives.
-    asked: Option<(Reading, Receiver<Result<Survey>>)>,
-    survey: Option<Result<(Survey, Strip)>>,
+    /// The reading that was last sent off, and where its file_info arrives.
+    asked: Option<(Reading, Receiver<Result<FileInfo>>)>,
+    file_info: Option<Result<(FileInfo, Strip)>>,
     /// What the file offers, which outlasts a choice that fails.
     offers: Account,
 }
@@ -38,23 +38,23 @@ impl Preview {
             reading,
             typed_columns,
             asked: None,
-            survey: None,
+            file_info: None,
             offers: Account::default(),
         }
     }
 
     /// Returns whether it has closed.
     pub fn show(&mut self, ui: &Ui, background: &Background) -> bool {
-        if let Some(survey) = self.asked.as_ref().and_then(|(_, answer)| answer.try_recv().ok()) {
-            let strip = |survey: &Survey| {
-                Strip::new(ui.ctx(), &[("How it begins".to_owned(), survey.glimpse.clone())])
+        if let Some(file_info) = self.asked.as_ref().and_then(|(_, answer)| answer.try_recv().ok()) {
+            let strip = |file_info: &FileInfo| {
+                Strip::new(ui.ctx(), &[("How it begins".to_owned(), file_info.glimpse.clone())])
             };
-            self.survey = Some(survey.map(|survey| (survey.clone(), strip(&survey))));
+            self.file_info = Some(file_info.map(|file_info| (file_info.clone(), strip(&file_info))));
         }
-        if let Some(Ok((survey, _))) = &self.survey
+        if let Some(Ok((file_info, _))) = &self.file_info
             && (self.reading.columns.is_none() || self.offers.shape.is_empty())
         {
-            self.offers = survey.account.clone();
+            self.offers = file_info.account.clone();
         }
         let modal = widgets::modal(ui, "preview").show(ui.ctx(), |ui| self.contents(ui));
         if let Some(purpose) = modal.inner.clone() {
@@ -67,9 +67,9 @@ impl Preview {
                 self.sources[0].read_as(self.reading.clone()),
                 ui.ctx().clone(),
             );
-            (self.asked, self.survey) = (Some((self.reading.clone(), answer)), None);
+            (self.asked, self.file_info) = (Some((self.reading.clone(), answer)), None);
             background.run(move || {
-                sender.send(Error::catching(|| Survey::of(&source, false))).ok();
+                sender.send(Error::catching(|| FileInfo::of(&source, false))).ok();
                 context.request_repaint();
                 None
             });
@@ -100,8 +100,8 @@ impl Preview {
             ui.set_min_height(270.0);
             self.findings(ui);
         });
-        let survey = self.survey.as_ref().and_then(|survey| survey.as_ref().ok());
-        let is_table = survey.is_some_and(|(survey, _)| matches!(survey.glimpse, Glimpse::Rows(..)));
+        let file_info = self.file_info.as_ref().and_then(|file_info| file_info.as_ref().ok());
+        let is_table = file_info.is_some_and(|(file_info, _)| matches!(file_info.glimpse, Glimpse::Rows(..)));
         let (purpose, verb) = match &self.purpose {
             Purpose::Compare if !is_table && self.sources.len() == 1 => (Purpose::Compare, "Compare on it"),
             Purpose::Open | Purpose::Compare => (Purpose::Open, "Learn from it"),
@@ -109,7 +109,7 @@ impl Preview {
         };
         let buttons = ui.horizontal(|ui| {
             (
-                ui.add_enabled(survey.is_some(), widgets::toggle_button(ui, true, verb)).clicked(),
+                ui.add_enabled(file_info.is_some(), widgets::toggle_button(ui, true, verb)).clicked(),
                 ui.button("Cancel").clicked(),
             )
         });
@@ -193,12 +193,14 @@ impl Preview {
 
     fn findings(&mut self, ui: &mut Ui) {
         let palette = Palette::of(ui);
-        match &self.survey {
+        match &self.file_info {
             None => drop(ui.weak("Reading…")),
-            Some(Ok((survey, strip))) => {
-                ui.label(RichText::new(widgets::sentence(&survey.summary)).font(theme::strong(theme::BODY)));
+            Some(Ok((file_info, strip))) => {
+                ui.label(
+                    RichText::new(widgets::sentence(&file_info.summary)).font(theme::strong(theme::BODY)),
+                );
                 strip.show(ui, 8, 2);
-                let [low, high] = survey.range.map(|end| numbers::figure(end.into()));
+                let [low, high] = file_info.range.map(|end| numbers::figure(end.into()));
                 let in_words = |text: &str| {
                     widgets::sentence(
                         &text
@@ -209,11 +211,11 @@ impl Preview {
                     )
                 };
                 ui.weak(in_words(
-                    &[&[format!("values from {low} to {high}")], &survey.account.notes[..]]
+                    &[&[format!("values from {low} to {high}")], &file_info.account.notes[..]]
                         .concat()
                         .join("; "),
                 ));
-                for warning in survey.account.warnings.iter().take(3) {
+                for warning in file_info.account.warnings.iter().take(3) {
                     ui.colored_label(palette.penalty, in_words(warning));
                 }
             }
@@ -244,7 +246,7 @@ fn answer_in_words(flag: &str, choice: &str) -> String {
 
 fn axes_in_words(axes: &str) -> String {
     let word = |letter| match letter {
-        'n' => "pictures",
+        'n' => "images",
         'h' => "height",
         'w' => "width",
         _ => "colours",

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use crate::Result;
-use crate::experiment::Opening;
 use crate::files::{self, Input, Reading, Source};
-use crate::gui::action::{Action, Errand, Purpose};
+use crate::gui::action::{Action, IoTask, Purpose};
 use crate::gui::compare::Edit;
+use crate::jobs::Opening;
 use crate::settings::Settings;
 
 /// A table can be read in several ways, so it is previewed first.
@@ -25,7 +25,7 @@ pub fn read(purpose: Purpose, paths: &[PathBuf], settings: &Settings) -> Result<
     };
     let sources = opening.as_ref().map_or(Vec::from_iter(source), |opening| opening.plan.sources.clone());
     if is_data && sources[0].is_table() && !matches!(purpose, Purpose::Mask) {
-        return Ok(Action::Disk(Errand::Preview(purpose, sources)));
+        return Ok(Action::Disk(IoTask::Preview(purpose, sources)));
     }
     match opening {
         Some(opening) if !is_data || matches!(purpose, Purpose::Open) || sources.len() > 1 => {
@@ -40,8 +40,8 @@ pub fn use_for(purpose: &Purpose, mut sources: Vec<Source>) -> Result<Action> {
     Ok(match purpose {
         Purpose::Compare if sources.len() == 1 => {
             let is_stack = !sources[0].is_table()
-                && matches!(sources[0].open(None)?, Input::Pictures(pages) if pages.len() > 1);
-            Action::Compare(Edit::Picture(Some(
+                && matches!(sources[0].open(None)?, Input::Images(pages) if pages.len() > 1);
+            Action::Compare(Edit::Image(Some(
                 sources[0].read_as(Reading { page: is_stack.then_some(1), ..sources[0].reading() }),
             )))
         }

@@ -18,8 +18,8 @@ use super::chart;
 use super::theme::Palette;
 use super::widgets::{self, GAP};
 use super::workbench::{Tab, Workbench};
-use crate::experiment::{Export, Trace};
-use crate::files::figure::{Ink, Plot};
+use crate::figures::{Ink, Plot};
+use crate::jobs::{Export, Trace};
 use crate::worker::Inspection;
 
 /// A trace plays in about this long, but no step takes longer than the next.
@@ -27,7 +27,7 @@ const WHOLE_PLAY: Duration = Duration::from_secs(14);
 const SLOWEST_STEP: Duration = Duration::from_millis(900);
 const FASTEST_FRAME: Duration = Duration::from_millis(80);
 
-/// A sentence about a step, and its pictures.
+/// A sentence about a step, and its images.
 type Explanation = (String, Vec<Plot>);
 
 #[derive(Default)]
@@ -50,7 +50,7 @@ impl InspectTab {
         };
         let (at, mut plots) = (workbench.study.step_within(inspection.last()), Vec::new());
         for (index, (trace, coefficients)) in inspection.traces.iter().flatten().enumerate() {
-            let own = trace.pictures(at.min(trace.last())).into_iter().chain([coefficients.clone()]).zip(1..);
+            let own = trace.images(at.min(trace.last())).into_iter().chain([coefficients.clone()]).zip(1..);
             let titled =
                 |plot: Plot| Plot { title: format!("{}: {}", trace.method.label(), plot.title), ..plot };
             plots.extend(own.map(|(plot, number)| {
@@ -108,12 +108,12 @@ impl InspectTab {
                 sum::show(ui, trace, at.min(trace.last()), &study.left_out, actions)
             });
         }
-        let mut pictures = rest;
+        let mut images = rest;
         if is_roomy {
-            pictures.max.y = rest.top() + 0.6 * rest.height();
-            whole_traces(ui, rest.with_min_y(pictures.bottom() + GAP), inspection, at);
+            images.max.y = rest.top() + 0.6 * rest.height();
+            whole_traces(ui, rest.with_min_y(images.bottom() + GAP), inspection, at);
         }
-        self.steps(ui, pictures, inspection, at);
+        self.steps(ui, images, inspection, at);
     }
 
     /// What each coder sees now, under what it does next.
@@ -121,7 +121,7 @@ impl InspectTab {
         let (traces, key) = (inspection.traced(), (inspection.number, at));
         self.shown.take_if(|(known, _)| *known != key);
         let explain =
-            |trace: &&Trace| (trace.sentence(at.min(trace.last())), trace.pictures(at.min(trace.last())));
+            |trace: &&Trace| (trace.sentence(at.min(trace.last())), trace.images(at.min(trace.last())));
         let (_, shown) = self.shown.get_or_insert_with(|| (key, traces.iter().map(explain).collect()));
         for (index, ((rect, (sentence, plots)), trace)) in
             widgets::columns(rect, traces.len()).zip(&*shown).zip(&traces).enumerate()

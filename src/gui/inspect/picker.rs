@@ -1,4 +1,4 @@
-//! Picking the signal: on a picture, along a long signal, or among a table's rows.
+//! Picking the signal: on an image, along a long signal, or among a table's rows.
 
 use std::sync::Arc;
 
@@ -7,15 +7,15 @@ use egui::{
 };
 
 use super::Edit;
-use crate::experiment::Spot;
 use crate::gui::action::{Action, Actions};
 use crate::gui::sheet::Sheet;
 use crate::gui::theme::{self, BODY, Palette};
 use crate::gui::workbench::Workbench;
 use crate::gui::{glimpse, widgets};
+use crate::jobs::Spot;
 use crate::worker::Overview;
 
-/// A patch of a large picture would be too small to see.
+/// A patch of a large image would be too small to see.
 const SMALLEST_MARK: f32 = 7.0;
 
 #[derive(Default)]
@@ -55,7 +55,7 @@ impl Picker {
         if let (Some(overview), Ok(Some(([top, left], shape)))) =
             (&inspection.overview, inspection.subject.as_ref().map(|subject| subject.patch))
         {
-            let scale = rect.size() / vec2(overview.picture.width() as f32, overview.picture.height() as f32);
+            let scale = rect.size() / vec2(overview.image.width() as f32, overview.image.height() as f32);
             let size = vec2(shape.width as f32, shape.height as f32) * scale;
             let mark = Rect::from_center_size(
                 rect.min + vec2(left as f32, top as f32) * scale + size / 2.0,

@@ -5,11 +5,11 @@ use egui::{Sense, Ui, vec2};
 use super::Edit;
 use super::picker::Picker;
 use crate::coding::{LAMBDA, METHOD, Method, Q};
-use crate::experiment::{Penalty, Plane};
 use crate::gui::action::{Action, Actions};
 use crate::gui::control::{Controls, Owner};
 use crate::gui::workbench::Workbench;
 use crate::gui::{compare, methods, widgets};
+use crate::jobs::{Penalty, Plane};
 
 pub fn show(ui: &mut Ui, picker: &mut Picker, workbench: &Workbench, actions: &mut Actions) {
     let (Some(snapshot), study) = (&workbench.snapshot, &workbench.study) else { return };
@@ -19,8 +19,8 @@ pub fn show(ui: &mut Ui, picker: &mut Picker, workbench: &Workbench, actions: &m
     if study.shows_plane {
         return plane(ui, workbench, actions);
     }
-    let is_picture = snapshot.model().shape.is_some_and(|shape| shape.height > 1);
-    let height = if is_picture {
+    let is_image = snapshot.model().shape.is_some_and(|shape| shape.height > 1);
+    let height = if is_image {
         (ui.ctx().content_rect().height() - 560.0).clamp(150.0, ui.available_width().max(150.0))
     } else {
         70.0
@@ -28,8 +28,8 @@ pub fn show(ui: &mut Ui, picker: &mut Picker, workbench: &Workbench, actions: &m
     let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::hover());
     picker.show(ui, rect, workbench, actions);
     ui.horizontal(|ui| {
-        if is_picture {
-            compare::pictures_menu(ui, workbench, snapshot, 10, actions);
+        if is_image {
+            compare::images_menu(ui, workbench, snapshot, 10, actions);
         }
         let mut is_racing = study.coders.len() > 1;
         if ui

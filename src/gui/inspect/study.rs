@@ -5,11 +5,11 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::coding::{METHOD, Method};
-use crate::experiment::{Page, Plane, Spot, Stage};
 use crate::files::Source;
 use crate::gui::workbench::changed;
+use crate::jobs::{Page, Plane, Spot, Stage};
 use crate::settings::{Settings, Spec, Value};
-use crate::worker::{InspectionWish, Snapshot};
+use crate::worker::{InspectionRequest, Snapshot};
 
 /// A change to the study.
 #[derive(Debug)]
@@ -32,6 +32,7 @@ pub struct Study {
     pub shows_plane: bool,
     pub spot: Spot,
     /// One or two: each one's method, and whatever else differs from the run's settings.
+    #[serde(deserialize_with = "crate::catalogue::list_of_settings")]
     pub coders: Vec<Settings>,
     /// `None` is the end, however many steps that takes.
     pub step: Option<usize>,
@@ -41,7 +42,7 @@ pub struct Study {
     #[serde(skip)]
     pub is_playing: bool,
     #[serde(skip)]
-    asked: Option<InspectionWish>,
+    asked: Option<InspectionRequest>,
 }
 
 impl Default for Study {
@@ -76,7 +77,7 @@ impl Study {
         }
     }
 
-    /// Takes on another's state. The count of wishes goes on, so that no old answer passes for a new one.
+    /// Takes on another's state. The count of requests goes on, so that no old answer passes for a new one.
     pub fn replace(&mut self, other: Self) {
         *self = Self { asked: self.asked.take(), ..other };
     }
@@ -127,26 +128,27 @@ impl Study {
     }
 
     /// What to tell the worker, if anything has changed.
-    pub fn next_wish(
+    pub fn next_request(
         &mut self,
         live: &Snapshot,
         of_run: &Settings,
-        picture: Source,
-    ) -> Option<InspectionWish> {
-        let wish = InspectionWish {
+        image: Source,
+    ) -> Option<InspectionRequest> {
+        let request = InspectionRequest {
             number: self.asked.as_ref().map_or(0, |asked| asked.number + 1),
             model: live.model().clone(),
             data: Arc::clone(&live.data),
-            source: live.model().shape.map(|_| picture),
+            source: live.model().shape.map(|_| image),
             spot: self.spot,
             coders: (0..self.coders.len()).map(|coder| self.settings(coder, of_run)).collect(),
         };
-        let is_same = |asked: &InspectionWish| {
-            let has_same_model = Arc::ptr_eq(&asked.model.dictionary, &wish.model.dictionary)
-                && asked.model.encoder.is_some() == wish.model.encoder.is_some();
+        let is_same = |asked: &InspectionRequest| {
+            let has_same_model = Arc::ptr_eq(&asked.model.dictionary, &request.model.dictionary)
+                && asked.model.encoder.is_some() == request.model.encoder.is_some();
             has_same_model
-                && (&asked.source, asked.spot, &asked.coders) == (&wish.source, wish.spot, &wish.coders)
+                && (&asked.source, asked.spot, &asked.coders)
+                    == (&request.source, request.spot, &request.coders)
         };
-        (!self.asked.as_ref().is_some_and(is_same)).then(|| self.asked.insert(wish).clone())
+        (!self.asked.as_ref().is_some_and(is_same)).then(|| self.asked.insert(request).clone())
     }
 }

@@ -3,12 +3,12 @@
 use egui::{Align2, Rect, Ui, pos2, vec2};
 
 use super::Edit;
-use crate::experiment::Trace;
-use crate::files::figure::Ink;
+use crate::figures::Ink;
 use crate::gui::action::{Action, Actions};
 use crate::gui::sheet::Sheet;
 use crate::gui::theme::{self, BODY, Palette};
 use crate::gui::widgets;
+use crate::jobs::Trace;
 use crate::numbers;
 
 const CAPTION: f32 = 20.0;
@@ -18,14 +18,14 @@ const SIGN: f32 = 20.0;
 pub fn show(ui: &mut Ui, trace: &Trace, at: usize, left_out: &[usize], actions: &mut Actions) {
     let (palette, terms, layout) = (Palette::of(ui), trace.terms(at), trace.model.layout());
     let so_far = trace.sum(terms.iter().copied().filter(|(atom, _)| !left_out.contains(atom)));
-    let left_over = &trace.signal - &so_far;
+    let residual = &trace.signal - &so_far;
     let noun = if layout.is_some() { "patch" } else { "signal" };
     widgets::header(
         ui,
         Some(palette.ink(Ink::Of(trace.method))),
         &format!("{}: the {noun} as a sum of atoms", trace.method.label()),
         |ui| {
-            widgets::headline(ui, numbers::figure(left_over.dot(&left_over).into()))
+            widgets::headline(ui, numbers::figure(residual.dot(&residual).into()))
                 .on_hover_text("The squared length of what is left over");
             widgets::aside(ui, format!("{} · error", numbers::plural(terms.len(), "non-zero")));
         },
@@ -47,7 +47,7 @@ pub fn show(ui: &mut Ui, trace: &Trace, at: usize, left_out: &[usize], actions: 
     };
 
     // On one scale, so that a small remainder looks small.
-    let wholes = [trace.signal.view(), so_far.view(), left_over.view()];
+    let wholes = [trace.signal.view(), so_far.view(), residual.view()];
     let peak = trace.signal.fold(f32::MIN_POSITIVE, |peak, sample| peak.max(sample.abs()));
     let sheet = Sheet::on_one_scale(ui.ctx(), wholes, layout, peak).along(&trace.model);
     for (index, (left, name)) in

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use crate::Result;
-use crate::experiment::{Lesson, Page};
 use crate::gui::compare::Setup;
 use crate::gui::inspect::Study;
 use crate::gui::workbench::{Tab, Workbench};
+use crate::jobs::{Lesson, Page};
 
 pub struct Course {
     /// The bundled ones, and then perhaps the user's own.
@@ -54,11 +54,11 @@ impl Workbench {
     pub fn turn_to(&mut self, place: Option<[usize; 2]>) -> Result<()> {
         (self.course.place, self.tab, self.notice) = (place, Tab::Lessons, None);
         let Some((lesson, page)) = self.course.page() else { return Ok(()) };
-        let (plan, picture, page) = (lesson.plan(page)?, lesson.picture(page)?, page.clone());
+        let (plan, image, page) = (lesson.plan(page)?, lesson.image(page)?, page.clone());
         self.run_to(plan, page.steps_to_take());
-        (self.wish.is_slow, self.wish.wants_baselines, self.shows_whole_run) =
+        (self.request.is_slow, self.request.wants_baselines, self.shows_whole_run) =
             (page.slow_motion, page.baselines, true);
-        self.setup.replace(Setup::of_page(&page, picture), None);
+        self.setup.replace(Setup::of_page(&page, image), None);
         self.study.replace(Study::of_page(&page));
         (self.panes, self.inspection) = (None, None);
         Ok(())

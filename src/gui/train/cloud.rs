@@ -3,7 +3,7 @@
 use egui::{Ui, Vec2, vec2};
 use ndarray::ArrayView1;
 
-use crate::files::figure::Ink;
+use crate::figures::Ink;
 use crate::gui::plane::Canvas;
 use crate::gui::widgets;
 use crate::worker::Snapshot;

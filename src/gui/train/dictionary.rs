@@ -3,13 +3,13 @@
 use egui::emath::GuiRounding;
 use egui::{Key, Rect, Response, RichText, Role, Sense, StrokeKind, Ui, UiBuilder, WidgetInfo, vec2};
 
-use crate::experiment::Spot;
-use crate::files::figure::Plot;
+use crate::figures::Plot;
 use crate::gui::action::{Action, Actions};
 use crate::gui::chart;
 use crate::gui::sheet::Sheet;
 use crate::gui::theme::{self, BODY, Palette};
 use crate::gui::widgets::{self, GAP};
+use crate::jobs::Spot;
 use crate::numbers;
 use crate::worker::Snapshot;
 
@@ -40,18 +40,18 @@ impl DictionaryView {
     pub fn show(&mut self, ui: &mut Ui, snapshot: &Snapshot, snapshots_seen: u64, actions: &mut Actions) {
         widgets::header(ui, None, "Dictionary", |ui| {
             self.order_menu(ui);
-            let (upkeep, atoms) = (
-                &snapshot.record.saved.progress.upkeep,
+            let (atom_usage, atoms) = (
+                &snapshot.record.saved.progress.atom_usage,
                 numbers::plural(snapshot.model().dictionary.atom_count(), "atom"),
             );
             let unused = if ui.available_width() > 250.0 {
-                format!(" · {} unused", upkeep.unused)
+                format!(" · {} unused", atom_usage.unused)
             } else {
                 String::new()
             };
             widgets::aside(ui, format!("{atoms}{unused} · coherence {:.2}", snapshot.coherence)).on_hover_text(format!(
                 "Coherence is the largest cosine between two atoms. At the last count {} were twins; {} have been replaced in this run.",
-                upkeep.twins, upkeep.replaced
+                atom_usage.twins, atom_usage.replaced
             ));
         });
         self.sort(snapshot);
@@ -92,7 +92,7 @@ impl DictionaryView {
         }) {
             return;
         }
-        let usage = &snapshot.record.saved.progress.upkeep.usage;
+        let usage = &snapshot.record.saved.progress.atom_usage.usage;
         self.order = (0..usage.len()).collect();
         if !self.by_index {
             self.order.sort_by(|&one, &other| usage[other].total_cmp(&usage[one]));
@@ -150,7 +150,7 @@ impl DictionaryView {
                 enlarge(ui, rect, sheet, snapshot, atom);
                 ui.label(format!(
                     "Atom {atom} · used by {:.1}%",
-                    100.0 * snapshot.record.saved.progress.upkeep.usage[atom]
+                    100.0 * snapshot.record.saved.progress.atom_usage.usage[atom]
                 ));
             });
         }
@@ -204,7 +204,7 @@ impl DictionaryView {
                 ui,
                 format!(
                     "used by {:.1}% of {noun}{twin}",
-                    100.0 * snapshot.record.saved.progress.upkeep.usage[atom]
+                    100.0 * snapshot.record.saved.progress.atom_usage.usage[atom]
                 ),
             );
         });

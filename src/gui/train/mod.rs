@@ -20,7 +20,7 @@ use super::workbench::Workbench;
 use crate::Error;
 use crate::coding::{ETA, LAMBDA};
 use crate::data::Recovery;
-use crate::experiment::{Curves, Export};
+use crate::jobs::{Curves, Export};
 use crate::settings::{Spec, Value};
 use crate::worker::Snapshot;
 
@@ -74,7 +74,7 @@ impl TrainTab {
             }
         });
         let mut beside = whole.with_min_x(split + GAP);
-        if workbench.wish.is_slow {
+        if workbench.request.is_slow {
             let card = if snapshot.model().dictionary.signal_length() == 2 {
                 beside.with_max_y(beside.top() + 112.0)
             } else {
@@ -134,10 +134,10 @@ fn trouble(ui: &mut Ui, snapshot: &Snapshot, actions: &mut Actions) {
             (format!("{error}. The run has stopped, and keeps its last good dictionary."), mend)
         }
         (None, Some(probe)) if !probe.warnings.is_empty() => {
-            let remarks = &probe.remarks;
-            let mend = (remarks.overshot > 0)
+            let diagnostics = &probe.diagnostics;
+            let mend = (diagnostics.overshot > 0)
                 .then_some(&ETA.spec)
-                .or((remarks.empty == remarks.signals).then_some(&LAMBDA.spec));
+                .or((diagnostics.empty == diagnostics.signals).then_some(&LAMBDA.spec));
             (format!("{}.", probe.warnings[0]), mend.map(|spec| (spec, Value::Auto)))
         }
         _ => return,

@@ -2,11 +2,11 @@
 
 use egui::{Rect, Ui};
 
-use crate::experiment::{Curves, Export, Measurement};
-use crate::files::figure::Plot;
+use crate::figures::Plot;
 use crate::gui::tune::pin_ink;
 use crate::gui::tune::pins::Pins;
 use crate::gui::{chart, widgets};
+use crate::jobs::{Curves, Export, Measurement};
 use crate::learning::Start;
 use crate::numbers;
 

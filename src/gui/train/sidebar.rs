@@ -2,14 +2,14 @@
 
 use egui::{CursorIcon, Label, RichText, Sense, Ui};
 
+use crate::catalogue::Preset;
 use crate::coding::{METHOD, Method};
 use crate::data::{
     BALANCE_COLUMNS, GROUP_COPIES, HOLD_OUT, NON_NEGATIVE_ATOMS, OUTLIERS, OWN_RANGE, PATCH, PATCHES,
     PREPARE, SEED,
 };
-use crate::experiment::Preset;
 use crate::files::{DIGITS, ECG, PLANTED, SAMPLES, Source};
-use crate::gui::action::{Action, Actions, Errand, Purpose};
+use crate::gui::action::{Action, Actions, IoTask, Purpose};
 use crate::gui::command::Command;
 use crate::gui::control::{Controls, Owner};
 use crate::gui::glimpse::Strip;
@@ -41,7 +41,7 @@ pub fn show(ui: &mut Ui, strip: &Strip, workbench: &Workbench, actions: &mut Act
             .on_hover_text("Click to see how it was read, and to change that")
             .clicked()
         {
-            actions.push(Action::Disk(Errand::Preview(Purpose::Open, snapshot.record.saved.sources.clone())));
+            actions.push(Action::Disk(IoTask::Preview(Purpose::Open, snapshot.record.saved.sources.clone())));
         }
     }
     ui.horizontal(|ui| {
@@ -60,7 +60,7 @@ pub fn show(ui: &mut Ui, strip: &Strip, workbench: &Workbench, actions: &mut Act
     let rates = [vec![&UPDATE.spec], of_update, only_if(method == Method::Fase, vec![&ENCODER_STEP.spec])];
     controls.show(ui, &rates.concat(), actions);
 
-    widgets::folded(ui, "Preparation", |ui| {
+    widgets::folded(ui, "Preprocessing", |ui| {
         controls.show(
             ui,
             &[
@@ -100,18 +100,18 @@ fn describe_data(snapshot: &Snapshot) -> String {
         100.0 * held_out as f32 / (training + held_out) as f32,
     );
     format!(
-        "{sources} · {} {signals}\n{share:.0}% held out · {} preparation",
+        "{sources} · {} {signals}\n{share:.0}% held out · {} preprocessing",
         numbers::count(training + held_out),
-        snapshot.model().preparation.kind.name()
+        snapshot.model().preprocessing.kind.name()
     )
-    .replace("none preparation", "no preparation")
+    .replace("none preprocessing", "no preprocessing")
 }
 
 fn samples_menu(ui: &mut Ui, actions: &mut Actions) {
     let all: Vec<_> = SAMPLES.iter().copied().map(Source::Sample).collect();
     let groups = [
         ("Five scenes", Source::default_samples()),
-        ("All nine pictures", all.clone()),
+        ("All nine images", all.clone()),
         ("An ECG", vec![Source::Sample(ECG)]),
         ("Handwritten digits", vec![Source::Sample(DIGITS)]),
         ("A planted dictionary", vec![Source::Sample(PLANTED[0])]),

@@ -42,7 +42,7 @@ pub fn show(ui: &mut Ui, snapshot: &Snapshot) {
     if half.signals.ncols() == 2 {
         return;
     }
-    let left_over = &half.signals - &half.rebuilt;
+    let residual = &half.signals - &half.rebuilt;
     let peak = half
         .signals
         .slice(s![..ACROSS.min(half.count), ..])
@@ -50,7 +50,7 @@ pub fn show(ui: &mut Ui, snapshot: &Snapshot) {
     let mut rows: Vec<(&str, &Array2<f32>, Option<f32>)> = vec![
         ("Some of the batch", &half.signals, Some(peak)),
         ("As their codes rebuild them", &half.rebuilt, Some(peak)),
-        ("Left over", &left_over, Some(peak)),
+        ("Left over", &residual, Some(peak)),
     ];
     rows.extend(half.moved.iter().flat_map(|[old, new]| {
         [("The atoms that turned most, before", old, None), ("And after", new, None)]

@@ -2,7 +2,7 @@
 
 use egui::{Align2, Color32, Rect, StrokeKind, Ui, pos2, vec2};
 
-use crate::files::figure::{HeatMap, Painted};
+use crate::figures::{HeatMap, Painted};
 use crate::gui::theme::{self, BODY, Palette, SMALL};
 use crate::gui::widgets;
 

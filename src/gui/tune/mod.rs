@@ -20,10 +20,10 @@ use super::sheet::Sheet;
 use super::theme::Palette;
 use super::widgets::{self, GAP};
 use super::workbench::Workbench;
+use crate::catalogue;
 use crate::data::SEED;
-use crate::experiment::{Export, Group, Results};
-use crate::files::figure::{HeatMap, Plot};
-use crate::learning::catalogue;
+use crate::figures::{HeatMap, Plot};
+use crate::jobs::{Export, Group, Results};
 use crate::numbers::{duration, figure};
 
 /// What is drawn of a sweep, made once for each report.

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::experiment::{Measurement, Record};
-use crate::learning::catalogue;
+use crate::catalogue;
+use crate::jobs::{Measurement, Record};
 use crate::settings::Spec;
 
 #[derive(Debug, Clone)]
@@ -40,7 +40,7 @@ impl Pins {
         };
         let name =
             (1..).map(|number| format!("Run {number}")).find(is_free).expect("there is no last number");
-        &self.all.push_mut(Pin { name, record: Arc::new(record.without_moments()) }).name
+        &self.all.push_mut(Pin { name, record: Arc::new(record.without_checkpoints()) }).name
     }
 
     pub fn edit(&mut self, edit: Edit) {

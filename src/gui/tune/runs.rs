@@ -5,13 +5,13 @@ use std::sync::Arc;
 use egui::{Button, Grid, RichText, ScrollArea, TextEdit, Ui};
 
 use super::pins::{Edit, Pins};
-use crate::experiment::{Export, Record};
-use crate::files::figure::Ink;
-use crate::gui::action::{Action, Actions, Errand, Purpose};
+use crate::figures::Ink;
+use crate::gui::action::{Action, Actions, IoTask, Purpose};
 use crate::gui::command::Command;
 use crate::gui::sheet::Sheet;
 use crate::gui::theme::Palette;
 use crate::gui::widgets::{self, GAP};
+use crate::jobs::{Export, Record};
 use crate::numbers;
 
 const MOST_SHEETS: usize = 4;
@@ -161,7 +161,7 @@ fn row_buttons(ui: &mut Ui, pins: &Pins, index: usize, actions: &mut Actions) {
         .clicked()
     {
         let folder = Export::Folder(Export::of_run(&pins.all[index].record));
-        actions.push(Action::Disk(Errand::Pick(Purpose::Save(Arc::new(folder), ""))));
+        actions.push(Action::Disk(IoTask::Pick(Purpose::Save(Arc::new(folder), ""))));
     }
     if ui.button("Delete").clicked() {
         actions.push(Action::Pins(Edit::Delete(index)));

@@ -3,14 +3,14 @@
 use egui::{DragValue, TextEdit, Ui};
 
 use super::tuner::{Activity, Edit, Form, Tuner};
+use crate::catalogue;
 use crate::coding::METHOD;
 use crate::data::SEED;
-use crate::experiment::{Goal, Varied};
 use crate::gui::action::{Action, Actions};
 use crate::gui::theme::Palette;
 use crate::gui::widgets;
 use crate::gui::workbench::Workbench;
-use crate::learning::catalogue;
+use crate::jobs::{Goal, Varied};
 use crate::numbers::{duration, plural};
 
 pub fn show(ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
+use crate::catalogue;
 use crate::error::require;
-use crate::experiment::{Found, Goal, Grid, Plan, Results, Sweep, Varied};
-use crate::learning::{Limit, catalogue};
+use crate::jobs::{Found, Goal, Grid, Plan, Results, Sweep, Varied};
+use crate::learning::Limit;
 use crate::settings::Settings;
 use crate::worker::{Snapshot, Tuned, Tuning};
 
@@ -83,7 +84,7 @@ pub struct Tuner {
 }
 
 impl Tuner {
-    /// Takes on a scene's state. The count of wishes goes on, so that no old answer passes for a new one.
+    /// Takes on a scene's state. The count of requests goes on, so that no old answer passes for a new one.
     pub fn replace(&mut self, other: Self) {
         *self = Self { number: self.number, ..other };
         self.ask(Tuning::Idle, Activity::Idle);
@@ -118,9 +119,9 @@ impl Tuner {
         self.estimate.as_ref()?.1.as_ref()
     }
 
-    fn ask(&mut self, wish: Tuning, activity: Activity) {
+    fn ask(&mut self, request: Tuning, activity: Activity) {
         self.number += 1;
-        (self.unsent, self.activity) = (Some((self.number, wish)), activity);
+        (self.unsent, self.activity) = (Some((self.number, request)), activity);
         self.estimate.take_if(|(_, answer)| answer.is_none());
     }
 

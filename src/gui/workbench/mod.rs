@@ -14,15 +14,15 @@ use super::lessons::Course;
 use super::tune::pins::Pins;
 use super::tune::{Activity, Tuner};
 use super::widgets;
+use crate::catalogue;
 use crate::coding::{METHOD, Method};
 use crate::data::PATCH;
-use crate::experiment::{Plan, Record, Stage};
 use crate::files::Source;
-use crate::learning::catalogue;
+use crate::jobs::{Plan, Record, Stage};
 use crate::settings::{Settings, Spec, Typed, Value, choices};
 use crate::worker::{
-    ClassifyingJob, Inspection, InspectionJob, News, Panes, PreviewJob, RightOfWay, Snapshot, TrainingJob,
-    TrainingWish, TuningJob, Worker,
+    ClassifyingJob, Event, Inspection, InspectionJob, Panes, PreviewJob, RightOfWay, Snapshot, TrainingJob,
+    TrainingRequest, TuningJob, Worker,
 };
 use crate::{Error, Result};
 
@@ -31,7 +31,7 @@ choices! {
     Tab {
         /// Watch a dictionary being learned.
         Train = "train",
-        /// Rebuild a picture with several coders.
+        /// Rebuild an image with several coders.
         Compare = "compare",
         /// Step through a coder.
         Inspect = "inspect",
@@ -54,7 +54,7 @@ pub struct Notice {
 
 pub struct Workbench {
     pub tab: Tab,
-    pub wish: TrainingWish,
+    pub request: TrainingRequest,
     pub snapshot: Option<Snapshot>,
     /// Counts the snapshots, so that views know when to renew their textures.
     pub snapshots_seen: u64,
@@ -73,7 +73,7 @@ pub struct Workbench {
     pub course: Course,
     pub notice: Option<Notice>,
     runs_started: u64,
-    is_wish_new: bool,
+    is_request_new: bool,
     training: Worker<TrainingJob>,
     preview: Worker<PreviewJob>,
     inspector: Worker<InspectionJob>,
@@ -88,10 +88,10 @@ impl Workbench {
     pub fn new(context: &egui::Context) -> Result<Self> {
         let (right_of_way, wake) =
             (RightOfWay::default(), |context: egui::Context| move || repaint_once(&context));
-        let wish = TrainingWish::default();
+        let request = TrainingRequest::default();
         Ok(Self {
             tab: Tab::Train,
-            wish,
+            request,
             snapshot: None,
             snapshots_seen: 0,
             previous_run: None,
@@ -108,7 +108,7 @@ impl Workbench {
             is_held: false,
             notice: None,
             runs_started: 0,
-            is_wish_new: false,
+            is_request_new: false,
             training: Worker::spawn(TrainingJob::new(Arc::clone(&right_of_way)), wake(context.clone()))?,
             preview: Worker::spawn(PreviewJob::new(right_of_way), wake(context.clone()))?,
             tuning: Worker::spawn(TuningJob::default(), wake(context.clone()))?,
@@ -122,7 +122,7 @@ impl Workbench {
         self.snapshot
             .as_ref()
             .filter(|_| self.is_rewound())
-            .map_or(&self.wish.plan.settings, |snapshot| &snapshot.model().settings)
+            .map_or(&self.request.plan.settings, |snapshot| &snapshot.model().settings)
     }
 
     /// What fills the window; `None` is the Tune or the Classify tab, or the lessons' contents.
@@ -142,19 +142,19 @@ impl Workbench {
             .as_ref()
             .filter(|_| !self.is_loading())
             .map(|snapshot| snapshot.latest.saved.progress.steps);
-        self.wish.goal.zip(latest).is_some_and(|(goal, latest)| goal < latest)
+        self.request.goal.zip(latest).is_some_and(|(goal, latest)| goal < latest)
     }
 
     /// Whether the run is at the step that it was sent to, or can get no further.
     pub fn has_arrived(&self) -> bool {
         let is_there = |snapshot: &Snapshot| {
-            self.wish.goal.is_none_or(|goal| goal.max(snapshot.first_step) == snapshot.steps())
+            self.request.goal.is_none_or(|goal| goal.max(snapshot.first_step) == snapshot.steps())
                 || snapshot.trouble.is_some()
         };
         !self.is_loading() && self.snapshot.as_ref().is_some_and(is_there)
     }
 
-    /// The same, but for a length of window, which would not suit pictures.
+    /// The same, but for a length of window, which would not suit images.
     pub fn settings_for_other_data(&self) -> Settings {
         let mut settings = self.settings().clone();
         if self
@@ -189,7 +189,7 @@ impl Workbench {
 
     /// Whether a new run has been asked for and has not shown itself yet.
     pub fn is_loading(&self) -> bool {
-        self.snapshot.as_ref().is_none_or(|snapshot| snapshot.run != self.wish.run)
+        self.snapshot.as_ref().is_none_or(|snapshot| snapshot.run != self.request.run)
     }
 
     /// Takes in what the workers have sent, and returns whether the run has moved.
@@ -201,22 +201,22 @@ impl Workbench {
             self.apply(Action::Report(error));
         }
         self.classifying.newest().into_iter().for_each(|answer| self.bench.take(answer));
-        let workers = [self.training.news(), self.preview.news(), self.inspector.news()];
-        for news in workers.into_iter().chain([self.tuning.news(), self.classifying.news()]).flatten() {
-            match news {
-                News::Failed(error) => self.apply(Action::Report(error)),
-                News::Refused(run, error) => {
-                    let offers = offers(&error, &self.wish.plan);
+        let workers = [self.training.events(), self.preview.events(), self.inspector.events()];
+        for event in workers.into_iter().chain([self.tuning.events(), self.classifying.events()]).flatten() {
+            match event {
+                Event::Failed(error) => self.apply(Action::Report(error)),
+                Event::Refused(run, error) => {
+                    let offers = offers(&error, &self.request.plan);
                     match &self.snapshot {
-                        _ if run != self.wish.run => continue,
+                        _ if run != self.request.run => continue,
                         Some(snapshot) => {
-                            self.wish.switch_to(snapshot.run, Plan::going_on(Arc::clone(&snapshot.latest)))
+                            self.request.switch_to(snapshot.run, Plan::going_on(Arc::clone(&snapshot.latest)))
                         }
                         // There is nothing to go back to.
                         None => self.start(Plan::default()),
                     }
                     self.notice = Some(Notice { text: error.to_string(), is_error: true, offers });
-                    self.is_wish_new = true;
+                    self.is_request_new = true;
                 }
             }
         }
@@ -233,10 +233,10 @@ impl Workbench {
                 self.apply(Action::Tell(snapshot.loaded.warnings.join("\n")));
             }
         }
-        if snapshot.run == self.wish.run {
+        if snapshot.run == self.request.run {
             // The data or a file of atoms decides some of the shape.
-            self.wish.plan.settings = self
-                .wish
+            self.request.plan.settings = self
+                .request
                 .plan
                 .settings
                 .clone()
@@ -247,46 +247,50 @@ impl Workbench {
 
     /// A model that is opened to be looked at should not start to change.
     pub fn open(&mut self, plan: Plan) {
-        self.wish.playing = plan.saved().is_none();
+        self.request.playing = plan.saved().is_none();
         self.start(plan);
     }
 
     /// For the run that has just been opened.
     pub fn offer_as_previous(&mut self, record: Arc<Record>) {
         self.runs_started += 1;
-        (self.previous_run, self.run_of_scene) = (Some((self.runs_started, record)), self.wish.run);
+        (self.previous_run, self.run_of_scene) = (Some((self.runs_started, record)), self.request.run);
     }
 
-    pub fn send_wishes(&mut self) {
+    pub fn send_requests(&mut self) {
         let (stage, settings) = (self.stage(), self.settings().clone());
         let is_timing = matches!(self.tab, Tab::Tune | Tab::Classify)
             || matches!(self.tuner.activity, Activity::Sweeping | Activity::Searching);
         let is_held = is_timing || matches!(stage, Some(Stage::Inspect | Stage::Plane));
-        if std::mem::take(&mut self.is_wish_new) | (std::mem::replace(&mut self.is_held, is_held) != is_held)
+        if std::mem::take(&mut self.is_request_new)
+            | (std::mem::replace(&mut self.is_held, is_held) != is_held)
         {
-            self.training.wish(TrainingWish { playing: self.wish.playing && !is_held, ..self.wish.clone() });
+            self.training.request(TrainingRequest {
+                playing: self.request.playing && !is_held,
+                ..self.request.clone()
+            });
         }
         let live = self.snapshot.as_ref().filter(|_| self.tab != Tab::Lessons || self.has_arrived());
-        if let Some(wish) = self.setup.next_wish(
+        if let Some(request) = self.setup.next_request(
             live.filter(|_| stage == Some(Stage::Compare)),
             &settings,
             self.panes.as_ref(),
         ) {
-            self.preview.wish(wish);
+            self.preview.request(request);
         }
         if let Some(live) = live.filter(|_| stage == Some(Stage::Inspect))
-            && let Some(wish) = self.study.next_wish(live, &settings, self.setup.picture(live))
+            && let Some(request) = self.study.next_request(live, &settings, self.setup.image(live))
         {
-            self.inspector.wish(wish);
+            self.inspector.request(request);
         }
         if let Some(live) = live.filter(|_| self.tab == Tab::Tune) {
             self.tuner.keep_estimating(live, &settings);
         }
         self.bench
-            .next_wish(self.tab == Tab::Classify)
+            .next_request(self.tab == Tab::Classify)
             .into_iter()
-            .for_each(|wish| self.classifying.wish(wish));
-        self.tuner.unsent.take().into_iter().for_each(|wish| self.tuning.wish(wish));
+            .for_each(|request| self.classifying.request(request));
+        self.tuner.unsent.take().into_iter().for_each(|request| self.tuning.request(request));
     }
 }
 
@@ -296,7 +300,7 @@ fn repaint_once(context: &egui::Context) {
 }
 
 /// `settings` with one of them set, or with `None` reset.
-pub fn changed(settings: &Settings, spec: &Spec, value: Option<Value>) -> Result<Settings> {
+pub fn changed(settings: &Settings, spec: &'static Spec, value: Option<Value>) -> Result<Settings> {
     let mut settings = settings.clone();
     match value {
         Some(method) if *spec == METHOD.spec => {

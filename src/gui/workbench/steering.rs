@@ -3,14 +3,15 @@
 use std::sync::Arc;
 
 use super::{Notice, Tab, Workbench, changed};
+use crate::catalogue;
 use crate::coding::{K, METHOD, Method};
 use crate::data::{PATCH, SEED};
-use crate::experiment::{Origin, Plan, Stage};
 use crate::gui::action::Action;
 use crate::gui::command::Command;
 use crate::gui::compare::Edit;
 use crate::gui::inspect;
-use crate::learning::{ATOMS, Change, catalogue};
+use crate::jobs::{Origin, Plan, Stage};
+use crate::learning::{ATOMS, Change};
 use crate::settings::{Settings, Spec, Typed, Value};
 use crate::worker::{Inspection, Snapshot};
 
@@ -28,7 +29,7 @@ impl Workbench {
             }
             Action::LearnFrom(sources) => {
                 let mut settings = self.settings_for_other_data();
-                if sources[0].planted().is_some() || self.wish.plan.sources[0].planted().is_some() {
+                if sources[0].planted().is_some() || self.request.plan.sources[0].planted().is_some() {
                     settings.reset(&ATOMS.spec);
                 }
                 if sources[0].is_table() {
@@ -37,7 +38,7 @@ impl Workbench {
                 self.open(Plan { sources, origin: Origin::Fresh, settings });
             }
             Action::StartFrom(source) => {
-                let mut plan = Plan { origin: Origin::Atoms(source), ..self.wish.plan.clone() };
+                let mut plan = Plan { origin: Origin::Atoms(source), ..self.request.plan.clone() };
                 [&ATOMS.spec, &PATCH.spec].into_iter().for_each(|spec| plan.settings.reset(spec));
                 self.start(plan);
             }
@@ -48,7 +49,7 @@ impl Workbench {
             Action::DismissNotice => self.notice = None,
             Action::ShowWholeRun(whole) => self.shows_whole_run = whole,
             Action::Rewind(step) => {
-                (self.wish.goal, self.wish.playing, self.is_wish_new) = (Some(step), false, true)
+                (self.request.goal, self.request.playing, self.is_request_new) = (Some(step), false, true)
             }
             Action::Tune(edit) => {
                 let settings = self.settings().clone();
@@ -73,7 +74,7 @@ impl Workbench {
                     self.settings().clone(),
                     adopted.get(&METHOD).chosen_in(self.settings()).overlaid(&adopted),
                 );
-                let changed = catalogue::differences(catalogue::in_training(&new, false), &old, &new);
+                let changed = old.differences(&new, &catalogue::in_training(&new, false));
                 let words: Vec<_> =
                     changed.iter().map(|spec| format!("{} {}", spec.short_name(), new.value(spec))).collect();
                 self.change_settings(new);
@@ -120,21 +121,23 @@ impl Workbench {
                 self.apply(Action::Inspect(inspect::Edit::Go(step, plays)));
             }
             // Going forward again loses nothing, so it need not begin a new run.
-            Command::Step if self.is_rewound() && !self.wish.is_slow => {
-                self.apply(Action::Rewind(self.wish.goal.unwrap_or(0) + 1))
+            Command::Step if self.is_rewound() && !self.request.is_slow => {
+                self.apply(Action::Rewind(self.request.goal.unwrap_or(0) + 1))
             }
             Command::PlayOrPause | Command::Step => {
                 self.go_on_from_here();
-                self.wish.playing = command == Command::PlayOrPause && !self.wish.playing;
-                self.wish.single_steps.end += u64::from(command == Command::Step);
+                self.request.playing = command == Command::PlayOrPause && !self.request.playing;
+                self.request.single_steps.end += u64::from(command == Command::Step);
             }
             Command::Back => {
-                let at = self.wish.goal.or(self.snapshot.as_ref().map(Snapshot::steps));
+                let at = self.request.goal.or(self.snapshot.as_ref().map(Snapshot::steps));
                 self.apply(Action::Rewind(at.unwrap_or(0).saturating_sub(1)));
             }
-            Command::SlowMotion => (self.wish.is_slow, self.is_wish_new) = (!self.wish.is_slow, true),
+            Command::SlowMotion => {
+                (self.request.is_slow, self.is_request_new) = (!self.request.is_slow, true)
+            }
             Command::Baselines => {
-                (self.wish.wants_baselines, self.is_wish_new) = (!self.wish.wants_baselines, true)
+                (self.request.wants_baselines, self.is_request_new) = (!self.request.wants_baselines, true)
             }
             Command::Pin => {
                 if let Some(name) = self
@@ -154,8 +157,8 @@ impl Workbench {
             }
             Command::PreviousRun => {
                 if let Some((number, record)) = self.previous_run.clone() {
-                    self.wish.switch_to(number, Plan::going_on(record));
-                    self.is_wish_new = true;
+                    self.request.switch_to(number, Plan::going_on(record));
+                    self.is_request_new = true;
                 }
             }
             Command::SwitchMethod => {
@@ -177,13 +180,13 @@ impl Workbench {
         if settings.is_chosen(&K.spec) && settings.get(&K) > settings.get(&ATOMS) {
             settings = settings.clone().with(&K, settings.get(&ATOMS)).unwrap_or(settings);
         }
-        if catalogue::differences(catalogue::shape(), &settings, self.settings()).is_empty() {
+        if settings.differences(self.settings(), &catalogue::shape()).is_empty() {
             if self.is_rewound() {
                 self.go_on_from_here();
             }
-            (self.wish.plan.settings, self.is_wish_new) = (settings, true);
+            (self.request.plan.settings, self.is_request_new) = (settings, true);
         } else {
-            self.wish.plan.origin = Origin::Fresh;
+            self.request.plan.origin = Origin::Fresh;
             self.restart(settings);
         }
     }
@@ -192,7 +195,7 @@ impl Workbench {
     fn go_on_from_here(&mut self) {
         match self.snapshot.as_ref().filter(|_| self.is_rewound()) {
             Some(snapshot) => self.start(Plan::going_on(Arc::clone(&snapshot.record))),
-            None => (self.wish.goal, self.is_wish_new) = (None, true),
+            None => (self.request.goal, self.is_request_new) = (None, true),
         }
     }
 
@@ -200,33 +203,31 @@ impl Workbench {
     pub fn run_to(&mut self, plan: Plan, steps: Option<usize>) {
         let acts_alike = |snapshot: &Snapshot| {
             let (saved, in_use) = (&snapshot.latest.saved, plan.settings_in_use());
-            let is_alike = |change: &Change| {
-                catalogue::differences(in_use.clone(), &change.settings, &plan.settings).is_empty()
-            };
+            let is_alike = |change: &Change| change.settings.differences(&plan.settings, &in_use).is_empty();
             saved.sources == plan.sources
                 && steps.is_some_and(|goal| saved.progress.steps <= goal)
                 && saved.progress.changes.iter().all(is_alike)
         };
         if !self.is_loading() && self.snapshot.as_ref().is_some_and(acts_alike) {
-            self.wish.plan = plan;
+            self.request.plan = plan;
         } else {
             self.start(plan);
         }
-        (self.wish.goal, self.wish.playing, self.is_wish_new) = (steps, steps.is_none(), true);
+        (self.request.goal, self.request.playing, self.is_request_new) = (steps, steps.is_none(), true);
         self.study.ask_again();
     }
 
     fn restart(&mut self, settings: Settings) {
-        self.start(Plan { settings, ..self.wish.plan.afresh() });
+        self.start(Plan { settings, ..self.request.plan.afresh() });
     }
 
     pub(super) fn start(&mut self, plan: Plan) {
-        if plan.sources != self.wish.plan.sources {
-            self.apply(Action::Compare(Edit::Picture(None)));
+        if plan.sources != self.request.plan.sources {
+            self.apply(Action::Compare(Edit::Image(None)));
         }
         self.notice = None;
         self.runs_started += 1;
-        self.wish.switch_to(self.runs_started, plan);
-        self.is_wish_new = true;
+        self.request.switch_to(self.runs_started, plan);
+        self.is_request_new = true;
     }
 }

@@ -6,7 +6,7 @@ use crate::support::*;
 #[test]
 fn compare_shows_fsa_beside_lars_under_one_zoom() {
     let folder = tempfile::tempdir().unwrap();
-    write_picture(&folder.path().join("own.png"), &scene(60, 80, 1));
+    write_image(&folder.path().join("own.png"), &scene(60, 80, 1));
     let mut window = Window::paused(small_plan("k=3"));
     window.click("Compare");
     window.drop_file(folder.path().join("own.png"));
@@ -32,7 +32,7 @@ fn compare_shows_fsa_beside_lars_under_one_zoom() {
 #[test]
 fn compare_takes_any_methods_dictionaries_and_views() {
     let folder = tempfile::tempdir().unwrap();
-    write_picture(&folder.path().join("own.png"), &scene(40, 50, 3));
+    write_image(&folder.path().join("own.png"), &scene(40, 50, 3));
     let mut window = Window::paused(small_plan("k=3"));
     window.click("Compare");
     window.drop_file(folder.path().join("own.png"));
@@ -63,7 +63,7 @@ fn compare_takes_any_methods_dictionaries_and_views() {
 #[test]
 fn compare_denoises_and_inpaints() {
     let folder = tempfile::tempdir().unwrap();
-    write_picture(&folder.path().join("own.png"), &scene(40, 50, 1));
+    write_image(&folder.path().join("own.png"), &scene(40, 50, 1));
     let mut window = Window::paused(small_plan(""));
     window.click("Compare");
     window.drop_file(folder.path().join("own.png"));
@@ -72,7 +72,7 @@ fn compare_denoises_and_inpaints() {
     window.wait_for("σ = 25.0 of 255 added");
     window.click("It is noisy already");
     window.wait_for("σ estimated at");
-    window.wait_for("No clean picture to score against");
+    window.wait_for("No clean image to score against");
 
     window.click("Inpaint");
     window.enter("Share dropped at random", "0");

@@ -10,16 +10,16 @@ use crate::support::*;
 fn files_are_dropped_refused_saved_and_opened() {
     let folder = tempfile::tempdir().unwrap();
     let path = |name: &str| folder.path().join(name);
-    write_picture(&path("own.png"), &scene(30, 30, 3));
-    write_picture(&path("tiny.png"), &scene(3, 3, 1));
+    write_image(&path("own.png"), &scene(30, 30, 3));
+    write_image(&path("tiny.png"), &scene(3, 3, 1));
     let mut window = Window::paused(small_plan("hold-out=0"));
     window.drop_file(path("own.png"));
-    window.wait_for("1 picture · 625 patches");
+    window.wait_for("1 image · 625 patches");
     window.click("Step");
     window.wait_for(" · paused");
     window.drop_file(path("tiny.png"));
     window.wait_for("tiny.png: at 3×3 it is smaller");
-    window.wait_for("1 picture · 625 patches");
+    window.wait_for("1 image · 625 patches");
 
     window.type_paths();
     window.press(Modifiers::COMMAND | Modifiers::ALT, Key::S);
@@ -31,7 +31,7 @@ fn files_are_dropped_refused_saved_and_opened() {
     other.type_paths();
     other.press(Modifiers::COMMAND, Key::O);
     other.enter(
-        "The path of a picture, a folder, a table, a model or a scene",
+        "The path of an image, a folder, a table, a model or a scene",
         path("mine.npz").to_str().unwrap(),
     );
     other.wait_for("40 atoms");
@@ -68,8 +68,8 @@ fn a_table_is_previewed_and_read_as_the_user_says() {
     let stack = tempfile::Builder::new().suffix(".npy").tempfile().unwrap();
     write_npy(stack.path(), "|u1", false, "(4, 4, 9)", &[7; 144]);
     window.drop_file(stack.path().into());
-    window.click("height × width × pictures");
-    window.wait_for("9 signals, each a picture of 4×4");
+    window.click("height × width × images");
+    window.wait_for("9 signals, each an image of 4×4");
 }
 
 #[test]
@@ -170,7 +170,7 @@ fn the_window_saves_itself_while_it_is_open() {
             .find(|path| files::is_scene(path))
     };
     window.wait_until("a saved scene", |_| scenes().is_some());
-    assert!(atomscope::experiment::Scene::read(&scenes().unwrap()).unwrap().runs[0].saved.progress.steps > 0);
+    assert!(atomscope::jobs::Scene::read(&scenes().unwrap()).unwrap().runs[0].saved.progress.steps > 0);
 }
 
 #[test]

@@ -119,7 +119,7 @@ impl Monkey<'_> {
                 self.window.0.set_size(size.max(SIZES[3].into()));
             }
             _ if std::fs::remove_file(self.desk.path("flighty.png")).is_ok() => {}
-            _ => write_picture(&self.desk.path("flighty.png"), &scene(25, 31, 3)),
+            _ => write_image(&self.desk.path("flighty.png"), &scene(25, 31, 3)),
         }
         self.window.0.step();
     }
@@ -151,7 +151,7 @@ fn figures(window: &mut Window, desk: &Desk, expected: Option<&[Vec<String>]>) -
 
 fn cluttered_desk() -> Desk {
     let desk = Desk::new();
-    write_picture(&desk.path("dot.png"), &scene(2, 2, 3));
+    write_image(&desk.path("dot.png"), &scene(2, 2, 3));
     write_table(&desk.path("wave.npy"), &gaussian(1, 900, 0));
     let pets: String =
         (0..40).map(|row| format!("{}.5,{},{}\n", row % 7, row % 3, ["cat", "dog"][row % 2])).collect();
@@ -222,7 +222,7 @@ fn a_run_outlives_the_file_that_it_learns_from() {
     let desk = Desk::new();
     let mut window = Window::paused(small_plan(""));
     window.drop_file(desk.path("scene.png"));
-    window.wait_for("1 picture · 1,295");
+    window.wait_for("1 image · 1,295");
     std::fs::remove_file(desk.path("scene.png")).unwrap();
     window.click("Pause");
     window.click("New seed");

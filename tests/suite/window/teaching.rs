@@ -1,6 +1,6 @@
 //! Inspect, the timeline and the lessons.
 
-use atomscope::experiment::{Lesson, Stage};
+use atomscope::jobs::{Lesson, Stage};
 
 use super::*;
 use crate::support::*;
@@ -88,7 +88,7 @@ fn a_clicker_opens_every_page_of_every_lesson() {
 #[test]
 fn a_lecturers_own_lesson_opens_with_the_data_beside_it() {
     let folder = tempfile::tempdir().unwrap();
-    write_picture(&folder.path().join("cells.png"), &scene(30, 44, 1));
+    write_image(&folder.path().join("cells.png"), &scene(30, 44, 1));
     let page = "title = 'Our cells'\ntext = 'Look.'\nshow = 'compare'\ndata = ['cells.png']\nsteps = 3\nsettings = { atoms = 20 }";
     std::fs::write(folder.path().join("mine.toml"), format!("\u{feff}title = 'Mine'\r\n[[page]]\n{page}"))
         .unwrap();

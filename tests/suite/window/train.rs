@@ -6,7 +6,7 @@ use crate::support::*;
 #[test]
 fn it_opens_on_a_run_that_is_learning() {
     let mut window = Window::open(Plan::default());
-    window.wait_for("5 pictures · 100,000 patches");
+    window.wait_for("5 images · 100,000 patches");
     window.wait_until("a later step", |texts| {
         texts.iter().any(|text| text.starts_with("Step ") && text != "Step 0")
     });
@@ -19,7 +19,7 @@ fn it_opens_on_a_run_that_is_learning() {
 fn stepping_gives_the_librarys_numbers_and_a_restart_repeats_them() {
     let mut window = Window::paused(small_plan(""));
     let probe =
-        atomscope::experiment::Probe::of(&trained(&small_plan(""), 2).trainer, &Default::default()).unwrap();
+        atomscope::jobs::Probe::of(&trained(&small_plan(""), 2).trainer, &Default::default()).unwrap();
     for _ in 0..2 {
         window.click("Step");
         window.click("Step");

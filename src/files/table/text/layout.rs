@@ -42,16 +42,16 @@ impl Layout {
         let mut cells = Cells::new(dialect);
         let all: Vec<_> = first.iter().map(|&(number, line)| Row::new(number, cells.split(line))).collect();
         let comments = Comments::of(first, &all);
-        let (mut rows, mut remarks) = (Vec::new(), Vec::new());
+        let (mut rows, mut diagnostics) = (Vec::new(), Vec::new());
         for (row, &line) in all.into_iter().zip(first) {
             if comments.has_early(line, &mut cells) {
-                remarks.push(Row::new(row.line, cells.split(comments::unmarked(line.1))));
+                diagnostics.push(Row::new(row.line, cells.split(comments::unmarked(line.1))));
                 rows.push(Row::blank(row.line));
             } else {
                 rows.push(row);
             }
         }
-        let mut header = Header::of(&rows, &remarks, dialect, reading, account)?;
+        let mut header = Header::of(&rows, &diagnostics, dialect, reading, account)?;
         let (rows, width) = (&rows[header.first_row..], header.kinds.len());
 
         let labels = if needs.labels { labels::named(reading, width, &header.names)? } else { Vec::new() };

@@ -1,0 +1,316 @@
+//! A method bound to a dictionary and to its settings, ready to code signals on all threads.
+
+use ndarray::{ArrayView1, ArrayView2, Axis, s};
+
+use super::beam::BeamSolver;
+use super::driver::{BlockCoder, Driver};
+use super::encoded::{Diagnostics, Encoded, Scored};
+use super::feature_sign::FeatureSignSolver;
+use super::finishing::Finishing;
+use super::fsa::{FsaOptions, FsaSolver};
+use super::irls::IrlsSolver;
+use super::lars::LarsSolver;
+use super::method::METHOD_SETTINGS;
+use super::omp::OmpSolver;
+use super::projection::Pick;
+use super::score::{Score, Scorer};
+use super::smo::{SmoOptions, SmoSolver};
+use super::solver::{Signal, Signs, Solver};
+use super::trace::{Recorder, TracedStep};
+use super::{
+    ALPHA, ETA, ITERATIONS, K, LAMBDA, MAX_ERROR, METHOD, MU, Method, NON_NEGATIVE, Q, REFIT, SCHEDULE,
+    TOLERANCE, WARM_START, WIDTH,
+};
+use crate::error::ensure;
+use crate::linalg::{self, Buffer};
+use crate::model::{Dictionary, Encoder};
+use crate::settings::{Settings, Value};
+use crate::{Cancel, Error, Result};
+
+/// Signals coded together: enough to make the product with the dictionary efficient, and few enough
+/// to stay in cache.
+pub(super) const BLOCK: usize = 64;
+/// `lambda = auto` is this many times the root mean square of the samples.
+const AUTO_LAMBDA: f32 = 1.1;
+
+/// A method with settings that have been checked against a dictionary.
+#[derive(Debug)]
+pub struct Coder<'a> {
+    pub(super) dictionary: &'a Dictionary,
+    /// Only for FASE.
+    pub(super) encoder: Option<&'a Encoder>,
+    pub(super) method: Method,
+    pub(super) k: usize,
+    pub(super) lambda: f32,
+    /// Zero but for FASE.
+    pub(super) alpha: f32,
+    /// FSA's step, where it is fixed.
+    pub(super) eta: Option<f32>,
+    pub(super) refit: bool,
+    pub(super) signs: Signs,
+    /// Only those that the method has.
+    pub(super) settings: Settings,
+    /// LARS takes all atoms as equally costly, whatever their length.
+    equal_costs: Buffer,
+}
+
+type AroundScoring<'a> = dyn Fn(&mut dyn FnMut()) + Sync + 'a;
+
+impl<'a> Coder<'a> {
+    /// `encoder` is needed only by FASE. `sample_rms`, the root mean square of the training samples, is needed only
+    /// by `lambda = auto`. Fails if `settings` choose a setting of another method.
+    pub fn new(
+        dictionary: &'a Dictionary,
+        encoder: Option<&'a Encoder>,
+        settings: &Settings,
+        sample_rms: Option<f32>,
+    ) -> Result<Self> {
+        let (method, count) = (settings.get(&METHOD), dictionary.atom_count());
+        let own_settings = method.settings().concat();
+        settings.check_applicable(&METHOD_SETTINGS, &own_settings, method.name())?;
+        let settings = settings.only(&own_settings);
+        let encoder = encoder.filter(|_| method == Method::Fase);
+        ensure!(encoder.is_some() || method != Method::Fase, Error::MissingEncoder);
+        let lambda = settings.get(&LAMBDA).or(sample_rms.map(Self::auto_lambda));
+        ensure!(lambda.is_some() || !method.is_l1(), Error::MissingLambda);
+        ensure!(
+            encoder.is_none_or(|encoder| encoder.weights.dim() == dictionary.atoms().dim()
+                && encoder.weights.is_standard_layout()
+                && encoder.bias.len() == count),
+            Error::Shape("the encoder's shape differs from the dictionary's".into())
+        );
+        let k = match settings.get(&K) {
+            k if settings.is_chosen(&K.spec) => k,
+            _ if settings.get(&MAX_ERROR) > 0.0 => count,
+            k => k.min(count),
+        };
+        ensure!(k <= count, Error::TooFewAtoms { k, atoms: count });
+        Ok(Self {
+            dictionary,
+            encoder,
+            method,
+            k,
+            lambda: lambda.unwrap_or_default(),
+            alpha: if encoder.is_some() { settings.get(&ALPHA) } else { 0.0 },
+            eta: settings.get(&ETA),
+            refit: settings.get(&REFIT).unwrap_or(method.refits_by_default()) && !method.is_pursuit(),
+            signs: if settings.get(&NON_NEGATIVE) { Signs::Positive } else { Signs::Any },
+            settings,
+            equal_costs: Buffer::filled(count, 1.0),
+        })
+    }
+
+    /// What `lambda = auto` means for samples of this root mean square.
+    pub fn auto_lambda(sample_rms: f32) -> f32 {
+        AUTO_LAMBDA * sample_rms
+    }
+
+    /// The method.
+    pub fn method(&self) -> Method {
+        self.method
+    }
+
+    /// λ as a number, for the methods that have one.
+    pub fn lambda(&self) -> Option<f32> {
+        self.method.is_l1().then_some(self.lambda)
+    }
+
+    /// The most non-zeros in a code, for the methods that fix it.
+    pub fn k(&self) -> Option<usize> {
+        (!self.method.is_l1()).then_some(self.k)
+    }
+
+    /// Codes n×d signals. The result does not depend on the number of threads.
+    pub fn encode(&self, signals: ArrayView2<'_, f32>) -> Result<Encoded> {
+        self.encode_until(signals, &Cancel::default())
+    }
+
+    /// [`encode`](Self::encode) that another thread can stop.
+    pub fn encode_until(&self, signals: ArrayView2<'_, f32>, cancel: &Cancel) -> Result<Encoded> {
+        Ok(self.encode_all(signals, cancel, None)?.encoded)
+    }
+
+    /// [`encode_until`](Self::encode_until), scoring each block of signals while it is still in cache. The score has
+    /// the KKT violations for an L1 method. Each block's scoring runs inside a call to `around_scoring`, so that a
+    /// caller can time it apart from the coding.
+    pub fn encode_and_score(
+        &self,
+        signals: ArrayView2<'_, f32>,
+        cancel: &Cancel,
+        around_scoring: impl Fn(&mut dyn FnMut()) + Sync,
+    ) -> Result<Scored> {
+        self.encode_all(signals, cancel, Some(&around_scoring))
+    }
+
+    fn encode_all(
+        &self,
+        signals: ArrayView2<'_, f32>,
+        cancel: &Cancel,
+        around_scoring: Option<&AroundScoring<'_>>,
+    ) -> Result<Scored> {
+        self.dictionary.check_length(signals.ncols())?;
+        let signals = signals.as_standard_layout();
+        let block = linalg::block_length(signals.nrows(), BLOCK);
+        let blocks = linalg::map_blocks(
+            signals.nrows(),
+            block,
+            || (self.driver(block), None),
+            |(driver, scorer), rows| {
+                let signals = signals.slice(s![rows, ..]);
+                let (encoded, mut score) = (driver.run(signals, cancel, None)?, Score::default());
+                if let Some(around_scoring) = around_scoring {
+                    let scorer = scorer.get_or_insert_with(|| Scorer::new(self, self.method.is_l1()));
+                    around_scoring(&mut || {
+                        score = scorer.score(signals, driver.products(), &encoded.codes, 0)
+                    });
+                }
+                Ok(Scored { encoded, score })
+            },
+        );
+        let blocks = blocks.into_iter().collect::<Result<Vec<_>>>()?;
+        let mut all =
+            Scored { encoded: Encoded::empty(self.dictionary.atom_count()), score: Score::default() };
+        all.encoded.codes.reserve(signals.nrows(), blocks.iter().map(|block| block.encoded.nonzeros()).sum());
+        for block in &blocks {
+            all.encoded.codes.append(&block.encoded.codes);
+            all.encoded.diagnostics.add(&block.encoded.diagnostics);
+            all.score.add(&block.score);
+        }
+        self.check_result(&all.encoded)?;
+        Ok(all)
+    }
+
+    /// Every step on one signal, through the same code as [`encode`](Self::encode), and the result.
+    pub fn trace(&self, signal: ArrayView1<'_, f32>, cancel: &Cancel) -> Result<(Vec<TracedStep>, Encoded)> {
+        self.dictionary.check_length(signal.len())?;
+        let (signal, mut recorder) = (signal.to_owned().insert_axis(Axis(0)), Recorder::default());
+        let encoded = self.driver(1).run(signal.view(), cancel, Some(&mut recorder))?;
+        Ok((recorder.0, encoded))
+    }
+
+    /// The method's solver and finishing steps, ready for blocks of up to `block` signals on one thread.
+    fn driver(&self, block: usize) -> Box<dyn BlockCoder + '_> {
+        let Self { dictionary, k, lambda, signs, ref settings, .. } = *self;
+        let pursuit = |pick| OmpSolver::new(dictionary, k, settings.get(&MAX_ERROR), pick, signs);
+        let path = |lambda, most_atoms, costs| LarsSolver::new(dictionary, lambda, most_atoms, costs, signs);
+        let polish = || Some(Finishing::polish(self));
+        let refit_if_needed = || Some(Finishing::refit_if_ill_conditioned(self));
+        match self.method {
+            Method::Fase | Method::Smo => {
+                self.drive(SmoSolver::new(dictionary, self.smo_options()), None, block)
+            }
+            Method::Lasso => {
+                self.drive(path(lambda, usize::MAX, &dictionary.inverse_lengths), polish(), block)
+            }
+            Method::Lars => self.drive(path(0.0, k, &self.equal_costs), None, block),
+            Method::FeatureSign => {
+                self.drive(FeatureSignSolver::new(dictionary, lambda, signs), polish(), block)
+            }
+            Method::Omp => self.drive(pursuit(Pick::Correlation), refit_if_needed(), block),
+            Method::Ormp => self.drive(pursuit(Pick::Gain), refit_if_needed(), block),
+            Method::Beam => self.drive(
+                BeamSolver::new(dictionary, k, settings.get(&WIDTH), signs),
+                refit_if_needed(),
+                block,
+            ),
+            Method::Fsa => {
+                let watch = self.eta.map(|_| Finishing::WatchForDivergence);
+                self.drive(FsaSolver::new(dictionary, self.fsa_options()), watch, block)
+            }
+            Method::Irls => {
+                let (q, schedule) = (settings.get(&Q), settings.get(&SCHEDULE));
+                self.drive(
+                    IrlsSolver::new(dictionary, k, q, schedule, settings.get(&ITERATIONS)),
+                    None,
+                    block,
+                )
+            }
+        }
+    }
+
+    /// A refit that was asked for comes after the method's `own` finishing step.
+    fn drive<'b>(
+        &'b self,
+        solver: impl Solver + 'b,
+        own: Option<Finishing<'b>>,
+        block: usize,
+    ) -> Box<dyn BlockCoder + 'b> {
+        let finishing = own.into_iter().chain(self.refit.then(|| Finishing::refit(self))).collect();
+        Box::new(Driver::new(self, solver, finishing, block))
+    }
+
+    /// The λ above which this signal's code is all zero, for an L1 method: the largest negative gradient at z = 0.
+    pub(super) fn largest_useful_lambda(&self, signal: &Signal<'_>) -> f32 {
+        if !self.method.is_l1() {
+            return 0.0;
+        }
+        let guesses = signal.guess.iter().copied().chain(std::iter::repeat(0.0));
+        let atoms = signal.correlations.iter().zip(&*self.dictionary.lengths).zip(guesses);
+        let gradients = atoms
+            .map(|((correlation, length), guess)| correlation * length / signal.scale + self.alpha * guess);
+        gradients.map(|gradient| self.signs.pull(gradient)).fold(0.0, f32::max)
+    }
+
+    /// What to tell the user about `diagnostics`, a sentence each.
+    pub fn warnings(&self, diagnostics: &Diagnostics) -> Vec<String> {
+        let Diagnostics { signals, not_converged, overshot, empty, .. } = *diagnostics;
+        let mut warnings = Vec::new();
+        if not_converged > 0 {
+            let goal = if self.method.has(&MAX_ERROR.spec) { "its error bound" } else { "its tolerance" };
+            warnings.push(format!(
+                "{} stopped short of {goal} on {not_converged} of {signals} signals",
+                self.method.name()
+            ));
+        }
+        if overshot > 0 {
+            let safe = self.safe_eta();
+            warnings.push(format!(
+                "a gradient step raised the loss on {overshot} of {signals} signals: η (eta) is safe only up to {safe}"
+            ));
+        }
+        if empty == signals && diagnostics.largest_useful_lambda > 0.0 {
+            let (lambda, useful) =
+                (Value::Number(self.lambda), Value::rounded(diagnostics.largest_useful_lambda, 3));
+            warnings.push(format!(
+                "every code is zero: λ (lambda) = {lambda} is above its largest useful value, {useful}"
+            ));
+        }
+        warnings
+    }
+
+    fn check_result(&self, encoded: &Encoded) -> Result<()> {
+        let added = encoded.diagnostics.error_added;
+        if let Some(eta) = self.eta.filter(|_| added > 0.0 || !added.is_finite()) {
+            let (eta, safe) = (Value::Number(eta), self.safe_eta());
+            let message = format!(
+                "FSA diverged: η (eta) = {eta} is too large for this dictionary. Up to {safe} is safe, and so is auto"
+            );
+            return Err(Error::Diverged { message, setting: &ETA.spec, safe: Value::Auto });
+        }
+        ensure!(
+            encoded.codes.values.iter().fold(true, |finite, value| finite & value.is_finite()),
+            Error::NotFinite("the coefficients are too large for single precision: scale the signals down, or the atoms up".into())
+        );
+        Ok(())
+    }
+
+    fn safe_eta(&self) -> Value {
+        Value::rounded(self.dictionary.safe_step(), 2)
+    }
+
+    pub(super) fn smo_options(&self) -> SmoOptions {
+        SmoOptions {
+            lambda: self.lambda,
+            alpha: self.alpha,
+            aim: self.settings.get(&TOLERANCE),
+            tolerance: self.settings.get(&TOLERANCE),
+            warm_start: self.settings.get(&WARM_START),
+            signs: self.signs,
+        }
+    }
+
+    fn fsa_options(&self) -> FsaOptions {
+        let (mu, iterations) = (self.settings.get(&MU), self.settings.get(&ITERATIONS));
+        FsaOptions { k: self.k, eta: self.eta, mu, iterations, refit: self.refit }
+    }
+}

@@ -1,0 +1,137 @@
+//! All that the squared error needs to know of the data: B = mean zzᵀ and C = mean zxᵀ.
+
+use ndarray::{Array, Array2, ArrayView2, Axis, Dimension, s};
+use rayon::prelude::*;
+
+use super::batch::{Batch, Content};
+use crate::linalg::{self, row, row_mut, vectorized};
+use crate::{Cancel, Result};
+
+/// Atoms that are swept together, so that most of the work is one matrix product.
+const SWEPT_TOGETHER: usize = 24;
+/// An atom with less weight than this in B is as good as unused, and is left where it is.
+pub(super) const UNUSED: f32 = 1e-12;
+
+/// B and C, in units of the data's root mean square.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Statistics {
+    /// B, p×p.
+    pub code_products: Array2<f32>,
+    /// C, p×d.
+    pub signal_products: Array2<f32>,
+}
+
+impl Statistics {
+    /// As if each atom had been seen to be right, with this weight.
+    pub(super) fn favouring(atoms: ArrayView2<'_, f32>, weight: f32) -> Self {
+        Self { code_products: Array2::eye(atoms.nrows()) * weight, signal_products: &atoms * weight }
+    }
+
+    pub(super) fn of(batch: &Batch<'_>) -> Result<Self> {
+        let mut statistics = Self::favouring(batch.dictionary.atoms(), 0.0);
+        statistics.blend(batch, 1.0, batch.cancel);
+        batch.cancel.check().map(|()| statistics)
+    }
+
+    /// Gives the batch's means this `share`, and what was there the rest. Each thread owns some atoms' rows.
+    /// After a `cancel`, the result is of no use.
+    pub(super) fn blend(&mut self, batch: &Batch<'_>, share: f32, cancel: &Cancel) {
+        let coded = match &batch.content {
+            Content::Signals(coded) => coded,
+            Content::Sums(sums) => return self.mix(&sums.statistics, share),
+        };
+        let block = linalg::block_length(self.code_products.nrows(), 64).max(32);
+        let code_rows = self.code_products.axis_chunks_iter_mut(Axis(0), block);
+        let blocks: Vec<_> =
+            code_rows.zip(self.signal_products.axis_chunks_iter_mut(Axis(0), block)).collect();
+        let (unit, weight) = (batch.sample_rms.recip(), share / batch.len() as f32);
+        blocks.into_par_iter().enumerate().for_each(|(index, (mut code_rows, mut signal_rows))| {
+            vectorized!(|simd| {
+                for atom in (0..code_rows.nrows()).take_while(|_| cancel.check().is_ok()) {
+                    let (codes, signals) = (row_mut(&mut code_rows, atom), row_mut(&mut signal_rows, atom));
+                    fade(codes, 1.0 - share);
+                    fade(signals, 1.0 - share);
+                    for (signal, value) in coded.uses.row(index * block + atom).entries() {
+                        let weight = value * unit * weight * unit;
+                        linalg::add_scaled(simd, signals, weight, row(coded.signals, signal));
+                        for (other, other_value) in coded.codes.row(signal).entries() {
+                            codes[other] += weight * other_value;
+                        }
+                    }
+                }
+            });
+        });
+    }
+
+    /// Gives `other` this `share`, and what was there the rest.
+    pub(super) fn mix(&mut self, other: &Self, share: f32) {
+        mix(&mut self.code_products, &other.code_products, share);
+        mix(&mut self.signal_products, &other.signal_products, share);
+    }
+
+    /// Forgets an atom that has been replaced.
+    pub(super) fn forget(&mut self, atom: usize) {
+        self.code_products.row_mut(atom).fill(0.0);
+        self.code_products.column_mut(atom).fill(0.0);
+        self.signal_products.row_mut(atom).fill(0.0);
+    }
+
+    /// Moves each atom in turn to its best place in the unit ball, given the others:
+    /// u = d + (c − Db)/B_jj, d = u / max(‖u‖, 1). Non-negative atoms have u clipped at zero first.
+    /// Returns the largest squared move.
+    pub(super) fn sweep(&self, atoms: &mut Array2<f32>, batch: &Batch<'_>) -> f32 {
+        let (count, length) = atoms.dim();
+        let mut moves = Array2::zeros((SWEPT_TOGETHER, length));
+        let mut largest = 0.0_f32;
+        for first in (0..count).step_by(SWEPT_TOGETHER) {
+            let some = first..count.min(first + SWEPT_TOGETHER);
+            // Each row holds Db until its atom's turn, and that atom's move after it.
+            linalg::product(
+                moves.slice_mut(s![..some.len(), ..]),
+                self.code_products.slice(s![some.clone(), ..]),
+                atoms.view(),
+            );
+            let moves = moves.as_slice_mut().expect("stored by rows");
+            vectorized!(|simd| {
+                for atom in some {
+                    let (earlier, later) = moves.split_at_mut((atom - first) * length);
+                    let (own, weights) = (&mut later[..length], row(&self.code_products, atom));
+                    if weights[atom] < UNUSED {
+                        own.fill(0.0);
+                        continue;
+                    }
+                    for (moved, &weight) in earlier.chunks_exact(length).zip(&weights[first..]) {
+                        linalg::add_scaled(simd, own, weight, moved);
+                    }
+                    let (samples, step) = (row_mut(atoms, atom), weights[atom].recip());
+                    for ((own, sample), wanted) in
+                        own.iter_mut().zip(&*samples).zip(row(&self.signal_products, atom))
+                    {
+                        *own = sample + (wanted - *own) * step;
+                    }
+                    batch.constrain(own);
+                    let shrink = linalg::energy(simd, own).sqrt().max(1.0).recip() as f32;
+                    for (own, sample) in own.iter_mut().zip(samples) {
+                        (*sample, *own) = (*own * shrink, *own * shrink - *sample);
+                    }
+                    largest = largest.max(linalg::dot(simd, own, own));
+                }
+            });
+        }
+        largest
+    }
+}
+
+/// The weighted mean of two arrays, in which `other` has this `share`.
+pub(super) fn mix<D: Dimension>(own: &mut Array<f32, D>, other: &Array<f32, D>, share: f32) {
+    fade(own.as_slice_mut().expect("stored by rows"), 1.0 - share);
+    own.scaled_add(share, other);
+}
+
+/// What has faded to nothing is cleared, since denormal numbers are very slow on some processors.
+#[inline(always)]
+fn fade(numbers: &mut [f32], factor: f32) {
+    for number in numbers {
+        *number = if number.abs() < 1e-20 { 0.0 } else { *number * factor };
+    }
+}

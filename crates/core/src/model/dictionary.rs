@@ -1,0 +1,166 @@
+//! A dictionary, with what every coder needs of it computed once.
+
+use std::sync::OnceLock;
+
+use ndarray::{Array2, ArrayView2, s};
+use pulp::Simd;
+
+use super::{Code, Codes};
+use crate::error::ensure;
+use crate::linalg::{self, Buffer, Panels, Rows, Start, vectorized};
+use crate::{Error, Result};
+
+/// The most atoms a dictionary may have: their Gram matrix then takes 1 GB.
+pub const MAX_ATOMS: usize = 16_384;
+/// The most samples a signal may have.
+pub const MAX_SIGNAL_LENGTH: usize = 65_536;
+
+/// p atoms of length d, one a row. Atoms may have any length, zero included.
+#[derive(Debug)]
+pub struct Dictionary {
+    atoms: Array2<f32>,
+    /// The atoms scaled to unit length. Coders see only these.
+    pub(crate) unit: Rows,
+    /// `unit` again, laid out for the product with signals.
+    pub(crate) panels: Panels,
+    /// The Gram matrix of `unit`.
+    pub(crate) gram: Rows,
+    /// 1 for a zero atom and in the padding, so that it is always safe to divide by.
+    pub(crate) lengths: Buffer,
+    pub(crate) inverse_lengths: Buffer,
+    squared_norm: OnceLock<f32>,
+}
+
+impl Dictionary {
+    /// Takes a p×d array of finite numbers.
+    pub fn new(atoms: Array2<f32>) -> Result<Self> {
+        let (count, length) = atoms.dim();
+        ensure!(
+            (1..=MAX_ATOMS).contains(&count),
+            Error::Shape(format!("a dictionary has 1 to {MAX_ATOMS} atoms, not {count}"))
+        );
+        ensure!(
+            (1..=MAX_SIGNAL_LENGTH).contains(&length),
+            Error::Shape(format!("an atom has 1 to {MAX_SIGNAL_LENGTH} samples, not {length}"))
+        );
+        let atoms = if atoms.is_standard_layout() { atoms } else { atoms.as_standard_layout().into_owned() };
+        let mut unit = Rows::zeros(count, length);
+        unit.top_mut(count).slice_mut(s![.., ..length]).assign(&atoms);
+        let (mut lengths, mut inverse_lengths) = (Buffer::filled(count, 1.0), Buffer::filled(count, 1.0));
+        for atom in 0..count {
+            let size = vectorized!(|simd| linalg::normalize(simd, unit.row_mut(atom)));
+            ensure!(
+                size.is_finite(),
+                Error::NotFinite(format!("atom {atom} holds a value that is not a finite number"))
+            );
+            if size.is_normal() {
+                (lengths[atom], inverse_lengths[atom]) = (size, size.recip());
+            } else {
+                unit.row_mut(atom).fill(0.0);
+            }
+        }
+        let (panels, mut gram) = (Panels::new(&unit, count, length), Rows::zeros(count, count));
+        linalg::map_row_blocks(gram.top_mut(count), 32, |rows, mut out| {
+            let atoms = &unit.numbers[rows.start * unit.width..rows.end * unit.width];
+            panels.multiply(atoms, unit.width, out.as_slice_mut().expect("stored by rows"));
+        });
+        Ok(Self { atoms, unit, panels, gram, lengths, inverse_lengths, squared_norm: OnceLock::new() })
+    }
+
+    /// The same as [`new`](Self::new), after scaling each atom to unit length.
+    pub fn normalized(atoms: Array2<f32>) -> Result<Self> {
+        Self::new(linalg::unit_rows(atoms))
+    }
+
+    /// The atoms as given, p×d.
+    pub fn atoms(&self) -> ArrayView2<'_, f32> {
+        self.atoms.view()
+    }
+
+    /// p, the number of atoms.
+    pub fn atom_count(&self) -> usize {
+        self.atoms.nrows()
+    }
+
+    /// d, the number of samples in a signal.
+    pub fn signal_length(&self) -> usize {
+        self.atoms.ncols()
+    }
+
+    /// Fails unless signals of this `length` fit the atoms.
+    pub fn check_length(&self, length: usize) -> Result<()> {
+        let atoms = self.signal_length();
+        ensure!(length == atoms, Error::SignalLength { signals: length, atoms });
+        Ok(())
+    }
+
+    /// The signals that `codes` stand for, n×d.
+    pub fn rebuild(&self, codes: &Codes) -> Array2<f32> {
+        let mut signals = Array2::zeros((codes.shape().0, self.signal_length()));
+        linalg::map_row_blocks(signals.view_mut(), 256, |rows, mut out| {
+            let mut sum = Buffer::zeros(self.signal_length());
+            for (signal, mut out) in rows.zip(out.rows_mut()) {
+                vectorized!(|simd| self.add_up(simd, &mut sum, Start::Zero, 1.0, codes.row(signal)));
+                out.assign(&ndarray::aview1(&sum[..self.signal_length()]));
+            }
+        });
+        signals
+    }
+
+    /// `out = start + factor · Dz`, on a padded slice.
+    #[inline(always)]
+    pub(crate) fn add_up<S: Simd>(
+        &self,
+        simd: S,
+        out: &mut [f32],
+        start: Start<'_>,
+        factor: f32,
+        code: Code<'_>,
+    ) {
+        let (unit, width, lengths) = (&*self.unit.numbers, self.unit.width, &*self.lengths);
+        let terms =
+            code.entries().map(|(atom, value)| (&unit[atom * width..], factor * value * lengths[atom]));
+        linalg::combine(simd, out, start, terms);
+    }
+
+    /// The other atom most like this one, and the absolute cosine between them.
+    pub fn nearest_twin(&self, atom: usize) -> Option<(usize, f32)> {
+        let cosines = self.gram.row(atom)[..self.atom_count()].iter().map(|cosine| cosine.abs().min(1.0));
+        let others = cosines.enumerate().filter(|&(other, _)| other != atom);
+        others.reduce(|best, next| if next.1 > best.1 { next } else { best })
+    }
+
+    /// The largest absolute cosine between two atoms.
+    pub fn coherence(&self) -> f32 {
+        (0..self.atom_count()).map(|atom| self.likeness_to_earlier(atom)).fold(0.0, f32::max)
+    }
+
+    /// The largest absolute cosine between this atom and one with a lower index.
+    pub(crate) fn likeness_to_earlier(&self, atom: usize) -> f32 {
+        let (whole, rest) = self.gram.row(atom)[..atom].split_at(atom - atom % linalg::PADDING);
+        let largest = vectorized!(|simd| linalg::largest_magnitude(simd, whole));
+        rest.iter().fold(largest, |largest, cosine| largest.max(cosine.abs())).min(1.0)
+    }
+
+    /// A fixed gradient step up to this never raises the error: 2/‖D‖₂² for the unit atoms, less
+    /// a tenth because power iteration nears the norm from below.
+    pub fn safe_step(&self) -> f32 {
+        1.8 / self.squared_norm.get_or_init(|| self.power_iteration()).max(1.0)
+    }
+
+    fn power_iteration(&self) -> f32 {
+        let all: Vec<u32> = (0..self.atom_count() as u32).collect();
+        // An irregular start, because a regular one can be orthogonal to the answer.
+        let mut weights: Vec<f32> = all.iter().map(|&atom| 1.5 + (atom as f32 * 2.4).sin()).collect();
+        let mut image = Buffer::zeros(self.signal_length());
+        let mut growth = 0.0;
+        for _ in 0..24 {
+            growth = vectorized!(|simd| {
+                linalg::combine(simd, &mut image, Start::Zero, self.unit.weighted(&all, &weights));
+                linalg::dots(simd, &mut weights, &image, &self.unit, &all);
+                linalg::normalize(simd, &mut weights)
+            });
+        }
+        growth
+    }
+}

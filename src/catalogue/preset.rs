@@ -1,0 +1,57 @@
+//! The papers' recipes.
+
+use crate::coding::{
+    ALPHA, ETA, ITERATIONS, LAMBDA, METHOD, MU, Method, REFIT, SCHEDULE, Schedule, WARM_START,
+};
+use crate::data::{PATCH, PREPARE, Preprocess};
+use crate::learning::{
+    ACTIVATION, BATCH, DICTIONARY_STEP, ENCODER_STEP, REPLACE, START, Start, UPDATE, Update,
+};
+use crate::model::Activation;
+use crate::settings::{Settings, Value, choices};
+use atomscope_core::Result;
+
+choices! {
+    /// A paper's method, as printed.
+    Preset {
+        /// FASE as in Mahnaz 2015: no bias, SMO started at the guess, one gradient step a signal.
+        Thesis = "thesis",
+        /// FSA as in Mou and Barbu 2018: a fixed step, no refit, 9×9 patches and the block update.
+        Poster = "poster",
+    }
+}
+
+impl Preset {
+    /// Its method's own settings, and the rest of its recipe for training.
+    pub fn settings(self) -> Settings {
+        self.recipe().expect("the presets are within range").where_applicable()
+    }
+
+    fn recipe(self) -> Result<Settings> {
+        let mut as_printed = Settings::default().with(&REPLACE, false)?.with(&REFIT, false)?;
+        as_printed.set(&BATCH.spec, Value::Auto)?;
+        match self {
+            Self::Thesis => as_printed
+                .with(&METHOD, Method::Fase)?
+                .with(&LAMBDA, 1.5)?
+                .with(&ALPHA, 1.0)?
+                .with(&WARM_START, true)?
+                .with(&ACTIVATION, Activation::PlainSigmoid)?
+                .with(&UPDATE, Update::Gradient)?
+                .with(&BATCH, 1)?
+                .with(&DICTIONARY_STEP, 0.02)?
+                .with(&ENCODER_STEP, 0.01)?
+                .with(&START, Start::Noise),
+            Self::Poster => as_printed
+                .with(&METHOD, Method::Fsa)?
+                .with(&ETA, 0.01)?
+                .with(&MU, 200.0)?
+                .with(&ITERATIONS, 500)?
+                .with(&SCHEDULE, Schedule::Poster)?
+                .with(&PATCH, 9)?
+                .with(&PREPARE, Preprocess::Unit)?
+                .with(&UPDATE, Update::Block)?
+                .with(&START, Start::Signals),
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! The poster's features: a dictionary is learned for each class, and an example of unit length is
+//! coded on them all.
+
+use std::sync::Arc;
+
+use ndarray::{ArrayView2, ArrayViewMut2};
+use rayon::prelude::*;
+
+use super::{Extract, Sheet, train};
+use crate::coding::{ITERATIONS, METHOD, Method, REFIT};
+use crate::data::{Dataset, HOLD_OUT, Labelled, OUTLIERS, Outliers, PREPARE, PatchShape, Preprocess, gather};
+use crate::learning::{ATOMS, Limit, Model};
+use crate::linalg::unit_rows;
+use crate::settings::Settings;
+use crate::{Error, Result, Watch};
+
+pub struct ClassCodes {
+    /// For each class that has training examples.
+    models: Vec<Model>,
+    shape: Option<PatchShape>,
+}
+
+/// No more atoms than half a middling class has examples, or they would only be copies of those.
+pub fn usual(data: &Labelled, settings: Settings, chosen: &Settings) -> Result<Settings> {
+    let mut sizes: Vec<usize> = data.training.by_class().iter().map(Vec::len).collect();
+    sizes.sort_unstable();
+    let atoms = sizes.get(sizes.len() / 2).map_or(1, |size| size.div_ceil(2)).clamp(1, settings.get(&ATOMS));
+    let settings = settings.with(&METHOD, Method::Fsa)?.with(&ATOMS, atoms)?;
+    // Stopped early, FSA keeps the atoms that look most like the example. A closer fit makes worse features.
+    match settings.clone().overlaid(chosen).get(&METHOD) {
+        Method::Fsa => Ok(settings.with(&ITERATIONS, 20)?.with(&REFIT, false)?),
+        _ => Ok(settings),
+    }
+}
+
+impl ClassCodes {
+    pub fn learn(data: &Labelled, settings: &Settings, limit: Limit, watch: &Watch<'_>) -> Result<Self> {
+        // The columns of all classes have been dealt with together, so that their codes can be compared.
+        let kind = settings.get(&PREPARE).filter(|kind| kind.centers_signals()).unwrap_or(Preprocess::None);
+        let settings = settings.clone().with(&PREPARE, kind)?.with(&OUTLIERS, Outliers::Keep)?;
+        let (classes, settings) = (data.training.by_class(), settings.with(&HOLD_OUT, 0.0)?);
+        let classes: Vec<_> =
+            classes.iter().zip(&data.classes).filter(|(rows, _)| !rows.is_empty()).collect();
+        let done = watch.stage("Learning a dictionary for each class", classes.len());
+        let learn = |&(rows, name): &(&Vec<usize>, &String)| {
+            let examples = unit_rows(gather(&data.training.signals, rows));
+            let own = Dataset::from_table(&examples, &settings)
+                .map_err(|error| Error::Input(format!("class `{name}`: {error}")))?;
+            let model = train(own, &settings, limit, watch, |_| Ok(()))?;
+            done(1).map(|()| model)
+        };
+        Ok(Self {
+            models: classes.par_iter().with_max_len(1).map(learn).collect::<Result<_>>()?,
+            shape: data.shape,
+        })
+    }
+}
+
+impl Extract for ClassCodes {
+    fn width(&self) -> usize {
+        self.models.iter().map(|model| model.dictionary.atom_count()).sum()
+    }
+
+    fn block(&self) -> usize {
+        1024
+    }
+
+    fn extract(
+        &self,
+        signals: ArrayView2<'_, f32>,
+        mut out: ArrayViewMut2<'_, f32>,
+        watch: &Watch<'_>,
+    ) -> Result<[usize; 2]> {
+        let (signals, mut first, mut nonzeros) = (unit_rows(signals.to_owned()), 0, 0);
+        for model in &self.models {
+            let codes = model.encode_until(signals.view(), &watch.cancel)?;
+            for (code, mut out) in codes.rows().zip(out.rows_mut()) {
+                code.entries().for_each(|(atom, value)| out[first + atom] = value);
+            }
+            (first, nonzeros) = (first + model.dictionary.atom_count(), nonzeros + codes.nonzeros());
+        }
+        Ok([nonzeros, signals.nrows() * self.models.len()])
+    }
+
+    fn sheets(&self) -> Vec<Sheet> {
+        self.models.iter().map(|model| (Arc::clone(&model.dictionary), self.shape)).collect()
+    }
+}

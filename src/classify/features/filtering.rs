@@ -1,0 +1,107 @@
+//! Sparse filtering (Ngiam et al. 2011). The sizes |Wx| are scaled to unit length first for each
+//! filter over the patches, and then for each patch over the filters; W minimises their sum. It learns
+//! by Adam on batches, where the paper uses L-BFGS on all the patches.
+
+use ndarray::{Array2, ArrayView2, Axis, s};
+
+use crate::Result;
+use crate::classify::adam::Adam;
+use crate::data::Dataset;
+use crate::learning::{START, Start, initial_atoms};
+use crate::linalg::{self};
+use crate::settings::Settings;
+
+const STEPS: usize = 300;
+const BATCH: usize = 1024;
+/// For weights that start with unit variance.
+const RATE: f32 = 0.05;
+/// Rounds off the corner of |x|.
+const SOFTNESS: f32 = 1e-8;
+
+pub struct Filters {
+    /// Scaled so that each filter's responses to the training patches have the same energy.
+    pub weights: Array2<f32>,
+}
+
+impl Filters {
+    pub fn learn(patches: &Dataset, settings: &Settings, report: &dyn Fn(f64) -> Result<()>) -> Result<Self> {
+        let mut adam = Adam::new(initial_atoms(patches, &settings.clone().with(&START, Start::Noise)?)?);
+        let batches = patches.training.nrows() / BATCH;
+        for step in 0..STEPS {
+            let share = step as f32 / STEPS as f32;
+            report(share.into())?;
+            let batch = if batches == 0 {
+                patches.training.view()
+            } else {
+                patches.training.slice(s![step % batches * BATCH.., ..]).slice_move(s![..BATCH, ..])
+            };
+            adam.step(gradient(&adam.weights, batch).view(), RATE * (1.0 - share));
+        }
+        let (_, lengths) =
+            normalized(soft_sizes(&filtered(&adam.weights, patches.some_training(16 * BATCH))), Axis(0));
+        Ok(Self { weights: adam.weights / lengths.t() * (16.0 * BATCH as f32).sqrt() })
+    }
+
+    pub fn respond(&self, patches: ArrayView2<'_, f32>) -> Array2<f32> {
+        normalized(soft_sizes(&filtered(&self.weights, patches)), Axis(1)).0
+    }
+}
+
+fn filtered(weights: &Array2<f32>, patches: ArrayView2<'_, f32>) -> Array2<f32> {
+    let mut products = Array2::zeros((patches.nrows(), weights.nrows()));
+    linalg::parallel_product(products.view_mut(), patches, weights.t());
+    products
+}
+
+fn soft_sizes(products: &Array2<f32>) -> Array2<f32> {
+    products.mapv(|product| (product * product + SOFTNESS).sqrt())
+}
+
+/// With unit length along `axis`, and the lengths that it had.
+fn normalized(values: Array2<f32>, axis: Axis) -> (Array2<f32>, Array2<f32>) {
+    let lengths = values.pow2().sum_axis(axis).sqrt().insert_axis(axis);
+    (values / &lengths, lengths)
+}
+
+/// Of the objective, by the weights.
+fn gradient(weights: &Array2<f32>, patches: ArrayView2<'_, f32>) -> Array2<f32> {
+    let products = filtered(weights, patches);
+    let sizes = soft_sizes(&products);
+    let by_filter = normalized(sizes.clone(), Axis(0));
+    let by_patch = normalized(by_filter.0.clone(), Axis(1));
+    let back_through = |slopes: Array2<f32>, (units, lengths): &(Array2<f32>, Array2<f32>), axis: Axis| {
+        let along = (&slopes * units).sum_axis(axis).insert_axis(axis);
+        (slopes - units * &along) / lengths
+    };
+    let slopes =
+        back_through(back_through(Array2::ones(sizes.dim()), &by_patch, Axis(1)), &by_filter, Axis(0));
+    let mut gradient = Array2::zeros(weights.dim());
+    linalg::parallel_product(gradient.view_mut(), (slopes * products / sizes).t(), patches);
+    gradient
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_gradient_is_the_objectives_slope() {
+        let wave = |shape, rate: f32| {
+            Array2::from_shape_fn(shape, |(row, column)| {
+                (rate * (1 + 7 * row + column * column) as f32).sin()
+            })
+        };
+        let (weights, patches) = (wave((3, 4), 1.3), wave((6, 4), 0.7));
+        let objective = |weights: &Array2<f32>| {
+            normalized(normalized(soft_sizes(&filtered(weights, patches.view())), Axis(0)).0, Axis(1)).0.sum()
+        };
+        for (at, slope) in gradient(&weights, patches.view()).indexed_iter() {
+            let [below, above] = [-1e-3, 1e-3].map(|change| {
+                let mut moved = weights.clone();
+                moved[at] += change;
+                objective(&moved)
+            });
+            assert!((slope - (above - below) / 2e-3).abs() < 5e-3, "{at:?}");
+        }
+    }
+}

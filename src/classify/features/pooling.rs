@@ -1,0 +1,234 @@
+//! The thesis's features (after Coates, Lee and Ng 2011): every patch of an image gets a response
+//! from each atom, and a feature is the square root of one atom's mean response in one cell of a grid.
+
+use std::ops::Range as Span;
+
+use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis};
+use rand::seq::{IndexedRandom, SliceRandom, index};
+
+use super::response::Response;
+use super::{Extract, Features, Sheet};
+use crate::data::{
+    Dataset, Labelled, PATCH, PATCHES, PREPARE, PatchShape, Position, Preprocess, Preprocessing, Purpose,
+    STRIDE,
+};
+use crate::error::require;
+use crate::learning::Limit;
+use crate::settings::{Range, Setting, Settings, Spec, Value};
+use crate::{Result, Watch, linalg, memory};
+
+/// The side of the grid that responses are pooled on.
+pub static CELLS: Setting<usize> = Setting::new(Spec {
+    key: "cells",
+    symbol: "",
+    name: "pooling cells a side",
+    meaning: "Responses are averaged in each cell of a grid with this many a side. More keep more of where things are.",
+    range: Range::Count { allowed: [1, 12], usual: [1, 6] },
+    default: Value::Count(3),
+});
+
+/// Whether only the eyes, nose and mouth are looked at.
+pub static FACE_REGIONS: Setting<bool> = Setting::new(Spec {
+    key: "face-regions",
+    symbol: "",
+    name: "four face regions",
+    meaning: "As in the thesis, for aligned faces: learn and pool apart on each eye, the nose and the mouth.",
+    range: Range::Switch,
+    default: Value::Switch(false),
+});
+
+/// The rows and the columns of each region, as shares of the image.
+const WHOLE: [[Span<f32>; 2]; 1] = [[0.0..1.0, 0.0..1.0]];
+const FACE: [[Span<f32>; 2]; 4] =
+    [[0.28..0.6, 0.06..0.54], [0.28..0.6, 0.46..0.94], [0.4..0.76, 0.27..0.73], [0.64..0.92, 0.19..0.81]];
+const THUMBNAIL_SIDE: usize = 4;
+const USUAL_PATCH: usize = 6;
+const USUAL_PATCHES: usize = 100_000;
+/// Patches from one image, unless there are too few images for that.
+const PATCHES_A_IMAGE: usize = 10;
+/// Patches whose responses stay in cache together.
+const TOGETHER: usize = 192;
+
+pub fn usual(shape: PatchShape, settings: Settings, chosen: &Settings) -> Result<Settings> {
+    let shorter = shape.height.min(shape.width) / if chosen.get(&FACE_REGIONS) { 4 } else { 1 };
+    Ok(settings
+        .with(&PATCH, USUAL_PATCH.min(shorter.div_ceil(2)).max(2))?
+        .with(&PREPARE, Preprocess::Whiten)?)
+}
+
+struct Region {
+    /// The places of some patches, and how much each counts in each cell.
+    parts: Vec<(Vec<Position>, Array2<f32>)>,
+    cells: usize,
+    response: Response,
+}
+
+pub struct Pooling {
+    image: PatchShape,
+    patch: PatchShape,
+    regions: Vec<Region>,
+    /// Preprocessed patches have lost their brightness, so our own features add a few pixels that keep it.
+    thumbnail: Option<PatchShape>,
+}
+
+impl Pooling {
+    pub fn learn(
+        data: &Labelled,
+        features: Features,
+        settings: &Settings,
+        limit: Limit,
+        watch: &Watch<'_>,
+    ) -> Result<Self> {
+        let (image, side) = (data.shape.expect("checked with the settings"), settings.get(&PATCH));
+        let mut pooling = Self {
+            image,
+            patch: PatchShape { height: side, width: side, ..image },
+            regions: Vec::new(),
+            thumbnail: (features == Features::Threshold).then(|| image.scaled_to(THUMBNAIL_SIDE)),
+        };
+        let regions: &[_] = if settings.get(&FACE_REGIONS) { &FACE } else { &WHOLE };
+        for (index, [rows, columns]) in regions.iter().enumerate() {
+            let (down, across) = (starts(rows, image.height, side)?, starts(columns, image.width, side)?);
+            let mut patches =
+                pooling.sample(&data.training.signals, &places(&down, &across), settings, index)?;
+            let preprocessing = Preprocessing::fit(
+                settings.get(&PREPARE).unwrap_or(Preprocess::Whiten),
+                false,
+                &mut patches,
+            )?;
+            let held_out = Array2::zeros((0, patches.ncols()));
+            let patches = Dataset {
+                training: patches,
+                held_out,
+                preprocessing,
+                shape: Some(pooling.patch),
+                axis: None,
+            };
+            let report =
+                |share: f64| watch.tell("Learning the atoms", (index as f64 + share) / regions.len() as f64);
+            let [(down, by_row), (across, by_column)] =
+                [down, across].map(|starts| weighted(&starts, settings));
+            let (places, weights) = (places(&down, &across), ndarray::linalg::kron(&by_row, &by_column));
+            let parts = places.chunks(TOGETHER).zip(weights.axis_chunks_iter(Axis(1), TOGETHER));
+            pooling.regions.push(Region {
+                parts: parts
+                    .map(|(places, weights)| (places.to_vec(), weights.as_standard_layout().into_owned()))
+                    .collect(),
+                cells: weights.nrows(),
+                response: Response::learn(features, patches, settings, limit, watch, &report)?,
+            });
+        }
+        Ok(pooling)
+    }
+
+    /// Patches at random `places` of random images, in a random order.
+    fn sample(
+        &self,
+        images: &Array2<f32>,
+        places: &[Position],
+        settings: &Settings,
+        index: usize,
+    ) -> Result<Array2<f32>> {
+        let (wanted, length) = (settings.get(&PATCHES).unwrap_or(USUAL_PATCHES), self.patch.length());
+        let wanted = wanted.min(images.nrows() * places.len());
+        memory::check(
+            12 * wanted * length,
+            format_args!("{wanted} patches of {length} samples"),
+            "use fewer --patches",
+        )?;
+        let count = wanted.div_ceil(PATCHES_A_IMAGE.min(places.len())).min(images.nrows());
+        let (mut generator, mut patches) =
+            (Purpose::Patches.generator(settings, index), Array2::zeros((wanted, length)));
+        let mut rows = Vec::from_iter(0..wanted);
+        rows.shuffle(&mut generator);
+        for (image, rows) in index::sample(&mut generator, images.nrows(), count)
+            .into_iter()
+            .zip(rows.chunks(wanted.div_ceil(count)))
+        {
+            let places: Vec<_> = places.sample(&mut generator, rows.len()).copied().collect();
+            let cut = self.patch.cut(&self.image.image(images.row(image)), &places);
+            rows.iter().zip(cut.rows()).for_each(|(&row, patch)| patches.row_mut(row).assign(&patch));
+        }
+        Ok(patches)
+    }
+}
+
+/// Where a patch of this `side` can begin, within a `share` of an `extent`.
+fn starts(share: &Span<f32>, extent: usize, side: usize) -> Result<Vec<usize>> {
+    let [first, end] = [share.start, share.end].map(|share| (share * extent as f32).round() as usize);
+    require!(
+        first + side <= end,
+        "a patch of {side} does not fit in {} pixels: use a smaller --patch, or a larger --side",
+        end - first
+    );
+    Ok((first..=end - side).collect())
+}
+
+/// The `starts` a stride apart, and their weights in each cell, which sum to 1. One cell fades into
+/// the next, so that a small shift of the image makes a small change.
+fn weighted(starts: &[usize], settings: &Settings) -> (Vec<usize>, Array2<f32>) {
+    let stride = settings.get(&STRIDE);
+    let starts: Vec<usize> =
+        starts.iter().copied().skip((starts.len() - 1) % stride / 2).step_by(stride).collect();
+    let (count, cells) = (starts.len(), settings.get(&CELLS).min(starts.len()));
+    let weights = Array2::from_shape_fn((cells, count), |(cell, start)| {
+        let distance = ((start as f32 + 0.5) * cells as f32 / count as f32 - 0.5 - cell as f32).abs();
+        (1.0 - distance).max(0.0)
+    });
+    (starts, &weights / &weights.sum_axis(Axis(1)).insert_axis(Axis(1)))
+}
+
+fn places(rows: &[usize], columns: &[usize]) -> Vec<Position> {
+    rows.iter().flat_map(|&row| columns.iter().map(move |&column| [row, column])).collect()
+}
+
+impl Extract for Pooling {
+    fn width(&self) -> usize {
+        self.regions.iter().map(|region| region.cells * region.response.width()).sum::<usize>()
+            + self.thumbnail_width()
+    }
+
+    fn thumbnail_width(&self) -> usize {
+        self.thumbnail.map_or(0, PatchShape::length)
+    }
+
+    fn block(&self) -> usize {
+        8
+    }
+
+    fn extract(
+        &self,
+        signals: ArrayView2<'_, f32>,
+        mut out: ArrayViewMut2<'_, f32>,
+        watch: &Watch<'_>,
+    ) -> Result<[usize; 2]> {
+        let mut counts = [0; 2];
+        for (signal, mut out) in signals.rows().into_iter().zip(out.rows_mut()) {
+            let image = self.image.image(signal);
+            for Region { parts, cells, response } in &self.regions {
+                let mut means = Array2::zeros((*cells, response.width()));
+                let mut part = means.clone();
+                for (places, weights) in parts {
+                    let (sizes, nonzeros) = response.sizes(self.patch.cut(&image, places), &watch.cancel)?;
+                    linalg::product(part.view_mut(), weights.view(), sizes.view());
+                    means += &part;
+                    counts =
+                        nonzeros.map_or(counts, |nonzeros| [counts[0] + nonzeros, counts[1] + places.len()]);
+                }
+                // How busy the image is as a whole says little about its class, so most of that goes.
+                let scale = (means.sum() / means.len() as f32).max(1e-20).powf(-0.75);
+                let own;
+                (own, out) = out.split_at(Axis(0), means.len());
+                own.into_iter().zip(&means).for_each(|(feature, mean)| *feature = (mean * scale).sqrt());
+            }
+            self.thumbnail
+                .into_iter()
+                .for_each(|shape| out.assign(&ndarray::aview1(crate::data::framed(&image, shape).flat())));
+        }
+        Ok(counts)
+    }
+
+    fn sheets(&self) -> Vec<Sheet> {
+        self.regions.iter().map(|region| (region.response.atoms.clone(), Some(self.patch))).collect()
+    }
+}

@@ -1,0 +1,85 @@
+//! Atoms or patches as small images, packed into one, or as small curves.
+
+use ndarray::ArrayView1;
+
+use crate::data::PatchShape;
+use crate::files::to_byte;
+
+/// The smallest texture limit among graphics drivers.
+const LONGEST_SIDE: usize = 2048;
+
+/// A grid of square tiles, row by row. Each has zero at mid-grey and its own contrast.
+#[derive(Debug, Clone)]
+pub struct Tiles {
+    /// Tiles across, and down.
+    pub columns: usize,
+    /// Pixels across a tile: the patch's longer side, unless that would make the grid too large.
+    pub side: usize,
+    /// Red, green and blue for each pixel of the grid.
+    pub pixels: Vec<u8>,
+}
+
+impl Tiles {
+    /// `signals` as images of this `shape`, in a grid that fits any texture. With a `peak`,
+    /// they share that as white.
+    pub fn of(signals: &[ArrayView1<'_, f32>], shape: PatchShape, peak: Option<f32>) -> Self {
+        let columns = (signals.len() as f32).sqrt().ceil().max(1.0) as usize;
+        let side = shape.width.max(shape.height).min(LONGEST_SIDE / columns);
+        let mut pixels = vec![0; 3 * (columns * side).pow(2)];
+        for (index, &signal) in signals.iter().enumerate() {
+            let colour = tile(signal, shape, side, peak);
+            for y in 0..side {
+                let first = ((index / columns * side + y) * columns + index % columns) * side;
+                let row = pixels[3 * first..][..3 * side].as_chunks_mut().0;
+                row.iter_mut().enumerate().for_each(|(x, pixel)| *pixel = colour(x, y));
+            }
+        }
+        Self { columns, side, pixels }
+    }
+}
+
+fn own_peak(signal: ArrayView1<'_, f32>) -> f32 {
+    signal.fold(f32::MIN_POSITIVE, |peak, sample| peak.max(sample.abs()))
+}
+
+/// The colour at each x and y of a square with this `side`, in whose middle `signal` stands.
+pub(super) fn tile(
+    signal: ArrayView1<'_, f32>,
+    shape: PatchShape,
+    side: usize,
+    peak: Option<f32>,
+) -> impl Fn(usize, usize) -> [u8; 3] {
+    let (peak, longer) = (peak.unwrap_or_else(|| own_peak(signal)), shape.width.max(shape.height));
+    move |x, y| {
+        let within = |pixel: usize, extent: usize| {
+            (pixel * longer / side).checked_sub((longer - extent) / 2).filter(|&at| at < extent)
+        };
+        let Some((row, column)) = within(y, shape.height).zip(within(x, shape.width)) else {
+            return [128; 3];
+        };
+        let at = (row * shape.width + column) * shape.channels;
+        std::array::from_fn(|part| to_byte(signal[at + part.min(shape.channels - 1)], [-peak, peak]))
+    }
+}
+
+/// Up to about `most` points of `signal` as a curve in the unit square, with y downward and its
+/// own contrast unless a `peak` is given. With an `axis`, that rises from left to right.
+pub fn waveform<'a>(
+    signal: ArrayView1<'a, f32>,
+    axis: Option<&'a [f64]>,
+    most: usize,
+    peak: Option<f32>,
+) -> impl Iterator<Item = [f32; 2]> {
+    let (peak, last) = (peak.unwrap_or_else(|| own_peak(signal)), (signal.len().max(2) - 1) as f32);
+    let places = (0..signal.len()).step_by((signal.len() / most.max(1)).max(1));
+    let axis = axis.map(|axis| (axis, ends(axis)));
+    let across = move |at: usize| {
+        axis.map_or(at as f32 / last, |(axis, [low, high])| ((axis[at] - low) / (high - low)) as f32)
+    };
+    places.map(move |at| [across(at), 0.5 - 0.5 * (signal[at] / peak).clamp(-1.0, 1.0)])
+}
+
+/// The lowest and the highest value of an axis, which rises or falls throughout.
+pub(super) fn ends(axis: &[f64]) -> [f64; 2] {
+    [f64::min, f64::max].map(|pick| pick(axis[0], axis[axis.len() - 1]))
+}

@@ -1,0 +1,143 @@
+//! Writing restored pages as an image file.
+
+use std::io::Cursor;
+use std::path::Path;
+
+use image::codecs::jpeg::{JpegEncoder, PixelDensity, PixelDensityUnit};
+use image::codecs::pnm::{PnmEncoder, PnmSubtype, SampleEncoding};
+use image::{ColorType, DynamicImage, ImageEncoder, ImageFormat};
+
+use crate::files::image::{Metadata, Pixels, Resolution, TiffWriter, write_bytes_as_png};
+use crate::files::npy::invalid;
+use crate::files::{SampleType, atomic, extension};
+use crate::{Error, Result};
+
+/// The usual quality of 75 would add more error than denoising takes out.
+const JPEG_QUALITY: u8 = 95;
+
+fn is_tiff(path: &Path) -> bool {
+    matches!(extension(path).as_str(), "tif" | "tiff")
+}
+
+/// `None` for what only TIFF holds.
+fn colour_type(pixels: &Pixels) -> Option<ColorType> {
+    use ColorType::{L8, L16, La8, La16, Rgb8, Rgb16, Rgba8, Rgba16};
+    let samples = pixels.colours + usize::from(pixels.has_alpha);
+    match pixels.depth {
+        _ if samples != pixels.shape[2] => None,
+        SampleType::Unsigned(..=8) => Some([L8, La8, Rgb8, Rgba8][samples - 1]),
+        SampleType::Unsigned(..=16) => Some([L16, La16, Rgb16, Rgba16][samples - 1]),
+        _ => None,
+    }
+}
+
+/// Fails unless the format that `path` names can hold `count` pages with the depth, colour and
+/// transparency of the `first`.
+pub fn check_format(path: &Path, first: &Pixels, count: usize) -> Result<()> {
+    let depth = |form: ColorType| form.bytes_per_pixel() / form.channel_count();
+    // The surest way to know is to try it on one pixel.
+    let holds = |form: ColorType| {
+        let (format, mut bytes) = (ImageFormat::from_path(path).ok()?, Cursor::new(Vec::new()));
+        DynamicImage::new(1, 1, form).write_to(&mut bytes, format).ok()?;
+        let held = image::load_from_memory_with_format(bytes.get_ref(), format).ok()?.color();
+        Some(
+            depth(held) == depth(form)
+                && held.channel_count() >= form.channel_count()
+                && format != ImageFormat::Gif,
+        )
+    };
+    let problem = match colour_type(first) {
+        _ if is_tiff(path) => return Ok(()),
+        _ if count > 1 => format!(
+            "this format cannot hold a stack of {count} pages: end --out in .tif, or pick one with --page"
+        ),
+        Some(form) if holds(form) == Some(true) => return Ok(()),
+        form => format!(
+            "this format cannot hold the image's {} samples as they are: end --out in .{}",
+            first.depth.describe(),
+            if form.is_some() { "png" } else { "tif" }
+        ),
+    };
+    Err(Error::in_file(path, problem))
+}
+
+/// Writes a page for each of the `metadata`. `restored` gives a few, from the one with that index on.
+pub fn write(
+    path: &Path,
+    metadata: &[Metadata],
+    mut restored: impl FnMut(usize) -> Result<Vec<Pixels>>,
+) -> Result<()> {
+    if !is_tiff(path) {
+        let (pixels, resolution) = (restored(0)?.remove(0), metadata[0].resolution());
+        return match ImageFormat::from_path(path).map_err(|error| Error::in_file(path, error))? {
+            ImageFormat::Png => write_png(path, pixels, resolution),
+            format => atomic::write_encoded(path, |out| encode(out, format, &pixels, resolution)),
+        };
+    }
+    // The pages go to the file as they are restored, so a failure to restore one ends the writing.
+    let mut failure = None;
+    let written = atomic::write(path, |out| {
+        let (mut writer, mut done) = (TiffWriter::new(out, &metadata[0])?, 0);
+        while done < metadata.len() {
+            for pixels in restored(done).map_err(|error| invalid(failure.insert(error)))? {
+                writer.add(pixels, &metadata[done])?;
+                done += 1;
+            }
+        }
+        writer.finish()
+    });
+    failure.map_or(written, Err)
+}
+
+fn write_png(path: &Path, mut pixels: Pixels, resolution: Option<Resolution>) -> Result<()> {
+    if pixels.depth.size() == 2 {
+        pixels
+            .bytes
+            .as_chunks_mut()
+            .0
+            .iter_mut()
+            .for_each(|word| *word = u16::from_ne_bytes(*word).to_be_bytes());
+    }
+    let [height, width, samples] = pixels.shape;
+    write_bytes_as_png(path, &pixels.bytes, [width as u32, height as u32], samples, None, resolution)
+}
+
+fn encode(
+    out: &mut Cursor<Vec<u8>>,
+    format: ImageFormat,
+    pixels: &Pixels,
+    resolution: Option<Resolution>,
+) -> image::ImageResult<()> {
+    let ([height, width, _], form) =
+        (pixels.shape.map(|extent| extent as u32), colour_type(pixels).expect("it was checked"));
+    match format {
+        ImageFormat::Jpeg => {
+            let mut encoder = JpegEncoder::new_with_quality(out, JPEG_QUALITY);
+            if let Some(Resolution { pixels, unit: Some(unit) }) = resolution {
+                let [across, down] =
+                    pixels.map(|pixels| (pixels * Resolution::INCH / unit).round().max(1.0) as u16);
+                encoder.set_pixel_density(PixelDensity {
+                    density: (across, down),
+                    unit: PixelDensityUnit::Inches,
+                });
+            }
+            encoder.write_image(&pixels.bytes, width, height, form.into())
+        }
+        ImageFormat::Pnm => PnmEncoder::new(out).with_subtype(pnm_subtype(form)).write_image(
+            &pixels.bytes,
+            width,
+            height,
+            form.into(),
+        ),
+        _ => image::write_buffer_with_format(out, &pixels.bytes, width, height, form, format),
+    }
+}
+
+/// Left to itself the encoder writes PAM, which few programs read.
+fn pnm_subtype(form: ColorType) -> PnmSubtype {
+    match form.channel_count() {
+        1 => PnmSubtype::Graymap(SampleEncoding::Binary),
+        3 => PnmSubtype::Pixmap(SampleEncoding::Binary),
+        _ => PnmSubtype::ArbitraryMap,
+    }
+}

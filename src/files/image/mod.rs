@@ -1,0 +1,206 @@
+//! Reading and writing images.
+
+mod pixels;
+mod png;
+mod resolution;
+mod tiff;
+
+use std::io::{BufRead, Cursor, Read};
+use std::sync::Arc;
+
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
+
+pub(super) use self::pixels::Pixels;
+pub(crate) use self::png::write_bytes_as_png;
+pub use self::png::{to_byte, write_png};
+pub(super) use self::resolution::Resolution;
+use self::tiff::Stack;
+pub(super) use self::tiff::{Metadata, Writer as TiffWriter};
+use super::Source;
+use super::npy::CUT_SHORT;
+use crate::data::Image;
+use crate::error::require;
+use crate::{Error, Result, memory};
+
+/// The kinds of image that are read.
+pub const IMAGE_EXTENSIONS: &[&str] =
+    &["png", "jpg", "jpeg", "tif", "tiff", "bmp", "pgm", "ppm", "pbm", "pnm", "webp", "gif"];
+
+const MOST_PIXELS: u64 = 200_000_000;
+
+enum Stored {
+    Ready(Arc<Image>),
+    /// Not yet decoded.
+    Single(Vec<u8>),
+    Stack(Box<Stack>),
+}
+
+/// The images in one file, decoded one at a time: upright, composited, and with integer samples
+/// scaled to 0..1.
+pub struct Pages {
+    source: Source,
+    stored: Stored,
+    /// Those that are still to come, from 0.
+    left: std::ops::Range<usize>,
+    /// What was not read as it stands, a sentence each.
+    pub warnings: Vec<String>,
+    /// The format and the sample type of the last page read, in words.
+    pub description: String,
+}
+
+impl Pages {
+    pub(super) fn of(image: Arc<Image>, warnings: Vec<String>) -> Self {
+        let (source, stored) = (Source::Image(Arc::clone(&image)), Stored::Ready(image));
+        Self { source, stored, left: 0..1, warnings, description: String::new() }
+    }
+
+    pub(super) fn open(source: &Source) -> Result<Self> {
+        if let Source::Image(image) = source {
+            return Ok(Self::of(Arc::clone(image), Vec::new()));
+        }
+        let open = || {
+            let (mut bytes, _) = source.bytes()?;
+            let format = image::guess_format(bytes.fill_buf().map_err(Error::input)?).ok();
+            let is_big_tiff =
+                bytes.fill_buf().is_ok_and(|start| start.starts_with(b"II+") || start.starts_with(b"MM\0+"));
+            let (reading, is_tiff) = (source.reading(), format == Some(ImageFormat::Tiff) || is_big_tiff);
+            let mut warnings = reading.unused(if is_tiff { &["page", "axes"] } else { &["page"] });
+            let (count, stored) = if is_tiff {
+                let stack = Stack::open(source.file_name(), reading.axes.as_deref())?;
+                warnings.extend(stack.warning.map(str::to_owned));
+                (stack.page_count(), Stored::Stack(Box::new(stack)))
+            } else {
+                require!(
+                    format.is_some_and(|format| format.reading_enabled()),
+                    "it is neither an image (PNG, JPEG, TIFF, BMP, PNM, WebP, GIF) nor named as a table (.npy, .npz, .mat, .csv, .tsv, .txt, .wav): save it as one of these"
+                );
+                let mut all = Vec::new();
+                bytes.read_to_end(&mut all).map_err(Error::input)?;
+                (1, Stored::Single(all))
+            };
+            let left = match reading.page {
+                Some(page) if (1..=count).contains(&page) => page - 1..page,
+                Some(page) => {
+                    return Err(Error::Input(format!(
+                        "it has no page {page}: give --page a number from 1 to {count}"
+                    )));
+                }
+                None => 0..count,
+            };
+            Ok(Self { source: source.clone(), stored, left, warnings, description: String::new() })
+        };
+        open().map_err(|error| source.blame(error))
+    }
+
+    /// Fails for a stack, since which page is meant is then the user's to say.
+    pub(super) fn into_only(mut self) -> Result<Arc<Image>> {
+        if self.len() > 1 {
+            let problem = format!(
+                "it is a stack of {} pages, and one image is needed here: pick one with --page",
+                self.len()
+            );
+            return Err(self.source.blame(Error::Input(problem)));
+        }
+        self.next().expect("there is one")
+    }
+
+    /// The stored samples of the page that is `index` places after the next one.
+    pub(super) fn pixels(&mut self, index: usize) -> Result<Pixels> {
+        let page = self.left.start + index;
+        let decoded = match &mut self.stored {
+            Stored::Ready(image) => return Ok(Pixels::of_image(image)),
+            Stored::Single(bytes) => decode(bytes),
+            Stored::Stack(stack) => stack.page(page).map(|pixels| (ImageFormat::Tiff, pixels)),
+        };
+        let (format, pixels) = decoded.map_err(|error| self.blame(error, page))?;
+        self.description = format!("{} with {}", format!("{format:?}").to_uppercase(), pixels.describe());
+        Ok(pixels)
+    }
+
+    /// What else the file says of that page.
+    pub(super) fn metadata(&self, index: usize) -> Metadata {
+        match &self.stored {
+            Stored::Ready(_) => Metadata::with_resolution(None),
+            Stored::Single(bytes) => Metadata::with_resolution(Resolution::of_file(bytes)),
+            Stored::Stack(stack) => stack.metadata(self.left.start + index, self.len() == 1),
+        }
+    }
+
+    fn blame(&self, error: Error, page: usize) -> Error {
+        self.source.blame(if page > 0 { Error::Input(format!("page {}: {error}", page + 1)) } else { error })
+    }
+
+    fn image(&mut self) -> Result<Arc<Image>> {
+        if let Stored::Ready(image) = &self.stored {
+            return Ok(Arc::clone(image));
+        }
+        let image = self.pixels(0)?.composited_on(1.0).map_err(|error| self.blame(error, self.left.start))?;
+        Ok(Arc::new(if let Source::Sample(_) = self.source {
+            image.with_channels(1).into_owned()
+        } else {
+            image
+        }))
+    }
+}
+
+impl Iterator for Pages {
+    type Item = Result<Arc<Image>>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let image = (!self.left.is_empty()).then(|| self.image());
+        self.left.next();
+        image
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.left.size_hint()
+    }
+}
+
+impl ExactSizeIterator for Pages {}
+
+fn unreadable(error: impl std::fmt::Display) -> Error {
+    Error::Input(format!(
+        "it cannot be read as an image ({}): save or copy it again",
+        error.to_string().trim()
+    ))
+}
+
+/// For an image whose pixels are each stored in so many `bytes`, and have so many `samples`.
+fn check_size((width, height): (u32, u32), bytes: usize, samples: usize) -> Result<()> {
+    require!(
+        u64::from(width) * u64::from(height) <= MOST_PIXELS,
+        "at {width}×{height} it is over the limit of 200 megapixels: crop it or scale it down"
+    );
+    let bytes = width as usize * height as usize * (bytes + size_of::<f32>() * samples.min(3));
+    memory::check(bytes, format_args!("an image of {width}×{height}"), "crop it or scale it down")
+}
+
+fn decode(bytes: &[u8]) -> Result<(ImageFormat, Pixels)> {
+    let format = image::guess_format(bytes).map_err(unreadable)?;
+    require!(format != ImageFormat::Jpeg || is_whole_jpeg(bytes), "{CUT_SHORT}");
+    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
+    reader.no_limits();
+    let mut decoder = reader.into_decoder().map_err(unreadable)?;
+    let colour = decoder.color_type();
+    check_size(decoder.dimensions(), colour.bytes_per_pixel().into(), colour.channel_count().into())?;
+    let orientation = decoder.orientation().map_err(unreadable)?;
+    let mut image = DynamicImage::from_decoder(decoder).map_err(unreadable)?;
+    image.apply_orientation(orientation);
+    Ok((format, Pixels::of_decoded(image)))
+}
+
+/// The decoder paints what is missing grey. The end mark must come after the start of the scan,
+/// since a thumbnail in the header has one too.
+fn is_whole_jpeg(mut bytes: &[u8]) -> bool {
+    while let [0xff, marker, high, low, ..] = *bytes {
+        let length = match marker {
+            0xda => break,
+            0xff => 1,
+            0xd8 => 2,
+            _ => 2 + usize::from(u16::from_be_bytes([high, low])),
+        };
+        bytes = bytes.get(length..).unwrap_or_default();
+    }
+    bytes.windows(2).rev().any(|pair| pair == [0xff, 0xd9])
+}

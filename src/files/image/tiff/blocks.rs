@@ -1,0 +1,195 @@
+//! From a directory's strips or tiles to its samples. tiff-reader decodes an ordinary image whole.
+//! Volumes, half-precision floats and Group 4 fax are put together here, block by block.
+
+use npyz::half::f16;
+use tiff_reader::{Ifd, TiffError, TiffFile, filters};
+
+use super::{colour, explain, number, unreadable};
+use crate::error::require;
+use crate::files::SampleType;
+use crate::files::image::check_size;
+use crate::files::image::pixels::Pixels;
+use crate::files::npy::CUT_SHORT;
+use crate::{Error, Result};
+
+const IMAGE_DEPTH: u16 = 32997;
+const TILE_DEPTH: u16 = 32998;
+const UNCOMPRESSED: u16 = 1;
+const GROUP_4_FAX: u16 = 4;
+
+/// How the images of one directory are stored.
+#[derive(Clone, Copy)]
+pub enum Slices {
+    Single,
+    /// So many, with the blocks of each listed, as `ImageDepth` has them.
+    Volume(usize),
+    /// So many, uncompressed and one after another, with only the first listed. ImageJ writes a
+    /// stack of over 4 GB so.
+    Contiguous(usize),
+}
+
+fn depth(ifd: &Ifd) -> Result<SampleType> {
+    let first = |values: std::result::Result<Vec<u16>, TiffError>| {
+        Ok::<_, crate::Error>(values.map_err(explain)?.first().copied().unwrap_or(1))
+    };
+    let (format, bits): (u16, u16) = (first(ifd.sample_format())?, first(ifd.bits_per_sample())?);
+    match (format, bits) {
+        (1 | 4, 1..=16 | 32 | 64) => Ok(SampleType::Unsigned(bits as u8)),
+        (2, 8 | 16 | 32 | 64) => Ok(SampleType::Signed(bits as u8)),
+        (3, 16 | 32 | 64) => Ok(SampleType::Float(bits as u8)),
+        (1..=4, _) => Err(explain(TiffError::UnsupportedBitsPerSample(bits))),
+        _ => Err(explain(TiffError::UnsupportedSampleFormat(format))),
+    }
+}
+
+fn shape(ifd: &Ifd) -> [usize; 3] {
+    [ifd.height() as usize, ifd.width() as usize, ifd.samples_per_pixel().into()]
+}
+
+impl Slices {
+    /// For a file that says it has so many images as are `promised`, and lists so many `directories`.
+    pub fn of(file: &TiffFile, ifd: &Ifd, promised: usize, directories: usize) -> Result<Self> {
+        if let Some(count @ 2..) = number(ifd, IMAGE_DEPTH) {
+            let blocks = ifd.tile_offsets().or(ifd.strip_offsets()).unwrap_or_default().len();
+            let tile_depth = number(ifd, TILE_DEPTH).unwrap_or(1).clamp(1, u16::MAX.into());
+            require!(count.div_ceil(tile_depth) as usize <= blocks, "{CUT_SHORT}");
+            return Ok(Self::Volume(count as usize));
+        }
+        if promised <= directories {
+            return Ok(Self::Single);
+        }
+        require!(
+            directories == 1 && ifd.compression() == UNCOMPRESSED && !ifd.is_tiled(),
+            "it lists {directories} of its {promised} pages: save it again as BigTIFF, or as a folder of images"
+        );
+        let size =
+            shape(ifd).iter().fold(depth(ifd)?.size(), |size, &extent| size.saturating_mul(extent.max(1)));
+        require!(
+            size.saturating_mul(promised) as u64 <= file.source().len(),
+            "it has fewer than its {promised} pages: {CUT_SHORT}"
+        );
+        Ok(Self::Contiguous(promised))
+    }
+
+    pub fn count(self) -> usize {
+        match self {
+            Self::Single => 1,
+            Self::Volume(count) | Self::Contiguous(count) => count,
+        }
+    }
+
+    /// The samples of one image, as stored but for colour models that are converted to RGB.
+    pub fn read(self, file: &TiffFile, ifd: &Ifd, slice: usize) -> Result<Pixels> {
+        let (depth, [.., samples]) = (depth(ifd)?, shape(ifd));
+        check_size((ifd.width(), ifd.height()), samples * depth.size(), samples)?;
+        if !matches!(self, Self::Single) || depth == SampleType::Float(16) || ifd.compression() == GROUP_4_FAX
+        {
+            return self.assemble(file, ifd, slice);
+        }
+        if colour::is_converted(ifd) {
+            let layout = ifd.decoded_raster_layout().map_err(explain)?;
+            let bytes = file.read_decoded_image_bytes_from_ifd(ifd).map_err(explain)?;
+            let depth = if let SampleType::Unsigned(_) = depth {
+                SampleType::Unsigned(layout.bits_per_sample as u8)
+            } else {
+                depth
+            };
+            return Ok(Pixels::new(bytes, [layout.height, layout.width, layout.samples_per_pixel], depth));
+        }
+        match file.read_image_bytes_from_ifd(ifd) {
+            Ok(bytes) => Ok(Pixels::new(bytes, shape(ifd), depth)),
+            // The crate refuses a last strip that is padded to the height of the others.
+            Err(error @ TiffError::DecompressionFailed { .. }) => {
+                self.assemble(file, ifd, 0).map_err(|_| explain(error))
+            }
+            Err(error) => Err(explain(error)),
+        }
+    }
+
+    fn assemble(self, file: &TiffFile, ifd: &Ifd, slice: usize) -> Result<Pixels> {
+        let (depth, [height, width, samples]) = (depth(ifd)?, shape(ifd));
+        let is_whole_bytes = !matches!(depth, SampleType::Unsigned(bits) if bits % 8 != 0);
+        require!(
+            (is_whole_bytes || ifd.compression() == GROUP_4_FAX) && !colour::is_converted(ifd),
+            "a volume is read only if it is grey or RGB, with 8 bits or more: save it as a stack of pages"
+        );
+        let (wide, tall, deep, offsets, lengths) = match ifd.tile_width().zip(ifd.tile_height()) {
+            Some((wide, tall)) => {
+                (wide, tall, number(ifd, TILE_DEPTH).unwrap_or(1), ifd.tile_offsets(), ifd.tile_byte_counts())
+            }
+            None => (
+                ifd.width(),
+                ifd.rows_per_strip().min(ifd.height()),
+                1,
+                ifd.strip_offsets(),
+                ifd.strip_byte_counts(),
+            ),
+        };
+        let [wide, tall, deep] = [wide, tall, deep].map(|extent| extent as usize);
+        let blocks: Vec<_> = offsets.into_iter().flatten().zip(lengths.into_iter().flatten()).collect();
+        let (size, planes) = (depth.size(), if ifd.planar_configuration() == 2 { samples } else { 1 });
+        let block_size = [wide, tall, deep, samples / planes.max(1)]
+            .iter()
+            .try_fold(size, |size, &extent| size.checked_mul(extent));
+        let block_size =
+            block_size.filter(|size| (1..1 << 32).contains(&(*size as u64)) && height * width > 0);
+        let block_size = block_size.ok_or_else(|| unreadable("its blocks have an impossible size"))?;
+
+        let mut bytes = vec![0; height * width * samples * size];
+        let (layers, layer, shift) = match self {
+            Self::Volume(count) => (count.div_ceil(deep), slice / deep, 0),
+            _ => (1, 0, (slice * bytes.len()) as u64),
+        };
+        let (across, down, pixel_size) =
+            (width.div_ceil(wide), height.div_ceil(tall), samples / planes * size);
+        for (plane, place) in
+            (0..planes).flat_map(|plane| (0..across * down).map(move |place| (plane, place)))
+        {
+            let index = (plane * layers + layer) * across * down + place;
+            let &(offset, length) = blocks.get(index).ok_or_else(|| Error::input(CUT_SHORT))?;
+            let stored = file
+                .source()
+                .read_exact_at(offset.saturating_add(shift), length as usize)
+                .map_err(explain)?;
+            let mut block = match ifd.compression() {
+                GROUP_4_FAX => decode_fax(&stored, ifd.fill_order(), [wide, tall])?,
+                compression => {
+                    filters::decompress(compression, &stored, index, None, block_size).map_err(explain)?
+                }
+            };
+            let (top, left) = (place / across * tall, place % across * wide);
+            let mut rows = block.chunks_exact_mut(wide * pixel_size).skip(slice % deep * tall);
+            for row in top..height.min(top + tall) {
+                let from = rows.next().ok_or_else(|| Error::input(CUT_SHORT))?;
+                let (bits, interleaved) = (8 * size as u16, (samples / planes) as u16);
+                filters::fix_endianness_and_predict(
+                    from,
+                    bits,
+                    interleaved,
+                    file.byte_order(),
+                    ifd.predictor(),
+                )
+                .map_err(explain)?;
+                let to = bytes[(row * width + left) * samples * size..].chunks_exact_mut(samples * size);
+                for (to, from) in to.zip(from.chunks_exact(pixel_size)).take(width - left) {
+                    to[plane * size..][..pixel_size].copy_from_slice(from);
+                }
+            }
+        }
+        if depth == SampleType::Float(16) {
+            let values = bytes.as_chunks().0.iter().map(|&half| f16::from_ne_bytes(half).to_f64());
+            return Ok(Pixels::of_values(values, [height, width, samples], SampleType::Float(32)));
+        }
+        Ok(Pixels::new(bytes, [height, width, samples], depth))
+    }
+}
+
+/// A byte for each pixel: 1 in the runs that a fax calls black.
+fn decode_fax(stored: &[u8], fill_order: u16, size: [usize; 2]) -> Result<Vec<u8>> {
+    let bytes = stored.iter().map(|byte| if fill_order == 2 { byte.reverse_bits() } else { *byte });
+    let (width, mut pixels) = (u16::try_from(size[0]).map_err(unreadable)?, Vec::new());
+    fax::decoder::decode_g4(bytes, width, u16::try_from(size[1]).ok(), |line| {
+        pixels.extend(fax::decoder::pels(line, width).map(|colour| u8::from(colour == fax::Color::Black)));
+    });
+    Ok(pixels)
+}

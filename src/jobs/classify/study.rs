@@ -1,0 +1,129 @@
+//! Several coders at several sparsities, on one labelled set.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Recipe, Trial};
+use crate::classify::features::{FEATURES, Features};
+use crate::coding::{K, LAMBDA, Method};
+use crate::data::{Examples, Labelled, PATCHES};
+use crate::figures::{Axis, Curve, Ink, Plot, Scale, Style};
+use crate::jobs::tune::lambda_for;
+use crate::learning::{ATOMS, Limit};
+use crate::settings::{Settings, Value};
+use crate::{Result, Watch};
+
+const SPARSITIES: [usize; 4] = [2, 5, 10, 20];
+/// Few enough that the first answers come at once.
+const CLASS_ATOMS: usize = 64;
+/// A λ is matched to k on this many examples of each of this many classes, in so many passes.
+const PROBE: [usize; 3] = [64, 10, 2];
+
+/// What to try.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Study {
+    /// Of the features and the classifier.
+    #[serde(deserialize_with = "crate::catalogue::settings")]
+    pub settings: Settings,
+    /// For features that are codes.
+    pub coders: Vec<Method>,
+}
+
+impl Default for Study {
+    fn default() -> Self {
+        Self {
+            settings: Settings::default().with(&FEATURES, Features::ClassCodes).expect("one of the names"),
+            coders: vec![Method::Fsa, Method::Lars, Method::Omp, Method::Fase],
+        }
+    }
+}
+
+impl Study {
+    /// What its trials share.
+    pub(crate) fn recipe(&self, data: &Labelled) -> Result<Recipe> {
+        let mut recipe = Recipe::new(data, &self.settings)?;
+        if recipe.features == Features::ClassCodes && !self.settings.is_chosen(&ATOMS.spec) {
+            let atoms = recipe.settings.get(&ATOMS).min(CLASS_ATOMS);
+            recipe.settings = recipe.settings.with(&ATOMS, atoms)?;
+        }
+        Ok(recipe)
+    }
+
+    /// Its trials in order, the last being of the pixels, against which the others are judged.
+    pub fn recipes(&self, data: &Labelled) -> Result<Vec<Recipe>> {
+        let (shared, mut recipes) = (self.recipe(data)?, Vec::new());
+        if shared.features.are_codes() {
+            let (atoms, settings) = (
+                shared.settings.get(&ATOMS),
+                self.settings.clone().with(&ATOMS, shared.settings.get(&ATOMS))?,
+            );
+            let mut sparsities = SPARSITIES.map(|k| k.min(atoms)).to_vec();
+            sparsities.dedup();
+            for (k, coder) in
+                sparsities.into_iter().flat_map(|k| self.coders.iter().map(move |coder| (k, coder)))
+            {
+                recipes.push(Recipe::new(data, &coder.chosen_in(&settings).with(&K, k)?)?);
+            }
+        } else if shared.features != Features::Pixels {
+            recipes.push(shared.clone());
+        }
+        let pixels = Recipe::new(data, &self.settings.clone().with(&FEATURES, Features::Pixels)?)?;
+        recipes.push(Recipe { classifier: shared.classifier, ..pixels });
+        Ok(recipes)
+    }
+
+    /// Runs one of its [`recipes`](Self::recipes). An L1 coder gets the λ that gives it about k non-zeros.
+    pub fn run(recipe: &Recipe, data: &Labelled, watch: &Watch<'_>) -> Result<Trial> {
+        let (mut recipe, name) = (recipe.clone(), recipe.label());
+        let watch = watch.within(&name);
+        if recipe.coder().is_some_and(Method::is_l1) {
+            watch.tell("Finding λ", 0.0)?;
+            let classes = data.training.by_class().into_iter().filter(|rows| !rows.is_empty()).take(PROBE[1]);
+            let each = if recipe.features == Features::ClassCodes { PROBE[0] } else { 1 };
+            let rows: Vec<_> = classes.flat_map(|rows| rows.into_iter().take(each)).collect();
+            let few = Labelled {
+                training: data.training.select(&rows),
+                test: Examples::default(),
+                classes: data.classes.clone(),
+                shape: data.shape,
+            };
+            let nonzeros = |lambda: f32| {
+                let settings = recipe.settings.clone().with(&LAMBDA, lambda)?.with(&PATCHES, 2000)?;
+                let probe = Recipe { settings, limit: Limit::Passes(PROBE[2]), ..recipe.clone() };
+                let (extracted, _) = probe.extract(&few, &Watch::new(watch.cancel.clone(), |_, _| {}))?;
+                Ok(extracted.mean_nonzeros.unwrap_or_default() as f32)
+            };
+            let lambda = lambda_for(recipe.settings.get(&K) as f32, 0.2, nonzeros)?;
+            recipe.settings.set(&LAMBDA.spec, Value::rounded(lambda, 3))?;
+        }
+        recipe.run(data, &watch)
+    }
+
+    /// The accuracy of `trials` against their non-zeros. One that is not of codes is a level line.
+    pub(crate) fn plot(trials: &[Arc<Trial>]) -> Plot {
+        let accuracy = |trial: &Trial| 100.0 * (1.0 - trial.confusion.error());
+        let (mut curves, most) =
+            (Vec::<Curve>::new(), trials.iter().filter_map(|trial| trial.mean_nonzeros).fold(1.0, f64::max));
+        for trial in trials {
+            let Some((coder, nonzeros)) = trial.recipe.coder().zip(trial.mean_nonzeros) else {
+                let ink = if trial.recipe.features == Features::Pixels { Ink::Grey } else { Ink::Blue };
+                curves.push(
+                    Curve::new(trial.recipe.label(), ink, [0.0, most].map(|x| [x, accuracy(trial)]))
+                        .styled(Style::Dashed),
+                );
+                continue;
+            };
+            match curves.iter_mut().find(|curve| curve.ink == Ink::Of(coder)) {
+                Some(curve) => curve.points.push([nonzeros, accuracy(trial)]),
+                None => curves.push(Curve::new(coder.label(), Ink::Of(coder), [[nonzeros, accuracy(trial)]])),
+            }
+        }
+        Plot::new(
+            "Accuracy against sparsity",
+            [Axis::new("non-zeros", Scale::FromZero), Axis::new("test accuracy, %", Scale::Linear)],
+            curves,
+        )
+    }
+}

@@ -1,0 +1,212 @@
+//! Coding a table or an image with a fixed dictionary, a cache-sized part at a time.
+
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use ndarray::{Array2, Axis};
+
+use crate::coding::{Coder, Diagnostics, METHOD, Method, Score};
+use crate::data::{self, Image, PatchShape, Preprocessing, STRIDE};
+use crate::files::{Input, Pages, Source, Table};
+use crate::learning::Model;
+use crate::model::Codes;
+use crate::settings::Settings;
+use crate::{Cancel, Result, catalogue, memory};
+
+const MOST_SIGNALS_A_STEP: usize = 16_384;
+/// Fewer for a coder that takes milliseconds a signal, so that its progress shows.
+const MOST_SLOW_SIGNALS_A_STEP: usize = 512;
+const MOST_SAMPLES_A_STEP: usize = 1 << 21;
+
+/// One image's patches, row by row.
+struct Page {
+    image: Image,
+    shape: PatchShape,
+    grid: [Vec<usize>; 2],
+    preprocessing: Preprocessing,
+}
+
+enum Store {
+    Table(Box<Table>),
+    /// The page in hand, and those after it.
+    Pages(Box<Page>, Box<Pages>),
+}
+
+/// A source's signals, in order.
+struct Signals<'a> {
+    source: &'a Source,
+    model: &'a Model,
+    stride: usize,
+    store: Store,
+    /// Of the table, or of the page in hand.
+    done: usize,
+    warnings: Vec<String>,
+}
+
+impl<'a> Signals<'a> {
+    fn open(source: &'a Source, model: &'a Model, settings: &Settings) -> Result<Self> {
+        let (length, stride) = (Some(model.dictionary.signal_length()), settings.get(&STRIDE));
+        let is_centered = model.preprocessing.kind.centers_signals();
+        let input = if is_centered { source.open_centered(length) } else { source.open(length) }?;
+        let warnings = input.warnings().to_vec();
+        let store = match input {
+            Input::Table(mut table) => {
+                model.dictionary.check_length(table.shape().1).map_err(|error| source.blame(error))?;
+                model.preprocessing.columns.iter().for_each(|columns| table.subtract(&columns.offsets));
+                Store::Table(table)
+            }
+            Input::Images(mut pages) => {
+                Store::Pages(Box::new(next_page(&mut pages, source, model, stride)?), pages)
+            }
+        };
+        Ok(Self { source, model, stride, store, done: 0, warnings })
+    }
+
+    /// Exactly 0 at the end. Later pages are taken to be of this one's size.
+    fn left(&self) -> usize {
+        match &self.store {
+            Store::Table(table) => table.shape().0 - self.done,
+            Store::Pages(page, later) => {
+                page.grid[0].len() * page.grid[1].len() * (1 + later.len()) - self.done
+            }
+        }
+    }
+
+    fn next(&mut self, most: usize) -> Result<Array2<f32>> {
+        let most = (MOST_SAMPLES_A_STEP / self.model.dictionary.signal_length()).max(1024).min(most);
+        let signals = match &mut self.store {
+            Store::Table(table) => table.next_rows(most)?,
+            Store::Pages(page, later) => {
+                if self.done == page.grid[0].len() * page.grid[1].len() {
+                    (**page, self.done) = (next_page(later, self.source, self.model, self.stride)?, 0);
+                }
+                let [rows, columns] = &page.grid;
+                let some = self.done..(rows.len() * columns.len()).min(self.done + most);
+                let positions: Vec<_> =
+                    some.map(|index| [rows[index / columns.len()], columns[index % columns.len()]]).collect();
+                page.shape.cut(&page.image, &positions)
+            }
+        };
+        self.done += signals.nrows();
+        Ok(signals)
+    }
+
+    /// Preprocesses what [`next`](Self::next) has just given.
+    fn preprocess(&self, signals: &mut Array2<f32>) {
+        let preprocessing = &*self.model.preprocessing;
+        match &self.store {
+            Store::Table(_) => preprocessing
+                .apply_after(preprocessing.columns.as_ref().map(|columns| &columns.offsets[..]), signals),
+            Store::Pages(page, _) => page.preprocessing.apply(signals),
+        };
+    }
+
+    fn typical_rms(mut self) -> Result<f32> {
+        let (mut energy, mut count) = (0.0, 0);
+        while self.left() > 0 {
+            let part = self.next(MOST_SIGNALS_A_STEP)?;
+            let lively =
+                part.rows().into_iter().filter(|row| row.iter().any(|&sample| sample != 0.0)).count();
+            energy += f64::from(data::typical_rms(part.view())).powi(2) * lively as f64;
+            count += lively;
+        }
+        Ok((energy / count.max(1) as f64).sqrt() as f32)
+    }
+}
+
+fn next_page(pages: &mut Pages, source: &Source, model: &Model, stride: usize) -> Result<Page> {
+    let image = pages.next().expect("there is a page left")?;
+    let cut = model.patch_shape(&image).and_then(|shape| Ok((shape, shape.grid(&image, stride)?)));
+    let (shape, grid) = cut.map_err(|error| source.blame(error))?;
+    let preprocessing = model.preprocessing.for_image(&image);
+    Ok(Page { image: image.with_channels(shape.channels).into_owned(), shape, grid, preprocessing })
+}
+
+/// The job behind `atomscope encode`.
+pub struct Encoding<'a> {
+    signals: Signals<'a>,
+    /// What does the coding.
+    pub coder: Coder<'a>,
+    /// The codes so far.
+    pub codes: Codes,
+    /// The signals that they stand for, after [`keep_preprocessed`](Self::keep_preprocessed).
+    pub preprocessed: Option<Array2<f32>>,
+    /// Their score, with the violations for an L1 method.
+    pub score: Score,
+    /// How the coding has gone.
+    pub diagnostics: Diagnostics,
+    /// Time spent preprocessing and coding, without reading and scoring.
+    pub seconds: f64,
+}
+
+impl<'a> Encoding<'a> {
+    /// Opens `source` and checks it against the model.
+    pub fn new(source: &'a Source, model: &'a Model, settings: &Settings) -> Result<Self> {
+        let method = settings.get(&METHOD);
+        settings.check_applicable(&catalogue::coding()[1..], &method.settings().concat(), method.name())?;
+        let open = || Signals::open(source, model, settings);
+        Ok(Self {
+            signals: open()?,
+            coder: crate::learning::coder(&model, settings, || open()?.typical_rms())?,
+            codes: Codes::empty(model.dictionary.atom_count()),
+            preprocessed: None,
+            score: Score::default(),
+            diagnostics: Diagnostics::default(),
+            seconds: 0.0,
+        })
+    }
+
+    /// Keeps the preprocessed signals from now on.
+    pub fn keep_preprocessed(&mut self) {
+        self.preprocessed = Some(Array2::zeros((0, self.signals.model.dictionary.signal_length())));
+    }
+
+    /// How an image or long signal is cut up; `None` for a table.
+    pub(crate) fn patch_shape(&self) -> Option<PatchShape> {
+        match &self.signals.store {
+            Store::Table(_) => None,
+            Store::Pages(page, _) => Some(page.shape),
+        }
+    }
+
+    /// What of the source was not read as it stands, a sentence each.
+    pub fn warnings(&self) -> &[String] {
+        &self.signals.warnings
+    }
+
+    /// Codes the next part, and returns the share that is done.
+    pub fn step(&mut self) -> Result<f64> {
+        let is_slow = matches!(self.coder.method(), Method::Irls | Method::Beam);
+        let mut signals =
+            self.signals.next(if is_slow { MOST_SLOW_SIGNALS_A_STEP } else { MOST_SIGNALS_A_STEP })?;
+        let started = Instant::now();
+        self.signals.preprocess(&mut signals);
+        let preprocessing = started.elapsed();
+        let scoring = Mutex::new(Duration::ZERO);
+        let scored = self.coder.encode_and_score(signals.view(), &Cancel::default(), |score_block| {
+            let started = Instant::now();
+            score_block();
+            *scoring.lock().expect("adding cannot panic") += started.elapsed();
+        })?;
+        // The threads share the scoring evenly, so each is held up by its part of the total.
+        let threads = rayon::current_num_threads().min(signals.nrows().div_ceil(64));
+        let scoring = scoring.into_inner().expect("adding cannot panic") / threads.max(1) as u32;
+        self.seconds += started.elapsed().saturating_sub(scoring).max(preprocessing).as_secs_f64();
+        self.score.add(&scored.score);
+        self.diagnostics.add(&scored.encoded.diagnostics);
+        self.codes.append(&scored.encoded.codes);
+        self.preprocessed
+            .iter_mut()
+            .for_each(|kept| kept.append(Axis(0), signals.view()).expect("rows of one length"));
+
+        let count = self.score.signals + self.signals.left();
+        let each = 8.0 * (1.0 + self.score.mean_nonzeros())
+            + self.preprocessed.as_ref().map_or(0.0, |kept| 4.0 * kept.ncols() as f64);
+        memory::check(
+            (each * count as f64) as usize,
+            format_args!("the codes of {count} signals"),
+            "give a larger --stride, or split the data",
+        )?;
+        Ok(self.score.signals as f64 / count as f64)
+    }
+}

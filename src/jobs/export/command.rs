@@ -1,0 +1,88 @@
+//! The command that repeats a run.
+
+use std::path::{Path, PathBuf};
+
+use crate::catalogue;
+use crate::coding::{METHOD, Method};
+use crate::error::require;
+use crate::files::{Listing, SAMPLE_PREFIX, Saved, Source};
+use crate::jobs::Steering;
+use crate::learning::START;
+use crate::settings::{Settings, Value};
+use crate::{Error, Result};
+
+/// A line for a POSIX shell that gives the same atoms, bit for bit, with every change made on the way.
+pub fn repeating_command(saved: &Saved) -> Result<String> {
+    require!(
+        !saved.lineage.has_changed_data,
+        "this run went on with other data than it began with, so no one command repeats it"
+    );
+    let mut words = vec!["atomscope".to_owned(), "train".to_owned()];
+    if saved.sources != Source::default_samples() {
+        words.extend(data_words(&saved.sources));
+    }
+    if let Some(source) = &saved.lineage.first_atoms {
+        words.extend(["--start-from".to_owned(), word(source)]);
+        words.extend(source.reading().flags().iter().map(|flag| flag.replacen("--", "--dict-", 1)));
+    }
+    let mut steerings = steerings(saved).into_iter();
+    for (spec, value) in steerings.next().into_iter().flat_map(|first| first.changes) {
+        match value.filter(|_| *spec != START.spec || saved.lineage.first_atoms.is_none()) {
+            Some(value @ Value::Switch(_)) => words.push(format!("--{}={value}", spec.key)),
+            Some(value) => words.extend([format!("--{}", spec.key), value.to_string()]),
+            None => {}
+        }
+    }
+    words.extend(steerings.flat_map(|steering| ["--then".to_owned(), steering.to_string()]));
+    words.extend(["--steps", &saved.progress.steps.to_string(), "--out", "repeated.npz"].map(str::to_owned));
+    shlex::try_join(words.iter().map(String::as_str)).map_err(Error::input)
+}
+
+/// First the settings that the run began with, and then each change that mattered.
+fn steerings(saved: &Saved) -> Vec<Steering> {
+    let (mut steerings, mut old, mut has_encoder) = (Vec::<Steering>::new(), Settings::default(), false);
+    for change in &saved.progress.changes {
+        has_encoder |= change.settings.get(&METHOD) == Method::Fase;
+        let new = change.settings.only(&catalogue::in_training(&change.settings, has_encoder));
+        let steering = Steering::between(change.step, &std::mem::replace(&mut old, new.clone()), &new);
+        // Of a drag while paused, only its end matters; but a choice, such as FASE, leaves its trace.
+        let is_drag = |last: &mut Steering| {
+            let both = (&last.changes[..], &steering.changes[..]);
+            last.step == steering.step
+                && matches!(both, ([(one, Some(Value::Number(_)))], [(other, Some(_))]) if one == other)
+        };
+        if steerings.len() > 2 && steerings[steerings.len() - 2].step == steering.step {
+            steerings.pop_if(is_drag);
+        }
+        if steerings.is_empty() || !steering.changes.is_empty() {
+            steerings.push(steering);
+        }
+    }
+    steerings
+}
+
+/// Their folder, if they are all that it holds.
+fn data_words(sources: &[Source]) -> Vec<String> {
+    let reading =
+        sources.iter().find(|source| source.path().is_some()).map(Source::reading).unwrap_or_default();
+    let folders =
+        sources.first().and_then(Source::path).into_iter().flat_map(Path::ancestors).skip(1).take(2);
+    let mut folders = folders.filter(|folder| {
+        sources.len() > 1
+            && sources.iter().all(|source| source.path().is_some_and(|path| path.starts_with(folder)))
+    });
+    let folder = folders.next().filter(|&folder| {
+        Listing::of(&[folder.into()], &reading).is_ok_and(|listing| listing.sources == sources)
+    });
+    let names =
+        folder.map_or_else(|| sources.iter().map(word).collect(), |folder| vec![word(&Source::file(folder))]);
+    [names, reading.flags()].concat()
+}
+
+/// A full path, which can neither be taken for a flag nor depend on where the command is run.
+fn word(source: &Source) -> String {
+    let full = |path: &Path| {
+        std::path::absolute(path).unwrap_or_else(|_| PathBuf::from(path)).to_string_lossy().into_owned()
+    };
+    source.path().map_or_else(|| format!("{SAMPLE_PREFIX}{}", source.name()), full)
+}

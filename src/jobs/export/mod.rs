@@ -1,0 +1,197 @@
+//! All that can be written out, alike for the window and the commands.
+
+mod command;
+mod folder;
+
+use std::path::Path;
+use std::sync::Arc;
+
+pub use self::command::repeating_command;
+use super::{Compared, Curves, Encoding, Record, Scene};
+use crate::catalogue;
+use crate::error::require;
+use crate::figures::{self, HeatMap, Plot};
+use crate::files::{self, SCENE_EXTENSION, Source, TableFormat};
+use crate::learning::Model;
+use crate::{Cancel, Result, numbers};
+
+/// As many as there are colours.
+const ATOMS_PLOTTED: usize = 6;
+const TABLES: &[&str] = &["npz", "npy", "mat", "csv", "tsv"];
+
+/// Something to write, with all that it takes to write it.
+#[derive(Debug, Clone)]
+pub enum Export {
+    /// The whole window.
+    Scene(Scene),
+    /// A run, so that it can go on.
+    Model(Arc<Record>),
+    /// The bare atoms, one a row.
+    Dictionary(Model),
+    /// The codes of a source's signals, in order.
+    Codes(Model, Source),
+    /// Those signals, preprocessed as the codes stand for them.
+    Signals(Model, Source),
+    /// The atoms on one sheet.
+    Atoms(Model),
+    /// The atoms as they learned.
+    Film(Arc<Record>),
+    /// The settings in force, for `--config`.
+    Settings(Model),
+    /// The command that repeats a run.
+    Command(Arc<Record>),
+    /// Any plot, and a name for its file.
+    Plot(String, Plot),
+    /// A sweep's heat map.
+    Heat(HeatMap),
+    /// A name for its file, and rows of text.
+    Table(&'static str, Vec<Vec<String>>),
+    /// A comparison's labelled figure.
+    Comparison(Compared),
+    /// One of a comparison's results.
+    Result(Compared, usize),
+    /// A folder with each of these in each of its formats.
+    Folder(Vec<Self>),
+}
+
+impl Export {
+    /// All that a run alone gives.
+    pub fn of_run(record: &Arc<Record>) -> Vec<Self> {
+        let model = || record.saved.model.clone();
+        let mut all = vec![
+            Self::Dictionary(model()),
+            Self::Atoms(model()),
+            Self::Model(Arc::clone(record)),
+            Self::Settings(model()),
+        ];
+        all.extend((!record.saved.lineage.has_changed_data).then(|| Self::Command(Arc::clone(record))));
+        let usage = &record.saved.progress.atom_usage.usage;
+        let mut most_used: Vec<_> = (0..usage.len()).collect();
+        most_used.sort_by(|&one, &other| usage[other].total_cmp(&usage[one]));
+        most_used.truncate(ATOMS_PLOTTED);
+        let plot = Plot::of_atoms(&record.saved.model, &most_used);
+        all.extend(plot.map(|plot| Self::Plot("atom-curves".to_owned(), plot)));
+        if let Some(curves) = Curves::of(&record.past.history, f64::INFINITY) {
+            let plots = [
+                ("objective", curves.objective()),
+                ("sparsity", curves.sparsity()),
+                ("optimality", curves.optimality(false)),
+                ("held-out-error", curves.held_out_error(&[])),
+                ("recovery", curves.recovery()),
+            ];
+            all.push(Self::Film(Arc::clone(record)));
+            all.extend(
+                plots
+                    .into_iter()
+                    .filter(|(_, plot)| !plot.curves.is_empty())
+                    .map(|(name, plot)| Self::Plot(name.to_owned(), plot)),
+            );
+        }
+        all
+    }
+
+    /// What its file is called, and the extensions that it may have, the usual one first.
+    pub fn naming(&self) -> (&str, &'static [&'static str]) {
+        match self {
+            Self::Scene(_) => ("scene", &[SCENE_EXTENSION]),
+            Self::Model(_) => ("model", &["npz"]),
+            Self::Dictionary(_) => ("dictionary", TABLES),
+            Self::Codes(..) => ("codes", TABLES),
+            Self::Signals(..) => ("signals", TABLES),
+            Self::Atoms(_) => ("atoms", &["png"]),
+            Self::Film(_) => ("learning", &["gif"]),
+            Self::Settings(_) => ("settings", &["toml"]),
+            Self::Command(_) => ("command", &["sh"]),
+            Self::Plot(name, _) => (name, Plot::EXTENSIONS),
+            Self::Heat(_) => ("heat-map", Plot::EXTENSIONS),
+            Self::Table(name, _) => (name, &["csv"]),
+            Self::Comparison(compared) => {
+                ("compare", if compared.is_of_signal() { Plot::EXTENSIONS } else { &["png"] })
+            }
+            Self::Result(compared, index) => (
+                compared.results[*index].1.method.name(),
+                if compared.is_of_signal() { TABLES } else { &["png"] },
+            ),
+            Self::Folder(_) => ("results", &[]),
+        }
+    }
+
+    /// Whether `path` has one of its extensions. A folder may have any name.
+    pub fn suits(&self, path: &Path) -> bool {
+        let (_, extensions) = self.naming();
+        extensions.is_empty() || extensions.contains(&files::extension(path).as_str())
+    }
+
+    /// Writes it, never over one of the `inputs`, and returns what the user should be told.
+    pub fn write(&self, path: &Path, inputs: &[&Path], cancel: &Cancel) -> Result<String> {
+        let (name, extensions) = self.naming();
+        require!(
+            self.suits(path),
+            "{}: `{name}` is written as .{}: end its name in that",
+            path.display(),
+            extensions.join(" or .")
+        );
+        if !extensions.is_empty() {
+            files::check_output(path, inputs)?;
+        }
+        self.write_unchecked(path, inputs, cancel)
+    }
+
+    fn write_unchecked(&self, path: &Path, inputs: &[&Path], cancel: &Cancel) -> Result<String> {
+        let (name, _) = self.naming();
+        match self {
+            Self::Scene(scene) => scene.write(path),
+            Self::Model(record) => files::write_model(path, &record.saved),
+            Self::Dictionary(model) => TableFormat::of(path)?.write(path, name, &model.dictionary.atoms()),
+            Self::Codes(model, source) | Self::Signals(model, source) => {
+                return self.write_encoding(path, model, source, cancel);
+            }
+            Self::Atoms(model) => figures::write_sheet(path, model),
+            Self::Film(record) => write_film(path, record),
+            Self::Settings(model) => files::write_config(
+                path,
+                &model.settings,
+                &catalogue::in_training(&model.settings, model.encoder.is_some()),
+            ),
+            Self::Command(record) => {
+                files::write_text(path, &format!("{}\n", repeating_command(&record.saved)?))
+            }
+            Self::Plot(_, plot) => plot.write(path),
+            Self::Heat(map) => map.write(path),
+            Self::Table(_, rows) => files::write_csv(path, rows.clone()),
+            Self::Comparison(compared) => compared.write_figure(path),
+            Self::Result(compared, index) => compared.write_result(path, *index),
+            Self::Folder(exports) => {
+                Self::claim_folder(path, exports, inputs)?.fill(|| Self::write_each(path, exports, cancel))
+            }
+        }?;
+        Ok(format!("Saved {}", path.display()))
+    }
+
+    fn write_encoding(&self, path: &Path, model: &Model, source: &Source, cancel: &Cancel) -> Result<String> {
+        let (format, mut encoding) = (TableFormat::of(path)?, Encoding::new(source, model, &model.settings)?);
+        if matches!(self, Self::Signals(..)) {
+            encoding.keep_preprocessed();
+        }
+        while encoding.step()? < 1.0 {
+            cancel.check()?;
+        }
+        match &encoding.preprocessed {
+            Some(signals) => format.write(path, "signals", signals),
+            None => format.write_codes(path, &encoding.codes),
+        }?;
+        let (count, mse) = (numbers::plural(encoding.score.signals, "signal"), encoding.score.mse() as f32);
+        Ok(format!("Saved {}: {count} of {}, coded with an MSE of {mse}", path.display(), source.name()))
+    }
+}
+
+fn write_film(path: &Path, Record { saved, past }: &Record) -> Result<()> {
+    let earlier = past.checkpoints.0.iter().filter(|moment| moment.progress.steps < saved.progress.steps);
+    let frames = earlier
+        .map(|moment| (moment.progress.steps, &moment.model))
+        .chain([(saved.progress.steps, &saved.model)]);
+    figures::write_film(
+        path,
+        &frames.map(|(steps, model)| (format!("Step {}", numbers::count(steps)), model)).collect::<Vec<_>>(),
+    )
+}

@@ -1,0 +1,238 @@
+//! What a file holds, as it is understood: behind `atomscope info` and the window's preview.
+
+use ndarray::{Array1, Array2, ArrayD, ArrayView2, Axis, s};
+
+use super::Scene;
+use crate::coding::METHOD;
+use crate::data::{Image, PatchShape};
+use crate::files::{self, Account, Input, Pages, Source, Table};
+use crate::numbers::{self, plural};
+use crate::{Error, Result, memory};
+
+const THUMBNAIL_SIDE: usize = 200;
+const ROWS_GLIMPSED: usize = 24;
+const SAMPLES_GLIMPSED: usize = 1500;
+/// Values that are checked at a time.
+const PART: usize = 1 << 21;
+
+/// Enough of some data to recognise it by.
+#[derive(Debug, Clone)]
+pub enum Glimpse {
+    /// An image, small, with black at 0 and white at 1.
+    Image(Image),
+    /// How a long signal begins, less its mean.
+    Signal(Array1<f32>),
+    /// A table's first rows, each less its mean, and the images that they are, if they look like any.
+    Rows(Array2<f32>, Option<PatchShape>),
+}
+
+impl Glimpse {
+    pub(super) fn of_image(image: &Image) -> Self {
+        if image.height() == 1 {
+            return Self::of_rows(image.samples().index_axis(Axis(2), 0));
+        }
+        Self::Image(image.overview(THUMBNAIL_SIDE))
+    }
+
+    pub(super) fn of_rows(rows: ArrayView2<'_, f32>) -> Self {
+        let centred = |rows: ArrayView2<'_, f32>| {
+            &rows - &rows.mean_axis(Axis(1)).expect("a row has a sample").insert_axis(Axis(1))
+        };
+        match rows.dim() {
+            (1, length) => {
+                Self::Signal(centred(rows.slice(s![.., ..length.min(SAMPLES_GLIMPSED)])).into_flat())
+            }
+            (_, 1) => Self::of_rows(rows.t()),
+            (count, _) => {
+                Self::Rows(centred(rows.slice(s![..count.min(ROWS_GLIMPSED), ..])), PatchShape::of_rows(rows))
+            }
+        }
+    }
+}
+
+/// One file, read through.
+#[derive(Debug, Clone)]
+pub struct FileInfo {
+    /// `image`, `table`, `model` or `scene`.
+    pub kind: &'static str,
+    /// n×d for a table or a dictionary. Height × width for an image, and then 3 if it is in colour,
+    /// and before them the pages of a stack.
+    pub shape: Vec<usize>,
+    /// What it is, in a few words.
+    pub summary: String,
+    /// The rest.
+    pub account: Account,
+    /// Its smallest and largest value, as read.
+    pub range: [f32; 2],
+    /// How it looks.
+    pub glimpse: Glimpse,
+    /// Its values, in that shape, if they were asked for.
+    pub values: Option<ArrayD<f32>>,
+}
+
+impl FileInfo {
+    /// Reads all of `source`, so that any fault in it is found now.
+    pub fn of(source: &Source, keeps_values: bool) -> Result<Self> {
+        let tally = Tally { range: [f32::MAX, f32::MIN], values: keeps_values.then(Vec::new) };
+        match source.path().filter(|path| Scene::is_at(path)) {
+            Some(path) => of_scene(&Scene::read(path)?, files::is_scene(path), tally),
+            None if source.is_table() => of_table(Table::open(source)?, tally),
+            None => match source.open(None)? {
+                Input::Images(pages) => of_pages(*pages, source, tally),
+                Input::Table(table) => of_table(*table, tally),
+            },
+        }
+    }
+}
+
+struct Tally {
+    range: [f32; 2],
+    values: Option<Vec<f32>>,
+}
+
+impl Tally {
+    fn add(&mut self, values: &[f32]) -> Result<()> {
+        self.range = values.iter().fold(self.range, |[low, high], &value| [value.min(low), value.max(high)]);
+        let Some(kept) = &mut self.values else { return Ok(()) };
+        memory::check(8 * (kept.len() + values.len()), "its values", "leave out --out")?;
+        kept.extend_from_slice(values);
+        Ok(())
+    }
+
+    fn into_file_info(
+        self,
+        kind: &'static str,
+        shape: Vec<usize>,
+        summary: String,
+        account: Account,
+        glimpse: Glimpse,
+    ) -> Result<FileInfo> {
+        let values = self.values.map(|values| ArrayD::from_shape_vec(shape.clone(), values)).transpose();
+        Ok(FileInfo {
+            kind,
+            shape,
+            summary,
+            account,
+            range: self.range,
+            glimpse,
+            values: values.map_err(Error::input)?,
+        })
+    }
+}
+
+fn sides(shape: PatchShape) -> String {
+    format!("{}×{} in {}", shape.width, shape.height, if shape.channels == 3 { "colour" } else { "grey" })
+}
+
+fn of_table(mut table: Table, mut tally: Tally) -> Result<FileInfo> {
+    if let Some(shape @ PatchShape { height, width, channels }) = table.only_image() {
+        let samples = table.next_rows(1)?.into_shape_with_order((height, width, channels));
+        let image = Image::new(samples.map_err(Error::input)?)?;
+        let image = image.with_channels(channels);
+        tally.add(image.flat())?;
+        let extents = [height, width, channels][..2 + channels / 3].to_vec();
+        let summary = format!("an image of {}", sides(shape));
+        return tally.into_file_info("picture", extents, summary, table.account, Glimpse::of_image(&image));
+    }
+    let ((rows, columns), mut glimpse) = (table.shape(), None);
+    let part = (PART / columns).max(ROWS_GLIMPSED);
+    for _ in 0..rows.div_ceil(part) {
+        let some = table.next_rows(part)?;
+        tally.add(some.as_slice().expect("stored by rows"))?;
+        glimpse.get_or_insert_with(|| Glimpse::of_rows(some.view()));
+    }
+    let (mut glimpse, mut account) = (glimpse.expect("a table has a row"), table.account);
+    if let (Glimpse::Rows(_, guess), Some(stated)) = (&mut glimpse, account.image)
+        && stated.length() == columns
+    {
+        *guess = Some(stated);
+    }
+    let summary = match glimpse {
+        Glimpse::Rows(_, Some(shape)) => {
+            format!("{}, each an image of {}", plural(rows, "signal"), sides(shape))
+        }
+        Glimpse::Rows(..) => {
+            format!("{} of {} each, one a row", plural(rows, "signal"), plural(columns, "sample"))
+        }
+        _ => format!("a long signal of {}, to be cut into windows", plural(rows * columns, "sample")),
+    };
+    if (2..=16).contains(&columns) && rows > 100 * columns {
+        account.notes.push(
+            "if its columns are channels of a recording, --columns picks one as a long signal".to_owned(),
+        );
+    }
+    tally.into_file_info("table", vec![rows, columns], summary, account, glimpse)
+}
+
+fn of_pages(mut pages: Pages, source: &Source, mut tally: Tally) -> Result<FileInfo> {
+    let (count, first, mut account) =
+        (pages.len(), pages.next().expect("an image has a page")?, Account::default());
+    (account.notes, account.warnings) = (vec![pages.description.clone()], pages.warnings.clone());
+    tally.add(first.flat())?;
+    let (height, width, channels) = first.samples().dim();
+    let mut are_alike = true;
+    for page in pages {
+        let page = page?;
+        // A blank page of a colour stack reads as grey.
+        let page = page.with_channels(channels.max(page.channels()));
+        are_alike &= page.samples().dim() == (height, width, channels);
+        tally.add(page.flat())?;
+    }
+    if !are_alike && tally.values.is_some() {
+        return Err(source.blame(Error::input(
+            "its pages differ in size or colour, so they make no one array: pick one with --page",
+        )));
+    }
+    account.notes.extend(
+        (!are_alike).then(|| "its pages differ in size or colour, and this is the first's".to_owned()),
+    );
+    if let [black, white] = first.levels()
+        && [black, white] != first.range()
+    {
+        account.notes.push(format!(
+            "it is dim, so it is shown with black at {} and white at {}",
+            numbers::figure(black.into()),
+            numbers::figure(white.into())
+        ));
+    }
+    let what = if count > 1 { format!("a stack of {count} images") } else { "an image".to_owned() };
+    let summary = format!("{what} of {}", sides(PatchShape { height, width, channels }));
+    let shape = [(count > 1).then_some(count), Some(height), Some(width), (channels > 1).then_some(channels)];
+    tally.into_file_info(
+        "picture",
+        shape.into_iter().flatten().collect(),
+        summary,
+        account,
+        Glimpse::of_image(&first),
+    )
+}
+
+fn of_scene(scene: &Scene, is_scene: bool, mut tally: Tally) -> Result<FileInfo> {
+    let (saved, mut account) = (&scene.runs[0].saved, Account::default());
+    let (model, atoms) = (&saved.model, saved.model.dictionary.atoms());
+    tally.add(atoms.to_slice().expect("stored by rows"))?;
+    let each = model.layout().map_or(plural(atoms.ncols(), "sample"), sides);
+    let summary = format!(
+        "{} of {each}, after {} of {}",
+        plural(atoms.nrows(), "atom"),
+        plural(saved.progress.steps, "step"),
+        model.settings.get(&METHOD).label()
+    );
+    let names: Vec<_> = saved.sources.iter().take(5).map(Source::name).collect();
+    let more = saved.sources.len() - names.len();
+    account.notes.push(format!(
+        "learned from {}{}",
+        names.join(", "),
+        if more > 0 { format!(" and {more} more") } else { String::new() }
+    ));
+    account.notes.push(format!("its preprocessing is `{}`", model.preprocessing.kind.name()));
+    let gone = saved.sources.iter().filter_map(Source::path).find(|path| !path.exists());
+    account.warnings.extend(gone.map(|path| format!("its data, {}, is gone", path.display())));
+    tally.into_file_info(
+        if is_scene { "scene" } else { "model" },
+        atoms.shape().to_vec(),
+        summary,
+        account,
+        Glimpse::of_rows(atoms),
+    )
+}

@@ -1,0 +1,140 @@
+//! One coder on one signal, step by step: through the very code that runs in batch.
+
+mod images;
+mod plane;
+mod sentences;
+mod subject;
+
+use ndarray::{Array1, Axis};
+
+pub use self::plane::{Penalty, Plane, PlaneSolution};
+pub use self::subject::{Spot, Subject};
+use crate::coding::{ALPHA, METHOD, Method, NON_NEGATIVE, TracedStep};
+use crate::data::root_mean_square;
+use crate::learning::Model;
+use crate::settings::Settings;
+use crate::{Cancel, Result};
+
+const BLOWN_UP: f64 = 1e20;
+
+/// A coder's steps, with all that it takes to explain them.
+#[derive(Debug, Clone)]
+pub struct Trace {
+    /// The coder.
+    pub method: Method,
+    /// Whose atoms it uses.
+    pub model: Model,
+    /// Preprocessed.
+    pub signal: Array1<f32>,
+    /// The first is where it starts, and the last is its result.
+    pub steps: Vec<TracedStep>,
+    /// What did not go as planned, a sentence each.
+    pub warnings: Vec<String>,
+    /// For the L1 methods.
+    pub lambda: Option<f32>,
+    /// The encoder's guess, for FASE.
+    pub guess: Option<Array1<f32>>,
+    /// ‖x − Dz‖² after each step.
+    pub errors: Vec<f64>,
+    settings: Settings,
+    /// The most that an atom may break the KKT conditions by and still count as optimal.
+    tolerance: f32,
+}
+
+impl Trace {
+    /// Codes a preprocessed `signal` with these `settings`.
+    pub fn new(model: &Model, settings: &Settings, signal: Array1<f32>, cancel: &Cancel) -> Result<Self> {
+        let (method, row) = (settings.get(&METHOD), signal.view().insert_axis(Axis(0)));
+        let coder = crate::learning::coder(&model, settings, || Ok(root_mean_square(row)))?;
+        let (steps, coded) = coder.trace(signal.view(), cancel)?;
+        let guess = model
+            .encoder
+            .as_ref()
+            .filter(|_| method == Method::Fase)
+            .map(|encoder| encoder.guess(row).into_flat());
+        let largest =
+            model.dictionary.atoms().dot(&signal).fold(0.0, |largest: f32, pull| largest.max(pull.abs()));
+        let mut trace = Self {
+            warnings: coder.warnings(&coded.diagnostics),
+            lambda: coder.lambda(),
+            tolerance: 1.01 * largest * settings.get(&crate::coding::TOLERANCE).max(1e-5),
+            model: model.clone(),
+            settings: settings.only(&method.settings().concat()),
+            errors: Vec::new(),
+            method,
+            signal,
+            steps,
+            guess,
+        };
+        trace.errors = (0..trace.steps.len())
+            .map(|at| trace.residual(at).iter().map(|&part| f64::from(part).powi(2)).sum())
+            .collect();
+        // What follows a blow-up is infinities.
+        if let Some(at) = trace
+            .errors
+            .iter()
+            .position(|&error| error.is_nan() || error > BLOWN_UP * trace.errors[0])
+            .filter(|&at| at > 1)
+        {
+            trace.steps.truncate(at);
+            trace.errors.truncate(at);
+            trace.warnings = vec!["it has diverged, and the steps after this one are not shown".to_owned()];
+        }
+        Ok(trace)
+    }
+
+    /// The number of its last step.
+    pub fn last(&self) -> usize {
+        self.steps.len() - 1
+    }
+
+    /// The coefficient of every atom after a step.
+    pub fn code(&self, at: usize) -> Array1<f32> {
+        self.steps[at].code.to_dense().into_flat()
+    }
+
+    /// The atoms in use after a step with their coefficients, largest first.
+    pub fn terms(&self, at: usize) -> Vec<(usize, f32)> {
+        let mut terms: Vec<_> = self.steps[at].code.row(0).entries().collect();
+        terms.sort_by(|one, other| other.1.abs().total_cmp(&one.1.abs()));
+        terms
+    }
+
+    /// The weighted sum of some atoms.
+    pub fn sum(&self, terms: impl IntoIterator<Item = (usize, f32)>) -> Array1<f32> {
+        let mut sum = Array1::zeros(self.signal.len());
+        terms
+            .into_iter()
+            .for_each(|(atom, value)| sum.scaled_add(value, &self.model.dictionary.atoms().row(atom)));
+        sum
+    }
+
+    fn residual(&self, at: usize) -> Array1<f32> {
+        &self.signal - &self.sum(self.steps[at].code.row(0).entries())
+    }
+
+    /// Minus the gradient of the objective's smooth part: each atom's correlation with what is
+    /// left over, and for FASE its pull towards the guess.
+    pub fn pulls(&self, at: usize) -> Array1<f32> {
+        let correlations = self.model.dictionary.atoms().dot(&self.residual(at));
+        match &self.guess {
+            Some(guess) => correlations + (guess - self.code(at)) * self.settings.get(&ALPHA),
+            None => correlations,
+        }
+    }
+
+    /// By how much each atom breaks the KKT conditions, for an L1 method.
+    pub fn violations(&self, at: usize) -> Array1<f32> {
+        let (lambda, is_positive) = (self.lambda.unwrap_or_default(), self.settings.get(&NON_NEGATIVE));
+        ndarray::Zip::from(&self.pulls(at)).and(&self.code(at)).map_collect(|&pull, &value| match value {
+            0.0 => (if is_positive { pull } else { pull.abs() } - lambda).max(0.0),
+            _ => (pull - lambda.copysign(value)).abs(),
+        })
+    }
+
+    /// On the lasso's path: the penalty at which the code after a step is the lasso's answer.
+    fn level(&self, at: usize) -> f32 {
+        let is_positive = self.settings.get(&NON_NEGATIVE);
+        self.pulls(at).fold(0.0, |level, &pull| level.max(if is_positive { pull } else { pull.abs() }))
+    }
+}

@@ -1,0 +1,68 @@
+//! Which signal is inspected.
+
+use std::sync::Arc;
+
+use ndarray::Array1;
+use serde::{Deserialize, Serialize};
+
+use crate::Result;
+use crate::data::{Dataset, Image, PatchShape, Position};
+use crate::learning::Model;
+
+/// Where the signal is taken from.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Spot {
+    /// Around this point of an image or long signal, as shares of its width and its height.
+    Point([f32; 2]),
+    /// One of the training signals.
+    Row(usize),
+}
+
+impl Default for Spot {
+    fn default() -> Self {
+        Self::Point([0.46, 0.29])
+    }
+}
+
+/// A signal to inspect.
+#[derive(Debug, Clone)]
+pub struct Subject {
+    /// Preprocessed as the model's own were.
+    pub signal: Array1<f32>,
+    /// Where in the image it is, if it is from one.
+    pub patch: Option<(Position, PatchShape)>,
+}
+
+impl Subject {
+    /// With no `image`, a point stands for a place among the training signals.
+    pub fn at(spot: Spot, image: Option<&Arc<Image>>, model: &Model, data: &Dataset) -> Result<Self> {
+        let rows = data.training.nrows();
+        let row = match (spot, image) {
+            (Spot::Point(point), Some(image)) => return Self::cut(point, image, model),
+            (Spot::Point([share, _]), None) => (share * rows as f32) as usize,
+            (Spot::Row(row), _) => row,
+        };
+        Ok(Self { signal: data.training.row(row.min(rows - 1)).to_owned(), patch: None })
+    }
+
+    fn cut([x, y]: [f32; 2], image: &Image, model: &Model) -> Result<Self> {
+        let shape = model.patch_shape(image)?;
+        let [bottom, right] = shape.last_position(image)?;
+        let first = |share: f32, extent: usize, side: usize| {
+            ((share * extent as f32) as usize).saturating_sub(side / 2)
+        };
+        let position = [
+            first(y, image.height(), shape.height).min(bottom),
+            first(x, image.width(), shape.width).min(right),
+        ];
+        // Converting the patch alone spares converting a large image.
+        let own = PatchShape { channels: image.channels(), ..shape }.cut(image, &[position]);
+        let patch = Image::new(
+            own.into_shape_with_order((shape.height, shape.width, image.channels())).expect("a whole patch"),
+        )?;
+        let mut signal = shape.cut(&patch.with_channels(shape.channels), &[[0, 0]]);
+        model.preprocessing.for_image(image).apply(&mut signal);
+        Ok(Self { signal: signal.into_flat(), patch: Some((position, shape)) })
+    }
+}

@@ -1,0 +1,93 @@
+//! The papers' experiments, run again: a file each.
+
+mod faces;
+mod findings;
+mod images;
+mod mnist;
+mod notebook;
+mod objects;
+mod speed;
+mod tuning;
+
+use std::path::Path;
+
+pub use self::findings::Findings;
+use self::notebook::Notebook;
+use crate::settings::choices;
+use crate::{Result, Watch};
+
+choices! {
+    /// A result of the poster (Mou and Barbu 2018) or of the thesis (Mahnaz 2015).
+    Reproduction {
+        /// Dictionaries, rebuilt images and error curves.
+        PosterPictures = "poster-pictures",
+        /// The error against η, N and μ.
+        PosterTuning = "poster-tuning",
+        /// Table 1.
+        PosterMnist = "poster-mnist",
+        /// Figures 3.1 and 3.2.
+        ThesisSpeed = "thesis-speed",
+        /// Table 4.1.
+        ThesisCifar10 = "thesis-cifar10",
+        /// Table 4.2 and Figure 4.1(c).
+        ThesisCaltech101 = "thesis-caltech101",
+        /// Table 4.3.
+        ThesisFaces = "thesis-faces",
+    }
+}
+
+/// How and where to run one.
+#[derive(Debug, Clone, Copy)]
+pub struct Rerun<'a> {
+    /// The data set, or a folder that holds it. With none, bundled data stands in where it can.
+    pub data: Option<&'a Path>,
+    /// For the table, the figures and the record of finished cells, whose names all begin with its own.
+    pub out: &'a Path,
+    /// Whether to cut it down to under a minute.
+    pub is_quick: bool,
+    /// Of every random choice.
+    pub seed: usize,
+}
+
+impl Reproduction {
+    /// What it shows.
+    pub const fn title(self) -> &'static str {
+        match self {
+            Self::PosterPictures => "The poster's dictionaries, rebuilt images and error curves",
+            Self::PosterTuning => "The poster's error against η, N and μ",
+            Self::PosterMnist => "The poster's Table 1: test error on MNIST",
+            Self::ThesisSpeed => "The thesis's Figures 3.1 and 3.2: FASE against feature-sign with the dual",
+            Self::ThesisCifar10 => "The thesis's Table 4.1: accuracy on CIFAR-10",
+            Self::ThesisCaltech101 => "The thesis's Table 4.2 and Figure 4.1(c): accuracy on Caltech-101",
+            Self::ThesisFaces => "The thesis's Table 4.3: face recognition",
+        }
+    }
+
+    /// What its data's folder may be called, the usual name first.
+    pub const fn folders(self) -> &'static [&'static str] {
+        match self {
+            Self::PosterPictures | Self::PosterTuning => &["set12"],
+            Self::PosterMnist => &["mnist"],
+            Self::ThesisCifar10 => &["cifar-10-batches-bin", "cifar10", "cifar-10"],
+            Self::ThesisSpeed | Self::ThesisCaltech101 => {
+                &["caltech101", "caltech-101", "101_objectcategories"]
+            }
+            Self::ThesisFaces => &["orl_faces", "att_faces", "orl", "faces"],
+        }
+    }
+
+    /// Runs whatever an earlier run into the same folder left undone, and writes the table and the figures.
+    pub fn run(self, rerun: Rerun<'_>, watch: &Watch<'_>) -> Result<Findings> {
+        let mut notebook = Notebook::open(self, rerun, watch)?;
+        match self {
+            Self::PosterPictures => images::run(&mut notebook),
+            Self::PosterTuning => tuning::run(&mut notebook),
+            Self::PosterMnist => mnist::run(&mut notebook),
+            Self::ThesisSpeed => speed::run(&mut notebook),
+            Self::ThesisCifar10 => objects::cifar(&mut notebook),
+            Self::ThesisCaltech101 => objects::caltech(&mut notebook),
+            Self::ThesisFaces => faces::run(&mut notebook),
+        }?;
+        notebook.close()
+    }
+}

@@ -1,0 +1,243 @@
+//! What every reproduction shares: finding its data, keeping each finished cell, and writing up.
+
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value as Json, json};
+
+use super::{Findings, Reproduction, Rerun};
+use crate::catalogue;
+use crate::classify::Classifier;
+use crate::data::{Labelled, SEED, SIDE};
+use crate::figures::{self, Plot};
+use crate::files::{self, Source};
+use crate::jobs::Recipe;
+use crate::learning::Limit;
+use crate::settings::Settings;
+use crate::{Error, Result, Watch, linalg};
+
+/// Where our defaults depart from both papers: their α, IRLS schedule and online update, on data that is taken as it comes.
+const AS_PUBLISHED: &str = "--alpha 1 --schedule poster --memory 1e9 --outliers keep --own-range=false --group-copies=false --balance-columns=false";
+
+/// The cells that are done, each with its seconds. They hold only for the same program, seed and data.
+#[derive(Default, Serialize, Deserialize)]
+struct Finished {
+    stamp: Json,
+    cells: Map<String, Json>,
+}
+
+/// How a classifier did.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct Scored {
+    pub error: f64,
+    pub class_accuracy: f64,
+    /// Learning the features included.
+    pub seconds: f64,
+}
+
+pub struct Notebook<'a> {
+    reproduction: Reproduction,
+    rerun: Rerun<'a>,
+    watch: &'a Watch<'a>,
+    finished: Finished,
+    pub findings: Findings,
+}
+
+impl<'a> Notebook<'a> {
+    pub fn open(reproduction: Reproduction, rerun: Rerun<'a>, watch: &'a Watch<'a>) -> Result<Self> {
+        files::create_folder(rerun.out)?;
+        let findings = Findings { title: reproduction.title().to_owned(), ..Findings::default() };
+        let mut notebook = Self { reproduction, rerun, watch, finished: Finished::default(), findings };
+        files::check_output(&notebook.file(".md"), &[])?;
+        if rerun.is_quick {
+            notebook.assume(
+                "This is the quick form, which is cut down as stated below: do not quote its numbers.",
+            );
+        }
+        Ok(notebook)
+    }
+
+    /// One or the other, as the run is.
+    pub fn full_or_quick<T>(&self, full: T, quick: T) -> T {
+        if self.rerun.is_quick { quick } else { full }
+    }
+
+    /// The folder of its data, if any was given.
+    pub fn data_folder(&self) -> Result<Option<PathBuf>> {
+        let Some(folder) = self.rerun.data else { return Ok(None) };
+        let entries = files::visible_entries(folder)?;
+        let named = |names: &[&str]| {
+            entries
+                .iter()
+                .find(|path| path.is_dir() && names.contains(&files::lower_name(path).as_str()))
+                .cloned()
+        };
+        // Caltech-101 has a class called Faces.
+        let holds_sets = Reproduction::ALL.iter().any(|other| named(&other.folders()[..1]).is_some());
+        match named(self.reproduction.folders()).filter(|_| holds_sets || entries.len() < 20) {
+            None if holds_sets => Err(Error::in_file(
+                folder,
+                format_args!(
+                    "it has no {} folder: put one there, or give that as --data",
+                    self.reproduction.folders()[0]
+                ),
+            )),
+            found => Ok(Some(found.unwrap_or(folder.to_owned()))),
+        }
+    }
+
+    /// Its labelled data, with images of at most `side` pixels a side.
+    pub fn labelled(&mut self, side: usize, stand_in: Option<Source>) -> Result<Labelled> {
+        let missing = || {
+            Error::Input(format!(
+                "{} needs its data: give --data the {} folder, or one that holds it",
+                self.reproduction.name(),
+                self.reproduction.folders()[0]
+            ))
+        };
+        let source = self.data_folder()?.map(Source::file).or(stand_in).ok_or_else(missing)?;
+        let (data, warnings) =
+            files::read_labelled(&source, &Settings::default().with(&SIDE, side)?, self.watch)?;
+        self.findings.assumptions.extend(warnings);
+        let labels: Vec<f32> =
+            data.training.labels.iter().chain(&data.test.labels).map(|&label| label as f32).collect();
+        self.resume_on(
+            [&data.training.signals, &data.test.signals]
+                .map(|part| part.as_slice().expect("stored by rows"))
+                .into_iter()
+                .chain([&labels[..]]),
+        );
+        Ok(data)
+    }
+
+    /// Takes up the cells that an earlier run on these `numbers` finished.
+    pub fn resume_on<'n>(&mut self, numbers: impl IntoIterator<Item = &'n [f32]>) {
+        let data = linalg::checksum(numbers);
+        let stamp = json!({ "program": env!("CARGO_PKG_VERSION"), "seed": self.rerun.seed, "data": data });
+        let earlier = files::read_json(&self.file("-finished.json"))
+            .ok()
+            .filter(|earlier: &Finished| earlier.stamp == stamp);
+        self.finished = earlier.unwrap_or(Finished { stamp, cells: Map::new() });
+    }
+
+    /// Settings, spelled as their flags are, over [`AS_PUBLISHED`] and with the run's seed.
+    pub fn settings(&self, flags: &str) -> Result<Settings> {
+        let pair = |flag: &str| {
+            flag.trim()
+                .split_once([' ', '='])
+                .map_or((flag.trim().to_owned(), "true".to_owned()), |(key, value)| {
+                    (key.to_owned(), value.to_owned())
+                })
+        };
+        let parse = |flags: &str| Settings::parse(flags.split("--").skip(1).map(pair), &catalogue::all());
+        Ok(parse(AS_PUBLISHED)?.overlaid(&parse(flags)?).with(&SEED, self.rerun.seed)?)
+    }
+
+    /// What `compute` gives, or gave in an earlier run. `inputs` are all that it depends on but the data.
+    pub fn cell<T: Serialize + DeserializeOwned>(
+        &mut self,
+        name: &str,
+        inputs: impl Serialize,
+        compute: impl FnOnce(&Watch<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let key = format!("{name} {}", json!(inputs));
+        let earlier = self.finished.cells.get(&key).and_then(|cell| <(T, f64)>::deserialize(cell).ok());
+        self.findings.cells_resumed += usize::from(earlier.is_some());
+        let (value, seconds) = match earlier {
+            Some(cell) => cell,
+            None => {
+                let started = Instant::now();
+                let cell = (compute(&self.watch.within(name))?, started.elapsed().as_secs_f64());
+                self.finished.cells.insert(key, json!(cell));
+                files::write_json(&self.file("-finished.json"), &self.finished)?;
+                cell
+            }
+        };
+        self.findings.seconds += seconds;
+        Ok(value)
+    }
+
+    /// A cell for each of the `classifiers`, on the features that `flags` name. With a `sheet`, their atoms are a figure.
+    pub fn scores<const N: usize>(
+        &mut self,
+        name: &str,
+        data: &Labelled,
+        (flags, limit): (&str, Limit),
+        classifiers: [Classifier; N],
+        sheet: Option<&str>,
+    ) -> Result<[Scored; N]> {
+        let (recipe, mut extracted) = (Recipe { limit, ..Recipe::new(data, &self.settings(flags)?)? }, None);
+        let (sheet, mut scores) = (sheet.map(|name| self.image(name)), Vec::new());
+        for classifier in classifiers {
+            let recipe = Recipe { classifier, ..recipe.clone() };
+            let inputs = (&recipe, data.training.labels.len(), data.test.labels.len());
+            scores.push(self.cell(&format!("{name}, {}", classifier.label()), inputs, |watch| {
+                let extracted = match &mut extracted {
+                    Some(extracted) => extracted,
+                    none => none.insert(recipe.extract(data, watch)?),
+                };
+                let trial = recipe.run_on(extracted, data, watch)?;
+                sheet
+                    .iter()
+                    .zip(trial.atoms())
+                    .try_for_each(|(path, atoms)| figures::write_sheet(path, &atoms))?;
+                Ok(Scored {
+                    error: trial.confusion.error(),
+                    class_accuracy: trial.confusion.class_accuracy(),
+                    seconds: trial.seconds,
+                })
+            })?);
+        }
+        Ok(std::array::from_fn(|index| scores[index]))
+    }
+
+    fn file(&self, ending: &str) -> PathBuf {
+        self.rerun.out.join(format!(
+            "{}{}{ending}",
+            self.reproduction.name(),
+            self.full_or_quick("", "-quick")
+        ))
+    }
+
+    fn list(&mut self, path: &Path) {
+        self.findings.figures.push(path.file_name().unwrap_or_default().to_string_lossy().into_owned());
+    }
+
+    /// Where a cell is to write a figure.
+    pub fn image(&mut self, name: &str) -> PathBuf {
+        let path = self.file(&format!("-{name}.png"));
+        self.list(&path);
+        path
+    }
+
+    pub fn plot(&mut self, name: &str, plot: &Plot) -> Result<()> {
+        let path = self.image(name);
+        Plot::EXTENSIONS.iter().try_for_each(|extension| plot.write(&path.with_extension(extension)))
+    }
+
+    pub fn row<T: ToString>(&mut self, cells: impl IntoIterator<Item = T>) {
+        self.findings.table.push(cells.into_iter().map(|cell| cell.to_string()).collect());
+    }
+
+    pub fn assume(&mut self, assumption: impl Into<String>) {
+        self.findings.assumptions.push(assumption.into());
+    }
+
+    /// Counts only in a full run.
+    pub fn target(&mut self, words: String, is_reached: bool) {
+        self.findings.targets.extend((!self.rerun.is_quick).then_some((words, is_reached)));
+    }
+
+    pub fn close(self) -> Result<Findings> {
+        files::write_csv(&self.file(".csv"), self.findings.table.clone())?;
+        files::write_text(&self.file(".md"), &self.findings.to_string())?;
+        Ok(self.findings)
+    }
+}
+
+/// A share as a percentage, with two decimals.
+pub fn percent(share: f64) -> String {
+    format!("{:.2}", 100.0 * share)
+}

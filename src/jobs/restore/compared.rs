@@ -1,0 +1,134 @@
+//! A comparison's results, as figures.
+
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use ndarray::aview1;
+
+use super::{ERROR_SCALE, Outcome, Problem};
+use crate::Result;
+use crate::data::{Image, reduced};
+use crate::figures::{self, Axis, Curve, Ink, Panel, Plot, Scale, Style};
+use crate::files::{self, SampleType, TableFormat};
+
+/// What several coders made of one problem.
+#[derive(Debug, Clone)]
+pub struct Compared {
+    /// Of the image or long signal.
+    pub name: String,
+    /// What they were given.
+    pub problem: Arc<Problem>,
+    /// Each with its label.
+    pub results: Vec<(String, Arc<Outcome>)>,
+}
+
+impl Compared {
+    /// Of a long signal, since with more its curves could not be told apart.
+    pub const SAMPLES_IN_VIEW: usize = 1000;
+
+    /// Whether it is of a long signal, and not an image.
+    pub fn is_of_signal(&self) -> bool {
+        self.problem.observed.height() == 1
+    }
+
+    /// The top of the error maps' scale.
+    pub fn largest_error(&self) -> f32 {
+        match (&self.problem.truth, self.problem.sigma) {
+            (None, sigma) => (3.0 * sigma.unwrap_or_default()).max(f32::MIN_POSITIVE),
+            _ => ERROR_SCALE * self.problem.peak() * if self.problem.is_damaged() { 2.0 } else { 1.0 },
+        }
+    }
+
+    /// A method that is there twice keeps its colour, and its later curves are dashed.
+    fn curves(&self, points: impl Fn(&Outcome) -> Vec<[f64; 2]>) -> impl Iterator<Item = Curve> {
+        self.results.iter().enumerate().map(move |(index, (label, outcome))| {
+            let is_repeat = self.results[..index].iter().any(|(_, earlier)| earlier.method == outcome.method);
+            Curve::new(label, Ink::Of(outcome.method), points(outcome)).styled(if is_repeat {
+                Style::Dashed
+            } else {
+                Style::Line
+            })
+        })
+    }
+
+    /// For a sample of single patches.
+    pub fn error_by_nonzeros(&self) -> Plot {
+        let axes =
+            [Axis::new("non-zeros", Scale::FromZero), Axis::new("MSE of a sample", Scale::Logarithmic)];
+        Plot::new("Error against non-zeros", axes, self.curves(|outcome| outcome.error_by_nonzeros.clone()))
+    }
+
+    /// For the whole image, as more patches were coded.
+    pub fn error_by_time(&self) -> Plot {
+        let axes =
+            [Axis::new("seconds", Scale::Logarithmic), Axis::new("MSE of a sample", Scale::Logarithmic)];
+        Plot::new("Error against time", axes, self.curves(|outcome| outcome.error_by_time.clone()))
+    }
+
+    /// Some `samples` of a long signal, under those of its results.
+    pub fn overlaid(&self, samples: Range<usize>) -> Plot {
+        let points = |image: &Image| {
+            samples
+                .clone()
+                .map(|at| [at as f64, f64::from(image.flat()[at]) + self.problem.origin])
+                .collect::<Vec<_>>()
+        };
+        let given = Curve::new(self.problem.name(), Ink::Faint, points(&self.problem.observed));
+        let axes =
+            [Axis::counting("sample", samples.start, samples.end - 1), Axis::new("value", Scale::Linear)];
+        Plot::new(&self.name, axes, self.curves(|outcome| points(&outcome.picture)).chain([given]))
+    }
+
+    /// Writes them side by side with their error maps, or for a long signal as overlaid curves:
+    /// how they begin, or in CSV all of them.
+    pub fn write_figure(&self, path: &Path) -> Result<()> {
+        let problem = &self.problem;
+        if self.is_of_signal() {
+            let most = if files::extension(path) == "csv" { usize::MAX } else { Self::SAMPLES_IN_VIEW };
+            return self.overlaid(0..problem.observed.width().min(most)).write(path);
+        }
+        let with_holes = problem.mask.as_ref().map(|mask| mask.blanked(&problem.observed, problem.levels[0]));
+        let image = &reduced(with_holes.as_ref().unwrap_or(&problem.observed))?;
+        let results =
+            self.results.iter().map(|(_, outcome)| reduced(&outcome.picture)).collect::<Result<Vec<_>>>()?;
+        let mut panels =
+            vec![Panel { title: self.name.clone(), caption: problem.name().to_owned(), image, errors: None }];
+        panels.extend(self.results.iter().zip(&results).map(|((label, outcome), image)| {
+            let (psnr, ssim) = outcome.quality.map_or_else(Default::default, |quality| {
+                (format!(" · {:.2} dB", quality.psnr), format!("SSIM {:.3} · ", quality.ssim))
+            });
+            let caption = format!("{ssim}{:.1} non-zeros", outcome.mean_nonzeros);
+            Panel { title: format!("{label}{psnr}"), caption, image, errors: Some(&outcome.errors) }
+        }));
+        figures::write_comparison(path, &panels, problem.levels, self.largest_error())
+    }
+
+    /// Keeps only as much of each result as [`write_figure`](Self::write_figure) shows.
+    pub(crate) fn reduce_results(&mut self) -> Result<()> {
+        if !self.is_of_signal() {
+            for outcome in self.results.iter_mut().filter_map(|(_, outcome)| Arc::get_mut(outcome)) {
+                outcome.picture = reduced(&outcome.picture)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Writes one result: an image as PNG, and a long signal as a table or a plot.
+    pub fn write_result(&self, path: &Path, index: usize) -> Result<()> {
+        let (image, problem) = (&self.results[index].1.picture, &self.problem);
+        match (self.is_of_signal(), TableFormat::of(path)) {
+            (true, Ok(format)) if problem.origin == 0.0 => {
+                format.write(path, "signal", &aview1(image.flat()))
+            }
+            (true, Ok(format)) => {
+                let signal = aview1(image.flat()).mapv(|sample| f64::from(sample) + problem.origin);
+                format.write_precisely(path, "signal", &signal, SampleType::Float(64))
+            }
+            (true, Err(_)) => {
+                Self { results: vec![self.results[index].clone()], ..self.clone() }.write_figure(path)
+            }
+            (false, _) => files::write_png(path, image, problem.truth.as_ref().unwrap_or(&problem.observed)),
+        }
+    }
+}

@@ -1,0 +1,240 @@
+//! One entrant at work on a problem: a coarse answer at once, then any learning, then the sharp
+//! answer, and meanwhile the points of its curves.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::patch_coder::PatchCoder;
+use super::rebuild::{Rebuild, widest_stride};
+use super::{Outcome, Problem};
+use crate::coding::{ETA, ITERATIONS, K, LAMBDA, METHOD};
+use crate::data::{Image, PATCHES, Quality, STRIDE};
+use crate::jobs::Training;
+use crate::learning::{Model, START, Start, Trainer};
+use crate::settings::Settings;
+use crate::{Cancel, Result, catalogue};
+
+/// The top of the error maps' scale, as a share of the image's range.
+pub const ERROR_SCALE: f32 = 0.1;
+/// The k of each point on the curve of error against non-zeros, in the order that they are tried.
+const TRIALS: [usize; 9] = [4, 16, 1, 8, 2, 12, 6, 3, 24];
+const DRAFT_ITERATIONS: usize = 12;
+const LEARNING_STEPS_AT_ONCE: usize = 20;
+
+/// Where an entrant's dictionary comes from.
+#[derive(Debug, Clone)]
+pub enum Atoms {
+    /// One that has been learned already.
+    Given(Model),
+    /// Those that a run would start from, with no learning: cosines, say.
+    Fixed(Start),
+    /// The entrant learns its own from the image, starting from cosines.
+    Learned,
+}
+
+/// One of the things compared. An L1 method whose λ is `auto` is matched to a mean of k non-zeros.
+#[derive(Debug, Clone)]
+pub struct Entrant {
+    /// The dictionary it uses.
+    pub atoms: Atoms,
+    /// Its method and that method's settings, the stride, and any that its dictionary is to have.
+    pub settings: Settings,
+}
+
+/// One entrant at work on a problem.
+pub struct Comparison {
+    settings: Settings,
+    rebuild: Rebuild,
+    /// Its own run, and the steps that this has left.
+    learning: Option<(Trainer, usize)>,
+    /// The real coder, while a hastier one makes the first pass.
+    after_draft: Option<PatchCoder>,
+    seconds: f64,
+    wants_curves: bool,
+    trials_left: Vec<usize>,
+    has_just_tried: bool,
+    error_by_time: Vec<[f64; 2]>,
+    error_by_nonzeros: Vec<[f64; 2]>,
+}
+
+impl Comparison {
+    /// Checks the entrant against the problem, and finds its λ if that is wanted.
+    pub fn new(problem: Arc<Problem>, Entrant { atoms, settings }: Entrant, cancel: &Cancel) -> Result<Self> {
+        let started = Instant::now();
+        // An L1 method takes k too, as the number of non-zeros to match.
+        let method = settings.get(&METHOD);
+        let applicable = [method.settings().concat(), vec![&METHOD.spec, &K.spec]].concat();
+        settings.check_applicable(&catalogue::coding(), &applicable, method.name())?;
+        let own_run = |settings: &Settings| {
+            Ok::<_, crate::Error>(Training::new(&problem.learning_plan(&[], settings)?, cancel)?.trainer)
+        };
+        let (model, learning) = match atoms {
+            Atoms::Given(model) => (model, None),
+            // The few patches are enough to fit the preprocessing, and principal components.
+            Atoms::Fixed(start) => (
+                own_run(&settings.clone().with(&PATCHES, 2000)?.with(&START, start)?)
+                    .map(|run: Trainer| run.model().clone())?,
+                None,
+            ),
+            Atoms::Learned => {
+                let trainer: Trainer = own_run(&settings)?;
+                let steps = Problem::learning_steps(&trainer.model().settings);
+                (trainer.model().clone(), Some((trainer, steps)))
+            }
+        };
+        let rebuild = Rebuild::new(PatchCoder::new(problem, &model, &settings, cancel)?)?;
+        let mut comparison = Self {
+            settings,
+            rebuild,
+            learning,
+            after_draft: None,
+            seconds: 0.0,
+            wants_curves: false,
+            trials_left: Vec::new(),
+            has_just_tried: false,
+            error_by_time: Vec::new(),
+            error_by_nonzeros: Vec::new(),
+        };
+        comparison.learn_at_matched_sparsity()?;
+        comparison.seconds += started.elapsed().as_secs_f64();
+        Ok(comparison)
+    }
+
+    fn learn_at_matched_sparsity(&mut self) -> Result<()> {
+        let coder = &self.rebuild.coder;
+        // With holes, the λ for coding is in other units than the run's.
+        match (&mut self.learning, coder.settings.get(&LAMBDA).filter(|_| coder.problem.mask.is_none())) {
+            (Some((trainer, _)), Some(lambda)) => {
+                Ok(trainer
+                    .steer(&trainer.model().settings.clone().with(&LAMBDA, lambda)?.where_applicable())?)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// For someone who is watching: computes the curves too, if the truth is known, and has a slow
+    /// coder make a draft with few iterations first. The final image is the same.
+    pub fn watched(mut self) -> Result<Self> {
+        let coder = &mut self.rebuild.coder;
+        let is_slow = coder.settings.get(&METHOD).has(&ITERATIONS.spec)
+            && coder.settings.get(&ITERATIONS) > DRAFT_ITERATIONS;
+        // A fixed step needs all its iterations to get anywhere.
+        if is_slow && coder.settings.get(&ETA).is_none() {
+            self.after_draft = Some(coder.clone());
+            coder.settings = coder.settings.clone().with(&ITERATIONS, DRAFT_ITERATIONS)?;
+        }
+        let most = coder.model.dictionary.atom_count().min(coder.shape.length() / 2).max(1);
+        self.wants_curves = coder.problem.truth.is_some();
+        self.trials_left = TRIALS.into_iter().rev().filter(|&k| k <= most && self.wants_curves).collect();
+        Ok(self)
+    }
+
+    /// The share of the work that is done, which is 1 at the end.
+    pub fn share_done(&self) -> f64 {
+        match self.learning {
+            Some(_) => 0.0,
+            None if self.after_draft.is_some() => 0.0,
+            None if self.trials_left.is_empty() => self.rebuild.share_done(),
+            None => self.rebuild.share_done().min(0.99),
+        }
+    }
+
+    /// Whether it is still learning its own dictionary.
+    pub(crate) fn is_learning(&self) -> bool {
+        self.learning.is_some()
+    }
+
+    /// Whether there is an answer for every pixel, however coarse.
+    pub(crate) fn is_whole(&self) -> bool {
+        self.rebuild.passes_done > 0
+    }
+
+    /// Does a little more. On failure, cancellation included, what was done before still stands.
+    pub fn step(&mut self, cancel: &Cancel) -> Result<()> {
+        let (problem, started) = (Arc::clone(&self.rebuild.coder.problem), Instant::now());
+        if self.is_whole()
+            && !self.is_learning()
+            && let Some(coder) = self.after_draft.take()
+        {
+            self.rebuild = Rebuild::new(coder)?;
+        }
+        if self.is_whole() && self.is_learning() {
+            self.learn(cancel)?;
+            self.seconds += started.elapsed().as_secs_f64();
+            return Ok(());
+        }
+        // The curve fills in along with the image, a point after each step.
+        let is_trial_due = (self.is_whole() && !self.has_just_tried) || self.rebuild.share_done() >= 1.0;
+        self.has_just_tried = is_trial_due;
+        if let (Some(&k), Some(truth), true) = (self.trials_left.last(), &problem.truth, is_trial_due) {
+            self.error_by_nonzeros.extend(self.rebuild.coder.trial(k, truth, cancel)?);
+            self.error_by_nonzeros.sort_by(|one, other| one[0].total_cmp(&other[0]));
+            self.trials_left.pop();
+            return Ok(());
+        }
+        self.rebuild.step(cancel)?;
+        self.seconds += started.elapsed().as_secs_f64();
+        let is_real = self.wants_curves && self.after_draft.is_none();
+        let has_doubled = self.rebuild.is_between_passes() && self.rebuild.passes_done.is_power_of_two();
+        if let Some(truth) =
+            problem.truth.as_ref().filter(|_| is_real && (has_doubled || self.rebuild.share_done() >= 1.0))
+        {
+            self.error_by_time.push([self.seconds, Quality::pixel_mse(&self.rebuild.image()?, truth)]);
+        }
+        Ok(())
+    }
+
+    fn learn(&mut self, cancel: &Cancel) -> Result<()> {
+        let Some((trainer, steps_left)) = &mut self.learning else { return Ok(()) };
+        for _ in 0..LEARNING_STEPS_AT_ONCE.min(*steps_left) {
+            trainer.step_until(cancel)?;
+            *steps_left -= 1;
+        }
+        if *steps_left == 0 {
+            let problem = Arc::clone(&self.rebuild.coder.problem);
+            self.rebuild = Rebuild::new(PatchCoder::new(problem, trainer.model(), &self.settings, cancel)?)?;
+            (self.learning, self.after_draft) = (None, None);
+        }
+        Ok(())
+    }
+
+    /// Scores the image as it stands.
+    pub fn outcome(&self) -> Result<Outcome> {
+        self.scoring()?(self.rebuild.image()?)
+    }
+
+    /// The same, with no second copy of the image in memory.
+    pub fn into_outcome(self) -> Result<Outcome> {
+        self.scoring()?(self.rebuild.into_image()?)
+    }
+
+    /// What makes an outcome of the image.
+    fn scoring(&self) -> Result<impl FnOnce(Image) -> Result<Outcome> + use<>> {
+        let (coder, problem) = (self.rebuild.coder.coder()?, Arc::clone(&self.rebuild.coder.problem));
+        let (lambda, mut warnings) = (coder.lambda(), coder.warnings(&self.rebuild.diagnostics));
+        let (stride, widest) = (self.settings.get(&STRIDE), widest_stride(self.rebuild.coder.shape));
+        if stride > widest {
+            warnings.push(format!(
+                "a stride of {stride} would leave pixels out, so the patches are {widest} apart"
+            ));
+        }
+        let (method, seconds) = (self.settings.get(&METHOD), self.seconds);
+        let (nonzero_map, mean_nonzeros) = (self.rebuild.nonzero_map()?, self.rebuild.mean_nonzeros());
+        let (error_by_time, error_by_nonzeros) = (self.error_by_time.clone(), self.error_by_nonzeros.clone());
+        Ok(move |image: Image| {
+            Ok(Outcome {
+                method,
+                errors: problem.errors(&image)?,
+                nonzero_map,
+                quality: problem.truth.as_ref().map(|truth| Quality::of(&image, truth)),
+                picture: image,
+                mean_nonzeros,
+                lambda,
+                seconds,
+                error_by_time,
+                error_by_nonzeros,
+                warnings,
+            })
+        })
+    }
+}

@@ -1,0 +1,61 @@
+//! The middle of an image that is too large for several coders to be watched on it whole.
+
+use std::sync::Arc;
+
+use ndarray::{Array, ArrayView, Axis, Dimension, Slice};
+
+use super::rebuild::Rebuild;
+use crate::Result;
+use crate::data::{Image, Stroke};
+
+/// The most that a comparison's images may take. Three panes on a colour photograph of 12 megapixels just fit.
+const MOST_BYTES: usize = 1_650_000_000;
+const SIDE: usize = 2048;
+
+/// A rectangle in an image. Each pair is down and across, in pixels.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Part {
+    origin: [usize; 2],
+    size: [usize; 2],
+    /// The size of the image.
+    pub(super) whole: [usize; 2],
+}
+
+impl Part {
+    /// `image` itself if there is room for so many `coders` to work on it, and otherwise its middle.
+    pub fn that_fits(image: Arc<Image>, coders: usize) -> Result<(Arc<Image>, Option<Self>)> {
+        let (whole, pixel) = ([image.height(), image.width()], size_of::<f32>() * image.channels());
+        // A coder has its sums, the result that is shown, and the next one.
+        let bytes = pixel + coders * (Rebuild::bytes_a_pixel(image.channels()) + 2 * pixel);
+        if bytes * whole[0] * whole[1] <= MOST_BYTES {
+            return Ok((image, None));
+        }
+        let size = [0, 1].map(|axis| whole[axis].min(SIDE * SIDE / whole[1 - axis].min(SIDE)));
+        let part = Self { origin: [0, 1].map(|axis| (whole[axis] - size[axis]) / 2), size, whole };
+        Ok((Arc::new(Image::new(part.cut(image.samples()))?), Some(part)))
+    }
+
+    pub(super) fn cut<T: Clone, D: Dimension>(self, mut whole: ArrayView<'_, T, D>) -> Array<T, D> {
+        for axis in 0..2 {
+            whole.slice_axis_inplace(
+                Axis(axis),
+                Slice::from(self.origin[axis]..self.origin[axis] + self.size[axis]),
+            );
+        }
+        whole.as_standard_layout().into_owned()
+    }
+
+    /// A stroke that was painted on the part, in the whole image's pixels.
+    pub fn stroke_in_whole(self, stroke: Stroke) -> Stroke {
+        let shifted = |[x, y]: [f32; 2]| [x + self.origin[1] as f32, y + self.origin[0] as f32];
+        Stroke { ends: stroke.ends.map(shifted), ..stroke }
+    }
+
+    /// From shares of the part's width and height to those of the whole image's.
+    pub fn point_in_whole(self, [x, y]: [f32; 2]) -> [f32; 2] {
+        let share = |axis: usize, share: f32| {
+            (self.origin[axis] as f32 + share * self.size[axis] as f32) / self.whole[axis] as f32
+        };
+        [share(1, x), share(0, y)]
+    }
+}

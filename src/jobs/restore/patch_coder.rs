@@ -1,0 +1,280 @@
+//! Coding a problem's patches: whole ones all together, or ones with holes on their known pixels.
+
+use std::sync::Arc;
+
+use ndarray::{Array2, Axis, s};
+
+use super::Problem;
+use crate::coding::{Coder, Diagnostics, K, LAMBDA, MAX_ERROR, METHOD, Method};
+use crate::data::{self, Image, Mask, PatchShape, Position};
+use crate::error::require;
+use crate::jobs::tune::lambda_for;
+use crate::learning::Model;
+use crate::linalg;
+use crate::model::Dictionary;
+use crate::settings::Settings;
+use crate::{Cancel, Result};
+
+/// λ for inpainting, as a share of the image's contrast: the known pixels are exact, so it is small.
+const INPAINTING_LAMBDA: f32 = 0.01;
+
+/// A patch with less than this share of its pixels known would be a wild guess, and keeps the smooth fill.
+const FEWEST_KNOWN: f32 = 0.1;
+
+/// Patches as they come out of coding.
+pub(super) struct Patches {
+    /// A row a position, with the image's own channels, conditioned.
+    pub samples: Array2<f32>,
+    /// For each position: the non-zeros in its code, as a mean over the planes.
+    pub nonzeros: Vec<f32>,
+    /// For each position: how far it is trusted where patches overlap.
+    pub weights: Vec<f32>,
+    pub diagnostics: Diagnostics,
+}
+
+#[derive(Clone)]
+pub(super) struct PatchCoder {
+    pub problem: Arc<Problem>,
+    pub model: Model,
+    /// With no `auto` that depends on the data.
+    pub settings: Settings,
+    pub shape: PatchShape,
+}
+
+impl PatchCoder {
+    /// An L1 method with no λ gets the one that gives it a mean of k non-zeros, or if there are
+    /// holes, one that suits inpainting.
+    pub fn new(problem: Arc<Problem>, model: &Model, settings: &Settings, cancel: &Cancel) -> Result<Self> {
+        let (shape, method) = (model.patch_shape(&problem.observed)?, settings.get(&METHOD));
+        shape.last_position(&problem.observed)?;
+        require!(
+            problem.mask.is_none() || method != Method::Fase,
+            "the encoder of fase needs whole patches: inpaint with smo, which is the same without it"
+        );
+        let settings = problem.with_error_bound(settings.clone(), shape)?;
+        // An error bound and a mask are about the image's own samples, not preprocessed ones.
+        let is_about_samples =
+            problem.mask.is_some() || (problem.sigma.is_some() && method.has(&MAX_ERROR.spec));
+        let mut model = if is_about_samples { model.only_centring()? } else { model.clone() };
+        model.preprocessing = Arc::new(model.preprocessing.for_range(problem.conditioning.span().into()));
+        let mut coder = Self { problem, model, settings, shape };
+        if method.is_l1() && coder.settings.get(&LAMBDA).is_none() {
+            if coder.problem.mask.is_some() {
+                coder.settings =
+                    coder.settings.with(&LAMBDA, INPAINTING_LAMBDA * coder.problem.conditioning.span())?;
+            } else {
+                coder = coder.matched_to_k(&coder.spread(1024), cancel)?;
+            }
+        }
+        coder.coder()?;
+        Ok(coder)
+    }
+
+    pub fn coder(&self) -> Result<Coder<'_>> {
+        crate::learning::coder(&self.model, &self.settings, || Ok(1.0))
+    }
+
+    /// The patches that are cut from the image, whatever channels the atoms have.
+    pub fn cut_shape(&self) -> PatchShape {
+        PatchShape { channels: self.problem.observed.channels(), ..self.shape }
+    }
+
+    /// The signals in each patch: grey atoms take each channel of a colour image in turn.
+    pub fn planes(&self) -> usize {
+        self.problem.observed.channels().div_ceil(self.shape.channels)
+    }
+
+    /// The signals at `positions`, conditioned, with as many channels as the atoms have.
+    fn cut(&self, positions: &[Position]) -> Array2<f32> {
+        let mut patches = self.cut_shape().cut(&self.problem.observed, positions);
+        self.problem
+            .conditioning
+            .apply(patches.as_slice_mut().expect("stored by rows"), self.cut_shape().length());
+        match (self.problem.observed.channels(), self.shape.channels) {
+            (3, 1) => self.cut_shape().split_channels(patches),
+            (1, 3) => Array2::from_shape_fn((positions.len(), self.shape.length()), |(row, at)| {
+                patches[[row, at / 3]]
+            }),
+            _ => patches,
+        }
+    }
+
+    /// From such `signals` back to the image's own channels.
+    fn joined(&self, signals: Array2<f32>) -> Array2<f32> {
+        match (self.problem.observed.channels(), self.shape.channels) {
+            (3, 1) => self.cut_shape().join_channels(signals),
+            (1, 3) => Array2::from_shape_fn((signals.nrows(), self.cut_shape().length()), |(row, at)| {
+                (0..3).map(|channel| signals[[row, 3 * at + channel]]).sum::<f32>() / 3.0
+            }),
+            _ => signals,
+        }
+    }
+
+    /// About `count` positions from all over the image, or as many as turn up that are needed.
+    /// Patches that are blank or hold an outlier must not decide λ, and so are passed over unless
+    /// there are no others.
+    pub fn spread(&self, count: usize) -> Vec<Position> {
+        let last = [
+            self.problem.observed.height() - self.shape.height,
+            self.problem.observed.width() - self.shape.width,
+        ];
+        // Steps of these two irrational numbers fill a square more evenly than random points do.
+        let place = |index: usize, axis: usize| {
+            ((index as f64 * [0.754_877_666, 0.569_840_291][axis]).fract() * (last[axis] + 1) as f64) as usize
+        };
+        let positions = (0..100 * count).map(|index| [place(index, 0), place(index, 1)]);
+        let (needed, wanted) =
+            (positions.filter(|&position| self.is_needed(position)), count / self.planes());
+        let detailed: Vec<_> =
+            needed.clone().filter(|&position| self.is_typical(position)).take(wanted).collect();
+        if detailed.is_empty() { needed.take(wanted).collect() } else { detailed }
+    }
+
+    fn is_typical(&self, [top, left]: Position) -> bool {
+        let samples = self.problem.observed.samples();
+        let patch = samples.slice(s![top..top + self.shape.height, left..left + self.shape.width, ..]);
+        patch.rows().into_iter().any(|pixel| pixel != patch.slice(s![0, 0, ..]))
+            && !patch.iter().any(|&sample| self.problem.conditioning.extent.is_outlier(sample))
+    }
+
+    /// Whether the patch at `position` has anything to mend.
+    pub fn is_needed(&self, position: Position) -> bool {
+        let (rows, columns) =
+            (position[0]..position[0] + self.shape.height, position[1]..position[1] + self.shape.width);
+        let has_hole = |mask: &Mask| {
+            rows.into_iter().any(|row| {
+                mask.missing().row(row).to_slice().is_some_and(|row| row[columns.clone()].contains(&true))
+            })
+        };
+        self.problem.mask.as_ref().is_none_or(has_hole)
+    }
+
+    /// Whether this pixel of the patch at a position is one that coding is to give.
+    fn is_unknown(&self, [top, left]: Position, pixel: usize) -> bool {
+        let place = [top + pixel / self.shape.width, left + pixel % self.shape.width];
+        self.problem.mask.as_ref().is_none_or(|mask| mask.missing()[place])
+    }
+
+    pub fn code(&self, positions: &[Position], cancel: &Cancel) -> Result<Patches> {
+        let mut all = Patches {
+            samples: self.cut(positions),
+            nonzeros: vec![0.0; positions.len()],
+            weights: vec![1.0; positions.len()],
+            diagnostics: Diagnostics::default(),
+        };
+        let removed = self.model.preprocessing.apply(&mut all.samples);
+        match self.problem.mask {
+            Some(_) => self.code_known(&mut all, positions, cancel)?,
+            None => self.code_whole(&mut all, cancel)?,
+        }
+        self.model.preprocessing.undo(&mut all.samples, &removed);
+        all.samples = self.joined(all.samples);
+        all.nonzeros.iter_mut().for_each(|nonzeros| *nonzeros /= self.planes() as f32);
+        if self.problem.sigma.is_some() {
+            // Each atom lets a little noise through, so a sparser patch is surer.
+            all.weights = all.nonzeros.iter().map(|nonzeros| (1.0 + nonzeros).sqrt().recip()).collect();
+        }
+        Ok(all)
+    }
+
+    fn code_whole(&self, all: &mut Patches, cancel: &Cancel) -> Result<()> {
+        let (coded, planes) = (self.coder()?.encode_until(all.samples.view(), cancel)?, self.planes());
+        all.samples = self.model.dictionary.rebuild(&coded.codes);
+        for (signal, code) in coded.codes.rows().enumerate() {
+            all.nonzeros[signal / planes] += code.values.len() as f32;
+        }
+        all.diagnostics.add(&coded.diagnostics);
+        Ok(())
+    }
+
+    /// Each position has its own known pixels, and so its own dictionary, which its planes share.
+    fn code_known(&self, all: &mut Patches, positions: &[Position], cancel: &Cancel) -> Result<()> {
+        let atoms = self.model.dictionary.atoms();
+        let signals_at = |index: usize| index * self.planes()..(index + 1) * self.planes();
+        let code = |(): &mut (), some: std::ops::Range<usize>| {
+            cancel.check()?;
+            let index = some.start;
+            let is_known = |&sample: &usize| !self.is_unknown(positions[index], sample / self.shape.channels);
+            let known: Vec<usize> = (0..atoms.ncols()).filter(is_known).collect();
+            if (known.len() as f32) < FEWEST_KNOWN * atoms.ncols() as f32 {
+                return Ok(None);
+            }
+            let only_known = |rows: Vec<&[f32]>| {
+                let samples = rows.iter().flat_map(|row| known.iter().map(|&sample| row[sample])).collect();
+                Array2::from_shape_vec((rows.len(), known.len()), samples).expect("a sample for each place")
+            };
+            let dictionary = Dictionary::new(only_known(
+                (0..atoms.nrows()).map(|atom| linalg::row(&atoms, atom)).collect(),
+            ))?;
+            let signals =
+                only_known(signals_at(index).map(|signal| linalg::row(&all.samples, signal)).collect());
+            Ok(Some((
+                Coder::new(&dictionary, None, &self.settings.where_applicable(), Some(1.0))?
+                    .encode(signals.view())?,
+                known.len(),
+            )))
+        };
+        let coded: Vec<Result<_>> = linalg::map_blocks(positions.len(), 1, || (), code);
+        for (index, coded) in coded.into_iter().enumerate() {
+            all.weights[index] = FEWEST_KNOWN.powi(2);
+            let Some((coded, known)) = coded? else { continue };
+            let rebuilt = self.model.dictionary.rebuild(&coded.codes);
+            all.samples.slice_axis_mut(Axis(0), signals_at(index).into()).assign(&rebuilt);
+            all.weights[index] = (known as f32 / atoms.ncols() as f32).powi(2);
+            all.nonzeros[index] = coded.codes.nonzeros() as f32;
+            all.diagnostics.add(&coded.diagnostics);
+        }
+        Ok(())
+    }
+
+    /// The same coder with the λ that gives the patches at `positions` a mean of k non-zeros, to
+    /// within a hundredth if it can be had.
+    pub fn matched_to_k(&self, positions: &[Position], cancel: &Cancel) -> Result<Self> {
+        let k = crate::learning::coder(
+            &self.model,
+            &Method::Omp.chosen_in(&self.settings.only(&[&K.spec])),
+            || Ok(1.0),
+        )?
+        .k()
+        .unwrap_or(1) as f32;
+        let mut patches = self.cut(positions);
+        self.model.preprocessing.apply(&mut patches);
+        let with = |lambda: f32| {
+            Ok::<_, crate::Error>(Self {
+                settings: self.settings.clone().with(&LAMBDA, lambda)?,
+                ..self.clone()
+            })
+        };
+        let nonzeros = |lambda| {
+            Ok(with(lambda)?.code(positions, cancel)?.nonzeros.iter().sum::<f32>() / positions.len() as f32)
+        };
+        with(lambda_for(k, Coder::auto_lambda(data::root_mean_square(patches.view())), nonzeros)?)
+    }
+
+    /// The mean non-zeros and the mean squared error of a sample, for some patches coded with `k`
+    /// atoms and not averaged with any others. Where there are holes, only they are scored.
+    pub fn trial(&self, k: usize, truth: &Image, cancel: &Cancel) -> Result<Option<[f64; 2]>> {
+        let (mut coder, positions) =
+            (self.clone(), self.spread(if self.problem.mask.is_some() { 192 } else { 768 }));
+        if positions.is_empty() {
+            return Ok(None);
+        }
+        coder.settings.reset(&MAX_ERROR.spec);
+        coder.settings = coder.settings.with(&K, k)?;
+        if coder.settings.get(&METHOD).is_l1() {
+            coder = coder.matched_to_k(&positions, cancel)?;
+        }
+        let patches = coder.code(&positions, cancel)?;
+        let (true_patches, conditioning) =
+            (self.cut_shape().cut(truth, &positions), self.problem.conditioning);
+        let error = |(at, truth): ((usize, usize), &f32)| {
+            f64::from(conditioning.undo(patches.samples[at]) - truth).powi(2)
+        };
+        let is_scored = |&((row, at), &sample): &((usize, usize), &f32)| {
+            self.is_unknown(positions[row], at / truth.channels()) && !conditioning.extent.is_outlier(sample)
+        };
+        let errors: Vec<f64> = true_patches.indexed_iter().filter(is_scored).map(error).collect();
+        let error = errors.iter().sum::<f64>() / errors.len().max(1) as f64;
+        Ok(Some([f64::from(patches.nonzeros.iter().sum::<f32>()) / positions.len() as f64, error]))
+    }
+}

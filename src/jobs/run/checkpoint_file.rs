@@ -1,0 +1,71 @@
+//! Saving a run as it goes, without ever costing the user the file that had its name before.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::Training;
+use crate::jobs::Scene;
+use crate::{Error, Result, files};
+
+/// The model or scene that a run is to become.
+#[derive(Debug)]
+pub struct CheckpointFile {
+    path: PathBuf,
+    interval: Duration,
+    last_saved: Instant,
+    has_begun: bool,
+    /// A copy of the file that had the name before. It is kept unless the run finishes.
+    pub earlier: Option<PathBuf>,
+    /// The last checkpoint, if it could not take the name.
+    displaced: Option<PathBuf>,
+}
+
+impl CheckpointFile {
+    /// For a run that is saved to `path` after each `interval`.
+    pub fn new(path: &Path, interval: Duration) -> Self {
+        let last_saved = Instant::now();
+        Self { path: path.to_owned(), interval, last_saved, has_begun: false, earlier: None, displaced: None }
+    }
+
+    /// Saves the run if that is due.
+    pub fn keep_up(&mut self, training: &Training) -> Result<()> {
+        if self.last_saved.elapsed() < self.interval {
+            return Ok(());
+        }
+        let saved = self.save_unfinished(training);
+        self.last_saved = Instant::now();
+        saved
+    }
+
+    /// Saves a run that has not reached its end, and may never.
+    pub fn save_unfinished(&mut self, training: &Training) -> Result<()> {
+        if !self.has_begun && self.path.is_file() {
+            self.earlier = Some(files::keep_copy(&self.path)?);
+        }
+        self.has_begun = true;
+        self.write(training)
+    }
+
+    /// Saves the finished run, which replaces the earlier file as the user asked.
+    pub fn save_finished(&mut self, training: &Training) -> Result<()> {
+        self.write(training)?;
+        self.earlier.take().into_iter().for_each(|copy| drop(fs::remove_file(copy)));
+        Ok(())
+    }
+
+    fn write(&mut self, training: &Training) -> Result<()> {
+        let written = match files::is_scene(&self.path) {
+            true => Scene::of(Arc::new(training.record())).write(&self.path),
+            false => training.save(&self.path),
+        };
+        let outdated = match &written {
+            Ok(()) => self.displaced.take(),
+            Err(Error::Displaced { kept, .. }) => self.displaced.replace(kept.clone()),
+            Err(_) => None,
+        };
+        outdated.into_iter().for_each(|checkpoint| drop(fs::remove_file(checkpoint)));
+        written
+    }
+}

@@ -1,0 +1,79 @@
+//! A run's curves and the marks on them, in bounded memory.
+
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
+
+use super::Measurement;
+use crate::catalogue;
+use crate::settings::{Spec, Value};
+
+const MOST_POINTS: usize = 1200;
+const MOST_MARKS: usize = 200;
+/// Changes to one setting that come closer together than this are one drag, and get one mark.
+const ONE_DRAG: Duration = Duration::from_millis(700);
+
+/// A setting that was changed in mid-run.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Mark {
+    /// The steps taken by then.
+    pub step: usize,
+    /// Such as `λ 1.1` and `0.5`.
+    from: String,
+    to: String,
+    #[serde(skip)]
+    last_moved: Option<(&'static Spec, Instant)>,
+}
+
+impl Mark {
+    /// What changed.
+    pub fn label(&self) -> String {
+        format!("{} → {}", self.from, self.to)
+    }
+}
+
+/// What has been measured of a run.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct History {
+    /// Each with the seconds of training before it.
+    pub points: Vec<(f64, Measurement)>,
+    /// In order.
+    pub marks: Vec<Mark>,
+}
+
+impl History {
+    pub(super) fn add(&mut self, seconds: f64, measurement: Measurement) {
+        // While paused, only where a drag began and where it is now are worth keeping.
+        if self.points.last_chunk::<2>().is_some_and(|[(_, earlier), _]| earlier.step == measurement.step) {
+            self.points.pop();
+        }
+        self.points.push((seconds, measurement));
+        if self.points.len() > MOST_POINTS {
+            // The older two thirds keep a point for every so many steps.
+            let older = 2 * MOST_POINTS / 3;
+            let spacing = (self.points[older].1.step - self.points[0].1.step) / (older / 2) + 1;
+            let recent = self.points.split_off(older);
+            self.points.dedup_by_key(|(_, point)| point.step / spacing);
+            self.points.extend(recent);
+        }
+    }
+
+    pub(super) fn mark(&mut self, step: usize, spec: &'static Spec, from: Value, to: Value) {
+        let (from, to) = (catalogue::named_label(spec, from), catalogue::label(spec, to));
+        let goes_on = |last: &mut Mark| {
+            last.last_moved.is_some_and(|(moved, then)| {
+                moved == spec && (last.step == step || then.elapsed() < ONE_DRAG)
+            })
+        };
+        let (step, from) = self.marks.pop_if(goes_on).map_or((step, from), |last| (last.step, last.from));
+        self.marks.push(Mark { step, from, to, last_moved: Some((spec, Instant::now())) });
+        if self.marks.len() > MOST_MARKS {
+            self.marks.remove(0);
+        }
+    }
+
+    /// Keeps the next change from counting as part of the last one's drag.
+    pub(super) fn end_drag(&mut self) {
+        self.marks.last_mut().into_iter().for_each(|mark| mark.last_moved = None);
+    }
+}

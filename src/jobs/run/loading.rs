@@ -1,0 +1,162 @@
+//! From sources to a pool of signals, holding only a few images at a time.
+
+use std::sync::Arc;
+
+use ndarray::Array2;
+use rayon::prelude::*;
+
+use crate::data::{Heading, Image, PREPARE, PatchShape, Pool, Preprocess};
+use crate::files::{Input, Source, Table};
+use crate::jobs::Glimpse;
+use crate::learning::Model;
+use crate::numbers::plural;
+use crate::settings::Settings;
+use crate::{Cancel, Error, Result, memory};
+
+/// More would let memory grow with the number of threads.
+const READ_TOGETHER: usize = 4;
+const MOST_GLIMPSES: usize = 5;
+const MOST_WARNINGS: usize = 8;
+
+/// What there is to say about a run's data.
+#[derive(Debug, Clone, Default)]
+pub struct Loaded {
+    /// Each source, and how many images or tables it holds.
+    pub sources: Vec<(Source, usize)>,
+    /// Of the first few, with their names.
+    pub(crate) glimpses: Vec<(String, Glimpse)>,
+    /// What was not read as it stands, a sentence each.
+    pub warnings: Vec<String>,
+    /// Why the first image that was too small for a patch was skipped.
+    too_small: Option<Error>,
+}
+
+/// With a `model`, the signals are laid out as its atoms are.
+pub(super) fn load(
+    sources: &[Source],
+    settings: &Settings,
+    model: Option<&Model>,
+    cancel: &Cancel,
+) -> Result<(Pool, Loaded)> {
+    let row_length =
+        model.filter(|model| model.shape.is_none()).map(|model| model.dictionary.signal_length());
+    // Bare atoms have no setting that says how their signals are preprocessed.
+    let is_bare = model.is_some_and(|model| model.preprocessing.sample_rms.is_none());
+    let settings =
+        &if is_bare { settings.clone().with(&PREPARE, Preprocess::None)? } else { settings.clone() };
+    let (mut pools, mut all) = (Vec::new(), Loaded::default());
+    for first in (0..sources.len()).step_by(READ_TOGETHER) {
+        let some = (first..sources.len().min(first + READ_TOGETHER)).into_par_iter();
+        let some: Vec<_> = some.map(|index| read(sources, index, row_length, settings, cancel)).collect();
+        for read in some {
+            let (own, loaded) = read?;
+            pools.extend(own);
+            all.sources.extend(loaded.sources);
+            all.too_small = all.too_small.or(loaded.too_small);
+            all.glimpses.extend(loaded.glimpses.into_iter().take(MOST_GLIMPSES - all.glimpses.len()));
+            all.warnings.extend(loaded.warnings.into_iter().take(MOST_WARNINGS - all.warnings.len()));
+        }
+    }
+    if let Some(error) = all.too_small.take().filter(|_| pools.is_empty()) {
+        return Err(error);
+    }
+    let channels = model.and_then(|model| model.shape).map(|shape| shape.channels);
+    let pool = Pool::join(pools, channels, settings)?;
+    if pool.dropped > 0 {
+        let signals = plural(pool.dropped, "signal");
+        all.warnings
+            .push(format!("left out {signals} with a hot pixel or a sentinel: --outliers keep keeps them"));
+    }
+    Ok((pool, all))
+}
+
+/// Each source gets an equal share of the patches, which the pages of a stack divide among them.
+fn read(
+    sources: &[Source],
+    index: usize,
+    row_length: Option<usize>,
+    settings: &Settings,
+    cancel: &Cancel,
+) -> Result<(Vec<Pool>, Loaded)> {
+    let (source, mut pools) = (&sources[index], Vec::new());
+    cancel.check()?;
+    let input = source.open(row_length)?;
+    let warnings =
+        input.warnings().iter().map(|warning| source.blame(Error::input(warning)).to_string()).collect();
+    let mut loaded = Loaded { warnings, ..Loaded::default() };
+    let name = if let Source::Sample(sample) = source {
+        format!("{} ({})", sample.name, sample.credit)
+    } else {
+        source.name()
+    };
+    match input {
+        Input::Table(table) => {
+            let (table, heading) = read_table(*table, source, row_length, settings)?;
+            loaded.glimpses.push((name, Glimpse::of_rows(table.view())));
+            let pool = Pool::from_headed_table(&table, heading, index, settings);
+            pools.push(pool.map_err(|error| source.blame(error))?);
+        }
+        Input::Images(pages) => {
+            let count = sources.len() * pages.len();
+            for (page, image) in pages.enumerate() {
+                cancel.check()?;
+                let mut image = image?;
+                if let Err(error) = PatchShape::chosen(&image, settings).last_position(&image) {
+                    let size = format!("{}×{}", image.width(), image.height());
+                    loaded
+                        .warnings
+                        .push(format!("{name}: at {size} it is smaller than a patch, so it is skipped"));
+                    loaded.too_small.get_or_insert(source.blame(error));
+                    continue;
+                }
+                if source.is_table()
+                    && has_large_offset(&image, settings)
+                    && let Input::Images(mut centered) = source.open_centered(row_length)?
+                {
+                    image = centered.next().expect("a long signal is one image")?;
+                }
+                if index + page < MOST_GLIMPSES {
+                    loaded.glimpses.push((name.clone(), Glimpse::of_image(&image)));
+                }
+                let shape = PatchShape::chosen(&image, settings);
+                let patches = Pool::patch_count(shape, settings).map_err(|error| source.blame(error))?;
+                // Joining the images' shares copies them, so they take twice their size.
+                let what = format_args!("{patches} patches of {} samples", shape.length());
+                memory::check(2 * size_of::<f32>() * patches * shape.length(), what, "use fewer --patches")?;
+                let pool = Pool::from_image(&image, index + page * sources.len(), count, settings);
+                pools.push(pool.map_err(|error| source.blame(error))?);
+            }
+        }
+    }
+    loaded.sources.push((source.clone(), pools.len()));
+    Ok((pools, loaded))
+}
+
+/// Reads it a second time, less an offset, if single precision lost its detail the first time.
+fn read_table(
+    mut table: Table,
+    source: &Source,
+    row_length: Option<usize>,
+    settings: &Settings,
+) -> Result<(Array2<f32>, Heading)> {
+    let (medians, account) = (table.column_medians()?, table.account.clone());
+    let mut cells = table.read_all()?;
+    let origin = Heading::origin_for(&cells, &medians, settings);
+    if let Some(origin) = &origin
+        && let Input::Table(mut again) = source.open(row_length)?
+    {
+        again.subtract(origin);
+        drop(cells);
+        cells = again.read_all()?;
+    }
+    Ok((cells, Heading { labels: account.column_labels, axis: account.axis.map(Arc::from), origin }))
+}
+
+/// Whether a long signal, whose windows are to be centred anyway, has lost its detail to an offset.
+fn has_large_offset(signal: &Image, settings: &Settings) -> bool {
+    let column = signal.samples().into_shape_with_order((signal.flat().len(), 1)).expect("stored by rows");
+    let mut first = signal.flat()[..signal.flat().len().min(255)].to_vec();
+    first.sort_by(f32::total_cmp);
+    Preprocess::for_patches(PatchShape::chosen(signal, settings), settings).centers_signals()
+        && crate::data::origin(column, &[first[first.len() / 2].into()], true).is_some()
+}

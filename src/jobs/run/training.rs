@@ -1,0 +1,278 @@
+//! A run of training on files or samples.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Instant;
+
+use ndarray::{Array2, ArrayView2, Axis};
+
+use super::loading::{Loaded, load};
+use super::{Origin, Past, Plan, Probe, Record, Steering};
+use crate::catalogue;
+use crate::coding::{Diagnostics, METHOD, Score};
+use crate::data::{Dataset, PATCH, PREPARE, PatchShape, Preprocess, Recovery};
+use crate::deadline::Deadline;
+use crate::error::require;
+use crate::files::{self, Lineage, Saved, Source};
+use crate::learning::{ATOMS, START, Start, Trainer, check_memory, groups};
+use crate::settings::{Settings, Value};
+use crate::{Cancel, Error, Result, linalg};
+
+/// A trainer, where its data came from, and its past.
+#[derive(Debug, Clone)]
+pub struct Training {
+    /// Steps the run.
+    pub trainer: Trainer,
+    /// About its data.
+    pub loaded: Arc<Loaded>,
+    /// What has been measured, and the time taken.
+    pub past: Past,
+    pub(super) lineage: Lineage,
+}
+
+impl Training {
+    /// Reads the data and sets up the run.
+    pub fn new(plan: &Plan, cancel: &Cancel) -> Result<Self> {
+        let blame = |error| if let [only] = &plan.sources[..] { only.blame(error) } else { error };
+        groups::check_training(
+            &plan.settings,
+            plan.saved().is_some_and(|saved| saved.model.encoder.is_some()),
+        )?;
+        let (mut settings, mut first_atoms) = (plan.settings.clone(), None);
+        match &plan.origin {
+            Origin::Fresh => {}
+            Origin::Atoms(source) => {
+                first_atoms = Some((source, read_first_atoms(source, plan, &mut settings)?))
+            }
+            Origin::Resumed(record) => return Self::resumed(record, plan, cancel),
+        }
+        let (pool, mut loaded) = load(&plan.sources, &settings, None, cancel)?;
+        let lineage = Lineage {
+            first_atoms: first_atoms.as_ref().map(|&(source, _)| source.clone()),
+            first_atoms_digest: first_atoms.as_ref().map(|(_, atoms)| linalg::checksum(atoms.as_slice())),
+            digest: Some(pool.digest()),
+            has_changed_data: false,
+        };
+        if let ([only], None) = (&plan.sources[..], &first_atoms)
+            && let Some(planted) = only.planted().filter(|_| !settings.is_chosen(&ATOMS.spec))
+        {
+            settings = settings.with(&ATOMS, planted.atoms().nrows())?;
+        }
+        let data = Dataset::fit(pool, &settings).map_err(|error| blame(error.into()))?;
+        loaded
+            .warnings
+            .extend(settings.get(&PREPARE).is_none().then(|| unasked(data.preprocessing.kind)).flatten());
+        if let Some(shape) = data.shape.filter(|shape| shape.width != settings.get(&PATCH)) {
+            settings = settings.with(&PATCH, shape.width)?;
+        }
+        let trainer = match first_atoms {
+            Some((source, atoms)) => {
+                check_memory(&data, atoms.nrows(), &settings)?;
+                Trainer::starting_from(atoms, data, &settings).map_err(|error| source.blame(error))?
+            }
+            None => crate::learning::new_trainer(data, &settings)?,
+        };
+        Ok(Self { trainer, loaded: Arc::new(loaded), past: Past::default(), lineage })
+    }
+
+    fn resumed(Record { saved, past }: &Record, plan: &Plan, cancel: &Cancel) -> Result<Self> {
+        let (pool, mut loaded) = load(&plan.sources, &saved.model.settings, Some(&saved.model), cancel)?;
+        saved
+            .model
+            .dictionary
+            .check_length(pool.signal_length())
+            .map_err(|error| plan.sources[0].blame(error))?;
+        let mut lineage = Lineage { digest: Some(pool.digest()), ..saved.lineage.clone() };
+        if saved.lineage.digest.map_or(saved.sources != plan.sources, |digest| Some(digest) != lineage.digest)
+        {
+            let warning = "this run goes on with other data than it learned from".to_owned();
+            loaded.warnings.splice(0..0, (saved.progress.steps > 0).then_some(warning));
+            lineage.has_changed_data = true;
+        }
+        let data = Dataset::preprocessed_as(pool, &saved.model.preprocessing);
+        let trainer = Trainer::resume(saved.model.clone(), saved.progress.clone(), data)?;
+        let mut training = Self { trainer, loaded: Arc::new(loaded), past: past.clone(), lineage };
+        training.steer(&plan.settings)?;
+        Ok(training)
+    }
+
+    /// Another run on the same data.
+    pub(crate) fn with_trainer(&self, trainer: Trainer) -> Self {
+        Self {
+            trainer,
+            loaded: Arc::clone(&self.loaded),
+            past: Past::default(),
+            lineage: self.lineage.clone(),
+        }
+    }
+
+    /// Checksums of its data, and of its atoms unless it drew those itself. They are the same on any processor.
+    pub(crate) fn fingerprint(&self) -> [u32; 2] {
+        let [data, atoms] = self.present_fingerprint();
+        [
+            data,
+            self.lineage.first_atoms_digest.filter(|_| self.trainer.progress().steps == 0).unwrap_or(atoms),
+        ]
+    }
+
+    /// The same, with any first atoms as this processor has normalised them.
+    pub(crate) fn present_fingerprint(&self) -> [u32; 2] {
+        let atoms = self.trainer.model().dictionary.atoms().to_slice().expect("stored by rows");
+        let are_given = self.lineage.first_atoms.is_some()
+            || self.lineage.has_changed_data
+            || self.trainer.progress().steps > 0;
+        [self.lineage.digest.unwrap_or_default(), linalg::checksum(are_given.then_some(atoms))]
+    }
+
+    /// Changes the settings in mid-run, and marks the curves. On failure nothing changes.
+    pub fn steer(&mut self, new: &Settings) -> Result<()> {
+        let (old, trainer) = (self.trainer.model().settings.clone(), &mut self.trainer);
+        check_memory(trainer.data(), trainer.model().dictionary.atom_count(), new)?;
+        trainer.steer(new)?;
+        let mut changed =
+            old.differences(new, &catalogue::in_training(new, trainer.model().encoder.is_some()));
+        if changed.contains(&&METHOD.spec) {
+            changed = vec![&METHOD.spec];
+        }
+        for spec in changed {
+            let resolved = |settings: &Settings| match (settings.value(spec), trainer.auto_value(spec)) {
+                (Value::Auto, Some(number)) => Value::rounded(number as f32, 3),
+                (value, _) => value,
+            };
+            self.past.history.mark(trainer.progress().steps, spec, resolved(&old), resolved(new));
+        }
+        Ok(())
+    }
+
+    /// [`steer`](Self::steer) by a script, whose changes each get a mark however fast they come.
+    pub fn follow(&mut self, steering: &Steering) -> Result<()> {
+        self.past.history.end_drag();
+        self.steer(&steering.applied_to(&self.trainer.model().settings)?.where_applicable())
+    }
+
+    /// Takes one step, and counts its time.
+    pub fn step(&mut self, cancel: &Cancel) -> Result<()> {
+        let started = Instant::now();
+        self.trainer.step_until(cancel)?;
+        self.past.seconds += started.elapsed().as_secs_f64();
+        Ok(())
+    }
+
+    /// Measures the run as it stands, and adds that to its past.
+    pub fn measure(&mut self, cancel: &Cancel) -> Result<Probe> {
+        let mut probe = Probe::of(&self.trainer, cancel)?;
+        probe.measurement.recovery = self.recovery();
+        self.past.history.add(self.past.seconds, probe.measurement);
+        self.past.checkpoints.add(&self.trainer, self.past.seconds);
+        Ok(probe)
+    }
+
+    /// The data's true atoms, in the preprocessed space, if they are known.
+    pub(crate) fn planted_atoms(&self) -> Option<Array2<f32>> {
+        let [(only, _)] = &self.loaded.sources[..] else { return None };
+        let mut atoms = only.planted()?.atoms();
+        self.trainer.model().preprocessing.apply(&mut atoms);
+        Some(linalg::unit_rows(atoms))
+    }
+
+    /// How near the run is to those.
+    pub fn recovery(&self) -> Option<Recovery> {
+        self.planted_atoms()
+            .map(|planted| Recovery::of(self.trainer.model().dictionary.atoms(), planted.view()))
+    }
+
+    /// The held-out error of the same coder on atoms that are not learned: cosines, principal
+    /// components and noise. One that cannot be had is left out.
+    pub fn baselines(&self, cancel: &Cancel) -> Result<Vec<(Start, f64)>> {
+        let error = |start: Start| {
+            let trainer = crate::learning::new_trainer(
+                Arc::clone(self.trainer.data()),
+                &self.trainer.model().settings.clone().with(&START, start).ok()?,
+            )
+            .ok()?;
+            Some((start, Probe::of(&trainer, cancel).ok()?.measurement.held_out_mse?))
+        };
+        let errors = [Start::Dct, Start::Pca, Start::Noise].into_iter().filter_map(error).collect();
+        cancel.check()?;
+        Ok(errors)
+    }
+
+    /// The run as it stands.
+    pub fn record(&self) -> Record {
+        let saved = Saved {
+            model: self.trainer.model().clone(),
+            progress: self.trainer.progress().clone(),
+            sources: self.loaded.sources.iter().map(|(source, _)| source.clone()).collect(),
+            lineage: self.lineage.clone(),
+        };
+        Record { saved, past: self.past.clone() }
+    }
+
+    /// Writes the model, with all that it takes to go on.
+    pub fn save(&self, path: &Path) -> Result<()> {
+        files::write_model(path, &self.record().saved)
+    }
+
+    /// Scores the held-out signals; only some of them after a run too short to be worth more.
+    pub fn score(&self) -> Result<(Score, Diagnostics)> {
+        self.score_until(&Cancel::default())
+    }
+
+    /// [`score`](Self::score) that another thread can stop.
+    pub(crate) fn score_until(&self, cancel: &Cancel) -> Result<(Score, Diagnostics)> {
+        self.score_on(self.signals_to_score(), cancel)
+    }
+
+    /// The same on as many of those signals as can be coded in so many `seconds`, which may be none.
+    pub(crate) fn score_within(&self, seconds: f64) -> Result<(Score, Diagnostics)> {
+        let (mut left, deadline) = (self.signals_to_score(), Cancel::default().within(seconds));
+        let (mut score, mut diagnostics) = (Score::default(), Diagnostics::default());
+        while left.nrows() > 0 {
+            let (some, rest) = left.split_at(Axis(0), score.signals.max(1).min(left.nrows()));
+            match self.score_on(some, &deadline) {
+                Err(Error::Cancelled) => break,
+                scored => scored.map(|more| (score.add(&more.0), diagnostics.add(&more.1)))?,
+            };
+            left = rest;
+        }
+        Ok((score, diagnostics))
+    }
+
+    fn signals_to_score(&self) -> ArrayView2<'_, f32> {
+        self.trainer.data().some_held_out((self.trainer.progress().signals_seen / 4).clamp(1024, 16_384))
+    }
+
+    fn score_on(&self, signals: ArrayView2<'_, f32>, cancel: &Cancel) -> Result<(Score, Diagnostics)> {
+        let coder = self.trainer.coder()?;
+        let coded = coder.encode_until(signals, cancel)?;
+        Ok((coder.score_optimality(signals, &coded.codes)?, coded.diagnostics))
+    }
+}
+
+/// What to say of an automatic preprocessing that moves a table's atoms out of its own units.
+fn unasked(kind: Preprocess) -> Option<String> {
+    let what = match kind {
+        Preprocess::Standardize => "the columns are in mixed units, so each is standardised",
+        Preprocess::ScaleColumns => "the columns are in mixed units, so each is scaled to one size",
+        Preprocess::Offsets => "an offset or a steady column dwarfs what varies, so it is taken off",
+        _ => return None,
+    };
+    Some(format!("{what}: --prepare none leaves them as they are"))
+}
+
+/// Also sets the patch size that the atoms imply, unless one is chosen.
+fn read_first_atoms(source: &Source, plan: &Plan, settings: &mut Settings) -> Result<Array2<f32>> {
+    let model = files::read_dictionary(source)?;
+    let (count, length) = model.dictionary.atoms().dim();
+    let is_clash = settings.is_chosen(&ATOMS.spec) && settings.get(&ATOMS) != count;
+    require!(!is_clash, "{}", source.blame(Error::Input(format!("it has {count} atoms: leave out --atoms"))));
+    let side = if plan.sources.iter().all(Source::is_table) {
+        Some(length)
+    } else {
+        PatchShape::square(length).map(|shape| shape.width)
+    };
+    if let Some(side) = side.filter(|_| !settings.is_chosen(&PATCH.spec)) {
+        settings.set(&PATCH.spec, Value::Count(side))?;
+    }
+    Ok(model.dictionary.atoms().to_owned())
+}

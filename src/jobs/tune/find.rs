@@ -1,0 +1,225 @@
+//! Searching for a setting, rather than sweeping over it.
+
+use std::time::Instant;
+
+use super::runner::{code_and_score, held_out};
+use crate::catalogue;
+use crate::coding::{Coder, ETA, K, LAMBDA, METHOD, Method};
+use crate::error::require;
+use crate::jobs::{Steering, Training};
+use crate::learning::Trainer;
+use crate::numbers::figure;
+use crate::settings::{Settings, Value};
+use crate::{Cancel, Error, Result};
+
+const SIGNALS: usize = 1024;
+/// What competes in successive halving: each of these coders with each of these ways to learn.
+const CODERS: [&str; 8] = [
+    "method=omp",
+    "method=ormp",
+    "method=beam,width=2",
+    "method=beam,width=4",
+    "method=fsa,mu=20,iterations=200",
+    "method=fsa,mu=100,iterations=60",
+    "method=fsa,mu=300,iterations=30",
+    "method=lars,refit=true",
+];
+const LEARNERS: [&str; 2] = ["update=online,forgetting=8", "update=online,forgetting=2"];
+const ROUNDS: usize = 4;
+const MOST_LAMBDAS: usize = 16;
+
+/// What is sought.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Goal {
+    /// The λ that gives a mean of so many non-zeros.
+    Lambda(f32),
+    /// The largest fixed step with which FSA never raises the loss.
+    Eta,
+    /// The coder and update that learn best at k non-zeros, by successive halving within so many seconds.
+    Best(usize, f64),
+}
+
+/// What a search came to.
+#[derive(Debug, Clone)]
+pub struct Found {
+    /// To be laid over the run's own.
+    pub settings: Settings,
+    /// The same in a sentence.
+    pub summary: String,
+    /// With those settings, on held-out signals: the mean error, and the mean non-zeros.
+    pub scores: [f64; 2],
+}
+
+/// The λ at which `nonzeros` is within a hundredth of `wanted`, or the last that was tried.
+pub fn lambda_for(wanted: f32, first: f32, mut nonzeros: impl FnMut(f32) -> Result<f32>) -> Result<f32> {
+    let (mut lambda, mut too_dense, mut too_sparse, least) = (first, 0.0, f32::INFINITY, 1e-3 * first);
+    let mut previous: Option<(f32, f32)> = None;
+    for _ in 0..MOST_LAMBDAS {
+        let ratio = nonzeros(lambda)? / wanted;
+        if (ratio - 1.0).abs() < 0.01 || (ratio < 1.0 && lambda <= least) {
+            break;
+        }
+        *(if ratio > 1.0 { &mut too_dense } else { &mut too_sparse }) = lambda;
+        // Non-zeros fall as some power of λ. The last two trials tell which, and it is about 1 for the lasso.
+        let power = previous.map(|(earlier, then)| (then / ratio).ln() / (lambda / earlier).ln());
+        let power = power.filter(|power| power.is_finite()).map_or(1.0, |power| power.clamp(0.1, 10.0));
+        let guess = (lambda * ratio.powf(power.recip()).clamp(0.1, 10.0)).max(least);
+        previous = Some((lambda, ratio));
+        lambda = if too_dense < guess && guess < too_sparse {
+            guess
+        } else {
+            too_dense.sqrt() * too_sparse.sqrt()
+        };
+    }
+    Ok(lambda)
+}
+
+/// A search on one run's dictionary and data.
+pub struct Search {
+    training: Training,
+    goal: Goal,
+    /// Those still in the halving, each with what sets it apart and its last scores.
+    rivals: Vec<(Settings, Trainer, [f64; 2])>,
+    /// The turns taken in this round, and the rounds that are over.
+    turns: usize,
+    rounds: usize,
+    started: Instant,
+    /// The answer, once there is one.
+    pub found: Option<Found>,
+}
+
+impl Search {
+    /// The halving starts each rival from the run's first atoms; the others take its dictionary as it is.
+    pub fn new(training: Training, goal: Goal) -> Result<Self> {
+        held_out(&training, 1)?;
+        let (mut rivals, shape) = (Vec::new(), training.trainer.model().settings.only(&catalogue::shape()));
+        if let Goal::Best(k, _) = goal {
+            for (coder, learner) in CODERS.iter().flat_map(|coder| LEARNERS.map(|learner| (coder, learner))) {
+                let own = format!("0:{coder},{learner}")
+                    .parse::<Steering>()?
+                    .applied_to(&Settings::default())?
+                    .with(&K, k)?;
+                rivals.push((
+                    own.clone(),
+                    crate::learning::new_trainer(
+                        std::sync::Arc::clone(training.trainer.data()),
+                        &shape.clone().overlaid(&own),
+                    )?,
+                    [0.0; 2],
+                ));
+            }
+        }
+        Ok(Self { training, goal, rivals, turns: 0, rounds: 0, started: Instant::now(), found: None })
+    }
+
+    /// Does a little more, and returns the share that is done.
+    pub fn step(&mut self, cancel: &Cancel) -> Result<f64> {
+        match self.goal {
+            Goal::Lambda(wanted) => self.found = Some(self.lambda(wanted, cancel)?),
+            Goal::Eta => self.found = Some(self.eta(cancel)?),
+            Goal::Best(_, seconds) => self.take_turn(seconds, cancel)?,
+        }
+        Ok(if self.found.is_some() {
+            1.0
+        } else {
+            (self.rounds as f64 + self.turns as f64 / self.rivals.len() as f64) / ROUNDS as f64
+        })
+    }
+
+    /// The scores of `trainer`'s dictionary with `own` settings, and whether no step raised the loss.
+    fn score(&self, trainer: &Trainer, own: &Settings, cancel: &Cancel) -> Result<([f64; 2], bool)> {
+        let settings = own.get(&METHOD).chosen_in(&trainer.model().settings).overlaid(own);
+        let (_, coded, score) =
+            code_and_score(trainer, &settings, held_out(&self.training, SIGNALS)?, cancel)?;
+        Ok(([score.mse(), score.mean_nonzeros()], coded.diagnostics.overshot == 0))
+    }
+
+    fn lambda(&self, wanted: f32, cancel: &Cancel) -> Result<Found> {
+        let trainer = &self.training.trainer;
+        let method = Some(trainer.model().settings.get(&METHOD))
+            .filter(|method| method.is_l1())
+            .unwrap_or(Method::Lasso);
+        let with = |lambda: f32| Settings::default().with(&METHOD, method)?.with(&LAMBDA, lambda);
+        let nonzeros = |lambda| Ok(self.score(trainer, &with(lambda)?, cancel)?.0[1] as f32);
+        let lambda =
+            Value::rounded(lambda_for(wanted, Coder::auto_lambda(trainer.data().sample_rms()), nonzeros)?, 3);
+        let settings = with(lambda.as_f64().unwrap_or_default() as f32)?;
+        let (scores, _) = self.score(trainer, &settings, cancel)?;
+        require!(
+            (scores[1] - f64::from(wanted)).abs() < 0.1 * f64::from(wanted),
+            "no λ gives {wanted} non-zeros here: the nearest was {}",
+            figure(scores[1])
+        );
+        Ok(Found {
+            summary: format!(
+                "λ = {lambda} gives {} a mean of {} non-zeros on this dictionary",
+                method.label(),
+                figure(scores[1])
+            ),
+            settings,
+            scores,
+        })
+    }
+
+    /// By bisection, from the step that is safe for any signal.
+    fn eta(&self, cancel: &Cancel) -> Result<Found> {
+        let (trainer, with) =
+            (&self.training.trainer, |eta: f32| Method::Fsa.chosen_in(&Settings::default()).with(&ETA, eta));
+        let safe = trainer.model().dictionary.safe_step();
+        let (mut stable, mut unstable) = (safe, 2.5_f32);
+        while unstable > 1.03 * stable {
+            let eta = (stable * unstable).sqrt();
+            match self.score(trainer, &with(eta)?, cancel) {
+                Ok((_, true)) => stable = eta,
+                Ok((_, false)) | Err(Error::Diverged { .. }) => unstable = eta,
+                Err(error) => return Err(error),
+            }
+        }
+        // Rounded down, so that it stays stable.
+        let eta = Value::rounded(0.994 * stable, 3);
+        let settings = with(eta.as_f64().unwrap_or_default() as f32)?;
+        let summary = format!(
+            "η = {eta} is the largest step that raised no loss on the held-out signals; {} is safe for any",
+            Value::rounded(safe, 2)
+        );
+        Ok(Found { scores: self.score(trainer, &settings, cancel)?.0, summary, settings })
+    }
+
+    /// Each round has an equal part of the time that is left, shared equally; then the worse half leaves.
+    fn take_turn(&mut self, budget: f64, cancel: &Cancel) -> Result<()> {
+        let count = self.rivals.len() as f64;
+        let turns_left = (count - self.turns as f64) + count * (ROUNDS - self.rounds - 1) as f64;
+        let (share, started) = ((budget - self.started.elapsed().as_secs_f64()) / turns_left, Instant::now());
+        // Scoring comes out of a rival's own time, as it costs about as much as its steps on as many signals.
+        let (trainer, mut signals) = (&mut self.rivals[self.turns].1, 0);
+        while signals == 0
+            || started.elapsed().as_secs_f64() * (1.0 + SIGNALS as f64 / signals as f64) < share
+        {
+            signals += trainer.step_until(cancel)?.signals;
+        }
+        let (own, trainer, _) = &self.rivals[self.turns];
+        self.rivals[self.turns].2 = self.score(trainer, own, cancel)?.0;
+        self.turns += 1;
+        if self.turns == self.rivals.len() {
+            self.rivals.sort_by(|one, other| one.2[0].total_cmp(&other.2[0]));
+            self.rivals.truncate(self.turns / 2);
+            (self.turns, self.rounds) = (0, self.rounds + 1);
+        }
+        if let [(own, trainer, scores)] = &self.rivals[..] {
+            let words: Vec<_> = catalogue::all()
+                .into_iter()
+                .filter(|spec| own.is_chosen(spec))
+                .map(|spec| format!("{} {}", spec.key, own.value(spec)))
+                .collect();
+            let summary = format!(
+                "of {} rivals the best was {}, with a held-out error of {} after {} steps",
+                CODERS.len() * LEARNERS.len(),
+                words.join(", "),
+                figure(scores[0]),
+                trainer.progress().steps
+            );
+            self.found = Some(Found { settings: own.clone(), summary, scores: *scores });
+        }
+        Ok(())
+    }
+}

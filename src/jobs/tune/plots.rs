@@ -1,0 +1,176 @@
+//! A sweep's curves, heat map and trade-offs.
+
+use super::{Cell, Group, Results, Varied};
+use crate::catalogue;
+use crate::figures::{Axis, Curve, HeatCell, HeatMap, Ink, Plot, Scale, Style};
+use crate::jobs::Export;
+
+const ERROR: &str = "held-out error";
+/// More curves than these could not be told apart.
+const MOST_CURVES: usize = 12;
+
+fn labels(varied: &Varied) -> Vec<String> {
+    varied.values.iter().map(|&value| catalogue::label(varied.spec, value)).collect()
+}
+
+/// Logarithmic if the values are above zero and far apart.
+fn scale(values: impl Iterator<Item = f64>) -> Scale {
+    let (low, high) =
+        values.fold((f64::MAX, f64::MIN), |(low, high), value| (low.min(value), high.max(value)));
+    if low > 0.0 && high > 15.0 * low { Scale::Logarithmic } else { Scale::Linear }
+}
+
+impl Results {
+    fn error_axis(&self) -> Axis {
+        Axis::new(ERROR, scale(self.groups().iter().map(Group::error)))
+    }
+
+    /// The first setting across and the second up, with each cell's point of the grid. Over any
+    /// further settings a cell has the best. With one at a time, each setting has a row.
+    pub(crate) fn heat_map(&self) -> HeatMap {
+        let varied = &self.grid.varied;
+        let axis = |index: usize| {
+            varied
+                .get(index)
+                .map_or((String::new(), vec![String::new()]), |varied| (varied.spec.title(), labels(varied)))
+        };
+        let axes = if self.grid.is_one_at_a_time {
+            let widest = varied.iter().map(|varied| varied.values.len()).max().unwrap_or(0);
+            [
+                ("its values in turn".to_owned(), (1..=widest).map(|rank| rank.to_string()).collect()),
+                (String::new(), varied.iter().map(|varied| varied.spec.short_name().to_owned()).collect()),
+            ]
+        } else {
+            [axis(0), axis(1)]
+        };
+        let mut map = HeatMap::new("Held-out error", axes);
+        for group in self.groups() {
+            let place = self.grid.place(group.point);
+            let at = match place.iter().position(Option::is_some).filter(|_| self.grid.is_one_at_a_time) {
+                Some(row) => [place[row].unwrap_or(0), row],
+                None => [0, 1].map(|axis| place.get(axis).copied().flatten().unwrap_or(0)),
+            };
+            let value = group.failure().map_or(Ok(group.error()), |cell| Err(cell.status.name()));
+            map.keep_least(at, HeatCell { value, tag: group.point });
+        }
+        map
+    }
+
+    /// The error against one setting, with its spread over the seeds.
+    pub(crate) fn curve(&self, axis: usize) -> Plot {
+        let (varied, groups) = (&self.grid.varied[axis], self.groups());
+        let numbers: Option<Vec<f64>> = varied.values.iter().map(|value| value.as_f64()).collect();
+        let x = |index: usize| numbers.as_ref().map_or(index as f64, |numbers| numbers[index]);
+        let mut own: Vec<_> =
+            groups.iter().filter_map(|group| Some((x(self.grid.place(group.point)[axis]?), group))).collect();
+        own.sort_by(|one, other| one.0.total_cmp(&other.0));
+        let sound = own.iter().filter(|(_, group)| group.failure().is_none() && self.grid.seeds > 1);
+        let band = sound.map(|(x, group)| {
+            group.cells.iter().fold([*x, f64::MAX, f64::MIN], |[x, low, high], cell| {
+                [x, low.min(cell.held_out_mse), high.max(cell.held_out_mse)]
+            })
+        });
+        let mean = Curve {
+            band: band.collect(),
+            ..Curve::new("mean over seeds", Ink::Blue, own.iter().map(|(x, group)| [*x, group.error()]))
+        };
+        let across = match &numbers {
+            Some(numbers) => Axis::new(varied.spec.short_name(), scale(numbers.iter().copied())),
+            None => Axis::naming(varied.spec.short_name(), labels(varied)),
+        };
+        let mean = if numbers.is_some() { mean } else { mean.styled(Style::Dots) };
+        let marks = own
+            .iter()
+            .filter_map(|(x, group)| Some((*x, group.failure()?.status.name().to_owned())))
+            .collect();
+        Plot {
+            marks,
+            ..Plot::new(
+                format!("Error against {}", varied.spec.short_name()),
+                [across, self.error_axis()],
+                [mean],
+            )
+        }
+    }
+
+    /// The error as training went on, for each value of one setting.
+    pub(crate) fn passes(&self, axis: usize) -> Plot {
+        let groups = self.groups();
+        let own = groups
+            .iter()
+            .filter(|group| self.grid.place(group.point)[axis].is_some() && group.failure().is_none())
+            .take(MOST_CURVES);
+        let curve = |(index, group): (usize, &Group<'_>)| {
+            let shortest = group.cells.iter().map(|cell| cell.curve.len()).min().unwrap_or(0);
+            let points = (0..shortest).map(|at| [0, 1].map(|part| group.mean(|cell| cell.curve[at][part])));
+            Curve::new(self.grid.label(group.point), Ink::nth(index), points).styled(if index < 6 {
+                Style::Line
+            } else {
+                Style::Dashed
+            })
+        };
+        Plot::new(
+            format!("Learning, by {}", self.grid.varied[axis].spec.short_name()),
+            [Axis::new("passes", Scale::FromZero), self.error_axis()],
+            own.enumerate().map(curve),
+        )
+    }
+
+    /// The error against the non-zeros, and against the time. The best trade-offs are those that
+    /// no other point beats on both.
+    pub fn trade_offs(&self) -> [Plot; 2] {
+        type Cost = fn(&Cell) -> f64;
+        let costs: [(&str, &str, Cost); 2] =
+            [("sparsity", "non-zeros", |cell| cell.mean_nonzeros), ("time", "seconds", |cell| cell.seconds)];
+        costs.map(|(title, name, cost)| {
+            let mut points: Vec<_> = self
+                .groups()
+                .iter()
+                .filter(|group| group.failure().is_none())
+                .map(|group| [group.mean(cost), group.error()])
+                .collect();
+            points.sort_by(|one, other| one[0].total_cmp(&other[0]).then(one[1].total_cmp(&other[1])));
+            let mut least = f64::INFINITY;
+            let (best, rest): (Vec<_>, Vec<_>) = points.iter().partition(|&&[_, error]| {
+                let is_best = error < least;
+                least = least.min(error);
+                is_best
+            });
+            let across = Axis::new(
+                name,
+                if name == "seconds" { scale(points.iter().map(|[x, _]| *x)) } else { Scale::FromZero },
+            );
+            let curves = [
+                Curve::new("best trade-offs", Ink::Orange, best.clone()).styled(Style::Dots),
+                Curve::new("", Ink::Orange, best),
+                Curve::new("others", Ink::Faint, rest).styled(Style::Dots),
+            ];
+            Plot::new(format!("Error against {title}"), [across, self.error_axis()], curves)
+        })
+    }
+
+    /// The plots that tell most about it, besides the heat map and the trade-offs.
+    pub fn curves(&self) -> Vec<(String, Plot)> {
+        let (grid, named) =
+            (&self.grid, |what: &str, axis: usize| format!("{what}-{}", self.grid.varied[axis].spec.key));
+        let axes = (0..grid.varied.len()).filter(|_| grid.is_one_at_a_time || grid.varied.len() == 1);
+        let by_value = axes
+            .clone()
+            .filter(|_| grid.varied.len() == 1 || grid.recoded.is_some())
+            .map(|axis| (named("error-by", axis), self.curve(axis)));
+        by_value
+            .chain(
+                axes.filter(|_| grid.recoded.is_none())
+                    .map(|axis| (named("passes-by", axis), self.passes(axis))),
+            )
+            .collect()
+    }
+
+    /// All its figures.
+    pub(crate) fn figures(&self) -> Vec<Export> {
+        let trade_offs =
+            ["error-by-sparsity", "error-by-time"].map(str::to_owned).into_iter().zip(self.trade_offs());
+        let plots = self.curves().into_iter().chain(trade_offs).map(|(name, plot)| Export::Plot(name, plot));
+        [Export::Heat(self.heat_map())].into_iter().chain(plots).collect()
+    }
+}

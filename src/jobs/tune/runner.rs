@@ -1,0 +1,217 @@
+//! Running a sweep's cells, each alike whatever ran before it.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use ndarray::{ArrayView2, s};
+
+use super::{Cell, Status, Sweep};
+use crate::catalogue;
+use crate::coding::{Coder, Encoded, Score};
+use crate::data::{PATCH, PATCHES};
+use crate::error::require;
+use crate::jobs::{Origin, Plan, Problem, Training};
+use crate::learning::{ATOMS, Limit, Stopping, Trainer};
+use crate::settings::Settings;
+use crate::{Cancel, Error, Result};
+
+/// Held-out signals on which a trained cell is scored, and its curve is.
+const SIGNALS_SCORED: usize = 2048;
+const SIGNALS_TRACKED: usize = 512;
+const POINTS_TRACKED: usize = 10;
+const SIGNALS_TIMED: usize = 192;
+const RUNS_TIMED: usize = 7;
+
+/// Keeps the last data that it read, which the next cell is likely to share.
+#[derive(Default)]
+pub struct Runner {
+    last: Option<(Plan, Training)>,
+}
+
+impl Runner {
+    /// The run that `plan` describes, before its first step.
+    pub fn start(&mut self, plan: &Plan, cancel: &Cancel) -> Result<Training> {
+        // A sweep's settings serve all its methods.
+        let plan = &Plan { settings: plan.settings.where_applicable(), ..plan.clone() };
+        let data = catalogue::dataset();
+        let known = self.last.as_ref().and_then(|(last, training)| match (&last.origin, &plan.origin) {
+            (Origin::Fresh, Origin::Fresh)
+                if last.sources == plan.sources && last.settings.only(&data) == plan.settings.only(&data) =>
+            {
+                // The data may have decided these two.
+                let decided = training.trainer.model().settings.only(&[&PATCH.spec, &ATOMS.spec]);
+                let settings =
+                    if last.settings.is_chosen(&ATOMS.spec) { decided.only(&[&PATCH.spec]) } else { decided };
+                let trainer = crate::learning::new_trainer(
+                    Arc::clone(training.trainer.data()),
+                    &settings.overlaid(&plan.settings),
+                );
+                Some(trainer.map(|trainer| training.with_trainer(trainer)))
+            }
+            _ => training.sibling(plan).map(|mut sibling| sibling.steer(&plan.settings).map(|()| sibling)),
+        });
+        known.unwrap_or_else(|| {
+            Training::new(plan, cancel).inspect(|training| self.last = Some((plan.clone(), training.clone())))
+        })
+    }
+
+    /// The run of a sweep that all its cells have in common. A fault in that is the whole sweep's.
+    pub(crate) fn base(&mut self, sweep: &Sweep, cancel: &Cancel) -> Result<Training> {
+        let mut plan = sweep.plan.clone();
+        if sweep.grid.recoded.is_none() && plan.saved().is_none() {
+            // With a coder that cannot fail, and whatever atoms the cells have.
+            let shared = sweep.grid.settings_of(0).only(&catalogue::shape());
+            plan.settings = shared.with(&crate::coding::METHOD, crate::coding::Method::Omp)?;
+        }
+        let base = self.start(&plan, cancel)?;
+        let of_patches =
+            sweep.grid.varied.iter().find(|varied| [&PATCH.spec, &PATCHES.spec].contains(&varied.spec));
+        match of_patches.filter(|_| base.trainer.data().shape.is_none()) {
+            Some(varied) => {
+                Err(Error::Input(format!("{} does not act on a table: vary something else", varied.spec.key)))
+            }
+            None => Ok(base),
+        }
+    }
+
+    /// Runs one cell. Only cancellation fails: anything else is the cell's result.
+    pub fn run(&mut self, sweep: &Sweep, run: usize, cancel: &Cancel) -> Result<Cell> {
+        let mut cell = Cell { run, ..Cell::default() };
+        let done = match sweep.grid.recoded {
+            Some(count) => self.recode(sweep, count, &mut cell, cancel),
+            None => self.train(sweep, &mut cell, cancel),
+        };
+        let (status, error) = match done {
+            Ok(()) => return Ok(cell),
+            Err(Error::Cancelled) => return Err(Error::Cancelled),
+            Err(error @ Error::Diverged { .. }) => (Status::Diverged, error),
+            Err(error) => (Status::Invalid, error),
+        };
+        Ok(Cell { run, status, reason: error.to_string(), ..Cell::default() })
+    }
+
+    /// The split must stay the model's own, so each seed takes other signals of its held-out part.
+    fn recode(&mut self, sweep: &Sweep, count: usize, cell: &mut Cell, cancel: &Cancel) -> Result<()> {
+        let training = self.start(&sweep.plan, cancel)?;
+        let (held_out, seed) = (held_out(&training, usize::MAX)?, cell.run / sweep.grid.points());
+        let count = count.min(held_out.nrows());
+        let first = seed * (held_out.nrows() - count) / (sweep.grid.seeds - 1).max(1);
+        let started = Instant::now();
+        score(
+            &training,
+            &sweep.grid.settings_of(cell.run),
+            held_out.slice(s![first..first + count, ..]),
+            cell,
+            cancel,
+        )?;
+        cell.seconds = started.elapsed().as_secs_f64();
+        Ok(())
+    }
+
+    fn train(&mut self, sweep: &Sweep, cell: &mut Cell, cancel: &Cancel) -> Result<()> {
+        let settings = sweep.grid.settings_of(cell.run);
+        let mut training = self.start(&Plan { settings, ..sweep.plan.clone() }, cancel)?;
+        let (settings, before) = (training.trainer.model().settings.clone(), training.past.seconds);
+        let mut stopping = Stopping::new(limit(sweep, &settings), &training.trainer);
+        loop {
+            let share = stopping.share_done(&training.trainer, cancel)?;
+            if share * POINTS_TRACKED as f64 >= cell.curve.len() as f64 - 1e-9 || share >= 1.0 {
+                let passes = training.trainer.progress().signals_seen as f64
+                    / training.trainer.data().training.nrows() as f64;
+                let error =
+                    score(&training, &settings, held_out(&training, SIGNALS_TRACKED)?, cell, cancel)?.mse();
+                cell.curve.push([passes, error]);
+            }
+            if share >= 1.0 {
+                break;
+            }
+            stopping.in_time(cancel, |cancel| training.step(cancel))?;
+        }
+        score(&training, &settings, held_out(&training, SIGNALS_SCORED)?, cell, cancel)?;
+        (cell.seconds, cell.atoms) = (
+            training.past.seconds - before,
+            Some(Arc::new(training.trainer.model().dictionary.atoms().to_owned())),
+        );
+        Ok(())
+    }
+
+    /// About how many seconds a cell takes, from a taste of a few.
+    pub fn estimate(&mut self, sweep: &Sweep, cancel: &Cancel) -> Result<f64> {
+        let (base, grid) = (self.base(sweep, cancel)?, &sweep.grid);
+        // Steps of the golden ratio fall on all the axes evenly.
+        let runs: Vec<_> = (0..RUNS_TIMED.min(grid.points()))
+            .map(|index| ((index as f64 * 0.618).fract() * grid.points() as f64) as usize)
+            .collect();
+        let mut time = |run: usize| -> Result<f64> {
+            let settings = grid.settings_of(run);
+            let training = if grid.recoded.is_some() {
+                base.clone()
+            } else {
+                self.start(&Plan { settings: settings.clone(), ..sweep.plan.clone() }, cancel)?
+            };
+            let (signals, started) = (held_out(&training, SIGNALS_TIMED)?, Instant::now());
+            score(&training, &settings, signals, &mut Cell::default(), cancel)?;
+            let (each, available) = (
+                started.elapsed().as_secs_f64() / signals.nrows() as f64,
+                training.trainer.data().held_out.nrows(),
+            );
+            let batch = training.trainer.auto_value(&crate::learning::BATCH.spec).unwrap_or_default();
+            // The update adds about the same work for each atom and sample, whatever the coder.
+            let update = 4e-8 * training.trainer.model().dictionary.atoms().len() as f64;
+            Ok(match (grid.recoded, limit(sweep, &settings)) {
+                (Some(count), _) => each * count.min(available) as f64,
+                (None, Limit::Seconds(seconds)) => seconds,
+                (None, Limit::Steps(steps)) => {
+                    steps as f64 * (each * batch + update)
+                        + each
+                            * (SIGNALS_SCORED + POINTS_TRACKED * SIGNALS_TRACKED).min(11 * available) as f64
+                }
+                (None, Limit::Passes(passes)) => {
+                    (passes * training.trainer.data().training.nrows()) as f64 * (each + update / batch)
+                }
+                (None, Limit::LevelledOff) => 1000.0 * (each * batch + update),
+            })
+        };
+        let total: f64 = runs.iter().map(|&run| time(run).unwrap_or(0.0)).sum();
+        cancel.check()?;
+        Ok(total / runs.len() as f64)
+    }
+}
+
+fn limit(sweep: &Sweep, settings: &Settings) -> Limit {
+    sweep.grid.limit.unwrap_or(Limit::Steps(Problem::learning_steps(settings)))
+}
+
+pub(super) fn held_out(training: &Training, most: usize) -> Result<ArrayView2<'_, f32>> {
+    require!(
+        !training.trainer.data().held_out.is_empty(),
+        "nothing is held out to score on: give more data, or a larger --hold-out"
+    );
+    Ok(training.trainer.data().some_held_out(most))
+}
+
+/// On `trainer`'s dictionary, with `settings` that need not be its own.
+pub(super) fn code_and_score<'a>(
+    trainer: &'a Trainer,
+    settings: &Settings,
+    signals: ArrayView2<'_, f32>,
+    cancel: &Cancel,
+) -> Result<(Coder<'a>, Encoded, Score)> {
+    let coder = crate::learning::coder(&trainer.model(), settings, || Ok(trainer.data().sample_rms()))?;
+    let coded = coder.encode_until(signals, cancel)?;
+    let score = coder.score(signals, &coded.codes)?;
+    Ok((coder, coded, score))
+}
+
+fn score(
+    training: &Training,
+    settings: &Settings,
+    signals: ArrayView2<'_, f32>,
+    cell: &mut Cell,
+    cancel: &Cancel,
+) -> Result<Score> {
+    let (coder, coded, score) = code_and_score(&training.trainer, settings, signals, cancel)?;
+    (cell.held_out_mse, cell.mean_nonzeros, cell.reason) =
+        (score.mse(), score.mean_nonzeros(), coder.warnings(&coded.diagnostics).join("; "));
+    Ok(score)
+}

@@ -1,0 +1,196 @@
+//! What a sweep is to run.
+
+use serde::{Deserialize, Serialize};
+
+use super::Varied;
+use crate::catalogue;
+use crate::catalogue::Preset;
+use crate::coding::{METHOD, Method};
+use crate::data::{PATCHES, SEED};
+use crate::error::require;
+use crate::jobs::Plan;
+use crate::learning::{Limit, UPDATE, Update};
+use crate::settings::{Settings, Spec, Typed, Value};
+use crate::{Error, Result};
+
+const MOST_RUNS: usize = 100_000;
+
+/// The runs of a sweep, numbered seed by seed, and within a seed with the last setting changing fastest.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Grid {
+    /// What all the runs share.
+    #[serde(deserialize_with = "crate::catalogue::settings")]
+    pub settings: Settings,
+    /// What they do not.
+    pub varied: Vec<Varied>,
+    /// Whether each setting is varied alone, and not in every combination.
+    pub is_one_at_a_time: bool,
+    /// They count up from the shared one.
+    pub seeds: usize,
+    /// With so many held-out signals, the runs only code them on a fixed dictionary. Otherwise each trains.
+    pub recoded: Option<usize>,
+    /// How long each trains.
+    pub limit: Option<Limit>,
+}
+
+impl Grid {
+    /// The held-out signals that are re-coded, unless another number is chosen.
+    pub(crate) const USUAL_SIGNALS: usize = 2000;
+
+    /// The poster's tuning curves: the error against passes for several η, N and μ, each in turn.
+    /// It gives no values, so these lie around its own.
+    pub fn poster() -> Self {
+        let settings = Preset::Poster
+            .settings()
+            .with(&crate::coding::K, 3)
+            .and_then(|settings| settings.with(&PATCHES, 4000));
+        let varied =
+            ["eta=0.001,0.003,0.01,0.03", "iterations=20,50,200,500", "mu=10,50,200,1000"].map(str::parse);
+        Self {
+            settings: settings.expect("within range"),
+            varied: varied.into_iter().collect::<Result<_>>().expect("well spelled"),
+            is_one_at_a_time: true,
+            seeds: 1,
+            recoded: None,
+            limit: Some(Limit::Steps(10)),
+        }
+    }
+
+    /// The number of different settings.
+    pub fn points(&self) -> usize {
+        let lengths = self.varied.iter().map(|varied| varied.values.len());
+        if self.is_one_at_a_time { lengths.sum() } else { lengths.fold(1, usize::saturating_mul) }
+    }
+
+    /// The number of runs.
+    pub fn runs(&self) -> usize {
+        self.points().saturating_mul(self.seeds)
+    }
+
+    /// For each varied setting, which of its values a run has; `None` where it is left alone.
+    pub(crate) fn place(&self, run: usize) -> Vec<Option<usize>> {
+        let (mut point, mut first) = (run % self.points(), self.points());
+        let mut place = |varied: &Varied| {
+            let length = varied.values.len();
+            if self.is_one_at_a_time {
+                first -= length;
+                return point.checked_sub(first).filter(|&index| index < length);
+            }
+            let index = point % length;
+            point /= length;
+            Some(index)
+        };
+        let mut places: Vec<_> = self.varied.iter().rev().map(&mut place).collect();
+        places.reverse();
+        places
+    }
+
+    /// What sets a run apart, besides its seed.
+    pub fn changes(&self, run: usize) -> Vec<(&'static Spec, Value)> {
+        self.varied
+            .iter()
+            .zip(self.place(run))
+            .filter_map(|(varied, index)| Some((varied.spec, varied.values[index?])))
+            .collect()
+    }
+
+    /// Those in words.
+    pub fn label(&self, run: usize) -> String {
+        let words = |(spec, value)| catalogue::named_label(spec, value);
+        self.changes(run).into_iter().map(words).collect::<Vec<_>>().join(" · ")
+    }
+
+    /// All of a run's settings.
+    pub fn settings_of(&self, run: usize) -> Settings {
+        let (mut settings, changes) = (self.settings.clone(), self.changes(run));
+        if let Some(&(_, method)) = changes.iter().find(|(spec, _)| **spec == METHOD.spec) {
+            settings = Method::from_value(method)
+                .chosen_in(&settings)
+                .overlaid(&self.settings.only(&[&crate::coding::REFIT.spec]));
+        }
+        let seed = (&SEED.spec, Value::Count(self.settings.get(&SEED).wrapping_add(run / self.points())));
+        [seed]
+            .into_iter()
+            .chain(changes)
+            .for_each(|(spec, value)| settings.set(spec, value).expect("it was checked"));
+        settings
+    }
+
+    /// The settings that act on at least one run.
+    pub fn settings_in_use(&self) -> Vec<&'static Spec> {
+        let values = |spec: &Spec| {
+            self.varied
+                .iter()
+                .find(|varied| varied.spec == spec)
+                .map_or(vec![self.settings.value(spec)], |varied| varied.values.clone())
+        };
+        let methods = values(&METHOD.spec).into_iter().map(Method::from_value);
+        let mut specs: Vec<_> = match self.recoded {
+            Some(_) => methods.flat_map(|method| method.settings().concat()).chain([&METHOD.spec]).collect(),
+            None => methods
+                .flat_map(|method| catalogue::in_training(&method.chosen_in(&self.settings), false))
+                .collect(),
+        };
+        specs.extend(
+            values(&UPDATE.spec)
+                .into_iter()
+                .filter(|_| self.recoded.is_none())
+                .flat_map(|update| Update::from_value(update).settings()),
+        );
+        specs
+    }
+
+    /// Unless a method is varied, or has every varied setting, takes the first that has.
+    pub(crate) fn choose_method(&mut self) {
+        let coding: Vec<_> = self
+            .varied
+            .iter()
+            .map(|varied| varied.spec)
+            .filter(|spec| catalogue::coding().contains(spec))
+            .collect();
+        let mut methods = [self.settings.get(&METHOD)].into_iter().chain(Method::ALL[1..].iter().copied());
+        if let Some(method) = methods.find(|method| coding.iter().all(|spec| method.has(spec))) {
+            self.settings = method.chosen_in(&self.settings);
+        }
+    }
+
+    /// Fails if it is too large, or varies what makes no difference.
+    pub fn check(&self) -> Result<()> {
+        require!(
+            !self.varied.is_empty() && self.seeds > 0,
+            "a sweep needs a setting to vary, as in --vary k=2,4,8"
+        );
+        require!(
+            self.runs() <= MOST_RUNS,
+            "that is {} runs, and the limit is {MOST_RUNS}: vary less",
+            self.runs()
+        );
+        let in_use = self.settings_in_use();
+        for (index, Varied { spec, .. }) in self.varied.iter().enumerate() {
+            require!(
+                self.varied[..index].iter().all(|earlier| earlier.spec != *spec),
+                "{} is varied twice: give its values once",
+                spec.key
+            );
+            require!(**spec != SEED.spec, "the seed is varied with --seeds N");
+            if !in_use.contains(spec) {
+                let why = if self.recoded.is_some() && !catalogue::coding().contains(spec) {
+                    "a fixed dictionary: retrain instead"
+                } else {
+                    "this method and update: choose one that has it"
+                };
+                return Err(Error::Input(format!("{} does not act on {why}", spec.key)));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A grid of runs, and what they run on.
+#[derive(Debug, Clone)]
+pub struct Sweep {
+    /// The data and the start; for re-coding, the run whose dictionary and held-out signals are used.
+    pub plan: Plan,
+    /// The runs.
+    pub grid: Grid,
+}

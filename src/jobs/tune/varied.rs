@@ -1,0 +1,126 @@
+//! One setting of a sweep, and the values that it takes.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use crate::catalogue;
+use crate::error::require;
+use crate::settings::{Range, Spec, Value};
+use crate::{Error, Result};
+
+const MOST_VALUES: usize = 1000;
+
+/// Spelled `KEY=A,B,C`, or for a range `KEY=FROM:TO:COUNT`, with `:log` for equal ratios.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Varied {
+    /// The setting.
+    pub spec: &'static Spec,
+    /// Each once.
+    pub values: Vec<Value>,
+}
+
+impl Varied {
+    /// From what follows the `=`.
+    pub fn new(spec: &'static Spec, text: &str) -> Result<Self> {
+        let mut values = Vec::new();
+        for item in text.split([',', ' ']).filter(|item| !item.is_empty()) {
+            let more = if item.contains(':') { range(spec, item)? } else { vec![spec.parse(item)?] };
+            for value in more {
+                if !values.contains(&value) {
+                    values.push(value);
+                }
+            }
+            require!(values.len() <= MOST_VALUES, "{} has over {MOST_VALUES} values: give fewer", spec.key);
+        }
+        require!(
+            !values.is_empty(),
+            "{} has no values: give a list such as 2,4,8, or a range such as 1:100:5:log",
+            spec.key
+        );
+        Ok(Self { spec, values })
+    }
+
+    /// Some values that are worth trying, as they would be typed.
+    pub fn usual(spec: &Spec) -> String {
+        let ends = |[low, high]: [f32; 2]| {
+            format!("{low}:{high}:6{}", if low > 0.0 && high / low >= 8.0 { ":log" } else { "" })
+        };
+        match spec.range {
+            Range::Switch => "false,true".to_owned(),
+            Range::Choice(names) => names[..names.len().min(8)].join(","),
+            Range::Count { usual, .. } => ends(usual.map(|end| end as f32)),
+            Range::Number { usual, .. } | Range::Amplitude { usual } => ends(usual),
+        }
+    }
+}
+
+fn range(spec: &'static Spec, text: &str) -> Result<Vec<Value>> {
+    let malformed = || {
+        Error::Input(format!(
+            "`{text}` is no range of {}: give FROM:TO:COUNT, with :log for equal ratios above zero",
+            spec.key
+        ))
+    };
+    let (from, to, count, is_log) = match text.split(':').collect::<Vec<_>>()[..] {
+        [from, to, count] => (from, to, count, false),
+        [from, to, count, scale] if scale.eq_ignore_ascii_case("log") => (from, to, count, true),
+        _ => return Err(malformed()),
+    };
+    let end =
+        |text: &str| spec.parse(text)?.as_f64().filter(|&end| end > 0.0 || !is_log).ok_or_else(malformed);
+    let (from, to, count) = (
+        end(from)?,
+        end(to)?,
+        count.parse().ok().filter(|count| (2..=MOST_VALUES).contains(count)).ok_or_else(malformed)?,
+    );
+    let value = |index: usize| {
+        let share = index as f64 / (count - 1) as f64;
+        let number = if is_log { from * (to / from).powf(share) } else { from + (to - from) * share };
+        let digits = if is_log && count <= 30 && (1..count - 1).contains(&index) { 3 } else { 6 };
+        spec.check(if matches!(spec.range, Range::Count { .. }) {
+            Value::Count(number.round() as usize)
+        } else {
+            Value::rounded(number as f32, digits)
+        })
+    };
+    Ok((0..count).map(value).collect::<atomscope_core::Result<_>>()?)
+}
+
+impl FromStr for Varied {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let (key, values) = text.split_once('=').ok_or_else(|| {
+            Error::input("give a setting and its values, as in k=2,4,8 or eta=0.001:1:7:log")
+        })?;
+        Self::new(catalogue::find(key)?, values)
+    }
+}
+
+impl fmt::Display for Varied {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            out,
+            "{}={}",
+            self.spec.key,
+            self.values.iter().map(Value::to_string).collect::<Vec<_>>().join(",")
+        )
+    }
+}
+
+impl TryFrom<String> for Varied {
+    type Error = Error;
+
+    fn try_from(text: String) -> Result<Self> {
+        text.parse()
+    }
+}
+
+impl From<Varied> for String {
+    fn from(varied: Varied) -> Self {
+        varied.to_string()
+    }
+}
