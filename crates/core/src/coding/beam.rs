@@ -1,5 +1,29 @@
-//! Beam search for min ‖x − Dz‖² with ‖z‖₀ ≤ k: ORMP that keeps the best few distinct supports at
-//! each depth, and then swaps one atom for another while that lowers the error.
+//! Beam search over supports, followed by a local search that swaps atoms.
+//!
+//! It follows no single paper. It widens the greedy search of ORMP: B. K. Natarajan (1995), "Sparse approximate
+//! solutions to linear systems", *SIAM Journal on Computing* 24(2).
+//!
+//! The objective is min ‖x − Dz‖² subject to ‖z‖₀ ≤ k. Write E(S) for the squared error of the least-squares fit on
+//! a support S.
+//!
+//! ```text
+//! B ← {∅}
+//! repeat k times:
+//!     B ← the w distinct supports S ∪ {j}, for S in B and any atom j, that have the lowest E
+//! S* ← the support in B with the lowest E
+//! repeat:
+//!     find the atoms i in S* and j outside it that minimise E(S* − i + j)
+//!     stop unless that is below E(S*)
+//!     S* ← S* − i + j
+//! ```
+//!
+//! | Symbol | Field of [`BeamSolver`] |
+//! |---|---|
+//! | B | `branches` |
+//! | w | `width` |
+//! | S, E(S) | a branch's `fit.basis.atoms`, `fit.error` |
+//! | the supports S ∪ {j} | `extensions` |
+//! | S* | `branches[best_branch]` |
 
 use pulp::Simd;
 
@@ -21,41 +45,56 @@ pub static WIDTH: Setting<usize> = Setting::new(Spec {
 
 /// An atom that gains less than this explains only rounding noise.
 const LEAST_GAIN: f32 = 1e-9;
-/// A swap must lower the error by more than rounding could.
-const WORTH_SWAPPING: f32 = 2e-6;
+/// A swap must lower the squared error by at least this, which is more than rounding could.
+const LEAST_SWAP_GAIN: f32 = 2e-6;
 
+/// One support in the beam.
 struct Branch<'a> {
+    /// The support, and the least-squares fit on it.
     fit: Projection<'a>,
-    /// The best atom that has not been tried on it.
+    /// The atom with the largest gain among those not yet tried on this support, and that gain.
     next: Candidate,
 }
 
 impl Branch<'_> {
-    /// Rounding flatters an ill-conditioned fit, so it must win by a margin.
+    /// The squared error by which branches are ranked. Rounding can understate the error of an ill-conditioned fit,
+    /// so such a fit is given a penalty.
     fn error(&self) -> f32 {
         self.fit.error + if self.fit.basis.termination() == Termination::Converged { 0.0 } else { 1e-2 }
     }
 }
 
-/// A branch of the next depth.
+/// A support for the next depth: a branch with one more atom.
 #[derive(Clone, Copy)]
-struct Growth {
+struct Extension {
+    /// The index of the branch that is extended.
     parent: usize,
+    /// The atom that is added to it.
     atom: usize,
+    /// The squared error that the fit will then have.
     error: f32,
-    fingerprint: u64,
+    /// A hash of the new support, which finds the same atoms reached in another order.
+    support_hash: u64,
 }
 
+/// The state of beam search on one signal.
 pub struct BeamSolver<'a> {
+    /// The beam. It has at least two branches, because a swap is tried on a copy.
     branches: Vec<Branch<'a>>,
-    /// Branches from here on have not been used for this signal.
-    live: usize,
-    best: usize,
-    growths: Vec<Growth>,
+    /// How many of the first branches have been used for this signal. The rest hold stale fits.
+    branches_in_use: usize,
+    /// The index of the branch with the lowest error.
+    best_branch: usize,
+    /// The supports chosen for the next depth, the best first.
+    extensions: Vec<Extension>,
+    /// How many supports are kept at each depth.
     width: usize,
+    /// Whether coefficients may be negative.
     signs: Signs,
-    /// More than k, since an atom may prove dependent, or make a positive fit drop another.
-    growths_left: usize,
+    /// How many more times the beam may be extended. It starts above k, since an atom may prove dependent, or make
+    /// a non-negative fit drop another.
+    depths_left: usize,
+    /// How many more swaps may be tried.
     swaps_left: usize,
 }
 
@@ -63,15 +102,25 @@ impl<'a> BeamSolver<'a> {
     pub fn new(dictionary: &'a Dictionary, k: usize, width: usize, signs: Signs) -> Self {
         let branch = |_| Branch { fit: Projection::new(dictionary, k, Pick::Gain, signs), next: (0, 0.0) };
         let branches = (0..width.max(2)).map(branch).collect();
-        Self { branches, live: 0, best: 0, growths: Vec::new(), width, signs, growths_left: 0, swaps_left: 0 }
+        Self {
+            branches,
+            branches_in_use: 0,
+            best_branch: 0,
+            extensions: Vec::new(),
+            width,
+            signs,
+            depths_left: 0,
+            swaps_left: 0,
+        }
     }
 
     /// Lists the best distinct supports with one more atom, best first.
     #[inline(always)]
-    fn choose_growths<S: Simd>(&mut self, simd: S, wanted: usize) {
-        self.growths.clear();
+    fn choose_extensions<S: Simd>(&mut self, simd: S, wanted: usize) {
+        self.extensions.clear();
         loop {
-            // As one integer each, since a branch on which is better could not be predicted.
+            // The error and the index are packed into one integer, so that a plain minimum finds both. A
+            // conditional jump here would often be mispredicted.
             let rank = |(index, branch): (usize, &Branch<'_>)| {
                 let error = if branch.next.1 > LEAST_GAIN {
                     (branch.error() - branch.next.1).max(0.0)
@@ -80,54 +129,64 @@ impl<'a> BeamSolver<'a> {
                 };
                 u64::from(error.to_bits()) << 32 | index as u64
             };
-            let best = self.branches[..self.live].iter().enumerate().map(rank).fold(u64::MAX, u64::min);
-            let (error, parent) = (f32::from_bits((best >> 32) as u32), best as u32 as usize);
+            let lowest =
+                self.branches[..self.branches_in_use].iter().enumerate().map(rank).fold(u64::MAX, u64::min);
+            let (error, parent) = (f32::from_bits((lowest >> 32) as u32), lowest as u32 as usize);
             if error == f32::INFINITY {
                 break;
             }
             let branch = &mut self.branches[parent];
             let atom = branch.next.0;
             let atoms = branch.fit.basis.atoms.iter().copied().chain([atom as u32]);
-            let fingerprint = atoms.map(scrambled).fold(0, u64::wrapping_add);
-            if self.growths.iter().all(|growth| growth.fingerprint != fingerprint) {
-                self.growths.push(Growth { parent, atom, error, fingerprint });
+            let support_hash = atoms.map(hash_atom).fold(0, u64::wrapping_add);
+            if self.extensions.iter().all(|extension| extension.support_hash != support_hash) {
+                self.extensions.push(Extension { parent, atom, error, support_hash });
             }
-            if self.growths.len() == wanted {
+            if self.extensions.len() == wanted {
                 break;
             }
             branch.next = branch.fit.runner_up(simd, atom);
         }
     }
 
-    /// Goes one atom deeper. A parent's first growth takes its place, and the others are copies.
+    /// Extends the beam by one atom, or returns `None` if it is complete. A branch's first extension is made in
+    /// place, and its others are made on copies.
     #[inline(always)]
     fn deepen<S: Simd>(&mut self, simd: S) -> Option<Event> {
-        let room = self.branches[self.best].fit.basis.room();
-        self.growths_left = self.growths_left.checked_sub(1).filter(|_| room > 0)?;
-        self.choose_growths(simd, if room == 1 { 1 } else { self.width });
-        // A fit that no atom can improve has no growths, and must not be lost to worse ones.
-        let leader =
-            *self.growths.first().filter(|leader| leader.error <= self.branches[self.best].error())?;
-        for index in 0..self.growths.len() {
-            let parent = self.growths[index].parent;
-            if self.growths[..index].iter().any(|earlier| earlier.parent == parent) {
-                let is_free = |&place: &usize| self.growths.iter().all(|growth| growth.parent != place);
-                let free = (0..self.branches.len()).find(is_free).expect("there is a branch for each growth");
+        let free_slots = self.branches[self.best_branch].fit.basis.free_slots();
+        if self.depths_left == 0 || free_slots == 0 {
+            return None;
+        }
+        self.depths_left -= 1;
+        self.choose_extensions(simd, if free_slots == 1 { 1 } else { self.width });
+        // A fit that no atom can improve has no extensions. Stopping here keeps it from being replaced by worse
+        // ones.
+        let leader = *self
+            .extensions
+            .first()
+            .filter(|leader| leader.error <= self.branches[self.best_branch].error())?;
+        for index in 0..self.extensions.len() {
+            let parent = self.extensions[index].parent;
+            if self.extensions[..index].iter().any(|earlier| earlier.parent == parent) {
+                let is_free =
+                    |&place: &usize| self.extensions.iter().all(|extension| extension.parent != place);
+                let free =
+                    (0..self.branches.len()).find(is_free).expect("there is a branch for each extension");
                 self.copy(parent, free);
-                self.growths[index].parent = free;
+                self.extensions[index].parent = free;
             }
         }
-        for branch in &mut self.branches[..self.live] {
+        for branch in &mut self.branches[..self.branches_in_use] {
             branch.next = (0, 0.0);
         }
-        self.best = self.growths[0].parent;
-        for &Growth { parent, atom, .. } in &self.growths {
+        self.best_branch = self.extensions[0].parent;
+        for &Extension { parent, atom, .. } in &self.extensions {
             let branch = &mut self.branches[parent];
-            branch.next =
-                Some(branch.fit.add(simd, atom)).filter(|_| branch.fit.basis.room() > 0).unwrap_or_default();
-            self.live = self.live.max(parent + 1);
-            if self.branches[parent].error() < self.branches[self.best].error() {
-                self.best = parent;
+            let next = branch.fit.add(simd, atom);
+            branch.next = if branch.fit.basis.free_slots() > 0 { next } else { (0, 0.0) };
+            self.branches_in_use = self.branches_in_use.max(parent + 1);
+            if self.branches[parent].error() < self.branches[self.best_branch].error() {
+                self.best_branch = parent;
             }
         }
         Some(Event::Entered(leader.atom))
@@ -139,35 +198,45 @@ impl<'a> BeamSolver<'a> {
         to.fit.copy_from(&from.fit);
     }
 
-    /// The slot and the atom whose exchange lowers the error most, if any does.
+    /// Finds the swap that lowers the error most, if any does, as the slot to empty and the atom to put there.
+    ///
+    /// Removing an atom takes its dual vector out of the span. That gives every atom's correlation and distance
+    /// after the removal, and hence its gain, without changing the fit.
     #[inline(always)]
     fn best_swap<S: Simd>(&mut self, simd: S) -> Option<(usize, usize)> {
-        let fit = &mut self.branches[self.best].fit;
+        let fit = &mut self.branches[self.best_branch].fit;
         let (split, signs) = (fit.basis.split(), self.signs);
-        let (mut choice, mut most) = (None, WORTH_SWAPPING);
+        let (mut choice, mut largest_net_gain) = (None, LEAST_SWAP_GAIN);
         for slot in 0..fit.basis.len() {
             let (leaving, coefficient) = (fit.basis.atoms[slot] as usize, fit.coefficient(slot));
-            let row = fit.basis.isolate(simd, slot);
-            let own = row[split + slot].recip();
-            let (row, residual, outside) = (&row[..split], &fit.residual[..split], &fit.outside[..split]);
-            let mut best = Argmax::new(simd);
+            let row = fit.basis.dual_vector(simd, slot);
+            let inverse_squared_length = row[split + slot].recip();
+            let (row, residual, squared_distances) =
+                (&row[..split], &fit.residual[..split], &fit.squared_distances[..split]);
+            let mut argmax = Argmax::new(simd);
             for at in 0..vector_count::<S>(split) {
-                let along = simd.load(row, at);
-                let freed = along * simd.splat(own);
+                let projection = simd.load(row, at);
+                let freed = projection * simd.splat(inverse_squared_length);
                 let correlation = freed.mul_add(simd.splat(coefficient), simd.load(residual, at));
-                best.offer(gain(simd, correlation, freed.mul_add(along, simd.load(outside, at)), signs));
+                argmax.offer(gain(
+                    simd,
+                    correlation,
+                    freed.mul_add(projection, simd.load(squared_distances, at)),
+                    signs,
+                ));
             }
-            let (atom, gained) = best.finish();
-            let net = gained - coefficient * coefficient * own;
+            let (atom, gained) = argmax.finish();
+            let net = gained - coefficient * coefficient * inverse_squared_length;
             // A gain beyond the whole error can only be rounding.
-            if atom != leaving && net > most && net <= fit.error + WORTH_SWAPPING {
-                (choice, most) = (Some((slot, atom)), net);
+            if atom != leaving && net > largest_net_gain && net <= fit.error + LEAST_SWAP_GAIN {
+                (choice, largest_net_gain) = (Some((slot, atom)), net);
             }
         }
         choice
     }
 
-    /// Tries the best swap on a copy, since the new atom may prove dependent or turn others negative.
+    /// Makes the best swap. It is tried on a copy, since the new atom may prove dependent or turn other
+    /// coefficients negative.
     #[inline(always)]
     fn swap<S: Simd>(&mut self, simd: S) -> Option<Event> {
         self.swaps_left = self.swaps_left.checked_sub(1)?;
@@ -176,23 +245,24 @@ impl<'a> BeamSolver<'a> {
             #[inline(always)]
             || self.best_swap(simd),
         )?;
-        let trial = usize::from(self.best == 0);
-        self.copy(self.best, trial);
+        let trial = usize::from(self.best_branch == 0);
+        self.copy(self.best_branch, trial);
         let fit = &mut self.branches[trial].fit;
         let out = fit.basis.atoms[slot] as usize;
         fit.remove(simd, slot);
         fit.add(simd, into);
-        let allowed = (0..fit.basis.len()).all(|slot| self.signs.pull(fit.coefficient(slot)) >= 0.0);
-        if !allowed || self.branches[trial].error() >= self.branches[self.best].error() {
+        let allowed =
+            (0..fit.basis.len()).all(|slot| self.signs.feasible_magnitude(fit.coefficient(slot)) >= 0.0);
+        if !allowed || self.branches[trial].error() >= self.branches[self.best_branch].error() {
             return None;
         }
-        self.best = trial;
+        self.best_branch = trial;
         Some(Event::Swapped { out, into })
     }
 }
 
-/// Sums of these tell supports apart, whatever the order of their atoms.
-fn scrambled(atom: u32) -> u64 {
+/// Hashes an atom's index. A support's hash is the sum of these, so it does not depend on the order of the atoms.
+fn hash_atom(atom: u32) -> u64 {
     let spread = (u64::from(atom) + 1).wrapping_mul(0x9E37_79B9_7F4A_7C15);
     (spread ^ (spread >> 32)).wrapping_mul(0xBF58_476D_1CE4_E5B9)
 }
@@ -204,9 +274,10 @@ impl Solver for BeamSolver<'_> {
     fn start<S: Simd>(&mut self, simd: S, signals: &[Signal<'_>]) {
         let root = &mut self.branches[0];
         root.fit.start(&signals[0]);
-        root.next = root.fit.best(simd);
-        (self.growths_left, self.swaps_left) = (4 * root.fit.basis.room(), 4 * root.fit.basis.room());
-        (self.live, self.best) = (1, 0);
+        root.next = root.fit.best_candidate(simd);
+        (self.depths_left, self.swaps_left) =
+            (4 * root.fit.basis.free_slots(), 4 * root.fit.basis.free_slots());
+        (self.branches_in_use, self.best_branch) = (1, 0);
     }
 
     #[inline(always)]
@@ -214,16 +285,16 @@ impl Solver for BeamSolver<'_> {
         if let Some(event) = self.deepen(simd) {
             return Some(event);
         }
-        self.growths_left = 0;
+        self.depths_left = 0;
         self.swap(simd)
     }
 
     #[inline(always)]
     fn code(&self, _: usize, code: &mut Vec<Entry>) {
-        self.branches[self.best].fit.code(code);
+        self.branches[self.best_branch].fit.code(code);
     }
 
     fn termination(&self, _: usize) -> Termination {
-        self.branches[self.best].fit.basis.termination()
+        self.branches[self.best_branch].fit.basis.termination()
     }
 }

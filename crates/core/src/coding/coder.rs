@@ -248,7 +248,7 @@ impl<'a> Coder<'a> {
         let atoms = signal.correlations.iter().zip(&*self.dictionary.lengths).zip(guesses);
         let gradients = atoms
             .map(|((correlation, length), guess)| correlation * length / signal.scale + self.alpha * guess);
-        gradients.map(|gradient| self.signs.pull(gradient)).fold(0.0, f32::max)
+        gradients.map(|gradient| self.signs.feasible_magnitude(gradient)).fold(0.0, f32::max)
     }
 
     /// What to tell the user about `diagnostics`, a sentence each.

@@ -1,6 +1,29 @@
-//! An ℓq penalty by iteratively reweighted least squares (Chartrand and Yin 2008), cut to the k
-//! largest coefficients: z ← Q Dᵀ(D Q Dᵀ + 10⁻⁵I)⁻¹ x, with Q = diag((z² + ε)^(1 − q/2)). The smoothing ε
-//! starts at 1 and falls on a [`Schedule`]. If it falls before z has settled, z is caught in a local minimum.
+//! Iteratively reweighted least squares (IRLS) for an ℓq penalty, cut to the k largest coefficients.
+//!
+//! R. Chartrand and W. Yin (2008), "Iteratively reweighted algorithms for compressive sensing", IEEE International
+//! Conference on Acoustics, Speech and Signal Processing (ICASSP).
+//!
+//! The objective is min Σ|zⱼ|^q subject to Dz = x, with 0 < q < 1. Each iteration replaces the penalty by a
+//! weighted sum of squares, which is smoothed by ε. If ε falls before z has settled, z is caught in a local
+//! minimum.
+//!
+//! ```text
+//! x ← x/‖x‖, z ← 1, ε ← 1
+//! repeat until the schedule ends:
+//!     Q ← diag((z² + ε)^(1 − q/2))
+//!     z ← QDᵀ(DQDᵀ + 10⁻⁵I)⁻¹x
+//!     lower ε as the schedule says
+//! keep the k largest coefficients, and multiply them by the original ‖x‖
+//! ```
+//!
+//! | Symbol | Field of [`IrlsSolver`] |
+//! |---|---|
+//! | Dᵀ | `atoms` |
+//! | x/‖x‖, ‖x‖ | `signal`, `signal_length` |
+//! | z | `coefficients` |
+//! | ε | `smoothing` |
+//! | 1 − q/2 | `exponent` |
+//! | the diagonal of Q | `weights()` |
 
 use ndarray::{Array1, Array2, Axis, s};
 use pulp::Simd;
@@ -35,35 +58,46 @@ pub static SCHEDULE: Setting<Schedule> = Setting::new(Spec {
     key: "schedule",
     symbol: "",
     name: "smoothing schedule",
-    meaning: "How IRLS lowers its smoothing ε: tenfold each time the code settles, which solves compressed sensing, or as 1/t, as in the poster.",
+    meaning: "How IRLS lowers its smoothing ε: tenfold each time the code settles, which solves compressed sensing, or as 1/t, as in Mou and Barbu (2018).",
     range: Range::Choice(Schedule::NAMES),
     default: Value::Choice(Schedule::Adaptive.name()),
 });
 
-/// Added to the system's diagonal. It is so small that the system needs double precision.
+/// This is added to the diagonal of the linear system. It is so small that the system needs double precision.
 const RIDGE: f64 = 1e-5;
-/// The squared change in z, for a signal of unit length, at which the poster's schedule ends.
+/// The schedule of Mou and Barbu (2018) ends once ‖Δz‖² is below this, for a signal of unit length.
 const SETTLED: f64 = 1e-6;
 /// The adaptive schedule ends once ε is below this. It then blurs only coefficients under a thousandth of the signal.
 const LEAST_SMOOTHING: f64 = 5e-7;
 
+/// The state of IRLS on one signal.
 pub struct IrlsSolver {
+    /// The unit atoms, one in each row.
     atoms: Array2<f64>,
-    /// DᵀD, kept if it is the smaller system: (DᵀD + εQ⁻¹) z = Dᵀx is the same update.
+    /// DᵀD, if there are fewer atoms than samples. (DᵀD + 10⁻⁵Q⁻¹)z = Dᵀx then gives the same z from a smaller
+    /// system.
     gram: Option<Array2<f64>>,
+    /// How many coefficients are kept at the end.
     k: usize,
+    /// 1 − q/2, the exponent in the weights.
     exponent: f64,
+    /// How ε is lowered.
     schedule: Schedule,
+    /// The solver gives up after this many iterations.
     most_iterations: usize,
     /// ε for the next iteration.
     smoothing: f64,
-    /// Of unit length, as a column.
+    /// The signal scaled to unit length, as a column.
     signal: Array2<f64>,
+    /// ‖x‖ in standard units, by which the code is scaled back.
     signal_length: f64,
-    /// Dᵀx, where DᵀD is kept.
+    /// Dᵀx. It is computed only if there is a `gram`.
     correlations: Array2<f64>,
-    values: Array1<f64>,
+    /// The code z, which is dense until it is cut to k.
+    coefficients: Array1<f64>,
+    /// The number of iterations done.
     iteration: usize,
+    /// Whether the schedule has ended.
     settled: bool,
 }
 
@@ -88,16 +122,18 @@ impl IrlsSolver {
             signal: Array2::zeros((length, 1)),
             signal_length: 0.0,
             correlations: Array2::zeros((count, 1)),
-            values: Array1::zeros(count),
+            coefficients: Array1::zeros(count),
             iteration: 0,
             settled: false,
         }
     }
 
+    /// The diagonal of Q.
     fn weights(&self) -> Array1<f64> {
-        self.values.mapv(|value| (value * value + self.smoothing).powf(self.exponent))
+        self.coefficients.mapv(|value| (value * value + self.smoothing).powf(self.exponent))
     }
 
+    /// Solves for the next z. Returns `None` if the system is not positive definite in double precision.
     fn reweighted(&self) -> Option<Array1<f64>> {
         let weights = self.weights();
         if let Some(gram) = &self.gram {
@@ -127,7 +163,7 @@ impl Solver for IrlsSolver {
         if self.gram.is_some() {
             linalg::product(self.correlations.view_mut(), self.atoms.view(), self.signal.view());
         }
-        self.values.fill(1.0);
+        self.coefficients.fill(1.0);
         self.iteration = 0;
         self.smoothing = 1.0;
     }
@@ -137,8 +173,8 @@ impl Solver for IrlsSolver {
             return None;
         }
         self.iteration += 1;
-        let values = self.reweighted()?;
-        let squared_change = (&values - &self.values).pow2().sum();
+        let coefficients = self.reweighted()?;
+        let squared_change = (&coefficients - &self.coefficients).pow2().sum();
         match self.schedule {
             Schedule::Adaptive if squared_change < 1e-4 * self.smoothing => {
                 self.smoothing /= 10.0;
@@ -150,13 +186,16 @@ impl Solver for IrlsSolver {
                 self.settled = squared_change < SETTLED;
             }
         }
-        self.values = values;
-        Some(Event::Iterated(self.values.len()))
+        self.coefficients = coefficients;
+        Some(Event::Iterated(self.coefficients.len()))
     }
 
     fn code(&self, _: usize, code: &mut Vec<Entry>) {
-        code.extend((0..).zip(&self.values).map(|(atom, value)| (atom, (value * self.signal_length) as f32)));
-        // The ones that it starts from only make the first weights equal.
+        code.extend(
+            (0..).zip(&self.coefficients).map(|(atom, value)| (atom, (value * self.signal_length) as f32)),
+        );
+        // Before the first iteration the code is empty: the initial z = 1 serves only to make the first weights
+        // equal.
         code.retain(|(_, value)| value.abs() > NOISE && self.iteration > 0);
         code.sort_by(|one, other| other.1.abs().total_cmp(&one.1.abs()));
         code.truncate(self.k);

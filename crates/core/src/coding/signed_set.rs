@@ -1,8 +1,9 @@
-//! A set of atoms with a sign each, and the lasso's solution on it for every penalty at once:
-//! the state of the homotopy and of feature-sign search.
+//! An active set of atoms with a sign each, and the lasso's solution on that set for every λ at once. LARS and
+//! feature-sign search both build on it.
 //!
-//! At penalty μ the residual is `fitted + μ · tilt`, where `fitted` is the least-squares residual
-//! and `tilt` is the vector in the span whose correlation with each chosen atom is its signed cost.
+//! With the active set and its signs fixed, the lasso's residual is linear in λ: r(λ) = r₀ + λu. Here r₀ is the
+//! residual of the least-squares fit on the active atoms. The *equiangular direction* u is the vector in their span
+//! whose correlation with each of them is that atom's sign, times its weight in the L1 norm.
 
 use pulp::Simd;
 
@@ -11,56 +12,79 @@ use super::solver::{Signal, Termination};
 use crate::linalg::{self, Argmax, Buffer, Lanes, Vector, vector_count};
 use crate::model::Dictionary;
 
-/// Scores atoms from the correlations of `fitted` and `tilt`, and their costs.
-pub trait Rule: Copy {
-    fn score<S: Simd>(self, simd: S, fitted: Vector<S>, tilt: Vector<S>, cost: Vector<S>) -> Vector<S>;
+/// A rule for which atom enters the active set next: the one with the highest positive score.
+pub trait EntryRule: Copy {
+    /// Scores a vector of atoms from their correlations with r₀ and with u, and their weights in the L1 norm.
+    fn score<S: Simd>(
+        self,
+        simd: S,
+        ls_residual: Vector<S>,
+        equiangular: Vector<S>,
+        l1_weight: Vector<S>,
+    ) -> Vector<S>;
 }
 
+/// The active set of a lasso solver on one signal.
 pub struct SignedSet<'a> {
+    /// The active atoms, and an orthogonal basis for their span.
     pub basis: Basis<'a>,
-    /// Both are tracked, so their recipes give the coefficients.
-    pub fitted: Buffer,
-    pub tilt: Buffer,
-    /// ±1 by slot; padded.
+    /// The least-squares residual r₀ in the layout of a row of the basis: Dᵀr₀, and then the negated coefficients.
+    pub ls_residual: Buffer,
+    /// The equiangular direction u in the same layout: Dᵀu, and then its weight on each active atom.
+    pub equiangular: Buffer,
+    /// The sign of each active atom as ±1, by slot.
     pub signs: Buffer,
-    /// What a unit of each atom's coefficient adds to the L1 norm.
-    pub costs: &'a [f32],
-    /// `costs`, but infinite for atoms that are chosen or barred, so that no rule picks them.
-    open_costs: Buffer,
-    barred: Vec<usize>,
+    /// The weight of each unit atom's coefficient in the L1 norm.
+    pub l1_weights: &'a [f32],
+    /// A copy of `l1_weights` that is infinite for active and excluded atoms, so that no rule picks them.
+    candidate_weights: Buffer,
+    /// The atoms that were rejected as dependent on the active ones.
+    excluded: Vec<usize>,
     /// The most atoms that can be independent.
     rank_bound: usize,
 }
 
 impl<'a> SignedSet<'a> {
-    pub fn new(dictionary: &'a Dictionary, most_atoms: usize, costs: &'a [f32]) -> Self {
+    pub fn new(dictionary: &'a Dictionary, most_atoms: usize, l1_weights: &'a [f32]) -> Self {
         let basis = Basis::new(dictionary, most_atoms);
-        let mut open_costs = Buffer::zeros(costs.len());
-        open_costs.copy_from_slice(costs);
-        let (fitted, tilt) = (basis.tracked(), basis.tracked());
-        let (signs, rank_bound) = (Buffer::zeros(basis.room()), dictionary.signal_length());
-        Self { basis, fitted, tilt, signs, costs, open_costs, barred: Vec::new(), rank_bound }
+        let mut candidate_weights = Buffer::zeros(l1_weights.len());
+        candidate_weights.copy_from_slice(l1_weights);
+        let (ls_residual, equiangular) = (basis.zero_row(), basis.zero_row());
+        let (signs, rank_bound) = (Buffer::zeros(basis.free_slots()), dictionary.signal_length());
+        Self {
+            basis,
+            ls_residual,
+            equiangular,
+            signs,
+            l1_weights,
+            candidate_weights,
+            excluded: Vec::new(),
+            rank_bound,
+        }
     }
 
     #[inline(always)]
     pub fn start(&mut self, signal: &Signal<'_>) {
-        self.barred.extend(self.basis.atoms.iter().map(|&atom| atom as usize));
-        self.unbar();
+        // The last signal's active atoms become candidates again, along with its excluded ones.
+        self.excluded.extend(self.basis.atoms.iter().map(|&atom| atom as usize));
+        self.readmit_excluded();
         self.basis.clear();
-        let (correlations, coefficients) = self.fitted.split_at_mut(self.basis.split());
+        let (correlations, coefficients) = self.ls_residual.split_at_mut(self.basis.split());
         correlations.copy_from_slice(signal.correlations);
         coefficients.fill(0.0);
-        self.tilt.fill(0.0);
+        self.equiangular.fill(0.0);
     }
 
-    /// Far more steps than a search takes unless rounding makes it cycle. Ask while the set is empty.
+    /// A limit far above the steps that a solver takes, unless rounding makes it cycle. Call it while the set is
+    /// empty.
     pub fn step_limit(&self) -> usize {
-        50 * self.basis.room() + 4 * self.basis.split()
+        50 * self.basis.free_slots() + 4 * self.basis.split()
     }
 
     pub fn termination(&self, steps_left: usize) -> Termination {
-        // An atom that was kept out as dependent may still have had something to add.
-        if steps_left == 0 || self.barred.iter().any(|&atom| self.fitted[atom].abs() > 1e-3) {
+        // An atom that was excluded as dependent, but is still correlated with the residual, may belong in the
+        // solution.
+        if steps_left == 0 || self.excluded.iter().any(|&atom| self.ls_residual[atom].abs() > 1e-3) {
             return Termination::NotConverged;
         }
         self.basis.termination()
@@ -71,72 +95,97 @@ impl<'a> SignedSet<'a> {
         self.basis.len() == self.rank_bound
     }
 
-    /// The coefficient in `slot` at penalty `level`.
+    /// The coefficient of the atom in `slot` at this λ.
     #[inline(always)]
-    pub fn coefficient(&self, slot: usize, level: f32) -> f32 {
-        -self.residual(self.basis.split() + slot, level)
+    pub fn coefficient(&self, slot: usize, lambda: f32) -> f32 {
+        -self.residual_entry(self.basis.split() + slot, lambda)
     }
 
-    /// An atom's correlation with the residual at penalty `level`.
+    /// An atom's correlation with the residual at this λ.
     #[inline(always)]
-    pub fn residual(&self, atom: usize, level: f32) -> f32 {
-        self.fitted[atom] + level * self.tilt[atom]
+    pub fn correlation(&self, atom: usize, lambda: f32) -> f32 {
+        self.residual_entry(atom, lambda)
     }
 
-    /// The open atom that scores best.
+    /// One entry of the row for r(λ) = r₀ + λu.
     #[inline(always)]
-    pub fn best<S: Simd>(&self, simd: S, rule: impl Rule) -> (usize, f32) {
+    fn residual_entry(&self, index: usize, lambda: f32) -> f32 {
+        self.ls_residual[index] + lambda * self.equiangular[index]
+    }
+
+    /// The candidate atom that `rule` scores highest, and its score.
+    #[inline(always)]
+    pub fn argmax<S: Simd>(&self, simd: S, rule: impl EntryRule) -> (usize, f32) {
         let split = self.basis.split();
-        let (fitted, tilt, costs) = (&self.fitted[..split], &self.tilt[..split], &self.open_costs[..split]);
-        let mut best = Argmax::new(simd);
+        let (ls_residual, equiangular, l1_weights) =
+            (&self.ls_residual[..split], &self.equiangular[..split], &self.candidate_weights[..split]);
+        let mut argmax = Argmax::new(simd);
         for at in 0..vector_count::<S>(split) {
-            best.offer(rule.score(simd, simd.load(fitted, at), simd.load(tilt, at), simd.load(costs, at)));
+            argmax.offer(rule.score(
+                simd,
+                simd.load(ls_residual, at),
+                simd.load(equiangular, at),
+                simd.load(l1_weights, at),
+            ));
         }
-        best.finish()
+        argmax.finish()
     }
 
-    /// Adds an atom and returns the [`best`](Self::best) after it, or `None` for a dependent atom.
+    /// Adds an atom and returns the new [`argmax`](Self::argmax), which is found in the pass that updates the
+    /// correlations. Returns `None`, and adds nothing, if the atom is dependent.
     #[inline(always)]
     pub fn enter<S: Simd>(
         &mut self,
         simd: S,
         atom: usize,
         sign: f32,
-        rule: impl Rule,
+        rule: impl EntryRule,
     ) -> Option<(usize, f32)> {
-        let weight = self.basis.admit(simd, atom)?;
+        let weight = self.basis.try_add(simd, atom)?;
         self.basis.correlate_newest(simd);
         self.signs[self.basis.len() - 1] = sign;
-        self.open_costs[atom] = f32::INFINITY;
-        let fit_step = -self.fitted[atom] * weight;
-        let tilt_step = (sign * self.costs[atom] - self.tilt[atom]) * weight;
+        self.candidate_weights[atom] = f32::INFINITY;
+        let residual_step = -self.ls_residual[atom] * weight;
+        let equiangular_step = (sign * self.l1_weights[atom] - self.equiangular[atom]) * weight;
 
         let split = self.basis.split();
-        let (row, recipe) = self.basis.newest().split_at(split);
-        let (fitted, fitted_recipe) = self.fitted.split_at_mut(split);
-        let (tilt, tilt_recipe) = self.tilt.split_at_mut(split);
-        linalg::add_scaled(simd, &mut fitted_recipe[..recipe.len()], fit_step, recipe);
-        linalg::add_scaled(simd, &mut tilt_recipe[..recipe.len()], tilt_step, recipe);
-        let (costs, mut best) = (&self.open_costs[..split], Argmax::new(simd));
+        let (row, inverse_factor) = self.basis.newest().split_at(split);
+        let (ls_residual, ls_residual_factor) = self.ls_residual.split_at_mut(split);
+        let (equiangular, equiangular_factor) = self.equiangular.split_at_mut(split);
+        linalg::add_scaled(
+            simd,
+            &mut ls_residual_factor[..inverse_factor.len()],
+            residual_step,
+            inverse_factor,
+        );
+        linalg::add_scaled(
+            simd,
+            &mut equiangular_factor[..inverse_factor.len()],
+            equiangular_step,
+            inverse_factor,
+        );
+        let (l1_weights, mut argmax) = (&self.candidate_weights[..split], Argmax::new(simd));
         for at in 0..vector_count::<S>(split) {
-            let along = simd.load(row, at);
-            let new_fitted = along.mul_add(simd.splat(fit_step), simd.load(fitted, at));
-            let new_tilt = along.mul_add(simd.splat(tilt_step), simd.load(tilt, at));
-            new_fitted.store(fitted, at);
-            new_tilt.store(tilt, at);
-            best.offer(rule.score(simd, new_fitted, new_tilt, simd.load(costs, at)));
+            let projection = simd.load(row, at);
+            let new_residual = projection.mul_add(simd.splat(residual_step), simd.load(ls_residual, at));
+            let new_equiangular =
+                projection.mul_add(simd.splat(equiangular_step), simd.load(equiangular, at));
+            new_residual.store(ls_residual, at);
+            new_equiangular.store(equiangular, at);
+            argmax.offer(rule.score(simd, new_residual, new_equiangular, simd.load(l1_weights, at)));
         }
-        Some(best.finish())
+        Some(argmax.finish())
     }
 
-    /// Takes an atom out and returns it; the last slot moves into its place.
+    /// Takes the atom in `slot` out and returns it. The last slot moves into its place.
     #[inline(always)]
     pub fn leave<S: Simd>(&mut self, simd: S, slot: usize) -> usize {
         let atom = self.basis.atoms[slot] as usize;
-        self.basis.remove(simd, slot, &mut [&mut self.fitted, &mut self.tilt], &mut []);
+        self.basis.remove(simd, slot, &mut [&mut self.ls_residual, &mut self.equiangular], &mut []);
         self.signs[slot] = self.signs[self.basis.len()];
-        self.barred.push(atom);
-        self.unbar();
+        // The span has shrunk, so the excluded atoms become candidates again, along with this one.
+        self.excluded.push(atom);
+        self.readmit_excluded();
         atom
     }
 
@@ -144,22 +193,22 @@ impl<'a> SignedSet<'a> {
     #[inline(always)]
     pub fn flip<S: Simd>(&mut self, simd: S, slot: usize) {
         self.signs[slot] = -self.signs[slot];
-        let change = 2.0 * self.signs[slot] * self.costs[self.basis.atoms[slot] as usize];
-        let row = self.basis.isolate(simd, slot);
-        linalg::add_scaled(simd, &mut self.tilt[..row.len()], change, row);
+        let change = 2.0 * self.signs[slot] * self.l1_weights[self.basis.atoms[slot] as usize];
+        let row = self.basis.dual_vector(simd, slot);
+        linalg::add_scaled(simd, &mut self.equiangular[..row.len()], change, row);
     }
 
-    /// Keeps a dependent atom out until another leaves.
+    /// Keeps a dependent atom from being picked until an active atom leaves.
     #[inline(always)]
-    pub fn bar(&mut self, atom: usize) {
-        self.open_costs[atom] = f32::INFINITY;
-        self.barred.push(atom);
+    pub fn exclude(&mut self, atom: usize) {
+        self.candidate_weights[atom] = f32::INFINITY;
+        self.excluded.push(atom);
     }
 
     #[inline(always)]
-    fn unbar(&mut self) {
-        for atom in self.barred.drain(..) {
-            self.open_costs[atom] = self.costs[atom];
+    fn readmit_excluded(&mut self) {
+        for atom in self.excluded.drain(..) {
+            self.candidate_weights[atom] = self.l1_weights[atom];
         }
     }
 }

@@ -127,6 +127,12 @@ impl<S: Simd> Vector<S> {
         Self(self.0, self.0.abs_f32s(self.1))
     }
 
+    /// The absolute value in the lanes where `mask` is set, and the value itself in the others.
+    #[inline(always)]
+    pub fn abs_where(self, mask: Self) -> Self {
+        self.unless(mask.sign_bit())
+    }
+
     /// Only the sign bit; `x ^ y.sign_bit()` is x times the sign of y.
     #[inline(always)]
     pub fn sign_bit(self) -> Self {
@@ -209,7 +215,51 @@ impl<S: Simd> Vector<S> {
     }
 }
 
-/// Follows the largest positive score through a pass, and where it first stood.
+/// Finds the largest positive score and its index with one maximum for each vector, where [`Argmax`] also needs a
+/// comparison and a second maximum.
+///
+/// Positive floats order as their bits do. Each score's lowest bits are therefore overwritten with its index, and
+/// the maximum carries both. The price is those bits of precision: of scores that differ only in them, the last wins.
+pub struct PackedArgmax<S: Simd> {
+    /// The low bits of a score, which hold its index.
+    index_bits: u32,
+    /// The complement of `index_bits`, in every lane.
+    score_bits: Vector<S>,
+    /// The largest score so far in each lane, with its index.
+    largest: Vector<S>,
+    /// The indices of the next vector of scores, as integers.
+    next_indices: Vector<S>,
+}
+
+impl<S: Simd> PackedArgmax<S> {
+    /// Begins a pass over `count` scores.
+    #[inline(always)]
+    pub fn new(simd: S, count: usize) -> Self {
+        let index_bits = count.next_power_of_two() as u32 - 1;
+        Self {
+            index_bits,
+            score_bits: simd.splat(f32::from_bits(!index_bits)),
+            largest: simd.splat(0.0),
+            next_indices: simd.lane_numbers(),
+        }
+    }
+
+    /// Takes the next vector of scores.
+    #[inline(always)]
+    pub fn offer(&mut self, scores: Vector<S>) {
+        self.largest = self.largest.max((scores & self.score_bits) | self.next_indices);
+        self.next_indices = self.next_indices.add_bits(scores.0.splat(f32::from_bits(S::F32_LANES as u32)));
+    }
+
+    /// Returns the index and its score. The score is rounded up, so it never passes a tolerance that it should fail.
+    #[inline(always)]
+    pub fn finish(self) -> (usize, f32) {
+        let largest = self.largest.largest_bits();
+        ((largest & self.index_bits) as usize, f32::from_bits(largest | self.index_bits))
+    }
+}
+
+/// Finds the largest positive score and its first index, in a pass that offers the scores a vector at a time.
 pub struct Argmax<S: Simd> {
     scores: Vector<S>,
     places: Vector<S>,

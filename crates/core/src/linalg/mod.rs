@@ -14,7 +14,7 @@ pub(crate) use dense::{Cholesky, spectral_functions};
 pub use dense::{eigenvectors, parallel_product, product};
 pub(crate) use kernels::{Start, combine, combine_in_order, dots, largest_magnitude};
 pub use kernels::{add_scaled, dot, energy, first_not_finite, normalize, sum, unit_rows};
-pub(crate) use lanes::{Argmax, Lanes, Vector, vector_count};
+pub(crate) use lanes::{Argmax, Lanes, PackedArgmax, Vector, vector_count};
 pub use lanes::{INSTRUCTIONS, outlined};
 pub(crate) use panels::Panels;
 pub(crate) use storage::{Buffer, PADDING, Rows, padded};

@@ -1,9 +1,32 @@
-//! Feature selection with annealing (Barbu et al. 2017; Mou and Barbu 2018) for
-//! min ‖x − Dβ‖² with ‖β‖₀ ≤ k: from β = 0, take a gradient step on the surviving atoms, keep as
-//! many of the largest as the schedule allows, and repeat.
+//! Feature selection with annealing (FSA).
 //!
-//! While many atoms survive, signals go one at a time ([`wide`]). Once few do, each signal's Gram
-//! block is copied out and they go side by side, one in each vector lane ([`packed`]).
+//! A. Barbu, Y. She, L. Ding and G. Gramajo (2017), "Feature selection with annealing for computer vision and big
+//! data learning", *IEEE Transactions on Pattern Analysis and Machine Intelligence* 39(2).
+//!
+//! Its use for sparse coding: H. Mou and A. Barbu (2018), "Accurate dictionary learning with direct sparsity
+//! control", IEEE International Conference on Image Processing (ICIP).
+//!
+//! The objective is min ‖x − Dβ‖² subject to ‖β‖₀ ≤ k. The papers write β for the code. The *survivors* S are the
+//! atoms that have not been dropped yet.
+//!
+//! ```text
+//! β ← 0, S ← all p atoms
+//! for e = 1, …, N:
+//!     c ← D_Sᵀ(x − D_S β)          the negative gradient of ½‖x − Dβ‖²
+//!     β ← β + ηc                   η is fixed, or is the exact line search ‖c‖²/‖D_S c‖²
+//!     pₑ ← k + ⌊(p − k) max(0, (N − 2e)/(2eμ + N))⌋
+//!     S ← the pₑ survivors with the largest |β|
+//! ```
+//!
+//! | Symbol | Field |
+//! |---|---|
+//! | k, η, μ, N | `k`, `eta`, `mu` and `iterations` of [`FsaOptions`] |
+//! | e, pₑ | `done` and `keep` of a [`Stage`] |
+//! | S, β, c | `atoms`, `coefficients` and `correlations` of [`Wide`] and of [`Packed`] |
+//!
+//! The same iteration is written twice, for speed. While many atoms survive, signals are solved one at a time
+//! ([`wide`]). Once few do, each signal's block of the Gram matrix is copied out, and the signals are solved side
+//! by side, one in each vector lane ([`packed`]).
 
 mod packed;
 mod schedule;
@@ -12,8 +35,8 @@ mod wide;
 use pulp::Simd;
 
 use self::packed::Packed;
-use self::schedule::Stage;
 pub use self::schedule::survivors;
+use self::schedule::{PackedStep, Stage};
 use self::wide::Wide;
 use super::solver::{Entry, Event, Signal, Solver, SolverState, Termination};
 use crate::linalg::{PADDING, outlined};
@@ -40,27 +63,40 @@ pub static MU: Setting<f32> = Setting::new(Spec {
     default: Value::Number(20.0),
 });
 
-/// A squared gradient this small is rounding noise: stepping on would only reach denormal numbers.
-const FLAT: f32 = 1e-16;
+/// A squared gradient this small is rounding noise. Further steps would only reach denormal numbers, which are
+/// slow.
+const NEGLIGIBLE_GRADIENT: f32 = 1e-16;
 
+/// The settings of FSA.
 #[derive(Debug, Clone, Copy)]
 pub struct FsaOptions {
+    /// k, the number of atoms that survive to the end.
     pub k: usize,
-    /// `None` for the exact line search.
+    /// The fixed step η, or `None` for the exact line search.
     pub eta: Option<f32>,
+    /// μ, which sets how fast atoms are dropped at first.
     pub mu: f32,
+    /// N, the number of iterations.
     pub iterations: usize,
+    /// Whether a least-squares refit will follow, which lets the line search stop once the support is final.
     pub refit: bool,
 }
 
+/// The state of FSA on a group of signals, one for each vector lane.
 pub struct FsaSolver<'a> {
+    /// The early part of the schedule, which each signal runs alone.
     wide_stages: Vec<Stage>,
-    packed_stages: Vec<Stage>,
+    /// The rest of the schedule, which the signals run side by side.
+    packed_stages: Vec<Stage<PackedStep>>,
+    /// The state of each signal during the wide stages.
     wide: Vec<Wide<'a>>,
+    /// The state of all the signals during the packed stages.
     packed: Packed<'a>,
+    /// The number of signals in the group.
     signals: usize,
-    /// Stages run so far: wide ones by all signals in sum, and then packed ones.
+    /// The number of wide stages run so far, summed over the signals.
     wide_done: usize,
+    /// The number of packed stages run so far.
     packed_done: usize,
 }
 
@@ -96,11 +132,11 @@ impl Solver for FsaSolver<'_> {
 
     #[inline(always)]
     fn step<S: Simd>(&mut self, simd: S) -> Option<Event> {
-        let each = self.wide_stages.len();
-        if self.wide_done < self.signals * each {
+        let stages_per_signal = self.wide_stages.len();
+        if self.wide_done < self.signals * stages_per_signal {
             // One signal does all its wide stages before the next, while its atoms are in cache.
-            let stage = &self.wide_stages[self.wide_done % each];
-            let wide = &mut self.wide[self.wide_done / each];
+            let stage = &self.wide_stages[self.wide_done % stages_per_signal];
+            let wide = &mut self.wide[self.wide_done / stages_per_signal];
             outlined(
                 simd,
                 #[inline(always)]
@@ -128,13 +164,14 @@ impl Solver for FsaSolver<'_> {
             code.extend(self.packed.entries(signal));
         } else {
             let wide = &self.wide[signal];
-            code.extend(wide.atoms.iter().copied().zip(wide.values.iter().copied()));
+            code.extend(wide.atoms.iter().copied().zip(wide.coefficients.iter().copied()));
         }
     }
 
     fn solver_state(&self) -> SolverState {
-        let run = self.wide_stages.iter().take(self.wide_done).chain(&self.packed_stages[..self.packed_done]);
-        SolverState::Iterations(run.last().map_or(0, |stage| stage.done))
+        let wide = self.wide_stages.iter().take(self.wide_done).map(|stage| stage.done);
+        let packed = self.packed_stages[..self.packed_done].iter().map(|stage| stage.done);
+        SolverState::Iterations(wide.chain(packed).last().unwrap_or(0))
     }
 
     fn termination(&self, signal: usize) -> Termination {

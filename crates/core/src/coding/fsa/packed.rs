@@ -1,52 +1,60 @@
-//! FSA's long tail, on several signals at once: each vector lane holds one signal's survivors and
-//! their Gram block. All signals share one schedule, so the lanes never fall out of step.
+//! FSA's later iterations, on several signals at once. Each vector lane holds one signal's survivors and their
+//! block of the Gram matrix. All signals share one schedule, so every lane has the same number of survivors.
 
 use std::cell::Cell;
 
 use pulp::Simd;
 
-use super::FLAT;
-use super::schedule::{Stage, Step};
+use super::NEGLIGIBLE_GRADIENT;
+use super::schedule::{PackedStep, Stage, Step};
 use super::wide::Wide;
 use crate::coding::solver::Entry;
 use crate::linalg::{Buffer, Lanes, PADDING, Vector, outlined};
 use crate::model::Dictionary;
 
-/// Rows of the Gram block that are stored, and multiplied, together.
+/// The number of rows of the Gram block that are stored and multiplied together, as one band.
 const BAND: usize = 4;
 /// Beyond this many survivors the blocks would not stay in cache.
 const MOST_SURVIVORS: usize = 128;
 
-/// Marks the value of an atom that has been dropped: no size is larger.
+/// This replaces the coefficient of a dropped atom. Every bit but the sign is set, so it ranks above any magnitude.
 const DROPPED: f32 = f32::from_bits(u32::MAX >> 1);
 
-/// Where the Gram entry for `row` > `column` is stored, in vectors. Only that triangle is kept:
-/// band after band, and within a band column after column. All else in a band stays zero.
+/// Where the Gram entry for `row` > `column` is stored, counted in vectors. Only that triangle is kept: band after
+/// band, and within a band column after column. The other entries of a band stay zero.
 #[inline(always)]
-fn place(row: usize, column: usize) -> usize {
+fn gram_index(row: usize, column: usize) -> usize {
     let band = row / BAND;
     BAND * BAND * band * (band + 1) / 2 + BAND * column + row % BAND
 }
 
+/// The state of FSA on a group of signals. Arrays over the survivors are indexed by `survivor * lanes + signal`.
 pub struct Packed<'a> {
+    /// The dictionary from whose Gram matrix the blocks are copied.
     dictionary: &'a Dictionary,
+    /// The number of lanes in a vector.
     lanes: usize,
+    /// The number of lanes that hold a signal.
     signals: usize,
+    /// The number of survivors that each signal has.
     count: usize,
+    /// The survivors' Gram block below its diagonal, laid out by [`gram_index`]. The diagonal is all ones.
     gram: Buffer,
-    /// `place(row, 0)` for each row.
-    row_places: Vec<usize>,
-    /// These all run by survivor, then by lane.
+    /// `gram_index(row, 0)` for each row.
+    row_starts: Vec<usize>,
+    /// The surviving atoms.
     atoms: Vec<u32>,
-    values: Buffer,
-    pulls: Buffer,
-    /// A change in the values that the pulls have yet to follow. Zero beyond `count`.
+    /// β for each survivor.
+    coefficients: Buffer,
+    /// Each survivor's correlation with the residual, which is the negative gradient.
+    correlations: Buffer,
+    /// A change in the coefficients for which the correlations have yet to be updated. It is zero beyond `count`.
     moves: Buffer,
     /// The Gram block times `moves`.
     product: Buffer,
-    /// For summing a series.
+    /// The previous value of `moves` in Clenshaw's recurrence.
     earlier_moves: Buffer,
-    /// Not zero in the lanes where a step raised the loss.
+    /// A mask that is set in the lanes where a step has raised the loss.
     overshot: [f32; PADDING],
 }
 
@@ -59,11 +67,11 @@ impl<'a> Packed<'a> {
             lanes: 1,
             signals: 0,
             count: 0,
-            gram: Buffer::zeros((place(rows, 0) + BAND) * PADDING),
-            row_places: (0..rows).map(|row| place(row, 0)).collect(),
+            gram: Buffer::zeros((gram_index(rows, 0) + BAND) * PADDING),
+            row_starts: (0..rows).map(|row| gram_index(row, 0)).collect(),
             atoms: vec![0; rows * PADDING],
-            values: vectors(),
-            pulls: vectors(),
+            coefficients: vectors(),
+            correlations: vectors(),
             moves: vectors(),
             product: vectors(),
             earlier_moves: vectors(),
@@ -80,20 +88,23 @@ impl<'a> Packed<'a> {
         }
     }
 
+    /// Takes over the state of `signals` after their wide stages, and copies out their Gram blocks.
     #[inline(always)]
     pub fn load<S: Simd>(&mut self, _: S, signals: &[Wide<'_>]) {
         let lanes = S::F32_LANES;
         (self.lanes, self.signals, self.count) = (lanes, signals.len(), signals[0].atoms.len());
-        for idle_lanes in [&mut *self.values, &mut *self.pulls, &mut *self.moves, &mut self.overshot] {
+        for idle_lanes in
+            [&mut *self.coefficients, &mut *self.correlations, &mut *self.moves, &mut self.overshot]
+        {
             idle_lanes.fill(0.0);
         }
         for row in 0..self.count {
             for (lane, signal) in signals.iter().enumerate() {
                 let (at, atom) = (row * lanes + lane, signal.atoms[row]);
-                (self.atoms[at], self.values[at], self.pulls[at]) =
-                    (atom, signal.values[row], signal.pulls[row]);
+                (self.atoms[at], self.coefficients[at], self.correlations[at]) =
+                    (atom, signal.coefficients[row], signal.correlations[row]);
                 let cosines = self.dictionary.gram.row(atom as usize);
-                let entries = self.gram[self.row_places[row] * lanes + lane..].chunks_exact_mut(BAND * lanes);
+                let entries = self.gram[self.row_starts[row] * lanes + lane..].chunks_exact_mut(BAND * lanes);
                 for (entry, &other) in entries.zip(&signal.atoms[..row]) {
                     entry[0] = cosines[other as usize];
                 }
@@ -103,35 +114,52 @@ impl<'a> Packed<'a> {
 
     #[inline(always)]
     pub fn entries(&self, signal: usize) -> impl Iterator<Item = Entry> {
-        (0..self.count).map(move |row| row * self.lanes + signal).map(|at| (self.atoms[at], self.values[at]))
+        (0..self.count)
+            .map(move |row| row * self.lanes + signal)
+            .map(|at| (self.atoms[at], self.coefficients[at]))
     }
 
     pub fn overshot(&self, signal: usize) -> bool {
         self.overshot[signal].to_bits() != 0
     }
 
+    /// Runs one stage: moves the coefficients, drops the smallest, and updates the correlations.
     #[inline(always)]
-    pub fn iterate<S: Simd>(&mut self, simd: S, stage: &Stage) {
-        let mut slope = simd.splat(0.0);
+    pub fn iterate<S: Simd>(&mut self, simd: S, stage: &Stage<PackedStep>) {
+        let mut squared_gradient = simd.splat(0.0);
         for row in 0..self.count {
-            slope = simd.load(&self.pulls, row).mul_add(simd.load(&self.pulls, row), slope);
+            squared_gradient = simd
+                .load(&self.correlations, row)
+                .mul_add(simd.load(&self.correlations, row), squared_gradient);
         }
-        let is_moving = slope.above(simd.splat(FLAT));
+        let is_moving = squared_gradient.above(simd.splat(NEGLIGIBLE_GRADIENT));
         match stage.step {
-            Step::Searched => self.follow_gradient(simd, None, slope, is_moving),
-            Step::Watched(eta) => self.follow_gradient(simd, Some(eta), slope, is_moving),
-            Step::Safe(eta) => self.sum_series(simd, &[eta], 1.0, is_moving),
-            Step::Summed { ref terms, reach } => self.sum_series(simd, terms, reach, is_moving),
-        }
-        for _ in stage.keep..self.count {
-            for at in self.last_extremes(simd, DROPPED) {
-                self.moves[at] -= std::mem::replace(&mut self.values[at], DROPPED);
+            PackedStep::Single(Step::LineSearch) => {
+                self.follow_gradient(simd, None, squared_gradient, is_moving)
+            }
+            PackedStep::Single(Step::Checked(eta)) => {
+                self.follow_gradient(simd, Some(eta), squared_gradient, is_moving)
+            }
+            PackedStep::Single(Step::Safe(eta)) => self.sum_series(simd, &[eta], 1.0, is_moving),
+            PackedStep::Summed { ref terms, eigenvalue_bound } => {
+                self.sum_series(simd, terms, eigenvalue_bound, is_moving)
             }
         }
-        if stage.keep < self.count || matches!(stage.step, Step::Safe(_) | Step::Summed { .. }) {
+        // Dropping an atom moves its coefficient to zero, so one product can update the correlations for both
+        // moves.
+        for _ in stage.keep..self.count {
+            for at in self.last_extremes(simd, DROPPED) {
+                self.moves[at] -= self.coefficients[at];
+                self.coefficients[at] = DROPPED;
+            }
+        }
+        if stage.keep < self.count
+            || matches!(stage.step, PackedStep::Single(Step::Safe(_)) | PackedStep::Summed { .. })
+        {
             self.multiply(simd);
             for row in 0..self.count {
-                (simd.load(&self.pulls, row) - simd.load(&self.product, row)).store(&mut self.pulls, row);
+                (simd.load(&self.correlations, row) - simd.load(&self.product, row))
+                    .store(&mut self.correlations, row);
             }
         }
         while self.count > stage.keep {
@@ -143,45 +171,50 @@ impl<'a> Packed<'a> {
         }
     }
 
-    /// Takes the values and the pulls through a step of `eta`, or of the best length.
+    /// Updates the coefficients and the correlations for a gradient step of length `eta`, or else of the best
+    /// length.
     #[inline(always)]
     fn follow_gradient<S: Simd>(
         &mut self,
         simd: S,
         eta: Option<f32>,
-        slope: Vector<S>,
+        squared_gradient: Vector<S>,
         is_moving: Vector<S>,
     ) {
-        let live = self.count * S::F32_LANES;
-        self.moves[..live].copy_from_slice(&self.pulls[..live]);
+        let used_width = self.count * S::F32_LANES;
+        self.moves[..used_width].copy_from_slice(&self.correlations[..used_width]);
         self.multiply(simd);
-        let (values, pulls, product) =
-            (&mut self.values[..live], &mut self.pulls[..live], &self.product[..live]);
+        let (coefficients, correlations, product) = (
+            &mut self.coefficients[..used_width],
+            &mut self.correlations[..used_width],
+            &self.product[..used_width],
+        );
         let mut curvature = simd.splat(0.0);
         for row in 0..self.count {
-            curvature = simd.load(pulls, row).mul_add(simd.load(product, row), curvature);
+            curvature = simd.load(correlations, row).mul_add(simd.load(product, row), curvature);
         }
         let length = is_moving
             & match eta {
                 Some(eta) => simd.splat(eta),
-                None => slope / curvature.max(slope * simd.splat(f32::EPSILON)),
+                None => squared_gradient / curvature.max(squared_gradient * simd.splat(f32::EPSILON)),
             };
-        ((length * curvature).above(slope + slope) | simd.load(&self.overshot, 0))
+        ((length * curvature).above(squared_gradient + squared_gradient) | simd.load(&self.overshot, 0))
             .store(&mut self.overshot, 0);
         for row in 0..self.count {
-            let pull = simd.load(pulls, row);
-            pull.mul_add(length, simd.load(values, row)).store(values, row);
-            (pull - simd.load(product, row) * length).store(pulls, row);
+            let correlation = simd.load(correlations, row);
+            correlation.mul_add(length, simd.load(coefficients, row)).store(coefficients, row);
+            (correlation - simd.load(product, row) * length).store(correlations, row);
             simd.splat(0.0).store(&mut self.moves, row);
         }
     }
 
-    /// Moves the values by a Chebyshev series in the Gram block times the pulls, by Clenshaw's recurrence.
+    /// Moves the coefficients by P(H)c, where P is the Chebyshev series with these `terms`, H is the Gram block and
+    /// c holds the correlations. The series is summed by Clenshaw's recurrence.
     #[inline(always)]
-    fn sum_series<S: Simd>(&mut self, simd: S, terms: &[f32], reach: f32, is_moving: Vector<S>) {
+    fn sum_series<S: Simd>(&mut self, simd: S, terms: &[f32], eigenvalue_bound: f32, is_moving: Vector<S>) {
         let highest = simd.splat(terms[terms.len() - 1]) & is_moving;
         for row in 0..self.count {
-            (simd.load(&self.pulls, row) * highest).store(&mut self.moves, row);
+            (simd.load(&self.correlations, row) * highest).store(&mut self.moves, row);
             simd.splat(0.0).store(&mut self.earlier_moves, row);
         }
         for (degree, &term) in terms.iter().enumerate().rev().skip(1) {
@@ -190,27 +223,29 @@ impl<'a> Packed<'a> {
                 (simd.splat(term) & is_moving, simd.splat(if degree == 0 { 1.0 } else { 2.0 }));
             for row in 0..self.count {
                 let last = simd.load(&self.moves, row);
-                let shifted = simd.load(&self.product, row) * simd.splat(2.0 / reach) - last;
+                let shifted = simd.load(&self.product, row) * simd.splat(2.0 / eigenvalue_bound) - last;
                 let next = simd
-                    .load(&self.pulls, row)
+                    .load(&self.correlations, row)
                     .mul_add(term, shifted * factor - simd.load(&self.earlier_moves, row));
                 last.store(&mut self.earlier_moves, row);
                 next.store(&mut self.moves, row);
             }
         }
         for row in 0..self.count {
-            (simd.load(&self.values, row) + simd.load(&self.moves, row)).store(&mut self.values, row);
+            (simd.load(&self.coefficients, row) + simd.load(&self.moves, row))
+                .store(&mut self.coefficients, row);
         }
     }
 
-    /// Computes `product`. Each stored entry is loaded once and serves both its row and its column.
+    /// Sets `product` to the Gram block times `moves`. Each stored entry is loaded once, for both its row and its
+    /// column.
     #[inline(always)]
     fn multiply<S: Simd>(&mut self, simd: S) {
         let lanes = S::F32_LANES;
         for first in (0..self.count).step_by(BAND) {
             let columns = first + BAND;
             let (moves, product) = (&self.moves[..columns * lanes], &mut self.product[..columns * lanes]);
-            let band = &self.gram[place(first, 0) * lanes..][..BAND * columns * lanes];
+            let band = &self.gram[gram_index(first, 0) * lanes..][..BAND * columns * lanes];
             let (mut own, mut sums) = ([simd.splat(0.0); BAND], [simd.splat(0.0); BAND]);
             for (row, own) in own.iter_mut().enumerate() {
                 *own = simd.load(moves, first + row);
@@ -230,20 +265,20 @@ impl<'a> Packed<'a> {
         }
     }
 
-    /// For each signal, the index of its last value of the largest size, or of the smallest if
-    /// `flip` has all the bits of a size set.
+    /// For each signal, finds the index of the coefficient of largest magnitude if `flip` is zero, or of smallest
+    /// magnitude if `flip` is [`DROPPED`], which inverts the order. A tie goes to the last.
     #[inline(always)]
     fn last_extremes<S: Simd>(&self, simd: S, flip: f32) -> impl Iterator<Item = usize> + use<S> {
         let (mut extremes, mut places, mut next) = (simd.splat(0.0), simd.splat(0.0), simd.lane_numbers());
-        let values = &self.values[..self.count * S::F32_LANES];
+        let coefficients = &self.coefficients[..self.count * S::F32_LANES];
         for row in 0..self.count {
-            let key = simd.load(values, row).abs() ^ simd.splat(flip);
+            let key = simd.load(coefficients, row).abs() ^ simd.splat(flip);
             (places, extremes) = (places.max(next.unless(extremes.above(key))), extremes.max(key));
             next = next.add_bits(simd.splat(f32::from_bits(S::F32_LANES as u32)));
         }
         let mut found = [0.0; PADDING];
         places.store(&mut found, 0);
-        found.into_iter().take(self.signals).map(|place| place.to_bits() as usize)
+        found.into_iter().take(self.signals).map(|index| index.to_bits() as usize)
     }
 
     /// In each lane, moves the last survivor into the place of the last dropped one.
@@ -256,16 +291,16 @@ impl<'a> Packed<'a> {
                 continue;
             }
             let gram = Cell::from_mut(&mut self.gram[lane..]).as_slice_of_cells();
-            let row = |row: usize| gram[self.row_places[row] * lanes..].chunks_exact(BAND * lanes);
+            let row = |row: usize| gram[self.row_starts[row] * lanes..].chunks_exact(BAND * lanes);
             for (to, from) in row(gone).zip(row(last)).take(gone) {
                 to[0].set(from[0].get());
             }
-            for (place, from) in self.row_places[gone + 1..last].iter().zip(row(last).skip(gone + 1)) {
-                gram[(place + BAND * gone) * lanes].set(from[0].get());
+            for (row_start, from) in self.row_starts[gone + 1..last].iter().zip(row(last).skip(gone + 1)) {
+                gram[(row_start + BAND * gone) * lanes].set(from[0].get());
             }
             let from = last * lanes + lane;
-            (self.atoms[to], self.values[to], self.pulls[to]) =
-                (self.atoms[from], self.values[from], self.pulls[from]);
+            (self.atoms[to], self.coefficients[to], self.correlations[to]) =
+                (self.atoms[from], self.coefficients[from], self.correlations[from]);
         }
         simd.splat(0.0).store(&mut self.moves, last);
         self.count = last;

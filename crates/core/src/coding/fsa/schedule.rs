@@ -5,48 +5,59 @@ use std::f64::consts::PI;
 use super::FsaOptions;
 use crate::model::Dictionary;
 
-/// Points at which a run of steps is matched by a series, which may then have half as many terms.
+/// The number of Chebyshev nodes at which a run of steps is sampled. Its series must have under half as many terms.
 const NODES: usize = 64;
 
-/// How the values move in one stage.
-#[derive(Debug, Clone, PartialEq)]
+/// How the length of one gradient step is chosen.
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Step {
-    /// One step, by the exact line search.
-    Searched,
-    /// One fixed step, watched in case it raises the loss.
-    Watched(f32),
-    /// One fixed step that is too short ever to raise the loss, so the curvature is not needed.
+    /// The exact line search finds it.
+    LineSearch,
+    /// It is fixed, and might raise the loss, so the solver checks whether it does.
+    Checked(f32),
+    /// It is fixed, and too short ever to raise the loss, so the curvature need not be computed.
     Safe(f32),
-    /// Many safe steps on one support. Together they move by a polynomial in the Gram block times
-    /// the gradient, and these few Chebyshev terms on `0..=reach` give it to single precision.
-    Summed { terms: Vec<f32>, reach: f32 },
 }
 
-/// A step, after which so many atoms are kept.
+/// How the coefficients move in a stage of [`Packed`](super::packed::Packed), which can take many steps at once.
+#[derive(Debug, Clone, PartialEq)]
+pub enum PackedStep {
+    /// They take one gradient step.
+    Single(Step),
+    /// They take many safe steps on one support. The total move is a polynomial in the support's Gram matrix, times
+    /// the gradient. These few Chebyshev `terms` on `0..=eigenvalue_bound` give that polynomial to single precision.
+    Summed { terms: Vec<f32>, eigenvalue_bound: f32 },
+}
+
+/// A move of the coefficients, after which the smallest are dropped.
 #[derive(Debug, Clone)]
-pub struct Stage {
-    pub step: Step,
+pub struct Stage<Move = Step> {
+    /// How the coefficients move.
+    pub step: Move,
+    /// The number of survivors before this stage.
     pub before: usize,
+    /// The number of survivors after it.
     pub keep: usize,
-    /// The iterations that are done after it.
+    /// The number of iterations that are complete after it.
     pub done: usize,
 }
 
-/// How many of `count` atoms FSA keeps once so many of its iterations are `done`.
+/// FSA's annealing schedule: how many of `count` atoms survive after `done` of its `iterations`.
 pub fn survivors(count: usize, k: usize, mu: f32, iterations: usize, done: usize) -> usize {
-    let (spare, total, done) = ((count - k) as f64, iterations as f64, done as f64);
-    k + (spare * (total - 2.0 * done).max(0.0) / (2.0 * done * f64::from(mu) + total)) as usize
+    let (to_drop, total, done) = ((count - k) as f64, iterations as f64, done as f64);
+    k + (to_drop * (total - 2.0 * done).max(0.0) / (2.0 * done * f64::from(mu) + total)) as usize
 }
 
-/// A stage for each iteration.
+/// Lists a stage for each iteration.
 pub fn stages(dictionary: &Dictionary, options: &FsaOptions) -> Vec<Stage> {
     let FsaOptions { k, eta, mu, iterations, refit } = *options;
     let survivors = |done: usize| survivors(dictionary.atom_count(), k, mu, iterations, done);
     let step = |count: usize| match eta {
-        None => Step::Searched,
-        // No eigenvalue of a Gram block is above its trace.
+        None => Step::LineSearch,
+        // A step is safe up to 2 over the largest eigenvalue of the survivors' Gram matrix. That eigenvalue is at
+        // most the trace, which for unit atoms is their number.
         Some(eta) if eta * count as f32 <= 2.0 || eta <= dictionary.safe_step() => Step::Safe(eta),
-        Some(eta) => Step::Watched(eta),
+        Some(eta) => Step::Checked(eta),
     };
     let stages = (0..iterations).map(|done| Stage {
         step: step(survivors(done)),
@@ -60,20 +71,30 @@ pub fn stages(dictionary: &Dictionary, options: &FsaOptions) -> Vec<Stage> {
     stages.enumerate().take_while(is_needed).map(|(_, stage)| stage).collect()
 }
 
-/// The same iterations, with each run of safe steps on one support summed where that is less work.
-pub fn summed(stages: &[Stage]) -> Vec<Stage> {
+/// Converts `stages` for the packed solver. Each run of safe steps on one support becomes a single stage, where
+/// that is less work.
+pub fn summed(stages: &[Stage]) -> Vec<Stage<PackedStep>> {
+    let single = |&Stage { step, before, keep, done }: &Stage| Stage {
+        step: PackedStep::Single(step),
+        before,
+        keep,
+        done,
+    };
     let runs = stages.chunk_by(|one, next| one.before == next.before);
-    runs.flat_map(|run| sum(run).map_or_else(|| run.to_vec(), |stage| vec![stage])).collect()
+    runs.flat_map(|run| sum(run).map_or_else(|| run.iter().map(single).collect(), |stage| vec![stage]))
+        .collect()
 }
 
-fn sum(run: &[Stage]) -> Option<Stage> {
+/// Replaces a run of n safe steps by one stage, if a short series can. Along an eigenvector of the Gram matrix with
+/// eigenvalue h, the steps add up to (1 − (1 − ηh)ⁿ)/h times the gradient, and the series approximates that function.
+fn sum(run: &[Stage]) -> Option<Stage<PackedStep>> {
     let Stage { step: Step::Safe(eta), before, keep, done } = *run.last().filter(|_| run.len() > 5)? else {
         return None;
     };
-    let (eta, reach) = (f64::from(eta), (before as f32).min(2.0 / eta));
+    let (eta, eigenvalue_bound) = (f64::from(eta), (before as f32).min(2.0 / eta));
     let mut terms = [0.0; NODES];
     for node in (0..NODES).map(|node| (PI * (node as f64 + 0.5) / NODES as f64).cos()) {
-        let eigenvalue = f64::from(reach) * (node + 1.0) / 2.0;
+        let eigenvalue = f64::from(eigenvalue_bound) * (node + 1.0) / 2.0;
         let total_step = (1.0 - (1.0 - eta * eigenvalue).powi(run.len() as i32)) / eigenvalue;
         let (mut earlier, mut chebyshev) = (node, 1.0);
         for term in &mut terms {
@@ -83,6 +104,9 @@ fn sum(run: &[Stage]) -> Option<Stage> {
     }
     terms[0] /= 2.0;
     let count = terms.iter().rposition(|term| term.abs() > 1e-7 * terms[0])? + 1;
-    let step = Step::Summed { terms: terms[..count].iter().map(|&term| term as f32).collect(), reach };
+    let step = PackedStep::Summed {
+        terms: terms[..count].iter().map(|&term| term as f32).collect(),
+        eigenvalue_bound,
+    };
     (count < run.len().min(NODES / 2)).then_some(Stage { step, before, keep, done })
 }

@@ -2,28 +2,40 @@
 
 use pulp::Simd;
 
-use super::FLAT;
+use super::NEGLIGIBLE_GRADIENT;
 use super::schedule::{Stage, Step};
 use crate::coding::solver::Signal;
 use crate::linalg::{self, Buffer, Lanes, Rows, Start, outlined, padded, vector_count};
 use crate::model::Dictionary;
 
+/// The state of FSA on one signal, while too many atoms survive for their Gram block to be copied out.
+///
+/// A vector such as the residual is stored in whichever of two forms is less work: as its samples, or as its
+/// correlation with every atom.
 pub struct Wide<'a> {
-    /// A weighted sum of atoms is held either as samples or, where that is shorter work, as its
-    /// correlation with every atom. These are the atoms in that form.
+    /// The atoms in the stored form: the unit atoms themselves, or the rows of their Gram matrix.
     rows: &'a Rows,
+    /// Whether vectors are stored as samples.
     holds_samples: bool,
+    /// p, the number of atoms in the dictionary.
     atom_count: usize,
+    /// The signal x, in the stored form.
     signal: Buffer,
+    /// The residual x − Dβ, in the stored form.
     residual: Buffer,
-    /// Scratch, in that form too.
+    /// Scratch memory for a weighted sum of atoms, in the stored form.
     change: Buffer,
+    /// The surviving atoms.
     pub atoms: Vec<u32>,
-    /// For each survivor: β, and its correlation with the residual. Zero in the padding.
-    pub values: Buffer,
-    pub pulls: Buffer,
+    /// β for each survivor. The padding is zero.
+    pub coefficients: Buffer,
+    /// Each survivor's correlation with the residual, which is the negative gradient. The padding is zero.
+    pub correlations: Buffer,
+    /// The atoms that the last iteration dropped.
     dropped_atoms: Vec<u32>,
-    dropped_values: Vec<f32>,
+    /// The coefficients that those atoms had, which must be added back to the residual.
+    dropped_coefficients: Vec<f32>,
+    /// Whether a fixed step has raised the loss.
     pub overshot: bool,
 }
 
@@ -44,10 +56,10 @@ impl<'a> Wide<'a> {
             residual: Buffer::zeros(rows.width),
             change: Buffer::zeros(rows.width),
             atoms: Vec::with_capacity(atom_count),
-            values: Buffer::zeros(atom_count),
-            pulls: Buffer::zeros(atom_count),
+            coefficients: Buffer::zeros(atom_count),
+            correlations: Buffer::zeros(atom_count),
             dropped_atoms: Vec::new(),
-            dropped_values: Vec::new(),
+            dropped_coefficients: Vec::new(),
             overshot: false,
         }
     }
@@ -61,8 +73,8 @@ impl<'a> Wide<'a> {
     pub fn start(&mut self, signal: &Signal<'_>) {
         self.atoms.clear();
         self.atoms.extend(0..self.atom_count as u32);
-        self.values.fill(0.0);
-        self.pulls.copy_from_slice(signal.correlations);
+        self.coefficients.fill(0.0);
+        self.correlations.copy_from_slice(signal.correlations);
         if self.holds_samples {
             for (standard, sample) in self.signal.iter_mut().zip(signal.samples) {
                 *standard = sample * signal.scale;
@@ -74,62 +86,70 @@ impl<'a> Wide<'a> {
         self.overshot = false;
     }
 
+    /// Runs one iteration: takes a gradient step, drops the smallest coefficients, and updates the gradient.
     #[inline(always)]
     pub fn iterate<S: Simd>(&mut self, simd: S, stage: &Stage) {
         let length = match stage.step {
             Step::Safe(eta) => eta,
-            Step::Watched(eta) => self.follow_gradient(simd, Some(eta)),
-            Step::Searched => self.follow_gradient(simd, None),
-            Step::Summed { .. } => unreachable!("only packed stages are summed"),
+            Step::Checked(eta) => self.step_residual(simd, Some(eta)),
+            Step::LineSearch => self.step_residual(simd, None),
         };
-        let live = padded(self.atoms.len());
-        linalg::add_scaled(simd, &mut self.values[..live], length, &self.pulls);
+        let used_width = padded(self.atoms.len());
+        linalg::add_scaled(simd, &mut self.coefficients[..used_width], length, &self.correlations);
         outlined(
             simd,
             #[inline(always)]
             || self.prune(simd, stage.keep),
         );
+        // A safe step has not updated the residual, so it is recomputed. After any other step, only the dropped
+        // atoms are left to add back.
         if let Step::Safe(_) = stage.step {
-            sum_rows(simd, &mut self.change, self.rows, &self.atoms, &self.values);
+            sum_rows(simd, &mut self.change, self.rows, &self.atoms, &self.coefficients);
             for ((residual, signal), fitted) in self.residual.iter_mut().zip(&*self.signal).zip(&*self.change)
             {
                 *residual = signal - fitted;
             }
         } else {
-            sum_rows(simd, &mut self.change, self.rows, &self.dropped_atoms, &self.dropped_values);
+            sum_rows(simd, &mut self.change, self.rows, &self.dropped_atoms, &self.dropped_coefficients);
             linalg::add_scaled(simd, &mut self.residual, 1.0, &self.change);
         }
         if self.holds_samples {
-            linalg::dots(simd, &mut self.pulls, &self.residual, self.rows, &self.atoms);
+            linalg::dots(simd, &mut self.correlations, &self.residual, self.rows, &self.atoms);
         } else {
             let residual = &*self.residual;
-            for (pull, &atom) in self.pulls.iter_mut().zip(&self.atoms) {
-                *pull = residual[atom as usize];
+            for (correlation, &atom) in self.correlations.iter_mut().zip(&self.atoms) {
+                *correlation = residual[atom as usize];
             }
         }
     }
 
-    /// Takes the residual through a step of `eta`, or of the best length, and returns that length.
+    /// Updates the residual for a gradient step of length `eta`, or else of the best length, and returns the
+    /// length.
     #[inline(always)]
-    fn follow_gradient<S: Simd>(&mut self, simd: S, eta: Option<f32>) -> f32 {
-        let pulls = &self.pulls[..padded(self.atoms.len())];
-        let slope = linalg::dot(simd, pulls, pulls);
-        if slope <= FLAT {
+    fn step_residual<S: Simd>(&mut self, simd: S, eta: Option<f32>) -> f32 {
+        let correlations = &self.correlations[..padded(self.atoms.len())];
+        let squared_gradient = linalg::dot(simd, correlations, correlations);
+        if squared_gradient <= NEGLIGIBLE_GRADIENT {
             return 0.0;
         }
-        sum_rows(simd, &mut self.change, self.rows, &self.atoms, pulls);
+        sum_rows(simd, &mut self.change, self.rows, &self.atoms, correlations);
         let curvature = if self.holds_samples {
             linalg::dot(simd, &self.change, &self.change)
         } else {
-            self.atoms.iter().zip(pulls).map(|(&atom, pull)| self.change[atom as usize] * pull).sum()
+            self.atoms
+                .iter()
+                .zip(correlations)
+                .map(|(&atom, correlation)| self.change[atom as usize] * correlation)
+                .sum()
         };
-        let length = eta.unwrap_or(slope / curvature.max(slope * f32::EPSILON));
-        self.overshot |= length * curvature > 2.0 * slope;
+        let length = eta.unwrap_or(squared_gradient / curvature.max(squared_gradient * f32::EPSILON));
+        self.overshot |= length * curvature > 2.0 * squared_gradient;
         linalg::add_scaled(simd, &mut self.residual, -length, &self.change);
         length
     }
 
-    /// Keeps the `keep` largest values, the earlier of equals, and lists the rest as dropped.
+    /// Keeps the `keep` coefficients of largest magnitude, and lists the rest as dropped. A tie goes to the earlier
+    /// one.
     #[inline(always)]
     fn prune<S: Simd>(&mut self, simd: S, keep: usize) {
         const WORD: usize = u32::BITS as usize;
@@ -142,23 +162,23 @@ impl<'a> Wide<'a> {
             bits
         };
         self.dropped_atoms.clear();
-        self.dropped_values.clear();
+        self.dropped_coefficients.clear();
         let count = self.atoms.len();
         if keep == count {
             return;
         }
-        let (cut_off, above) = cut_off(simd, &self.values[..padded(count)], count, keep);
+        let (cut_off, above) = cut_off(simd, &self.coefficients[..padded(count)], count, keep);
         let is_tied = |value: f32| value.abs().to_bits() == cut_off;
         let mut ties_to_drop = match keep - above {
             0 => usize::MAX,
             ties_to_keep => {
-                self.values[..count].iter().filter(|&&value| is_tied(value)).count() - ties_to_keep
+                self.coefficients[..count].iter().filter(|&&value| is_tied(value)).count() - ties_to_keep
             }
         };
-        // From the end, so that a survivor fills each hole. A word of flags at a time, because a
-        // branch for each value could not be predicted.
+        // The scan runs from the end, so that each hole is filled by a survivor. It gathers 32 comparisons into a
+        // word of flags, because a branch on each coefficient would often be mispredicted.
         for first in (0..count).step_by(WORD).rev() {
-            let some = &self.values[first..padded(count).min(first + WORD)];
+            let some = &self.coefficients[first..padded(count).min(first + WORD)];
             let mut flags = simd.splat(0.0);
             for at in 0..vector_count::<S>(some.len()) {
                 flags = flags
@@ -169,17 +189,17 @@ impl<'a> Wide<'a> {
             while let Some(bit) = small.checked_ilog2() {
                 small ^= 1 << bit;
                 let index = first + bit as usize;
-                if is_tied(self.values[index]) {
+                if is_tied(self.coefficients[index]) {
                     let Some(fewer) = ties_to_drop.checked_sub(1) else { continue };
                     ties_to_drop = fewer;
                 }
-                self.dropped_values.push(self.values[index]);
+                self.dropped_coefficients.push(self.coefficients[index]);
                 self.dropped_atoms.push(self.atoms.swap_remove(index));
-                self.values[index] = self.values[self.atoms.len()];
+                self.coefficients[index] = self.coefficients[self.atoms.len()];
             }
         }
-        self.values[keep..padded(keep)].fill(0.0);
-        self.pulls[keep..padded(keep)].fill(0.0);
+        self.coefficients[keep..padded(keep)].fill(0.0);
+        self.correlations[keep..padded(keep)].fill(0.0);
     }
 }
 
@@ -193,25 +213,29 @@ fn sum_rows<S: Simd>(simd: S, out: &mut [f32], rows: &Rows, chosen: &[u32], weig
     }
 }
 
-/// The bits of a size that exactly `keep` of the `count` values are above or, in a tie, the size
-/// of the tied ones; and how many are above it. Counting in vector lanes is far quicker than sorting.
+/// Finds a magnitude that exactly `keep` of the `count` coefficients exceed or, if a tie prevents that, the
+/// magnitude of the tied ones. Returns its bits, and how many coefficients exceed it.
+///
+/// It searches by guessing a threshold and counting in vector lanes, which is far quicker than sorting.
 #[inline(always)]
-fn cut_off<S: Simd>(simd: S, values: &[f32], count: usize, keep: usize) -> (u32, usize) {
+fn cut_off<S: Simd>(simd: S, coefficients: &[f32], count: usize, keep: usize) -> (u32, usize) {
     let mut extremes = [simd.splat(0.0); 2];
-    // Bits complemented, so that the smallest size is a maximum too. The padding is left out.
+    // Complementing the bits lets a maximum find the smallest magnitude too. Zeros, such as the padding, are left
+    // out.
     let complement = simd.splat(f32::from_bits(u32::MAX >> 1));
-    for at in 0..vector_count::<S>(values.len()) {
-        let size = simd.load(values, at).abs();
+    for at in 0..vector_count::<S>(coefficients.len()) {
+        let size = simd.load(coefficients, at).abs();
         extremes =
             [extremes[0].max(size), extremes[1].max((size ^ complement) & size.above(simd.splat(0.0)))];
     }
-    // The answer is in `low..=high`; `above_high` values are above `high`.
+    // The bits of the answer are in `low..=high`, and `above_high` coefficients exceed `high`.
     let (mut low, mut high) = (0, extremes[0].largest_bits());
     let (mut above_low, mut above_high) = (count, 0);
     let mut floor = (u32::MAX >> 1) - extremes[1].largest_bits();
     let mut round = 0;
     while low < high {
-        // Guess as if the sizes were evenly spread; halve the range of bits when that is slow.
+        // The guess assumes that the magnitudes are evenly spread. If that converges slowly, every other round
+        // bisects.
         let share = ((above_low - keep) as f32 + 0.25) / (above_low - above_high + 1) as f32;
         let (from, to) = (f32::from_bits(floor), f32::from_bits(high));
         let guess = if round < 6 || round % 2 == 0 {
@@ -220,9 +244,9 @@ fn cut_off<S: Simd>(simd: S, values: &[f32], count: usize, keep: usize) -> (u32,
             low.midpoint(high)
         };
         let guess = guess.clamp(low, high - 1);
-        let (bar, mut tally) = (simd.splat(f32::from_bits(guess)), simd.splat(0.0));
-        for at in 0..vector_count::<S>(values.len()) {
-            tally = tally.add_bits(simd.load(values, at).abs().above(bar));
+        let (threshold, mut tally) = (simd.splat(f32::from_bits(guess)), simd.splat(0.0));
+        for at in 0..vector_count::<S>(coefficients.len()) {
+            tally = tally.add_bits(simd.load(coefficients, at).abs().above(threshold));
         }
         let above = tally.sum_bits().wrapping_neg() as usize;
         if above == keep {
