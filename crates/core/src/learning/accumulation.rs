@@ -25,6 +25,7 @@ pub struct BatchStatistics {
     kept: Kept,
 }
 
+/// What is kept of the signals: their sums or, for K-SVD, the signals and codes themselves.
 #[derive(Debug, Clone)]
 enum Kept {
     Sums(Box<Sums>),
@@ -72,7 +73,7 @@ fn origin(model: &Model) -> (u32, Settings) {
 }
 
 impl BatchStatistics {
-    /// `batch` holds `encoded` and its signals.
+    /// Reduces `batch`, which must hold the codes in `encoded` and their signals.
     pub(super) fn of(batch: &Batch<'_>, encoded: &Encoded, model: &Model) -> Result<Self> {
         let kept = match &batch.content {
             Content::Signals(coded) if model.settings.get(&UPDATE) == Update::Ksvd => {
@@ -98,7 +99,8 @@ impl BatchStatistics {
         Ok(())
     }
 
-    /// Fails unless they were accumulated with `model` as it now is.
+    /// Gives the statistics in the form that an update takes. Fails unless they were accumulated with `model` as it
+    /// now is.
     pub(super) fn content_for(&self, model: &Model) -> Result<Content<'_>> {
         ensure!(self.origin == origin(model), Error::StaleStatistics);
         Ok(match &self.kept {

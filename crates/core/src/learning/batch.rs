@@ -25,7 +25,7 @@ pub(super) enum Content<'a> {
 }
 
 pub(super) struct CodedSignals<'a> {
-    /// One a row, and stored by rows.
+    /// The signals, one in each row, stored by rows.
     pub signals: &'a ArrayRef2<f32>,
     pub codes: &'a Codes,
     /// `codes`, transposed: for each atom, the signals that use it.

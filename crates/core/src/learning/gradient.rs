@@ -1,4 +1,13 @@
-//! The thesis's dictionary update: one step down the gradient of ½‖x − Dz‖² + ½α₁‖D‖².
+//! The `gradient` dictionary update: one step of gradient descent on ½‖x − Dz‖² + ½α₁‖D‖², averaged over the batch.
+//!
+//! F. Mahnaz (2015), *Effective Auto Encoder for Unsupervised Sparse Representation*, master's thesis, Wayne State
+//! University, Algorithm 1.
+//!
+//! ```text
+//! D ← (1 − η₁α₁)D + η₁ mean (x − Dz)zᵀ
+//! ```
+//!
+//! The trainer then scales the atoms back to unit length.
 
 use ndarray::Array2;
 
@@ -12,7 +21,7 @@ pub static DICTIONARY_STEP: Setting<Option<f32>> = Setting::new(Spec {
     key: "eta1",
     symbol: "η₁",
     name: "dictionary step",
-    meaning: "The gradient update's step on the batch's mean gradient. Auto is 0.02 a signal, up to 1, for samples of unit variance.",
+    meaning: "The gradient update's step on the batch's mean gradient. Auto is 0.02 times the batch size, but at most 1, divided by the mean square of the samples.",
     range: Range::Number { allowed: [0.0, 1e6], usual: [1e-3, 10.0] },
     default: Value::Auto,
 });
@@ -27,7 +36,7 @@ pub static DICTIONARY_DECAY: Setting<f32> = Setting::new(Spec {
     default: Value::Number(0.0),
 });
 
-/// What `eta1 = auto` means.
+/// The step that `eta1 = auto` stands for.
 pub(super) fn auto_step(batch_size: usize, sample_rms: f32) -> f64 {
     (0.02 * batch_size as f64).min(1.0) / f64::from(sample_rms).powi(2)
 }
@@ -53,7 +62,7 @@ pub(super) fn update(atoms: &mut Array2<f32>, batch: &Batch<'_>, settings: &Sett
                 }
             });
         }
-        // The mean of z(x − Dz)ᵀ is C − BD.
+        // Only sums are at hand. With the atoms as the rows of A, the mean of z(x − Dz)ᵀ is C − BA.
         Content::Sums(sums) => {
             let Statistics { code_products, signal_products } = &sums.statistics;
             let mut fitted = Array2::zeros(atoms.dim());

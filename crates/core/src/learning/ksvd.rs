@@ -1,5 +1,18 @@
-//! Approximate K-SVD (Rubinstein, Zibulevsky and Elad 2008): for each atom in turn, one round of
-//! power iteration on the error of the signals that use it, which also refits their coefficients.
+//! The `ksvd` dictionary update: approximate K-SVD.
+//!
+//! R. Rubinstein, M. Zibulevsky and M. Elad (2008), "Efficient implementation of the K-SVD algorithm using batch
+//! orthogonal matching pursuit", technical report CS-2008-08, Technion.
+//!
+//! K-SVD replaces each atom and its coefficients by the best rank-one fit to the error without that atom. The
+//! approximate form takes one round of power iteration in place of the SVD.
+//!
+//! ```text
+//! for each atom j, with g its coefficients in the signals that use it, and R their residuals:
+//!     E ← R + dⱼgᵀ
+//!     dⱼ ← Eg/‖Eg‖
+//!     g ← Eᵀdⱼ
+//!     R ← E − dⱼgᵀ
+//! ```
 
 use ndarray::Array2;
 
@@ -9,7 +22,7 @@ use crate::{Error, Result};
 
 pub(super) fn update(atoms: &mut Array2<f32>, batch: &Batch<'_>) -> Result<()> {
     let Content::Signals(coded) = &batch.content else { return Err(Error::StaleStatistics) };
-    let (mut residuals, unit) = (batch.residuals(coded), batch.sample_rms.recip());
+    let (mut residuals, inverse_rms) = (batch.residuals(coded), batch.sample_rms.recip());
     let mut new = vec![0.0; atoms.ncols()];
     vectorized!(|simd| {
         for (atom, uses) in coded.uses.rows().enumerate() {
@@ -18,9 +31,10 @@ pub(super) fn update(atoms: &mut Array2<f32>, batch: &Batch<'_>) -> Result<()> {
             new.fill(0.0);
             let mut weight = 0.0;
             for (signal, value) in uses.entries() {
-                linalg::add_scaled(simd, &mut new, value * unit, row(&residuals, signal));
-                weight += (value * unit).powi(2);
+                linalg::add_scaled(simd, &mut new, value * inverse_rms, row(&residuals, signal));
+                weight += (value * inverse_rms).powi(2);
             }
+            // Eg = Rg + ‖g‖²dⱼ, so E need not be formed.
             linalg::add_scaled(simd, &mut new, weight, old);
             batch.constrain(&mut new);
             if linalg::normalize(simd, &mut new) == 0.0 {
@@ -28,7 +42,7 @@ pub(super) fn update(atoms: &mut Array2<f32>, batch: &Batch<'_>) -> Result<()> {
             }
             for (signal, value) in uses.entries() {
                 let residual = row_mut(&mut residuals, signal);
-                linalg::add_scaled(simd, residual, value * unit, old);
+                linalg::add_scaled(simd, residual, value * inverse_rms, old);
                 let refitted = linalg::dot(simd, residual, &new);
                 linalg::add_scaled(simd, residual, -refitted, &new);
             }

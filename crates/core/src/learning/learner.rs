@@ -28,13 +28,13 @@ pub struct Learner {
 }
 
 impl Learner {
-    /// For a dictionary of so many atoms.
+    /// Makes a learner for a dictionary of this many atoms.
     pub fn new(atoms: usize) -> Self {
         let choices = Choices::default().with(&ATOMS, atoms).with(&HOLD_OUT, 0.0);
         Self { choices, coder: Choices::default(), initial_atoms: None, steps: None }
     }
 
-    /// For a dictionary that starts as these p×d atoms.
+    /// Makes a learner for a dictionary that starts as these p×d atoms.
     pub fn from_atoms(atoms: Array2<f32>) -> Self {
         let learner = Self::new(atoms.nrows());
         Self { initial_atoms: Some(atoms), ..learner }
@@ -74,7 +74,8 @@ impl Learner {
         group_copies: bool = GROUP_COPIES,
     }
 
-    /// All that was chosen. Fails if a value is out of range, or a setting does not apply to the coder and the update.
+    /// Returns the settings that were chosen. Fails if a value is out of range, or a setting does not apply to the
+    /// coder and the update.
     pub fn settings(&self) -> Result<Settings> {
         let settings = self.choices.0.clone()?.overlaid(&self.coder.0.clone()?);
         groups::check_training(&settings, false)?;
@@ -96,7 +97,7 @@ impl Learner {
         self.fit_until(signals, &Cancel::default())
     }
 
-    /// [`fit`](Self::fit) that another thread can stop.
+    /// Like [`fit`](Self::fit), but another thread can stop it through `cancel`.
     pub fn fit_until(&self, signals: ArrayView2<'_, f32>, cancel: &Cancel) -> Result<Model> {
         let mut trainer = self.start(signals)?;
         let mut convergence = Convergence::new(&trainer);

@@ -1,4 +1,16 @@
-//! Dictionary learning: the trainer, a file for each dictionary update, atom replacement, and FASE's encoder.
+//! Dictionary learning, which alternates between coding a batch of signals and updating the atoms.
+//!
+//! [`Learner`] is the simple way in, and [`Trainer`] advances a run one step at a time.
+//!
+//! | To read about | See the file |
+//! |---|---|
+//! | One step of training | `trainer.rs` |
+//! | The dictionary updates | `online.rs`, `block.rs`, `gradient.rs`, `dual.rs`, `ksvd.rs` |
+//! | The sufficient statistics that they share | `statistics.rs`, and `accumulation.rs` for shards of the data |
+//! | Replacing unused and duplicate atoms | `replacement.rs` |
+//! | The initial dictionary | `start.rs` |
+//! | Training FASE's encoder | `encoder.rs` |
+//! | When training stops | `convergence.rs` |
 
 mod accumulation;
 mod batch;

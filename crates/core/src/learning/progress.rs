@@ -12,7 +12,8 @@ pub struct Change {
     pub settings: Settings,
 }
 
-/// Where a run is. With its [`Model`] and its data, it goes on exactly as if it had never stopped.
+/// The state of a run besides its model. From this, its [`Model`](crate::Model) and its data, a run resumes exactly
+/// as if it had never stopped.
 #[derive(Debug, Clone, Default, serde::Serialize, serde::Deserialize)]
 pub struct Progress {
     /// Steps taken.

@@ -18,11 +18,11 @@ const LARGEST_DICTIONARY: usize = 1 << 28;
 const LONGEST_FOR_PCA: usize = 4096;
 
 choices! {
-    /// The first atoms.
+    /// How the atoms are initialised.
     Start {
-        /// Training signals picked at random, as in the poster.
+        /// Training signals picked at random, as in Mou and Barbu (2018).
         Signals = "signals",
-        /// Random noise, as in the thesis.
+        /// Random noise, as in Mahnaz (2015).
         Noise = "noise",
         /// Overcomplete discrete cosines.
         Dct = "dct",
@@ -58,7 +58,7 @@ pub static ATOMS: Setting<usize> = Setting::new(Spec {
     default: Value::Count(256),
 });
 
-/// The first atoms, not yet of unit length.
+/// Makes the initial atoms that `settings` ask for. They are not yet scaled to unit length.
 pub fn initial_atoms(data: &Dataset, settings: &Settings) -> Result<Array2<f32>> {
     let (count, (signals, length)) = (settings.get(&ATOMS), data.training.dim());
     ensure!(
@@ -72,13 +72,13 @@ pub fn initial_atoms(data: &Dataset, settings: &Settings) -> Result<Array2<f32>>
     let mut atoms = Array2::from_shape_simple_fn((count, length), || generator.sample(StandardNormal));
     match settings.get(&START) {
         Start::Noise => {}
-        // Noise stays wherever the data runs out of signals that are not flat.
+        // If there are too few non-zero signals, the remaining atoms keep their random noise.
         Start::Signals => {
             let picks = index::sample(&mut generator, signals, signals.min(8 * count)).into_iter();
-            let lively = picks
+            let nonzero = picks
                 .map(|pick| data.training.row(pick))
                 .filter(|signal| signal.iter().any(|&sample| sample != 0.0));
-            atoms.rows_mut().into_iter().zip(lively).for_each(|(mut atom, signal)| atom.assign(&signal));
+            atoms.rows_mut().into_iter().zip(nonzero).for_each(|(mut atom, signal)| atom.assign(&signal));
         }
         Start::Pca => {
             let unsuitable = |problem| Error::SettingUnsuitable { problem, setting: &START.spec };
@@ -140,7 +140,7 @@ fn fill_with_cosines(mut atoms: ArrayViewMut2<'_, f32>, shape: PatchShape, colou
     }
 }
 
-/// All but the constant one have their mean taken out.
+/// Samples one cosine wave. Every wave but the constant one has its mean subtracted.
 fn cosine(length: usize, frequency: usize, frequencies: usize) -> Array1<f32> {
     let rate = PI * frequency as f32 / frequencies.max(length) as f32;
     let wave = Array1::from_shape_fn(length, |sample| (rate * sample as f32).cos());

@@ -1,4 +1,5 @@
-//! All that the squared error needs to know of the data: B = mean zzᵀ and C = mean zxᵀ.
+//! The sufficient statistics of a dictionary update. As a function of the atoms, the squared error depends on the
+//! signals and their codes only through B = mean zzᵀ and C = mean zxᵀ.
 
 use ndarray::{Array, Array2, ArrayView2, Axis, Dimension, s};
 use rayon::prelude::*;
@@ -7,34 +8,36 @@ use super::batch::{Batch, Content};
 use crate::linalg::{self, row, row_mut, vectorized};
 use crate::{Cancel, Result};
 
-/// Atoms that are swept together, so that most of the work is one matrix product.
+/// The number of atoms that a sweep takes as one block, so that most of its work is a matrix product.
 const SWEPT_TOGETHER: usize = 24;
-/// An atom with less weight than this in B is as good as unused, and is left where it is.
+/// An atom whose diagonal entry in B is below this is in effect unused, and a sweep leaves it where it is.
 pub(super) const UNUSED: f32 = 1e-12;
 
-/// B and C, in units of the data's root mean square.
+/// The sufficient statistics B and C, for signals and codes that have been divided by the data's root mean square.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Statistics {
-    /// B, p×p.
+    /// B = mean zzᵀ, which is p×p.
     pub code_products: Array2<f32>,
-    /// C, p×d.
+    /// C = mean zxᵀ, which is p×d.
     pub signal_products: Array2<f32>,
 }
 
 impl Statistics {
-    /// As if each atom had been seen to be right, with this weight.
-    pub(super) fn favouring(atoms: ArrayView2<'_, f32>, weight: f32) -> Self {
+    /// Statistics whose optimum is `atoms`, as if each atom had been seen as a signal with this `weight`.
+    pub(super) fn prior(atoms: ArrayView2<'_, f32>, weight: f32) -> Self {
         Self { code_products: Array2::eye(atoms.nrows()) * weight, signal_products: &atoms * weight }
     }
 
+    /// The statistics of `batch` alone.
     pub(super) fn of(batch: &Batch<'_>) -> Result<Self> {
-        let mut statistics = Self::favouring(batch.dictionary.atoms(), 0.0);
+        let mut statistics = Self::prior(batch.dictionary.atoms(), 0.0);
         statistics.blend(batch, 1.0, batch.cancel);
         batch.cancel.check().map(|()| statistics)
     }
 
-    /// Gives the batch's means this `share`, and what was there the rest. Each thread owns some atoms' rows.
-    /// After a `cancel`, the result is of no use.
+    /// Replaces these statistics by a weighted mean of them and the batch's, in which the batch has this `share`.
+    /// Each thread owns the rows of some atoms. If `cancel` is raised, the result is incomplete and must be
+    /// discarded.
     pub(super) fn blend(&mut self, batch: &Batch<'_>, share: f32, cancel: &Cancel) {
         let coded = match &batch.content {
             Content::Signals(coded) => coded,
@@ -44,7 +47,7 @@ impl Statistics {
         let code_rows = self.code_products.axis_chunks_iter_mut(Axis(0), block);
         let blocks: Vec<_> =
             code_rows.zip(self.signal_products.axis_chunks_iter_mut(Axis(0), block)).collect();
-        let (unit, weight) = (batch.sample_rms.recip(), share / batch.len() as f32);
+        let (inverse_rms, weight) = (batch.sample_rms.recip(), share / batch.len() as f32);
         blocks.into_par_iter().enumerate().for_each(|(index, (mut code_rows, mut signal_rows))| {
             vectorized!(|simd| {
                 for atom in (0..code_rows.nrows()).take_while(|_| cancel.check().is_ok()) {
@@ -52,7 +55,7 @@ impl Statistics {
                     fade(codes, 1.0 - share);
                     fade(signals, 1.0 - share);
                     for (signal, value) in coded.uses.row(index * block + atom).entries() {
-                        let weight = value * unit * weight * unit;
+                        let weight = value * inverse_rms * weight * inverse_rms;
                         linalg::add_scaled(simd, signals, weight, row(coded.signals, signal));
                         for (other, other_value) in coded.codes.row(signal).entries() {
                             codes[other] += weight * other_value;
@@ -63,7 +66,7 @@ impl Statistics {
         });
     }
 
-    /// Gives `other` this `share`, and what was there the rest.
+    /// Replaces these statistics by a weighted mean of them and `other`, in which `other` has this `share`.
     pub(super) fn mix(&mut self, other: &Self, share: f32) {
         mix(&mut self.code_products, &other.code_products, share);
         mix(&mut self.signal_products, &other.signal_products, share);
@@ -76,9 +79,10 @@ impl Statistics {
         self.signal_products.row_mut(atom).fill(0.0);
     }
 
-    /// Moves each atom in turn to its best place in the unit ball, given the others:
-    /// u = d + (c − Db)/B_jj, d = u / max(‖u‖, 1). Non-negative atoms have u clipped at zero first.
-    /// Returns the largest squared move.
+    /// Runs one sweep of block coordinate descent, and returns the largest squared distance that an atom moved.
+    ///
+    /// Each atom in turn moves to its optimum in the unit ball, given the others: u = dⱼ + (cⱼ − Dbⱼ)/Bⱼⱼ, and dⱼ =
+    /// u / max(‖u‖, 1). If atoms must be non-negative, u is clipped at zero first.
     pub(super) fn sweep(&self, atoms: &mut Array2<f32>, batch: &Batch<'_>) -> f32 {
         let (count, length) = atoms.dim();
         let mut moves = Array2::zeros((SWEPT_TOGETHER, length));
@@ -100,6 +104,7 @@ impl Statistics {
                         own.fill(0.0);
                         continue;
                     }
+                    // Db was computed before the earlier atoms of this block moved, so their moves are added to it.
                     for (moved, &weight) in earlier.chunks_exact(length).zip(&weights[first..]) {
                         linalg::add_scaled(simd, own, weight, moved);
                     }
@@ -112,7 +117,9 @@ impl Statistics {
                     batch.constrain(own);
                     let shrink = linalg::energy(simd, own).sqrt().max(1.0).recip() as f32;
                     for (own, sample) in own.iter_mut().zip(samples) {
-                        (*sample, *own) = (*own * shrink, *own * shrink - *sample);
+                        let new = *own * shrink;
+                        *own = new - *sample;
+                        *sample = new;
                     }
                     largest = largest.max(linalg::dot(simd, own, own));
                 }
@@ -128,7 +135,8 @@ pub(super) fn mix<D: Dimension>(own: &mut Array<f32, D>, other: &Array<f32, D>, 
     own.scaled_add(share, other);
 }
 
-/// What has faded to nothing is cleared, since denormal numbers are very slow on some processors.
+/// Multiplies `numbers` by `factor`. Tiny ones are set to zero, since denormal numbers are very slow on some
+/// processors.
 #[inline(always)]
 fn fade(numbers: &mut [f32], factor: f32) {
     for number in numbers {

@@ -23,9 +23,9 @@ use crate::{Cancel, Error, Result};
 /// The signals of one step, and their codes.
 #[derive(Debug, Clone)]
 pub struct CodedBatch {
-    /// One a row.
+    /// The signals, one in each row.
     pub signals: Array2<f32>,
-    /// With the atoms as they were before the step.
+    /// Their codes, found with the atoms as they were before the step.
     pub encoded: Encoded,
 }
 
@@ -55,19 +55,19 @@ pub struct Trainer {
     model: Model,
     progress: Progress,
     sample_rms: f32,
-    /// A pass over the data, and the order in which it takes the signals.
+    /// The number of the current pass over the data, and the order in which it takes the signals.
     epoch: Option<(usize, Vec<usize>)>,
 }
 
 impl Trainer {
-    /// A run from the start that `settings` name.
+    /// Starts a run from the initial atoms that `settings` ask for.
     pub fn new(data: impl Into<Arc<Dataset>>, settings: &Settings) -> Result<Self> {
         let data = data.into();
         let atoms = start::initial_atoms(&data, settings)?;
         Self::starting_from(atoms, data, settings)
     }
 
-    /// A run from these p×d atoms.
+    /// Starts a run from these p×d atoms.
     pub fn starting_from(
         atoms: Array2<f32>,
         data: impl Into<Arc<Dataset>>,
@@ -100,7 +100,7 @@ impl Trainer {
         Ok(trainer)
     }
 
-    /// Goes on from where a run stopped.
+    /// Resumes a run from where it stopped.
     pub fn resume(model: Model, progress: Progress, data: impl Into<Arc<Dataset>>) -> Result<Self> {
         let data = data.into();
         model.dictionary.check_length(data.training.ncols())?;
@@ -112,12 +112,12 @@ impl Trainer {
         &self.model
     }
 
-    /// Where the run is.
+    /// The run's counts and running statistics.
     pub fn progress(&self) -> &Progress {
         &self.progress
     }
 
-    /// What it learns from.
+    /// The data that the run learns from.
     pub fn data(&self) -> &Arc<Dataset> {
         &self.data
     }
@@ -164,7 +164,7 @@ impl Trainer {
         self.coder_for(&model)?;
         let is_change = *settings != self.model.settings;
         if !settings.differences(&self.model.settings, &groups::in_training(settings, false)).is_empty() {
-            online::hasten_forgetting(&mut self.progress, model.dictionary.atom_count());
+            online::shorten_memory(&mut self.progress, model.dictionary.atom_count());
         }
         if is_change || self.progress.changes.is_empty() {
             self.progress
@@ -180,7 +180,7 @@ impl Trainer {
         self.step_until(&Cancel::default())
     }
 
-    /// [`step`](Self::step) that another thread can stop.
+    /// Like [`step`](Self::step), but another thread can stop it through `cancel`.
     pub fn step_until(&mut self, cancel: &Cancel) -> Result<Diagnostics> {
         let data = Arc::clone(&self.data);
         let signals = self.next_signals(&data);
@@ -189,13 +189,14 @@ impl Trainer {
         Ok(encoded.diagnostics)
     }
 
-    /// The first half of a step: codes the next batch, and changes nothing.
+    /// Does the first half of a step: codes the next batch, and leaves the model as it is.
     pub fn code_batch(&mut self, cancel: &Cancel) -> Result<CodedBatch> {
         let signals = self.next_signals(&Arc::clone(&self.data)).into_owned();
         Ok(CodedBatch { encoded: self.coder()?.encode_until(signals.view(), cancel)?, signals })
     }
 
-    /// The second half: moves the atoms and the encoder to suit a batch from [`code_batch`](Self::code_batch).
+    /// Does the second half of a step: updates the atoms and the encoder for a batch from
+    /// [`code_batch`](Self::code_batch).
     pub fn finish_step(&mut self, batch: &CodedBatch, cancel: &Cancel) -> Result<()> {
         self.update_on_own_data(batch.signals.view(), &batch.encoded.codes, cancel)
     }
@@ -251,14 +252,16 @@ impl Trainer {
         let mut encoder =
             model.encoder.as_ref().map(|old| encoder::stepped(old, &batch, settings)).transpose()?;
 
-        // The last chance for the online update, which changes its memory in place.
+        // This is the last point at which an online step can be cancelled, because it changes its statistics in
+        // place.
         cancel.check()?;
         let (mut atoms, update) = (model.dictionary.atoms().to_owned(), settings.get(&UPDATE));
         match update {
             Update::Online => online::update(&mut atoms, &batch, settings, data_size, &mut self.progress),
             Update::Block => block::update(&mut atoms, &batch)?,
             Update::Gradient => gradient::update(&mut atoms, &batch, settings),
-            // The dual has no multipliers for the signs. Block descent solves the same problem with them.
+            // The dual has no multipliers for non-negativity. Block descent solves the same problem with that
+            // constraint.
             Update::Dual if batch.is_non_negative => block::update(&mut atoms, &batch)?,
             Update::Dual => dual::update(&mut atoms, &batch)?,
             Update::Ksvd => ksvd::update(&mut atoms, &batch)?,
@@ -271,9 +274,9 @@ impl Trainer {
             (self.progress.statistics, self.progress.memory_age) = (None, 0);
         }
 
-        let spare = self.progress.atom_usage.review(&batch, self.progress.signals_seen);
-        if !spare.is_empty() && settings.get(&REPLACE) {
-            for atom in self.progress.atom_usage.replace(spare, &mut atoms, &batch) {
+        let to_replace = self.progress.atom_usage.review(&batch, self.progress.signals_seen);
+        if !to_replace.is_empty() && settings.get(&REPLACE) {
+            for atom in self.progress.atom_usage.replace(to_replace, &mut atoms, &batch) {
                 self.progress.statistics.iter_mut().for_each(|statistics| statistics.forget(atom));
                 encoder.iter_mut().for_each(|encoder| encoder::forget(encoder, atom, self.sample_rms));
             }
@@ -289,21 +292,27 @@ impl Trainer {
         batch_size(&self.model.settings, self.model.dictionary.atom_count(), self.data.training.nrows())
     }
 
-    /// The next signals of the current pass, which follow from the seed and the count seen alone.
+    /// The next batch of training signals. It depends only on the seed and on the number of signals seen, so a
+    /// resumed run gets the same batches.
     fn next_signals<'a>(&mut self, data: &'a Dataset) -> CowArray<'a, f32, Ix2> {
         let (count, first) = (data.training.nrows(), self.progress.signals_seen);
         if self.batch_size() == count {
             return data.training.view().into();
         }
-        let picks = (first..first + self.batch_size()).map(|seen| {
-            self.epoch.take_if(|(epoch, _)| *epoch != seen / count);
+        let mut picks = Vec::with_capacity(self.batch_size());
+        for seen in first..first + self.batch_size() {
+            // A new pass over the data needs a new order.
+            let epoch = seen / count;
+            if self.epoch.as_ref().is_some_and(|(shuffled_for, _)| *shuffled_for != epoch) {
+                self.epoch = None;
+            }
             let (_, order) = self.epoch.get_or_insert_with(|| {
                 let mut order = Vec::from_iter(0..count);
-                order.shuffle(&mut Purpose::Epoch.generator(&self.model.settings, seen / count));
-                (seen / count, order)
+                order.shuffle(&mut Purpose::Epoch.generator(&self.model.settings, epoch));
+                (epoch, order)
             });
-            order[seen % count]
-        });
-        data::gather(&data.training, &picks.collect::<Vec<_>>()).into()
+            picks.push(order[seen % count]);
+        }
+        data::gather(&data.training, &picks).into()
     }
 }

@@ -6,11 +6,11 @@ use crate::settings::{Range, Setting, Settings, Spec, Value, choices};
 choices! {
     /// A way to improve the atoms, given the codes. Any coder goes with any update.
     Update {
-        /// One sweep of block descent a batch, with old batches fading (Mairal et al. 2009).
+        /// One sweep of block coordinate descent for each batch, with old batches fading (Mairal et al. 2009).
         Online = "online",
-        /// Block descent to convergence, as in the poster.
+        /// Block descent to convergence, as in Mou and Barbu (2018).
         Block = "block",
-        /// One gradient step, as in the thesis.
+        /// One gradient step, as in Mahnaz (2015).
         Gradient = "gradient",
         /// The exact answer, through the Lagrange dual (Lee et al. 2006).
         Dual = "dual",
@@ -45,7 +45,7 @@ pub static UPDATE: Setting<Update> = Setting::new(Spec {
     default: Value::Choice(Update::Online.name()),
 });
 
-/// Signals coded for each update.
+/// The number of signals that are coded for each update.
 pub static BATCH: Setting<Option<usize>> = Setting::new(Spec {
     key: "batch",
     symbol: "",
@@ -55,9 +55,9 @@ pub static BATCH: Setting<Option<usize>> = Setting::new(Spec {
     default: Value::Auto,
 });
 
-/// The signals in a step, given the numbers of atoms and of training signals.
+/// The number of signals in a step, given the numbers of atoms and of training signals.
 pub fn batch_size(settings: &Settings, atoms: usize, signals: usize) -> usize {
-    // A step's fixed costs grow with the square of the atoms.
+    // A step's fixed costs grow with the square of the number of atoms, so a larger dictionary gets a larger batch.
     let auto = if settings.get(&UPDATE).takes_small_batches() { atoms.max(128) } else { signals };
     settings.get(&BATCH).unwrap_or(auto).min(signals)
 }

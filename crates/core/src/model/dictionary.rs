@@ -23,11 +23,14 @@ pub struct Dictionary {
     pub(crate) unit: Rows,
     /// `unit` again, laid out for the product with signals.
     pub(crate) panels: Panels,
-    /// The Gram matrix of `unit`.
+    /// The Gram matrix of `unit`, whose entries are the cosines between atoms.
     pub(crate) gram: Rows,
-    /// 1 for a zero atom and in the padding, so that it is always safe to divide by.
+    /// The length of each atom as it was given. It is 1 for a zero atom and in the padding, so that it is always
+    /// safe to divide by.
     pub(crate) lengths: Buffer,
+    /// The reciprocals of `lengths`.
     pub(crate) inverse_lengths: Buffer,
+    /// ‖D‖₂² for the unit atoms, estimated when it is first needed.
     squared_norm: OnceLock<f32>,
 }
 
@@ -67,7 +70,7 @@ impl Dictionary {
         Ok(Self { atoms, unit, panels, gram, lengths, inverse_lengths, squared_norm: OnceLock::new() })
     }
 
-    /// The same as [`new`](Self::new), after scaling each atom to unit length.
+    /// Scales each atom to unit length, and then makes a dictionary as [`new`](Self::new) does.
     pub fn normalized(atoms: Array2<f32>) -> Result<Self> {
         Self::new(linalg::unit_rows(atoms))
     }
@@ -94,7 +97,8 @@ impl Dictionary {
         Ok(())
     }
 
-    /// The signals that `codes` stand for, n×d.
+    /// Reconstructs the n×d signals Dz that `codes` stand for.
+    #[doc(alias = "reconstruct", alias = "decode")]
     pub fn rebuild(&self, codes: &Codes) -> Array2<f32> {
         let mut signals = Array2::zeros((codes.shape().0, self.signal_length()));
         linalg::map_row_blocks(signals.view_mut(), 256, |rows, mut out| {
@@ -123,7 +127,8 @@ impl Dictionary {
         linalg::combine(simd, out, start, terms);
     }
 
-    /// The other atom most like this one, and the absolute cosine between them.
+    /// The other atom that is most coherent with this one, and the absolute cosine between them.
+    #[doc(alias = "duplicate atom", alias = "most coherent atom")]
     pub fn nearest_twin(&self, atom: usize) -> Option<(usize, f32)> {
         let cosines = self.gram.row(atom)[..self.atom_count()].iter().map(|cosine| cosine.abs().min(1.0));
         let others = cosines.enumerate().filter(|&(other, _)| other != atom);
@@ -131,33 +136,36 @@ impl Dictionary {
     }
 
     /// The largest absolute cosine between two atoms.
+    #[doc(alias = "mutual coherence")]
     pub fn coherence(&self) -> f32 {
-        (0..self.atom_count()).map(|atom| self.likeness_to_earlier(atom)).fold(0.0, f32::max)
+        (0..self.atom_count()).map(|atom| self.coherence_with_earlier(atom)).fold(0.0, f32::max)
     }
 
     /// The largest absolute cosine between this atom and one with a lower index.
-    pub(crate) fn likeness_to_earlier(&self, atom: usize) -> f32 {
+    pub(crate) fn coherence_with_earlier(&self, atom: usize) -> f32 {
         let (whole, rest) = self.gram.row(atom)[..atom].split_at(atom - atom % linalg::PADDING);
         let largest = vectorized!(|simd| linalg::largest_magnitude(simd, whole));
         rest.iter().fold(largest, |largest, cosine| largest.max(cosine.abs())).min(1.0)
     }
 
-    /// A fixed gradient step up to this never raises the error: 2/‖D‖₂² for the unit atoms, less
-    /// a tenth because power iteration nears the norm from below.
+    /// The longest fixed gradient step that is sure not to raise the error. It is nine tenths of 2/‖D‖₂² for the
+    /// unit atoms; the margin is there because power iteration approaches the norm from below.
+    #[doc(alias = "Lipschitz constant")]
     pub fn safe_step(&self) -> f32 {
         1.8 / self.squared_norm.get_or_init(|| self.power_iteration()).max(1.0)
     }
 
+    /// Estimates ‖D‖₂², the largest eigenvalue of the Gram matrix.
     fn power_iteration(&self) -> f32 {
         let all: Vec<u32> = (0..self.atom_count() as u32).collect();
-        // An irregular start, because a regular one can be orthogonal to the answer.
+        // The starting vector is irregular, because a regular one can be orthogonal to the leading eigenvector.
         let mut weights: Vec<f32> = all.iter().map(|&atom| 1.5 + (atom as f32 * 2.4).sin()).collect();
-        let mut image = Buffer::zeros(self.signal_length());
+        let mut combination = Buffer::zeros(self.signal_length());
         let mut growth = 0.0;
         for _ in 0..24 {
             growth = vectorized!(|simd| {
-                linalg::combine(simd, &mut image, Start::Zero, self.unit.weighted(&all, &weights));
-                linalg::dots(simd, &mut weights, &image, &self.unit, &all);
+                linalg::combine(simd, &mut combination, Start::Zero, self.unit.weighted(&all, &weights));
+                linalg::dots(simd, &mut weights, &combination, &self.unit, &all);
                 linalg::normalize(simd, &mut weights)
             });
         }
