@@ -6,8 +6,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::{Error, Result};
 
-/// Clones share one flag. Work that sees it raised ends with [`Error::Cancelled`] and changes nothing.
+/// A flag that cancels work, shared by all its clones. Work that sees it raised ends with [`Error::Cancelled`] and
+/// changes nothing.
 #[derive(Clone, Default)]
+#[doc(alias = "CancellationToken")]
 pub struct Cancel {
     raised: Arc<AtomicBool>,
     rule: Option<Arc<dyn Fn() -> bool + Send + Sync>>,
@@ -24,8 +26,8 @@ impl Cancel {
         self.raised.store(false, Ordering::SeqCst);
     }
 
-    /// The same flag, with a `rule` that has the last word. The rule is told whether this `Cancel` would stop the
-    /// work, and returns whether to stop it. That is how a caller adds a deadline or a grace period.
+    /// Returns a `Cancel` that shares this flag, but lets `rule` decide. The rule is told whether this `Cancel`
+    /// would stop the work, and returns whether to stop it. That is how a caller adds a deadline or a grace period.
     pub fn with_rule(&self, rule: impl Fn(bool) -> bool + Send + Sync + 'static) -> Self {
         let inner = self.clone();
         Self { raised: Arc::clone(&self.raised), rule: Some(Arc::new(move || rule(inner.check().is_err()))) }

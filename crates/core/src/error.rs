@@ -77,11 +77,11 @@ pub type Result<T> = std::result::Result<T, Error>;
 pub enum Anomaly {
     /// Some rows of a table have a value far from all others.
     OutliersInSomeRows,
-    /// Every row has one, so dropping those rows would leave nothing.
+    /// Every row has an outlier, so dropping those rows would leave nothing.
     OutliersInEveryRow,
-    /// Nearly every patch of the images has one.
+    /// Nearly every patch of the images has an outlier.
     OutliersInEveryPatch,
-    /// One column outweighs the curves beside it, and is no part of them.
+    /// The rows are curves, but one column is no part of the curve and has much of the variance.
     DominantColumn,
 }
 

@@ -32,6 +32,15 @@
 //!
 //! [`Trainer`] learns a batch at a time, or from shards of the data whose statistics add up.
 //!
+//! | Module | What it holds |
+//! |---|---|
+//! | [`coding`] | The sparse coders: OMP, LARS, SMO, FSA and others, each in a file of its own |
+//! | [`learning`] | The training loop, the dictionary updates such as K-SVD, and atom replacement |
+//! | [`model`] | Dictionaries, codes and trained models |
+//! | [`data`] | Patches, held-out splits and preprocessing |
+//! | [`settings`] | How settings are declared, checked and stored |
+//! | [`linalg`] | Vector kernels and repeatable threading |
+//!
 //! Work runs on rayon's current pool, and its result does not depend on the number of threads.
 
 mod cancel;

@@ -17,7 +17,7 @@ pub trait SparseCoder {
     fn settings(&self) -> Result<Settings>;
 }
 
-/// For code that picks its method at run time.
+/// Bare settings serve as a coder too, for programs that pick the method at run time.
 impl SparseCoder for Settings {
     fn settings(&self) -> Result<Settings> {
         Ok(self.clone())
@@ -71,7 +71,7 @@ macro_rules! builders {
 }
 
 builders! {
-    /// The lasso with a pull towards a trained encoder's guess f(x): min ½‖x − Dz‖² + λ‖z‖₁ + ½α‖z − f(x)‖².
+    /// The lasso, drawn towards a trained encoder's guess f(x): min ½‖x − Dz‖² + λ‖z‖₁ + ½α‖z − f(x)‖².
     ///
     /// A bare dictionary has no encoder, so use it through [`Learner::coder`](crate::Learner::coder) or
     /// [`Model::with_coder`](crate::Model::with_coder).
@@ -81,13 +81,14 @@ builders! {
     }
 
     /// Feature selection with annealing: gradient steps on all atoms, dropping the weakest until k are left.
+    #[doc(alias = "feature selection with annealing")]
     Fsa(k: usize = K) {
         main: [eta: f32 = ETA, mu: f32 = MU, iterations: usize = ITERATIONS, refit: bool = REFIT],
         more: [],
     }
 
     /// The lasso, min ½‖x − Dz‖² + λ‖z‖₁, by sequential minimal optimisation.
-    #[doc(alias = "coordinate descent", alias = "lasso_cd")]
+    #[doc(alias = "coordinate descent", alias = "lasso_cd", alias = "sequential minimal optimization")]
     Smo(lambda: f32 = LAMBDA) {
         main: [],
         more: [tolerance: f32 = TOLERANCE, refit: bool = REFIT, non_negative: bool = NON_NEGATIVE],
@@ -107,6 +108,7 @@ builders! {
     }
 
     /// Least angle regression: the lasso's path, stopped where atom k + 1 would enter.
+    #[doc(alias = "least angle regression")]
     Lars(k: usize = K) {
         main: [refit: bool = REFIT],
         more: [non_negative: bool = NON_NEGATIVE],
@@ -133,7 +135,7 @@ builders! {
     }
 
     /// Iteratively reweighted least squares for an ℓq penalty, cut to the k largest coefficients.
-    #[doc(alias = "FOCUSS")]
+    #[doc(alias = "FOCUSS", alias = "iteratively reweighted least squares")]
     Irls(k: usize = K) {
         main: [q: f32 = Q],
         more: [schedule: Schedule = SCHEDULE, iterations: usize = ITERATIONS, refit: bool = REFIT],

@@ -27,8 +27,8 @@ use crate::model::{Dictionary, Encoder};
 use crate::settings::{Settings, Value};
 use crate::{Cancel, Error, Result};
 
-/// Signals coded together: enough to make the product with the dictionary efficient, and few enough
-/// to stay in cache.
+/// The number of signals that are coded together: enough to make the product with the dictionary efficient, and few
+/// enough to stay in cache.
 pub(super) const BLOCK: usize = 64;
 /// `lambda = auto` is this many times the root mean square of the samples.
 const AUTO_LAMBDA: f32 = 1.1;
@@ -37,28 +37,31 @@ const AUTO_LAMBDA: f32 = 1.1;
 #[derive(Debug)]
 pub struct Coder<'a> {
     pub(super) dictionary: &'a Dictionary,
-    /// Only for FASE.
+    /// The trained encoder. It is `None` for every method but FASE.
     pub(super) encoder: Option<&'a Encoder>,
     pub(super) method: Method,
     pub(super) k: usize,
     pub(super) lambda: f32,
-    /// Zero but for FASE.
+    /// α, which is zero for every method but FASE.
     pub(super) alpha: f32,
-    /// FSA's step, where it is fixed.
+    /// FSA's step η, or `None` for the exact line search.
     pub(super) eta: Option<f32>,
     pub(super) refit: bool,
     pub(super) signs: Signs,
-    /// Only those that the method has.
+    /// The chosen settings, without those that the method does not have.
     pub(super) settings: Settings,
-    /// LARS takes all atoms as equally costly, whatever their length.
-    equal_costs: Buffer,
+    /// The weights in the L1 norm for `lars`, which are all 1 because it chooses as if every atom had unit length.
+    equal_l1_weights: Buffer,
 }
 
+/// A caller's wrapper around the scoring of one block. See [`Coder::encode_and_score`].
 type AroundScoring<'a> = dyn Fn(&mut dyn FnMut()) + Sync + 'a;
 
 impl<'a> Coder<'a> {
+    /// Checks `settings` against `dictionary`, and fails if they choose a setting of another method.
+    ///
     /// `encoder` is needed only by FASE. `sample_rms`, the root mean square of the training samples, is needed only
-    /// by `lambda = auto`. Fails if `settings` choose a setting of another method.
+    /// by `lambda = auto`.
     pub fn new(
         dictionary: &'a Dictionary,
         encoder: Option<&'a Encoder>,
@@ -96,11 +99,11 @@ impl<'a> Coder<'a> {
             refit: settings.get(&REFIT).unwrap_or(method.refits_by_default()) && !method.is_pursuit(),
             signs: if settings.get(&NON_NEGATIVE) { Signs::Positive } else { Signs::Any },
             settings,
-            equal_costs: Buffer::filled(count, 1.0),
+            equal_l1_weights: Buffer::filled(count, 1.0),
         })
     }
 
-    /// What `lambda = auto` means for samples of this root mean square.
+    /// The λ that `lambda = auto` stands for, given the root mean square of the samples.
     pub fn auto_lambda(sample_rms: f32) -> f32 {
         AUTO_LAMBDA * sample_rms
     }
@@ -125,14 +128,14 @@ impl<'a> Coder<'a> {
         self.encode_until(signals, &Cancel::default())
     }
 
-    /// [`encode`](Self::encode) that another thread can stop.
+    /// Like [`encode`](Self::encode), but another thread can stop it through `cancel`.
     pub fn encode_until(&self, signals: ArrayView2<'_, f32>, cancel: &Cancel) -> Result<Encoded> {
         Ok(self.encode_all(signals, cancel, None)?.encoded)
     }
 
-    /// [`encode_until`](Self::encode_until), scoring each block of signals while it is still in cache. The score has
-    /// the KKT violations for an L1 method. Each block's scoring runs inside a call to `around_scoring`, so that a
-    /// caller can time it apart from the coding.
+    /// Like [`encode_until`](Self::encode_until), but also scores each block of signals while it is still in cache.
+    /// For an L1 method the score includes the KKT violations. Each block's scoring runs inside a call to
+    /// `around_scoring`, so that a caller can time it apart from the coding.
     pub fn encode_and_score(
         &self,
         signals: ArrayView2<'_, f32>,
@@ -180,7 +183,7 @@ impl<'a> Coder<'a> {
         Ok(all)
     }
 
-    /// Every step on one signal, through the same code as [`encode`](Self::encode), and the result.
+    /// Codes one signal as [`encode`](Self::encode) does, and returns every step along with the result.
     pub fn trace(&self, signal: ArrayView1<'_, f32>, cancel: &Cancel) -> Result<(Vec<TracedStep>, Encoded)> {
         self.dictionary.check_length(signal.len())?;
         let (signal, mut recorder) = (signal.to_owned().insert_axis(Axis(0)), Recorder::default());
@@ -192,7 +195,9 @@ impl<'a> Coder<'a> {
     fn driver(&self, block: usize) -> Box<dyn BlockCoder + '_> {
         let Self { dictionary, k, lambda, signs, ref settings, .. } = *self;
         let pursuit = |pick| OmpSolver::new(dictionary, k, settings.get(&MAX_ERROR), pick, signs);
-        let path = |lambda, most_atoms, costs| LarsSolver::new(dictionary, lambda, most_atoms, costs, signs);
+        let path = |lambda, most_atoms, l1_weights| {
+            LarsSolver::new(dictionary, lambda, most_atoms, l1_weights, signs)
+        };
         let polish = || Some(Finishing::polish(self));
         let refit_if_needed = || Some(Finishing::refit_if_ill_conditioned(self));
         match self.method {
@@ -202,7 +207,7 @@ impl<'a> Coder<'a> {
             Method::Lasso => {
                 self.drive(path(lambda, usize::MAX, &dictionary.inverse_lengths), polish(), block)
             }
-            Method::Lars => self.drive(path(0.0, k, &self.equal_costs), None, block),
+            Method::Lars => self.drive(path(0.0, k, &self.equal_l1_weights), None, block),
             Method::FeatureSign => {
                 self.drive(FeatureSignSolver::new(dictionary, lambda, signs), polish(), block)
             }
@@ -228,7 +233,7 @@ impl<'a> Coder<'a> {
         }
     }
 
-    /// A refit that was asked for comes after the method's `own` finishing step.
+    /// Puts `solver` in a driver. If a refit was asked for, it comes after the method's `own` finishing step.
     fn drive<'b>(
         &'b self,
         solver: impl Solver + 'b,
@@ -251,7 +256,7 @@ impl<'a> Coder<'a> {
         gradients.map(|gradient| self.signs.feasible_magnitude(gradient)).fold(0.0, f32::max)
     }
 
-    /// What to tell the user about `diagnostics`, a sentence each.
+    /// Turns `diagnostics` into warnings for the user, one sentence for each.
     pub fn warnings(&self, diagnostics: &Diagnostics) -> Vec<String> {
         let Diagnostics { signals, not_converged, overshot, empty, .. } = *diagnostics;
         let mut warnings = Vec::new();
@@ -278,6 +283,7 @@ impl<'a> Coder<'a> {
         warnings
     }
 
+    /// Fails if FSA diverged, or if a coefficient is not finite.
     fn check_result(&self, encoded: &Encoded) -> Result<()> {
         let added = encoded.diagnostics.error_added;
         if let Some(eta) = self.eta.filter(|_| added > 0.0 || !added.is_finite()) {

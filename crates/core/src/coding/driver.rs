@@ -14,7 +14,7 @@ use crate::linalg::{self, Lanes, PADDING, Rows, vectorized};
 use crate::model::{Codes, Dictionary};
 use crate::{Cancel, Error, Result};
 
-/// A [`Driver`] with any solver.
+/// The interface of a [`Driver`], which hides the type of its solver.
 pub trait BlockCoder {
     /// Codes contiguous `signals`, no more of them than the block that the driver was made for. A `recorder` gets
     /// every step, and suits a block of one signal.
@@ -38,6 +38,7 @@ pub struct Driver<'a, T> {
     /// The correlations of the signals that are being stepped, in standard units.
     correlations: Rows,
     solution: Solution,
+    /// How many non-zeros the last block had, which predicts the memory that the next will need.
     nonzeros_in_last_block: usize,
 }
 
@@ -156,7 +157,8 @@ fn standardize<'a, S: Simd>(
         energy < 1e76,
         Error::NotFinite("a signal holds NaN, an infinity, or values too near 3e38".into())
     );
-    // A power of two, so that scaling rounds nothing.
+    // The scale is a power of two, so that scaling rounds nothing. It is built from half the exponent of the
+    // energy.
     let doublings = if energy == 0.0 { 0 } else { ((energy.to_bits() >> 52) as i32 - 1023) >> 1 };
     let scale = f32::from_bits(((127 - doublings.clamp(-126, 126)) as u32) << 23);
     for at in 0..linalg::vector_count::<S>(correlations.len()) {
@@ -165,6 +167,7 @@ fn standardize<'a, S: Simd>(
     Ok(Signal { samples, guess, correlations, energy: (energy * f64::from(scale).powi(2)) as f32, scale })
 }
 
+/// Converts a code from standard units to those of the given signal and atoms, and appends it to `codes`.
 #[inline(always)]
 fn push_as_given(codes: &mut Codes, dictionary: &Dictionary, signal: &Signal<'_>, code: &[Entry]) {
     let (inverse_lengths, unscale) = (&*dictionary.inverse_lengths, signal.scale.recip());
@@ -173,7 +176,7 @@ fn push_as_given(codes: &mut Codes, dictionary: &Dictionary, signal: &Signal<'_>
     );
 }
 
-/// A code in standard units, as a row in the units of the signal and the atoms.
+/// Converts a code from standard units to those of the given signal and atoms, as a matrix of one row.
 pub fn as_given(dictionary: &Dictionary, signal: &Signal<'_>, code: &[Entry]) -> Codes {
     let mut codes = Codes::empty(dictionary.atom_count());
     push_as_given(&mut codes, dictionary, signal, code);

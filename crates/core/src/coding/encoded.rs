@@ -41,17 +41,19 @@ impl Deref for Encoded {
 /// Counts of the signals that did not go as planned.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Diagnostics {
-    /// All the signals coded.
+    /// The number of signals coded.
     pub signals: usize,
-    /// Those where the coder stopped short of its tolerance or error bound.
+    /// The number of signals on which the coder stopped short of its tolerance or error bound.
     pub not_converged: usize,
-    /// Those where one of FSA's fixed steps raised the loss.
+    /// The number of signals on which one of FSA's fixed steps raised the loss.
     pub overshot: usize,
-    /// Those whose code is all zero.
+    /// The number of signals whose code is all zero.
     pub empty: usize,
-    /// For an L1 method: the λ below which some of those would not be zero.
+    /// For an L1 method, the λ below which at least one of the all-zero codes would have a non-zero.
+    #[doc(alias = "lambda_max")]
     pub largest_useful_lambda: f32,
-    /// The sum of ‖x − Dz‖² − ‖x‖² before any refit, for a fixed step.
+    /// The sum of ‖x − Dz‖² − ‖x‖² before any refit. It is measured only for FSA with a fixed step, where a
+    /// positive sum means divergence.
     pub(super) error_added: f64,
 }
 

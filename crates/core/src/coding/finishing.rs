@@ -32,6 +32,7 @@ impl Solution {
     }
 }
 
+/// One step that follows a solver.
 pub enum Finishing<'a> {
     /// An exact lasso solver loses digits on nearly dependent atoms. SMO then goes on from its code until the KKT
     /// conditions hold.
@@ -72,7 +73,8 @@ impl<'a> Finishing<'a> {
         }
     }
 
-    /// It is not inlined, so that it is compiled once and not for each solver.
+    /// Applies this step to `solution`. It is never inlined, so that it is compiled once and not once for each
+    /// solver.
     #[inline(never)]
     pub fn apply(
         &mut self,

@@ -75,7 +75,7 @@ impl Method {
         matches!(self, Self::Omp | Self::Ormp | Self::Beam)
     }
 
-    /// The settings it has: first those that users turn most, then the rest.
+    /// The settings that it has, in two lists: those that users change most often, and the rest.
     pub fn settings(self) -> [Vec<&'static Spec>; 2] {
         builders::settings_of(self)
     }
@@ -85,7 +85,8 @@ impl Method {
         self.settings().concat().contains(&spec)
     }
 
-    /// `settings` with this method chosen. What was chosen for another method is kept where it applies, except a refit.
+    /// Returns `settings` with this method chosen. What was chosen for another method is kept where it applies,
+    /// except for `refit`, whose default depends on the method.
     pub fn chosen_in(self, settings: &Settings) -> Settings {
         let mut settings = settings.clone();
         if settings.get(&METHOD) != self {
@@ -142,12 +143,12 @@ pub static K: Setting<usize> = Setting::new(Spec {
     default: Value::Count(8),
 });
 
-/// N, for FSA and IRLS.
+/// N, the number of iterations of FSA, and the most that IRLS may take.
 pub static ITERATIONS: Setting<usize> = Setting::new(Spec {
     key: "iterations",
     symbol: "N",
     name: "iterations",
-    meaning: "FSA's gradient steps, of which the first half drop atoms; for IRLS, the most it may take.",
+    meaning: "For FSA, the number of gradient steps, of which the first half drop atoms. For IRLS, the most iterations that it may take.",
     range: Range::Count { allowed: [1, 100_000], usual: [10, 2000] },
     default: Value::Count(200),
 });

@@ -1,4 +1,22 @@
-//! The coders: a file each, the driver that runs them all, and the scores of their codes.
+//! Sparse coding: finding a code z with few non-zeros for a signal x, so that x ≈ Dz.
+//!
+//! Each coder's file begins with its source, its pseudocode and a table of its symbols.
+//!
+//! | Coder | File |
+//! |---|---|
+//! | [`Omp`], [`Ormp`] | `omp.rs` |
+//! | [`Beam`] | `beam.rs` |
+//! | [`Lasso`], [`Lars`] | `lars.rs` |
+//! | [`FeatureSign`] | `feature_sign.rs` |
+//! | [`Smo`], [`Fase`] | `smo.rs` |
+//! | [`Fsa`] | `fsa/mod.rs` |
+//! | [`Irls`] | `irls.rs` |
+//!
+//! All of them implement the trait in `solver.rs`, and `driver.rs` runs them. [`Coder`] binds one to a dictionary,
+//! and scores its codes.
+//!
+//! Throughout, a signal has d samples, the dictionary D has p atoms, r = x − Dz is the residual, and H = DᵀD is the
+//! Gram matrix. Formulas have the atoms as the columns of D, but arrays store them as rows.
 
 mod basis;
 mod beam;

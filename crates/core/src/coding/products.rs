@@ -6,7 +6,9 @@ use super::Coder;
 use crate::linalg::Rows;
 
 pub struct Products {
+    /// Each signal's correlations with the unit atoms, in a row of its own.
     correlations: Rows,
+    /// The encoder's guess for each signal, one after another.
     guesses: Vec<f32>,
     /// The number of atoms for FASE, and otherwise zero.
     guess_length: usize,
@@ -23,12 +25,14 @@ impl Products {
         }
     }
 
-    /// `signals` are contiguous, here and in [`guess`](Self::guess).
+    /// Computes the correlations of `signals`, which must be contiguous.
     pub fn correlate(&mut self, coder: &Coder<'_>, signals: ArrayView2<'_, f32>) {
         let samples = signals.to_slice().expect("stored by rows");
         coder.dictionary.panels.multiply(samples, signals.ncols(), &mut self.correlations.numbers);
     }
 
+    /// Computes the encoder's guesses for `signals`, which must be contiguous. It does nothing if there is no
+    /// encoder.
     pub fn guess(&mut self, coder: &Coder<'_>, signals: ArrayView2<'_, f32>) {
         if let Some(encoder) = coder.encoder {
             let guesses = ArrayViewMut2::from_shape((signals.nrows(), self.guess_length), &mut self.guesses);

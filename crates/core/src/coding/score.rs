@@ -1,4 +1,5 @@
-//! The objective and the optimality of codes, from the codes alone and alike for every coder.
+//! The objective and the optimality of codes. They are computed from the codes alone, in the same way for every
+//! coder.
 
 use ndarray::{ArrayView2, s};
 use pulp::Simd;
@@ -11,17 +12,18 @@ use crate::linalg::{self, Buffer, Lanes, Start, vector_count, vectorized};
 use crate::model::{Code, Codes};
 use crate::{Error, Result};
 
-/// How far codes are from optimal. For the L1 methods these are the KKT violations; for the
-/// fixed-k methods, the gradient of ½‖x − Dz‖² that is left on the support.
+/// How far codes are from optimal. For the L1 methods these are the KKT violations. For the fixed-k methods they
+/// are the magnitudes of the gradient of ½‖x − Dz‖² on the support.
 #[derive(Debug, Clone, Copy, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+#[doc(alias = "KKT")]
 pub struct Violations {
-    /// The largest over all signals and atoms.
+    /// The largest violation over all signals and atoms.
     pub largest: f32,
-    /// How many are above the tolerance, over all signals and atoms.
+    /// How many violations are above the tolerance, over all signals and atoms.
     pub count: usize,
 }
 
-/// Sums over signals. Divide by `signals` for means.
+/// The terms of the objective, each summed over the signals. Divide by `signals` for means.
 #[derive(Debug, Clone, Copy, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Score {
     /// How many signals were scored.
@@ -34,7 +36,7 @@ pub struct Score {
     pub penalty: f64,
     /// ½α‖z − f(x)‖², for FASE.
     pub encoder_term: f64,
-    /// Zero unless asked for.
+    /// How far the codes are from optimal. It is zero unless optimality was scored.
     pub violations: Violations,
 }
 
@@ -77,7 +79,7 @@ impl Coder<'_> {
         self.score_all(signals, codes, false)
     }
 
-    /// [`score`](Self::score), with the violations.
+    /// Like [`score`](Self::score), but also computes the violations.
     pub fn score_optimality(&self, signals: ArrayView2<'_, f32>, codes: &Codes) -> Result<Score> {
         self.score_all(signals, codes, true)
     }
@@ -124,14 +126,17 @@ impl Coder<'_> {
     }
 }
 
+/// One thread's scratch memory for scoring.
 pub(super) struct Scorer<'a> {
     coder: &'a Coder<'a>,
+    /// Whether violations are computed.
     optimality: bool,
     tolerance: f32,
     residual: Buffer,
-    /// f − z.
-    gap: Buffer,
-    pulls: Buffer,
+    /// f − z, the encoder's guess less the code. It stays zero if there is no encoder.
+    guess_error: Buffer,
+    /// Dᵀr + α(f − z), the negative gradient of the smooth terms of the objective.
+    negative_gradient: Buffer,
 }
 
 impl<'a> Scorer<'a> {
@@ -142,8 +147,8 @@ impl<'a> Scorer<'a> {
             optimality,
             tolerance,
             residual: Buffer::zeros(length),
-            gap: Buffer::zeros(count),
-            pulls: Buffer::zeros(count),
+            guess_error: Buffer::zeros(count),
+            negative_gradient: Buffer::zeros(count),
         }
     }
 
@@ -182,9 +187,10 @@ impl<'a> Scorer<'a> {
                     f64::from(lambda) * f64::from(code.values.iter().map(|value| value.abs()).sum::<f32>());
             }
             if self.coder.encoder.is_some() {
-                self.gap[..count].copy_from_slice(guess);
-                code.entries().for_each(|(atom, value)| self.gap[atom] -= value);
-                score.encoder_term += 0.5 * f64::from(self.coder.alpha) * linalg::energy(simd, &self.gap);
+                self.guess_error[..count].copy_from_slice(guess);
+                code.entries().for_each(|(atom, value)| self.guess_error[atom] -= value);
+                score.encoder_term +=
+                    0.5 * f64::from(self.coder.alpha) * linalg::energy(simd, &self.guess_error);
             }
             if self.optimality {
                 self.add_violations(simd, correlations, code, &mut score.violations);
@@ -202,34 +208,35 @@ impl<'a> Scorer<'a> {
         total: &mut Violations,
     ) {
         let (dictionary, signs) = (self.coder.dictionary, self.coder.signs);
-        let (lengths, pulls) = (&*dictionary.lengths, &mut *self.pulls);
+        let (lengths, negative_gradient) = (&*dictionary.lengths, &mut *self.negative_gradient);
         let terms = code.entries().map(|(atom, value)| (dictionary.gram.row(atom), -value * lengths[atom]));
-        linalg::combine(simd, pulls, Start::From(correlations), terms);
-        let mut strongest = simd.splat(0.0);
-        for at in 0..vector_count::<S>(pulls.len()) {
+        linalg::combine(simd, negative_gradient, Start::From(correlations), terms);
+        let mut largest_correlation = simd.splat(0.0);
+        for at in 0..vector_count::<S>(negative_gradient.len()) {
             let length = simd.load(lengths, at);
-            strongest = strongest.max(simd.load(correlations, at).abs() * length);
-            simd.load(&self.gap, at)
-                .mul_add(simd.splat(self.coder.alpha), simd.load(pulls, at) * length)
-                .store(pulls, at);
+            largest_correlation = largest_correlation.max(simd.load(correlations, at).abs() * length);
+            simd.load(&self.guess_error, at)
+                .mul_add(simd.splat(self.coder.alpha), simd.load(negative_gradient, at) * length)
+                .store(negative_gradient, at);
         }
-        // A little slack, since SMO stops right at the tolerance and rounds differently.
-        let allowed = (self.tolerance + 1e-5) * strongest.largest();
+        // The tolerance is widened a little, since SMO stops right at it and rounds differently.
+        let allowed = (self.tolerance + 1e-5) * largest_correlation.largest();
         let lambda = self.coder.lambda().unwrap_or(0.0);
         for (atom, value) in code.entries() {
-            let violation = (pulls[atom] - lambda.copysign(value)).abs();
+            let violation = (negative_gradient[atom] - lambda.copysign(value)).abs();
             total.largest = total.largest.max(violation);
             total.count += usize::from(violation > allowed);
-            pulls[atom] = 0.0;
+            negative_gradient[atom] = 0.0;
         }
         if self.coder.method.is_l1() {
             let (mut largest, mut tally) = (simd.splat(0.0), simd.splat(0.0));
-            for at in 0..vector_count::<S>(pulls.len()) {
-                let violation = (simd.load(pulls, at) & signs.mask(simd)) - simd.splat(lambda);
+            for at in 0..vector_count::<S>(negative_gradient.len()) {
+                let violation = (simd.load(negative_gradient, at) & signs.mask(simd)) - simd.splat(lambda);
                 (largest, tally) =
                     (largest.max(violation), tally.add_bits(violation.above(simd.splat(allowed))));
             }
             total.largest = total.largest.max(largest.largest());
+            // A true comparison is −1 as an integer, so the tally is the negative of the count.
             total.count += tally.sum_bits().wrapping_neg() as usize;
         }
     }

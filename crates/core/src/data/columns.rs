@@ -20,41 +20,45 @@ pub static BALANCE_COLUMNS: Setting<bool> = Setting::new(Spec {
     default: Value::Switch(true),
 });
 
-/// Columns are in mixed units if one's deviation is this many times that of the lower quartile.
+/// Columns are in mixed units if the largest standard deviation is this many times the lower quartile of them all.
 const MIXED: f64 = 10.0;
-/// One column with this share of all the variance takes most of the atoms for itself.
+/// A column with this share of the total variance is dominant: most atoms would be spent on describing it.
 const DOMINANT: f64 = 0.3;
-/// A table may be this wide before a floor of faint columns under many strong ones counts as a spectrum of lines.
+/// A table with more columns than this may be a line spectrum, with many strong columns above a floor of faint
+/// ones. Such a table is not taken to be in mixed units.
 const NARROW: usize = 64;
 /// A table of fewer columns is not taken for curves, however alike its neighbours are.
 const SHORTEST_CURVE: usize = 12;
-/// The likeness of neighbouring columns above which rows are curves. Sharp spectra have about 0.6.
+/// Rows count as curves if their [`smoothness`] is above this. Sharp spectra have about 0.6.
 const SMOOTH: f64 = 0.4;
-/// A level is an offset if it is this many times what varies about it. A curve's baseline may be higher.
+/// A level that the columns share counts as an offset if it is this many times the variation about it.
 const OFFSET: f64 = 2.0;
+/// This replaces [`OFFSET`] when the rows are curves, whose baseline is often a real part of the signal.
 const OFFSET_UNDER_CURVES: f64 = 10.0;
-/// A column is steady if its mean is this many deviations from that level. Under a curve, such a column is a peak
-/// that all rows share, unless it is all but constant.
+/// A column is steady if its mean is this many of its standard deviations from the level that the columns share.
 const STEADY: f64 = 3.0;
+/// This replaces [`STEADY`] when the rows are curves. There, a steady column is a peak that all rows share, unless
+/// it is almost constant.
 const STEADY_UNDER_CURVES: f64 = 1000.0;
 const ROWS_EXAMINED: usize = 2048;
 
 /// A fitted change of each column, to (x − offset)/scale.
 #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Columns {
-    /// In double precision, since the data may vary only beyond their seventh digit.
+    /// What is subtracted from each column. It is in double precision, since the data may vary only beyond its
+    /// seventh digit.
     pub offsets: Vec<f64>,
-    /// All positive.
+    /// What each column is then divided by. All are positive.
     pub scales: Vec<f64>,
 }
 
 impl Columns {
-    /// Only takes off these offsets.
+    /// Makes a change that subtracts these offsets and scales nothing.
     pub(super) fn less(offsets: Vec<f64>) -> Self {
         Self { scales: vec![1.0; offsets.len()], offsets }
     }
 
-    /// Whether it is sound, and for signals of this length.
+    /// Whether it suits signals of this length, and all its scales are positive.
     pub fn fit_length(&self, length: usize) -> bool {
         [self.offsets.len(), self.scales.len()] == [length; 2] && self.scales.iter().all(|&scale| scale > 0.0)
     }
@@ -80,7 +84,7 @@ impl Columns {
         }
     }
 
-    /// Preprocessed atoms, as directions in the data's own units.
+    /// Converts preprocessed atoms to directions in the data's own units.
     pub fn in_own_units(&self, atoms: ArrayView2<'_, f32>) -> Array2<f32> {
         &atoms * &Array1::from_iter(self.scales.iter().map(|&scale| scale as f32))
     }
@@ -95,7 +99,7 @@ pub(super) struct Profile {
 }
 
 impl Profile {
-    /// Of a table from which any `origin` has been taken.
+    /// Measures `table`, from whose columns any `origin` has been subtracted already.
     pub fn of(table: &ArrayRef2<f32>, origin: Option<&[f64]>) -> Self {
         let [means, variances] = linalg::column_moments(table);
         let is_smooth = table.ncols() >= SHORTEST_CURVE && smoothness(table) > SMOOTH;
@@ -103,7 +107,8 @@ impl Profile {
         Self { means, variances, is_smooth }
     }
 
-    /// Whether standardising is the only way to let every column count. A header of wavelengths says that it is not.
+    /// Whether the columns differ so much in scale that only standardising lets them all count. A table whose
+    /// header gives an axis, such as wavelengths, is taken to have one unit.
     pub fn has_mixed_units(&self, has_axis: bool) -> bool {
         let varying = sorted(self.variances.iter().copied().filter(|&variance| variance > 0.0));
         let Some(largest) = varying.last().filter(|_| !self.is_smooth && !has_axis) else { return false };
@@ -115,23 +120,25 @@ impl Profile {
         dominates || (*largest > MIXED.powi(2) * quartile && !has_lines)
     }
 
-    /// The same for rows that are sums of non-negative parts. Their mean is a part of them, as a curve's is.
+    /// Adapts the profile to rows that are sums of non-negative parts. They are treated as curves, because their
+    /// mean is a part of the signal too.
     pub fn for_mixtures(self) -> Self {
         Self { is_smooth: true, ..self }
     }
 
-    /// A column beside curves, such as a temperature or a date, that is no part of them and outweighs them all.
-    pub fn intruder(&self) -> Option<usize> {
+    /// Finds a column in a table of curves that is no part of the curve and has much of the variance, such as a
+    /// temperature or a date.
+    pub fn dominant_column(&self) -> Option<usize> {
         let (variances, column) = (&self.variances, linalg::argmax(&self.variances));
         let beside = [column.wrapping_sub(2), column.wrapping_sub(1), column + 1, column + 2];
-        let least_beside = sorted(beside.iter().filter_map(|&other| variances.get(other).copied()));
+        let neighbour_variances = sorted(beside.iter().filter_map(|&other| variances.get(other).copied()));
         let stands_alone =
-            least_beside.iter().rev().nth(1).is_some_and(|next| variances[column] > 100.0 * next);
+            neighbour_variances.iter().rev().nth(1).is_some_and(|next| variances[column] > 100.0 * next);
         (self.is_smooth && stands_alone && variances[column] > DOMINANT * variances.sum()).then_some(column)
     }
 
-    /// For each column, the part of its mean that dwarfs what varies: a level that the columns share, or the
-    /// column's own if it hardly leaves that. Zero for the rest.
+    /// The offset to subtract from each column, where its mean dwarfs the variation. That is the column's own mean
+    /// if it is steady, or else the level that the columns share if that is large, or else zero.
     pub fn offsets(&self) -> Vec<f64> {
         let (count, variance) = (self.means.len(), self.variances.sum());
         let level = sorted(self.means.iter().copied())[count / 2];
@@ -154,7 +161,7 @@ impl Profile {
                 }
             }
         };
-        // Rows that are all alike would have nothing left.
+        // If all rows are equal, subtracting the offsets would leave nothing to learn from.
         (0..count).map(|column| if variance > 0.0 { offset(column) } else { 0.0 }).collect()
     }
 
@@ -187,27 +194,29 @@ fn sorted(numbers: impl Iterator<Item = f64>) -> Vec<f64> {
     numbers
 }
 
-/// How well the stronger of two neighbouring columns gives the other: 1 for a smooth curve, and near 0 for columns
-/// that are unrelated or unlike in size. Strong columns count most, but the strongest few no more than the next.
+/// Measures how well the stronger of two neighbouring columns predicts the other: 1 for a smooth curve, and near 0
+/// for columns that are unrelated or differ in size. Pairs are weighted by variance, with a cap so that a few
+/// columns cannot decide the result.
 fn smoothness(table: &ArrayRef2<f32>) -> f64 {
     let mut rows = table.slice(s![..;table.nrows().div_ceil(ROWS_EXAMINED), ..]).mapv(f64::from);
     rows -= &rows.mean_axis(Axis(0)).expect("there is a row");
     let squares = rows.pow2().sum_axis(Axis(0));
     let products = (&rows.slice(s![.., 1..]) * &rows.slice(s![.., ..-1])).sum_axis(Axis(0));
     let cap = sorted(squares.iter().copied())[squares.len() - SHORTEST_CURVE / 2];
-    let (mut likeness, mut weights) = (0.0, 0.0);
+    let (mut similarity, mut weights) = (0.0, 0.0);
     for (column, product) in products.iter().enumerate() {
         let stronger = squares[column].max(squares[column + 1]);
         if stronger > 0.0 {
-            likeness += stronger.min(cap) * product / stronger;
+            similarity += stronger.min(cap) * product / stronger;
             weights += stronger.min(cap);
         }
     }
-    if weights > 0.0 { likeness / weights } else { 0.0 }
+    if weights > 0.0 { similarity / weights } else { 0.0 }
 }
 
-/// What to take from each column in double precision, if single precision would lose its variation. `medians` are
-/// exact, and `table` has been narrowed. Where each row is to be centred, all columns must lose the same.
+/// Finds what to subtract from each column in double precision, if single precision would lose its variation.
+/// `medians` are exact, and `table` is already rounded to single precision. `is_shared` asks for one value for all
+/// columns, which is needed if each row is to be centred.
 pub fn origin(table: ArrayView2<'_, f32>, medians: &[f64], is_shared: bool) -> Option<Vec<f64>> {
     let rows = table.slice(s![..table.nrows().min(ROWS_EXAMINED / 8), ..]);
     let level = sorted(medians.iter().copied())[medians.len() / 2];

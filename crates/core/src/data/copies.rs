@@ -1,4 +1,5 @@
-//! Rows that are copies of each other. One that is trained on makes a test of the others meaningless.
+//! Finding duplicate rows, and keeping them on one side of a split. A held-out row tests nothing if a copy of it
+//! was trained on.
 
 use std::collections::HashMap;
 

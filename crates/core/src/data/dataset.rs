@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ndarray::{Array2, ArrayRef2, ArrayView2, s};
 
-use super::preprocessing::Circumstances;
+use super::preprocessing::FitContext;
 use super::{
     BALANCE_COLUMNS, HOLD_OUT, OUTLIERS, Outliers, PREPARE, PatchShape, Pool, Preprocess, Preprocessing,
 };
@@ -22,16 +22,16 @@ pub static NON_NEGATIVE_ATOMS: Setting<bool> = Setting::new(Spec {
     default: Value::Switch(false),
 });
 
-/// Training and held-out signals, preprocessed, one a row, in a random order.
+/// Preprocessed training and held-out signals, one in each row, in a random order.
 #[derive(Debug, Clone)]
 pub struct Dataset {
-    /// What is learned from.
+    /// The signals that are learned from.
     pub training: Array2<f32>,
-    /// What is only scored. May be empty.
+    /// The signals that are only scored. There may be none.
     pub held_out: Array2<f32>,
-    /// What was done to both.
+    /// The preprocessing that was applied to both sets.
     pub preprocessing: Preprocessing,
-    /// `None` for the rows of a table.
+    /// The shape of a patch, or `None` if the signals are the rows of a table.
     pub shape: Option<PatchShape>,
     /// Where each sample of a signal lies, if the table's header said so.
     pub axis: Option<Arc<[f64]>>,
@@ -55,19 +55,19 @@ impl Dataset {
             }
         );
         if shape.is_none() && settings.get(&PREPARE).is_none() && settings.get(&BALANCE_COLUMNS) {
-            heading.check_for_intruder(&training)?;
+            heading.check_for_dominant_column(&training)?;
         }
         let kind = match shape {
             Some(shape) => Preprocess::for_patches(shape, settings),
             None => heading.preprocessing(&training, settings),
         };
-        let circumstances = Circumstances {
+        let context = FitContext {
             is_colour: shape.is_some_and(|shape| shape.channels == 3),
             origin: heading.origin.as_deref(),
             range,
             counts_blanks: settings.get(&OUTLIERS) == Some(Outliers::Keep),
         };
-        let preprocessing = Preprocessing::fit_in(circumstances, kind, &mut training)?;
+        let preprocessing = Preprocessing::fit_in(context, kind, &mut training)?;
         preprocessing.apply_after(heading.origin.as_deref(), &mut held_out);
         Ok(Self { training, held_out, preprocessing, shape, axis: heading.axis })
     }

@@ -1,4 +1,5 @@
-//! Where an image's samples lie, whatever hot pixels, sentinels or blank surround it has.
+//! The range of an image's samples, estimated so that hot pixels, sentinel values and a blank surround do not
+//! affect it.
 
 use std::ops::Range;
 
@@ -7,15 +8,18 @@ use crate::linalg;
 const SAMPLES_EXAMINED: usize = 1 << 16;
 /// Outliers lie beyond a gap that is this many times as wide as all the other samples' range.
 const GAP: f64 = 3.0;
-/// What lies beyond such a gap is a part of the image if more than this share of the samples
-/// does, not counting those that repeat a few values, as sentinels do.
+/// Samples beyond such a gap are outliers only if they are at most this share of all samples. Otherwise they are a
+/// part of the image.
 const MOST_OUTLIERS: f64 = 0.002;
+/// That share leaves out this many of the most repeated values, since a sentinel such as -9999 can fill much of an
+/// image.
 const MOST_SENTINELS: usize = 3;
 /// Samples that are this many interquartile ranges from zero lose too many digits to their offset.
 const LARGE_OFFSET: f64 = 300.0;
 /// An image that uses less than this share of its range is dim.
 const DIM: f64 = 0.3;
-/// A few steps of a 16-bit sample.
+/// Samples in 0..1 that span less than this, which is a few steps of 16 bits, are not taken to come from an integer
+/// format.
 const NARROWEST_INTEGERS: f64 = 1e-4;
 const FEWEST_MEDIANS: usize = 256;
 
@@ -24,24 +28,24 @@ const FEWEST_MEDIANS: usize = 256;
 pub struct Extent {
     /// The least and the greatest sample that is no outlier.
     pub bounds: [f64; 2],
-    /// How many samples lie outside those.
+    /// How many samples lie outside `bounds`.
     pub outliers: usize,
-    /// The same without the most extreme thousandth at each end.
+    /// The bounds without the most extreme thousandth of the samples at each end.
     trimmed: [f64; 2],
     /// The 1st and 99th percentiles of the parts that are not flat.
     pub central: [f64; 2],
-    /// Their 25th and 75th.
+    /// The 25th and 75th percentiles of the parts that are not flat.
     quartiles: [f64; 2],
 }
 
 impl Extent {
-    /// Of `sample(0)` to `sample(count - 1)`, among which NaN stands for one that is not known.
+    /// Measures the samples `sample(0)` to `sample(count - 1)`. NaN stands for a sample that is not known.
     pub fn of(count: usize, sample: impl Fn(usize) -> f64 + Sync) -> Self {
         Self::within([f64::MIN, f64::MAX], count, sample)
     }
 
-    /// The same for an image that is to be restored. Its hot pixels are outliers however many and
-    /// varied they are, since they lie alone, and so vanish from a median of three neighbours.
+    /// Like [`of`](Self::of), for an image that is to be restored. Its hot pixels count as outliers however many
+    /// and varied they are: each is isolated, so it vanishes from a median of three neighbours.
     pub fn of_pixels(count: usize, sample: impl Fn(usize) -> f64 + Sync) -> Self {
         let median = |index: usize| {
             let mut near = [0, 3, 6].map(|distance| sample((index + distance) % count));
@@ -50,12 +54,12 @@ impl Extent {
         };
         let mut medians: Vec<f64> = examined(count).filter_map(median).collect();
         medians.sort_unstable_by(f64::total_cmp);
-        // Too few would give too narrow a range.
+        // Too few medians would give too narrow a range.
         let limits = if medians.len() < FEWEST_MEDIANS { [f64::MIN, f64::MAX] } else { fences(&medians) };
         Self::within(limits, count, sample)
     }
 
-    /// Any sample outside `limits` is an outlier too.
+    /// Measures the samples, counting any outside `limits` as outliers too.
     fn within(limits: [f64; 2], count: usize, sample: impl Fn(usize) -> f64 + Sync) -> Self {
         let sorted = |is_wanted: &dyn Fn(usize) -> bool| {
             let wanted = examined(count).filter(|&index| is_wanted(index));
@@ -88,7 +92,7 @@ impl Extent {
             let ends = inliers.get(trim).map(|&least| [least, inliers[inliers.len() - 1 - trim]]);
             ends.filter(|[least, most]| most > least).unwrap_or(bounds)
         };
-        // Three samples on is the same channel of a near pixel, in grey and in colour.
+        // Flat parts are found by comparing samples three apart, which share a channel both in grey and in colour.
         let uneven = sorted(&|index| {
             sample(index) != sample((index + 3) % count) && !sample((index + 3) % count).is_nan()
         });
@@ -101,17 +105,17 @@ impl Extent {
         }
     }
 
-    /// From the dark parts to the bright ones.
+    /// The distance between the two [`central`](Self::central) percentiles.
     pub fn central_span(&self) -> f64 {
         self.central[1] - self.central[0]
     }
 
-    /// 0 and 1, or further out where the samples are.
+    /// The range 0 to 1, widened if need be to include `bounds`.
     pub fn with_unit_range(&self) -> [f32; 2] {
         [self.bounds[0].min(0.0) as f32, self.bounds[1].max(1.0) as f32]
     }
 
-    /// Whether samples between these ends use little of that range.
+    /// Whether `low..high` covers only a small share of [`with_unit_range`](Self::with_unit_range).
     fn is_dim(&self, [low, high]: [f64; 2]) -> bool {
         let [black, white] = self.with_unit_range().map(f64::from);
         high > low && high - low < DIM * (white - black)
@@ -151,7 +155,7 @@ impl Extent {
     }
 }
 
-/// The places of an even sample among so many.
+/// The indices of an evenly spaced subset of `count` samples.
 fn examined(count: usize) -> impl Iterator<Item = usize> {
     // An odd step that is no multiple of 3 falls on every column and every channel.
     let step =
@@ -159,8 +163,8 @@ fn examined(count: usize) -> impl Iterator<Item = usize> {
     (0..count).step_by(step)
 }
 
-/// Beyond these lie the outliers of some `sorted` samples. The bulk begins as the middle half of
-/// the distinct values, among which even a surround counts only once, and grows outwards.
+/// The limits beyond which `sorted` samples are outliers. The inliers begin as the middle half of the distinct
+/// values, so that a blank surround counts only once, and grow outwards until they meet a wide gap.
 fn fences(sorted: &[f64]) -> [f64; 2] {
     let runs: Vec<&[f64]> = sorted.chunk_by(|one, next| one == next).collect();
     if runs.len() < 2 {

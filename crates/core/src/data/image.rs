@@ -67,8 +67,8 @@ impl Image {
         PatchShape { height: self.height(), width: self.width(), channels: self.channels() }
     }
 
-    /// The same image with independent Gaussian noise of this standard deviation on each sample, not clipped.
-    /// The noise follows from the seed in `settings`.
+    /// Returns a copy with independent Gaussian noise of standard deviation `sigma` added to each sample, not
+    /// clipped. The noise follows from the seed in `settings`.
     pub fn with_noise(&self, sigma: f32, settings: &Settings) -> Result<Self> {
         let mut generator = Purpose::Noise.generator(settings, 0);
         Self::new(self.samples().mapv(|sample| sample + sigma * generator.sample::<f32, _>(StandardNormal)))
@@ -85,14 +85,15 @@ impl Image {
         Extent::of(samples.len(), |index| samples[index].into())
     }
 
-    /// The same, with every hot pixel that lies alone as an outlier.
+    /// Like [`extent`](Self::extent), but every isolated hot pixel counts as an outlier.
     pub fn pixel_extent(&self) -> Extent {
         let samples = self.flat();
         Extent::of_pixels(samples.len(), |index| samples[index].into())
     }
 
-    /// Black and white: 0 and 1, or further out where the samples are. Samples in units of their own,
-    /// such as those on a large offset, have their own bounds. Far outliers do not count.
+    /// The sample values that stand for black and white. They are 0 and 1, widened if the samples go beyond those.
+    /// Samples in units of their own, such as those on a large offset, get their own bounds. Far outliers do not
+    /// count.
     pub fn range(&self) -> [f32; 2] {
         self.pixel_extent().range()
     }
@@ -103,7 +104,7 @@ impl Image {
         self.pixel_extent().levels()
     }
 
-    /// The same image in grey (1) or colour (3).
+    /// Converts the image to grey (1 channel) or colour (3).
     pub fn with_channels(&self, channels: usize) -> Cow<'_, Self> {
         if channels == self.channels() {
             return Cow::Borrowed(self);
@@ -113,12 +114,14 @@ impl Image {
         Cow::Owned(Self(Array3::from_shape_vec(shape, samples).expect("a sample for each place")))
     }
 
-    /// For showing: averaged down to at most `side` pixels a side, with its [`levels`](Self::levels) at 0 and 1.
+    /// Makes a thumbnail, averaged down to at most `side` pixels on a side, with the [`levels`](Self::levels)
+    /// mapped to 0 and 1.
+    #[doc(alias = "thumbnail")]
     pub fn overview(&self, side: usize) -> Self {
         let (extents, [black, white]) = ([self.height(), self.width()], self.levels());
         let longer = extents[0].max(extents[1]);
         let sizes = extents.map(|extent| (extent * side.min(longer)).div_ceil(longer));
-        // Sixteen samples a pixel are enough, however large the image.
+        // Sixteen samples for each output pixel are enough, however large the image is.
         let place =
             |axis: usize, pixel: usize, part: usize| (4 * pixel + part) * extents[axis] / (4 * sizes[axis]);
         Self(Array3::from_shape_fn((sizes[0], sizes[1], self.channels()), |(row, column, channel)| {

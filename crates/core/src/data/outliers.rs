@@ -37,7 +37,8 @@ const FEWEST_CELLS: usize = 16;
 /// Outliers that add less than this share to the variance do no harm.
 const HARMLESS: f64 = 0.1;
 
-/// A quick test that spares most tables the full one: a gap must leave much of their range without any of a few cells.
+/// A quick test that saves most tables the full one. If there is a wide gap in the values, a small sample of the
+/// cells shows it too.
 fn may_have_gap(cells: &[f32]) -> bool {
     let ends = cells.iter().fold([f32::MAX, f32::MIN], |[low, high], &cell| [low.min(cell), high.max(cell)]);
     let some = cells.iter().step_by((cells.len() / 1024) | 1).chain(&ends);
@@ -51,8 +52,8 @@ fn may_have_gap(cells: &[f32]) -> bool {
 pub struct Inliers([f32; 2]);
 
 impl Inliers {
-    /// `None` unless there are outliers that would decide the variance. Zeros that make up most of a sparse table
-    /// are not outliers.
+    /// Finds the range of `cells` without their outliers. Returns `None` unless the outliers would decide the
+    /// variance. Zeros that make up most of a sparse table are not outliers.
     pub fn of(cells: &[f32]) -> Option<Self> {
         if !may_have_gap(cells) {
             return None;
@@ -72,17 +73,18 @@ impl Inliers {
         (outside > HARMLESS * inside && !is_sparse).then_some(inliers)
     }
 
-    /// The same for a whole table.
+    /// Applies [`of`](Self::of) to all the cells of a table together.
     pub fn of_table(table: ArrayView2<'_, f32>) -> Option<Self> {
         Self::of(table.as_standard_layout().as_slice().expect("stored by rows"))
     }
 
-    /// The same for each column alone.
+    /// Applies [`of`](Self::of) to each column separately.
     pub fn of_columns(table: &ArrayRef2<f32>) -> Vec<Option<Self>> {
         (0..table.ncols()).into_par_iter().map(|column| Self::of(&table.column(column).to_vec())).collect()
     }
 
-    /// Whether `cell` is no outlier.
+    /// Whether `cell` is an inlier: within the range, or near enough to it.
+    #[doc(alias = "contains")]
     pub fn hold(self, cell: f32) -> bool {
         let [low, high] = self.0;
         let reach = GAP_IN_TABLE * (high - low);
@@ -97,9 +99,9 @@ impl Inliers {
 
 /// The root mean square of the signals that are not blank.
 pub(super) fn rms_unless_blank(signals: ArrayView2<'_, f32>) -> f32 {
-    let lively =
+    let nonzero_signals =
         signals.rows().into_iter().filter(|signal| signal.iter().any(|&sample| sample != 0.0)).count();
-    root_mean_square(signals) * (signals.nrows() as f32 / lively.max(1) as f32).sqrt()
+    root_mean_square(signals) * (signals.nrows() as f32 / nonzero_signals.max(1) as f32).sqrt()
 }
 
 /// The root mean square of the signals that are not blank and have no outlier.
@@ -109,7 +111,7 @@ pub fn typical_rms(signals: ArrayView2<'_, f32>) -> f32 {
         (0..signals.nrows()).filter(|&row| signals.row(row).iter().all(|&sample| inliers.hold(sample)));
     let sound = signals.select(ndarray::Axis(0), &rows.collect::<Vec<_>>());
     if sound.is_empty() {
-        // Every signal has one, so they count as zeros instead.
+        // Every signal has an outlier, so the outliers are counted as zeros instead.
         return rms_unless_blank(
             signals.mapv(|sample| if inliers.hold(sample) { sample } else { 0.0 }).view(),
         );

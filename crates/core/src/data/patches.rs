@@ -39,9 +39,9 @@ pub type Position = [usize; 2];
 /// How a signal's samples are laid out: row by row, and within a pixel by channel.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct PatchShape {
-    /// 1 for a window of a long signal.
+    /// The height in pixels, which is 1 for a window of a long signal.
     pub height: usize,
-    /// In pixels.
+    /// The width in pixels.
     pub width: usize,
     /// 1 for grey, 3 for colour.
     pub channels: usize,
@@ -63,7 +63,7 @@ impl PatchShape {
         [square(1), square(3)].into_iter().find(|shape| shape.length() == length)
     }
 
-    /// The image that an array with these extents is, if it is one.
+    /// The shape of the image that an array with these extents holds, if it can be one.
     pub fn of_axes(extents: &[usize]) -> Option<Self> {
         match *extents {
             [height @ (2..), width @ (2..), channels @ (1 | 3)] => Some(Self { height, width, channels }),
@@ -80,8 +80,8 @@ impl PatchShape {
         Self::for_image(image, if is_long { WINDOW } else { settings.get(&PATCH) })
     }
 
-    /// The images that the rows of a table are, if they look like any: in an image, a sample
-    /// is more like the one below it than like one half a row away.
+    /// Guesses the shape of the images, if the rows of a table look like flattened images. In an image, a sample is
+    /// more like the one below it than like one half a row away.
     pub fn of_rows(rows: ArrayView2<'_, f32>) -> Option<Self> {
         let (rows, length) = (rows.slice(s![..rows.nrows().min(ROWS_EXAMINED), ..]), rows.ncols());
         let change = |lag: usize| {
@@ -109,7 +109,7 @@ impl PatchShape {
             .map(|(_, shape)| shape)
     }
 
-    /// The same proportions, with this longer side.
+    /// Returns a shape with the same proportions, whose longer side is `side`.
     pub fn scaled_to(self, side: usize) -> Self {
         let scaled =
             |extent: usize| (extent as f32 * side as f32 / self.height.max(self.width) as f32).round();
@@ -120,7 +120,7 @@ impl PatchShape {
         }
     }
 
-    /// Rows that are images of this shape, each flipped left to right.
+    /// Flips each of `signals`, which are images of this shape, from left to right.
     pub fn mirrored(self, signals: ArrayView2<'_, f32>) -> Array2<f32> {
         let images = signals.to_shape((signals.nrows(), self.height, self.width, self.channels));
         let mut images = images.expect("a sample for each place");
@@ -167,6 +167,7 @@ impl PatchShape {
     }
 
     /// The patches at `positions`, one a row. The image has this shape's channels.
+    #[doc(alias = "extract_patches", alias = "im2col")]
     pub fn cut(self, image: &Image, positions: &[Position]) -> Array2<f32> {
         let (span, line) = (self.width * self.channels, image.width() * self.channels);
         let mut patches = Array2::zeros((positions.len(), self.length()));
@@ -183,6 +184,7 @@ impl PatchShape {
     }
 
     /// Adds each patch, times its weight, onto `sums` at its position.
+    #[doc(alias = "overlap-add", alias = "col2im")]
     pub fn add_onto(
         self,
         sums: &mut Array3<f32>,

@@ -25,7 +25,7 @@ fn transposed_rows(samples: Array2<f32>, [rows, columns]: [usize; 2], length: us
     let mut transposed = Array2::zeros((samples.len() / length, length));
     let matrices = samples.as_slice().expect("stored by rows").chunks_exact(rows * columns);
     for (to, from) in
-        transposed.as_slice_mut().expect("likewise").chunks_exact_mut(rows * columns).zip(matrices)
+        transposed.as_slice_mut().expect("stored by rows").chunks_exact_mut(rows * columns).zip(matrices)
     {
         for (column, to) in to.chunks_exact_mut(rows).enumerate() {
             to.iter_mut().zip(from[column..].iter().step_by(columns)).for_each(|(to, from)| *to = *from);

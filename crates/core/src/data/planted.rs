@@ -13,6 +13,7 @@ const SIGNALS: usize = 6000;
 
 /// A dictionary, and signals that are sparse in it. They are the same whatever a run's seed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[doc(alias = "synthetic", alias = "ground truth")]
 pub enum Planted {
     /// 36 ripples of 8×8. Each signal is three of them, with a little noise.
     Ripples,
@@ -25,11 +26,11 @@ pub enum Planted {
 /// How near a dictionary is to the planted one.
 #[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Recovery {
-    /// The planted atoms that have a learned one within [`Recovery::COSINE`].
+    /// How many planted atoms have a learned one with an absolute cosine of at least [`Recovery::COSINE`].
     pub found: usize,
-    /// All the planted atoms.
+    /// The number of planted atoms.
     pub planted: usize,
-    /// Between each planted atom and the learned one most like it.
+    /// The mean absolute cosine between each planted atom and the learned one most like it.
     pub mean_cosine: f32,
 }
 
@@ -37,7 +38,7 @@ impl Recovery {
     /// The absolute cosine at which an atom counts as found.
     pub const COSINE: f32 = 0.99;
 
-    /// Both have an atom a row, of unit length or zero.
+    /// Compares two dictionaries. Each has an atom in each row, of unit length or zero.
     pub fn of(learned: ArrayView2<'_, f32>, planted: ArrayView2<'_, f32>) -> Self {
         let best =
             planted.dot(&learned.t()).fold_axis(Axis(1), 0.0, |best: &f32, cosine| best.max(cosine.abs()));

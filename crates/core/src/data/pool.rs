@@ -41,16 +41,17 @@ const AUTO_SAMPLES: usize = 1 << 25;
 /// 8 GB of samples.
 const MOST_SAMPLES: usize = 1 << 31;
 
-/// Signals as they came, one a row.
+/// Training and held-out signals before preprocessing, one in each row.
 #[derive(Debug, Clone)]
 pub struct Pool {
     pub(super) training: Array2<f32>,
     pub(super) held_out: Array2<f32>,
-    /// `None` for the rows of a table.
+    /// The shape of a patch, or `None` if the signals are the rows of a table.
     pub(super) shape: Option<PatchShape>,
-    /// Empty for patches.
+    /// What the table's file says of its columns. It is empty for patches.
     pub(super) heading: Heading,
-    /// From dark to bright, if each image's contrast is measured against its own range.
+    /// The span from the image's dark samples to its bright ones, if contrast is measured against each image's own
+    /// range.
     pub(super) range: Option<f64>,
     /// How many signals were left out because of their outliers.
     pub dropped: usize,
@@ -78,14 +79,14 @@ impl Pool {
         Ok(total)
     }
 
-    /// The share of the patches that falls to image number `index` of `count`.
+    /// Draws the share of the patches that falls to `image`, which is number `index` of `count` images.
     pub fn from_image(image: &Image, index: usize, count: usize, settings: &Settings) -> Result<Self> {
         let shape = PatchShape::chosen(image, settings);
         let (last, total) = (shape.last_position(image)?, Self::patch_count(shape, settings)?);
         let share = (total / count + usize::from(index < total % count)).max(1);
         let mut generator = Purpose::Patches.generator(settings, index);
 
-        // The band lies across the longer side, and holds whole patches.
+        // The held-out band lies across the longer side, and is wide enough for whole patches.
         let (axis, side) = if last[0] > last[1] { (0, shape.height) } else { (1, shape.width) };
         let (extent, hold_out) = (last[axis] + side, settings.get(&HOLD_OUT));
         let band = ((extent as f32 * hold_out) as usize).max(side);

@@ -10,7 +10,7 @@ choices! {
         None = "none",
         /// Subtract its mean.
         Center = "center",
-        /// Centre it and scale it to unit length, as the poster does.
+        /// Centre it and scale it to unit length, as Mou and Barbu (2018) do.
         Unit = "unit",
         /// Centre it, divide by its own contrast, and scale the whole set to unit variance.
         Contrast = "contrast",
@@ -28,7 +28,7 @@ choices! {
 }
 
 impl Preprocess {
-    /// The one that `settings` name, or else the one that suits patches of this shape.
+    /// The preprocessing that `settings` name, or else the one that suits patches of this shape.
     pub fn for_patches(shape: PatchShape, settings: &Settings) -> Self {
         settings.get(&PREPARE).unwrap_or(match shape.height {
             _ if settings.get(&NON_NEGATIVE_ATOMS) => Self::None,
@@ -56,7 +56,7 @@ pub static PREPARE: Setting<Option<Preprocess>> = Setting::new(Spec {
     key: "prepare",
     symbol: "",
     name: "preparation",
-    meaning: "What is done to each signal before coding, and undone after. Auto is contrast for images and center for long signals. For a table it is standardize in mixed units, offsets on a large offset, and otherwise none.",
+    meaning: "What is done to each signal before coding, and undone after. Auto is contrast for images and center for long signals. For a table it is standardize if the columns are in mixed units, offsets if they sit on a large offset, and otherwise none.",
     range: Range::Choice(Preprocess::NAMES),
     default: Value::Auto,
 });

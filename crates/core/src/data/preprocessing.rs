@@ -25,9 +25,9 @@ pub struct Preprocessing {
     pub is_colour: bool,
     /// For `contrast` and `whiten`, a signal becomes `gain · (x − mean) / √(variance + variance_floor)`.
     pub variance_floor: f64,
-    /// See `variance_floor`.
+    /// The factor that gives the training set unit variance after `contrast`. See `variance_floor` for the formula.
     pub gain: f64,
-    /// Whether `variance_floor` gives way to an image's own, when its patches are coded.
+    /// Whether `variance_floor` is recomputed from the range of each image whose patches are coded.
     #[serde(default)]
     pub has_own_range: bool,
     /// What is done to each column, before anything is done to a signal as a whole.
@@ -46,7 +46,7 @@ pub struct Removed(Vec<([f32; 3], f32)>);
 
 /// What is known of some training signals besides their samples.
 #[derive(Clone, Copy)]
-pub(super) struct Circumstances<'a> {
+pub(super) struct FitContext<'a> {
     pub is_colour: bool,
     /// What has been taken from each column already.
     pub origin: Option<&'a [f64]>,
@@ -71,19 +71,15 @@ impl Preprocessing {
 
     /// Fits a preprocessing to n×d `signals`, and preprocesses them with it.
     pub fn fit(kind: Preprocess, is_colour: bool, signals: &mut Array2<f32>) -> Result<Self> {
-        Self::fit_in(
-            Circumstances { is_colour, origin: None, range: None, counts_blanks: true },
-            kind,
-            signals,
-        )
+        Self::fit_in(FitContext { is_colour, origin: None, range: None, counts_blanks: true }, kind, signals)
     }
 
     pub(super) fn fit_in(
-        known: Circumstances<'_>,
+        context: FitContext<'_>,
         kind: Preprocess,
         signals: &mut Array2<f32>,
     ) -> Result<Self> {
-        let (Circumstances { is_colour, origin, range, counts_blanks }, length) = (known, signals.ncols());
+        let (FitContext { is_colour, origin, range, counts_blanks }, length) = (context, signals.ncols());
         let size_of = if counts_blanks { root_mean_square } else { rms_unless_blank };
         ensure!(
             kind != Preprocess::Whiten || length <= LONGEST_WHITENED,
@@ -124,12 +120,12 @@ impl Preprocessing {
         Ok(fitted)
     }
 
-    /// The same, as it is applied to the patches of `image`.
+    /// Adapts this preprocessing to the patches of `image`.
     pub fn for_image(&self, image: &Image) -> Self {
         if self.has_own_range { self.for_range(image.extent().central_span()) } else { self.clone() }
     }
 
-    /// The same for an image whose samples span this `range`.
+    /// Adapts this preprocessing to an image whose samples span this `range`.
     pub fn for_range(&self, range: f64) -> Self {
         let variance_floor =
             if self.has_own_range { FLAT_VARIANCE * range.powi(2) } else { self.variance_floor };
@@ -141,7 +137,8 @@ impl Preprocessing {
         self.apply_after(None, signals)
     }
 
-    /// The same for signals from whose columns an `origin` was taken in double precision.
+    /// Like [`apply`](Self::apply), for signals from whose columns any `origin` was already subtracted in double
+    /// precision.
     pub fn apply_after(&self, origin: Option<&[f64]>, signals: &mut Array2<f32>) -> Removed {
         let puts_back = origin.map(|origin| Columns::less(vec![0.0; origin.len()]));
         if let Some(columns) = self.columns.as_ref().or(puts_back.as_ref()) {
@@ -192,7 +189,7 @@ impl Preprocessing {
         (means, scale)
     }
 
-    /// Takes signals in the preprocessed space back to where the originals came from.
+    /// Reverses the preprocessing, which takes `signals` back to the data's own units.
     pub fn undo(&self, signals: &mut Array2<f32>, removed: &Removed) {
         if let Some([_, colour]) = &self.whitening {
             transform(signals, colour);
@@ -211,7 +208,8 @@ impl Preprocessing {
     }
 }
 
-/// Subtracts the mean and returns it. From the first sample, so that a flat signal becomes exactly zero.
+/// Subtracts the mean and returns it. The first sample is subtracted first, so that a flat signal becomes exactly
+/// zero.
 #[inline(always)]
 fn centre<S: Simd>(simd: S, signal: &mut [f32]) -> f32 {
     let first = signal[0];
@@ -251,15 +249,17 @@ fn whitening(signals: &Array2<f64>) -> Result<[Array2<f32>; 2]> {
     })
 }
 
-/// The ends of the samples without the most extreme thousandth at each, unless that is all of their span.
+/// The least and the greatest sample, leaving out the most extreme thousandth at each end unless the rest are all
+/// equal.
 pub(super) fn robust_bounds<'a>(samples: impl ExactSizeIterator<Item = &'a f32>) -> [f32; 2] {
     let count = samples.len();
-    // An odd step, so as not to fall on the same place in every patch.
+    // The step is odd, so that it does not fall on the same place in every patch.
     let mut samples: Vec<f32> = samples.step_by((count / 100_000) | 1).copied().collect();
     let mut bounds = |trim: usize| {
         [trim, samples.len() - 1 - trim].map(|rank| *samples.select_nth_unstable_by(rank, f32::total_cmp).1)
     };
-    Some(bounds(count.min(100_000) / 1000)).filter(|[low, high]| high > low).unwrap_or_else(|| bounds(0))
+    let [low, high] = bounds(count.min(100_000) / 1000);
+    if high > low { [low, high] } else { bounds(0) }
 }
 
 /// The root mean square of all the samples.

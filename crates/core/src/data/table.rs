@@ -1,4 +1,5 @@
-//! A table as a pool of signals: checked for what would wreck a run, and split between copies.
+//! Turning a table into a pool of signals. It is checked for outliers, and split so that duplicate rows stay on one
+//! side.
 
 use std::sync::Arc;
 
@@ -21,11 +22,11 @@ use crate::{Anomaly, Error, Result};
 /// What a file says of a table's columns, besides their cells.
 #[derive(Debug, Clone, Default)]
 pub struct Heading {
-    /// What to call each in a message. They are numbered if there are none.
+    /// The name of each column, for messages. If there are none, columns are given by number.
     pub labels: Vec<String>,
-    /// Where each lies, such as its wavelength.
+    /// The position of each column on an axis, such as its wavelength.
     pub axis: Option<Arc<[f64]>>,
-    /// What was taken from each in double precision, before its cells were narrowed.
+    /// What was subtracted from each column in double precision, before its cells were rounded to single precision.
     pub origin: Option<Vec<f64>>,
 }
 
@@ -34,7 +35,8 @@ impl Heading {
         self.labels.get(column).cloned().unwrap_or_else(|| (column + 1).to_string())
     }
 
-    /// The origin to read a table with, if its preprocessing takes off an offset that has cost `narrowed` its detail.
+    /// The origin with which to read a table again, if rounding it to single precision (`narrowed`) lost its detail
+    /// to an offset that the preprocessing would subtract anyway.
     pub fn origin_for(narrowed: &Array2<f32>, medians: &[f64], settings: &Settings) -> Option<Vec<f64>> {
         let kind = settings.get(&PREPARE);
         let takes_offsets = kind.map_or(settings.get(&BALANCE_COLUMNS), |kind| kind != Preprocess::None);
@@ -109,10 +111,10 @@ impl Heading {
     }
 
     /// Fails if one column would be all that the atoms describe, and standardising would spoil the others.
-    pub(super) fn check_for_intruder(&self, table: &ArrayRef2<f32>) -> Result<()> {
+    pub(super) fn check_for_dominant_column(&self, table: &ArrayRef2<f32>) -> Result<()> {
         // The rows are in a random order, and so large a fault shows in a few of them.
         let rows = table.slice(s![..table.nrows().min(2048), ..]).to_owned();
-        let Some(column) = Profile::of(&rows, None).intruder() else { return Ok(()) };
+        let Some(column) = Profile::of(&rows, None).dominant_column() else { return Ok(()) };
         Err(Error::Anomalous {
             problem: format!(
                 "column {} is unlike the curves beside it, and outweighs them all",
@@ -124,12 +126,12 @@ impl Heading {
 }
 
 impl Pool {
-    /// All the rows of an n×d table. `index` tells apart the tables of one run.
+    /// Makes a pool of all the rows of an n×d table. `index` tells apart the tables of one run.
     pub fn from_table(table: &ArrayRef2<f32>, index: usize, settings: &Settings) -> Result<Self> {
         Self::from_headed_table(table, Heading::default(), index, settings)
     }
 
-    /// The same, with what its file says of the columns.
+    /// Like [`from_table`](Self::from_table), with what the table's file says of its columns.
     pub fn from_headed_table(
         table: &ArrayRef2<f32>,
         heading: Heading,

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::padded;
 
-/// Up to `most` items a block, but fewer where a small job would otherwise leave threads idle.
+/// Chooses how many items go in a block: `most`, or fewer if a small job would otherwise leave threads idle.
 pub fn block_length(items: usize, most: usize) -> usize {
     padded(items.div_ceil(16).max(1)).min(most)
 }

@@ -1,4 +1,4 @@
-//! Matrix products and factorisations: ndarray outside, faer inside.
+//! Matrix products and factorisations. They take and return ndarray's types, and faer does the work.
 
 use faer::linalg::solvers::{DenseSolveCore, Llt, Solve};
 use faer::{Accum, MatMut, MatRef, Par, Side};
@@ -45,7 +45,8 @@ pub fn parallel_product(out: ArrayViewMut2<'_, f32>, left: ArrayView2<'_, f32>, 
     multiply_in_blocks(writable(out), borrowed(left), borrowed(right), block);
 }
 
-/// Each block packs the whole of one factor again, so the longer side is the one that is cut.
+/// Multiplies in parallel over blocks of the output. Each block repacks the whole of one factor, so the output is
+/// cut along its longer side.
 fn multiply_in_blocks(out: MatMut<'_, f32>, left: MatRef<'_, f32>, right: MatRef<'_, f32>, block: usize) {
     let (is_wide, mut rest) = (out.ncols() > out.nrows().max(4 * block), out);
     let (mut blocks, mut first) = (Vec::new(), 0);
@@ -67,7 +68,7 @@ fn multiply_in_blocks(out: MatMut<'_, f32>, left: MatRef<'_, f32>, right: MatRef
 pub struct Cholesky(Llt<f64>);
 
 impl Cholesky {
-    /// `None` if the matrix is not positive definite.
+    /// Factorises `matrix`, or returns `None` if it is not positive definite.
     pub fn of(matrix: ArrayView2<'_, f64>) -> Option<Self> {
         // faer would thread this only with its `rayon` feature, which is off.
         borrowed(matrix).transpose().llt(Side::Lower).ok().map(Self)
@@ -83,7 +84,7 @@ impl Cholesky {
     }
 }
 
-/// The eigenvectors of a symmetric matrix, one a row, that of the largest eigenvalue first.
+/// The eigenvectors of a symmetric matrix, one in each row, in descending order of eigenvalue.
 pub fn eigenvectors(matrix: ArrayView2<'_, f64>) -> Option<Array2<f64>> {
     let columns = owned(borrowed(matrix).self_adjoint_eigen(Side::Lower).ok()?.U());
     Some(columns.reversed_axes().slice_move(s![..;-1, ..]))

@@ -24,7 +24,8 @@ pub fn combine<'a, S: Simd>(
     combine_in_order(simd, out, start, terms, false);
 }
 
-/// [`combine`], from the first columns to the last or `backwards`. The result is the same.
+/// Like [`combine`], but can work through the columns `backwards`. That changes the use of the cache, and not the
+/// result.
 #[inline(always)]
 pub fn combine_in_order<'a, S: Simd>(
     simd: S,
@@ -166,7 +167,7 @@ pub fn energy<S: Simd>(simd: S, numbers: &[f32]) -> f64 {
     }
 }
 
-/// Scales to unit length, unless all is zero, and returns the length it had.
+/// Scales `numbers` to unit length, unless they are all zero, and returns the length that they had.
 #[inline(always)]
 pub fn normalize<S: Simd>(simd: S, numbers: &mut [f32]) -> f32 {
     let length = energy(simd, numbers).sqrt() as f32;
@@ -180,7 +181,7 @@ pub fn normalize<S: Simd>(simd: S, numbers: &mut [f32]) -> f32 {
 
 /// Where the first NaN or infinity is.
 pub fn first_not_finite(numbers: &[f32]) -> Option<usize> {
-    // A sum of squares is far quicker than a search, and is finite unless a search is called for.
+    // A sum of squares is far quicker than a search, and if it is finite then so is every number.
     let is_plain = vectorized!(|simd| dot(simd, numbers, numbers)).is_finite();
     if is_plain { None } else { numbers.iter().position(|number| !number.is_finite()) }
 }

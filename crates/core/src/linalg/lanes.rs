@@ -8,8 +8,8 @@ use std::sync::LazyLock;
 
 use pulp::{Arch, Simd};
 
-/// The best instruction set of this processor, unless `ATOMSCOPE_SIMD` asks for `avx2` or `scalar`. The tests
-/// use that to try every width, and it gives unlike nodes of a cluster the same coders.
+/// The best instruction set of this processor, unless `ATOMSCOPE_SIMD` asks for `avx2` or `scalar`. The tests use
+/// that to try every vector width. It also lets cluster nodes with different processors run the same kernels.
 pub static INSTRUCTIONS: LazyLock<Arch> =
     LazyLock::new(|| match std::env::var("ATOMSCOPE_SIMD").unwrap_or_default().to_lowercase().as_str() {
         "scalar" => Arch::Scalar,
@@ -146,14 +146,14 @@ impl<S: Simd> Vector<S> {
         self.with_bits(self.0.max_i32s(self.bits(), other.bits()))
     }
 
-    /// The mask of `self > other`, on the same terms as [`max`](Self::max).
+    /// The mask of `self > other`. As for [`max`](Self::max), at least one of the two must not be negative.
     #[inline(always)]
     pub fn above(self, other: Self) -> Self {
         let mask = self.0.greater_than_i32s(self.bits(), other.bits());
         self.with_bits(self.0.select_i32s(mask, self.0.splat_i32s(-1), self.0.splat_i32s(0)))
     }
 
-    /// Zero in the lanes where `mask` is set.
+    /// Clears the bits that are set in `mask`. With the mask of a comparison, that zeroes the lanes where it holds.
     #[inline(always)]
     pub fn unless(self, mask: Self) -> Self {
         self ^ (self & mask)
@@ -279,7 +279,7 @@ impl<S: Simd> Argmax<S> {
         self.next = self.next.add_bits(scores.0.splat(f32::from_bits(S::F32_LANES as u32)));
     }
 
-    /// The place and its score, which is 0 if none was positive.
+    /// Returns the index and its score. The score is 0 if none was positive.
     #[inline(always)]
     pub fn finish(self) -> (usize, f32) {
         let simd = self.scores.0;

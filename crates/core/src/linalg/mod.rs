@@ -1,4 +1,5 @@
-//! The few vector kernels, and the rule that keeps threaded sums repeatable.
+//! Linear algebra: vector kernels, matrix products, and threading whose results do not depend on the number of
+//! threads.
 
 mod blocks;
 mod dense;

@@ -1,15 +1,15 @@
-//! The one matrix product that every signal pays for. A general library repacks the dictionary for
-//! each block of signals, which costs up to a third more; here it is packed once.
+//! The product Dᵀx, which coding computes for every signal. A general library repacks the dictionary for each block
+//! of signals, which costs up to a third more time. Here it is packed once.
 
 use pulp::Simd;
 
 use super::{Lanes, Rows, padded, vector_count, vectorized};
 
-/// Signals that meet two vectors of atoms together: eight sums in registers. Twelve would take all of
-/// AVX2's, and then the compiler spills some.
+/// The number of signals that are multiplied at once by two vectors of atoms, which keeps eight sums in registers.
+/// Twelve sums would need all of AVX2's registers, and the compiler would spill some.
 const SIGNALS: usize = 4;
 
-/// The atoms in a panel.
+/// The number of atoms in a panel.
 #[inline(always)]
 fn panel_width<S: Simd>(_: S) -> usize {
     padded(2 * S::F32_LANES)
@@ -25,7 +25,7 @@ pub struct Panels {
 }
 
 impl Panels {
-    /// The first `count` rows of `atoms`, of `length` samples each.
+    /// Packs the first `count` rows of `atoms`, which have `length` samples each.
     pub fn new(atoms: &Rows, count: usize, length: usize) -> Self {
         let most = vectorized!(|simd| panel_width(simd));
         let pack = |first: usize| {
@@ -40,7 +40,8 @@ impl Panels {
         Self { panels: (0..count).step_by(most).map(pack).collect(), length, width: padded(count) }
     }
 
-    /// The dot products of `signals`, one every `stride` numbers, with every atom: a padded row of `out` each.
+    /// Computes the dot product of every signal with every atom. A signal begins every `stride` numbers, and its
+    /// products fill one padded row of `out`.
     pub fn multiply(&self, signals: &[f32], stride: usize, out: &mut [f32]) {
         vectorized!(|simd| self.multiply_with(simd, signals, stride, out));
     }
@@ -83,7 +84,7 @@ impl Group<'_> {
         let (span, length) = (VECTORS * S::F32_LANES, self.signals[0].len());
         let signals = self.signals.map(|signal| &signal[..length]);
         let mut sums = [[simd.splat(0.0); VECTORS]; SIGNALS];
-        // A width that is a constant where it can be spares a division.
+        // For a full panel the width is a compile-time constant, which saves a division.
         let width = if span == panel_width(simd) { span } else { panel.width };
         for (sample, atoms) in (0..length).zip(panel.numbers.chunks_exact(width)) {
             let atoms = &atoms[column..column + span];

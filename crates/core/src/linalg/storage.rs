@@ -109,7 +109,7 @@ pub fn row(matrix: &ArrayRef2<f32>, index: usize) -> &[f32] {
     matrix.row(index).to_slice().expect("stored by rows")
 }
 
-/// The same row, to be written.
+/// A mutable row of a matrix that is stored by rows.
 #[inline(always)]
 pub fn row_mut(matrix: &mut ArrayRef2<f32>, index: usize) -> &mut [f32] {
     matrix.row_mut(index).into_slice().expect("stored by rows")

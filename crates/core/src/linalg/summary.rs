@@ -2,7 +2,7 @@
 
 use ndarray::{Array1, ArrayRef2};
 
-/// The first place of the largest.
+/// The index of the largest score, or of the first if several tie. It is 0 if there are none.
 pub fn argmax<T: PartialOrd>(scores: impl IntoIterator<Item = T>) -> usize {
     let best = scores.into_iter().enumerate().reduce(|best, next| if next.1 > best.1 { next } else { best });
     best.map_or(0, |(place, _)| place)
@@ -32,7 +32,7 @@ pub fn column_moments(table: &ArrayRef2<f32>) -> [Array1<f64>; 2] {
     [means, variances]
 }
 
-/// Of the bits of all the `parts` in turn. Models and sweeps store it.
+/// The CRC-32 of the bits of all the `parts`, in order. Models and sweeps store it.
 pub fn checksum<'a>(parts: impl IntoIterator<Item = &'a [f32]>) -> u32 {
     let mut sum = crc32fast::Hasher::new();
     parts.into_iter().for_each(|numbers| sum.update(bytemuck::cast_slice(numbers)));

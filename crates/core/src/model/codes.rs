@@ -1,4 +1,4 @@
-//! Sparse codes, a row a signal.
+//! Sparse codes, with a row for each signal.
 
 use ndarray::Array2;
 
@@ -20,6 +20,7 @@ impl<'a> Code<'a> {
 
 /// An n×p matrix of coefficients in compressed sparse rows.
 #[derive(Debug, Clone, PartialEq)]
+#[doc(alias = "CSR", alias = "coefficients")]
 pub struct Codes {
     pub(crate) atom_count: usize,
     pub(crate) row_starts: Vec<usize>,
@@ -28,7 +29,7 @@ pub struct Codes {
 }
 
 impl Codes {
-    /// No rows yet, over `atom_count` atoms.
+    /// Makes a matrix with no rows, and a column for each of `atom_count` atoms.
     pub fn empty(atom_count: usize) -> Self {
         Self { atom_count, row_starts: vec![0], atoms: Vec::new(), values: Vec::new() }
     }
@@ -67,7 +68,7 @@ impl Codes {
         (0..self.shape().0).map(|signal| self.row(signal))
     }
 
-    /// The same matrix with its zeros written out.
+    /// Converts the codes to a dense n×p array.
     pub fn to_dense(&self) -> Array2<f32> {
         let mut dense = Array2::zeros(self.shape());
         for (signal, code) in self.rows().enumerate() {
@@ -78,7 +79,8 @@ impl Codes {
         dense
     }
 
-    /// The transpose: a row an atom, listing the signals that use it, in order.
+    /// Returns the transpose, which has a row for each atom that lists the signals that use it, in order.
+    #[doc(alias = "transpose")]
     pub fn by_atom(&self) -> Self {
         let mut row_starts = vec![0; self.atom_count + 1];
         self.atoms.iter().for_each(|&atom| row_starts[atom as usize + 1] += 1);

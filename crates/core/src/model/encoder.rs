@@ -11,7 +11,7 @@ choices! {
     Activation {
         /// σ(Wx + b).
         Sigmoid = "sigmoid",
-        /// σ(Wx), as in the thesis. It stays near ½, so it guesses sparse codes badly.
+        /// σ(Wx), as in Mahnaz (2015). It stays near ½, so it guesses sparse codes badly.
         PlainSigmoid = "plain-sigmoid",
         /// tanh(Wx).
         Tanh = "tanh",
@@ -57,7 +57,7 @@ impl Encoder {
         guesses
     }
 
-    /// [`guess`](Self::guess) on this thread, for contiguous arrays.
+    /// Like [`guess`](Self::guess), but runs on this thread and writes to `out`. Both arrays must be contiguous.
     pub fn guess_into(&self, signals: ArrayView2<'_, f32>, mut out: ArrayViewMut2<'_, f32>) {
         linalg::product(out.view_mut(), signals, self.weights.t());
         let bias = self.bias.as_slice().expect("a vector is contiguous");

@@ -23,7 +23,7 @@ pub struct Model {
     pub preprocessing: Arc<Preprocessing>,
     /// How an atom is laid out as a patch, if it is one.
     pub shape: Option<PatchShape>,
-    /// How an atom looks, if it is the row of a table of images.
+    /// The shape in which to draw an atom, if the data was a table whose rows are flattened images.
     pub tile: Option<PatchShape>,
     /// Where each sample of an atom lies, if the table's header said so, as a row of wavelengths does.
     pub axis: Option<Arc<[f64]>>,
@@ -32,7 +32,8 @@ pub struct Model {
 }
 
 impl Model {
-    /// Bare p×d atoms. Signals are coded exactly as given, by `smo` unless another method is chosen.
+    /// Makes a model from bare p×d atoms. Signals are coded exactly as given, by `smo` unless another method is
+    /// chosen.
     pub fn from_atoms(atoms: Array2<f32>) -> Result<Self> {
         Ok(Self {
             tile: PatchShape::of_rows(atoms.view()),
@@ -45,15 +46,15 @@ impl Model {
         })
     }
 
-    /// The same model, coding with `coder` and no longer with its own method and settings.
+    /// Returns a copy of this model that codes with `coder`, in place of its own method and settings.
     pub fn with_coder(&self, coder: impl SparseCoder) -> Result<Self> {
         let mut settings = self.settings.clone();
         groups::coding().into_iter().for_each(|spec| settings.reset(spec));
         Ok(Self { settings: settings.overlaid(&coder.settings()?), ..self.clone() })
     }
 
-    /// The same model, with its automatic λ scaled to these n×d `signals` once and for all. Bare atoms need this, or
-    /// a chosen λ, before an L1 method can use them.
+    /// Returns a copy of this model whose automatic λ is fixed by the scale of these n×d `signals`. Bare atoms need
+    /// this, or a chosen λ, before an L1 method can use them.
     pub fn calibrated_on(&self, signals: ArrayView2<'_, f32>) -> Result<Self> {
         let sample_rms = Some(data::typical_rms(self.preprocess(signals)?.0.view()));
         let preprocessing =
@@ -84,7 +85,7 @@ impl Model {
         ];
         for spec in groups::all() {
             let known = resolved.iter().find(|(known, _)| *known == spec).and_then(|(_, value)| *value);
-            // An automatic choice that was made outright must read back as one.
+            // A setting that was explicitly chosen as `auto` must still read as `auto`.
             let value = known.filter(|_| !self.settings.is_chosen(spec)).unwrap_or(self.settings.value(spec));
             // Only a λ beyond single precision is out of range, and it then stays `auto`.
             effective.set(spec, value).ok();
@@ -92,7 +93,8 @@ impl Model {
         effective.where_applicable()
     }
 
-    /// The same atoms, for signals that are centred and otherwise left in their own units.
+    /// Returns a model with these atoms mapped back to the data's own units, whose only preprocessing is to centre
+    /// each signal.
     pub fn only_centring(&self) -> Result<Self> {
         let atoms = self.dictionary.atoms();
         let dictionary = match (&self.preprocessing.whitening, &self.preprocessing.columns) {
@@ -113,7 +115,7 @@ impl Model {
         self.shape.or(self.tile).filter(|shape| shape.height > 1)
     }
 
-    /// The patches of `image` that fit the atoms.
+    /// The shape of the patches to cut from `image`, so that they fit the atoms.
     pub fn patch_shape(&self, image: &Image) -> Result<PatchShape> {
         let length = self.dictionary.signal_length();
         let window = (image.height() == 1).then_some(PatchShape { height: 1, width: length, channels: 1 });
@@ -135,7 +137,7 @@ impl Model {
         self.encode_until(signals, &Cancel::default())
     }
 
-    /// [`encode`](Self::encode) that another thread can stop.
+    /// Like [`encode`](Self::encode), but another thread can stop it through `cancel`.
     pub fn encode_until(&self, signals: ArrayView2<'_, f32>, cancel: &Cancel) -> Result<Encoded> {
         let coder = self.coder()?;
         let (preprocessed, removed) = self.preprocess(signals)?;
@@ -151,7 +153,7 @@ impl Model {
         signals
     }
 
-    /// Copies the signals only if the preprocessing changes them.
+    /// Applies the model's preprocessing. The signals are copied only if it changes them.
     pub(crate) fn preprocess<'a>(
         &self,
         signals: ArrayView2<'a, f32>,

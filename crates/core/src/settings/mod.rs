@@ -132,14 +132,14 @@ impl Settings {
         specs.iter().copied().filter(|spec| self.value(spec) != other.value(spec)).collect()
     }
 
-    /// These settings, with each of `old_defaults` that is no longer the default made a choice. A stored model
-    /// then behaves as it did when it was made.
+    /// Returns these settings, with each of `old_defaults` that is no longer the default added as a chosen value. A
+    /// stored model then behaves as it did when it was made.
     pub fn keeping_defaults(&self, old_defaults: &Self, specs: &[&'static Spec]) -> Self {
         old_defaults.only(&old_defaults.differences(&Self::default(), specs)).overlaid(self)
     }
 
-    /// The same values, each of which acts where it applies and is otherwise ignored. This suits settings that
-    /// serve several methods in turn, such as a λ that waits for an L1 coder while FSA runs.
+    /// Returns a copy in which a setting that does not apply is ignored, and is not an error. This suits settings
+    /// that serve several methods in turn, such as a λ that is kept for an L1 coder while FSA runs.
     pub fn where_applicable(&self) -> Self {
         Self { chosen: self.chosen.clone(), required: BTreeSet::new() }
     }

@@ -80,7 +80,7 @@ impl Spec {
         self.check(value.ok_or_else(|| self.refusal(text))?)
     }
 
-    /// Passes a value that is of the right kind and in range.
+    /// Returns `value` if it is of the right kind and in range, and fails otherwise.
     pub fn check(&'static self, value: Value) -> Result<Value> {
         let allowed = match (&self.range, value) {
             (_, Value::Auto) => self.default == Value::Auto,

@@ -55,7 +55,7 @@ impl fmt::Display for Value {
 
 /// A type that a setting can be read as.
 pub trait Typed {
-    /// The type of a value that is chosen outright: the same, but never `auto`.
+    /// The type of an explicitly chosen value. It is `Self` without the `Option` that stands for `auto`.
     type Chosen;
     /// Reads a value that has passed [`Spec::check`](super::Spec::check), and panics on any other.
     fn from_value(value: Value) -> Self;
