@@ -106,7 +106,8 @@ impl<'a> Basis<'a> {
     pub fn clear(&mut self) {
         self.atoms.clear();
         self.inverse_squared_lengths.clear();
-        (self.has_shrunk, self.is_ill_conditioned) = (false, false);
+        self.has_shrunk = false;
+        self.is_ill_conditioned = false;
     }
 
     #[inline(always)]
@@ -120,7 +121,8 @@ impl<'a> Basis<'a> {
         self.rows.numbers[rest.clone()].copy_from_slice(&other.rows.numbers[rest]);
         self.atoms.clone_from(&other.atoms);
         self.inverse_squared_lengths.clone_from(&other.inverse_squared_lengths);
-        (self.has_shrunk, self.is_ill_conditioned) = (other.has_shrunk, other.is_ill_conditioned);
+        self.has_shrunk = other.has_shrunk;
+        self.is_ill_conditioned = other.is_ill_conditioned;
     }
 
     /// Adds an atom by one step of Gram–Schmidt, and returns 1 over its squared distance from the earlier span.
@@ -131,17 +133,21 @@ impl<'a> Basis<'a> {
     /// [`rejected_inverse_factor`](Self::rejected_inverse_factor).
     #[inline(always)]
     pub fn try_add<S: Simd>(&mut self, simd: S, atom: usize) -> Option<f32> {
-        let (slot, split, width) = (self.len(), self.split(), self.rows.width);
+        let slot = self.len();
+        let split = self.split();
+        let width = self.rows.width;
         self.rows.numbers.grow_to((slot + 1) * width);
         let (earlier, row) = self.rows.numbers.split_at_mut(slot * width);
-        let (mut squared_distance, mut place) = (self.gram.row(atom)[atom], atom);
+        let mut squared_distance = self.gram.row(atom)[atom];
+        let mut place = atom;
         for (multiplier, weight) in self.multipliers.iter_mut().zip(&self.inverse_squared_lengths) {
             let correlation = earlier[place];
             *multiplier = -correlation * weight;
-            (squared_distance, place) = (squared_distance + correlation * *multiplier, place + width);
+            squared_distance += correlation * *multiplier;
+            place += width;
         }
         // The inverse factor is about to grow by a block of columns, which may hold numbers from an earlier signal.
-        if slot % PADDING == 0 {
+        if slot.is_multiple_of(PADDING) {
             for row in 0..slot {
                 earlier[row * width + split + slot..][..PADDING].copy_from_slice(&[0.0; PADDING]);
             }
@@ -173,7 +179,9 @@ impl<'a> Basis<'a> {
     /// Completes the row of the atom just added, by computing its correlations.
     #[inline(always)]
     pub fn correlate_newest<S: Simd>(&mut self, simd: S) {
-        let (slot, split, width) = (self.len() - 1, self.split(), self.rows.width);
+        let slot = self.len() - 1;
+        let split = self.split();
+        let width = self.rows.width;
         let (earlier, row) = self.rows.numbers.split_at_mut(slot * width);
         let start = Start::From(self.gram.row(self.atoms[slot] as usize));
         let terms = terms(earlier, width, 0, &self.multipliers[..slot]);
@@ -192,7 +200,9 @@ impl<'a> Basis<'a> {
     /// that atom, and 0 with the other active atoms. Its weight on that atom equals its squared length.
     #[inline(always)]
     pub fn dual_vector<S: Simd>(&mut self, simd: S, slot: usize) -> &[f32] {
-        let (column, used_width, width) = (self.split() + slot, self.used_width(), self.rows.width);
+        let column = self.split() + slot;
+        let used_width = self.used_width();
+        let width = self.rows.width;
         let rows = &*self.rows.numbers;
         for (index, (multiplier, weight)) in
             self.multipliers.iter_mut().zip(&self.inverse_squared_lengths).enumerate()
@@ -230,8 +240,10 @@ impl<'a> Basis<'a> {
         tracked: &mut [&mut [f32]],
         squared_distances: &mut [f32],
     ) {
-        let (last, split, used_width, width) =
-            (self.len() - 1, self.split(), self.used_width(), self.rows.width);
+        let last = self.len() - 1;
+        let split = self.split();
+        let used_width = self.used_width();
+        let width = self.rows.width;
         let columns = [split + slot, split + last];
         self.dual_vector(simd, slot);
         let removed_direction = &mut self.dual_row[..used_width];

@@ -131,7 +131,8 @@ impl<'a> BeamSolver<'a> {
             };
             let lowest =
                 self.branches[..self.branches_in_use].iter().enumerate().map(rank).fold(u64::MAX, u64::min);
-            let (error, parent) = (f32::from_bits((lowest >> 32) as u32), lowest as u32 as usize);
+            let error = f32::from_bits((lowest >> 32) as u32);
+            let parent = lowest as u32 as usize;
             if error == f32::INFINITY {
                 break;
             }
@@ -205,14 +206,18 @@ impl<'a> BeamSolver<'a> {
     #[inline(always)]
     fn best_swap<S: Simd>(&mut self, simd: S) -> Option<(usize, usize)> {
         let fit = &mut self.branches[self.best_branch].fit;
-        let (split, signs) = (fit.basis.split(), self.signs);
-        let (mut choice, mut largest_net_gain) = (None, LEAST_SWAP_GAIN);
+        let split = fit.basis.split();
+        let signs = self.signs;
+        let mut choice = None;
+        let mut largest_net_gain = LEAST_SWAP_GAIN;
         for slot in 0..fit.basis.len() {
-            let (leaving, coefficient) = (fit.basis.atoms[slot] as usize, fit.coefficient(slot));
+            let leaving = fit.basis.atoms[slot] as usize;
+            let coefficient = fit.coefficient(slot);
             let row = fit.basis.dual_vector(simd, slot);
             let inverse_squared_length = row[split + slot].recip();
-            let (row, residual, squared_distances) =
-                (&row[..split], &fit.residual[..split], &fit.squared_distances[..split]);
+            let row = &row[..split];
+            let residual = &fit.residual[..split];
+            let squared_distances = &fit.squared_distances[..split];
             let mut argmax = Argmax::new(simd);
             for at in 0..vector_count::<S>(split) {
                 let projection = simd.load(row, at);
@@ -229,7 +234,8 @@ impl<'a> BeamSolver<'a> {
             let net = gained - coefficient * coefficient * inverse_squared_length;
             // A gain beyond the whole error can only be rounding.
             if atom != leaving && net > largest_net_gain && net <= fit.error + LEAST_SWAP_GAIN {
-                (choice, largest_net_gain) = (Some((slot, atom)), net);
+                choice = Some((slot, atom));
+                largest_net_gain = net;
             }
         }
         choice
@@ -275,9 +281,10 @@ impl Solver for BeamSolver<'_> {
         let root = &mut self.branches[0];
         root.fit.start(&signals[0]);
         root.next = root.fit.best_candidate(simd);
-        (self.depths_left, self.swaps_left) =
-            (4 * root.fit.basis.free_slots(), 4 * root.fit.basis.free_slots());
-        (self.branches_in_use, self.best_branch) = (1, 0);
+        self.depths_left = 4 * root.fit.basis.free_slots();
+        self.swaps_left = 4 * root.fit.basis.free_slots();
+        self.branches_in_use = 1;
+        self.best_branch = 0;
     }
 
     #[inline(always)]

@@ -68,7 +68,8 @@ impl<'a> Coder<'a> {
         settings: &Settings,
         sample_rms: Option<f32>,
     ) -> Result<Self> {
-        let (method, count) = (settings.get(&METHOD), dictionary.atom_count());
+        let method = settings.get(&METHOD);
+        let count = dictionary.atom_count();
         let own_settings = method.settings().concat();
         settings.check_applicable(&METHOD_SETTINGS, &own_settings, method.name())?;
         let settings = settings.only(&own_settings);
@@ -160,7 +161,8 @@ impl<'a> Coder<'a> {
             || (self.driver(block), None),
             |(driver, scorer), rows| {
                 let signals = signals.slice(s![rows, ..]);
-                let (encoded, mut score) = (driver.run(signals, cancel, None)?, Score::default());
+                let encoded = driver.run(signals, cancel, None)?;
+                let mut score = Score::default();
                 if let Some(around_scoring) = around_scoring {
                     let scorer = scorer.get_or_insert_with(|| Scorer::new(self, self.method.is_l1()));
                     around_scoring(&mut || {
@@ -186,7 +188,8 @@ impl<'a> Coder<'a> {
     /// Codes one signal as [`encode`](Self::encode) does, and returns every step along with the result.
     pub fn trace(&self, signal: ArrayView1<'_, f32>, cancel: &Cancel) -> Result<(Vec<TracedStep>, Encoded)> {
         self.dictionary.check_length(signal.len())?;
-        let (signal, mut recorder) = (signal.to_owned().insert_axis(Axis(0)), Recorder::default());
+        let signal = signal.to_owned().insert_axis(Axis(0));
+        let mut recorder = Recorder::default();
         let encoded = self.driver(1).run(signal.view(), cancel, Some(&mut recorder))?;
         Ok((recorder.0, encoded))
     }
@@ -223,7 +226,8 @@ impl<'a> Coder<'a> {
                 self.drive(FsaSolver::new(dictionary, self.fsa_options()), watch, block)
             }
             Method::Irls => {
-                let (q, schedule) = (settings.get(&Q), settings.get(&SCHEDULE));
+                let q = settings.get(&Q);
+                let schedule = settings.get(&SCHEDULE);
                 self.drive(
                     IrlsSolver::new(dictionary, k, q, schedule, settings.get(&ITERATIONS)),
                     None,
@@ -274,8 +278,8 @@ impl<'a> Coder<'a> {
             ));
         }
         if empty == signals && diagnostics.largest_useful_lambda > 0.0 {
-            let (lambda, useful) =
-                (Value::Number(self.lambda), Value::rounded(diagnostics.largest_useful_lambda, 3));
+            let lambda = Value::Number(self.lambda);
+            let useful = Value::rounded(diagnostics.largest_useful_lambda, 3);
             warnings.push(format!(
                 "every code is zero: λ (lambda) = {lambda} is above its largest useful value, {useful}"
             ));
@@ -287,7 +291,8 @@ impl<'a> Coder<'a> {
     fn check_result(&self, encoded: &Encoded) -> Result<()> {
         let added = encoded.diagnostics.error_added;
         if let Some(eta) = self.eta.filter(|_| added > 0.0 || !added.is_finite()) {
-            let (eta, safe) = (Value::Number(eta), self.safe_eta());
+            let eta = Value::Number(eta);
+            let safe = self.safe_eta();
             let message = format!(
                 "FSA diverged: η (eta) = {eta} is too large for this dictionary. Up to {safe} is safe, and so is auto"
             );
@@ -316,7 +321,8 @@ impl<'a> Coder<'a> {
     }
 
     fn fsa_options(&self) -> FsaOptions {
-        let (mu, iterations) = (self.settings.get(&MU), self.settings.get(&ITERATIONS));
+        let mu = self.settings.get(&MU);
+        let iterations = self.settings.get(&ITERATIONS);
         FsaOptions { k: self.k, eta: self.eta, mu, iterations, refit: self.refit }
     }
 }

@@ -80,7 +80,8 @@ impl<'a, T: Solver> Driver<'a, T> {
         cancel: &Cancel,
         mut recorder: Option<&mut Recorder>,
     ) -> Result<Encoded> {
-        let (dictionary, (rows, length)) = (self.coder.dictionary, signals.dim());
+        let dictionary = self.coder.dictionary;
+        let (rows, length) = signals.dim();
         let samples = signals.to_slice().expect("stored by rows");
         let mut encoded = Encoded::empty(dictionary.atom_count());
         encoded.codes.reserve(rows, self.nonzeros_in_last_block * 9 / 8);
@@ -170,7 +171,8 @@ fn standardize<'a, S: Simd>(
 /// Converts a code from standard units to those of the given signal and atoms, and appends it to `codes`.
 #[inline(always)]
 fn push_as_given(codes: &mut Codes, dictionary: &Dictionary, signal: &Signal<'_>, code: &[Entry]) {
-    let (inverse_lengths, unscale) = (&*dictionary.inverse_lengths, signal.scale.recip());
+    let inverse_lengths = &*dictionary.inverse_lengths;
+    let unscale = signal.scale.recip();
     codes.push(
         code.iter().map(|&(atom, value)| (atom as usize, value * inverse_lengths[atom as usize] * unscale)),
     );

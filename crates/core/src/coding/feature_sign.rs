@@ -190,7 +190,9 @@ impl Solver for FeatureSignSolver<'_> {
         // λ is kept above zero, because zero times the infinite weight of an active atom would be NaN.
         self.rule.lambda = signals[0].standard(self.lambda).max(f32::MIN_POSITIVE);
         self.coefficients.clear();
-        (self.worst_violator, self.pending, self.is_finished) = (None, None, false);
+        self.worst_violator = None;
+        self.pending = None;
+        self.is_finished = false;
         self.steps_left = self.set.step_limit();
     }
 

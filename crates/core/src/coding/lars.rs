@@ -108,8 +108,8 @@ impl<'a> LarsSolver<'a> {
     #[inline(always)]
     fn first_to_leave<S: Simd>(&self, simd: S) -> (usize, f32) {
         let factor_columns = self.set.basis.split()..self.set.basis.used_width();
-        let (ls_residual, equiangular) =
-            (&self.set.ls_residual[factor_columns.clone()], &self.set.equiangular[factor_columns]);
+        let ls_residual = &self.set.ls_residual[factor_columns.clone()];
+        let equiangular = &self.set.equiangular[factor_columns];
         let mut first = Argmax::new(simd);
         for at in 0..vector_count::<S>(ls_residual.len()) {
             let sign = simd.load(&self.set.signs, at).sign_bit();
@@ -126,7 +126,8 @@ impl Solver for LarsSolver<'_> {
     fn start<S: Simd>(&mut self, simd: S, signals: &[Signal<'_>]) {
         self.set.start(&signals[0]);
         self.final_lambda = signals[0].standard(self.lambda);
-        (self.path_lambda, self.is_finished) = (f32::MAX, false);
+        self.path_lambda = f32::MAX;
+        self.is_finished = false;
         self.next_to_enter = self.set.argmax(simd, self.rule);
         self.steps_left = self.set.step_limit();
     }
@@ -135,9 +136,11 @@ impl Solver for LarsSolver<'_> {
     fn step<S: Simd>(&mut self, simd: S) -> Option<Event> {
         while self.steps_left > 0 && !self.is_finished {
             self.steps_left -= 1;
-            let ((atom, enters_at), (slot, leaves_at)) = (self.next_to_enter, self.first_to_leave(simd));
+            let (atom, enters_at) = self.next_to_enter;
+            let (slot, leaves_at) = self.first_to_leave(simd);
             if enters_at.max(leaves_at).min(self.path_lambda) <= self.final_lambda {
-                (self.path_lambda, self.is_finished) = (self.final_lambda, true);
+                self.path_lambda = self.final_lambda;
+                self.is_finished = true;
                 return Some(Event::Arrived);
             }
             if leaves_at >= enters_at {
@@ -150,11 +153,13 @@ impl Solver for LarsSolver<'_> {
             // This undoes the margin for noise that the rule took off.
             let exactly_at = enters_at * (correlation.abs() / (correlation.abs() - NOISE));
             if self.set.basis.free_slots() == 0 && !self.set.spans_everything() {
-                (self.path_lambda, self.is_finished) = (self.path_lambda.min(exactly_at), true);
+                self.path_lambda = self.path_lambda.min(exactly_at);
+                self.is_finished = true;
                 return Some(Event::Arrived);
             }
             if let Some(next_to_enter) = self.set.enter(simd, atom, correlation.signum(), self.rule) {
-                (self.path_lambda, self.next_to_enter) = (self.path_lambda.min(exactly_at), next_to_enter);
+                self.path_lambda = self.path_lambda.min(exactly_at);
+                self.next_to_enter = next_to_enter;
                 return Some(Event::Entered(atom));
             }
             // The atom depends on the active ones, so the path goes on without it.

@@ -153,11 +153,15 @@ impl<'a> Projection<'a> {
         };
         self.basis.correlate_newest(simd);
         let split = self.basis.split();
-        let (row, residual) = (&self.basis.newest()[..split], &mut self.residual[..split]);
-        let (step, weight) = (simd.splat(-coefficient), simd.splat(-weight));
-        let (mask, mut argmax) = (signs.mask(simd), Argmax::new(simd));
+        let row = &self.basis.newest()[..split];
+        let residual = &mut self.residual[..split];
+        let step = simd.splat(-coefficient);
+        let weight = simd.splat(-weight);
+        let mask = signs.mask(simd);
+        let mut argmax = Argmax::new(simd);
         if self.pick == Pick::Gain {
-            let (squared_distances, gains) = (&mut self.squared_distances[..split], &mut self.gains[..split]);
+            let squared_distances = &mut self.squared_distances[..split];
+            let gains = &mut self.gains[..split];
             for at in 0..vector_count::<S>(split) {
                 let projection = simd.load(row, at);
                 let correlation = projection.mul_add(step, simd.load(residual, at));
@@ -204,7 +208,8 @@ impl<'a> Projection<'a> {
     /// atom's coefficient and 1 over its squared distance from the earlier span, or `None` if it is dependent.
     #[inline(always)]
     fn try_add<S: Simd>(&mut self, simd: S, atom: usize) -> Option<(f32, f32)> {
-        let (split, correlation) = (self.basis.split(), self.residual[atom]);
+        let split = self.basis.split();
+        let correlation = self.residual[atom];
         if self.signs == Signs::Positive {
             self.feasible.clear();
             self.feasible.extend(self.residual[split..][..=self.basis.len()].iter().map(|negated| -negated));
@@ -228,7 +233,8 @@ impl<'a> Projection<'a> {
     /// Takes the atom in `slot` out of the fit.
     #[inline(always)]
     pub fn remove<S: Simd>(&mut self, simd: S, slot: usize) {
-        let (atom, coefficient) = (self.basis.atoms[slot] as usize, self.coefficient(slot));
+        let atom = self.basis.atoms[slot] as usize;
+        let coefficient = self.coefficient(slot);
         self.basis.remove(simd, slot, &mut [&mut self.residual], &mut self.squared_distances);
         self.error += coefficient * self.residual[atom];
     }
@@ -278,7 +284,8 @@ impl<'a> Projection<'a> {
 /// The index and the magnitude of the largest score whose sign is allowed.
 #[inline(always)]
 fn argmax<S: Simd>(simd: S, scores: &[f32], signs: Signs) -> Candidate {
-    let (mask, mut argmax) = (signs.mask(simd), Argmax::new(simd));
+    let mask = signs.mask(simd);
+    let mut argmax = Argmax::new(simd);
     for at in 0..vector_count::<S>(scores.len()) {
         argmax.offer(simd.load(scores, at) & mask);
     }

@@ -141,7 +141,8 @@ pub(super) struct Scorer<'a> {
 
 impl<'a> Scorer<'a> {
     pub fn new(coder: &'a Coder<'a>, optimality: bool) -> Self {
-        let ((count, length), tolerance) = (coder.dictionary.atoms().dim(), coder.settings.get(&TOLERANCE));
+        let (count, length) = coder.dictionary.atoms().dim();
+        let tolerance = coder.settings.get(&TOLERANCE);
         Self {
             coder,
             optimality,
@@ -176,8 +177,9 @@ impl<'a> Scorer<'a> {
         let (count, length) = dictionary.atoms().dim();
         let mut score = Score { signals: signals.nrows(), ..Score::default() };
         for (index, samples) in signals.to_slice().expect("stored by rows").chunks_exact(length).enumerate() {
-            let (code, residual, [correlations, guess]) =
-                (codes.row(first + index), &mut *self.residual, products.of(index));
+            let code = codes.row(first + index);
+            let residual = &mut *self.residual;
+            let [correlations, guess] = products.of(index);
             residual[..length].copy_from_slice(samples);
             dictionary.add_up(simd, residual, Start::Output, -1.0, code);
             score.squared_error += linalg::energy(simd, residual);
@@ -207,8 +209,10 @@ impl<'a> Scorer<'a> {
         code: Code<'_>,
         total: &mut Violations,
     ) {
-        let (dictionary, signs) = (self.coder.dictionary, self.coder.signs);
-        let (lengths, negative_gradient) = (&*dictionary.lengths, &mut *self.negative_gradient);
+        let dictionary = self.coder.dictionary;
+        let signs = self.coder.signs;
+        let lengths = &*dictionary.lengths;
+        let negative_gradient = &mut *self.negative_gradient;
         let terms = code.entries().map(|(atom, value)| (dictionary.gram.row(atom), -value * lengths[atom]));
         linalg::combine(simd, negative_gradient, Start::From(correlations), terms);
         let mut largest_correlation = simd.splat(0.0);
@@ -229,11 +233,12 @@ impl<'a> Scorer<'a> {
             negative_gradient[atom] = 0.0;
         }
         if self.coder.method.is_l1() {
-            let (mut largest, mut tally) = (simd.splat(0.0), simd.splat(0.0));
+            let mut largest = simd.splat(0.0);
+            let mut tally = simd.splat(0.0);
             for at in 0..vector_count::<S>(negative_gradient.len()) {
                 let violation = (simd.load(negative_gradient, at) & signs.mask(simd)) - simd.splat(lambda);
-                (largest, tally) =
-                    (largest.max(violation), tally.add_bits(violation.above(simd.splat(allowed))));
+                largest = largest.max(violation);
+                tally = tally.add_bits(violation.above(simd.splat(allowed)));
             }
             total.largest = total.largest.max(largest.largest());
             // A true comparison is −1 as an integer, so the tally is the negative of the count.

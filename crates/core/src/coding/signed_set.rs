@@ -49,8 +49,10 @@ impl<'a> SignedSet<'a> {
         let basis = Basis::new(dictionary, most_atoms);
         let mut candidate_weights = Buffer::zeros(l1_weights.len());
         candidate_weights.copy_from_slice(l1_weights);
-        let (ls_residual, equiangular) = (basis.zero_row(), basis.zero_row());
-        let (signs, rank_bound) = (Buffer::zeros(basis.free_slots()), dictionary.signal_length());
+        let ls_residual = basis.zero_row();
+        let equiangular = basis.zero_row();
+        let signs = Buffer::zeros(basis.free_slots());
+        let rank_bound = dictionary.signal_length();
         Self {
             basis,
             ls_residual,
@@ -117,8 +119,9 @@ impl<'a> SignedSet<'a> {
     #[inline(always)]
     pub fn argmax<S: Simd>(&self, simd: S, rule: impl EntryRule) -> (usize, f32) {
         let split = self.basis.split();
-        let (ls_residual, equiangular, l1_weights) =
-            (&self.ls_residual[..split], &self.equiangular[..split], &self.candidate_weights[..split]);
+        let ls_residual = &self.ls_residual[..split];
+        let equiangular = &self.equiangular[..split];
+        let l1_weights = &self.candidate_weights[..split];
         let mut argmax = Argmax::new(simd);
         for at in 0..vector_count::<S>(split) {
             argmax.offer(rule.score(
@@ -164,7 +167,8 @@ impl<'a> SignedSet<'a> {
             equiangular_step,
             inverse_factor,
         );
-        let (l1_weights, mut argmax) = (&self.candidate_weights[..split], Argmax::new(simd));
+        let l1_weights = &self.candidate_weights[..split];
+        let mut argmax = Argmax::new(simd);
         for at in 0..vector_count::<S>(split) {
             let projection = simd.load(row, at);
             let new_residual = projection.mul_add(simd.splat(residual_step), simd.load(ls_residual, at));

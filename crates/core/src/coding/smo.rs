@@ -140,7 +140,8 @@ pub struct SmoSolver<'a> {
 impl Solver for SmoSolver<'_> {
     #[inline(always)]
     fn start<S: Simd>(&mut self, simd: S, signals: &[Signal<'_>]) {
-        let (signal, lengths) = (&signals[0], &self.dictionary.lengths);
+        let signal = &signals[0];
+        let lengths = &self.dictionary.lengths;
         let guess = if self.options.warm_start { signal.guess } else { &[] };
         let code =
             guess.iter().enumerate().map(|(atom, guess)| (atom as u32, guess * lengths[atom] * signal.scale));
@@ -216,14 +217,16 @@ impl<'a> SmoSolver<'a> {
     #[inline(always)]
     pub fn start_at<S: Simd>(&mut self, simd: S, signal: &Signal<'_>, code: impl Iterator<Item = Entry>) {
         for atom in self.touched.drain(..) {
-            (self.coefficients[atom as usize], self.is_touched[atom as usize]) = (0.0, false);
+            self.coefficients[atom as usize] = 0.0;
+            self.is_touched[atom as usize] = false;
         }
         for (atom, value) in code {
             if self.options.signs.feasible_magnitude(value) > 0.0 {
                 self.set_coefficient(atom as usize, value);
             }
         }
-        let (lengths, inverse_lengths) = (&*self.dictionary.lengths, &*self.dictionary.inverse_lengths);
+        let lengths = &*self.dictionary.lengths;
+        let inverse_lengths = &*self.dictionary.inverse_lengths;
         self.lambda = signal.standard(self.options.lambda);
         self.linear_term.copy_from_slice(signal.correlations);
         let scaled_alpha = self.options.alpha * signal.scale;
@@ -234,10 +237,12 @@ impl<'a> SmoSolver<'a> {
         }
         // The tolerance must hold both for the atoms as given and for their unit versions, so the smaller of the
         // two measures of ‖Dᵀx‖∞ is used.
-        let (mut unit, mut given) = (simd.splat(0.0), simd.splat(0.0));
+        let mut unit = simd.splat(0.0);
+        let mut given = simd.splat(0.0);
         for at in 0..vector_count::<S>(lengths.len()) {
             let correlation = simd.load(signal.correlations, at).abs();
-            (unit, given) = (unit.max(correlation), given.max(correlation * simd.load(lengths, at)));
+            unit = unit.max(correlation);
+            given = given.max(correlation * simd.load(lengths, at));
         }
         self.largest_correlation = unit.largest().min(given.largest() / self.longest_atom);
         // A zero signal has no correlations, but the encoder's guess can still make its code non-zero.
@@ -260,15 +265,17 @@ impl<'a> SmoSolver<'a> {
     /// Computes the gradient, the stopping threshold and the worst violator from the code alone.
     #[inline(always)]
     fn recompute_gradient<S: Simd>(&mut self, simd: S) {
-        let (gram, inverse_lengths, coefficients) =
-            (&self.dictionary.gram, &*self.dictionary.inverse_lengths, &*self.coefficients);
+        let gram = &self.dictionary.gram;
+        let inverse_lengths = &*self.dictionary.inverse_lengths;
+        let coefficients = &*self.coefficients;
         let terms = self.touched.iter().map(|&atom| (gram.row(atom as usize), -coefficients[atom as usize]));
         linalg::combine(simd, &mut self.negative_gradient, Start::From(&self.linear_term), terms);
         for (radius, inverse_length) in self.subgradient_radii.iter_mut().zip(inverse_lengths) {
             *radius = self.lambda * inverse_length;
         }
         for &atom in &self.touched {
-            let (atom, value) = (atom as usize, coefficients[atom as usize]);
+            let atom = atom as usize;
+            let value = coefficients[atom];
             if value != 0.0 {
                 self.negative_gradient[atom] -=
                     self.ridges[atom] * value + self.subgradient_radii[atom].copysign(value);

@@ -129,7 +129,8 @@ impl Profile {
     /// Finds a column in a table of curves that is no part of the curve and has much of the variance, such as a
     /// temperature or a date.
     pub fn dominant_column(&self) -> Option<usize> {
-        let (variances, column) = (&self.variances, linalg::argmax(&self.variances));
+        let variances = &self.variances;
+        let column = linalg::argmax(&self.variances);
         let beside = [column.wrapping_sub(2), column.wrapping_sub(1), column + 1, column + 2];
         let neighbour_variances = sorted(beside.iter().filter_map(|&other| variances.get(other).copied()));
         let stands_alone =
@@ -140,7 +141,8 @@ impl Profile {
     /// The offset to subtract from each column, where its mean dwarfs the variation. That is the column's own mean
     /// if it is steady, or else the level that the columns share if that is large, or else zero.
     pub fn offsets(&self) -> Vec<f64> {
-        let (count, variance) = (self.means.len(), self.variances.sum());
+        let count = self.means.len();
+        let variance = self.variances.sum();
         let level = sorted(self.means.iter().copied())[count / 2];
         let [ratio, steady_ratio] =
             if self.is_smooth { [OFFSET_UNDER_CURVES, STEADY_UNDER_CURVES] } else { [OFFSET, STEADY] };
@@ -203,7 +205,8 @@ fn smoothness(table: &ArrayRef2<f32>) -> f64 {
     let squares = rows.pow2().sum_axis(Axis(0));
     let products = (&rows.slice(s![.., 1..]) * &rows.slice(s![.., ..-1])).sum_axis(Axis(0));
     let cap = sorted(squares.iter().copied())[squares.len() - SHORTEST_CURVE / 2];
-    let (mut similarity, mut weights) = (0.0, 0.0);
+    let mut similarity = 0.0;
+    let mut weights = 0.0;
     for (column, product) in products.iter().enumerate() {
         let stronger = squares[column].max(squares[column + 1]);
         if stronger > 0.0 {

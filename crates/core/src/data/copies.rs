@@ -41,7 +41,8 @@ pub(super) fn split_between_copies(
 ) -> [Vec<usize>; 2] {
     let mut sizes = vec![0; first_copies.len()];
     order.iter().for_each(|&row| sizes[first_copies[row]] += 1);
-    let (mut is_taken, mut room) = (vec![None; first_copies.len()], wanted);
+    let mut is_taken = vec![None; first_copies.len()];
+    let mut room = wanted;
     let mut parts = [Vec::new(), Vec::new()];
     for &row in order {
         let group = first_copies[row];

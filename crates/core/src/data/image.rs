@@ -118,7 +118,8 @@ impl Image {
     /// mapped to 0 and 1.
     #[doc(alias = "thumbnail")]
     pub fn overview(&self, side: usize) -> Self {
-        let (extents, [black, white]) = ([self.height(), self.width()], self.levels());
+        let extents = [self.height(), self.width()];
+        let [black, white] = self.levels();
         let longer = extents[0].max(extents[1]);
         let sizes = extents.map(|extent| (extent * side.min(longer)).div_ceil(longer));
         // Sixteen samples for each output pixel are enough, however large the image is.

@@ -83,7 +83,8 @@ impl PatchShape {
     /// Guesses the shape of the images, if the rows of a table look like flattened images. In an image, a sample is
     /// more like the one below it than like one half a row away.
     pub fn of_rows(rows: ArrayView2<'_, f32>) -> Option<Self> {
-        let (rows, length) = (rows.slice(s![..rows.nrows().min(ROWS_EXAMINED), ..]), rows.ncols());
+        let length = rows.ncols();
+        let rows = rows.slice(s![..rows.nrows().min(ROWS_EXAMINED), ..]);
         let change = |lag: usize| {
             let pairs = Zip::from(rows.slice(s![.., lag..])).and(rows.slice(s![.., ..length - lag]));
             pairs.fold(0.0, |sum, one, other| sum + f64::from(one - other).powi(2)) / (length - lag) as f64
@@ -169,7 +170,8 @@ impl PatchShape {
     /// The patches at `positions`, one a row. The image has this shape's channels.
     #[doc(alias = "extract_patches", alias = "im2col")]
     pub fn cut(self, image: &Image, positions: &[Position]) -> Array2<f32> {
-        let (span, line) = (self.width * self.channels, image.width() * self.channels);
+        let span = self.width * self.channels;
+        let line = image.width() * self.channels;
         let mut patches = Array2::zeros((positions.len(), self.length()));
         linalg::map_row_blocks(patches.view_mut(), 1024, |rows, mut out| {
             let patches = out.as_slice_mut().expect("stored by rows").chunks_exact_mut(self.length());
@@ -192,7 +194,8 @@ impl PatchShape {
         weights: &[f32],
         positions: &[Position],
     ) {
-        let (span, line) = (self.width * self.channels, sums.dim().1 * self.channels);
+        let span = self.width * self.channels;
+        let line = sums.dim().1 * self.channels;
         let sums = sums.as_slice_mut().expect("stored by rows");
         let patches = patches.to_slice().expect("stored by rows").chunks_exact(self.length());
         for ((patch, weight), [top, left]) in patches.zip(weights).zip(positions) {

@@ -52,7 +52,8 @@ impl Planted {
     pub fn atoms(self) -> Array2<f32> {
         let mut atoms = match self {
             Self::Ripples => Array2::from_shape_fn((36, SIDE * SIDE), |(atom, at)| {
-                let (place, angle) = (atom / 4, PI * (atom % 4) as f32 / 4.0 + 0.2);
+                let place = atom / 4;
+                let angle = PI * (atom % 4) as f32 / 4.0 + 0.2;
                 let [x, y] = [(at % SIDE, place % 3), (at / SIDE, place / 3)]
                     .map(|(pixel, spot)| pixel as f32 - 1.2 - 2.3 * spot as f32);
                 (-(x * x + y * y) / 5.0).exp() * (1.5 * (x * angle.cos() + y * angle.sin())).sin()
@@ -75,7 +76,8 @@ impl Planted {
 
     /// The signals, one a row.
     pub fn signals(self) -> Array2<f32> {
-        let (atoms, mut generator) = (self.atoms(), Xoshiro256PlusPlus::seed_from_u64(self as u64));
+        let atoms = self.atoms();
+        let mut generator = Xoshiro256PlusPlus::seed_from_u64(self as u64);
         let noise = if self == Self::Cloud { 0.06 } else { 0.02 };
         let mut signals = Array2::from_shape_simple_fn((SIGNALS, atoms.ncols()), || {
             noise * generator.sample::<f32, _>(StandardNormal)

@@ -82,13 +82,15 @@ impl Pool {
     /// Draws the share of the patches that falls to `image`, which is number `index` of `count` images.
     pub fn from_image(image: &Image, index: usize, count: usize, settings: &Settings) -> Result<Self> {
         let shape = PatchShape::chosen(image, settings);
-        let (last, total) = (shape.last_position(image)?, Self::patch_count(shape, settings)?);
+        let last = shape.last_position(image)?;
+        let total = Self::patch_count(shape, settings)?;
         let share = (total / count + usize::from(index < total % count)).max(1);
         let mut generator = Purpose::Patches.generator(settings, index);
 
         // The held-out band lies across the longer side, and is wide enough for whole patches.
         let (axis, side) = if last[0] > last[1] { (0, shape.height) } else { (1, shape.width) };
-        let (extent, hold_out) = (last[axis] + side, settings.get(&HOLD_OUT));
+        let extent = last[axis] + side;
+        let hold_out = settings.get(&HOLD_OUT);
         let band = ((extent as f32 * hold_out) as usize).max(side);
         let (mut held, mut free) = (Vec::new(), Vec::from_iter(0..=last[axis]));
         if hold_out > 0.0 && extent >= band + 2 * side {
@@ -147,7 +149,8 @@ impl Pool {
         if let Some(fewest) = pools.iter().filter_map(|pool| pool.shape).map(|shape| shape.channels).min() {
             pools.iter_mut().for_each(|pool| pool.convert_channels(channels.unwrap_or(fewest)));
         }
-        let (shape, length) = (pools[0].shape, pools[0].training.ncols());
+        let shape = pools[0].shape;
+        let length = pools[0].training.ncols();
         for pool in &pools {
             ensure!(
                 pool.shape == shape,
@@ -179,7 +182,8 @@ impl Pool {
             rows.shuffle(&mut generator);
             Array2::from_shape_vec((rows.len(), length), rows.concat()).expect("rows of one length")
         };
-        let (mut training, mut held_out) = (shuffled(|pool| &pool.training), shuffled(|pool| &pool.held_out));
+        let mut training = shuffled(|pool| &pool.training);
+        let mut held_out = shuffled(|pool| &pool.held_out);
         if shape.is_none() && settings.get(&GROUP_COPIES) {
             // One table may repeat the rows of another, so they are split again as one.
             held_out.append(Axis(0), training.view()).expect("rows of one length");

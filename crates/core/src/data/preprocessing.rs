@@ -79,7 +79,8 @@ impl Preprocessing {
         kind: Preprocess,
         signals: &mut Array2<f32>,
     ) -> Result<Self> {
-        let (FitContext { is_colour, origin, range, counts_blanks }, length) = (context, signals.ncols());
+        let FitContext { is_colour, origin, range, counts_blanks } = context;
+        let length = signals.ncols();
         let size_of = if counts_blanks { root_mean_square } else { rms_unless_blank };
         ensure!(
             kind != Preprocess::Whiten || length <= LONGEST_WHITENED,
@@ -221,7 +222,8 @@ fn centre<S: Simd>(simd: S, signal: &mut [f32]) -> f32 {
 
 #[inline(always)]
 fn centre_channels(pixels: &mut [[f32; 3]]) -> [f32; 3] {
-    let (first, count) = (pixels[0], pixels.len() as f32);
+    let first = pixels[0];
+    let count = pixels.len() as f32;
     let add = |sums: [f32; 3], pixel: &[f32; 3]| {
         [0, 1, 2].map(|channel| sums[channel] + (pixel[channel] - first[channel]))
     };

@@ -50,8 +50,8 @@ impl Heading {
             return settings.get(&PREPARE).unwrap_or(Preprocess::None);
         }
         let profile = Profile::of(table, self.origin.as_deref());
-        let (is_mixed, is_non_negative) =
-            (profile.has_mixed_units(self.axis.is_some()), settings.get(&NON_NEGATIVE_ATOMS));
+        let is_mixed = profile.has_mixed_units(self.axis.is_some());
+        let is_non_negative = settings.get(&NON_NEGATIVE_ATOMS);
         let profile = if is_non_negative { profile.for_mixtures() } else { profile };
         match (is_mixed, is_non_negative) {
             (true, false) => Preprocess::Standardize,

@@ -49,7 +49,8 @@ impl Convergence {
     pub fn share_done(&mut self, trainer: &Trainer, cancel: &Cancel) -> Result<f64> {
         let signals_seen = trainer.progress().signals_seen;
         if signals_seen >= self.next_check {
-            let (coder, signals) = (trainer.coder()?, trainer.data().some_training(SIGNALS_CHECKED));
+            let coder = trainer.coder()?;
+            let signals = trainer.data().some_training(SIGNALS_CHECKED);
             let objective = coder.score(signals, &coder.encode_until(signals, cancel)?.codes)?.objective();
             let has_gained = objective < self.best_objective * (1.0 - LEAST_GAIN);
             self.checks_without_gain = if has_gained { 0 } else { self.checks_without_gain + 1 };

@@ -74,7 +74,8 @@ const SIGNALS_AT_ONCE: usize = 4096;
 
 /// An encoder with small random weights, which guesses nearly nothing.
 pub(super) fn untrained(shape: (usize, usize), settings: &Settings, sample_rms: f32) -> Encoder {
-    let (activation, mut generator) = (settings.get(&ACTIVATION), Purpose::Encoder.generator(settings, 0));
+    let activation = settings.get(&ACTIVATION);
+    let mut generator = Purpose::Encoder.generator(settings, 0);
     let size = 0.1 / (shape.1 as f32).sqrt() / sample_rms.max(1.0);
     Encoder {
         activation,
@@ -111,7 +112,8 @@ fn compensated_alpha(settings: &Settings) -> f32 {
 
 /// The step that `eta2 = auto` stands for.
 pub(super) fn auto_step(settings: &Settings, batch_size: usize, length: usize, sample_rms: f32) -> f64 {
-    let (activation, rms) = (settings.get(&ACTIVATION), f64::from(sample_rms));
+    let activation = settings.get(&ACTIVATION);
+    let rms = f64::from(sample_rms);
     let base = if matches!(activation, Activation::Sigmoid | Activation::PlainSigmoid) { 20.0 } else { 1.3 };
     // A bounded f cannot reach large coefficients, so its gradient grows with the data, and the step must shrink to
     // match.
@@ -171,11 +173,13 @@ fn gradients(
     rows: Span<usize>,
     alpha: f32,
 ) -> (Array2<f32>, Array1<f32>) {
-    let (weight, first) = (alpha / batch.len() as f32 / batch.sample_rms, rows.start);
+    let weight = alpha / batch.len() as f32 / batch.sample_rms;
+    let first = rows.start;
     let signals = coded.signals.slice(s![rows, ..]);
     let mut errors = encoder.guess(signals);
     let blocks = linalg::map_row_blocks(errors.view_mut(), 64, |rows, mut errors| {
-        let (mut bias, mut code) = (Array1::<f32>::zeros(errors.ncols()), vec![0.0; errors.ncols()]);
+        let mut bias = Array1::<f32>::zeros(errors.ncols());
+        let mut code = vec![0.0; errors.ncols()];
         for (signal, mut errors) in rows.zip(errors.rows_mut()) {
             code.fill(0.0);
             coded.codes.row(first + signal).entries().for_each(|(atom, value)| code[atom] = value);
@@ -185,7 +189,8 @@ fn gradients(
             {
                 let [by_input, by_bias] = derivatives(encoder.activation, *error);
                 let gap = weight * (*error - value);
-                (*error, *bias) = (gap * by_input, *bias + gap * by_bias);
+                *error = gap * by_input;
+                *bias += gap * by_bias;
             }
         }
         bias
@@ -210,7 +215,8 @@ fn derivatives(activation: Activation, guess: f32) -> [f32; 2] {
 
 /// The encoder after one step on `batch`.
 pub(super) fn stepped(encoder: &Encoder, batch: &Batch<'_>, settings: &Settings) -> Result<Encoder> {
-    let (chosen_step, rms) = (settings.get(&ENCODER_STEP), f64::from(batch.sample_rms));
+    let chosen_step = settings.get(&ENCODER_STEP);
+    let rms = f64::from(batch.sample_rms);
     let step = chosen_step
         .map_or(auto_step(settings, batch.len(), encoder.weights.ncols(), batch.sample_rms), f64::from);
     // With the automatic step, the bias is treated as one more weight, whose input is as large as the samples.
@@ -218,7 +224,8 @@ pub(super) fn stepped(encoder: &Encoder, batch: &Batch<'_>, settings: &Settings)
     // The automatic step grows as α shrinks. The decay is scaled down to match, or it would overshoot.
     let decay = settings.get(&ENCODER_DECAY) * scaled_alpha(settings).map_or(1.0, |alpha| alpha.min(1.0));
     let EncoderGradient { mut weights, bias } = EncoderGradient::of(batch, encoder, settings)?;
-    let (kept, step) = (1.0 - (step * f64::from(decay)) as f32, (step * rms) as f32);
+    let kept = 1.0 - (step * f64::from(decay)) as f32;
+    let step = (step * rms) as f32;
     weights.zip_mut_with(&encoder.weights, |gradient, old| *gradient = kept * old - step * *gradient);
     let mut bias = &encoder.bias - bias * (bias_step * rms) as f32;
     if encoder.activation == Activation::SoftThreshold {

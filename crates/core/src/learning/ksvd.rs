@@ -22,7 +22,8 @@ use crate::{Error, Result};
 
 pub(super) fn update(atoms: &mut Array2<f32>, batch: &Batch<'_>) -> Result<()> {
     let Content::Signals(coded) = &batch.content else { return Err(Error::StaleStatistics) };
-    let (mut residuals, inverse_rms) = (batch.residuals(coded), batch.sample_rms.recip());
+    let mut residuals = batch.residuals(coded);
+    let inverse_rms = batch.sample_rms.recip();
     let mut new = vec![0.0; atoms.ncols()];
     vectorized!(|simd| {
         for (atom, uses) in coded.uses.rows().enumerate() {

@@ -60,7 +60,8 @@ pub static ATOMS: Setting<usize> = Setting::new(Spec {
 
 /// Makes the initial atoms that `settings` ask for. They are not yet scaled to unit length.
 pub fn initial_atoms(data: &Dataset, settings: &Settings) -> Result<Array2<f32>> {
-    let (count, (signals, length)) = (settings.get(&ATOMS), data.training.dim());
+    let count = settings.get(&ATOMS);
+    let (signals, length) = data.training.dim();
     ensure!(
         count * length <= LARGEST_DICTIONARY,
         Error::SettingTooLarge {
@@ -86,8 +87,8 @@ pub fn initial_atoms(data: &Dataset, settings: &Settings) -> Result<Array2<f32>>
                 length <= LONGEST_FOR_PCA,
                 unsuitable(format!("PCA takes signals of up to {LONGEST_FOR_PCA} samples, not {length}"))
             );
-            let (sample, mut moments) =
-                (data.some_training(20_000).mapv(f64::from), Array2::zeros((length, length)));
+            let sample = data.some_training(20_000).mapv(f64::from);
+            let mut moments = Array2::zeros((length, length));
             linalg::product(moments.view_mut(), sample.t(), sample.view());
             let components = linalg::eigenvectors(moments.view())
                 .ok_or_else(|| unsuitable("the data has no principal components".into()))?;

@@ -47,11 +47,13 @@ impl Statistics {
         let code_rows = self.code_products.axis_chunks_iter_mut(Axis(0), block);
         let blocks: Vec<_> =
             code_rows.zip(self.signal_products.axis_chunks_iter_mut(Axis(0), block)).collect();
-        let (inverse_rms, weight) = (batch.sample_rms.recip(), share / batch.len() as f32);
+        let inverse_rms = batch.sample_rms.recip();
+        let weight = share / batch.len() as f32;
         blocks.into_par_iter().enumerate().for_each(|(index, (mut code_rows, mut signal_rows))| {
             vectorized!(|simd| {
                 for atom in (0..code_rows.nrows()).take_while(|_| cancel.check().is_ok()) {
-                    let (codes, signals) = (row_mut(&mut code_rows, atom), row_mut(&mut signal_rows, atom));
+                    let codes = row_mut(&mut code_rows, atom);
+                    let signals = row_mut(&mut signal_rows, atom);
                     fade(codes, 1.0 - share);
                     fade(signals, 1.0 - share);
                     for (signal, value) in coded.uses.row(index * block + atom).entries() {
@@ -99,7 +101,8 @@ impl Statistics {
             vectorized!(|simd| {
                 for atom in some {
                     let (earlier, later) = moves.split_at_mut((atom - first) * length);
-                    let (own, weights) = (&mut later[..length], row(&self.code_products, atom));
+                    let own = &mut later[..length];
+                    let weights = row(&self.code_products, atom);
                     if weights[atom] < UNUSED {
                         own.fill(0.0);
                         continue;
@@ -108,7 +111,8 @@ impl Statistics {
                     for (moved, &weight) in earlier.chunks_exact(length).zip(&weights[first..]) {
                         linalg::add_scaled(simd, own, weight, moved);
                     }
-                    let (samples, step) = (row_mut(atoms, atom), weights[atom].recip());
+                    let samples = row_mut(atoms, atom);
+                    let step = weights[atom].recip();
                     for ((own, sample), wanted) in
                         own.iter_mut().zip(&*samples).zip(row(&self.signal_products, atom))
                     {

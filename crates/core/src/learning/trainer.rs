@@ -73,7 +73,8 @@ impl Trainer {
         data: impl Into<Arc<Dataset>>,
         settings: &Settings,
     ) -> Result<Self> {
-        let (data, count) = (data.into(), atoms.nrows());
+        let data = data.into();
+        let count = atoms.nrows();
         let settings = if count == settings.get(&ATOMS) {
             settings.clone()
         } else {
@@ -133,7 +134,8 @@ impl Trainer {
 
     /// The number that `auto` stands for in this run, where it is a number.
     pub fn auto_value(&self, spec: &Spec) -> Option<f64> {
-        let (settings, rms) = (&self.model.settings, self.sample_rms);
+        let settings = &self.model.settings;
+        let rms = self.sample_rms;
         let values = [
             (&LAMBDA.spec, Coder::auto_lambda(rms).into()),
             (&BATCH.spec, self.batch_size() as f64),
@@ -214,7 +216,8 @@ impl Trainer {
     pub fn accumulate(&self, signals: ArrayView2<'_, f32>) -> Result<BatchStatistics> {
         ensure!(signals.nrows() > 0, Error::Shape("a batch needs at least one signal".into()));
         let (signals, _) = self.model.preprocess(signals)?;
-        let (signals, cancel) = (signals.as_standard_layout(), Cancel::default());
+        let signals = signals.as_standard_layout();
+        let cancel = Cancel::default();
         let encoded = self.coder()?.encode(signals.view())?;
         let content = Content::Signals(CodedSignals::new(&signals, &encoded.codes));
         BatchStatistics::of(&self.batch(&self.model, content, &cancel), &encoded, &self.model)
@@ -255,7 +258,8 @@ impl Trainer {
         // This is the last point at which an online step can be cancelled, because it changes its statistics in
         // place.
         cancel.check()?;
-        let (mut atoms, update) = (model.dictionary.atoms().to_owned(), settings.get(&UPDATE));
+        let mut atoms = model.dictionary.atoms().to_owned();
+        let update = settings.get(&UPDATE);
         match update {
             Update::Online => online::update(&mut atoms, &batch, settings, data_size, &mut self.progress),
             Update::Block => block::update(&mut atoms, &batch)?,
@@ -271,7 +275,8 @@ impl Trainer {
             return Err(Error::Diverged { message, setting: &DICTIONARY_STEP.spec, safe: Value::Auto });
         }
         if update != Update::Online {
-            (self.progress.statistics, self.progress.memory_age) = (None, 0);
+            self.progress.statistics = None;
+            self.progress.memory_age = 0;
         }
 
         let to_replace = self.progress.atom_usage.review(&batch, self.progress.signals_seen);
@@ -295,7 +300,8 @@ impl Trainer {
     /// The next batch of training signals. It depends only on the seed and on the number of signals seen, so a
     /// resumed run gets the same batches.
     fn next_signals<'a>(&mut self, data: &'a Dataset) -> CowArray<'a, f32, Ix2> {
-        let (count, first) = (data.training.nrows(), self.progress.signals_seen);
+        let count = data.training.nrows();
+        let first = self.progress.signals_seen;
         if self.batch_size() == count {
             return data.training.view().into();
         }

@@ -23,7 +23,8 @@ pub fn map_blocks<Scratch, Out: Send>(
 ) -> Vec<Out> {
     let next = AtomicUsize::new(0);
     let take_blocks = |_| {
-        let (mut own, mut done) = (None, Vec::new());
+        let mut own = None;
+        let mut done = Vec::new();
         loop {
             let first = next.fetch_add(block, Ordering::Relaxed);
             if first >= items {

@@ -48,8 +48,10 @@ pub fn parallel_product(out: ArrayViewMut2<'_, f32>, left: ArrayView2<'_, f32>, 
 /// Multiplies in parallel over blocks of the output. Each block repacks the whole of one factor, so the output is
 /// cut along its longer side.
 fn multiply_in_blocks(out: MatMut<'_, f32>, left: MatRef<'_, f32>, right: MatRef<'_, f32>, block: usize) {
-    let (is_wide, mut rest) = (out.ncols() > out.nrows().max(4 * block), out);
-    let (mut blocks, mut first) = (Vec::new(), 0);
+    let is_wide = out.ncols() > out.nrows().max(4 * block);
+    let mut rest = out;
+    let mut blocks = Vec::new();
+    let mut first = 0;
     while rest.nrows() > 0 && rest.ncols() > 0 {
         let size = block.min(if is_wide { rest.ncols() } else { rest.nrows() });
         let out;

@@ -35,7 +35,8 @@ pub fn combine_in_order<'a, S: Simd>(
     backwards: bool,
 ) {
     // Eight sums in registers keep both multipliers busy; narrower tiles take what is left.
-    let (lanes, vectors) = (S::F32_LANES, vector_count::<S>(out.len()));
+    let lanes = S::F32_LANES;
+    let vectors = vector_count::<S>(out.len());
     let tiles = vectors / 8;
     for tile in 0..tiles {
         let tile = if backwards { tiles - 1 - tile } else { tile };
@@ -61,7 +62,8 @@ fn combine_tile<'a, S: Simd, const VECTORS: usize>(
     terms: impl Iterator<Item = (&'a [f32], f32)>,
 ) {
     let columns = first_column..first_column + VECTORS * S::F32_LANES;
-    let (tile, mut sums) = (&mut out[columns.clone()], [simd.splat(0.0); VECTORS]);
+    let tile = &mut out[columns.clone()];
+    let mut sums = [simd.splat(0.0); VECTORS];
     let first = match start {
         Start::Zero => None,
         Start::Output => Some(&*tile),
@@ -73,7 +75,8 @@ fn combine_tile<'a, S: Simd, const VECTORS: usize>(
         }
     }
     for (row, weight) in terms {
-        let (row, weight) = (&row[columns.clone()], simd.splat(weight));
+        let row = &row[columns.clone()];
+        let weight = simd.splat(weight);
         for (at, sum) in sums.iter_mut().enumerate() {
             *sum = simd.load(row, at).mul_add(weight, *sum);
         }
@@ -121,7 +124,8 @@ pub fn dot<S: Simd>(simd: S, left: &[f32], right: &[f32]) -> f32 {
 /// The sum, for any length.
 #[inline(always)]
 pub fn sum<S: Simd>(simd: S, numbers: &[f32]) -> f32 {
-    let (vectors, mut sums) = (vector_count::<S>(numbers.len()), simd.splat(0.0));
+    let vectors = vector_count::<S>(numbers.len());
+    let mut sums = simd.splat(0.0);
     for at in 0..vectors {
         sums = sums + simd.load(numbers, at);
     }
@@ -132,7 +136,8 @@ pub fn sum<S: Simd>(simd: S, numbers: &[f32]) -> f32 {
 #[inline(always)]
 pub fn dots<S: Simd>(simd: S, out: &mut [f32], vector: &[f32], rows: &super::Rows, chosen: &[u32]) {
     const TOGETHER: usize = 8;
-    let (numbers, width) = (&*rows.numbers, rows.width);
+    let numbers = &*rows.numbers;
+    let width = rows.width;
     let vector = &vector[..width];
     let (groups, rest) = chosen.as_chunks::<TOGETHER>();
     for (group, out) in groups.iter().zip(out.as_chunks_mut::<TOGETHER>().0) {

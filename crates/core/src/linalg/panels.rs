@@ -59,7 +59,8 @@ impl Panels {
         };
         let groups: Vec<_> = (0..count).step_by(SIGNALS).map(group).collect();
         for (index, panel) in self.panels.iter().enumerate() {
-            let (out, vectors) = (&mut out[index * panel_width(simd)..], vector_count::<S>(panel.width));
+            let out = &mut out[index * panel_width(simd)..];
+            let vectors = vector_count::<S>(panel.width);
             for at in (0..vectors).step_by(2) {
                 for group in &groups {
                     match vectors - at {
@@ -81,7 +82,8 @@ struct Group<'a> {
 impl Group<'_> {
     #[inline(always)]
     fn tile<S: Simd, const VECTORS: usize>(&self, simd: S, panel: &Rows, column: usize, out: &mut [f32]) {
-        let (span, length) = (VECTORS * S::F32_LANES, self.signals[0].len());
+        let span = VECTORS * S::F32_LANES;
+        let length = self.signals[0].len();
         let signals = self.signals.map(|signal| &signal[..length]);
         let mut sums = [[simd.splat(0.0); VECTORS]; SIGNALS];
         // For a full panel the width is a compile-time constant, which saves a division.

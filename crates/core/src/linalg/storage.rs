@@ -89,7 +89,8 @@ impl Rows {
         indices: &'a [u32],
         weights: &'a [f32],
     ) -> impl Iterator<Item = (&'a [f32], f32)> + Clone {
-        let (numbers, width) = (&*self.numbers, self.width);
+        let numbers = &*self.numbers;
+        let width = self.width;
         indices.iter().zip(weights).map(move |(&index, &weight)| (&numbers[index as usize * width..], weight))
     }
 

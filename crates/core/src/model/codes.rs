@@ -85,11 +85,13 @@ impl Codes {
         let mut row_starts = vec![0; self.atom_count + 1];
         self.atoms.iter().for_each(|&atom| row_starts[atom as usize + 1] += 1);
         (0..self.atom_count).for_each(|atom| row_starts[atom + 1] += row_starts[atom]);
-        let (mut signals, mut values) = (vec![0; self.nonzeros()], vec![0.0; self.nonzeros()]);
+        let mut signals = vec![0; self.nonzeros()];
+        let mut values = vec![0.0; self.nonzeros()];
         let mut next = row_starts.clone();
         for (signal, code) in self.rows().enumerate() {
             for (atom, value) in code.entries() {
-                (signals[next[atom]], values[next[atom]]) = (signal as u32, value);
+                signals[next[atom]] = signal as u32;
+                values[next[atom]] = value;
                 next[atom] += 1;
             }
         }

@@ -49,7 +49,8 @@ impl Dictionary {
         let atoms = if atoms.is_standard_layout() { atoms } else { atoms.as_standard_layout().into_owned() };
         let mut unit = Rows::zeros(count, length);
         unit.top_mut(count).slice_mut(s![.., ..length]).assign(&atoms);
-        let (mut lengths, mut inverse_lengths) = (Buffer::filled(count, 1.0), Buffer::filled(count, 1.0));
+        let mut lengths = Buffer::filled(count, 1.0);
+        let mut inverse_lengths = Buffer::filled(count, 1.0);
         for atom in 0..count {
             let size = vectorized!(|simd| linalg::normalize(simd, unit.row_mut(atom)));
             ensure!(
@@ -57,12 +58,14 @@ impl Dictionary {
                 Error::NotFinite(format!("atom {atom} holds a value that is not a finite number"))
             );
             if size.is_normal() {
-                (lengths[atom], inverse_lengths[atom]) = (size, size.recip());
+                lengths[atom] = size;
+                inverse_lengths[atom] = size.recip();
             } else {
                 unit.row_mut(atom).fill(0.0);
             }
         }
-        let (panels, mut gram) = (Panels::new(&unit, count, length), Rows::zeros(count, count));
+        let panels = Panels::new(&unit, count, length);
+        let mut gram = Rows::zeros(count, count);
         linalg::map_row_blocks(gram.top_mut(count), 32, |rows, mut out| {
             let atoms = &unit.numbers[rows.start * unit.width..rows.end * unit.width];
             panels.multiply(atoms, unit.width, out.as_slice_mut().expect("stored by rows"));
@@ -121,7 +124,9 @@ impl Dictionary {
         factor: f32,
         code: Code<'_>,
     ) {
-        let (unit, width, lengths) = (&*self.unit.numbers, self.unit.width, &*self.lengths);
+        let unit = &*self.unit.numbers;
+        let width = self.unit.width;
+        let lengths = &*self.lengths;
         let terms =
             code.entries().map(|(atom, value)| (&unit[atom * width..], factor * value * lengths[atom]));
         linalg::combine(simd, out, start, terms);

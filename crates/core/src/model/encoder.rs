@@ -25,7 +25,8 @@ choices! {
 impl Activation {
     #[inline(always)]
     fn apply<S: Simd>(self, simd: S, input: Vector<S>, bias: Vector<S>) -> Vector<S> {
-        let (zero, one) = (simd.splat(0.0), simd.splat(1.0));
+        let zero = simd.splat(0.0);
+        let one = simd.splat(1.0);
         match self {
             Self::Sigmoid | Self::PlainSigmoid => one / (one + (zero - input - bias).exp()),
             Self::Tanh => one - simd.splat(2.0) / (one + (input + input).exp()),

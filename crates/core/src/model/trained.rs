@@ -169,7 +169,8 @@ impl Model {
 
     /// Fails unless all its parts are finite and of sizes that fit each other. A reader calls this on what it has read.
     pub fn check(&self) -> Result<()> {
-        let ((count, length), preprocessing) = (self.dictionary.atoms().dim(), &self.preprocessing);
+        let (count, length) = self.dictionary.atoms().dim();
+        let preprocessing = &self.preprocessing;
         let fits = |matrix: &Array2<f32>, rows: usize| {
             matrix.dim() == (rows, length) && matrix.is_standard_layout() && matrix.sum().is_finite()
         };

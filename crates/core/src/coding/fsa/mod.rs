@@ -102,8 +102,8 @@ pub struct FsaSolver<'a> {
 
 impl<'a> FsaSolver<'a> {
     pub fn new(dictionary: &'a Dictionary, options: FsaOptions) -> Self {
-        let (mut wide_stages, wide_cost) =
-            (schedule::stages(dictionary, &options), Wide::cost_per_survivor(dictionary));
+        let mut wide_stages = schedule::stages(dictionary, &options);
+        let wide_cost = Wide::cost_per_survivor(dictionary);
         let first_packed = wide_stages.iter().position(|stage| Packed::cost_per_survivor(stage) < wide_cost);
         let packed_stages =
             schedule::summed(&wide_stages.split_off(first_packed.unwrap_or(wide_stages.len())));
@@ -127,7 +127,9 @@ impl Solver for FsaSolver<'_> {
         for (wide, signal) in self.wide.iter_mut().zip(signals) {
             wide.start(signal);
         }
-        (self.signals, self.wide_done, self.packed_done) = (signals.len(), 0, 0);
+        self.signals = signals.len();
+        self.wide_done = 0;
+        self.packed_done = 0;
     }
 
     #[inline(always)]

@@ -92,7 +92,9 @@ impl<'a> Packed<'a> {
     #[inline(always)]
     pub fn load<S: Simd>(&mut self, _: S, signals: &[Wide<'_>]) {
         let lanes = S::F32_LANES;
-        (self.lanes, self.signals, self.count) = (lanes, signals.len(), signals[0].atoms.len());
+        self.lanes = lanes;
+        self.signals = signals.len();
+        self.count = signals[0].atoms.len();
         for idle_lanes in
             [&mut *self.coefficients, &mut *self.correlations, &mut *self.moves, &mut self.overshot]
         {
@@ -100,9 +102,11 @@ impl<'a> Packed<'a> {
         }
         for row in 0..self.count {
             for (lane, signal) in signals.iter().enumerate() {
-                let (at, atom) = (row * lanes + lane, signal.atoms[row]);
-                (self.atoms[at], self.coefficients[at], self.correlations[at]) =
-                    (atom, signal.coefficients[row], signal.correlations[row]);
+                let at = row * lanes + lane;
+                let atom = signal.atoms[row];
+                self.atoms[at] = atom;
+                self.coefficients[at] = signal.coefficients[row];
+                self.correlations[at] = signal.correlations[row];
                 let cosines = self.dictionary.gram.row(atom as usize);
                 let entries = self.gram[self.row_starts[row] * lanes + lane..].chunks_exact_mut(BAND * lanes);
                 for (entry, &other) in entries.zip(&signal.atoms[..row]) {
@@ -184,11 +188,9 @@ impl<'a> Packed<'a> {
         let used_width = self.count * S::F32_LANES;
         self.moves[..used_width].copy_from_slice(&self.correlations[..used_width]);
         self.multiply(simd);
-        let (coefficients, correlations, product) = (
-            &mut self.coefficients[..used_width],
-            &mut self.correlations[..used_width],
-            &self.product[..used_width],
-        );
+        let coefficients = &mut self.coefficients[..used_width];
+        let correlations = &mut self.correlations[..used_width];
+        let product = &self.product[..used_width];
         let mut curvature = simd.splat(0.0);
         for row in 0..self.count {
             curvature = simd.load(correlations, row).mul_add(simd.load(product, row), curvature);
@@ -219,8 +221,8 @@ impl<'a> Packed<'a> {
         }
         for (degree, &term) in terms.iter().enumerate().rev().skip(1) {
             self.multiply(simd);
-            let (term, factor) =
-                (simd.splat(term) & is_moving, simd.splat(if degree == 0 { 1.0 } else { 2.0 }));
+            let term = simd.splat(term) & is_moving;
+            let factor = simd.splat(if degree == 0 { 1.0 } else { 2.0 });
             for row in 0..self.count {
                 let last = simd.load(&self.moves, row);
                 let shifted = simd.load(&self.product, row) * simd.splat(2.0 / eigenvalue_bound) - last;
@@ -244,18 +246,22 @@ impl<'a> Packed<'a> {
         let lanes = S::F32_LANES;
         for first in (0..self.count).step_by(BAND) {
             let columns = first + BAND;
-            let (moves, product) = (&self.moves[..columns * lanes], &mut self.product[..columns * lanes]);
+            let moves = &self.moves[..columns * lanes];
+            let product = &mut self.product[..columns * lanes];
             let band = &self.gram[gram_index(first, 0) * lanes..][..BAND * columns * lanes];
-            let (mut own, mut sums) = ([simd.splat(0.0); BAND], [simd.splat(0.0); BAND]);
+            let mut own = [simd.splat(0.0); BAND];
+            let mut sums = [simd.splat(0.0); BAND];
             for (row, own) in own.iter_mut().enumerate() {
                 *own = simd.load(moves, first + row);
                 own.store(product, first + row);
             }
             for (column, entries) in (0..columns).zip(band.chunks_exact(BAND * lanes)) {
-                let (other, mut total) = (simd.load(moves, column), simd.load(product, column));
+                let other = simd.load(moves, column);
+                let mut total = simd.load(product, column);
                 for row in 0..BAND {
                     let entry = simd.load(entries, row);
-                    (sums[row], total) = (entry.mul_add(other, sums[row]), entry.mul_add(own[row], total));
+                    sums[row] = entry.mul_add(other, sums[row]);
+                    total = entry.mul_add(own[row], total);
                 }
                 total.store(product, column);
             }
@@ -269,11 +275,14 @@ impl<'a> Packed<'a> {
     /// magnitude if `flip` is [`DROPPED`], which inverts the order. A tie goes to the last.
     #[inline(always)]
     fn last_extremes<S: Simd>(&self, simd: S, flip: f32) -> impl Iterator<Item = usize> + use<S> {
-        let (mut extremes, mut places, mut next) = (simd.splat(0.0), simd.splat(0.0), simd.lane_numbers());
+        let mut extremes = simd.splat(0.0);
+        let mut places = simd.splat(0.0);
+        let mut next = simd.lane_numbers();
         let coefficients = &self.coefficients[..self.count * S::F32_LANES];
         for row in 0..self.count {
             let key = simd.load(coefficients, row).abs() ^ simd.splat(flip);
-            (places, extremes) = (places.max(next.unless(extremes.above(key))), extremes.max(key));
+            places = places.max(next.unless(extremes.above(key)));
+            extremes = extremes.max(key);
             next = next.add_bits(simd.splat(f32::from_bits(S::F32_LANES as u32)));
         }
         let mut found = [0.0; PADDING];
@@ -284,9 +293,11 @@ impl<'a> Packed<'a> {
     /// In each lane, moves the last survivor into the place of the last dropped one.
     #[inline(always)]
     fn remove_dropped<S: Simd>(&mut self, simd: S) {
-        let (lanes, last) = (S::F32_LANES, self.count - 1);
+        let lanes = S::F32_LANES;
+        let last = self.count - 1;
         for to in self.last_extremes(simd, 0.0) {
-            let (gone, lane) = (to / lanes, to % lanes);
+            let gone = to / lanes;
+            let lane = to % lanes;
             if gone == last {
                 continue;
             }
@@ -299,8 +310,9 @@ impl<'a> Packed<'a> {
                 gram[(row_start + BAND * gone) * lanes].set(from[0].get());
             }
             let from = last * lanes + lane;
-            (self.atoms[to], self.coefficients[to], self.correlations[to]) =
-                (self.atoms[from], self.coefficients[from], self.correlations[from]);
+            self.atoms[to] = self.atoms[from];
+            self.coefficients[to] = self.coefficients[from];
+            self.correlations[to] = self.correlations[from];
         }
         simd.splat(0.0).store(&mut self.moves, last);
         self.count = last;

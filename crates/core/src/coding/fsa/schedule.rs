@@ -44,7 +44,9 @@ pub struct Stage<Move = Step> {
 
 /// FSA's annealing schedule: how many of `count` atoms survive after `done` of its `iterations`.
 pub fn survivors(count: usize, k: usize, mu: f32, iterations: usize, done: usize) -> usize {
-    let (to_drop, total, done) = ((count - k) as f64, iterations as f64, done as f64);
+    let to_drop = (count - k) as f64;
+    let total = iterations as f64;
+    let done = done as f64;
     k + (to_drop * (total - 2.0 * done).max(0.0) / (2.0 * done * f64::from(mu) + total)) as usize
 }
 
@@ -91,7 +93,8 @@ fn sum(run: &[Stage]) -> Option<Stage<PackedStep>> {
     let Stage { step: Step::Safe(eta), before, keep, done } = *run.last().filter(|_| run.len() > 5)? else {
         return None;
     };
-    let (eta, eigenvalue_bound) = (f64::from(eta), (before as f32).min(2.0 / eta));
+    let eigenvalue_bound = (before as f32).min(2.0 / eta);
+    let eta = f64::from(eta);
     let mut terms = [0.0; NODES];
     for node in (0..NODES).map(|node| (PI * (node as f64 + 0.5) / NODES as f64).cos()) {
         let eigenvalue = f64::from(eigenvalue_bound) * (node + 1.0) / 2.0;

@@ -154,7 +154,8 @@ impl<'a> Wide<'a> {
     fn prune<S: Simd>(&mut self, simd: S, keep: usize) {
         const WORD: usize = u32::BITS as usize;
         const BITS: [f32; WORD] = {
-            let (mut bits, mut bit) = ([0.0; WORD], 0);
+            let mut bits = [0.0; WORD];
+            let mut bit = 0;
             while bit < WORD {
                 bits[bit] = f32::from_bits(1 << bit);
                 bit += 1;
@@ -244,7 +245,8 @@ fn cut_off<S: Simd>(simd: S, coefficients: &[f32], count: usize, keep: usize) ->
             low.midpoint(high)
         };
         let guess = guess.clamp(low, high - 1);
-        let (threshold, mut tally) = (simd.splat(f32::from_bits(guess)), simd.splat(0.0));
+        let threshold = simd.splat(f32::from_bits(guess));
+        let mut tally = simd.splat(0.0);
         for at in 0..vector_count::<S>(coefficients.len()) {
             tally = tally.add_bits(simd.load(coefficients, at).abs().above(threshold));
         }
@@ -252,9 +254,12 @@ fn cut_off<S: Simd>(simd: S, coefficients: &[f32], count: usize, keep: usize) ->
         if above == keep {
             return (guess, above);
         } else if above > keep {
-            (low, floor, above_low) = (guess + 1, guess, above);
+            low = guess + 1;
+            floor = guess;
+            above_low = above;
         } else {
-            (high, above_high) = (guess, above);
+            high = guess;
+            above_high = above;
         }
         round += 1;
     }
