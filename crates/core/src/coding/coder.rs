@@ -36,17 +36,23 @@ const AUTO_LAMBDA: f32 = 1.1;
 /// A method with settings that have been checked against a dictionary.
 #[derive(Debug)]
 pub struct Coder<'a> {
+    /// The atoms to code with.
     pub(super) dictionary: &'a Dictionary,
     /// The trained encoder. It is `None` for every method but FASE.
     pub(super) encoder: Option<&'a Encoder>,
+    /// The algorithm.
     pub(super) method: Method,
+    /// The most non-zeros in a code, for the methods that fix it.
     pub(super) k: usize,
+    /// λ as a number, with `auto` resolved. Only the L1 methods use it.
     pub(super) lambda: f32,
     /// α, which is zero for every method but FASE.
     pub(super) alpha: f32,
     /// FSA's step η, or `None` for the exact line search.
     pub(super) eta: Option<f32>,
+    /// Whether a least-squares refit follows the solver.
     pub(super) refit: bool,
+    /// Whether coefficients may be negative.
     pub(super) signs: Signs,
     /// The chosen settings, without those that the method does not have.
     pub(super) settings: Settings,

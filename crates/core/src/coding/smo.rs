@@ -4,10 +4,11 @@
 //! University, §3.3.1 and Algorithm 1. Its update of the gradient is misprinted; docs/methods.md lists the
 //! corrections that are made here.
 //!
-//! The objective is ½‖x − Dz‖² + λ‖z‖₁ + ½α‖z − f‖², where f is the encoder's guess at the code. The lasso has α =
-//! 0. With H = DᵀD, the negative gradient of the two smooth terms is g = Dᵀx + αf − (H + αI)z. The code is optimal
-//! when the KKT conditions hold: gⱼ = λ sign zⱼ where zⱼ ≠ 0, and |gⱼ| ≤ λ where zⱼ = 0. An atom's *violation* vⱼ
-//! is the amount by which its condition fails.
+//! The objective is ½‖x − Dz‖² + λ‖z‖₁ + ½α‖z − f‖², where f is the encoder's guess at the code. For the lasso,
+//! α is zero. With H = DᵀD, the negative gradient of the two smooth terms is g = Dᵀx + αf − (H + αI)z.
+//!
+//! The code is optimal when the KKT conditions hold: gⱼ = λ sign zⱼ where zⱼ ≠ 0, and |gⱼ| ≤ λ where zⱼ = 0.
+//! An atom's *violation* vⱼ is the amount by which its condition fails.
 //!
 //! ```text
 //! z ← 0, or f for a warm start
@@ -108,7 +109,7 @@ pub struct SmoSolver<'a> {
     options: SmoOptions,
     /// The length of the longest atom as it was given.
     longest_atom: f32,
-    /// α in standard units.
+    /// α for each unit atom, which is α/ℓ² for an atom that was given with length ℓ.
     ridges: Vec<f32>,
     /// 1/(Hⱼⱼ + α), the inverse of the objective's second derivative along each coefficient.
     inverse_curvatures: Vec<f32>,
@@ -230,10 +231,10 @@ impl<'a> SmoSolver<'a> {
         self.lambda = signal.standard(self.options.lambda);
         self.linear_term.copy_from_slice(signal.correlations);
         let scaled_alpha = self.options.alpha * signal.scale;
-        for ((linear_term, guess), inverse_length) in
+        for ((term, guess), inverse_length) in
             self.linear_term.iter_mut().zip(signal.guess).zip(inverse_lengths)
         {
-            *linear_term += scaled_alpha * guess * inverse_length;
+            *term += scaled_alpha * guess * inverse_length;
         }
         // The tolerance must hold both for the atoms as given and for their unit versions, so the smaller of the
         // two measures of ‖Dᵀx‖∞ is used.
@@ -337,6 +338,7 @@ impl<'a> SmoSolver<'a> {
         }
     }
 
+    /// The loop of [`update_gradient_and_find_violator`](Self::update_gradient_and_find_violator).
     #[inline(always)]
     fn update_with_signs<S: Simd>(&mut self, simd: S, atom: usize, change: f32, signs: Signs) {
         // Cutting every slice to one length lets the compiler drop the bounds checks.

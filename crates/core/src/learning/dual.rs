@@ -24,8 +24,8 @@ use crate::{Cancel, Result};
 const MOST_STEPS: usize = 30;
 /// How far an atom's squared length may be from 1.
 const TOLERANCE: f64 = 1e-5;
-/// The weight of a proximal term that holds the atoms near their old values, relative to B's diagonal. It keeps B +
-/// Λ invertible.
+/// The weight of a proximal term that holds the atoms near their old values, relative to B's diagonal. Without that
+/// term, B + Λ could be singular.
 const DAMPING: f64 = 1e-5;
 
 /// The dual problem for one batch.

@@ -83,8 +83,8 @@ impl Statistics {
 
     /// Runs one sweep of block coordinate descent, and returns the largest squared distance that an atom moved.
     ///
-    /// Each atom in turn moves to its optimum in the unit ball, given the others: u = dⱼ + (cⱼ − Dbⱼ)/Bⱼⱼ, and dⱼ =
-    /// u / max(‖u‖, 1). If atoms must be non-negative, u is clipped at zero first.
+    /// Each atom in turn moves to its optimum in the unit ball, given the others:
+    /// u = dⱼ + (cⱼ − Dbⱼ)/Bⱼⱼ, and dⱼ = u / max(‖u‖, 1). If atoms must be non-negative, u is clipped at zero first.
     pub(super) fn sweep(&self, atoms: &mut Array2<f32>, batch: &Batch<'_>) -> f32 {
         let (count, length) = atoms.dim();
         let mut moves = Array2::zeros((SWEPT_TOGETHER, length));

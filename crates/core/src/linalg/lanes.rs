@@ -1,7 +1,7 @@
 //! One vector register as a value with operators, on whatever instructions pulp finds at run time.
 //!
 //! Code that takes a `simd` argument must be `#[inline(always)]` all the way up to a
-//! [`vectorized!`], or it is compiled without those instructions and runs many times slower.
+//! [`vectorized!`](crate::vectorized), or it is compiled without those instructions and runs many times slower.
 
 use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Sub};
 use std::sync::LazyLock;
@@ -133,7 +133,7 @@ impl<S: Simd> Vector<S> {
         self.unless(mask.sign_bit())
     }
 
-    /// Only the sign bit; `x ^ y.sign_bit()` is x times the sign of y.
+    /// Keeps only the sign bit, so that `x ^ y.sign_bit()` is x times the sign of y.
     #[inline(always)]
     pub fn sign_bit(self) -> Self {
         self & self.0.splat(-0.0)
