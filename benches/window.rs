@@ -119,7 +119,7 @@ fn jobs() -> Result<()> {
         cancelling(name, |cancel| job.step(cancel));
     }
     let mut search = Search::new(Training::new(&plan(""), &never)?, Goal::Best(5, 60.0))?;
-    cancelling("Searching", |cancel| search.step(cancel).map(drop));
+    cancelling("Searching", |cancel| atomscope::jobs::Job::step(&mut search, &cancel.clone().into()));
     let (digits, _) = read_labelled(&Source::Sample(DIGITS), &Settings::default(), &Watch::default())?;
     for chosen in
         ["", "features=class-codes", "features=pixels classifier=forest", "features=pixels classifier=dnn"]

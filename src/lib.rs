@@ -57,29 +57,25 @@
 //! Work runs on rayon's current pool, and its result does not depend on the number of threads.
 //! With `default-features = false` the crate leaves out the window.
 
-#![cfg_attr(
-    not(feature = "gui"),
-    expect(dead_code, unused_imports, reason = "only the window uses some of the jobs")
-)]
-
 pub mod catalogue;
 pub mod classify;
-#[doc(hidden)]
 pub mod cli;
 pub mod data;
 mod deadline;
+pub mod documents;
 mod error;
-#[doc(hidden)]
+pub mod export;
 pub mod figures;
 pub mod files;
 #[cfg(feature = "gui")]
-#[doc(hidden)]
 pub mod gui;
 mod interrupt;
 pub mod jobs;
 pub mod learning;
 mod memory;
 mod numbers;
+pub mod papers;
+pub mod reports;
 mod watch;
 #[cfg(feature = "gui")]
 mod worker;

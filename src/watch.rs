@@ -1,5 +1,6 @@
-//! Following work that is too nested to advance a step at a time.
+//! How long work reports its progress, and learns that it is to stop.
 
+use std::ops::Deref;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::{Cancel, Result};
@@ -13,6 +14,22 @@ pub struct Watch<'a> {
 }
 
 type Report<'a> = dyn Fn(&str, f64) + Sync + 'a;
+
+impl From<Cancel> for Watch<'_> {
+    /// A watch that can stop the work, and does not follow its progress.
+    fn from(cancel: Cancel) -> Self {
+        Self { cancel, report: None }
+    }
+}
+
+/// Work that has no progress to report takes only the flag.
+impl Deref for Watch<'_> {
+    type Target = Cancel;
+
+    fn deref(&self) -> &Cancel {
+        &self.cancel
+    }
+}
 
 impl<'a> Watch<'a> {
     /// `report` is told the name of a stage, and the share of that stage that is done.

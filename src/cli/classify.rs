@@ -11,8 +11,9 @@ use super::report::Report;
 use super::{inputs, learning};
 use crate::Result;
 use crate::catalogue;
+use crate::export::Export;
 use crate::files::{self, DIGITS, Source};
-use crate::jobs::{Export, Recipe};
+use crate::jobs::Recipe;
 use crate::settings::Settings;
 
 pub fn command() -> Command {
@@ -43,7 +44,8 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
         choices.over(&Settings::default()),
     );
     let data;
-    (data, report.warnings) = watched(|watch| files::read_labelled(&source, &chosen, watch))?;
+    (data, report.warnings) =
+        watched(&Default::default(), |watch| files::read_labelled(&source, &chosen, watch))?;
     let (has_test, validates) = (!data.test.labels.is_empty(), flags.get_flag("validate"));
     let data =
         data.split(&chosen).and_then(|data| if validates { data.validation(&chosen) } else { Ok(data) });
@@ -61,7 +63,7 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
         let tables = ["confusion", "answers"].map(|name| Export::Table(name, Vec::new()));
         Export::claim_folder(folder, &tables, &inputs)?;
     }
-    let trial = watched(|watch| recipe.run(&data, watch))?;
+    let trial = watched(&Default::default(), |watch| recipe.run(&data, watch))?;
     if let Some(folder) = folder {
         Export::Folder(trial.exports(&data)).write(folder, &inputs, &Default::default())?;
     }

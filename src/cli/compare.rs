@@ -8,15 +8,16 @@ use clap::{Arg, ArgMatches, Command};
 use serde_json::json;
 
 use super::flags::{self, Choices};
-use super::progress::{during, with_progress};
+use super::progress::{during, watched};
 use super::report::{Report, shortest};
 use super::{inputs, learning};
 use crate::coding::{K, LAMBDA, METHOD, Method, REFIT};
 use crate::data::{Image, PATCH, Quality, SEED, STRIDE};
 use crate::error::require;
 use crate::files::{ResultsFolder, SAMPLES, Source};
-use crate::jobs::{Atoms, Compared, Comparison, Entrant, Outcome, Problem, Training};
+use crate::jobs::{Atoms, Comparison, Entrant, Job, Outcome, Problem, Training};
 use crate::learning::{ATOMS, Limit, Model};
+use crate::reports::Compared;
 use crate::settings::{Settings, Spec, Value};
 use crate::{Cancel, Error, Result};
 
@@ -71,7 +72,7 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
             let mut own = method.chosen_in(&model.settings);
             own.reset(&LAMBDA.spec);
             let settings = own.overlaid(&choices.over(&Settings::default())).with(&METHOD, method)?;
-            let outcome = finish(&compared.problem, model.clone(), settings, &source, "")?;
+            let outcome = finish(&compared.problem, model.clone(), settings, &source, None)?;
             report.warnings.extend_from_slice(&outcome.warnings);
             compared.results.push((method.label().to_owned(), Arc::new(outcome)));
             during("Writing", || {
@@ -86,13 +87,13 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
     Ok(report)
 }
 
-/// Runs one method to the end. The progress bar has its name, and then the `place` in a stack.
+/// Runs one method to the end. The progress bar names the method, and the `page` of a stack.
 pub fn finish(
     problem: &Arc<Problem>,
     model: Model,
     settings: Settings,
     source: &Source,
-    place: &str,
+    page: Option<&str>,
 ) -> Result<Outcome> {
     let (label, cancel, image) = (settings.get(&METHOD).label(), Cancel::default(), &problem.observed);
     model
@@ -101,7 +102,10 @@ pub fn finish(
         .map_err(|error| source.blame(error))?;
     let entrant = Entrant { atoms: Atoms::Given(model), settings };
     let mut comparison = during(label, || Comparison::new(Arc::clone(problem), entrant, &cancel))?;
-    with_progress(&format!("{label}{place}"), || comparison.step(&cancel).map(|()| comparison.share_done()))?;
+    watched(&cancel, |watch| match page {
+        Some(page) => comparison.run(&watch.within(page)),
+        None => comparison.run(watch),
+    })?;
     during("Averaging", || comparison.into_outcome())
 }
 

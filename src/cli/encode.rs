@@ -7,7 +7,7 @@ use clap::{ArgMatches, Command};
 
 use super::flags::{self, Choices};
 use super::inputs;
-use super::progress::with_progress;
+use super::progress::watched;
 use super::report::Report;
 use crate::Result;
 use crate::catalogue;
@@ -15,7 +15,7 @@ use crate::coding::METHOD;
 use crate::data::{PATCH, SEED, STRIDE};
 use crate::error::require;
 use crate::files::{self, TableFormat};
-use crate::jobs::Encoding;
+use crate::jobs::{Encoding, Job};
 use crate::settings::Value;
 
 pub fn command() -> Command {
@@ -71,7 +71,7 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
     if preprocessed.is_some() {
         encoding.keep_preprocessed();
     }
-    with_progress("Coding", || encoding.step())?;
+    watched(&Default::default(), |watch| encoding.run(watch))?;
     TableFormat::of(out)?.write_codes(out, &encoding.codes)?;
     if let Some((path, signals)) = preprocessed.zip(encoding.preprocessed.as_ref()) {
         TableFormat::of(path)?.write(path, "signals", signals)?;

@@ -6,7 +6,8 @@ use clap::{Arg, ArgMatches, Command};
 
 use super::report::Report;
 use super::{flags, inputs, progress};
-use crate::jobs::{Export, Scene};
+use crate::documents::Scene;
+use crate::export::Export;
 use crate::{Cancel, Error, Result};
 
 /// The first two are written by `encode`.

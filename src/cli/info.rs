@@ -7,9 +7,9 @@ use clap::{ArgMatches, Command};
 use super::report::{Report, shortest};
 use super::{flags, inputs};
 use crate::Result;
+use crate::documents::FileInfo;
 use crate::error::require;
 use crate::files::{self, Listing, TableFormat};
-use crate::jobs::FileInfo;
 use crate::numbers::plural;
 
 pub fn command() -> Command {

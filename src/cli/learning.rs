@@ -2,22 +2,19 @@
 
 use std::path::PathBuf;
 use std::str::FromStr;
-use std::time::Instant;
 
 use clap::{Arg, ArgAction, ArgMatches, value_parser};
 
 use super::flags::{self, Choices};
 use super::inputs;
-use super::progress::with_progress;
+use super::progress::watched;
 use crate::catalogue;
+use crate::documents::Scene;
 use crate::files::{self, Source};
-use crate::jobs::{Origin, Plan, Scene, Steering, Training};
-use crate::learning::{Limit, Stopping};
+use crate::jobs::{Fitting, Job, Origin, Plan, Steering, Training};
+use crate::learning::Limit;
 use crate::settings::Settings;
 use crate::{Cancel, Result};
-
-/// A run whose curves are wanted is measured each time its steps have grown by one part in this many.
-const MEASURED_EVERY: usize = 16;
 
 pub fn limit_flags() -> [Arg; 2] {
     [
@@ -112,35 +109,18 @@ pub fn learn_and(
     cancel: &Cancel,
     mut after_step: impl FnMut(&Training),
 ) -> (f64, Result<()>) {
-    let limit = limit(flags).unwrap_or(otherwise);
-    let mut steerings: Vec<&Steering> = flags.get_many("then").into_iter().flatten().collect();
-    steerings.sort_by_key(|steering| steering.step);
-    let (mut steerings, mut next_measurement) =
-        (steerings.into_iter().peekable(), wants_curves(flags).then_some(0));
-    let mut seconds = 0.0;
-    let mut stopping = Stopping::new(limit, &training.trainer);
-    let ended = with_progress("Learning", || {
-        let steps = training.trainer.progress().steps;
-        while let Some(steering) = steerings.next_if(|steering| steering.step <= steps) {
-            training.follow(steering)?;
-            stopping.forget_objective();
-            next_measurement = next_measurement.and(Some(steps));
-        }
-        let is_waiting = limit == Limit::LevelledOff && steerings.peek().is_some();
-        let share = if is_waiting { 0.0 } else { stopping.share_done(&training.trainer, cancel)? };
-        if next_measurement.is_some_and(|next| steps >= next || share >= 1.0) {
-            let started = Instant::now();
-            stopping.in_time(cancel, |cancel| training.measure(cancel).map(drop))?;
-            (seconds, next_measurement) =
-                (seconds - started.elapsed().as_secs_f64(), Some(steps + 1 + steps / MEASURED_EVERY));
-        }
-        if share < 1.0 {
-            stopping.in_time(cancel, |cancel| training.step(cancel))?;
-            after_step(training);
-        }
-        Ok(share)
+    let steerings = flags.get_many("then").into_iter().flatten().cloned().collect();
+    let mut job = Fitting::new(training, limit(flags).unwrap_or(otherwise)).steered_by(steerings);
+    if wants_curves(flags) {
+        job = job.with_curves();
+    }
+    let ended = watched(cancel, |watch| {
+        job.run_and(watch, |job| {
+            after_step(job.training);
+            Ok(())
+        })
     });
-    (seconds + stopping.seconds(), ended)
+    (job.seconds(), ended)
 }
 
 fn wants_curves(flags: &ArgMatches) -> bool {

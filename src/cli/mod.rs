@@ -21,7 +21,7 @@ use std::process::ExitCode;
 
 use clap::{Arg, ArgMatches, Command, value_parser};
 
-use crate::jobs::Opening;
+use crate::documents::Opening;
 use crate::settings::Settings;
 use crate::{Error, Result, interrupt};
 

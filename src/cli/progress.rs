@@ -21,11 +21,13 @@ fn begin(label: &str, template: &str) {
 }
 
 fn begin_bar(label: &str) {
+    LINE.set_length(TICKS);
     begin(label, "{msg} {wide_bar} {percent}% {elapsed}");
 }
 
 /// Names a stage whose length is not known.
 pub fn stage(label: &str) {
+    LINE.unset_length();
     begin(label, "{msg} {spinner} {elapsed}");
     // The clock then keeps moving, through this stage and through any slow step of a later one.
     LINE.enable_steady_tick(Duration::from_millis(200));
@@ -40,20 +42,10 @@ pub fn say(message: impl Display) {
     LINE.suspend(|| drop(writeln!(io::stderr(), "atomscope: {message}")));
 }
 
-/// Calls `step`, which returns the share done, until that is 1. A bar follows it.
-pub fn with_progress(label: &str, mut step: impl FnMut() -> Result<f64>) -> Result<()> {
-    begin_bar(label);
-    while let share @ ..1.0 = step()? {
-        LINE.set_position((share * TICKS as f64) as u64);
-    }
-    stage("Finishing");
-    Ok(())
-}
-
-/// Runs `work`, while a bar follows its stages.
-pub fn watched<T>(work: impl FnOnce(&Watch<'_>) -> Result<T>) -> Result<T> {
-    let done = work(&Watch::new(Cancel::default(), |stage, share| {
-        if LINE.message() != stage {
+/// Runs `work`, while a bar follows the stages that it reports.
+pub fn watched<T>(cancel: &Cancel, work: impl FnOnce(&Watch<'_>) -> Result<T>) -> Result<T> {
+    let done = work(&Watch::new(cancel.clone(), |stage, share| {
+        if LINE.length().is_none() || LINE.message() != stage {
             begin_bar(stage);
         }
         LINE.set_position((share * TICKS as f64) as u64);

@@ -11,7 +11,7 @@ use super::progress::watched;
 use super::report::Report;
 use crate::Result;
 use crate::data::SEED;
-use crate::jobs::{Reproduction, Rerun};
+use crate::papers::{Reproduction, Rerun};
 use crate::settings::Typed;
 
 pub fn command() -> Command {
@@ -51,7 +51,7 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
         is_quick: flags.get_flag("quick"),
         seed: usize::from_value(seed),
     };
-    let findings = watched(|watch| reproduction.run(rerun, watch))?;
+    let findings = watched(&Default::default(), |watch| reproduction.run(rerun, watch))?;
 
     let mut report = Report::of_page(findings.to_string());
     let value = |cell: &String| {

@@ -8,16 +8,18 @@ use std::time::{Duration, Instant};
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
 use super::flags::{self, Choices};
-use super::progress::{self, with_progress};
+use super::progress::{self, watched};
 use super::report::{Report, chosen};
 use super::{compare, inputs, learning};
 use crate::catalogue;
 use crate::catalogue::Preset;
 use crate::coding::{K, METHOD};
 use crate::data::{PATCH, PatchShape};
+use crate::documents::Scene;
 use crate::error::require;
+use crate::export::Export;
 use crate::files::{Listing, Saved, Source};
-use crate::jobs::{Export, Goal, Grid, Plan, Runner, Scene, Search, Status, Sweep, SweepFolder, Varied};
+use crate::jobs::{Goal, Grid, Job, Plan, Runner, Search, Status, Sweep, SweepFolder, Sweeping, Varied};
 use crate::numbers::{duration, plural};
 use crate::{Cancel, Error, Result, interrupt};
 
@@ -166,7 +168,8 @@ pub fn sweep(flags: &ArgMatches) -> Result<Report> {
         progress::say(format_args!("{} to do, in about {}", plural(left.len(), "run"), duration(estimate)));
     }
     let (started, cancel) = (Instant::now(), interrupt::defer_to_flag());
-    let ended = run_all(&left, &sweep, &mut runner, &mut folder, &cancel, &mut report);
+    let ended =
+        run_all(Sweeping::new(runner, sweep.clone(), left.clone()), &mut folder, &cancel, &mut report);
     let seconds = started.elapsed().as_secs_f64();
     warn_if_displaced(folder.write_table(), &mut report)?;
     let results = &folder.results;
@@ -209,19 +212,13 @@ pub fn sweep(flags: &ArgMatches) -> Result<Report> {
     Ok(report)
 }
 
-/// Does the runs that are `left`, and keeps results.csv nearly up to date.
-fn run_all(
-    left: &[usize],
-    sweep: &Sweep,
-    runner: &mut Runner,
-    folder: &mut SweepFolder,
-    cancel: &Cancel,
-    report: &mut Report,
-) -> Result<()> {
-    let (mut next_table, mut done) = (Instant::now(), 0);
-    with_progress("Sweeping", || {
-        let Some(&run) = left.get(done) else { return Ok(1.0) };
-        warn_if_displaced(folder.add(runner.run(sweep, run, cancel)?), report)?;
+/// Does the job's runs, stores each as it finishes, and keeps results.csv nearly up to date.
+fn run_all(mut job: Sweeping, folder: &mut SweepFolder, cancel: &Cancel, report: &mut Report) -> Result<()> {
+    let mut next_table = Instant::now();
+    let store = |job: &mut Sweeping| {
+        for cell in job.finished.drain(..) {
+            warn_if_displaced(folder.add(cell), report)?;
+        }
         if Instant::now() >= next_table {
             match folder.write_table() {
                 // A fuller table is written at the end, so there is no need to keep this one.
@@ -230,9 +227,9 @@ fn run_all(
             }
             next_table = Instant::now() + BETWEEN_TABLES;
         }
-        done += 1;
-        Ok(done as f64 / left.len() as f64)
-    })
+        Ok(())
+    };
+    watched(cancel, |watch| job.run_and(watch, store))
 }
 
 /// A file that is open in a spreadsheet must not end a sweep.
@@ -264,7 +261,7 @@ pub fn find(flags: &ArgMatches) -> Result<Report> {
         learning::learn(&mut training, flags, crate::learning::Limit::LevelledOff, &cancel).1?;
     }
     let mut search = Search::new(training, goal)?;
-    with_progress("Searching", || search.step(&cancel))?;
+    watched(&cancel, |watch| search.run(watch))?;
     let found = search.found.expect("the search has ended");
     chosen(&found.settings, catalogue::all()).into_iter().for_each(|(key, value)| report.add(&key, value));
     report.add("held_out_mse", found.scores[0]);

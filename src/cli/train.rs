@@ -12,9 +12,11 @@ use super::report::{Report, shortest};
 use super::{inputs, progress};
 use crate::coding::METHOD;
 use crate::data::PATCH;
+use crate::documents::CheckpointFile;
 use crate::error::require;
+use crate::export::Export;
 use crate::files::{self, Listing};
-use crate::jobs::{CheckpointFile, Export, Training};
+use crate::jobs::Training;
 use crate::learning::{Limit, UPDATE};
 use crate::{Cancel, Error, Result, interrupt};
 

@@ -7,6 +7,7 @@ mod labelled;
 mod mask;
 mod metrics;
 mod noise;
+mod thumbnail;
 
 pub use atomscope_core::data::*;
 pub(crate) use cells::{Cells, reduced};
@@ -16,3 +17,4 @@ pub use mask::{BRUSH, DROPPED, Mask, Stroke};
 pub use metrics::Quality;
 pub(crate) use noise::{Anscombe, Noise};
 pub use noise::{NOISE, estimate_noise};
+pub use thumbnail::Thumbnail;

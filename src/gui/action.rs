@@ -9,8 +9,10 @@ use super::workbench::Tab;
 use super::{classify, inspect, tune};
 use crate::Error;
 use crate::catalogue::Preset;
+use crate::documents::Opening;
+use crate::export::Export;
 use crate::files::Source;
-use crate::jobs::{Export, Opening, Spot};
+use crate::jobs::Spot;
 use crate::settings::{Settings, Spec, Value};
 
 pub type Actions = Vec<Action>;

@@ -10,7 +10,7 @@ use super::disk::Autosave;
 use super::theme::{self, Palette};
 use super::workbench::{Tab, Workbench};
 use super::{App, widgets};
-use crate::jobs::Stage;
+use crate::documents::Stage;
 
 pub fn top(ui: &mut Ui, app: &App, actions: &mut Actions) {
     let workbench = &app.workbench;

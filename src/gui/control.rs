@@ -194,7 +194,8 @@ impl Controls<'_> {
                     .map(f64::from)
             }
             Range::Amplitude { usual } => usual.map(|end| f64::from(end * unit)),
-            Range::Switch | Range::Choice(_) => unreachable!("these have no slider"),
+            Range::Switch => [0.0, 1.0],
+            Range::Choice(names) => [0.0, names.len() as f64],
         };
         let is_logarithmic = low > 0.0 && high / low >= 16.0;
         let place = |number: f64| {

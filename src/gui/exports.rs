@@ -10,7 +10,8 @@ use super::command::Command;
 use super::tune::TuneTab;
 use super::workbench::{Tab, Workbench};
 use super::{App, widgets};
-use crate::jobs::{Export, Stage};
+use crate::documents::Stage;
+use crate::export::Export;
 
 impl App {
     /// What the tab on show has to give.

@@ -7,7 +7,7 @@ use super::command::{self, Command};
 use super::theme::Palette;
 use super::workbench::Tab;
 use super::{App, bars, classify, compare, lessons, timeline, tune, widgets};
-use crate::jobs::Stage;
+use crate::documents::Stage;
 
 /// A presentation is enlarged until the screen is no more than this many points.
 const SLIDE: Vec2 = vec2(1120.0, 630.0);

@@ -8,8 +8,8 @@ mod command;
 mod compare;
 mod control;
 mod disk;
+mod dispatch;
 mod exports;
-mod glimpse;
 mod inspect;
 mod layout;
 mod lessons;
@@ -19,6 +19,7 @@ mod scene;
 mod sheet;
 mod slider;
 mod theme;
+mod thumbnail;
 mod timeline;
 mod train;
 mod tune;
@@ -26,21 +27,18 @@ mod widgets;
 mod workbench;
 
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::time::Duration;
 
-use egui::{Context, Theme, Ui};
+use egui::{Context, Ui};
 
-use self::action::{Action, Actions, IoTask, Purpose};
+use self::action::Actions;
 use self::classify::ClassifyTab;
-use self::command::Command;
-use self::compare::{CompareTab, Edit};
+use self::compare::CompareTab;
 use self::disk::{Autosave, Disk};
 use self::inspect::InspectTab;
 use self::train::TrainTab;
 use self::tune::TuneTab;
 use self::workbench::{Tab, Workbench};
-use crate::jobs::{Export, Opening, repeating_command};
+use crate::documents::Opening;
 use crate::{Error, Result};
 
 const ICON: &[u8] = include_bytes!("../../assets/icon.png");
@@ -58,7 +56,7 @@ pub fn open(opening: Opening, tab: Option<&str>) -> Result<()> {
     let options = eframe::NativeOptions { viewport, dithering: false, ..Default::default() };
     let create = |context: &eframe::CreationContext<'_>| {
         let mut app = App::new(&context.egui_ctx, opening, Autosave::usual_folder())?;
-        tab.into_iter().for_each(|tab| app.workbench.apply(Action::Show(tab)));
+        tab.into_iter().for_each(|tab| app.workbench.show(tab));
         // Closing saves the window's work.
         let context = context.egui_ctx.clone();
         crate::interrupt::defer(move || {
@@ -114,31 +112,6 @@ impl App {
         Ok(app)
     }
 
-    fn act(&mut self, action: Action) {
-        // A worker will answer a slider in a moment, and a frame meanwhile would only delay it.
-        let is_slider = matches!(
-            action,
-            Action::Set(..) | Action::Compare(Edit::InPane(..)) | Action::Inspect(inspect::Edit::InCoder(..))
-        );
-        self.context.request_repaint_after(Duration::from_millis(if is_slider { 120 } else { 0 }));
-        let is_work = !matches!(
-            action,
-            Action::Disk(_)
-                | Action::DismissNotice
-                | Action::Report(_)
-                | Action::Show(_)
-                | Action::Command(Command::Quit)
-        );
-        match action {
-            Action::Command(command) => self.obey(command),
-            Action::Disk(io_task) => self.disk.run(io_task, &mut self.workbench),
-            Action::Open(opening) => self.open(*opening),
-            Action::Page(place) => self.turn_to(place),
-            other => self.workbench.apply(other),
-        }
-        self.disk.autosave.note_change(is_work && self.workbench.tab != Tab::Lessons);
-    }
-
     fn turn_to(&mut self, place: Option<[usize; 2]>) {
         // A page replaces the user's work, which must therefore be kept first.
         if self.workbench.course.place.is_none() && place.is_some() {
@@ -147,7 +120,7 @@ impl App {
         }
         (self.train, self.compare) = Default::default();
         if let Err(error) = self.workbench.turn_to(place) {
-            self.workbench.apply(Action::Report(error));
+            self.workbench.report(error);
         }
     }
 
@@ -155,55 +128,7 @@ impl App {
         let before = std::mem::replace(&mut self.presenting, is_on.then(|| self.context.zoom_factor()));
         before.into_iter().for_each(|zoom| self.context.set_zoom_factor(zoom));
         self.context.send_viewport_cmd(egui::ViewportCommand::Fullscreen(is_on));
-        self.workbench.apply(Action::Show(Tab::Lessons));
-    }
-
-    fn obey(&mut self, command: Command) {
-        let record = self.workbench.snapshot.as_ref().map(|snapshot| Arc::clone(&snapshot.record));
-        let save = |export: Export| {
-            let extension = export.naming().1.first().copied().unwrap_or_default();
-            Purpose::Save(Arc::new(export), extension)
-        };
-        let purpose = match command {
-            Command::Open => Some(Purpose::Open),
-            Command::StartFrom => Some(Purpose::StartFrom),
-            Command::OpenMask => Some(Purpose::Mask),
-            Command::OpenDictionary => Some(Purpose::Dictionary),
-            Command::SaveScene => self.scene().map(Export::Scene).map(save),
-            Command::SaveModel => record.map(Export::Model).map(save),
-            Command::ExportAll => Some(save(Export::Folder(self.exports()))),
-            Command::CopyLine => {
-                let copied = record.map(|record| repeating_command(&record.saved)).map(|line| {
-                    line.inspect(|line| self.context.copy_text(line.clone()))
-                        .map(|line| format!("Copied: {}", widgets::shortened(&line, 300)))
-                });
-                return copied.into_iter().for_each(|copied| {
-                    self.workbench.apply(copied.map_or_else(Action::Report, Action::Tell))
-                });
-            }
-            Command::SwitchTheme => {
-                return self.context.set_theme(if self.context.theme() == Theme::Dark {
-                    Theme::Light
-                } else {
-                    Theme::Dark
-                });
-            }
-            Command::OpenPath => {
-                return self.disk.run(IoTask::Type(Purpose::Open, String::new()), &mut self.workbench);
-            }
-            Command::TypePaths => {
-                self.disk.always_types ^= true;
-                let how = if self.disk.always_types { "by a typed path" } else { "with the system's dialog" };
-                return self.workbench.apply(Action::Tell(format!("Files are now asked for {how}.")));
-            }
-            Command::NextPage | Command::PreviousPage if self.workbench.tab != Tab::Lessons => None,
-            Command::NextPage => return self.turn_to(self.workbench.course.after(1)),
-            Command::PreviousPage => return self.turn_to(self.workbench.course.after(-1)),
-            Command::Present => return self.present(self.presenting.is_none()),
-            Command::Quit => return self.context.send_viewport_cmd(egui::ViewportCommand::Close),
-            other => return self.workbench.obey(other),
-        };
-        purpose.into_iter().for_each(|purpose| self.disk.run(IoTask::Pick(purpose), &mut self.workbench));
+        self.workbench.show(Tab::Lessons);
     }
 }
 
@@ -214,7 +139,7 @@ impl eframe::App for App {
         }
         let scene = self.disk.autosave.is_due().then(|| self.scene()).flatten();
         if let Some(failure) = self.disk.autosave.keep_up(scene) {
-            self.workbench.apply(failure);
+            self.workbench.report(failure);
         }
     }
 

@@ -7,13 +7,13 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value as Json, json};
 
 use super::App;
-use super::action::Action;
 use super::compare::Setup;
 use super::tune::pins::{Pin, Pins};
 use super::workbench::Tab;
 use super::{classify, tune};
+use crate::documents::{Lesson, Opening, Scene};
 use crate::files::{Saved, Source};
-use crate::jobs::{Lesson, Opening, Record, Scene};
+use crate::jobs::Record;
 use crate::{Error, Result};
 
 impl App {
@@ -53,14 +53,12 @@ impl App {
     /// Starts the run, and sets the window up as the scene has it, if there is one.
     pub(super) fn open(&mut self, Opening { plan, scene, lesson, sweep, labelled, note }: Opening) {
         if let Some(source) = labelled {
-            return [Action::Show(Tab::Classify), Action::Classify(classify::Edit::Data(source))]
-                .into_iter()
-                .for_each(|action| self.workbench.apply(action));
+            self.workbench.show(Tab::Classify);
+            return self.workbench.edit_classify(classify::Edit::Data(source));
         }
         if let Some(folder) = sweep {
-            return [Action::Show(Tab::Tune), Action::Tune(tune::Edit::Watch(folder))]
-                .into_iter()
-                .for_each(|action| self.workbench.apply(action));
+            self.workbench.show(Tab::Tune);
+            return self.workbench.edit_tune(tune::Edit::Watch(folder));
         }
         if let Some(lesson) = lesson {
             let place = self.workbench.course.add_own(lesson);
@@ -72,9 +70,9 @@ impl App {
         }
         self.workbench.open(plan);
         if let Some(Err(error)) = scene.map(|scene| self.arrange(&scene)) {
-            self.workbench.apply(Action::Report(error));
+            self.workbench.report(error);
         }
-        note.into_iter().for_each(|note| self.workbench.apply(Action::Tell(note)));
+        note.into_iter().for_each(|note| self.workbench.tell(note));
     }
 
     fn arrange(&mut self, Scene { runs, view }: &Scene) -> Result<()> {

@@ -10,7 +10,7 @@ use super::inspect::Edit;
 use super::workbench::{Tab, Workbench};
 use super::{slider, widgets};
 use crate::data::SEED;
-use crate::jobs::Stage;
+use crate::documents::Stage;
 use crate::numbers;
 use crate::worker::Snapshot;
 

@@ -5,13 +5,14 @@ use std::time::{Duration, Instant};
 
 use ndarray::{Array2, Axis};
 
+use super::{Job, share};
 use crate::coding::{Coder, Diagnostics, METHOD, Method, Score};
 use crate::data::{self, Image, PatchShape, Preprocessing, STRIDE};
 use crate::files::{Input, Pages, Source, Table};
 use crate::learning::Model;
 use crate::model::Codes;
 use crate::settings::Settings;
-use crate::{Cancel, Result, catalogue, memory};
+use crate::{Result, Watch, catalogue, memory};
 
 const MOST_SIGNALS_A_STEP: usize = 16_384;
 /// Fewer for a coder that takes milliseconds a signal, so that its progress shows.
@@ -125,6 +126,8 @@ fn next_page(pages: &mut Pages, source: &Source, model: &Model, stride: usize) -
 /// The job behind `atomscope encode`.
 pub struct Encoding<'a> {
     signals: Signals<'a>,
+    /// Signals that have been read and preprocessed, but whose coding was cancelled.
+    pending: Option<Array2<f32>>,
     /// What does the coding.
     pub coder: Coder<'a>,
     /// The codes so far.
@@ -147,6 +150,7 @@ impl<'a> Encoding<'a> {
         let open = || Signals::open(source, model, settings);
         Ok(Self {
             signals: open()?,
+            pending: None,
             coder: crate::learning::coder(&model, settings, || open()?.typical_rms())?,
             codes: Codes::empty(model.dictionary.atom_count()),
             preprocessed: None,
@@ -173,17 +177,35 @@ impl<'a> Encoding<'a> {
     pub fn warnings(&self) -> &[String] {
         &self.signals.warnings
     }
+}
 
-    /// Codes the next part, and returns the share that is done.
-    pub fn step(&mut self) -> Result<f64> {
+impl Job for Encoding<'_> {
+    fn stage(&self) -> &str {
+        "Coding"
+    }
+
+    fn share_done(&self) -> f64 {
+        share(
+            self.score.signals,
+            self.score.signals + self.signals.left() + self.pending.as_ref().map_or(0, Array2::nrows),
+        )
+    }
+
+    fn step(&mut self, watch: &Watch<'_>) -> Result<()> {
+        if self.share_done() >= 1.0 {
+            return Ok(());
+        }
         let is_slow = matches!(self.coder.method(), Method::Irls | Method::Beam);
-        let mut signals =
-            self.signals.next(if is_slow { MOST_SLOW_SIGNALS_A_STEP } else { MOST_SIGNALS_A_STEP })?;
+        let most = if is_slow { MOST_SLOW_SIGNALS_A_STEP } else { MOST_SIGNALS_A_STEP };
+        let fresh = self.pending.is_none().then(|| self.signals.next(most)).transpose()?;
         let started = Instant::now();
-        self.signals.preprocess(&mut signals);
-        let preprocessing = started.elapsed();
+        if let Some(mut signals) = fresh {
+            self.signals.preprocess(&mut signals);
+            self.pending = Some(signals);
+        }
+        let signals = self.pending.as_ref().expect("they have just been read");
         let scoring = Mutex::new(Duration::ZERO);
-        let scored = self.coder.encode_and_score(signals.view(), &Cancel::default(), |score_block| {
+        let scored = self.coder.encode_and_score(signals.view(), watch, |score_block| {
             let started = Instant::now();
             score_block();
             *scoring.lock().expect("adding cannot panic") += started.elapsed();
@@ -191,7 +213,7 @@ impl<'a> Encoding<'a> {
         // The threads share the scoring evenly, so each is held up by its part of the total.
         let threads = rayon::current_num_threads().min(signals.nrows().div_ceil(64));
         let scoring = scoring.into_inner().expect("adding cannot panic") / threads.max(1) as u32;
-        self.seconds += started.elapsed().saturating_sub(scoring).max(preprocessing).as_secs_f64();
+        self.seconds += started.elapsed().saturating_sub(scoring).as_secs_f64();
         self.score.add(&scored.score);
         self.diagnostics.add(&scored.encoded.diagnostics);
         self.codes.append(&scored.encoded.codes);
@@ -199,6 +221,7 @@ impl<'a> Encoding<'a> {
             .iter_mut()
             .for_each(|kept| kept.append(Axis(0), signals.view()).expect("rows of one length"));
 
+        self.pending = None;
         let count = self.score.signals + self.signals.left();
         let each = 8.0 * (1.0 + self.score.mean_nonzeros())
             + self.preprocessed.as_ref().map_or(0.0, |kept| 4.0 * kept.ncols() as f64);
@@ -206,7 +229,6 @@ impl<'a> Encoding<'a> {
             (each * count as f64) as usize,
             format_args!("the codes of {count} signals"),
             "give a larger --stride, or split the data",
-        )?;
-        Ok(self.score.signals as f64 / count as f64)
+        )
     }
 }

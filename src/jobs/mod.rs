@@ -1,54 +1,75 @@
-//! The jobs behind the window and the commands.
+//! The computations behind the window and the commands. Each is a [`Job`], which advances a step at a time.
 //!
 //! | Command | Job |
 //! |---|---|
-//! | `train` | [`Training`] of a [`Plan`] |
+//! | `train` | [`Fitting`] a [`Training`] run, which a [`Plan`] describes |
 //! | `encode` | [`Encoding`] |
 //! | `compare`, `denoise`, `inpaint` | [`Comparison`] of an [`Entrant`] on a [`Problem`] |
-//! | `sweep`, `find` | [`Runner`] of a [`Sweep`]; [`Search`] |
-//! | `classify`, `reproduce` | [`Recipe`]; [`Reproduction`] |
+//! | `sweep` | [`Sweeping`] |
+//! | `find` | [`Search`] |
+//! | `classify` | [`Classifying`] by a [`Recipe`] |
+//! | The Inspect tab | [`Inspecting`] |
 
 mod classify;
 mod encoding;
-mod export;
-mod file_info;
 mod inspect;
-mod lesson;
-mod reproduce;
 mod restore;
-mod run;
-mod scene;
+mod train;
 mod tune;
 
-pub use classify::{Recipe, Trial};
+pub use classify::{Classifying, Recipe, Study, Trial};
 pub use encoding::Encoding;
-pub use reproduce::{Findings, Reproduction, Rerun};
-pub use restore::{Atoms, Comparison, Entrant, Outcome, Problem};
-pub use run::{
-    CheckpointFile, History, Loaded, Mark, Measurement, Origin, Past, Plan, Probe, Record, Steering, Training,
+pub use inspect::{Inspecting, Penalty, Plane, PlaneSolution, Spot, Subject, Trace};
+pub use restore::{Atoms, Comparison, Damage, Entrant, Outcome, Part, Problem, Task};
+pub use train::{
+    AtomDetail, Checkpoint, Fitting, HalfStep, History, Loaded, Mark, Measurement, Origin, Past, Plan, Probe,
+    Record, Steering, Training,
 };
-pub use scene::Scene;
-pub use tune::{Cell, Found, Goal, Grid, Runner, Search, Status, Sweep, Varied};
+pub use tune::{
+    Cell, Found, Goal, Grid, Group, Results, Runner, Search, Status, Sweep, SweepFolder, Sweeping, Varied,
+};
 
-// Not part of the library: the tests drive these.
-#[doc(hidden)]
-pub use self::{
-    classify::Study,
-    export::repeating_command,
-    file_info::FileInfo,
-    inspect::{Penalty, Plane, Spot, Subject, Trace},
-    lesson::{Lesson, Page, Stage},
-    restore::{Damage, Task},
-    run::HalfStep,
-    scene::Opening,
-    tune::SweepFolder,
-};
-pub(crate) use self::{
-    export::Export,
-    file_info::Glimpse,
-    inspect::PlaneSolution,
-    lesson::Basis,
-    restore::{Compared, Part},
-    run::Curves,
-    tune::{Group, Results},
-};
+use crate::{Result, Watch};
+
+/// Long work that advances a step at a time. A command runs it in a loop and the window's workers step it on a thread,
+/// so both give the same numbers.
+pub trait Job {
+    /// What it is doing now, in a few words for a progress bar.
+    fn stage(&self) -> &str;
+
+    /// The share of the work that is done. It is 1 once the job has ended.
+    fn share_done(&self) -> f64;
+
+    /// Does a little more. If `watch` cancels it, the step changes nothing and can be taken again.
+    fn step(&mut self, watch: &Watch<'_>) -> Result<()>;
+
+    /// Steps it to its end, and reports its progress to `watch`.
+    fn run(&mut self, watch: &Watch<'_>) -> Result<()>
+    where
+        Self: Sized,
+    {
+        self.run_and(watch, |_| Ok(()))
+    }
+
+    /// Like [`run`](Self::run), calling `after_step` after each step, for example to save what is done.
+    fn run_and(
+        &mut self,
+        watch: &Watch<'_>,
+        mut after_step: impl FnMut(&mut Self) -> Result<()>,
+    ) -> Result<()>
+    where
+        Self: Sized,
+    {
+        while let share @ ..1.0 = self.share_done() {
+            watch.tell(self.stage(), share)?;
+            self.step(watch)?;
+            after_step(self)?;
+        }
+        Ok(())
+    }
+}
+
+/// `done` over `all`, where having nothing to do counts as finished.
+fn share(done: usize, all: usize) -> f64 {
+    if done < all { done as f64 / all as f64 } else { 1.0 }
+}

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use super::{Job, Link, unless_cancelled};
+use super::{Link, Service, unless_cancelled};
 use crate::data::Labelled;
 use crate::files::{self, Source};
 use crate::jobs::{Study, Trial};
@@ -38,13 +38,13 @@ pub struct Classified {
 }
 
 #[derive(Default)]
-pub struct ClassifyingJob {
+pub struct ClassifyingService {
     /// With the number of its source, and the settings that shaped it.
     read: Option<((u64, Settings), Arc<Read>)>,
     shown: Classified,
 }
 
-impl Job for ClassifyingJob {
+impl Service for ClassifyingService {
     type Request = ClassifyingRequest;
     type Shown = Classified;
 
@@ -72,7 +72,7 @@ impl Job for ClassifyingJob {
     }
 }
 
-impl ClassifyingJob {
+impl ClassifyingService {
     fn step(&mut self, (number, source): &(u64, Source), study: &Study, watch: &Watch<'_>) -> Result<()> {
         let Some(data) = &self.shown.data else {
             let key = (*number, study.settings.only(&Labelled::shaping_settings()));

@@ -3,15 +3,15 @@
 use std::sync::Arc;
 
 use super::remembered::Remembered;
-use super::{GRACE, Job, Link, unless_cancelled};
-use crate::Result;
+use super::{GRACE, Link, Service};
 use crate::data::{Dataset, Image};
 use crate::deadline::Deadline;
 use crate::figures::Plot;
 use crate::files::Source;
-use crate::jobs::{Spot, Subject, Trace};
+use crate::jobs::{Inspecting, Job, Spot, Subject, Trace};
 use crate::learning::Model;
 use crate::settings::Settings;
+use crate::{Result, Watch};
 
 const OVERVIEW_SIDE: usize = 512;
 
@@ -57,11 +57,11 @@ impl Inspection {
 }
 
 #[derive(Default)]
-pub struct InspectionJob {
+pub struct InspectionService {
     overview: Remembered<Source, Result<Arc<Overview>>>,
 }
 
-impl Job for InspectionJob {
+impl Service for InspectionService {
     type Request = InspectionRequest;
     type Shown = Inspection;
 
@@ -84,18 +84,19 @@ impl Job for InspectionJob {
                 &request.data,
             )
         });
-        let cancel = link.cancel.after(GRACE);
-        let trace = |subject: &Subject, settings: &Settings| {
-            let trace = Trace::new(&request.model, settings, subject.signal.clone(), &cancel)?;
+        let mut traces = Vec::new();
+        if let Ok(subject) = &subject {
+            let mut job = Inspecting::new(&request.model, &request.coders, &subject.signal);
+            job.run(&Watch::from(link.cancel.after(GRACE)))?;
+            traces = job.traces;
+        }
+        let with_plot = |trace: Trace| {
             let coefficients = trace.coefficients();
-            Ok((trace, coefficients))
+            (trace, coefficients)
         };
-        let traces = subject.iter().flat_map(|subject| {
-            request.coders.iter().map(move |settings| unless_cancelled(|| trace(subject, settings)))
-        });
         link.show(Inspection {
             number: request.number,
-            traces: traces.collect::<Result<_>>()?,
+            traces: traces.into_iter().map(|trace| trace.map(with_plot)).collect(),
             overview: overview.ok().flatten(),
             subject,
         });

@@ -18,13 +18,13 @@ use std::time::Duration;
 
 use crossbeam_channel::{Receiver, Sender};
 
-pub use self::classifying::{Classified, ClassifyingJob, ClassifyingRequest};
-pub use self::inspection::{Inspection, InspectionJob, InspectionRequest, Overview};
+pub use self::classifying::{Classified, ClassifyingRequest, ClassifyingService};
+pub use self::inspection::{Inspection, InspectionRequest, InspectionService, Overview};
 use self::mailbox::Mailbox;
-pub use self::preview::{Pane, Panes, PreviewJob, PreviewRequest};
+pub use self::preview::{Pane, Panes, PreviewRequest, PreviewService};
 pub use self::snapshot::Snapshot;
-pub use self::training::{TrainingJob, TrainingRequest};
-pub use self::tuning::{Tuned, Tuning, TuningJob};
+pub use self::training::{TrainingRequest, TrainingService};
+pub use self::tuning::{Tuned, Tuning, TuningService};
 use crate::{Cancel, Error, Result};
 
 /// The first answer to a request may take this long before a newer request cancels it. Otherwise nothing
@@ -42,7 +42,7 @@ pub enum Event {
 /// Set while the user is waiting for a preview. Training then only creeps.
 pub type RightOfWay = Arc<AtomicBool>;
 
-pub trait Job: Send + 'static {
+pub trait Service: Send + 'static {
     type Request: Send + 'static;
     type Shown: Send + 'static;
 
@@ -73,16 +73,16 @@ impl<Shown> Link<Shown> {
 }
 
 /// The window's side. Dropping it ends the thread.
-pub struct Worker<J: Job> {
-    requests: Mailbox<J::Request>,
-    shown: Receiver<J::Shown>,
+pub struct Worker<S: Service> {
+    requests: Mailbox<S::Request>,
+    shown: Receiver<S::Shown>,
     events: Receiver<Event>,
     cancel: Cancel,
 }
 
-impl<J: Job> Worker<J> {
+impl<S: Service> Worker<S> {
     /// `wake` is called whenever there is something to collect.
-    pub fn spawn(mut job: J, wake: impl Fn() + Send + Sync + 'static) -> Result<Self> {
+    pub fn spawn(mut service: S, wake: impl Fn() + Send + Sync + 'static) -> Result<Self> {
         let (requests, shown, cancel) = (Mailbox::new(), Mailbox::new(), Cancel::default());
         let (event_sender, events) = crossbeam_channel::bounded(16);
         let (requested, worker_shown) = (requests.receiver(), shown.receiver());
@@ -90,16 +90,16 @@ impl<J: Job> Worker<J> {
         // A pool each, so that a preview never queues behind training.
         let pool = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build();
         pool.map_err(|error| Error::System(error.to_string()))?
-            .spawn(move || serve(&mut job, &requested, &link));
+            .spawn(move || serve(&mut service, &requested, &link));
         Ok(Self { requests, shown: worker_shown, events, cancel })
     }
 
-    pub fn request(&self, request: J::Request) {
+    pub fn request(&self, request: S::Request) {
         self.requests.post(request);
         self.cancel.raise();
     }
 
-    pub fn newest(&self) -> Option<J::Shown> {
+    pub fn newest(&self) -> Option<S::Shown> {
         self.shown.try_recv().ok()
     }
 
@@ -108,7 +108,7 @@ impl<J: Job> Worker<J> {
     }
 }
 
-impl<J: Job> Drop for Worker<J> {
+impl<S: Service> Drop for Worker<S> {
     fn drop(&mut self) {
         self.cancel.raise();
     }
@@ -122,7 +122,7 @@ fn unless_cancelled<T>(work: impl FnOnce() -> Result<T>) -> Result<Result<T>> {
     }
 }
 
-fn serve<J: Job>(job: &mut J, requested: &Receiver<J::Request>, link: &Link<J::Shown>) {
+fn serve<S: Service>(service: &mut S, requested: &Receiver<S::Request>, link: &Link<S::Shown>) {
     while let Ok(mut request) = requested.recv() {
         loop {
             link.cancel.lower();
@@ -131,7 +131,7 @@ fn serve<J: Job>(job: &mut J, requested: &Receiver<J::Request>, link: &Link<J::S
                 Err(error) if error.is_disconnected() => return,
                 Err(_) => {}
             }
-            match Error::catching(|| job.advance(&request, link)) {
+            match Error::catching(|| service.advance(&request, link)) {
                 Ok(true) | Err(Error::Cancelled) => {}
                 Ok(false) => break,
                 Err(error) => break link.tell(Event::Failed(error)),

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use rayon::prelude::*;
 
 use super::remembered::Remembered;
-use super::{GRACE, Job, Link, RightOfWay, unless_cancelled};
+use super::{GRACE, Link, RightOfWay, Service, unless_cancelled};
 use crate::coding::{METHOD, Method};
 use crate::data::Image;
 use crate::deadline::Deadline;
@@ -94,7 +94,7 @@ impl Round {
 /// An image, or as much of it as there is room to compare, and what was taken off its samples.
 type Fitted = ((Arc<Image>, Option<Part>), f64);
 
-pub struct PreviewJob {
+pub struct PreviewService {
     /// Each is for a source and a number of panes.
     image: Remembered<(Source, usize), Result<Fitted>>,
     problem: Remembered<(Source, usize, Damage), Result<Arc<Problem>>>,
@@ -104,7 +104,7 @@ pub struct PreviewJob {
     right_of_way: RightOfWay,
 }
 
-impl PreviewJob {
+impl PreviewService {
     pub fn new(right_of_way: RightOfWay) -> Self {
         Self {
             image: Remembered::default(),
@@ -156,7 +156,7 @@ impl PreviewJob {
     }
 }
 
-impl Job for PreviewJob {
+impl Service for PreviewService {
     /// `None` while nobody is looking.
     type Request = Option<PreviewRequest>;
     type Shown = Panes;

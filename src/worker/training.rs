@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use super::run::Run;
-use super::{Event, GRACE, Job, Link, RightOfWay, Snapshot, unless_cancelled};
+use super::{Event, GRACE, Link, RightOfWay, Service, Snapshot, unless_cancelled};
 use crate::Result;
 use crate::deadline::Deadline;
 use crate::jobs::{Plan, Training};
@@ -36,7 +36,7 @@ impl TrainingRequest {
     }
 }
 
-pub struct TrainingJob {
+pub struct TrainingService {
     current: Option<Run>,
     previous: Option<Run>,
     refused: Option<u64>,
@@ -45,7 +45,7 @@ pub struct TrainingJob {
     last_step: Instant,
 }
 
-impl TrainingJob {
+impl TrainingService {
     pub fn new(right_of_way: RightOfWay) -> Self {
         Self {
             current: None,
@@ -78,7 +78,7 @@ impl TrainingJob {
     }
 }
 
-impl Job for TrainingJob {
+impl Service for TrainingService {
     type Request = TrainingRequest;
     type Shown = Snapshot;
 

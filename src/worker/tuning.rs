@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::{Job, Link, unless_cancelled};
-use crate::Result;
-use crate::jobs::{Cell, Found, Goal, Plan, Results, Runner, Search, Sweep, SweepFolder};
+use super::{Link, Service, unless_cancelled};
+use crate::jobs::{Cell, Found, Goal, Job, Plan, Results, Runner, Search, Sweep, SweepFolder, Sweeping};
+use crate::{Result, Watch};
 
 const BETWEEN_REPORTS: Duration = Duration::from_millis(300);
 const BETWEEN_LOOKS: Duration = Duration::from_secs(1);
@@ -33,13 +33,13 @@ pub enum Tuned {
 }
 
 enum Work {
-    Sweep(Results),
+    Sweep(Box<Sweeping>, Results),
     Folder(SweepFolder),
     Search(Box<Search>),
 }
 
 #[derive(Default)]
-pub struct TuningJob {
+pub struct TuningService {
     runner: Runner,
     /// With the number of its request.
     work: Option<(u64, Work)>,
@@ -47,7 +47,7 @@ pub struct TuningJob {
     last_report: Option<Instant>,
 }
 
-impl Job for TuningJob {
+impl Service for TuningService {
     /// A new number starts afresh.
     type Request = (u64, Tuning);
     type Shown = (u64, Result<Tuned>);
@@ -66,7 +66,7 @@ impl Job for TuningJob {
     }
 }
 
-impl TuningJob {
+impl TuningService {
     /// Returns anything to show, and whether there is more to do.
     fn step(
         &mut self,
@@ -87,7 +87,10 @@ impl TuningJob {
                     ));
                 }
                 Tuning::Run(sweep) => {
-                    Work::Sweep(Results::new(&sweep.grid, &self.runner.base(sweep, cancel)?))
+                    let results = Results::new(&sweep.grid, &self.runner.base(sweep, cancel)?);
+                    let job =
+                        Sweeping::new(self.runner.clone(), sweep.clone(), (0..sweep.grid.runs()).collect());
+                    Work::Sweep(Box::new(job), results)
                 }
                 Tuning::Watch(path) => Work::Folder(SweepFolder::open(path)?),
                 Tuning::Find(plan, goal) => {
@@ -97,26 +100,31 @@ impl TuningJob {
             (self.work, self.numbers_kept, self.last_report) = (Some((number, work)), 0, None);
             return Ok((None, true));
         };
+        let watch = Watch::from(cancel.clone());
         let mut has_room = |count: usize| {
             self.numbers_kept += count;
             self.numbers_kept <= MOST_KEPT
         };
-        match (work, request) {
-            (Work::Sweep(results), Tuning::Run(sweep)) => {
-                let mut cell = self.runner.run(sweep, results.cells.len(), cancel)?;
-                cell.atoms.take_if(|atoms| !has_room(atoms.len()));
-                results.cells.insert(cell.run, cell);
-                let goes_on = results.cells.len() < sweep.grid.runs();
+        match work {
+            Work::Sweep(job, results) => {
+                job.step(&watch)?;
+                for mut cell in job.finished.drain(..) {
+                    if cell.atoms.as_ref().is_some_and(|atoms| !has_room(atoms.len())) {
+                        cell.atoms = None;
+                    }
+                    results.cells.insert(cell.run, cell);
+                }
+                let goes_on = job.share_done() < 1.0;
                 Ok((
                     (since >= BETWEEN_REPORTS || !goes_on).then(|| Tuned::Results(Arc::new(results.clone()))),
                     goes_on,
                 ))
             }
-            (Work::Folder(_), _) if since < BETWEEN_LOOKS => {
+            Work::Folder(_) if since < BETWEEN_LOOKS => {
                 std::thread::sleep(BETWEEN_LOOKS / 20);
                 Ok((None, true))
             }
-            (Work::Folder(folder), _) => {
+            Work::Folder(folder) => {
                 let has_news = folder.refresh() || self.last_report.is_none();
                 // The first seed's atoms are the ones that are shown.
                 for run in (0..folder.results.grid.points()).filter(|_| has_news) {
@@ -135,11 +143,11 @@ impl TuningJob {
                     folder.results.cells.len() < folder.results.grid.runs(),
                 ))
             }
-            (Work::Search(search), _) => {
-                let share = search.step(cancel)?;
+            Work::Search(search) => {
+                search.step(&watch)?;
+                let share = search.share_done();
                 Ok((Some(search.found.clone().map_or(Tuned::Searching(share), Tuned::Found)), share < 1.0))
             }
-            (Work::Sweep(_), _) => unreachable!("work has the number of its request"),
         }
     }
 }

@@ -114,6 +114,6 @@ fn the_exported_command_repeats_how_a_file_was_read() {
     for (data, flag) in [("stack.npy", "--axes=hwn"), ("t.csv", "--header=yes")] {
         desk.json(&format!("train {data} {flag} --atoms 2 --steps 1 --out {data}.npz"));
         let saved = atomscope::files::read_model(&desk.path(&format!("{data}.npz"))).unwrap();
-        assert!(atomscope::jobs::repeating_command(&saved).unwrap().contains(flag));
+        assert!(atomscope::export::repeating_command(&saved).unwrap().contains(flag));
     }
 }

@@ -4,9 +4,11 @@ use std::process::Command;
 use std::sync::Arc;
 
 use atomscope::Cancel;
+use atomscope::documents::{Opening, Scene};
+use atomscope::export::repeating_command;
 use atomscope::figures::{Axis, Curve, Ink, Plot};
 use atomscope::files::{self, Reading, Source};
-use atomscope::jobs::{Opening, Plan, Scene, repeating_command};
+use atomscope::jobs::Plan;
 use image::AnimationDecoder;
 use ndarray::Axis as ArrayAxis;
 use serde_json::json;

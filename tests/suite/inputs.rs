@@ -4,8 +4,9 @@ use std::path::Path;
 
 use atomscope::Cancel;
 use atomscope::data::{Image, PatchShape};
+use atomscope::documents::FileInfo;
 use atomscope::files::{DIGITS, ECG, Editable, Listing, Reading, SAMPLES, Source, Table};
-use atomscope::jobs::{FileInfo, Plan, Training};
+use atomscope::jobs::{Plan, Training};
 use ndarray::{Array2, ArrayD};
 use rand::RngExt;
 

@@ -42,7 +42,7 @@ fn every_coders_trace_ends_in_the_batch_result_and_explains_each_step() {
             for at in (0..=trace.last()).step_by(trace.last() / 20 + 1) {
                 let sentence = trace.sentence(at);
                 assert!(
-                    sentence.ends_with('.') && !sentence.contains("NaN") && !trace.images(at).is_empty(),
+                    sentence.ends_with('.') && !sentence.contains("NaN") && !trace.plots(at).is_empty(),
                     "{chosen}: {sentence}"
                 );
             }

@@ -2,18 +2,20 @@
 
 use std::path::Path;
 
-/// Each may use those of the rows after its own.
-const LAYERS: [&[&str]; 10] = [
+/// In each list, a module may use those of the rows after its own.
+const APPLICATION: &[&[&str]] = &[
     &["gui", "cli"],
     &["worker"],
-    &["experiment"],
+    &["papers"],
+    &["export"],
+    &["documents", "reports"],
+    &["jobs"],
+    &["figures"],
     &["files"],
+    &["catalogue"],
+    &["classify"],
     &["learning"],
-    &["classify", "coding"],
     &["data"],
-    &["model"],
-    &["linalg"],
-    &["settings"],
 ];
 
 fn code_in(path: &Path) -> String {

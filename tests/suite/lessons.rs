@@ -5,10 +5,11 @@ use std::sync::Arc;
 use atomscope::Cancel;
 use atomscope::coding::{Event, SolverState};
 use atomscope::data::Quality;
+use atomscope::documents::{Lesson, Page};
 use atomscope::files::{SAMPLES, Source};
 use atomscope::jobs::{
-    Atoms, Comparison, Damage, Entrant, Lesson, Outcome, Page, Penalty, Plane, Problem, Spot, Subject, Task,
-    Trace, Training,
+    Atoms, Comparison, Damage, Entrant, Outcome, Penalty, Plane, Problem, Spot, Subject, Task, Trace,
+    Training,
 };
 use atomscope::learning::Start;
 

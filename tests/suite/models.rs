@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
+use atomscope::documents::Scene;
 use atomscope::files;
-use atomscope::jobs::{Plan, Scene};
+use atomscope::jobs::Plan;
 use rand::RngExt;
 
 use crate::commands::Desk;

@@ -299,7 +299,7 @@ fn a_dim_copy_codes_and_trains_as_the_bright_one_does() {
     let nonzeros = sources.each_ref().map(|source| {
         let settings = model.settings.clone().overlaid(&settings("stride=8"));
         let mut encoding = atomscope::jobs::Encoding::new(source, &model, &settings).unwrap();
-        while encoding.step().unwrap() < 1.0 {}
+        atomscope::jobs::Job::run(&mut encoding, &Default::default()).unwrap();
         encoding.score.mean_nonzeros()
     });
     assert!((nonzeros[1] / nonzeros[0] - 1.0).abs() < 0.01, "{nonzeros:?}");

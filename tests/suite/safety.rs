@@ -4,7 +4,7 @@ use std::fs;
 use std::time::Duration;
 
 use atomscope::coding::Coder;
-use atomscope::jobs::CheckpointFile;
+use atomscope::documents::CheckpointFile;
 use atomscope::model::Dictionary;
 use atomscope::{Cancel, files};
 

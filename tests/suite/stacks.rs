@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
+use atomscope::documents::FileInfo;
 use atomscope::files::{Reading, SampleType, Sound, Source, Table, TableFormat};
-use atomscope::jobs::FileInfo;
 use ndarray::{Array2, ArrayD, Axis, Dimension, IxDyn};
 use tiff_writer::{ImageBuilder, TiffWriter, WriteOptions};
 

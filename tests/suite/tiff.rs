@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
+use atomscope::documents::FileInfo;
 use atomscope::files::{Editable, Reading, Source};
-use atomscope::jobs::FileInfo;
 use ndarray::ArrayD;
 use tiff_reader::TiffFile;
 

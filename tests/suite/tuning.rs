@@ -154,7 +154,7 @@ fn each_search_finds_what_it_says() {
     let training = trained(&small_plan("method=lasso"), 30);
     let found = |goal| {
         let mut search = Search::new(training.clone(), goal).unwrap();
-        while search.step(&Cancel::default()).unwrap() < 1.0 {}
+        atomscope::jobs::Job::run(&mut search, &Default::default()).unwrap();
         search.found.unwrap()
     };
     let coded = |settings| {

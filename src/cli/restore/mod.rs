@@ -1,13 +1,13 @@
 //! `atomscope denoise` and `atomscope inpaint`.
 
-mod job;
+mod restoration;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::{Arg, ArgMatches, Command};
 
-use self::job::Job;
+use self::restoration::Restoration;
 use super::compare::dictionary_flag;
 use super::report::Report;
 use super::{flags, learning};
@@ -45,8 +45,8 @@ pub fn inpaint_command() -> Command {
 }
 
 pub fn denoise(flags: &ArgMatches) -> Result<Report> {
-    let (job, original) = Job::open(flags)?;
-    let (source, mut sigmas, mut gains) = (job.source.clone(), Vec::new(), Vec::new());
+    let (restoration, original) = Restoration::open(flags)?;
+    let (source, mut sigmas, mut gains) = (restoration.source.clone(), Vec::new(), Vec::new());
     let pose = |page: &Page| {
         if let Some((row, column)) = page.gaps.as_ref().and_then(Mask::first_missing) {
             let place = format!("page {}, row {}, column {}", page.index + 1, row + 1, column + 1);
@@ -61,7 +61,7 @@ pub fn denoise(flags: &ArgMatches) -> Result<Report> {
         gains.extend(problem.photon_gain().map(stored));
         Ok(problem)
     };
-    Ok(job.run(original, pose)?.report(|report| {
+    Ok(restoration.run(original, pose)?.report(|report| {
         report.add("sigma", median(&mut sigmas));
         report.add("noise", if gains.is_empty() { "gaussian" } else { "poisson-gaussian" });
         if !gains.is_empty() {
@@ -77,8 +77,8 @@ fn median(values: &mut [f64]) -> f64 {
 }
 
 pub fn inpaint(flags: &ArgMatches) -> Result<Report> {
-    let (job, original) = Job::open(flags)?;
-    let (source, count, mut missing) = (job.source.clone(), original.page_count(), 0);
+    let (restoration, original) = Restoration::open(flags)?;
+    let (source, count, mut missing) = (restoration.source.clone(), original.page_count(), 0);
     let mut drawing =
         flags.get_one::<PathBuf>("mask").map(|path| open_mask(path, &source, count)).transpose()?;
     let has_mask = drawing.is_some();
@@ -98,7 +98,7 @@ pub fn inpaint(flags: &ArgMatches) -> Result<Report> {
         }
         Problem::inpainting(Arc::clone(&page.image), mask).map_err(|error| culprit.blame(error))
     };
-    Ok(job.run(original, pose)?.report(|report| report.add("missing", missing)))
+    Ok(restoration.run(original, pose)?.report(|report| report.add("missing", missing)))
 }
 
 /// A mask for so many `pages` of `data`. An array is read with the data's axes, if it has as many.

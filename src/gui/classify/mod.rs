@@ -19,8 +19,9 @@ use super::theme::Palette;
 use super::widgets::{self, GAP};
 use crate::Error;
 use crate::classify::features::Features;
+use crate::export::Export;
 use crate::figures::Ink;
-use crate::jobs::{Export, Study, Trial};
+use crate::jobs::{Study, Trial};
 use crate::numbers::{count, duration};
 
 /// Of a coder's name and its four figures.

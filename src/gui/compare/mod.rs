@@ -26,8 +26,10 @@ use super::widgets::{self, GAP};
 use super::workbench::{Tab, Workbench};
 use crate::coding::K;
 use crate::data::{BRUSH, Image};
-use crate::jobs::{Compared, Export, Problem, Spot};
+use crate::export::Export;
+use crate::jobs::{Problem, Spot};
 use crate::numbers;
+use crate::reports::Compared;
 use crate::worker::Panes;
 
 #[derive(Clone, Copy, PartialEq, Default, Serialize, Deserialize)]

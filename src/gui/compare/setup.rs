@@ -4,9 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::coding::{K, LAMBDA, MAX_ERROR, METHOD, Method};
 use crate::data::{DROPPED, PATCH, SEED, STRIDE, Stroke};
+use crate::documents::{Basis, Page, Stage};
 use crate::files::{Reading, SAMPLES, Source};
 use crate::gui::workbench::changed;
-use crate::jobs::{Atoms, Basis, Damage, Entrant, Page, Stage, Task};
+use crate::jobs::{Atoms, Damage, Entrant, Task};
 use crate::learning::{ATOMS, Model, Start};
 use crate::numbers;
 use crate::settings::{Settings, Spec, Value};

@@ -5,6 +5,7 @@ use egui::{Button, RichText, Ui};
 use super::setup::{Edit, MOST_PANES, Setup, own_images};
 use crate::coding::{K, LAMBDA, MAX_ERROR, METHOD, Method, NON_NEGATIVE};
 use crate::data::{BRUSH, DROPPED, NOISE, STRIDE};
+use crate::documents::Basis;
 use crate::figures::Ink;
 use crate::files::{SAMPLES, Source};
 use crate::gui::action::{Action, Actions};
@@ -13,7 +14,7 @@ use crate::gui::control::{Controls, Owner};
 use crate::gui::theme::Palette;
 use crate::gui::widgets;
 use crate::gui::workbench::Workbench;
-use crate::jobs::{Basis, Task};
+use crate::jobs::Task;
 use crate::settings::{Settings, Typed, Value};
 use crate::worker::Snapshot;
 

@@ -9,7 +9,7 @@ use super::Scene;
 use crate::gui::chart;
 use crate::gui::theme::Palette;
 use crate::gui::widgets::{self, GAP};
-use crate::jobs::Compared;
+use crate::reports::Compared;
 
 const FIGURES_HEIGHT: f32 = 84.0;
 

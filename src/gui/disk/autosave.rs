@@ -7,9 +7,8 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant, SystemTime};
 
 use super::Background;
+use crate::documents::Scene;
 use crate::files::{self, SCENE_EXTENSION};
-use crate::gui::action::Action;
-use crate::jobs::Scene;
 use crate::{Error, Result};
 
 const BETWEEN_SAVES: Duration = Duration::from_secs(5);
@@ -116,7 +115,7 @@ impl Autosave {
     }
 
     /// Begins to save the scene, if one is given. Returns a failure, but only the first.
-    pub fn keep_up(&mut self, scene: Option<Scene>) -> Option<Action> {
+    pub fn keep_up(&mut self, scene: Option<Scene>) -> Option<Error> {
         let finished =
             self.saving.take_if(|saving| saving.is_finished()).and_then(|saving| saving.join().ok());
         let failure = finished.and_then(|(took, result)| {
@@ -129,9 +128,7 @@ impl Autosave {
             self.background.context.request_repaint_after(wait.max(Duration::from_millis(200)));
         }
         failure.map(|error| {
-            Action::Report(Error::System(format!(
-                "the window cannot save itself, so save your work by hand. {error}"
-            )))
+            Error::System(format!("the window cannot save itself, so save your work by hand. {error}"))
         })
     }
 

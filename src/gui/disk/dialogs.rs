@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use egui::{Align2, Id, Key, TextEdit, Ui};
 
@@ -10,9 +9,6 @@ use crate::files::{IMAGE_EXTENSIONS, SCENE_EXTENSION, TABLE_EXTENSIONS};
 use crate::gui::action::{Action, Actions, IoTask, Purpose};
 use crate::gui::theme::{self, Palette};
 use crate::gui::widgets;
-
-/// rfd answers alike for Cancel and for a system with no dialog, but nobody cancels this quickly.
-const QUICKER_THAN_A_PERSON: Duration = Duration::from_millis(400);
 
 /// The name to offer for what is to be saved.
 pub fn suggestion(purpose: &Purpose) -> String {
@@ -35,9 +31,10 @@ fn io_task(purpose: Purpose, mut paths: Vec<PathBuf>) -> IoTask {
     }
 }
 
-/// Asks with the system's dialog, which holds up its thread.
+/// Asks with the system's dialog, which holds up its thread. `None` means that it was cancelled, or that the system
+/// has no dialog: rfd does not tell which.
 pub fn pick(purpose: Purpose) -> Option<IoTask> {
-    let (dialog, opened) = (rfd::FileDialog::new(), Instant::now());
+    let dialog = rfd::FileDialog::new();
     let filtered = |name: &str, extensions: &[&[&str]]| {
         let in_either_case: Vec<_> =
             extensions.concat().iter().flat_map(|name| [name.to_string(), name.to_uppercase()]).collect();
@@ -63,10 +60,7 @@ pub fn pick(purpose: Purpose) -> Option<IoTask> {
             dialog.clone().set_file_name(suggestion(&purpose)).save_file().map(|path| vec![path])
         }
     };
-    let Some(paths) = picked.filter(|paths| !paths.is_empty()) else {
-        return (opened.elapsed() < QUICKER_THAN_A_PERSON)
-            .then(|| IoTask::Type(purpose.clone(), suggestion(&purpose)));
-    };
+    let paths = picked.filter(|paths| !paths.is_empty())?;
     // The system has not asked about replacing the file that the full name may be, or a folder's files.
     let full = completed(&purpose, paths[0].clone());
     let is_unasked =

@@ -16,8 +16,10 @@ pub use self::autosave::Autosave;
 use self::preview::Preview;
 use super::action::{Action, Actions, IoTask, Purpose};
 use super::workbench::{Tab, Workbench};
-use crate::jobs::Export;
+use crate::export::Export;
 use crate::{Cancel, Error};
+
+const NO_FILE_CHOSEN: &str = "No file was chosen. If no dialog appeared, press Ctrl+L to type paths instead.";
 
 /// Runs work on a thread, and brings its action back to the window.
 #[derive(Clone)]
@@ -93,7 +95,9 @@ impl Disk {
                 self.typing = Some((purpose.clone(), dialogs::suggestion(&purpose)));
             }
             IoTask::Pick(purpose) => {
-                drop(self.background.run(move || dialogs::pick(purpose).map(Action::Disk)))
+                // Only a Linux system may lack a dialog.
+                let hint = cfg!(target_os = "linux").then(|| Action::Tell(NO_FILE_CHOSEN.to_owned()));
+                self.background.run(move || dialogs::pick(purpose).map(Action::Disk).or(hint));
             }
             IoTask::Type(purpose, text) => self.typing = Some((purpose, text)),
             IoTask::Write(export, path) => self.write(export, path, workbench),
@@ -106,7 +110,7 @@ impl Disk {
     }
 
     fn write(&mut self, export: Arc<Export>, path: PathBuf, workbench: &mut Workbench) {
-        workbench.apply(Action::Tell(format!("Writing {}…", path.display())));
+        workbench.tell(format!("Writing {}…", path.display()));
         let inputs = workbench.files_in_use();
         self.writers.retain(|writer| !writer.is_finished());
         self.writers.push(self.background.run(move || {

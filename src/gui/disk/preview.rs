@@ -4,12 +4,13 @@ use crossbeam_channel::Receiver;
 use egui::{RichText, TextEdit, Ui};
 
 use super::{Background, reading};
+use crate::data::Thumbnail;
+use crate::documents::FileInfo;
 use crate::files::{Account, Reading, Source};
 use crate::gui::action::{Action, Purpose};
-use crate::gui::glimpse::Strip;
 use crate::gui::theme::{self, Palette};
+use crate::gui::thumbnail::Strip;
 use crate::gui::widgets;
-use crate::jobs::{FileInfo, Glimpse};
 use crate::{Error, Result, numbers};
 
 const MOST_CHOICES: usize = 12;
@@ -47,7 +48,7 @@ impl Preview {
     pub fn show(&mut self, ui: &Ui, background: &Background) -> bool {
         if let Some(file_info) = self.asked.as_ref().and_then(|(_, answer)| answer.try_recv().ok()) {
             let strip = |file_info: &FileInfo| {
-                Strip::new(ui.ctx(), &[("How it begins".to_owned(), file_info.glimpse.clone())])
+                Strip::new(ui.ctx(), &[("How it begins".to_owned(), file_info.thumbnail.clone())])
             };
             self.file_info = Some(file_info.map(|file_info| (file_info.clone(), strip(&file_info))));
         }
@@ -101,7 +102,8 @@ impl Preview {
             self.findings(ui);
         });
         let file_info = self.file_info.as_ref().and_then(|file_info| file_info.as_ref().ok());
-        let is_table = file_info.is_some_and(|(file_info, _)| matches!(file_info.glimpse, Glimpse::Rows(..)));
+        let is_table =
+            file_info.is_some_and(|(file_info, _)| matches!(file_info.thumbnail, Thumbnail::Rows(..)));
         let (purpose, verb) = match &self.purpose {
             Purpose::Compare if !is_table && self.sources.len() == 1 => (Purpose::Compare, "Compare on it"),
             Purpose::Open | Purpose::Compare => (Purpose::Open, "Learn from it"),

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use crate::Result;
+use crate::documents::Opening;
 use crate::files::{self, Input, Reading, Source};
 use crate::gui::action::{Action, IoTask, Purpose};
 use crate::gui::compare::Edit;
-use crate::jobs::Opening;
 use crate::settings::Settings;
 
 /// A table can be read in several ways, so it is previewed first.

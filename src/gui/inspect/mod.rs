@@ -18,8 +18,9 @@ use super::chart;
 use super::theme::Palette;
 use super::widgets::{self, GAP};
 use super::workbench::{Tab, Workbench};
+use crate::export::Export;
 use crate::figures::{Ink, Plot};
-use crate::jobs::{Export, Trace};
+use crate::jobs::Trace;
 use crate::worker::Inspection;
 
 /// A trace plays in about this long, but no step takes longer than the next.
@@ -50,7 +51,7 @@ impl InspectTab {
         };
         let (at, mut plots) = (workbench.study.step_within(inspection.last()), Vec::new());
         for (index, (trace, coefficients)) in inspection.traces.iter().flatten().enumerate() {
-            let own = trace.images(at.min(trace.last())).into_iter().chain([coefficients.clone()]).zip(1..);
+            let own = trace.plots(at.min(trace.last())).into_iter().chain([coefficients.clone()]).zip(1..);
             let titled =
                 |plot: Plot| Plot { title: format!("{}: {}", trace.method.label(), plot.title), ..plot };
             plots.extend(own.map(|(plot, number)| {
@@ -121,7 +122,7 @@ impl InspectTab {
         let (traces, key) = (inspection.traced(), (inspection.number, at));
         self.shown.take_if(|(known, _)| *known != key);
         let explain =
-            |trace: &&Trace| (trace.sentence(at.min(trace.last())), trace.images(at.min(trace.last())));
+            |trace: &&Trace| (trace.sentence(at.min(trace.last())), trace.plots(at.min(trace.last())));
         let (_, shown) = self.shown.get_or_insert_with(|| (key, traces.iter().map(explain).collect()));
         for (index, ((rect, (sentence, plots)), trace)) in
             widgets::columns(rect, traces.len()).zip(&*shown).zip(&traces).enumerate()

@@ -11,7 +11,7 @@ use crate::gui::action::{Action, Actions};
 use crate::gui::sheet::Sheet;
 use crate::gui::theme::{self, BODY, Palette};
 use crate::gui::workbench::Workbench;
-use crate::gui::{glimpse, widgets};
+use crate::gui::{thumbnail, widgets};
 use crate::jobs::Spot;
 use crate::worker::Overview;
 
@@ -29,7 +29,7 @@ impl Picker {
             Some(overview) if overview.small.height() > 1 => {
                 self.0.take_if(|(known, _)| !Arc::ptr_eq(known, overview));
                 let (_, texture) = self.0.get_or_insert_with(|| {
-                    (Arc::clone(overview), glimpse::texture(ui.ctx(), &overview.small))
+                    (Arc::clone(overview), thumbnail::texture(ui.ctx(), &overview.small))
                 });
                 rect = Rect::from_center_size(
                     space.center(),

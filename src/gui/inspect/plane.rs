@@ -4,12 +4,13 @@ use egui::{Align2, CursorIcon, Mesh, Rect, Role, Sense, Shape, Ui, Vec2, WidgetI
 
 use super::Edit;
 use crate::Result;
+use crate::export::Export;
 use crate::figures::{Axis, Curve, Ink, Plot, Scale, Style};
 use crate::gui::action::{Action, Actions};
 use crate::gui::plane::Canvas;
 use crate::gui::theme::Palette;
 use crate::gui::{chart, widgets};
-use crate::jobs::{Export, Penalty, Plane, PlaneSolution};
+use crate::jobs::{Penalty, Plane, PlaneSolution};
 
 /// From the origin to the nearest edge.
 const REACH: f32 = 2.0;

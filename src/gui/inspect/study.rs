@@ -5,9 +5,10 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::coding::{METHOD, Method};
+use crate::documents::{Page, Stage};
 use crate::files::Source;
 use crate::gui::workbench::changed;
-use crate::jobs::{Page, Plane, Spot, Stage};
+use crate::jobs::{Plane, Spot};
 use crate::settings::{Settings, Spec, Value};
 use crate::worker::{InspectionRequest, Snapshot};
 

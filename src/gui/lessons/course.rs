@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use crate::Result;
+use crate::documents::{Lesson, Page};
 use crate::gui::compare::Setup;
 use crate::gui::inspect::Study;
 use crate::gui::workbench::{Tab, Workbench};
-use crate::jobs::{Lesson, Page};
 
 pub struct Course {
     /// The bundled ones, and then perhaps the user's own.

@@ -13,7 +13,7 @@ use super::widgets::{self, GAP};
 use super::workbench::Workbench;
 use crate::coding::{K, METHOD};
 use crate::data::{DROPPED, NOISE};
-use crate::jobs::{Page, Stage};
+use crate::documents::{Page, Stage};
 use crate::numbers::plural;
 use crate::settings::{Settings, Spec};
 

@@ -11,16 +11,17 @@ use ndarray::{Array2, Axis};
 
 use self::dictionary::DictionaryView;
 use super::action::{Action, Actions};
-use super::glimpse::Strip;
 use super::sheet::Sheet;
 use super::theme::Palette;
+use super::thumbnail::Strip;
 use super::tune::pins::Pins;
 use super::widgets::{self, GAP};
 use super::workbench::Workbench;
 use crate::Error;
 use crate::coding::{ETA, LAMBDA};
 use crate::data::Recovery;
-use crate::jobs::{Curves, Export};
+use crate::export::Export;
+use crate::reports::Curves;
 use crate::settings::{Spec, Value};
 use crate::worker::Snapshot;
 
@@ -40,7 +41,7 @@ pub struct TrainTab {
 impl TrainTab {
     pub fn sidebar(&mut self, ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
         if let Some(snapshot) = workbench.snapshot.as_ref().filter(|snapshot| snapshot.run != self.strip.0) {
-            self.strip = (snapshot.run, Strip::new(ui.ctx(), &snapshot.loaded.glimpses));
+            self.strip = (snapshot.run, Strip::new(ui.ctx(), &snapshot.loaded.thumbnails));
         }
         sidebar::show(ui, &self.strip.1, workbench, actions);
     }

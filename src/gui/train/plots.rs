@@ -2,13 +2,15 @@
 
 use egui::{Rect, Ui};
 
+use crate::export::Export;
 use crate::figures::Plot;
 use crate::gui::tune::pin_ink;
 use crate::gui::tune::pins::Pins;
 use crate::gui::{chart, widgets};
-use crate::jobs::{Curves, Export, Measurement};
+use crate::jobs::Measurement;
 use crate::learning::Start;
 use crate::numbers;
+use crate::reports::Curves;
 
 /// A plot needs about this much.
 const LEAST_HEIGHT: f32 = 135.0;

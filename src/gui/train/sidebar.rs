@@ -12,7 +12,7 @@ use crate::files::{DIGITS, ECG, PLANTED, SAMPLES, Source};
 use crate::gui::action::{Action, Actions, IoTask, Purpose};
 use crate::gui::command::Command;
 use crate::gui::control::{Controls, Owner};
-use crate::gui::glimpse::Strip;
+use crate::gui::thumbnail::Strip;
 use crate::gui::workbench::Workbench;
 use crate::gui::{methods, widgets};
 use crate::learning::{

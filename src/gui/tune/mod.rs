@@ -22,8 +22,9 @@ use super::widgets::{self, GAP};
 use super::workbench::Workbench;
 use crate::catalogue;
 use crate::data::SEED;
+use crate::export::Export;
 use crate::figures::{HeatMap, Plot};
-use crate::jobs::{Export, Group, Results};
+use crate::jobs::{Group, Results};
 use crate::numbers::{duration, figure};
 
 /// What is drawn of a sweep, made once for each report.

@@ -5,13 +5,14 @@ use std::sync::Arc;
 use egui::{Button, Grid, RichText, ScrollArea, TextEdit, Ui};
 
 use super::pins::{Edit, Pins};
+use crate::export::Export;
 use crate::figures::Ink;
 use crate::gui::action::{Action, Actions, IoTask, Purpose};
 use crate::gui::command::Command;
 use crate::gui::sheet::Sheet;
 use crate::gui::theme::Palette;
 use crate::gui::widgets::{self, GAP};
-use crate::jobs::{Export, Record};
+use crate::jobs::Record;
 use crate::numbers;
 
 const MOST_SHEETS: usize = 4;

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::action::Action;
+pub use self::steering::Transport;
 use super::classify::Bench;
 use super::compare::Setup;
 use super::inspect::Study;
@@ -17,12 +17,13 @@ use super::widgets;
 use crate::catalogue;
 use crate::coding::{METHOD, Method};
 use crate::data::PATCH;
+use crate::documents::Stage;
 use crate::files::Source;
-use crate::jobs::{Plan, Record, Stage};
+use crate::jobs::{Plan, Record};
 use crate::settings::{Settings, Spec, Typed, Value, choices};
 use crate::worker::{
-    ClassifyingJob, Event, Inspection, InspectionJob, Panes, PreviewJob, RightOfWay, Snapshot, TrainingJob,
-    TrainingRequest, TuningJob, Worker,
+    ClassifyingService, Event, Inspection, InspectionService, Panes, PreviewService, RightOfWay, Snapshot,
+    TrainingRequest, TrainingService, TuningService, Worker,
 };
 use crate::{Error, Result};
 
@@ -74,11 +75,11 @@ pub struct Workbench {
     pub notice: Option<Notice>,
     runs_started: u64,
     is_request_new: bool,
-    training: Worker<TrainingJob>,
-    preview: Worker<PreviewJob>,
-    inspector: Worker<InspectionJob>,
-    tuning: Worker<TuningJob>,
-    classifying: Worker<ClassifyingJob>,
+    training: Worker<TrainingService>,
+    preview: Worker<PreviewService>,
+    inspector: Worker<InspectionService>,
+    tuning: Worker<TuningService>,
+    classifying: Worker<ClassifyingService>,
     /// Whether the run was last told to wait, so that a dictionary holds still under inspection
     /// and a sweep has the cores to itself.
     is_held: bool,
@@ -109,11 +110,11 @@ impl Workbench {
             notice: None,
             runs_started: 0,
             is_request_new: false,
-            training: Worker::spawn(TrainingJob::new(Arc::clone(&right_of_way)), wake(context.clone()))?,
-            preview: Worker::spawn(PreviewJob::new(right_of_way), wake(context.clone()))?,
-            tuning: Worker::spawn(TuningJob::default(), wake(context.clone()))?,
-            classifying: Worker::spawn(ClassifyingJob::default(), wake(context.clone()))?,
-            inspector: Worker::spawn(InspectionJob::default(), wake(context.clone()))?,
+            training: Worker::spawn(TrainingService::new(Arc::clone(&right_of_way)), wake(context.clone()))?,
+            preview: Worker::spawn(PreviewService::new(right_of_way), wake(context.clone()))?,
+            tuning: Worker::spawn(TuningService::default(), wake(context.clone()))?,
+            classifying: Worker::spawn(ClassifyingService::default(), wake(context.clone()))?,
+            inspector: Worker::spawn(InspectionService::default(), wake(context.clone()))?,
         })
     }
 
@@ -198,13 +199,13 @@ impl Workbench {
         self.panes = self.preview.newest().or(self.panes.take());
         self.inspection = self.inspector.newest().or(self.inspection.take());
         if let Some(Err(error)) = self.tuning.newest().map(|answer| self.tuner.take(answer)) {
-            self.apply(Action::Report(error));
+            self.report(error);
         }
         self.classifying.newest().into_iter().for_each(|answer| self.bench.take(answer));
         let workers = [self.training.events(), self.preview.events(), self.inspector.events()];
         for event in workers.into_iter().chain([self.tuning.events(), self.classifying.events()]).flatten() {
             match event {
-                Event::Failed(error) => self.apply(Action::Report(error)),
+                Event::Failed(error) => self.report(error),
                 Event::Refused(run, error) => {
                     let offers = offers(&error, &self.request.plan);
                     match &self.snapshot {
@@ -230,7 +231,7 @@ impl Workbench {
                 self.previous_run = Some((old.run, old.latest));
             }
             if self.notice.is_none() && !snapshot.loaded.warnings.is_empty() {
-                self.apply(Action::Tell(snapshot.loaded.warnings.join("\n")));
+                self.tell(snapshot.loaded.warnings.join("\n"));
             }
         }
         if snapshot.run == self.request.run {

@@ -4,175 +4,208 @@ use std::sync::Arc;
 
 use super::{Notice, Tab, Workbench, changed};
 use crate::catalogue;
+use crate::catalogue::Preset;
 use crate::coding::{K, METHOD, Method};
 use crate::data::{PATCH, SEED};
-use crate::gui::action::Action;
-use crate::gui::command::Command;
+use crate::documents::Stage;
+use crate::files::Source;
 use crate::gui::compare::Edit;
-use crate::gui::inspect;
-use crate::jobs::{Origin, Plan, Stage};
+use crate::gui::{classify, inspect, tune};
+use crate::jobs::{Origin, Plan, Spot};
 use crate::learning::{ATOMS, Change};
 use crate::settings::{Settings, Spec, Typed, Value};
 use crate::worker::{Inspection, Snapshot};
+use crate::{Error, Result};
+
+/// The buttons that move through time, as on a tape recorder.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Transport {
+    PlayOrPause,
+    Step,
+    Back,
+}
 
 impl Workbench {
-    pub fn apply(&mut self, action: Action) {
-        match action {
-            Action::Show(tab) => {
-                self.notice.take_if(|notice| !notice.is_error && tab != self.tab);
-                self.tab = tab;
-            }
-            Action::Set(spec, value) => self.set(spec, value),
-            Action::UsePreset(preset) => {
-                let kept = self.settings().only(&[&SEED.spec]);
-                self.change_settings(preset.map_or(kept.clone(), |preset| kept.overlaid(&preset.settings())));
-            }
-            Action::LearnFrom(sources) => {
-                let mut settings = self.settings_for_other_data();
-                if sources[0].planted().is_some() || self.request.plan.sources[0].planted().is_some() {
-                    settings.reset(&ATOMS.spec);
-                }
-                if sources[0].is_table() {
-                    settings.reset(&PATCH.spec);
-                }
-                self.open(Plan { sources, origin: Origin::Fresh, settings });
-            }
-            Action::StartFrom(source) => {
-                let mut plan = Plan { origin: Origin::Atoms(source), ..self.request.plan.clone() };
-                [&ATOMS.spec, &PATCH.spec].into_iter().for_each(|spec| plan.settings.reset(spec));
-                self.start(plan);
-            }
-            Action::Report(error) => {
-                self.notice = Some(Notice { text: error.to_string(), is_error: true, offers: Vec::new() })
-            }
-            Action::Tell(text) => self.notice = Some(Notice { text, is_error: false, offers: Vec::new() }),
-            Action::DismissNotice => self.notice = None,
-            Action::ShowWholeRun(whole) => self.shows_whole_run = whole,
-            Action::Rewind(step) => {
-                (self.request.goal, self.request.playing, self.is_request_new) = (Some(step), false, true)
-            }
-            Action::Tune(edit) => {
-                let settings = self.settings().clone();
-                if let Err(error) = self.tuner.edit(edit, self.snapshot.as_ref(), &settings) {
-                    self.apply(Action::Report(error));
-                }
-            }
-            Action::Classify(edit) => {
-                if let Err(error) = self.bench.edit(edit) {
-                    self.apply(Action::Report(error));
-                }
-            }
-            Action::Pins(edit) => self.pins.edit(edit),
-            Action::Restore(index) => {
-                if let Some(record) = self.pins.all.get(index).map(|pin| Arc::clone(&pin.record)) {
-                    self.open(Plan::going_on(record));
-                    self.tab = Tab::Train;
-                }
-            }
-            Action::Adopt(adopted) => {
-                let (old, new) = (
-                    self.settings().clone(),
-                    adopted.get(&METHOD).chosen_in(self.settings()).overlaid(&adopted),
-                );
-                let changed = old.differences(&new, &catalogue::in_training(&new, false));
-                let words: Vec<_> =
-                    changed.iter().map(|spec| format!("{} {}", spec.short_name(), new.value(spec))).collect();
-                self.change_settings(new);
-                self.apply(Action::Tell(if words.is_empty() {
-                    "The run has those settings already.".to_owned()
-                } else {
-                    format!("The run now has {}.", words.join(", "))
-                }));
-            }
-            Action::Follow(spot) => {
-                self.tab = Tab::Inspect;
-                self.apply(Action::Inspect(inspect::Edit::Spot(spot)));
-            }
-            Action::Inspect(edit) => {
-                if let Err(error) =
-                    self.study.edit(edit, self.inspection.as_ref().map_or(0, Inspection::last))
-                {
-                    self.apply(Action::Report(error));
-                }
-            }
-            Action::Compare(edit) => {
-                if let Err(error) = self.setup.edit(edit) {
-                    self.apply(Action::Report(error));
-                }
-            }
-            Action::Command(_) | Action::Disk(_) | Action::Open(_) | Action::Page(_) => {
-                unreachable!("the app handles these")
-            }
+    pub fn show(&mut self, tab: Tab) {
+        self.notice.take_if(|notice| !notice.is_error && tab != self.tab);
+        self.tab = tab;
+    }
+
+    pub fn report(&mut self, error: Error) {
+        self.notice = Some(Notice { text: error.to_string(), is_error: true, offers: Vec::new() });
+    }
+
+    pub fn tell(&mut self, text: String) {
+        self.notice = Some(Notice { text, is_error: false, offers: Vec::new() });
+    }
+
+    fn report_failure(&mut self, outcome: Result<()>) {
+        if let Err(error) = outcome {
+            self.report(error);
         }
     }
 
-    pub fn obey(&mut self, command: Command) {
-        match command {
-            Command::PlayOrPause | Command::Step | Command::Back if self.stage() == Some(Stage::Inspect) => {
-                let last = self.inspection.as_ref().map_or(0, Inspection::last);
-                // From the end, forward is round to the start.
-                let (at, plays) =
-                    (self.study.step_within(last), command == Command::PlayOrPause && !self.study.is_playing);
-                let step = match command {
-                    Command::Back => at.saturating_sub(1),
-                    _ if at == last => 0,
-                    _ => at + usize::from(command == Command::Step),
-                };
-                self.apply(Action::Inspect(inspect::Edit::Go(step, plays)));
-            }
+    /// Resets every setting but the seed, to the preset's value or else to the default.
+    pub fn use_preset(&mut self, preset: Option<Preset>) {
+        let kept = self.settings().only(&[&SEED.spec]);
+        self.change_settings(preset.map_or(kept.clone(), |preset| kept.overlaid(&preset.settings())));
+    }
+
+    pub fn learn_from(&mut self, sources: Vec<Source>) {
+        let mut settings = self.settings_for_other_data();
+        if sources[0].planted().is_some() || self.request.plan.sources[0].planted().is_some() {
+            settings.reset(&ATOMS.spec);
+        }
+        if sources[0].is_table() {
+            settings.reset(&PATCH.spec);
+        }
+        self.open(Plan { sources, origin: Origin::Fresh, settings });
+    }
+
+    pub fn start_from(&mut self, atoms: Source) {
+        let mut plan = Plan { origin: Origin::Atoms(atoms), ..self.request.plan.clone() };
+        [&ATOMS.spec, &PATCH.spec].into_iter().for_each(|spec| plan.settings.reset(spec));
+        self.start(plan);
+    }
+
+    pub fn rewind(&mut self, step: usize) {
+        self.request.goal = Some(step);
+        self.request.playing = false;
+        self.is_request_new = true;
+    }
+
+    pub fn edit_compare(&mut self, edit: Edit) {
+        let outcome = self.setup.edit(edit);
+        self.report_failure(outcome);
+    }
+
+    pub fn edit_inspect(&mut self, edit: inspect::Edit) {
+        let outcome = self.study.edit(edit, self.last_traced_step());
+        self.report_failure(outcome);
+    }
+
+    pub fn edit_tune(&mut self, edit: tune::Edit) {
+        let settings = self.settings().clone();
+        let outcome = self.tuner.edit(edit, self.snapshot.as_ref(), &settings);
+        self.report_failure(outcome);
+    }
+
+    pub fn edit_classify(&mut self, edit: classify::Edit) {
+        let outcome = self.bench.edit(edit);
+        self.report_failure(outcome);
+    }
+
+    /// Makes a pinned run the live one.
+    pub fn restore_pin(&mut self, index: usize) {
+        if let Some(record) = self.pins.all.get(index).map(|pin| Arc::clone(&pin.record)) {
+            self.open(Plan::going_on(record));
+            self.tab = Tab::Train;
+        }
+    }
+
+    /// Lays settings that a sweep or a search has found over the run's own.
+    pub fn adopt(&mut self, adopted: &Settings) {
+        let new = adopted.get(&METHOD).chosen_in(self.settings()).overlaid(adopted);
+        let changed = self.settings().differences(&new, &catalogue::in_training(&new, false));
+        let words: Vec<_> =
+            changed.iter().map(|spec| format!("{} {}", spec.short_name(), new.value(spec))).collect();
+        self.change_settings(new);
+        self.tell(if words.is_empty() {
+            "The run has those settings already.".to_owned()
+        } else {
+            format!("The run now has {}.", words.join(", "))
+        });
+    }
+
+    /// Shows a patch or a training signal in the Inspect tab.
+    pub fn follow(&mut self, spot: Spot) {
+        self.tab = Tab::Inspect;
+        self.edit_inspect(inspect::Edit::Spot(spot));
+    }
+
+    fn last_traced_step(&self) -> usize {
+        self.inspection.as_ref().map_or(0, Inspection::last)
+    }
+
+    /// Plays or steps the coder that is being inspected, and otherwise the training run.
+    pub fn transport(&mut self, transport: Transport) {
+        if self.stage() == Some(Stage::Inspect) {
+            return self.transport_trace(transport);
+        }
+        match transport {
             // Going forward again loses nothing, so it need not begin a new run.
-            Command::Step if self.is_rewound() && !self.request.is_slow => {
-                self.apply(Action::Rewind(self.request.goal.unwrap_or(0) + 1))
+            Transport::Step if self.is_rewound() && !self.request.is_slow => {
+                self.rewind(self.request.goal.unwrap_or(0) + 1)
             }
-            Command::PlayOrPause | Command::Step => {
+            Transport::Step => {
                 self.go_on_from_here();
-                self.request.playing = command == Command::PlayOrPause && !self.request.playing;
-                self.request.single_steps.end += u64::from(command == Command::Step);
+                self.request.playing = false;
+                self.request.single_steps.end += 1;
             }
-            Command::Back => {
+            Transport::PlayOrPause => {
+                self.go_on_from_here();
+                self.request.playing = !self.request.playing;
+            }
+            Transport::Back => {
                 let at = self.request.goal.or(self.snapshot.as_ref().map(Snapshot::steps));
-                self.apply(Action::Rewind(at.unwrap_or(0).saturating_sub(1)));
+                self.rewind(at.unwrap_or(0).saturating_sub(1));
             }
-            Command::SlowMotion => {
-                (self.request.is_slow, self.is_request_new) = (!self.request.is_slow, true)
-            }
-            Command::Baselines => {
-                (self.request.wants_baselines, self.is_request_new) = (!self.request.wants_baselines, true)
-            }
-            Command::Pin => {
-                if let Some(name) = self
-                    .snapshot
-                    .as_ref()
-                    .map(|snapshot| self.pins.add(&snapshot.record).to_owned())
-                    .filter(|_| self.tab != Tab::Tune)
-                {
-                    self.apply(Action::Tell(format!(
-                        "Pinned as {name}. Its curves are dashed, and the Tune tab lists it."
-                    )));
-                }
-            }
-            Command::Restart => self.restart(self.settings().clone()),
-            Command::NewSeed => {
-                self.set(&SEED.spec, Some(Value::Count(self.settings().get(&SEED).wrapping_add(1))))
-            }
-            Command::PreviousRun => {
-                if let Some((number, record)) = self.previous_run.clone() {
-                    self.request.switch_to(number, Plan::going_on(record));
-                    self.is_request_new = true;
-                }
-            }
-            Command::SwitchMethod => {
-                let other = if self.settings().get(&METHOD).is_l1() { Method::Fsa } else { Method::Fase };
-                self.set(&METHOD.spec, Some(Method::to_value(other)));
-            }
-            _ => unreachable!("the app obeys the rest"),
         }
     }
 
-    fn set(&mut self, spec: &'static Spec, value: Option<Value>) {
+    fn transport_trace(&mut self, transport: Transport) {
+        let last = self.last_traced_step();
+        let at = self.study.step_within(last);
+        let step = match transport {
+            Transport::Back => at.saturating_sub(1),
+            // Going forward from the last step starts again.
+            Transport::Step | Transport::PlayOrPause if at == last => 0,
+            Transport::Step => at + 1,
+            Transport::PlayOrPause => at,
+        };
+        let plays = transport == Transport::PlayOrPause && !self.study.is_playing;
+        self.edit_inspect(inspect::Edit::Go(step, plays));
+    }
+
+    pub fn toggle_slow_motion(&mut self) {
+        self.request.is_slow ^= true;
+        self.is_request_new = true;
+    }
+
+    pub fn toggle_baselines(&mut self) {
+        self.request.wants_baselines ^= true;
+        self.is_request_new = true;
+    }
+
+    pub fn pin_run(&mut self) {
+        let Some(snapshot) = &self.snapshot else { return };
+        let name = self.pins.add(&snapshot.record).to_owned();
+        if self.tab != Tab::Tune {
+            self.tell(format!("Pinned as {name}. Its curves are dashed, and the Tune tab lists it."));
+        }
+    }
+
+    pub fn take_next_seed(&mut self) {
+        self.set(&SEED.spec, Some(Value::Count(self.settings().get(&SEED).wrapping_add(1))));
+    }
+
+    pub fn return_to_previous_run(&mut self) {
+        if let Some((number, record)) = self.previous_run.clone() {
+            self.request.switch_to(number, Plan::going_on(record));
+            self.is_request_new = true;
+        }
+    }
+
+    /// Switches between L1 coding with FASE and L0 coding with FSA.
+    pub fn switch_method(&mut self) {
+        let other = if self.settings().get(&METHOD).is_l1() { Method::Fsa } else { Method::Fase };
+        self.set(&METHOD.spec, Some(Method::to_value(other)));
+    }
+
+    pub fn set(&mut self, spec: &'static Spec, value: Option<Value>) {
         match changed(self.settings(), spec, value) {
             Ok(settings) => self.change_settings(settings),
-            Err(error) => self.apply(Action::Report(error)),
+            Err(error) => self.report(error),
         }
     }
 
@@ -217,13 +250,13 @@ impl Workbench {
         self.study.ask_again();
     }
 
-    fn restart(&mut self, settings: Settings) {
+    pub fn restart(&mut self, settings: Settings) {
         self.start(Plan { settings, ..self.request.plan.afresh() });
     }
 
     pub(super) fn start(&mut self, plan: Plan) {
         if plan.sources != self.request.plan.sources {
-            self.apply(Action::Compare(Edit::Image(None)));
+            self.edit_compare(Edit::Image(None));
         }
         self.notice = None;
         self.runs_started += 1;

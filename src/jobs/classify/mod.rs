@@ -2,20 +2,19 @@
 
 mod study;
 
-use std::cmp::Reverse;
 use std::time::Instant;
 
 use ndarray::{Axis, s};
 
 pub use self::study::Study;
-use super::Export;
+use super::Job;
 use crate::classify::features::{Extracted, FEATURES, Features, Sheet};
 use crate::classify::{CLASSIFIER, Classifier, Confusion};
 use crate::coding::{K, METHOD, Method};
 use crate::data::Labelled;
 use crate::learning::{Limit, Model};
 use crate::settings::{Settings, Spec};
-use crate::{Result, Watch, numbers};
+use crate::{Result, Watch};
 
 /// The atoms of a class gain little as features after this.
 const CLASS_PASSES: usize = 8;
@@ -79,7 +78,9 @@ impl Recipe {
 
     /// Learns on the training part of `data`, which has been [split](Labelled::split), and answers for the test part.
     pub fn run(&self, data: &Labelled, watch: &Watch<'_>) -> Result<Trial> {
-        self.run_on(&self.extract(data, watch)?, data, watch)
+        let mut job = Classifying::new(self, data);
+        job.run(watch)?;
+        Ok(job.trial.expect("the job has ended"))
     }
 
     /// The first half of [`run`](Self::run), with the seconds that it took.
@@ -113,6 +114,41 @@ impl Recipe {
     }
 }
 
+/// A recipe at work on a labelled set: one step finds the features, and a second classifies them. Each step is long,
+/// and reports its own stages as it goes.
+pub struct Classifying<'a> {
+    recipe: &'a Recipe,
+    data: &'a Labelled,
+    features: Option<(Extracted, f64)>,
+    /// The result, once the job has ended.
+    pub trial: Option<Trial>,
+}
+
+impl<'a> Classifying<'a> {
+    /// `data` has been [split](Labelled::split).
+    pub fn new(recipe: &'a Recipe, data: &'a Labelled) -> Self {
+        Self { recipe, data, features: None, trial: None }
+    }
+}
+
+impl Job for Classifying<'_> {
+    fn stage(&self) -> &str {
+        if self.features.is_none() { "Finding the features" } else { "Classifying" }
+    }
+
+    fn share_done(&self) -> f64 {
+        f64::from(self.features.is_some()).midpoint(f64::from(self.trial.is_some()))
+    }
+
+    fn step(&mut self, watch: &Watch<'_>) -> Result<()> {
+        match &self.features {
+            None => self.features = Some(self.recipe.extract(self.data, watch)?),
+            Some(features) => self.trial = Some(self.recipe.run_on(features, self.data, watch)?),
+        }
+        Ok(())
+    }
+}
+
 /// How a recipe did.
 #[derive(Debug, Clone)]
 pub struct Trial {
@@ -133,45 +169,6 @@ pub struct Trial {
 }
 
 impl Trial {
-    /// The few largest cells of the confusion matrix that are wrong, in words.
-    pub(crate) fn commonest_mistakes(&self, classes: &[String]) -> Vec<String> {
-        let mut mistakes: Vec<_> =
-            self.confusion.cells().filter(|([truth, answer], _)| truth != answer).collect();
-        mistakes.sort_by_key(|&(_, count)| Reverse(count));
-        let words = |&([truth, answer], count): &([usize; 2], usize)| {
-            format!("{} taken for {}, {}", classes[truth], classes[answer], numbers::plural(count, "time"))
-        };
-        mistakes.iter().take(5).map(words).collect()
-    }
-
-    /// Its confusion matrix, its answers and its atoms.
-    pub(crate) fn exports(&self, data: &Labelled) -> Vec<Export> {
-        let (classes, with) =
-            (&data.classes, |first: &str, rest: Vec<String>| [vec![first.to_owned()], rest].concat());
-        let counts = classes
-            .iter()
-            .zip(&self.confusion.0)
-            .map(|(name, row)| with(name, row.iter().map(usize::to_string).collect()));
-        let answers =
-            data.test.labels.iter().zip(&self.answers).zip(1_usize..).map(|((&truth, &answer), example)| {
-                vec![example.to_string(), classes[truth].clone(), classes[answer].clone()]
-            });
-        let tables = [
-            Export::Table(
-                "confusion",
-                [with("true class", classes.clone())].into_iter().chain(counts).collect(),
-            ),
-            Export::Table(
-                "answers",
-                [["test example", "true class", "answer"].map(str::to_owned).to_vec()]
-                    .into_iter()
-                    .chain(answers)
-                    .collect(),
-            ),
-        ];
-        tables.into_iter().chain(self.atoms().map(Export::Atoms)).collect()
-    }
-
     /// The first atoms of each dictionary, as many as make a square sheet with a row or more for each.
     pub fn atoms(&self) -> Option<Model> {
         let ((first, shape), count) = (self.sheets.first()?, self.sheets.len());

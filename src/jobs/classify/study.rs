@@ -1,14 +1,11 @@
 //! Several coders at several sparsities, on one labelled set.
 
-use std::sync::Arc;
-
 use serde::{Deserialize, Serialize};
 
 use super::{Recipe, Trial};
 use crate::classify::features::{FEATURES, Features};
 use crate::coding::{K, LAMBDA, Method};
 use crate::data::{Examples, Labelled, PATCHES};
-use crate::figures::{Axis, Curve, Ink, Plot, Scale, Style};
 use crate::jobs::tune::lambda_for;
 use crate::learning::{ATOMS, Limit};
 use crate::settings::{Settings, Value};
@@ -92,38 +89,12 @@ impl Study {
             let nonzeros = |lambda: f32| {
                 let settings = recipe.settings.clone().with(&LAMBDA, lambda)?.with(&PATCHES, 2000)?;
                 let probe = Recipe { settings, limit: Limit::Passes(PROBE[2]), ..recipe.clone() };
-                let (extracted, _) = probe.extract(&few, &Watch::new(watch.cancel.clone(), |_, _| {}))?;
+                let (extracted, _) = probe.extract(&few, &Watch::from(watch.cancel.clone()))?;
                 Ok(extracted.mean_nonzeros.unwrap_or_default() as f32)
             };
             let lambda = lambda_for(recipe.settings.get(&K) as f32, 0.2, nonzeros)?;
             recipe.settings.set(&LAMBDA.spec, Value::rounded(lambda, 3))?;
         }
         recipe.run(data, &watch)
-    }
-
-    /// The accuracy of `trials` against their non-zeros. One that is not of codes is a level line.
-    pub(crate) fn plot(trials: &[Arc<Trial>]) -> Plot {
-        let accuracy = |trial: &Trial| 100.0 * (1.0 - trial.confusion.error());
-        let (mut curves, most) =
-            (Vec::<Curve>::new(), trials.iter().filter_map(|trial| trial.mean_nonzeros).fold(1.0, f64::max));
-        for trial in trials {
-            let Some((coder, nonzeros)) = trial.recipe.coder().zip(trial.mean_nonzeros) else {
-                let ink = if trial.recipe.features == Features::Pixels { Ink::Grey } else { Ink::Blue };
-                curves.push(
-                    Curve::new(trial.recipe.label(), ink, [0.0, most].map(|x| [x, accuracy(trial)]))
-                        .styled(Style::Dashed),
-                );
-                continue;
-            };
-            match curves.iter_mut().find(|curve| curve.ink == Ink::Of(coder)) {
-                Some(curve) => curve.points.push([nonzeros, accuracy(trial)]),
-                None => curves.push(Curve::new(coder.label(), Ink::Of(coder), [[nonzeros, accuracy(trial)]])),
-            }
-        }
-        Plot::new(
-            "Accuracy against sparsity",
-            [Axis::new("non-zeros", Scale::FromZero), Axis::new("test accuracy, %", Scale::Linear)],
-            curves,
-        )
     }
 }

@@ -1,21 +1,55 @@
 //! One coder on one signal, step by step: through the very code that runs in batch.
 
-mod images;
 mod plane;
-mod sentences;
 mod subject;
 
 use ndarray::{Array1, Axis};
 
 pub use self::plane::{Penalty, Plane, PlaneSolution};
 pub use self::subject::{Spot, Subject};
+use super::Job;
 use crate::coding::{ALPHA, METHOD, Method, NON_NEGATIVE, TracedStep};
 use crate::data::root_mean_square;
 use crate::learning::Model;
 use crate::settings::Settings;
-use crate::{Cancel, Result};
+use crate::{Cancel, Error, Result, Watch};
 
 const BLOWN_UP: f64 = 1e20;
+
+/// Traces some coders on one signal, a coder at each step.
+pub struct Inspecting<'a> {
+    model: &'a Model,
+    coders: &'a [Settings],
+    signal: &'a Array1<f32>,
+    /// One for each coder so far. A coder that fails does not stop the others.
+    pub traces: Vec<Result<Trace>>,
+}
+
+impl<'a> Inspecting<'a> {
+    /// `signal` is already preprocessed.
+    pub fn new(model: &'a Model, coders: &'a [Settings], signal: &'a Array1<f32>) -> Self {
+        Self { model, coders, signal, traces: Vec::new() }
+    }
+}
+
+impl Job for Inspecting<'_> {
+    fn stage(&self) -> &str {
+        "Tracing"
+    }
+
+    fn share_done(&self) -> f64 {
+        super::share(self.traces.len(), self.coders.len())
+    }
+
+    fn step(&mut self, watch: &Watch<'_>) -> Result<()> {
+        let Some(settings) = self.coders.get(self.traces.len()) else { return Ok(()) };
+        match Error::catching(|| Trace::new(self.model, settings, self.signal.clone(), watch)) {
+            Err(Error::Cancelled) => return Err(Error::Cancelled),
+            trace => self.traces.push(trace),
+        }
+        Ok(())
+    }
+}
 
 /// A coder's steps, with all that it takes to explain them.
 #[derive(Debug, Clone)]
@@ -36,9 +70,10 @@ pub struct Trace {
     pub guess: Option<Array1<f32>>,
     /// ‖x − Dz‖² after each step.
     pub errors: Vec<f64>,
-    settings: Settings,
+    /// Those of the coder's own method.
+    pub settings: Settings,
     /// The most that an atom may break the KKT conditions by and still count as optimal.
-    tolerance: f32,
+    pub tolerance: f32,
 }
 
 impl Trace {
@@ -133,7 +168,7 @@ impl Trace {
     }
 
     /// On the lasso's path: the penalty at which the code after a step is the lasso's answer.
-    fn level(&self, at: usize) -> f32 {
+    pub fn level(&self, at: usize) -> f32 {
         let is_positive = self.settings.get(&NON_NEGATIVE);
         self.pulls(at).fold(0.0, |level, &pull| level.max(if is_positive { pull } else { pull.abs() }))
     }

@@ -9,13 +9,11 @@ use super::rebuild::{Rebuild, widest_stride};
 use super::{Outcome, Problem};
 use crate::coding::{ETA, ITERATIONS, K, LAMBDA, METHOD};
 use crate::data::{Image, PATCHES, Quality, STRIDE};
-use crate::jobs::Training;
+use crate::jobs::{Job, Training};
 use crate::learning::{Model, START, Start, Trainer};
 use crate::settings::Settings;
-use crate::{Cancel, Result, catalogue};
+use crate::{Cancel, Result, Watch, catalogue};
 
-/// The top of the error maps' scale, as a share of the image's range.
-pub const ERROR_SCALE: f32 = 0.1;
 /// The k of each point on the curve of error against non-zeros, in the order that they are tried.
 const TRIALS: [usize; 9] = [4, 16, 1, 8, 2, 12, 6, 3, 24];
 const DRAFT_ITERATIONS: usize = 12;
@@ -55,6 +53,20 @@ pub struct Comparison {
     has_just_tried: bool,
     error_by_time: Vec<[f64; 2]>,
     error_by_nonzeros: Vec<[f64; 2]>,
+}
+
+impl Job for Comparison {
+    fn stage(&self) -> &str {
+        self.settings.get(&METHOD).label()
+    }
+
+    fn share_done(&self) -> f64 {
+        Self::share_done(self)
+    }
+
+    fn step(&mut self, watch: &Watch<'_>) -> Result<()> {
+        Self::step(self, watch)
+    }
 }
 
 impl Comparison {

@@ -1,6 +1,5 @@
 //! Rebuilding, denoising and inpainting an image from the codes of its patches.
 
-mod compared;
 mod comparison;
 mod conditioning;
 mod outcome;
@@ -11,9 +10,7 @@ mod rebuild;
 mod recipe;
 mod residual;
 
-pub use compared::Compared;
-use comparison::ERROR_SCALE;
 pub use comparison::{Atoms, Comparison, Entrant};
 pub use outcome::Outcome;
-pub(crate) use part::Part;
+pub use part::Part;
 pub use problem::{Damage, Problem, Task};

@@ -14,7 +14,7 @@ const SIDE: usize = 2048;
 
 /// A rectangle in an image. Each pair is down and across, in pixels.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) struct Part {
+pub struct Part {
     origin: [usize; 2],
     size: [usize; 2],
     /// The size of the image.

@@ -55,9 +55,9 @@ pub struct Problem {
     /// What is shown as black and white, and what added noise and errors are measured against.
     pub levels: [f32; 2],
     /// Where `observed` lies in a larger image, if it is only a part of one.
-    pub(crate) part: Option<Part>,
+    pub part: Option<Part>,
     /// What was taken off every sample as it was read.
-    pub(super) origin: f64,
+    pub(crate) origin: f64,
     pub(super) conditioning: Conditioning,
     /// Whether the noise was estimated, which takes it to be white. A σ that is given may be of any noise.
     pub(super) has_white_noise: bool,
@@ -115,7 +115,7 @@ impl Problem {
     }
 
     /// The same for a `image` that may be a `part` of the one that `damage` is meant for.
-    pub(crate) fn of_part(image: Arc<Image>, part: Option<Part>, damage: &Damage) -> Result<Self> {
+    pub fn of_part(image: Arc<Image>, part: Option<Part>, damage: &Damage) -> Result<Self> {
         let problem = match (damage.task, damage.settings.get(&NOISE)) {
             (Task::Rebuild, _) => Self::rebuilding(image),
             (Task::Denoise, 0.0) => Self::denoising(image, None)?,

@@ -6,11 +6,11 @@ use super::runner::{code_and_score, held_out};
 use crate::catalogue;
 use crate::coding::{Coder, ETA, K, LAMBDA, METHOD, Method};
 use crate::error::require;
-use crate::jobs::{Steering, Training};
+use crate::jobs::{Job, Steering, Training};
 use crate::learning::Trainer;
 use crate::numbers::figure;
 use crate::settings::{Settings, Value};
-use crate::{Cancel, Error, Result};
+use crate::{Cancel, Error, Result, Watch};
 
 const SIGNALS: usize = 1024;
 /// What competes in successive halving: each of these coders with each of these ways to learn.
@@ -88,6 +88,31 @@ pub struct Search {
     pub found: Option<Found>,
 }
 
+impl Job for Search {
+    fn stage(&self) -> &str {
+        "Searching"
+    }
+
+    fn share_done(&self) -> f64 {
+        match self.found {
+            Some(_) => 1.0,
+            None => {
+                (self.rounds as f64 + self.turns as f64 / self.rivals.len().max(1) as f64) / ROUNDS as f64
+            }
+        }
+    }
+
+    fn step(&mut self, watch: &Watch<'_>) -> Result<()> {
+        match self.goal {
+            _ if self.found.is_some() => {}
+            Goal::Lambda(wanted) => self.found = Some(self.lambda(wanted, watch)?),
+            Goal::Eta => self.found = Some(self.eta(watch)?),
+            Goal::Best(_, seconds) => self.take_turn(seconds, watch)?,
+        }
+        Ok(())
+    }
+}
+
 impl Search {
     /// The halving starts each rival from the run's first atoms; the others take its dictionary as it is.
     pub fn new(training: Training, goal: Goal) -> Result<Self> {
@@ -110,20 +135,6 @@ impl Search {
             }
         }
         Ok(Self { training, goal, rivals, turns: 0, rounds: 0, started: Instant::now(), found: None })
-    }
-
-    /// Does a little more, and returns the share that is done.
-    pub fn step(&mut self, cancel: &Cancel) -> Result<f64> {
-        match self.goal {
-            Goal::Lambda(wanted) => self.found = Some(self.lambda(wanted, cancel)?),
-            Goal::Eta => self.found = Some(self.eta(cancel)?),
-            Goal::Best(_, seconds) => self.take_turn(seconds, cancel)?,
-        }
-        Ok(if self.found.is_some() {
-            1.0
-        } else {
-            (self.rounds as f64 + self.turns as f64 / self.rivals.len() as f64) / ROUNDS as f64
-        })
     }
 
     /// The scores of `trainer`'s dictionary with `own` settings, and whether no step raised the loss.

@@ -2,10 +2,10 @@
 
 mod find;
 mod folder;
-mod plots;
 mod results;
 mod runner;
 mod sweep;
+mod sweeping;
 mod varied;
 
 pub(super) use find::lambda_for;
@@ -14,4 +14,5 @@ pub use folder::SweepFolder;
 pub use results::{Cell, Group, Results, Status};
 pub use runner::Runner;
 pub use sweep::{Grid, Sweep};
+pub use sweeping::Sweeping;
 pub use varied::Varied;

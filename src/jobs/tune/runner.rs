@@ -23,7 +23,7 @@ const SIGNALS_TIMED: usize = 192;
 const RUNS_TIMED: usize = 7;
 
 /// Keeps the last data that it read, which the next cell is likely to share.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Runner {
     last: Option<(Plan, Training)>,
 }

@@ -170,7 +170,7 @@ fn the_window_saves_itself_while_it_is_open() {
             .find(|path| files::is_scene(path))
     };
     window.wait_until("a saved scene", |_| scenes().is_some());
-    assert!(atomscope::jobs::Scene::read(&scenes().unwrap()).unwrap().runs[0].saved.progress.steps > 0);
+    assert!(atomscope::documents::Scene::read(&scenes().unwrap()).unwrap().runs[0].saved.progress.steps > 0);
 }
 
 #[test]

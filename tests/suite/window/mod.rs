@@ -12,8 +12,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use atomscope::documents::Opening;
 use atomscope::gui::App;
-use atomscope::jobs::{Opening, Plan};
+use atomscope::jobs::Plan;
 use egui::accesskit::Role;
 use egui::{Key, Modifiers};
 use egui_kittest::kittest::{By, NodeT, Queryable};

@@ -1,6 +1,6 @@
 //! Inspect, the timeline and the lessons.
 
-use atomscope::jobs::{Lesson, Stage};
+use atomscope::documents::{Lesson, Stage};
 
 use super::*;
 use crate::support::*;

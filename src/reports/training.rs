@@ -1,8 +1,8 @@
 //! The plots of a run's history.
 
-use super::{History, Measurement};
 use crate::coding::{Method, Violations};
 use crate::figures::{Axis, Curve, Ink, Plot, Scale, Style};
+use crate::jobs::{History, Measurement};
 use crate::learning::Start;
 
 /// A stretch of a run, up to its last measurement.

@@ -1,7 +1,7 @@
 //! What a coder is about to do, in a sentence whose figures are those of the trace.
 
-use super::Trace;
 use crate::coding::{ETA, Event, Method, SolverState};
+use crate::jobs::Trace;
 use crate::numbers::{count, figure, plural};
 
 impl Trace {

@@ -1,8 +1,7 @@
 //! A run of training: its plan, its data, and what is kept of its past.
 
-mod checkpoint_file;
 mod checkpoints;
-mod curves;
+mod fitting;
 mod history;
 mod loading;
 mod measurement;
@@ -13,12 +12,11 @@ mod slow;
 mod steering;
 mod training;
 
-pub use checkpoint_file::CheckpointFile;
-pub(super) use checkpoints::Checkpoint;
-pub use curves::Curves;
+pub use checkpoints::Checkpoint;
+pub use fitting::Fitting;
 pub use history::{History, Mark};
 pub use loading::Loaded;
-pub use measurement::{Measurement, Probe};
+pub use measurement::{AtomDetail, Measurement, Probe};
 pub use plan::{Origin, Plan};
 pub use record::{Past, Record};
 pub use slow::HalfStep;

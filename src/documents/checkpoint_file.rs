@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::Training;
-use crate::jobs::Scene;
+use super::Scene;
+use crate::jobs::Training;
 use crate::{Error, Result, files};
 
 /// The model or scene that a run is to become.

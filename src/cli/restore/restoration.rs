@@ -20,7 +20,7 @@ use crate::settings::Settings;
 use crate::{Cancel, Error, Result};
 
 /// What both commands do with their pages, and what has come of it so far.
-pub struct Job<'a> {
+pub struct Restoration<'a> {
     flags: &'a ArgMatches,
     choices: Choices,
     pub source: Source,
@@ -35,7 +35,7 @@ pub struct Job<'a> {
     warnings: Vec<String>,
 }
 
-impl<'a> Job<'a> {
+impl<'a> Restoration<'a> {
     pub fn open(flags: &'a ArgMatches) -> Result<(Self, Editable)> {
         let (source, choices) = (inputs::source(flags, "picture")?.expect("required"), Choices::read(flags)?);
         let out = flags.get_one::<PathBuf>("out").expect("required");
@@ -47,7 +47,7 @@ impl<'a> Job<'a> {
             .map(|warning| source.blame(Error::input(warning)).to_string())
             .collect();
         let pages = original.page_count();
-        let job = Self {
+        let restoration = Self {
             flags,
             choices,
             source,
@@ -59,7 +59,7 @@ impl<'a> Job<'a> {
             outliers: 0,
             warnings,
         };
-        Ok((job, original))
+        Ok((restoration, original))
     }
 
     /// Writes `original` to `--out`, with the problem solved that `pose` makes of each page.
@@ -129,8 +129,8 @@ impl<'a> Job<'a> {
         if problem.has_nothing_to_restore() {
             return Ok(Arc::clone(&problem.observed));
         }
-        let place = if self.pages > 1 { format!(", {} of {}", index + 1, self.pages) } else { String::new() };
-        let outcome = finish(problem, model.clone(), settings.clone(), &self.source, &place)?;
+        let page = (self.pages > 1).then(|| format!("Page {} of {}", index + 1, self.pages));
+        let outcome = finish(problem, model.clone(), settings.clone(), &self.source, page.as_deref())?;
         self.nonzeros.push(outcome.mean_nonzeros);
         self.seconds += outcome.seconds;
         self.outliers += problem.outliers();

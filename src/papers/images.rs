@@ -9,8 +9,9 @@ use crate::coding::{METHOD, Method};
 use crate::data::{Dataset, Image, Pool, STRIDE};
 use crate::figures::{self, Axis, Curve, Ink, Plot, Scale, Style};
 use crate::files::{self, Listing, Reading, SAMPLES, Source};
-use crate::jobs::{Atoms, Compared, Comparison, Entrant, Problem};
+use crate::jobs::{Atoms, Comparison, Entrant, Job, Problem};
 use crate::learning::Model;
+use crate::reports::Compared;
 use crate::settings::Settings;
 use crate::{Result, Watch};
 
@@ -197,10 +198,7 @@ impl Shown {
                 settings: settings.clone().with(&STRIDE, REBUILDING_STRIDE)?,
             };
             let mut comparison = Comparison::new(Arc::clone(&compared.problem), entrant, &watch.cancel)?;
-            while let share @ ..1.0 = comparison.share_done() {
-                watch.tell("Rebuilding", share)?;
-                comparison.step(&watch.cancel)?;
-            }
+            comparison.run(watch)?;
             compared.results.push((label.to_string(), Arc::new(comparison.outcome()?)));
         }
         compared.write_figure(&self.rebuilt)

@@ -106,7 +106,7 @@ impl Probe {
     }
 
     /// An atom's nearest twin, and up to `most` of the signals that use it.
-    pub(crate) fn detail(&self, atom: usize, most: usize) -> AtomDetail {
+    pub fn detail(&self, atom: usize, most: usize) -> AtomDetail {
         let uses = self.codes.rows().enumerate().filter_map(|(signal, code)| {
             let (_, value) = code.entries().find(|&(used, _)| used == atom)?;
             Some((signal, value))

@@ -2,9 +2,9 @@
 
 use ndarray::Array1;
 
-use super::Trace;
 use crate::coding::{Event, ITERATIONS, K, MU, Method, SolverState, survivors};
 use crate::figures::{Axis, Curve, Ink, Plot, Scale, Style};
+use crate::jobs::Trace;
 
 /// More paths than these would hide each other.
 const COLOURED_PATHS: usize = 6;
@@ -12,7 +12,7 @@ const MOST_PATHS: usize = 40;
 
 impl Trace {
     /// What the coder sees after step `at`, the most telling first.
-    pub fn images(&self, at: usize) -> Vec<Plot> {
+    pub fn plots(&self, at: usize) -> Vec<Plot> {
         match self.method {
             Method::Smo => vec![self.band(at)],
             Method::Fase => vec![self.band(at), self.guess_and_code(at)],
@@ -213,14 +213,14 @@ impl Trace {
     }
 
     /// The coefficients over all the steps.
-    pub(crate) fn coefficients(&self) -> Plot {
+    pub fn coefficients(&self) -> Plot {
         let steps = (0..self.last()).step_by(self.last() / 400 + 1).chain([self.last()]);
         let axes = [Axis::counting("step", 0, self.last()), Axis::new("coefficient", Scale::FromZero)];
         Plot::new("Coefficients", axes, self.paths(steps.map(|at| (at, at as f64))))
     }
 
     /// The error of each of some traces, over all their steps.
-    pub(crate) fn race(traces: &[&Self]) -> Plot {
+    pub fn race(traces: &[&Self]) -> Plot {
         let curve = |(index, trace): (usize, &&Self)| {
             let points = trace.errors.iter().zip(0..).map(|(&error, at)| [f64::from(at), error]);
             let is_repeat = traces[..index].iter().any(|earlier| earlier.method == trace.method);

@@ -2,18 +2,21 @@
 
 mod command;
 mod folder;
+mod results;
 
 use std::path::Path;
 use std::sync::Arc;
 
 pub use self::command::repeating_command;
-use super::{Compared, Curves, Encoding, Record, Scene};
 use crate::catalogue;
+use crate::documents::Scene;
 use crate::error::require;
 use crate::figures::{self, HeatMap, Plot};
 use crate::files::{self, SCENE_EXTENSION, Source, TableFormat};
+use crate::jobs::{Encoding, Job, Record};
 use crate::learning::Model;
-use crate::{Cancel, Result, numbers};
+use crate::reports::{Compared, Curves};
+use crate::{Cancel, Result, Watch, numbers};
 
 /// As many as there are colours.
 const ATOMS_PLOTTED: usize = 6;
@@ -173,9 +176,7 @@ impl Export {
         if matches!(self, Self::Signals(..)) {
             encoding.keep_preprocessed();
         }
-        while encoding.step()? < 1.0 {
-            cancel.check()?;
-        }
+        encoding.run(&Watch::from(cancel.clone()))?;
         match &encoding.preprocessed {
             Some(signals) => format.write(path, "signals", signals),
             None => format.write_codes(path, &encoding.codes),

@@ -25,7 +25,7 @@ pub struct Record {
 
 impl Record {
     /// The same with its curves, but with no moments to go back to, which take the memory.
-    pub(crate) fn without_checkpoints(&self) -> Self {
+    pub fn without_checkpoints(&self) -> Self {
         Self {
             saved: self.saved.clone(),
             past: Past { checkpoints: Checkpoints::default(), ..self.past.clone() },

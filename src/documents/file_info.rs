@@ -1,54 +1,16 @@
 //! What a file holds, as it is understood: behind `atomscope info` and the window's preview.
 
-use ndarray::{Array1, Array2, ArrayD, ArrayView2, Axis, s};
+use ndarray::ArrayD;
 
 use super::Scene;
 use crate::coding::METHOD;
-use crate::data::{Image, PatchShape};
+use crate::data::{Image, PatchShape, Thumbnail};
 use crate::files::{self, Account, Input, Pages, Source, Table};
 use crate::numbers::{self, plural};
 use crate::{Error, Result, memory};
 
-const THUMBNAIL_SIDE: usize = 200;
-const ROWS_GLIMPSED: usize = 24;
-const SAMPLES_GLIMPSED: usize = 1500;
 /// Values that are checked at a time.
 const PART: usize = 1 << 21;
-
-/// Enough of some data to recognise it by.
-#[derive(Debug, Clone)]
-pub enum Glimpse {
-    /// An image, small, with black at 0 and white at 1.
-    Image(Image),
-    /// How a long signal begins, less its mean.
-    Signal(Array1<f32>),
-    /// A table's first rows, each less its mean, and the images that they are, if they look like any.
-    Rows(Array2<f32>, Option<PatchShape>),
-}
-
-impl Glimpse {
-    pub(super) fn of_image(image: &Image) -> Self {
-        if image.height() == 1 {
-            return Self::of_rows(image.samples().index_axis(Axis(2), 0));
-        }
-        Self::Image(image.overview(THUMBNAIL_SIDE))
-    }
-
-    pub(super) fn of_rows(rows: ArrayView2<'_, f32>) -> Self {
-        let centred = |rows: ArrayView2<'_, f32>| {
-            &rows - &rows.mean_axis(Axis(1)).expect("a row has a sample").insert_axis(Axis(1))
-        };
-        match rows.dim() {
-            (1, length) => {
-                Self::Signal(centred(rows.slice(s![.., ..length.min(SAMPLES_GLIMPSED)])).into_flat())
-            }
-            (_, 1) => Self::of_rows(rows.t()),
-            (count, _) => {
-                Self::Rows(centred(rows.slice(s![..count.min(ROWS_GLIMPSED), ..])), PatchShape::of_rows(rows))
-            }
-        }
-    }
-}
 
 /// One file, read through.
 #[derive(Debug, Clone)]
@@ -65,7 +27,7 @@ pub struct FileInfo {
     /// Its smallest and largest value, as read.
     pub range: [f32; 2],
     /// How it looks.
-    pub glimpse: Glimpse,
+    pub thumbnail: Thumbnail,
     /// Its values, in that shape, if they were asked for.
     pub values: Option<ArrayD<f32>>,
 }
@@ -105,7 +67,7 @@ impl Tally {
         shape: Vec<usize>,
         summary: String,
         account: Account,
-        glimpse: Glimpse,
+        thumbnail: Thumbnail,
     ) -> Result<FileInfo> {
         let values = self.values.map(|values| ArrayD::from_shape_vec(shape.clone(), values)).transpose();
         Ok(FileInfo {
@@ -114,7 +76,7 @@ impl Tally {
             summary,
             account,
             range: self.range,
-            glimpse,
+            thumbnail,
             values: values.map_err(Error::input)?,
         })
     }
@@ -132,26 +94,26 @@ fn of_table(mut table: Table, mut tally: Tally) -> Result<FileInfo> {
         tally.add(image.flat())?;
         let extents = [height, width, channels][..2 + channels / 3].to_vec();
         let summary = format!("an image of {}", sides(shape));
-        return tally.into_file_info("picture", extents, summary, table.account, Glimpse::of_image(&image));
+        return tally.into_file_info("picture", extents, summary, table.account, Thumbnail::of_image(&image));
     }
-    let ((rows, columns), mut glimpse) = (table.shape(), None);
-    let part = (PART / columns).max(ROWS_GLIMPSED);
+    let ((rows, columns), mut thumbnail) = (table.shape(), None);
+    let part = (PART / columns).max(Thumbnail::MOST_ROWS);
     for _ in 0..rows.div_ceil(part) {
         let some = table.next_rows(part)?;
         tally.add(some.as_slice().expect("stored by rows"))?;
-        glimpse.get_or_insert_with(|| Glimpse::of_rows(some.view()));
+        thumbnail.get_or_insert_with(|| Thumbnail::of_rows(some.view()));
     }
-    let (mut glimpse, mut account) = (glimpse.expect("a table has a row"), table.account);
-    if let (Glimpse::Rows(_, guess), Some(stated)) = (&mut glimpse, account.image)
+    let (mut thumbnail, mut account) = (thumbnail.expect("a table has a row"), table.account);
+    if let (Thumbnail::Rows(_, guess), Some(stated)) = (&mut thumbnail, account.image)
         && stated.length() == columns
     {
         *guess = Some(stated);
     }
-    let summary = match glimpse {
-        Glimpse::Rows(_, Some(shape)) => {
+    let summary = match thumbnail {
+        Thumbnail::Rows(_, Some(shape)) => {
             format!("{}, each an image of {}", plural(rows, "signal"), sides(shape))
         }
-        Glimpse::Rows(..) => {
+        Thumbnail::Rows(..) => {
             format!("{} of {} each, one a row", plural(rows, "signal"), plural(columns, "sample"))
         }
         _ => format!("a long signal of {}, to be cut into windows", plural(rows * columns, "sample")),
@@ -161,7 +123,7 @@ fn of_table(mut table: Table, mut tally: Tally) -> Result<FileInfo> {
             "if its columns are channels of a recording, --columns picks one as a long signal".to_owned(),
         );
     }
-    tally.into_file_info("table", vec![rows, columns], summary, account, glimpse)
+    tally.into_file_info("table", vec![rows, columns], summary, account, thumbnail)
 }
 
 fn of_pages(mut pages: Pages, source: &Source, mut tally: Tally) -> Result<FileInfo> {
@@ -203,7 +165,7 @@ fn of_pages(mut pages: Pages, source: &Source, mut tally: Tally) -> Result<FileI
         shape.into_iter().flatten().collect(),
         summary,
         account,
-        Glimpse::of_image(&first),
+        Thumbnail::of_image(&first),
     )
 }
 
@@ -233,6 +195,6 @@ fn of_scene(scene: &Scene, is_scene: bool, mut tally: Tally) -> Result<FileInfo>
         atoms.shape().to_vec(),
         summary,
         account,
-        Glimpse::of_rows(atoms),
+        Thumbnail::of_rows(atoms),
     )
 }

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use ndarray::Array2;
 use rayon::prelude::*;
 
+use crate::data::Thumbnail;
 use crate::data::{Heading, Image, PREPARE, PatchShape, Pool, Preprocess};
 use crate::files::{Input, Source, Table};
-use crate::jobs::Glimpse;
 use crate::learning::Model;
 use crate::numbers::plural;
 use crate::settings::Settings;
@@ -15,7 +15,7 @@ use crate::{Cancel, Error, Result, memory};
 
 /// More would let memory grow with the number of threads.
 const READ_TOGETHER: usize = 4;
-const MOST_GLIMPSES: usize = 5;
+const MOST_THUMBNAILS: usize = 5;
 const MOST_WARNINGS: usize = 8;
 
 /// What there is to say about a run's data.
@@ -24,7 +24,7 @@ pub struct Loaded {
     /// Each source, and how many images or tables it holds.
     pub sources: Vec<(Source, usize)>,
     /// Of the first few, with their names.
-    pub(crate) glimpses: Vec<(String, Glimpse)>,
+    pub(crate) thumbnails: Vec<(String, Thumbnail)>,
     /// What was not read as it stands, a sentence each.
     pub warnings: Vec<String>,
     /// Why the first image that was too small for a patch was skipped.
@@ -53,7 +53,7 @@ pub(super) fn load(
             pools.extend(own);
             all.sources.extend(loaded.sources);
             all.too_small = all.too_small.or(loaded.too_small);
-            all.glimpses.extend(loaded.glimpses.into_iter().take(MOST_GLIMPSES - all.glimpses.len()));
+            all.thumbnails.extend(loaded.thumbnails.into_iter().take(MOST_THUMBNAILS - all.thumbnails.len()));
             all.warnings.extend(loaded.warnings.into_iter().take(MOST_WARNINGS - all.warnings.len()));
         }
     }
@@ -92,7 +92,7 @@ fn read(
     match input {
         Input::Table(table) => {
             let (table, heading) = read_table(*table, source, row_length, settings)?;
-            loaded.glimpses.push((name, Glimpse::of_rows(table.view())));
+            loaded.thumbnails.push((name, Thumbnail::of_rows(table.view())));
             let pool = Pool::from_headed_table(&table, heading, index, settings);
             pools.push(pool.map_err(|error| source.blame(error))?);
         }
@@ -115,8 +115,8 @@ fn read(
                 {
                     image = centered.next().expect("a long signal is one image")?;
                 }
-                if index + page < MOST_GLIMPSES {
-                    loaded.glimpses.push((name.clone(), Glimpse::of_image(&image)));
+                if index + page < MOST_THUMBNAILS {
+                    loaded.thumbnails.push((name.clone(), Thumbnail::of_image(&image)));
                 }
                 let shape = PatchShape::chosen(&image, settings);
                 let patches = Pool::patch_count(shape, settings).map_err(|error| source.blame(error))?;

@@ -6,8 +6,8 @@ use super::sheet::Sheet;
 use super::theme::Palette;
 use super::widgets;
 use crate::data::Image;
+use crate::data::Thumbnail;
 use crate::files::to_byte;
-use crate::jobs::Glimpse;
 
 const GAP: f32 = 4.0;
 
@@ -29,16 +29,21 @@ pub fn texture(context: &Context, image: &Image) -> TextureHandle {
 
 /// Glimpses with their names, ready to draw.
 #[derive(Default)]
-pub struct Strip(Vec<(String, Glimpse, Shown)>);
+pub struct Strip(Vec<(String, Thumbnail, Shown)>);
 
 impl Strip {
-    pub fn new(context: &Context, glimpses: &[(String, Glimpse)]) -> Self {
-        let shown = |glimpse: &Glimpse| match glimpse {
-            Glimpse::Image(image) => Shown::Image(texture(context, image)),
-            Glimpse::Signal(_) => Shown::Signals(Sheet::new(context, None)),
-            Glimpse::Rows(rows, layout) => Shown::Signals(Sheet::of(context, rows.rows(), *layout)),
+    pub fn new(context: &Context, thumbnails: &[(String, Thumbnail)]) -> Self {
+        let shown = |thumbnail: &Thumbnail| match thumbnail {
+            Thumbnail::Image(image) => Shown::Image(texture(context, image)),
+            Thumbnail::Signal(_) => Shown::Signals(Sheet::new(context, None)),
+            Thumbnail::Rows(rows, layout) => Shown::Signals(Sheet::of(context, rows.rows(), *layout)),
         };
-        Self(glimpses.iter().map(|(name, glimpse)| (name.clone(), glimpse.clone(), shown(glimpse))).collect())
+        Self(
+            thumbnails
+                .iter()
+                .map(|(name, thumbnail)| (name.clone(), thumbnail.clone(), shown(thumbnail)))
+                .collect(),
+        )
     }
 
     /// Fills the width with so many `lines` of squares, `across` in each. A long signal takes them all.
@@ -52,10 +57,10 @@ impl Strip {
                 vec2(pitch - GAP, pitch - GAP),
             )
         };
-        for (index, (name, glimpse, shown)) in self.0.iter().enumerate().take(across * lines) {
+        for (index, (name, thumbnail, shown)) in self.0.iter().enumerate().take(across * lines) {
             let rect =
                 if matches!(shown, Shown::Image(_)) && self.0.len() > 1 { square(index) } else { whole };
-            match (glimpse, shown) {
+            match (thumbnail, shown) {
                 (_, Shown::Image(texture)) => {
                     let middle = Rect::from_center_size(
                         widgets::WHOLE.center(),
@@ -69,18 +74,19 @@ impl Strip {
                     );
                 }
                 _ if index > 0 => continue,
-                (Glimpse::Signal(signal), Shown::Signals(sheet)) => {
+                (Thumbnail::Signal(signal), Shown::Signals(sheet)) => {
                     sheet.paint(ui.painter(), palette, whole, 0, signal.view())
                 }
-                (Glimpse::Rows(rows, _), Shown::Signals(sheet)) => {
+                (Thumbnail::Rows(rows, _), Shown::Signals(sheet)) => {
                     for (place, row) in rows.rows().into_iter().enumerate().take(across * lines) {
                         sheet.paint(ui.painter(), palette, square(place), place, row);
                     }
                 }
-                (Glimpse::Image(_), Shown::Signals(_)) => {}
+                (Thumbnail::Image(_), Shown::Signals(_)) => {}
             }
-            let response =
-                ui.interact(rect, ui.scope_id().with(("glimpse", index)), Sense::hover()).on_hover_text(name);
+            let response = ui
+                .interact(rect, ui.scope_id().with(("thumbnail", index)), Sense::hover())
+                .on_hover_text(name);
             response.widget_info(|| WidgetInfo::labeled(Role::Image, true, name));
         }
     }

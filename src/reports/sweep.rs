@@ -1,9 +1,8 @@
 //! A sweep's curves, heat map and trade-offs.
 
-use super::{Cell, Group, Results, Varied};
 use crate::catalogue;
 use crate::figures::{Axis, Curve, HeatCell, HeatMap, Ink, Plot, Scale, Style};
-use crate::jobs::Export;
+use crate::jobs::{Cell, Group, Results, Varied};
 
 const ERROR: &str = "held-out error";
 /// More curves than these could not be told apart.
@@ -164,13 +163,5 @@ impl Results {
                     .map(|axis| (named("passes-by", axis), self.passes(axis))),
             )
             .collect()
-    }
-
-    /// All its figures.
-    pub(crate) fn figures(&self) -> Vec<Export> {
-        let trade_offs =
-            ["error-by-sparsity", "error-by-time"].map(str::to_owned).into_iter().zip(self.trade_offs());
-        let plots = self.curves().into_iter().chain(trade_offs).map(|(name, plot)| Export::Plot(name, plot));
-        [Export::Heat(self.heat_map())].into_iter().chain(plots).collect()
     }
 }

@@ -132,7 +132,7 @@ impl<'a> Notebook<'a> {
                 })
         };
         let parse = |flags: &str| Settings::parse(flags.split("--").skip(1).map(pair), &catalogue::all());
-        Ok(parse(AS_PUBLISHED)?.overlaid(&parse(flags)?).with(&SEED, self.rerun.seed)?)
+        Ok(parse(AS_PUBLISHED)?.overlaid(&parse(flags)?).with(&SEED, self.rerun.seed)?.where_applicable())
     }
 
     /// What `compute` gives, or gave in an earlier run. `inputs` are all that it depends on but the data.

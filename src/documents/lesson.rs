@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::{Origin, Plan, Plane, Task};
 use crate::catalogue;
 use crate::data::{DROPPED, NOISE};
 use crate::error::require;
 use crate::files::{LessonFile, Listing, Reading, SAMPLE_PREFIX, Source};
+use crate::jobs::{Origin, Plan, Plane, Task};
 use crate::settings::{Settings, Spec, choices};
 use crate::{Error, Result};
 

@@ -48,7 +48,7 @@ impl Plan {
     }
 
     /// The same run from its beginning.
-    pub(crate) fn afresh(&self) -> Self {
+    pub fn afresh(&self) -> Self {
         let first_atoms =
             |saved: &Saved| saved.lineage.first_atoms.clone().map_or(Origin::Fresh, Origin::Atoms);
         Self { origin: self.saved().map_or_else(|| self.origin.clone(), first_atoms), ..self.clone() }

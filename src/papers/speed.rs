@@ -54,7 +54,9 @@ fn converge(
     let started = Instant::now();
     let mut trainer = crate::learning::new_trainer(Dataset::fit(pool, settings)?, settings)?;
     let (count, mut last) = (trainer.data().training.nrows(), f64::INFINITY);
-    for passes in 1.. {
+    let mut passes = 0;
+    loop {
+        passes += 1;
         while trainer.progress().signals_seen < passes * count {
             watch.tell("Learning", started.elapsed().as_secs_f64() / most_seconds)?;
             trainer.step_until(&watch.cancel)?;
@@ -72,7 +74,6 @@ fn converge(
             ));
         }
     }
-    unreachable!("time runs out first")
 }
 
 pub fn run(notebook: &mut Notebook<'_>) -> Result<()> {

@@ -8,7 +8,7 @@ use crate::{Cancel, Result};
 
 impl Training {
     /// The earliest step that it can go back to.
-    pub(crate) fn first_step(&self) -> usize {
+    pub fn first_step(&self) -> usize {
         self.last_kept(0)
     }
 

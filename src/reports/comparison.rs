@@ -6,11 +6,14 @@ use std::sync::Arc;
 
 use ndarray::aview1;
 
-use super::{ERROR_SCALE, Outcome, Problem};
 use crate::Result;
 use crate::data::{Image, reduced};
 use crate::figures::{self, Axis, Curve, Ink, Panel, Plot, Scale, Style};
 use crate::files::{self, SampleType, TableFormat};
+use crate::jobs::{Outcome, Problem};
+
+/// The top of the error maps' scale, as a share of the image's range.
+const ERROR_SCALE: f32 = 0.1;
 
 /// What several coders made of one problem.
 #[derive(Debug, Clone)]

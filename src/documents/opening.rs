@@ -1,0 +1,109 @@
+//! Deciding what to do with files that are opened together.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::{Lesson, Scene};
+use crate::Result;
+use crate::error::require;
+use crate::files::{self, Listing, Reading, Source};
+use crate::jobs::{Plan, SweepFolder};
+use crate::settings::Settings;
+
+/// What some files that are opened together come to.
+#[derive(Debug, Clone, Default)]
+pub struct Opening {
+    /// The run to show.
+    pub plan: Plan,
+    /// If a scene was among them.
+    pub scene: Option<Scene>,
+    /// If a lesson was, and nothing else.
+    pub lesson: Option<Lesson>,
+    /// If a sweep's folder was, and nothing else.
+    pub sweep: Option<PathBuf>,
+    /// If they were opened as labelled data.
+    pub labelled: Option<Source>,
+    /// What the user should know.
+    pub note: Option<String>,
+}
+
+impl From<Plan> for Opening {
+    fn from(plan: Plan) -> Self {
+        Self { plan, ..Self::default() }
+    }
+}
+
+impl Opening {
+    /// Whether none of these is a model, a scene, a lesson or a sweep.
+    pub(crate) fn is_data(paths: &[PathBuf]) -> bool {
+        !paths.iter().any(|path| {
+            Scene::is_at(path) || files::extension(path) == "toml" || SweepFolder::at(path).is_some()
+        })
+    }
+
+    /// As [`of`](Self::of), but data is taken to be labelled. Several files of one set stand for their folder.
+    pub fn for_classifying(paths: &[PathBuf], reading: &Reading, settings: &Settings) -> Result<Self> {
+        let path = match paths {
+            [only] if Self::is_data(paths) => only,
+            [first, ..] if Self::is_data(paths) => {
+                first.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."))
+            }
+            _ => return Self::of(paths, reading, settings),
+        };
+        Ok(Self { labelled: Some(Source::named(path, reading)?), ..Self::of(&[], reading, settings)? })
+    }
+
+    /// A model or a scene goes on, with any data among the files, and data alone starts a run with
+    /// `settings`. A run on patches whose images are gone gets the samples.
+    pub fn of(paths: &[PathBuf], reading: &Reading, settings: &Settings) -> Result<Self> {
+        if let [only] = paths
+            && files::extension(only) == "toml"
+        {
+            return Ok(Self { lesson: Some(Lesson::open(only)?), ..Self::default() });
+        }
+        if let [only] = paths
+            && let Some(folder) = SweepFolder::at(only)
+        {
+            return Ok(Self { sweep: Some(folder.to_owned()), ..Self::default() });
+        }
+        let (scenes, data): (Vec<_>, Vec<_>) = paths.iter().cloned().partition(|path| Scene::is_at(path));
+        require!(
+            scenes.len() < 2,
+            "{} of these files are models or scenes: open one at a time",
+            scenes.len()
+        );
+        let (listing, scene) =
+            (Listing::of(&data, reading)?, scenes.first().map(|path| Scene::read(path)).transpose()?);
+        let mut note = listing.note();
+        let mut plan = match &scene {
+            Some(scene) => Plan::going_on(Arc::clone(&scene.runs[0])),
+            None => Plan { settings: settings.clone(), ..Plan::default() },
+        };
+        plan.sources = Source::reread(&plan.sources, reading);
+        let gone = plan.sources.iter().filter_map(Source::path).find(|path| !path.exists());
+        if !data.is_empty() {
+            plan.sources = listing.sources;
+        } else if let Some(gone) = gone {
+            let problem = format!("its data, {}, is gone", gone.display());
+            let is_of_images =
+                plan.saved().and_then(|saved| saved.model.shape).is_some_and(|shape| shape.height > 1);
+            require!(
+                is_of_images,
+                "{}: {problem}: put that beside it, or open the two together",
+                scenes[0].display()
+            );
+            (plan.sources, note) = (
+                Source::default_samples(),
+                Some(format!("{problem}, so it has the bundled photographs instead")),
+            );
+        }
+        Ok(Self {
+            plan,
+            scene: scene.filter(|_| files::is_scene(&scenes[0])),
+            lesson: None,
+            sweep: None,
+            labelled: None,
+            note,
+        })
+    }
+}
