@@ -18,23 +18,39 @@ const APPLICATION: &[&[&str]] = &[
     &["data"],
 ];
 
+const ENGINE: &[&[&str]] =
+    &[&["learning"], &["model"], &["coding"], &["data"], &["dictionary"], &["linalg", "settings"]];
+
 fn code_in(path: &Path) -> String {
     match path.read_dir() {
         Ok(entries) => entries.map(|entry| code_in(&entry.unwrap().path())).collect(),
-        Err(_) => {
-            std::fs::read_to_string(path).unwrap().lines().filter(|line| !line.contains("/// ")).collect()
+        Err(_) => std::fs::read_to_string(path)
+            .unwrap()
+            .lines()
+            .filter(|line| !line.trim_start().starts_with("//"))
+            .collect(),
+    }
+}
+
+fn check_layers(folder: &str, layers: &[&[&str]]) {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join(folder);
+    for (row, modules) in layers.iter().enumerate() {
+        for module in *modules {
+            let path = folder.join(module);
+            let code = code_in(&if path.is_dir() { path } else { path.with_extension("rs") });
+            for other in layers[..=row].concat().iter().filter(|other| *other != module) {
+                assert!(!code.contains(&format!("crate::{other}")), "{module} uses {other}");
+            }
         }
     }
 }
 
 #[test]
-fn no_layer_uses_one_above_or_beside_it() {
-    for (row, layer) in
-        (0..).zip(LAYERS).flat_map(|(row, layers)| layers.iter().map(move |layer| (row, layer)))
-    {
-        let code = code_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(layer));
-        for other in LAYERS[..=row].concat().iter().filter(|other| *other != layer) {
-            assert!(!code.contains(&format!("crate::{other}")), "{layer} uses {other}");
-        }
-    }
+fn no_layer_of_the_application_uses_one_above_or_beside_it() {
+    check_layers("src", APPLICATION);
+}
+
+#[test]
+fn no_layer_of_the_engine_uses_one_above_or_beside_it() {
+    check_layers("crates/core/src", ENGINE);
 }

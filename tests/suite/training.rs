@@ -223,7 +223,7 @@ fn unused_and_twin_atoms_are_replaced() {
         }
         let (atom_usage, dictionary) = (&trainer.progress().atom_usage, &trainer.model().dictionary);
         assert_eq!(
-            (atom_usage.unused + atom_usage.twins, atom_usage.replaced),
+            (atom_usage.unused + atom_usage.duplicates, atom_usage.replaced),
             (2, if replace { 2 } else { 0 })
         );
         assert_eq!(dictionary.coherence() < 0.99 && dictionary.atoms()[[2, 0]] != 0.0, replace);

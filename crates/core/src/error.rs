@@ -1,6 +1,6 @@
 //! What can go wrong, as values that a program can act on.
 
-use crate::model::MAX_SIGNAL_LENGTH;
+use crate::dictionary::MAX_SIGNAL_LENGTH;
 use crate::settings::{Spec, Value};
 
 /// Why the engine could not do what was asked. A message names a setting by its key.

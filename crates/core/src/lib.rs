@@ -43,9 +43,11 @@
 //!
 //! Work runs on rayon's current pool, and its result does not depend on the number of threads.
 
+mod bytes;
 mod cancel;
 pub mod coding;
 pub mod data;
+mod dictionary;
 mod error;
 pub mod learning;
 pub mod linalg;

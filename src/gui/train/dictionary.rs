@@ -51,7 +51,7 @@ impl DictionaryView {
             };
             widgets::aside(ui, format!("{atoms}{unused} · coherence {:.2}", snapshot.coherence)).on_hover_text(format!(
                 "Coherence is the largest cosine between two atoms. At the last count {} were twins; {} have been replaced in this run.",
-                atom_usage.twins, atom_usage.replaced
+                atom_usage.duplicates, atom_usage.replaced
             ));
         });
         self.sort(snapshot);

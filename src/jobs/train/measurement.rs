@@ -114,6 +114,6 @@ impl Probe {
         let mut uses: Vec<_> = uses.collect();
         uses.sort_by(|one, other| other.1.abs().total_cmp(&one.1.abs()));
         uses.truncate(most);
-        AtomDetail { twin: self.dictionary.nearest_twin(atom), users: uses }
+        AtomDetail { twin: self.dictionary.most_coherent_atom(atom), users: uses }
     }
 }

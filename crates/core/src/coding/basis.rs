@@ -18,8 +18,8 @@
 use pulp::Simd;
 
 use super::solver::Termination;
+use crate::dictionary::Dictionary;
 use crate::linalg::{self, Buffer, PADDING, Rows, Start, outlined, padded};
-use crate::model::Dictionary;
 
 /// An atom counts as linearly dependent on the active ones if its squared distance from their span is below this,
 /// plus an allowance for rounding.

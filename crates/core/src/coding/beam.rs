@@ -29,8 +29,8 @@ use pulp::Simd;
 
 use super::projection::{Candidate, Pick, Projection, gain};
 use super::solver::{Entry, Event, Signal, Signs, Solver, Termination};
+use crate::dictionary::Dictionary;
 use crate::linalg::{Argmax, Lanes, outlined, vector_count};
-use crate::model::Dictionary;
 use crate::settings::{Range, Setting, Spec, Value};
 
 /// How many supports beam search keeps.

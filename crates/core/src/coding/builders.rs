@@ -7,7 +7,7 @@ use super::{
     SCHEDULE, Schedule, TOLERANCE, WARM_START, WIDTH,
 };
 use crate::Result;
-use crate::model::Dictionary;
+use crate::dictionary::Dictionary;
 use crate::settings::builder::{Choices, setters};
 use crate::settings::{Settings, Spec};
 

@@ -21,9 +21,9 @@ use super::{
     ALPHA, ETA, ITERATIONS, K, LAMBDA, MAX_ERROR, METHOD, MU, Method, NON_NEGATIVE, Q, REFIT, SCHEDULE,
     TOLERANCE, WARM_START, WIDTH,
 };
+use crate::dictionary::{Dictionary, Encoder};
 use crate::error::ensure;
 use crate::linalg::{self, Buffer};
-use crate::model::{Dictionary, Encoder};
 use crate::settings::{Settings, Value};
 use crate::{Cancel, Error, Result};
 

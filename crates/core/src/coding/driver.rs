@@ -9,9 +9,9 @@ use super::products::Products;
 use super::solver::{Entry, Event, Signal, Solver};
 use super::trace::Recorder;
 use super::{Coder, Encoded};
+use crate::dictionary::{Codes, Dictionary};
 use crate::error::ensure;
 use crate::linalg::{self, Lanes, PADDING, Rows, vectorized};
-use crate::model::{Codes, Dictionary};
 use crate::{Cancel, Error, Result};
 
 /// The interface of a [`Driver`], which hides the type of its solver.

@@ -6,7 +6,7 @@ use super::Score;
 use super::finishing::Solution;
 use super::solver::Termination;
 use crate::data::Removed;
-use crate::model::Codes;
+use crate::dictionary::Codes;
 
 /// Sparse codes, with how the coding went. It dereferences to the codes.
 #[derive(Debug, Clone)]

@@ -30,8 +30,8 @@ use pulp::Simd;
 
 use super::signed_set::{EntryRule, SignedSet};
 use super::solver::{Entry, Event, NOISE, Signal, Signs, Solver, SolverState, Termination};
+use crate::dictionary::Dictionary;
 use crate::linalg::{Lanes, Vector};
-use crate::model::Dictionary;
 
 /// Scores an inactive atom by its KKT violation: how far its correlation with the residual exceeds λ in magnitude.
 #[derive(Clone, Copy)]

@@ -6,8 +6,8 @@ use super::projection::{Pick, Projection};
 use super::smo::{SmoOptions, SmoSolver};
 use super::solver::{Entry, Event, Signal, Solver, SolverState, Termination};
 use super::trace::Recorder;
+use crate::dictionary::Dictionary;
 use crate::linalg::vectorized;
-use crate::model::Dictionary;
 use crate::{Cancel, Result};
 
 /// The tolerance to which SMO polishes a code.

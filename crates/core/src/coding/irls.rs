@@ -29,8 +29,8 @@ use ndarray::{Array1, Array2, Axis, s};
 use pulp::Simd;
 
 use super::solver::{Entry, Event, NOISE, Signal, Solver, SolverState, Termination};
+use crate::dictionary::Dictionary;
 use crate::linalg::{self, Cholesky};
-use crate::model::Dictionary;
 use crate::settings::{Range, Setting, Spec, Value, choices};
 
 /// q, the exponent of IRLS's penalty.

@@ -35,8 +35,8 @@ use pulp::Simd;
 
 use super::signed_set::{EntryRule, SignedSet};
 use super::solver::{Entry, Event, NOISE, Signal, Signs, Solver, Termination};
+use crate::dictionary::Dictionary;
 use crate::linalg::{Argmax, Lanes, Vector, vector_count};
-use crate::model::Dictionary;
 
 /// This replaces a rate of zero or less, which only a tie or rounding gives. The breakpoint then comes out so large
 /// that it is taken at once.

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use super::builders;
-use crate::model::MAX_ATOMS;
+use crate::dictionary::MAX_ATOMS;
 use crate::settings::{Range, Setting, Settings, Spec, Value, choices};
 
 choices! {

@@ -35,7 +35,7 @@ use pulp::Simd;
 
 use super::projection::{Pick, Projection};
 use super::solver::{Entry, Event, Signal, Signs, Solver, Termination};
-use crate::model::Dictionary;
+use crate::dictionary::Dictionary;
 use crate::settings::{Range, Setting, Spec, Value};
 
 /// The residual length at which a pursuit stops.

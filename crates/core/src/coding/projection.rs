@@ -8,8 +8,8 @@ use pulp::Simd;
 
 use super::basis::Basis;
 use super::solver::{Entry, NOISE, Signal, Signs};
+use crate::dictionary::Dictionary;
 use crate::linalg::{self, Argmax, Buffer, Lanes, Vector, outlined, vector_count};
-use crate::model::Dictionary;
 
 /// This is added to each squared distance from the span. Of atoms with equal gains, the one furthest from the span
 /// then wins.

@@ -7,9 +7,9 @@ use pulp::Simd;
 use super::coder::BLOCK;
 use super::products::Products;
 use super::{Coder, TOLERANCE};
+use crate::dictionary::{Code, Codes};
 use crate::error::ensure;
 use crate::linalg::{self, Buffer, Lanes, Start, vector_count, vectorized};
-use crate::model::{Code, Codes};
 use crate::{Error, Result};
 
 /// How far codes are from optimal. For the L1 methods these are the KKT violations. For the fixed-k methods they

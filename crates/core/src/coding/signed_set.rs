@@ -9,8 +9,8 @@ use pulp::Simd;
 
 use super::basis::Basis;
 use super::solver::{Signal, Termination};
+use crate::dictionary::Dictionary;
 use crate::linalg::{self, Argmax, Buffer, Lanes, Vector, vector_count};
-use crate::model::Dictionary;
 
 /// A rule for which atom enters the active set next: the one with the highest positive score.
 pub trait EntryRule: Copy {

@@ -39,15 +39,15 @@
 use pulp::Simd;
 
 use super::solver::{Entry, Event, Signal, Signs, Solver, Termination};
+use crate::dictionary::Dictionary;
 use crate::linalg::{self, Buffer, Lanes, PackedArgmax, Start, vector_count};
-use crate::model::Dictionary;
 use crate::settings::{Range, Setting, Spec, Value};
 
 /// α, the weight of the term that draws FASE's code towards the encoder's guess.
 pub static ALPHA: Setting<f32> = Setting::new(Spec {
     key: "alpha",
     symbol: "α",
-    name: "pull to the encoder",
+    name: "encoder weight",
     meaning: "The weight of ½‖z − f(x)‖². It acts as a ridge, so a larger one gives denser codes that the encoder guesses better, and blurs the atoms. Mahnaz (2015) uses 1.",
     range: Range::Number { allowed: [0.0, 1e6], usual: [0.001, 10.0] },
     default: Value::Number(0.02),

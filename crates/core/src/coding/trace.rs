@@ -1,7 +1,7 @@
 //! Recording a coder's steps on one signal.
 
 use super::solver::{Event, SolverState};
-use crate::model::Codes;
+use crate::dictionary::Codes;
 
 /// The most steps that a trace keeps. SMO can take far more, and each step stores a whole code.
 const MOST_STEPS: usize = 3000;

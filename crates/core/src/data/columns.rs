@@ -59,7 +59,7 @@ impl Columns {
     }
 
     /// Whether it suits signals of this length, and all its scales are positive.
-    pub fn fit_length(&self, length: usize) -> bool {
+    pub fn fits_length(&self, length: usize) -> bool {
         [self.offsets.len(), self.scales.len()] == [length; 2] && self.scales.iter().all(|&scale| scale > 0.0)
     }
 

@@ -64,7 +64,10 @@ impl Inliers {
             return None;
         }
         let part = |is_inside| {
-            cells.iter().filter(move |&&cell| inliers.hold(cell) == is_inside).map(|&cell| f64::from(cell))
+            cells
+                .iter()
+                .filter(move |&&cell| inliers.contains(cell) == is_inside)
+                .map(|&cell| f64::from(cell))
         };
         let mean = part(true).sum::<f64>() / part(true).count() as f64;
         let [inside, outside] =
@@ -84,8 +87,7 @@ impl Inliers {
     }
 
     /// Whether `cell` is an inlier: within the range, or near enough to it.
-    #[doc(alias = "contains")]
-    pub fn hold(self, cell: f32) -> bool {
+    pub fn contains(self, cell: f32) -> bool {
         let [low, high] = self.0;
         let reach = GAP_IN_TABLE * (high - low);
         (low - reach..=high + reach).contains(&cell)
@@ -93,7 +95,7 @@ impl Inliers {
 
     /// Brings each outlier to the nearer end of the range.
     pub fn clip(self, mut cells: ArrayViewMut1<'_, f32>) {
-        cells.mapv_inplace(|cell| if self.hold(cell) { cell } else { cell.clamp(self.0[0], self.0[1]) });
+        cells.mapv_inplace(|cell| if self.contains(cell) { cell } else { cell.clamp(self.0[0], self.0[1]) });
     }
 }
 
@@ -108,12 +110,12 @@ pub(super) fn rms_unless_blank(signals: ArrayView2<'_, f32>) -> f32 {
 pub fn typical_rms(signals: ArrayView2<'_, f32>) -> f32 {
     let Some(inliers) = Inliers::of_table(signals) else { return rms_unless_blank(signals) };
     let rows =
-        (0..signals.nrows()).filter(|&row| signals.row(row).iter().all(|&sample| inliers.hold(sample)));
+        (0..signals.nrows()).filter(|&row| signals.row(row).iter().all(|&sample| inliers.contains(sample)));
     let sound = signals.select(ndarray::Axis(0), &rows.collect::<Vec<_>>());
     if sound.is_empty() {
         // Every signal has an outlier, so the outliers are counted as zeros instead.
         return rms_unless_blank(
-            signals.mapv(|sample| if inliers.hold(sample) { sample } else { 0.0 }).view(),
+            signals.mapv(|sample| if inliers.contains(sample) { sample } else { 0.0 }).view(),
         );
     }
     rms_unless_blank(sound.view())

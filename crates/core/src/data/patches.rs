@@ -3,9 +3,9 @@
 use ndarray::{Array2, Array3, ArrayView1, ArrayView2, Axis, Zip, s};
 
 use super::Image;
+use crate::dictionary::MAX_SIGNAL_LENGTH;
 use crate::error::ensure;
 use crate::linalg;
-use crate::model::MAX_SIGNAL_LENGTH;
 use crate::settings::{Range, Setting, Settings, Spec, Value};
 use crate::{Error, Result};
 

@@ -11,8 +11,8 @@ use super::{
     Columns, Extent, GROUP_COPIES, Heading, Image, OUTLIERS, OWN_RANGE, Outliers, PATCH, PatchShape,
     Position, Preprocess, Purpose, table,
 };
+use crate::dictionary::MAX_SIGNAL_LENGTH;
 use crate::error::ensure;
-use crate::model::MAX_SIGNAL_LENGTH;
 use crate::settings::{Range, Setting, Settings, Spec, Value};
 use crate::{Anomaly, Error, Result, linalg};
 

@@ -55,7 +55,7 @@ impl Preprocess {
 pub static PREPARE: Setting<Option<Preprocess>> = Setting::new(Spec {
     key: "prepare",
     symbol: "",
-    name: "preparation",
+    name: "preprocessing",
     meaning: "What is done to each signal before coding, and undone after. Auto is contrast for images and center for long signals. For a table it is standardize if the columns are in mixed units, offsets if they sit on a large offset, and otherwise none.",
     range: Range::Choice(Preprocess::NAMES),
     default: Value::Auto,

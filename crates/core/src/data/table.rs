@@ -14,8 +14,8 @@ use super::{
     BALANCE_COLUMNS, GROUP_COPIES, HOLD_OUT, NON_NEGATIVE_ATOMS, OUTLIERS, Outliers, PREPARE, Pool,
     Preprocess, Purpose, gather,
 };
+use crate::dictionary::MAX_SIGNAL_LENGTH;
 use crate::error::ensure;
-use crate::model::MAX_SIGNAL_LENGTH;
 use crate::settings::{Settings, Value};
 use crate::{Anomaly, Error, Result};
 
@@ -66,7 +66,10 @@ impl Heading {
         let ranges = match Inliers::of_table(table.view()) {
             // In mixed units, a whole column can stand apart from the others.
             Some(all)
-                if table.columns().into_iter().all(|column| column.iter().any(|&cell| all.hold(cell))) =>
+                if table
+                    .columns()
+                    .into_iter()
+                    .all(|column| column.iter().any(|&cell| all.contains(cell))) =>
             {
                 vec![Some(all); table.ncols()]
             }
@@ -75,7 +78,7 @@ impl Heading {
         };
         let first = |(row, cells): (usize, ndarray::ArrayView1<'_, f32>)| {
             let mut cells = cells.into_iter().zip(&ranges);
-            Some((row, cells.position(|(&cell, range)| range.is_some_and(|range| !range.hold(cell)))?))
+            Some((row, cells.position(|(&cell, range)| range.is_some_and(|range| !range.contains(cell)))?))
         };
         table.rows().into_iter().enumerate().filter_map(first).collect()
     }

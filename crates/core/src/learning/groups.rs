@@ -3,12 +3,13 @@
 use super::{
     ACTIVATION, ATOMS, BATCH, ENCODER_DECAY, ENCODER_STEP, REPLACE, SCALE_ENCODER_STEP, START, UPDATE, Update,
 };
-use crate::coding::{METHOD, METHOD_SETTINGS, Method};
+use crate::coding::{Coder, K, LAMBDA, METHOD, METHOD_SETTINGS, Method, REFIT};
 use crate::data::{
     BALANCE_COLUMNS, GROUP_COPIES, HOLD_OUT, NON_NEGATIVE_ATOMS, OUTLIERS, OWN_RANGE, PATCH, PATCHES,
     PREPARE, SEED, STRIDE,
 };
-use crate::settings::{Settings, Spec};
+use crate::model::Model;
+use crate::settings::{Settings, Spec, Value};
 
 /// The settings that decide the data and the first atoms. Changing one starts a new run.
 pub fn shape() -> Vec<&'static Spec> {
@@ -60,4 +61,32 @@ pub fn in_training(settings: &Settings, has_encoder: bool) -> Vec<&'static Spec>
 pub fn check_training(settings: &Settings, has_encoder: bool) -> crate::Result<()> {
     let method = format!("{} with the {} update", settings.get(&METHOD).name(), settings.get(&UPDATE).name());
     settings.check_applicable(&[coding(), training()].concat(), &in_training(settings, has_encoder), &method)
+}
+
+impl Model {
+    /// Every setting of coding and training, chosen or not. `auto` stays only where the model does not
+    /// fix one value for it.
+    pub fn effective_settings(&self) -> Settings {
+        let mut effective = self.settings.clone();
+        let method = self.settings.get(&METHOD);
+        let k = self.coder().ok().and_then(|coder| coder.k());
+        let lambda = self.preprocessing.sample_rms.map(Coder::auto_lambda);
+        let resolved = [
+            (&K.spec, k.map(Value::Count)),
+            (&LAMBDA.spec, self.settings.get(&LAMBDA).or(lambda).map(Value::Number)),
+            (
+                &REFIT.spec,
+                Some(Value::Switch(self.settings.get(&REFIT).unwrap_or(method.refits_by_default()))),
+            ),
+            (&PREPARE.spec, Some(Value::Choice(self.preprocessing.kind.name()))),
+        ];
+        for spec in all() {
+            let known = resolved.iter().find(|(known, _)| *known == spec).and_then(|(_, value)| *value);
+            // A setting that was explicitly chosen as `auto` must still read as `auto`.
+            let value = known.filter(|_| !self.settings.is_chosen(spec)).unwrap_or(self.settings.value(spec));
+            // Only a λ beyond single precision is out of range, and it then stays `auto`.
+            effective.set(spec, value).ok();
+        }
+        effective.where_applicable()
+    }
 }

@@ -27,7 +27,7 @@ use crate::settings::{Range, Setting, Spec, Value};
 pub static REPLACE: Setting<bool> = Setting::new(Spec {
     key: "replace",
     symbol: "",
-    name: "replace unused and twin atoms",
+    name: "replace unused and duplicate atoms",
     meaning: "Replace atoms that are hardly used, or nearly equal to another, by the residuals of the worst fitted signals.",
     range: Range::Switch,
     default: Value::Switch(true),
@@ -52,8 +52,8 @@ pub struct AtomUsage {
     /// How many atoms were unused at the last review.
     pub unused: usize,
     /// How many atoms were near duplicates of an earlier atom at the last review.
-    #[doc(alias = "duplicates")]
-    pub twins: usize,
+    #[serde(rename = "twins")]
+    pub duplicates: usize,
     /// How many atoms have been replaced in the whole run.
     pub replaced: usize,
     /// For each atom, the number of signals that have used it since the last review.
@@ -93,7 +93,7 @@ impl AtomUsage {
         to_replace.extend(
             used.into_iter().filter(|&atom| batch.dictionary.coherence_with_earlier(atom) > DUPLICATE_COSINE),
         );
-        self.twins = to_replace.len() - self.unused;
+        self.duplicates = to_replace.len() - self.unused;
         self.reviews += 1;
         if self.reviews > EARLY_REVIEWS {
             to_replace.truncate(self.unused);
@@ -114,7 +114,7 @@ impl AtomUsage {
     /// data, while a third has to model two.
     fn least_useful(&self, dictionary: &Dictionary) -> Option<usize> {
         let squared_sine =
-            |atom| dictionary.nearest_twin(atom).map_or(1.0, |(_, cosine)| 1.0 - cosine * cosine);
+            |atom| dictionary.most_coherent_atom(atom).map_or(1.0, |(_, cosine)| 1.0 - cosine * cosine);
         let mut usefulness: Vec<_> = self
             .energies
             .iter()

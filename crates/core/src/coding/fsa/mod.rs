@@ -39,8 +39,8 @@ pub use self::schedule::survivors;
 use self::schedule::{PackedStep, Stage};
 use self::wide::Wide;
 use super::solver::{Entry, Event, Signal, Solver, SolverState, Termination};
+use crate::dictionary::Dictionary;
 use crate::linalg::{PADDING, outlined};
-use crate::model::Dictionary;
 use crate::settings::{Range, Setting, Spec, Value};
 
 /// η, FSA's gradient step.

@@ -9,8 +9,8 @@ use super::NEGLIGIBLE_GRADIENT;
 use super::schedule::{PackedStep, Stage, Step};
 use super::wide::Wide;
 use crate::coding::solver::Entry;
+use crate::dictionary::Dictionary;
 use crate::linalg::{Buffer, Lanes, PADDING, Vector, outlined};
-use crate::model::Dictionary;
 
 /// The number of rows of the Gram block that are stored and multiplied together, as one band.
 const BAND: usize = 4;

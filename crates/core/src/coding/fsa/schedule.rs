@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 
 use super::FsaOptions;
-use crate::model::Dictionary;
+use crate::dictionary::Dictionary;
 
 /// The number of Chebyshev nodes at which a run of steps is sampled. Its series must have under half as many terms.
 const NODES: usize = 64;

@@ -5,8 +5,8 @@ use pulp::Simd;
 use super::NEGLIGIBLE_GRADIENT;
 use super::schedule::{Stage, Step};
 use crate::coding::solver::Signal;
+use crate::dictionary::Dictionary;
 use crate::linalg::{self, Buffer, Lanes, Rows, Start, outlined, padded, vector_count};
-use crate::model::Dictionary;
 
 /// The state of FSA on one signal, while too many atoms survive for their Gram block to be copied out.
 ///

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
-use super::{Dictionary, Encoder, Model};
 use crate::data::{PatchShape, Preprocessing};
 use crate::learning::groups;
+use crate::model::{Dictionary, Encoder, Model};
 use crate::settings::Settings;
 use crate::{Error, Result};
 

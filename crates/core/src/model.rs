@@ -4,12 +4,11 @@ use std::sync::Arc;
 
 use ndarray::{Array2, ArrayView2, CowArray, Ix2};
 
-use super::{Dictionary, Encoder};
-use crate::coding::{Coder, Encoded, K, LAMBDA, METHOD, Method, REFIT, SparseCoder};
-use crate::data::{self, Image, PREPARE, PatchShape, Preprocess, Preprocessing, Removed};
+use crate::coding::{Coder, Encoded, METHOD, METHOD_SETTINGS, Method, SparseCoder};
+use crate::data::{self, Image, PatchShape, Preprocess, Preprocessing, Removed};
+pub use crate::dictionary::{Activation, Code, Codes, Dictionary, Encoder, MAX_ATOMS, MAX_SIGNAL_LENGTH};
 use crate::error::ensure;
-use crate::learning::groups;
-use crate::settings::{Settings, Value};
+use crate::settings::Settings;
 use crate::{Cancel, Error, Result};
 
 /// A dictionary with all that is needed to code new signals. Cheap to clone.
@@ -49,7 +48,7 @@ impl Model {
     /// Returns a copy of this model that codes with `coder`, in place of its own method and settings.
     pub fn with_coder(&self, coder: impl SparseCoder) -> Result<Self> {
         let mut settings = self.settings.clone();
-        groups::coding().into_iter().for_each(|spec| settings.reset(spec));
+        METHOD_SETTINGS.iter().for_each(|spec| settings.reset(spec));
         Ok(Self { settings: settings.overlaid(&coder.settings()?), ..self.clone() })
     }
 
@@ -65,32 +64,6 @@ impl Model {
     /// The coder that its settings describe. It takes signals that are already preprocessed.
     pub fn coder(&self) -> Result<Coder<'_>> {
         Coder::new(&self.dictionary, self.encoder.as_deref(), &self.settings, self.preprocessing.sample_rms)
-    }
-
-    /// Every setting of coding and training, chosen or not. `auto` stays only where the model does not
-    /// fix one value for it.
-    pub fn effective_settings(&self) -> Settings {
-        let mut effective = self.settings.clone();
-        let method = self.settings.get(&METHOD);
-        let k = self.coder().ok().and_then(|coder| coder.k());
-        let lambda = self.preprocessing.sample_rms.map(Coder::auto_lambda);
-        let resolved = [
-            (&K.spec, k.map(Value::Count)),
-            (&LAMBDA.spec, self.settings.get(&LAMBDA).or(lambda).map(Value::Number)),
-            (
-                &REFIT.spec,
-                Some(Value::Switch(self.settings.get(&REFIT).unwrap_or(method.refits_by_default()))),
-            ),
-            (&PREPARE.spec, Some(Value::Choice(self.preprocessing.kind.name()))),
-        ];
-        for spec in groups::all() {
-            let known = resolved.iter().find(|(known, _)| *known == spec).and_then(|(_, value)| *value);
-            // A setting that was explicitly chosen as `auto` must still read as `auto`.
-            let value = known.filter(|_| !self.settings.is_chosen(spec)).unwrap_or(self.settings.value(spec));
-            // Only a λ beyond single precision is out of range, and it then stays `auto`.
-            effective.set(spec, value).ok();
-        }
-        effective.where_applicable()
     }
 
     /// Returns a model with these atoms mapped back to the data's own units, whose only preprocessing is to centre
@@ -175,7 +148,7 @@ impl Model {
             matrix.dim() == (rows, length) && matrix.is_standard_layout() && matrix.sum().is_finite()
         };
         let is_sound = (!preprocessing.is_colour || length.is_multiple_of(3))
-            && preprocessing.columns.as_ref().is_none_or(|columns| columns.fit_length(length))
+            && preprocessing.columns.as_ref().is_none_or(|columns| columns.fits_length(length))
             && preprocessing.whitening.iter().flatten().all(|matrix| fits(matrix, length))
             && self.axis.as_ref().is_none_or(|axis| axis.len() == length)
             && self.encoder.as_ref().is_none_or(|encoder| {

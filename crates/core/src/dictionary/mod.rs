@@ -1,11 +1,15 @@
 //! A dictionary, with what every coder needs of it computed once.
 
+mod codes;
+mod encoder;
+
 use std::sync::OnceLock;
 
 use ndarray::{Array2, ArrayView2, s};
 use pulp::Simd;
 
-use super::{Code, Codes};
+pub use self::codes::{Code, Codes};
+pub use self::encoder::{Activation, Encoder};
 use crate::error::ensure;
 use crate::linalg::{self, Buffer, Panels, Rows, Start, vectorized};
 use crate::{Error, Result};
@@ -134,7 +138,7 @@ impl Dictionary {
 
     /// The other atom that is most coherent with this one, and the absolute cosine between them.
     #[doc(alias = "duplicate atom", alias = "most coherent atom")]
-    pub fn nearest_twin(&self, atom: usize) -> Option<(usize, f32)> {
+    pub fn most_coherent_atom(&self, atom: usize) -> Option<(usize, f32)> {
         let cosines = self.gram.row(atom)[..self.atom_count()].iter().map(|cosine| cosine.abs().min(1.0));
         let others = cosines.enumerate().filter(|&(other, _)| other != atom);
         others.reduce(|best, next| if next.1 > best.1 { next } else { best })
