@@ -5,8 +5,7 @@ use std::path::Path;
 use image::imageops::replace;
 use image::{Rgb, RgbImage};
 
-use super::drawing::{Drawing, fill};
-use super::mark::write_image;
+use super::drawing::{Drawing, fill, write_image};
 use super::{Ink, heat_colour};
 use crate::Result;
 use crate::data::Image;

@@ -10,8 +10,9 @@ use svg::{Document, Node};
 
 use super::Ink;
 use super::fonts::{FAMILIES, Fonts, runs};
-use super::mark::write_image;
 use crate::Result;
+use crate::files::figure_mark::MARK;
+use crate::files::image::write_bytes_as_png;
 use crate::files::{atomic, extension};
 
 /// Pixels a unit in a PNG, which makes a plot sharp in print.
@@ -128,4 +129,9 @@ pub fn fill(
     for (y, row) in image.rows_mut().skip(top).take(height).enumerate() {
         row.skip(left).take(width).enumerate().for_each(|(x, pixel)| pixel.0 = colour(x, y));
     }
+}
+
+/// Writes a marked PNG.
+pub(super) fn write_image(path: &Path, image: &RgbImage) -> Result<()> {
+    write_bytes_as_png(path, image, [image.width(), image.height()], 3, Some(MARK), None)
 }

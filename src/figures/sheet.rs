@@ -6,10 +6,10 @@ use image::{Rgb, RgbImage};
 use rayon::prelude::*;
 
 use super::Ink;
-use super::drawing::{Drawing, fill};
-use super::mark::{MARK, write_image};
+use super::drawing::{Drawing, fill, write_image};
 use super::tiles::{ends, tile, waveform};
 use crate::files::atomic;
+use crate::files::figure_mark::MARK;
 use crate::learning::Model;
 use crate::{Result, numbers};
 

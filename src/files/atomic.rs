@@ -7,8 +7,6 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tempfile::NamedTempFile;
 
-use super::model::files_behind;
-use crate::error::require;
 use crate::{Error, Result};
 
 /// The temporary files that have been made. A signal runs no destructor, so it must find them here.
@@ -97,21 +95,8 @@ pub fn write_text(path: &Path, text: &str) -> Result<()> {
     write(path, |out| out.write_all(text.as_bytes()))
 }
 
-/// Whether `path` is one of the `inputs`, or the data that a model or scene among them learned from.
-pub(super) fn is_input(path: &Path, inputs: &[&Path]) -> bool {
-    let Ok(output) = fs::canonicalize(path) else { return false };
-    let is_output = |input: &Path| fs::canonicalize(input).is_ok_and(|input| input == output);
-    inputs.iter().any(|input| is_output(input) || files_behind(input).iter().any(|data| is_output(data)))
-}
-
-/// Fails now, before any long work, if `path` [`is_input`] or cannot be written.
-pub fn check_output(path: &Path, inputs: &[&Path]) -> Result<()> {
-    let name = path.display();
-    require!(
-        !is_input(path, inputs),
-        "{name}: it is also an input, or the data of one, and so is never overwritten: choose another name"
-    );
-    require!(!path.is_dir(), "{name}: it is a folder: give the name of a file");
+/// Fails unless a file can be created beside `path` and then take its place.
+pub(super) fn check_writable(path: &Path) -> Result<()> {
     temporary_beside(path)
         .and_then(|(_, target)| check_replaceable(&target))
         .map_err(|error| cannot_write(path, &error))

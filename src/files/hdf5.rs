@@ -7,8 +7,10 @@ use std::path::Path;
 use hdf5_pure::{DType, Dataset, Datatype, DatatypeByteOrder, File};
 use ndarray::{ArrayD, ShapeBuilder};
 
-use super::npy::{self, invalid};
-use super::table::{Convention, SampleType, Stored, Values};
+use crate::files::errors::invalid;
+use crate::files::limits::count_of;
+use crate::files::npy;
+use crate::files::values::{Convention, NamedArray, SampleType, Values};
 
 /// How deep in groups arrays are looked for.
 const DEEPEST: usize = 8;
@@ -20,7 +22,7 @@ fn unreadable(error: hdf5_pure::Error) -> io::Error {
 }
 
 /// Every array of real numbers. One in a group is named `group/name`, or in MATLAB's way `group.name`.
-pub(super) fn arrays(path: &Path, convention: Convention) -> io::Result<Vec<Stored>> {
+pub(super) fn arrays(path: &Path, convention: Convention) -> io::Result<Vec<NamedArray>> {
     let stored =
         datasets(path, convention)?.into_iter().map(|(name, dataset)| stored(name, dataset, convention));
     stored.filter_map(Result::transpose).collect::<Result<_, _>>().map_err(unreadable)
@@ -67,7 +69,7 @@ fn stored(
     name: String,
     dataset: Dataset,
     convention: Convention,
-) -> Result<Option<Stored>, hdf5_pure::Error> {
+) -> Result<Option<NamedArray>, hdf5_pure::Error> {
     let kind = dataset.dtype()?;
     let Some(sample_type) = sample_type(&kind) else { return Ok(None) };
     let mut shape: Vec<_> = dataset.shape()?.into_iter().map(|extent| extent as usize).collect();
@@ -86,21 +88,21 @@ fn stored(
     let extents = shape.clone();
     let read = move || {
         if let Some(half) = half_precision(&kind) {
-            npy::count_of::<f32>(&extents)?;
+            count_of::<f32>(&extents)?;
             return npy::Reader::headless(&dataset.read_raw().map_err(unreadable)?[..], half, extents)
                 .read_exactly();
         }
         let shape = extents.clone().set_f(is_matlabs);
         let values = if sample_type.fits_single() {
-            npy::count_of::<f32>(&extents)?;
+            count_of::<f32>(&extents)?;
             ArrayD::from_shape_vec(shape, dataset.read_f32().map_err(unreadable)?).map(Values::Single)
         } else {
-            npy::count_of::<f64>(&extents)?;
+            count_of::<f64>(&extents)?;
             ArrayD::from_shape_vec(shape, dataset.read_f64().map_err(unreadable)?).map(Values::Double)
         };
         values.map_err(invalid)
     };
-    Ok(Some(Stored { name, shape, sample_type, read: Box::new(read) }))
+    Ok(Some(NamedArray { name, shape, sample_type, read: Box::new(read) }))
 }
 
 fn sample_type(kind: &DType) -> Option<SampleType> {

@@ -1,29 +1,16 @@
 //! Where data comes from, and what it turns out to be.
 
-use std::fs::File;
-use std::io::{BufRead, BufReader, Cursor, Seek};
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use ndarray::{Array2, Axis};
 
-use super::image::Pages;
-use super::table::Needs;
-use super::{Reading, SAMPLES, Sample, Table, table};
-use crate::data::{Image, PatchShape, Planted};
-use crate::error::require;
+use crate::data::{Image, PatchShape};
+use crate::files::image::Pages;
+use crate::files::rewrite::Editable;
+use crate::files::source::Source;
+use crate::files::table::Table;
+use crate::files::table_info::Needs;
 use crate::{Error, Result};
-
-/// One image or table, not yet read.
-#[derive(Debug, Clone, PartialEq)]
-pub enum Source {
-    /// Bundled data. A photograph is read in grey.
-    Sample(Sample),
-    /// An image that is already in memory. A model does not record it.
-    Image(Arc<Image>),
-    /// A file, and how to read it.
-    File(PathBuf, Reading),
-}
 
 /// What a [`Source`] holds.
 pub enum Input {
@@ -43,101 +30,7 @@ impl Input {
     }
 }
 
-/// The bytes of a file or a sample.
-pub(super) trait Bytes: BufRead + Seek + Send {}
-impl<T: BufRead + Seek + Send> Bytes for T {}
-
 impl Source {
-    /// The photographs that are used when no data is given.
-    pub fn default_samples() -> Vec<Self> {
-        SAMPLES[..5].iter().copied().map(Self::Sample).collect()
-    }
-
-    /// A file, read as it is.
-    pub fn file(path: impl Into<PathBuf>) -> Self {
-        Self::File(path.into(), Reading::default())
-    }
-
-    /// The file, if it is one.
-    pub fn path(&self) -> Option<&Path> {
-        match self {
-            Self::Sample(_) | Self::Image(_) => None,
-            Self::File(path, _) => Some(path),
-        }
-    }
-
-    /// What it is made from, if its true atoms are known.
-    pub fn planted(&self) -> Option<Planted> {
-        if let Self::Sample(sample) = self { sample.planted } else { None }
-    }
-
-    /// How it is read.
-    pub fn reading(&self) -> Reading {
-        if let Self::File(_, reading) = self { reading.clone() } else { Reading::default() }
-    }
-
-    /// The same file, read in another way.
-    pub(crate) fn read_as(&self, reading: Reading) -> Self {
-        self.path().map_or_else(|| self.clone(), |path| Self::File(path.to_owned(), reading))
-    }
-
-    /// A stored run's `sources`, read as the user now says, if anything was said.
-    pub(crate) fn reread(sources: &[Self], reading: &Reading) -> Vec<Self> {
-        sources
-            .iter()
-            .map(|source| {
-                if *reading == Reading::default() { source.clone() } else { source.read_as(reading.clone()) }
-            })
-            .collect()
-    }
-
-    /// A short name for menus.
-    pub fn name(&self) -> String {
-        match self {
-            Self::Sample(sample) => sample.name.to_owned(),
-            Self::Image(_) => "the image".to_owned(),
-            Self::File(path, Reading { page, .. }) => {
-                let page = page.map_or(String::new(), |page| format!(", page {page}"));
-                format!("{}{page}", path.file_name().unwrap_or_default().display())
-            }
-        }
-    }
-
-    /// `error`, with this source named first if it is about input.
-    pub(crate) fn blame(&self, error: impl Into<Error>) -> Error {
-        error.into().about(self.path().unwrap_or(Path::new(&self.name())))
-    }
-
-    /// Whether its name is that of a table, which may yet turn out to be one long signal.
-    pub(crate) fn is_table(&self) -> bool {
-        table::is_table(self.file_name())
-    }
-
-    /// The names of the flags that say how a table of its format is read.
-    pub fn choices(&self) -> Vec<&'static str> {
-        table::choices_of(self.file_name())
-    }
-
-    pub(super) fn file_name(&self) -> &Path {
-        if let Self::Sample(sample) = self {
-            Path::new(sample.file)
-        } else {
-            self.path().unwrap_or(Path::new(""))
-        }
-    }
-
-    /// Its bytes, and how many there are.
-    pub(super) fn bytes(&self) -> Result<(Box<dyn Bytes>, u64)> {
-        if let Self::Sample(sample) = self {
-            return Ok((Box::new(Cursor::new(sample.bytes)), sample.bytes.len() as u64));
-        }
-        let facts = self.file_name().metadata().map_err(Error::input)?;
-        require!(facts.is_file(), "it is not a file: name one");
-        require!(facts.len() > 0, "it is empty: save or copy it again");
-        let file = File::open(self.file_name()).map_err(Error::input)?;
-        Ok((Box::new(BufReader::with_capacity(1 << 16, file)), facts.len()))
-    }
-
     /// Opens it. A single row or column is a long signal, unless it has `signal_length` samples: it
     /// is then one signal. So is each row of a column, if signals have one sample. An array whose axes
     /// are those of one image is that image.
@@ -180,5 +73,31 @@ impl Source {
             Input::Images(pages) => pages.into_only(),
             Input::Table(_) => self.open_array_as_image(),
         }
+    }
+
+    /// Reads it as a mask: what is transparent is not marked, as on a layer that was painted on.
+    pub fn open_mask(&self) -> Result<Arc<Image>> {
+        let mut file = Editable::read(self)?;
+        file.check_single()?;
+        file.mask(0).map(Arc::new)
+    }
+
+    /// [`open_picture`](Self::open_picture), less any offset that would cost it its digits, and that offset.
+    pub(crate) fn open_image_and_origin(&self) -> Result<(Arc<Image>, f64)> {
+        let image = self.open_picture()?;
+        if image.extent().offset() == 0.0 {
+            return Ok((image, 0.0));
+        }
+        let mut file = Editable::read(self)?;
+        let page = file.page(0)?;
+        let is_centred = file.page_count() == 1 && page.origin() != 0.0;
+        Ok(if is_centred { (Arc::clone(&page.image), page.origin()) } else { (image, 0.0) })
+    }
+
+    /// Reads a table that holds one image, in the table's own units.
+    fn open_array_as_image(&self) -> Result<Arc<Image>> {
+        let mut file = Editable::read(self)?;
+        file.check_single()?;
+        file.pixels(0)?.composited_on(1.0).map(Arc::new).map_err(|error| self.blame(error))
     }
 }

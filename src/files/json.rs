@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::atomic;
+use crate::files::atomic;
 use crate::{Error, Result};
 
 pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {

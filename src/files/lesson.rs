@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::config::{parse_toml, read_toml};
 use crate::Result;
+use crate::files::config::{parse_toml, read_toml};
 
 /// A lesson whose pages are of type `Page`, which the layer above defines.
 #[derive(Debug, Clone, Deserialize)]

@@ -6,13 +6,12 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::{IMAGE_EXTENSIONS, Reading, SOUND_EXTENSIONS, Sample, Source, extension};
-use crate::figures::is_figure;
+use crate::files::extensions::{IMAGE_EXTENSIONS, SOUND_EXTENSIONS, extension};
+use crate::files::figure_mark::is_figure;
+use crate::files::reading::Reading;
+use crate::files::source::Source;
 use crate::numbers::plural;
 use crate::{Error, Result};
-
-/// How a sample is named where a path is expected.
-pub(crate) const SAMPLE_PREFIX: &str = "sample:";
 
 /// An image with a shorter side than this holds no patch of the usual size.
 const SMALLEST_SIDE: u32 = 8;
@@ -125,18 +124,4 @@ pub(crate) fn visible_entries(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut paths: Vec<_> = visible.map(|entry| entry.path()).collect();
     paths.sort();
     Ok(paths)
-}
-
-impl Source {
-    /// The file at `path`, or the sample that it names as `sample:NAME`.
-    pub fn named(path: &Path, reading: &Reading) -> Result<Self> {
-        let Some(name) = path.to_str().and_then(|text| text.strip_prefix(SAMPLE_PREFIX)) else {
-            path.metadata().map_err(|error| Error::in_file(path, error))?;
-            return Ok(Self::File(path.to_owned(), reading.clone()));
-        };
-        Sample::named(name).map(Self::Sample).ok_or_else(|| {
-            let names: Vec<_> = Sample::all().map(|sample| sample.name).collect();
-            Error::in_file(path, format_args!("there is no such sample: give one of {}", names.join(", ")))
-        })
-    }
 }

@@ -7,12 +7,15 @@ use std::sync::Arc;
 use ndarray::{Array2, Ix0};
 use serde::{Deserialize, Serialize};
 
-use super::npy::{self, invalid};
-use super::npz::{self, Archive};
-use super::{Source, Table, atomic, extension, is_scene, stored};
 use crate::catalogue;
 use crate::catalogue::Defaults;
 use crate::data::{PATCH, PatchShape, Preprocess, Preprocessing, SEED};
+use crate::files::errors::invalid;
+use crate::files::extensions::{extension, is_scene};
+use crate::files::npz::Archive;
+use crate::files::source::Source;
+use crate::files::table::Table;
+use crate::files::{atomic, npy, npz, relocate};
 use crate::learning::{ACTIVATION, ATOMS, AtomUsage, Change, Model, Progress, Statistics};
 use crate::model::{Dictionary, Encoder};
 use crate::{Error, Result};
@@ -152,7 +155,7 @@ pub(super) fn files_behind(path: &Path) -> Vec<PathBuf> {
     let (Some(mut archive), mut sources) = (archive, Vec::new()) else { return Vec::new() };
     for folder in std::iter::once(String::new()).chain((0..).map(|index| format!("{index}/"))) {
         archive.folder = folder;
-        match archive.text("training").ok().and_then(|text| stored::parse::<Training>(&text, path).ok()) {
+        match archive.text("training").ok().and_then(|text| relocate::parse::<Training>(&text, path).ok()) {
             Some(training) => {
                 sources.extend(training.sources.into_iter().chain(training.lineage.first_atoms))
             }
@@ -193,7 +196,7 @@ pub(super) fn read_entries(archive: &mut Archive, path: &Path) -> io::Result<Sav
     let Signals { mut preprocessing, patch, tile, axis } =
         serde_json::from_str(&archive.text("preparation")?)?;
     let Training { mut progress, has_encoder, chosen, defaults, changes, sources, lineage } =
-        stored::parse(&archive.text("training")?, path)?;
+        relocate::parse(&archive.text("training")?, path)?;
     if let Some(keys) = chosen {
         let specs: Vec<_> = keys.iter().filter_map(|key| catalogue::find_in_window(key).ok()).collect();
         settings = settings.only(&specs);

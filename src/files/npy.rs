@@ -7,33 +7,9 @@ use ndarray::{ArrayD, ShapeBuilder};
 use npyz::half::f16;
 use npyz::{AutoSerialize, DType, Endianness, NpyFile, NpyHeader, Order, TypeChar, TypeStr, WriterBuilder};
 
-use super::table::{Real, SampleType, Values};
-
-/// The most values in an array that is held in memory: 8 GB.
-const MOST_VALUES: usize = 1 << 31;
-
-pub(super) const CUT_SHORT: &str = "it is cut short: save or copy it again";
-
-pub(super) fn invalid(problem: impl ToString) -> io::Error {
-    io::Error::new(io::ErrorKind::InvalidData, problem.to_string())
-}
-
-pub(super) fn check_count(count: usize) -> io::Result<()> {
-    check_count_of::<f32>(count)
-}
-
-pub(super) fn check_count_of<T>(count: usize) -> io::Result<()> {
-    if count > MOST_VALUES {
-        return Err(invalid(format!("it has {count} values, and the limit is {MOST_VALUES}: split it")));
-    }
-    crate::memory::check(size_of::<T>() * count, "its values", "split it").map_err(invalid)
-}
-
-/// The number of values in an array of this shape, if it can be held.
-pub(super) fn count_of<T>(shape: &[usize]) -> io::Result<usize> {
-    check_count_of::<T>(shape.iter().fold(1, |count, &extent| count.saturating_mul(extent.max(1))))?;
-    Ok(shape.iter().product())
-}
+use crate::files::errors::{CUT_SHORT, invalid};
+use crate::files::limits::count_of;
+use crate::files::values::{Real, SampleType, Values};
 
 pub(super) fn header(source: impl Read) -> io::Result<NpyHeader> {
     NpyHeader::from_reader(source).map_err(|error| {

@@ -10,10 +10,10 @@ use ndarray::{Array, ArrayRef, Dimension};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
-use super::input::Bytes;
-use super::npy::{self, invalid};
-use super::table::{Stored, Values, in_either_precision};
-use super::{Source, sparse};
+use crate::files::errors::invalid;
+use crate::files::source::{Bytes, Source};
+use crate::files::values::{NamedArray, in_either_precision};
+use crate::files::{npy, sparse};
 
 pub(super) struct Archive {
     zip: ZipArchive<Box<dyn Bytes>>,
@@ -33,7 +33,7 @@ impl Archive {
     }
 
     /// Those of its arrays that hold real numbers.
-    pub fn into_arrays(self) -> io::Result<Vec<Stored>> {
+    pub fn into_arrays(self) -> io::Result<Vec<NamedArray>> {
         if ["format", "shape", "data"].iter().all(|name| self.has(name)) {
             return Ok(vec![self.into_sparse_matrix()?]);
         }
@@ -47,7 +47,7 @@ impl Archive {
                         .borrow_mut()
                         .entry(&key, |entry, size| npy::Reader::new(entry, size)?.read_exactly())
                 });
-                arrays.push(Stored {
+                arrays.push(NamedArray {
                     name,
                     shape: header.shape().iter().map(|&extent| extent as usize).collect(),
                     sample_type: npy::sample_type(&kind),
@@ -59,7 +59,7 @@ impl Archive {
     }
 
     /// What `scipy.sparse.save_npz` writes.
-    fn into_sparse_matrix(mut self) -> io::Result<Stored> {
+    fn into_sparse_matrix(mut self) -> io::Result<NamedArray> {
         let format = self.entry("format", |entry, size| npy::read_texts(entry, size))?.concat();
         let (&[rows, columns], "csr" | "csc" | "coo") = (&self.indices("shape")?[..], format.as_str()) else {
             return Err(invalid(format!(
@@ -81,7 +81,7 @@ impl Archive {
                 in_either_precision!(map values, values => sparse::dense([rows, columns], [&down, &across], &values)?),
             )
         };
-        Ok(Stored {
+        Ok(NamedArray {
             name: "sparse".to_owned(),
             shape: vec![rows, columns],
             sample_type,

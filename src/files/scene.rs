@@ -5,19 +5,13 @@ use std::path::Path;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::model::{check_version, read_entries, write_entries};
-use super::npz::{self, Archive};
-use super::{Saved, atomic, extension, npy, stored};
+use crate::files::model::Saved;
+use crate::files::model::{check_version, read_entries, write_entries};
+use crate::files::npz::Archive;
+use crate::files::{atomic, npy, npz, relocate};
 use crate::{Error, Result};
 
-/// What a scene's name ends in.
-pub const SCENE_EXTENSION: &str = "atomscope";
 const FORMAT_VERSION: i64 = 2;
-
-/// Whether `path` is named as a scene.
-pub fn is_scene(path: &Path) -> bool {
-    extension(path) == SCENE_EXTENSION
-}
 
 pub fn write_scene(path: &Path, models: &[Saved], state: &impl Serialize) -> Result<()> {
     atomic::write_durably(path, |out| {
@@ -36,7 +30,7 @@ pub fn read_scene<T: DeserializeOwned>(path: &Path) -> Result<(Vec<Saved>, T)> {
     let read = || {
         let (mut archive, mut models) = (Archive::open(path)?, Vec::new());
         check_version(&mut archive, "scene", FORMAT_VERSION)?;
-        let state = stored::parse(&archive.text("scene")?, path)?;
+        let state = relocate::parse(&archive.text("scene")?, path)?;
         loop {
             archive.folder = format!("{}/", models.len());
             if !archive.has("format_version") {

@@ -11,13 +11,13 @@ use symphonia::core::formats::TrackType;
 use symphonia::core::io::MediaSourceStream;
 use waveadapter::{Chunk, SampleFormat, WavError, WavReader, WavSpec, WavWriter};
 
-use super::npy::{self, CUT_SHORT};
-use super::{SampleType, Source, atomic};
 use crate::error::require;
+use crate::files::atomic;
+use crate::files::errors::{CUT_SHORT, invalid};
+use crate::files::limits::check_count_of;
+use crate::files::source::Source;
+use crate::files::values::SampleType;
 use crate::{Error, Result};
-
-/// The kinds of sound file that are read.
-pub const SOUND_EXTENSIONS: &[&str] = &["wav", "flac"];
 
 /// The chunks that still hold once the samples have changed: tags, time stamps, markers and loops.
 const KEPT_CHUNKS: [&[u8; 4]; 5] = [b"LIST", b"bext", b"iXML", b"cue ", b"smpl"];
@@ -108,7 +108,7 @@ impl Sound {
                 writer.write_float_buffer(&samples)?;
                 writer.finalize().map(drop)
             });
-            written.map_err(|error| if let WavError::Io(error) = error { error } else { npy::invalid(error) })
+            written.map_err(|error| if let WavError::Io(error) = error { error } else { invalid(error) })
         })
     }
 }
@@ -117,13 +117,13 @@ fn unreadable(cause: impl std::fmt::Display) -> Error {
     Error::Input(format!("it cannot be read as sound ({cause}): save it as uncompressed WAV, or as FLAC"))
 }
 
-fn check_count(samples: usize) -> Result<()> {
-    npy::check_count_of::<f64>(samples).map_err(Error::input)
+fn check_sample_count(samples: usize) -> Result<()> {
+    check_count_of::<f64>(samples).map_err(Error::input)
 }
 
 fn read_uncompressed(mut reader: WavReader<impl BufRead + Seek>, spec: WavSpec) -> Result<Sound> {
     let promised = Some(reader.frames()).filter(|_| !reader.params().length_is_unknown());
-    check_count(promised.unwrap_or(0).saturating_mul(spec.channels))?;
+    check_sample_count(promised.unwrap_or(0).saturating_mul(spec.channels))?;
     let samples = reader.read_all_to_float().map_err(|_| Error::input(CUT_SHORT))?.take_data();
     let chunks = reader.params().chunks().filter(|chunk| KEPT_CHUNKS.contains(&&chunk.id)).cloned().collect();
     Ok(Sound { samples: by_frames(samples, spec.channels, promised)?, spec, chunks })
@@ -144,7 +144,7 @@ fn decode(bytes: Vec<u8>) -> Result<Sound> {
     let codec = track.and_then(|track| track.codec_params.as_ref()?.audio().cloned());
     let codec = codec.ok_or_else(|| unreadable("it has no track"))?;
     let channels = codec.channels.as_ref().map_or(1, |channels| channels.count().max(1));
-    check_count(promised.unwrap_or(0).saturating_mul(channels))?;
+    check_sample_count(promised.unwrap_or(0).saturating_mul(channels))?;
 
     let mut decoder = symphonia::default::get_codecs()
         .make_audio_decoder(&codec, &AudioDecoderOptions::default())
@@ -153,7 +153,7 @@ fn decode(bytes: Vec<u8>) -> Result<Sound> {
     while let Some(packet) = reader.next_packet().map_err(explain)? {
         decoder.decode(&packet).map_err(explain)?.copy_to_vec_interleaved(&mut part);
         samples.extend_from_slice(&part);
-        check_count(samples.len())?;
+        check_sample_count(samples.len())?;
     }
     let format = match codec.bits_per_sample {
         Some(..=8) => SampleFormat::U8,

@@ -4,8 +4,9 @@ use std::io;
 
 use ndarray::{Array2, ArrayD};
 
-use super::npy::{self, invalid};
-use super::table::Real;
+use crate::files::errors::invalid;
+use crate::files::limits::count_of;
+use crate::files::values::Real;
 
 fn damaged() -> io::Error {
     invalid("its sparse matrix is damaged: save or copy it again")
@@ -30,7 +31,7 @@ pub(super) fn dense<T: Real>(
     [rows, columns]: [&[usize]; 2],
     values: &ArrayD<T>,
 ) -> io::Result<ArrayD<T>> {
-    npy::count_of::<T>(&shape).map_err(|error| invalid(format!("made dense, {error}")))?;
+    count_of::<T>(&shape).map_err(|error| invalid(format!("made dense, {error}")))?;
     if values.len() < rows.len().min(columns.len()) {
         return Err(damaged());
     }

@@ -16,15 +16,11 @@ pub use self::png::{to_byte, write_png};
 pub(super) use self::resolution::Resolution;
 use self::tiff::Stack;
 pub(super) use self::tiff::{Metadata, Writer as TiffWriter};
-use super::Source;
-use super::npy::CUT_SHORT;
 use crate::data::Image;
 use crate::error::require;
+use crate::files::errors::CUT_SHORT;
+use crate::files::source::Source;
 use crate::{Error, Result, memory};
-
-/// The kinds of image that are read.
-pub const IMAGE_EXTENSIONS: &[&str] =
-    &["png", "jpg", "jpeg", "tif", "tiff", "bmp", "pgm", "ppm", "pbm", "pnm", "webp", "gif"];
 
 const MOST_PIXELS: u64 = 200_000_000;
 

@@ -5,38 +5,7 @@ use ndarray::{Array3, ArrayView4, Axis, Zip, s};
 
 use crate::Result;
 use crate::data::Image;
-use crate::files::SampleType;
-
-impl SampleType {
-    /// What is stored for 0, and how much more for 1. Wide signed samples keep their zero, since
-    /// single precision could not tell small values apart around a half.
-    pub(in crate::files) fn scale(self) -> [f64; 2] {
-        let count = |bits: u8| 2_f64.powi(bits.into());
-        match self {
-            Self::Unsigned(bits) => [0.0, count(bits) - 1.0],
-            Self::Signed(bits @ ..=16) => [-count(bits - 1), count(bits) - 1.0],
-            Self::Signed(bits) => [0.0, count(bits - 1)],
-            Self::Bool | Self::Float(_) => [0.0, 1.0],
-        }
-    }
-
-    /// The bytes that a sample takes in memory.
-    pub(in crate::files) fn size(self) -> usize {
-        match self {
-            Self::Bool => 1,
-            Self::Unsigned(bits) | Self::Signed(bits) | Self::Float(bits) => bits.div_ceil(8).into(),
-        }
-    }
-
-    pub(in crate::files) fn describe(self) -> String {
-        match self {
-            Self::Bool => "1-bit".to_owned(),
-            Self::Unsigned(bits) => format!("{bits}-bit"),
-            Self::Signed(bits) => format!("signed {bits}-bit"),
-            Self::Float(_) => "floating-point".to_owned(),
-        }
-    }
-}
+use crate::files::values::SampleType;
 
 /// Evaluates `$body`, with `$sample` as the Rust type that holds a sample of this `$depth`.
 macro_rules! with_type {

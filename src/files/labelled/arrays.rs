@@ -3,11 +3,15 @@
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
-use super::origin::Origin;
+use super::offsets::Offsets;
 use super::{Part, Parts};
 use crate::error::require;
-use crate::files::table::{LABEL_NAMES, Needs, arrays_in, texts_in};
-use crate::files::{Reading, Source, Table};
+use crate::files::label_columns::LABEL_NAMES;
+use crate::files::reading::Reading;
+use crate::files::source::Source;
+use crate::files::table::Table;
+use crate::files::table::{arrays_in, texts_in};
+use crate::files::table_info::Needs;
 use crate::{Error, Result};
 
 /// An array's name as a file's, so that the words of its groups count as its own.
@@ -42,7 +46,7 @@ pub fn read(source: &Source) -> Result<Option<Parts>> {
         |name: &&String| wanted.map_or_else(|| is_named_as_labels(name), |wanted| wanted == *name);
     let [_, tests] = super::by_role(&Vec::from_iter(names.iter().map(|name| as_path(name))));
     let tests: HashSet<_> = tests.into_iter().collect();
-    let (mut all, mut origin) = (Parts::default(), Origin::default());
+    let (mut all, mut offsets) = (Parts::default(), Offsets::default());
     for (is_test, part) in [false, true].into_iter().zip(&mut all.parts) {
         let own = names.iter().filter(|name| tests.contains(&as_path(name)) == is_test);
         let (labels, mut tables): (Vec<_>, Vec<_>) = own.partition(is_labels);
@@ -66,7 +70,7 @@ pub fn read(source: &Source) -> Result<Option<Parts>> {
             signals.nrows(),
             labels.len()
         );
-        *part = Part { signals: origin.narrow(&signals), labels };
+        *part = Part { signals: offsets.narrow(&signals), labels };
     }
     if all.parts[0].labels.is_empty() && names.len() > 1 && reading.array.is_none() {
         let (flag, role) = if names.iter().any(|name| is_labels(&name)) {

@@ -5,11 +5,13 @@ use std::path::{Path, PathBuf};
 
 use ndarray::Array2;
 
-use super::origin::Origin;
+use super::offsets::Offsets;
 use super::{Part, Parts, arrays, identity};
 use crate::error::require;
-use crate::files::table::{LabelColumn, read_with_labels};
-use crate::files::{Reading, Source};
+use crate::files::label_columns::LabelColumn;
+use crate::files::reading::Reading;
+use crate::files::source::Source;
+use crate::files::table::read_with_labels;
 use crate::{Error, Result};
 
 pub fn read(training: &Path, test: Option<&PathBuf>, reading: &Reading) -> Result<Parts> {
@@ -18,14 +20,14 @@ pub fn read(training: &Path, test: Option<&PathBuf>, reading: &Reading) -> Resul
     if let Some(parts) = arrays::read(&source)? {
         return Ok(parts);
     }
-    let mut origin = Origin::default();
+    let mut offsets = Offsets::default();
     let (column, header);
-    (column, header, all.parts[0]) = read_one(&source, &mut origin, &mut all.warnings)?;
+    (column, header, all.parts[0]) = read_one(&source, &mut offsets, &mut all.warnings)?;
     if let Some(test) = test {
         let (source, own_header) =
             (Source::File(test.clone(), Reading { label: Some(column), ..reading.clone() }), header);
         let header;
-        (_, header, all.parts[1]) = read_one(&source, &mut origin, &mut Vec::new()).map_err(|error| {
+        (_, header, all.parts[1]) = read_one(&source, &mut offsets, &mut Vec::new()).map_err(|error| {
             Error::Input(format!("{error}. To split the training table instead, name it alone"))
         })?;
         let is_alike =
@@ -42,7 +44,7 @@ pub fn read(training: &Path, test: Option<&PathBuf>, reading: &Reading) -> Resul
 /// Also returns the label column's name, and the header.
 fn read_one(
     source: &Source,
-    origin: &mut Origin,
+    offsets: &mut Offsets,
     warnings: &mut Vec<String>,
 ) -> Result<(String, Vec<String>, Part)> {
     let (table, candidates, account) = read_with_labels(source)?;
@@ -62,7 +64,7 @@ fn read_one(
     let signals = Array2::from_shape_fn((table.nrows(), features.len()), |(row, column)| {
         table[[row, features[column]]]
     });
-    Ok((name, account.columns, Part { signals: origin.narrow(&signals), labels: cells }))
+    Ok((name, account.columns, Part { signals: offsets.narrow(&signals), labels: cells }))
 }
 
 /// The column that is named as the labels; or else the only one that could be.

@@ -8,8 +8,9 @@ use rayon::prelude::*;
 use super::{Part, Parts};
 use crate::data::{Image, PatchShape};
 use crate::error::require;
-use crate::files::listing::visible_entries;
-use crate::files::{Listing, Reading, Source};
+use crate::files::listing::{Listing, visible_entries};
+use crate::files::reading::Reading;
+use crate::files::source::Source;
 use crate::{Result, Watch, memory};
 
 fn class_folders(folder: &Path) -> Result<Vec<PathBuf>> {

@@ -3,8 +3,8 @@
 mod arrays;
 mod column;
 mod images;
-mod origin;
-mod published;
+mod mnist_cifar;
+mod offsets;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -12,10 +12,13 @@ use std::path::{Path, PathBuf};
 use ndarray::{Array2, s};
 use unicode_normalization::UnicodeNormalization;
 
-use super::listing::visible_entries;
-use super::{DIGITS, Reading, Source, table};
 use crate::data::{Examples, Labelled, PICTURE_WIDTH, PatchShape, SIDE};
 use crate::error::require;
+use crate::files::extensions::{is_table, lower_name};
+use crate::files::listing::visible_entries;
+use crate::files::reading::Reading;
+use crate::files::samples::DIGITS;
+use crate::files::source::Source;
 use crate::settings::Settings;
 use crate::{Error, Result, Watch};
 
@@ -53,7 +56,7 @@ pub fn read_labelled(
     let Parts { parts, shape, mut warnings } = match source {
         Source::File(path, reading) if path.is_dir() => folder(path, reading, side, watch)?,
         Source::File(path, reading) => files([vec![path.clone()], Vec::new()], reading)?,
-        Source::Sample(sample) if *sample == DIGITS => published::digits()?,
+        Source::Sample(sample) if *sample == DIGITS => mnist_cifar::digits()?,
         _ => {
             return Err(
                 source.blame(Error::input("it has no labels: of the samples, only sample:digits has"))
@@ -77,7 +80,7 @@ fn stray_class(Labelled { classes, training, test, .. }: &Labelled) -> Option<St
 }
 
 fn words(path: &Path) -> Vec<String> {
-    super::lower_name(path).split(|letter: char| !letter.is_alphanumeric()).map(str::to_owned).collect()
+    lower_name(path).split(|letter: char| !letter.is_alphanumeric()).map(str::to_owned).collect()
 }
 
 /// Those of `paths` that are named for training, and those named for testing.
@@ -98,8 +101,8 @@ fn by_role(paths: &[PathBuf]) -> [Vec<PathBuf>; 2] {
 fn folder(path: &Path, reading: &Reading, side: usize, watch: &Watch<'_>) -> Result<Parts> {
     let (folders, others): (Vec<_>, Vec<_>) =
         visible_entries(path)?.into_iter().partition(|path| path.is_dir());
-    let tables: Vec<_> = others.into_iter().filter(|path| table::is_table(path)).collect();
-    let published = published::among(&tables);
+    let tables: Vec<_> = others.into_iter().filter(|path| is_table(path)).collect();
+    let published = mnist_cifar::among(&tables);
     let tables = if published.is_empty() { &tables } else { &published };
     match (by_role(&folders), by_role(tables)) {
         _ if !published.is_empty() && folders.len() < 2 => {}
@@ -128,7 +131,7 @@ fn folder(path: &Path, reading: &Reading, side: usize, watch: &Watch<'_>) -> Res
         _ if tables.len() == 1 => files([tables.clone(), Vec::new()], reading),
         [training, test]
             if (training.len() == 1 && test.len() <= 1)
-                || training.first().is_some_and(|path| published::is_cifar(path)) =>
+                || training.first().is_some_and(|path| mnist_cifar::is_cifar(path)) =>
         {
             files([training, test], reading)
         }
@@ -145,10 +148,10 @@ fn folder(path: &Path, reading: &Reading, side: usize, watch: &Watch<'_>) -> Res
 
 fn files(paths: [Vec<PathBuf>; 2], reading: &Reading) -> Result<Parts> {
     let first = &paths[0][0];
-    if published::is_cifar(first) {
-        published::cifar(&paths)
-    } else if published::is_idx(first) {
-        published::idx(&paths)
+    if mnist_cifar::is_cifar(first) {
+        mnist_cifar::cifar(&paths)
+    } else if mnist_cifar::is_idx(first) {
+        mnist_cifar::mnist(&paths)
     } else {
         column::read(first, paths[1].first(), reading)
     }

@@ -4,16 +4,17 @@
 //! arrays, drops structs and truncated variables in silence and prints on standard output, and
 //! matrw refuses SciPy's files.
 
-mod classic;
+mod v5;
 mod write;
 
 use std::io::{self, Read};
 use std::path::Path;
 
+use crate::files::errors::{CUT_SHORT, invalid};
+use crate::files::hdf5;
+use crate::files::values::{Convention, NamedArray};
+
 pub(super) use self::write::{write_dense, write_sparse};
-use super::hdf5;
-use super::npy::{CUT_SHORT, invalid};
-use super::table::{Convention, Stored};
 
 const HEADER: usize = 128;
 /// How deep in structs arrays are looked for.
@@ -33,12 +34,12 @@ const SPARSE_CLASS: u32 = 5;
 const DOUBLE_CLASS: u32 = 6;
 
 /// Every array of real numbers; one in a struct is named `struct.field`.
-pub(super) fn arrays(path: &Path, mut bytes: impl Read) -> io::Result<Vec<Stored>> {
+pub(super) fn arrays(path: &Path, mut bytes: impl Read) -> io::Result<Vec<NamedArray>> {
     let mut header = [0; HEADER];
     let is_whole = bytes.read_exact(&mut header).is_ok();
     match header[HEADER - 4..] {
-        [0, 1, b'I', b'M'] => classic::arrays(bytes, '<'),
-        [1, 0, b'M', b'I'] => classic::arrays(bytes, '>'),
+        [0, 1, b'I', b'M'] => v5::arrays(bytes, '<'),
+        [1, 0, b'M', b'I'] => v5::arrays(bytes, '>'),
         [0, 2, b'I', b'M'] => hdf5::arrays(path, Convention::Matlab),
         _ if !is_whole && header.starts_with(b"MATLAB") => Err(invalid(CUT_SHORT)),
         _ => Err(invalid(

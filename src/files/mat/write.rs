@@ -6,8 +6,8 @@ use std::io::{self, Write};
 use ndarray::ArrayViewD;
 
 use super::{DOUBLE, DOUBLE_CLASS, HEADER, INT8, INT32, MATRIX, SPARSE_CLASS, UINT32};
-use crate::files::npy::invalid;
-use crate::files::table::Real;
+use crate::files::errors::invalid;
+use crate::files::values::Real;
 use crate::model::Codes;
 
 pub fn write_dense<T: Real>(out: impl Write, name: &str, array: ArrayViewD<'_, T>) -> io::Result<()> {

@@ -5,23 +5,15 @@
 
 use ndarray::{Array2, ArrayD};
 
-use super::{Account, Needs, Real};
 use crate::data::PatchShape;
 use crate::error::require;
+use crate::files::table_info::{Account, Needs};
+use crate::files::values::{Convention, Real};
 use crate::{Error, Result};
 
 /// The order in which a table runs through them.
 const LETTERS: &str = "nhwc";
 const STACKS: [&str; 5] = ["nhw", "hwn", "nhwc", "nchw", "hwcn"];
-
-/// Where a format's users put the axis that counts images.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Convention {
-    /// First.
-    NumPy,
-    /// Last.
-    Matlab,
-}
 
 pub(super) fn sizes(shape: &[usize]) -> String {
     shape.iter().map(usize::to_string).collect::<Vec<_>>().join("×")

@@ -1,55 +1,34 @@
 //! A table of signals in any format, read whole or some rows at a time.
 
-mod account;
-mod arrays;
 mod axes;
-mod binary;
-mod formats;
+mod choose_array;
 mod labels;
-mod text;
-mod values;
+mod read;
 mod write;
 
 use std::io::{self, Seek, SeekFrom};
 
 use ndarray::{Array2, ArrayViewMut2, Axis, Ix2, Zip, aview1, s};
 
-pub use self::account::Account;
-pub(super) use self::arrays::Stored;
-pub(super) use self::axes::Convention;
-pub(super) use self::binary::{Cifar, idx as read_idx};
-pub use self::formats::TABLE_EXTENSIONS;
-pub(super) use self::formats::{arrays_in, choices_of, is_table, texts_in};
-use self::formats::{is_text, open_rows};
-pub(super) use self::labels::{LABEL_NAMES, LabelColumn, read_with_labels};
-pub use self::values::SampleType;
-pub(super) use self::values::{Real, Values, in_either_precision};
-pub use self::write::{TableFormat, write_csv};
-use super::input::Bytes;
-use super::{Source, npy};
+pub(super) use self::labels::read_with_labels;
+use self::read::open_rows;
+pub(super) use self::read::{arrays_in, texts_in};
+pub use self::write::TableFormat;
 use crate::data::PatchShape;
+use crate::files::extensions::flags_for;
+use crate::files::limits::check_count_of;
+use crate::files::npy;
+use crate::files::source::{Bytes, Source};
+use crate::files::table_info::{Account, Needs};
+use crate::files::values::{Real, Values, in_either_precision};
 use crate::{Error, Result, linalg};
 
 const ROWS_FOR_MEDIANS: usize = 1001;
 /// How many values are held in double precision on their way to single.
 const VALUES_A_BLOCK: usize = 1 << 16;
 
-/// What the caller needs of a table, besides what the user chose.
-#[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Needs {
-    /// Whether a missing number is read as NaN, and is no fault.
-    pub gaps: bool,
-    /// Whether the columns that could be labels are kept as text too.
-    pub labels: bool,
-    /// The length of a dictionary's atoms. It settles a reading that is open, so that a model goes on
-    /// seeing its data as it did in training.
-    pub length: Option<usize>,
-    /// The number of labels that are stored beside it, which does likewise.
-    pub count: Option<usize>,
-}
-
 enum Rows {
-    /// Stored row by row, so never held whole.
+    /// NamedArray row by row, so never held whole.
     OnDisk(npy::Reader<Box<dyn Bytes>>, (usize, usize)),
     InMemory(Values<Ix2>),
 }
@@ -101,7 +80,7 @@ impl Table {
     pub(super) fn open_for(source: &Source, needs: Needs) -> Result<Self> {
         let mut account = Account::default();
         let rows = open_rows(source, needs, &mut account).map_err(|error| source.blame(error))?;
-        account.warnings.extend(source.reading().unused(&choices_of(source.file_name())));
+        account.warnings.extend(source.reading().unused(&flags_for(source.file_name())));
         Ok(Self { source: source.clone(), rows, next_row: 0, origin: None, account })
     }
 
@@ -194,7 +173,7 @@ impl Table {
         let (first, (count, columns)) = (self.next_row, self.shape());
         self.next_row = count.min(first.saturating_add(most));
         let shape = (self.next_row - first, columns);
-        npy::check_count_of::<T>(shape.0 * columns).map_err(|error| self.blame(error))?;
+        check_count_of::<T>(shape.0 * columns).map_err(|error| self.blame(error))?;
         let mut rows = Array2::from_elem(shape, T::default());
         let Some(origin) = &self.origin else {
             self.rows.fill(first, rows.view_mut()).map_err(|error| self.blame(error))?;

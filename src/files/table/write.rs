@@ -5,8 +5,10 @@ use std::path::Path;
 
 use ndarray::{ArrayRef, Dimension};
 
-use super::{Real, SampleType};
-use crate::files::{atomic, extension, mat, npy, npz};
+use crate::files::csv::write_row;
+use crate::files::extensions::extension;
+use crate::files::values::{Real, SampleType};
+use crate::files::{atomic, mat, npy, npz};
 use crate::model::Codes;
 use crate::{Error, Result};
 
@@ -99,14 +101,6 @@ impl TableFormat {
     }
 }
 
-fn write_row<T: Real>(out: &mut impl Write, row: &[T], separator: u8) -> io::Result<()> {
-    for (column, value) in row.iter().enumerate() {
-        if (*value).into() == 0.0 { out.write_all(b"0") } else { write!(out, "{value:?}") }?;
-        out.write_all(&[if column + 1 == row.len() { b'\n' } else { separator }])?;
-    }
-    Ok(())
-}
-
 fn for_dense_rows(codes: &Codes, mut write: impl FnMut(&[f32]) -> io::Result<()>) -> io::Result<()> {
     let mut row = vec![0.0; codes.shape().1];
     codes.rows().try_for_each(|code| {
@@ -126,17 +120,4 @@ fn write_sparse(out: impl Write + Seek, codes: &Codes) -> io::Result<()> {
     npy::write(archive.entry("shape")?, &[2], &[signals as i64, atoms as i64])?;
     npy::write_text(archive.entry("format")?, "csr")?;
     archive.finish().map(drop)
-}
-
-/// Writes a table of text. A cell that a spreadsheet would run as a formula gets a leading `'`.
-pub fn write_csv(path: &Path, rows: impl IntoIterator<Item = Vec<String>>) -> Result<()> {
-    let inert = |cell: String| {
-        let is_formula = cell.trim_start().starts_with(['=', '+', '-', '@']) && cell.parse::<f64>().is_err();
-        if is_formula { format!("'{cell}") } else { cell }
-    };
-    atomic::write(path, |out| {
-        let mut writer = csv::Writer::from_writer(out);
-        rows.into_iter().try_for_each(|row| writer.write_record(row.into_iter().map(inert)))?;
-        writer.flush()
-    })
 }

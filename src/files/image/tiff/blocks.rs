@@ -6,10 +6,10 @@ use tiff_reader::{Ifd, TiffError, TiffFile, filters};
 
 use super::{colour, explain, number, unreadable};
 use crate::error::require;
-use crate::files::SampleType;
+use crate::files::errors::CUT_SHORT;
 use crate::files::image::check_size;
 use crate::files::image::pixels::Pixels;
-use crate::files::npy::CUT_SHORT;
+use crate::files::values::SampleType;
 use crate::{Error, Result};
 
 const IMAGE_DEPTH: u16 = 32997;

@@ -5,8 +5,8 @@ use tiff_reader::constants::{TAG_COLOR_MAP, TAG_EXTRA_SAMPLES};
 
 use super::{number, unreadable};
 use crate::Result;
-use crate::files::SampleType;
 use crate::files::image::pixels::Pixels;
+use crate::files::values::SampleType;
 
 /// The photometric interpretations.
 const WHITE_IS_ZERO: u16 = 0;

@@ -20,7 +20,7 @@ pub use self::metadata::Metadata;
 pub use self::write::Writer;
 use super::pixels::Pixels;
 use super::unreadable;
-use crate::files::npy::CUT_SHORT;
+use crate::files::errors::CUT_SHORT;
 use crate::{Error, Result};
 
 /// In a directory's subfile type: it is a thumbnail, a smaller level of a pyramid, or a mask.

@@ -9,9 +9,9 @@ use tiff_core::{
 use tiff_writer::{ImageBuilder, TiffWriter, WriteOptions};
 
 use super::{Metadata, ORIENTATION, colour, oriented};
-use crate::files::SampleType;
+use crate::files::errors::invalid;
 use crate::files::image::pixels::Pixels;
-use crate::files::npy::invalid;
+use crate::files::values::SampleType;
 
 /// It becomes BigTIFF if it must.
 pub struct Writer<W: Write + Seek> {

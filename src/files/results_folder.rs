@@ -9,10 +9,12 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::atomic::{cannot_write, free_name, is_input};
-use super::{check_output, create_folder, is_model, read_json, write_json};
 use crate::Result;
 use crate::error::require;
+use crate::files::atomic::{cannot_write, create_folder, free_name};
+use crate::files::json::{read_json, write_json};
+use crate::files::model::is_model;
+use crate::files::overwrite::{check_output, is_input};
 
 const LIST: &str = ".results.json";
 /// The folder within, to which outdated results are moved.

@@ -2,48 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
+use serde::de;
 use serde_json::Value as Json;
-
-use super::{Reading, Sample, Source};
-
-#[derive(Serialize, Deserialize)]
-#[serde(untagged)]
-enum Stored {
-    Sample {
-        sample: String,
-    },
-    File {
-        path: String,
-        #[serde(flatten)]
-        reading: Reading,
-    },
-}
-
-impl Serialize for Source {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let stored = match self {
-            Self::Sample(sample) => Stored::Sample { sample: sample.name.to_owned() },
-            Self::Image(_) => return Err(ser::Error::custom("an image in memory has no place to record")),
-            Self::File(path, reading) => {
-                let path = std::path::absolute(path).unwrap_or_else(|_| path.clone());
-                Stored::File { path: path.to_string_lossy().into_owned(), reading: reading.clone() }
-            }
-        };
-        stored.serialize(serializer)
-    }
-}
-
-impl<'de> Deserialize<'de> for Source {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        match Stored::deserialize(deserializer)? {
-            Stored::Sample { sample } => Sample::named(&sample)
-                .map(Self::Sample)
-                .ok_or_else(|| de::Error::custom(format!("there is no sample `{sample}`: update Atomscope"))),
-            Stored::File { path, reading } => Ok(Self::File(path.into(), reading)),
-        }
-    }
-}
 
 /// Parses JSON that was stored in the file at `holder`, finding any data that has moved along with it.
 pub(super) fn parse<T: de::DeserializeOwned>(text: &str, holder: &Path) -> serde_json::Result<T> {

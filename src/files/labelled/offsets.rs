@@ -9,16 +9,16 @@ const ROWS_EXAMINED: usize = 255;
 /// What is taken from each column, which is nothing for most. No classifier minds a column being shifted, as long as
 /// the training and the test part are shifted alike.
 #[derive(Default)]
-pub struct Origin(Vec<f64>);
+pub struct Offsets(Vec<f64>);
 
-impl Origin {
+impl Offsets {
     /// The first table that it is given decides it.
     pub fn narrow(&mut self, table: &Array2<f64>) -> Array2<f32> {
         if self.0.is_empty() {
             self.0 = table.columns().into_iter().map(large_offset).collect();
         }
-        let origin = |column: usize| self.0.get(column).copied().unwrap_or_default();
-        Array2::from_shape_fn(table.dim(), |(row, column)| (table[[row, column]] - origin(column)) as f32)
+        let offsets = |column: usize| self.0.get(column).copied().unwrap_or_default();
+        Array2::from_shape_fn(table.dim(), |(row, column)| (table[[row, column]] - offsets(column)) as f32)
     }
 }
 

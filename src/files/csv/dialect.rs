@@ -5,7 +5,7 @@ use std::str::FromStr;
 use super::cells::Cells;
 use super::comments::{error_length, probable_rows};
 use super::{Line, lines};
-use crate::files::Decimal;
+use crate::files::reading::Decimal;
 use crate::{Error, Result};
 
 /// Among separators that serve alike, the first wins.

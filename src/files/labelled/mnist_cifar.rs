@@ -7,10 +7,13 @@ use ndarray::{Array2, ArrayD};
 use super::{Part, Parts};
 use crate::data::PatchShape;
 use crate::error::require;
+use crate::files::cifar::Cifar;
+use crate::files::extensions::{extension, lower_name};
+use crate::files::idx;
 use crate::files::listing::visible_entries;
 use crate::files::samples::LABELLED_DIGITS;
-use crate::files::table::{Account, Cifar, read_idx};
-use crate::files::{Source, extension, lower_name};
+use crate::files::source::Source;
+use crate::files::table_info::Account;
 use crate::{Error, Result, linalg, memory};
 
 /// Without its `.gz`, in lower case, and with one spelling of `-idx`.
@@ -43,7 +46,7 @@ pub fn digits() -> Result<Parts> {
     idx_pairs(LABELLED_DIGITS.map(|pair| pair.map(Source::Sample)).to_vec())
 }
 
-pub fn idx(paths: &[Vec<PathBuf>; 2]) -> Result<Parts> {
+pub fn mnist(paths: &[Vec<PathBuf>; 2]) -> Result<Parts> {
     let pair = |images: &PathBuf| {
         let name =
             plain_name(images).replace("images", "labels").replace("idx3", "idx1").replace("idx4", "idx1");
@@ -61,7 +64,7 @@ fn idx_pairs(pairs: Vec<[Source; 2]>) -> Result<Parts> {
     let read = |source: &Source| -> Result<ArrayD<f32>> {
         let array = source
             .bytes()
-            .and_then(|(bytes, _)| read_idx(bytes, &mut Account::default()))
+            .and_then(|(bytes, _)| idx::read(bytes, &mut Account::default()))
             .map_err(|error| source.blame(error))?
             .into_single();
         let is_sound = !array.is_empty()

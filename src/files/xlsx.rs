@@ -2,19 +2,14 @@
 
 use std::fmt::Write;
 use std::io::{Read, Seek};
-use std::path::Path;
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
 
-use super::decoding::check_size;
 use crate::error::require;
-use crate::files::table::Account;
-use crate::files::{Reading, extension};
+use crate::files::limits::check_text_size;
+use crate::files::reading::Reading;
+use crate::files::table_info::Account;
 use crate::{Error, Result};
-
-pub fn is_workbook(path: &Path) -> bool {
-    matches!(extension(path).as_str(), "xlsx" | "xlsm")
-}
 
 fn unreadable(error: XlsxError) -> Error {
     Error::Input(format!("it cannot be read as a workbook ({error}): save it again, or as CSV"))
@@ -61,7 +56,7 @@ pub fn sheet_as_text(bytes: impl Read + Seek, reading: &Reading, account: &mut A
             // A row that ends in empty cells is as wide as those above it.
             text.extend(tabs(width - place.1).chain(std::iter::repeat_n('\n', (row - place.0) as usize)));
             place.1 = 0;
-            check_size(text.len() as u64)?;
+            check_text_size(text.len() as u64)?;
         }
         text.extend(tabs(column - place.1));
         place = (row, column);

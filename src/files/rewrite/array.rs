@@ -5,8 +5,13 @@ use std::path::Path;
 use ndarray::{Array2, Axis};
 
 use crate::data::PatchShape;
+use crate::files::extensions::{SOUND_EXTENSIONS, extension};
 use crate::files::image::Pixels;
-use crate::files::{Account, SOUND_EXTENSIONS, SampleType, Sound, Source, Table, TableFormat, extension};
+use crate::files::sound::Sound;
+use crate::files::source::Source;
+use crate::files::table::{Table, TableFormat};
+use crate::files::table_info::Account;
+use crate::files::values::SampleType;
 use crate::{Error, Result};
 
 /// A matrix is the channels of a recording if it is narrower than a patch, or so many times longer than wide.

@@ -1,33 +1,18 @@
 //! From a file's named arrays to one table.
 
-use std::io;
-
 use super::axes::sizes;
-use super::{Account, SampleType, Values};
 use crate::error::require;
-use crate::files::Reading;
+use crate::files::reading::Reading;
+use crate::files::table_info::Account;
+use crate::files::values::{NamedArray, Values};
 use crate::{Error, Result};
 
-/// An array of real numbers in a .npz, .mat or HDF5 file, perhaps not read yet.
-pub struct Stored {
-    pub name: String,
-    pub shape: Vec<usize>,
-    pub sample_type: SampleType,
-    pub read: Box<dyn FnOnce() -> io::Result<Values>>,
-}
-
-impl Stored {
-    pub fn count(&self) -> usize {
-        self.shape.iter().fold(1, |count, &extent| count.saturating_mul(extent))
-    }
-
-    fn is_matrix(&self) -> bool {
-        self.shape.iter().filter(|&&extent| extent > 1).count() > 1
-    }
-}
-
 /// The named array, or the only likely one. Scalars, and labels beside a larger matrix, do not count.
-pub(super) fn choose(mut arrays: Vec<Stored>, reading: &Reading, account: &mut Account) -> Result<Values> {
+pub(super) fn choose(
+    mut arrays: Vec<NamedArray>,
+    reading: &Reading,
+    account: &mut Account,
+) -> Result<Values> {
     if arrays.iter().any(|array| array.count() > 1) {
         arrays.retain(|array| array.count() > 1);
     }
@@ -36,8 +21,9 @@ pub(super) fn choose(mut arrays: Vec<Stored>, reading: &Reading, account: &mut A
         "it holds no array of real numbers, and complex ones, cells and arrays of structs are not read: save the signals as a plain matrix"
     );
     account.arrays = arrays.iter().map(|array| array.name.clone()).collect();
-    let outranks =
-        |one: &Stored, other: &Stored| one.is_matrix() && !other.is_matrix() && one.count() > other.count();
+    let outranks = |one: &NamedArray, other: &NamedArray| {
+        one.is_matrix() && !other.is_matrix() && one.count() > other.count()
+    };
     let chosen = arrays.iter().position(|one| match &reading.array {
         Some(name) => one.name == name.trim_start_matches('/'),
         None => arrays.iter().all(|other| std::ptr::eq(one, other) || outranks(one, other)),
@@ -52,7 +38,7 @@ pub(super) fn choose(mut arrays: Vec<Stored>, reading: &Reading, account: &mut A
             choices: account.arrays.clone(),
         });
     };
-    let Stored { name, sample_type, read, .. } = arrays.swap_remove(chosen);
+    let NamedArray { name, sample_type, read, .. } = arrays.swap_remove(chosen);
     account.sample_type = sample_type;
     account.notes.push(format!("the array `{name}`"));
     if reading.array.is_none() && !arrays.is_empty() {

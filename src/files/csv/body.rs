@@ -1,8 +1,8 @@
 //! Reading the rows of a text table, each held to the layout.
 
 use super::cells::Cells;
-use super::clues::Kind;
 use super::layout::Layout;
+use super::rows::Kind;
 use super::{comments, is_blank};
 
 /// What becomes of a missing number.

@@ -55,7 +55,7 @@ impl Page {
     }
 
     /// The offset that was taken off, in the units of `image`.
-    pub(super) fn origin(&self) -> f64 {
+    pub(in crate::files) fn origin(&self) -> f64 {
         (self.zero - self.pixels.depth.scale()[0]) / self.unit
     }
 

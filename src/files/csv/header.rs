@@ -1,11 +1,11 @@
 //! Where a text table's data begins, and what its columns are called.
 
-use super::axis::{self, Positions, SURELY_IN_ORDER, Verdict};
-use super::clues::{Kind, Row, commonest_kinds, first_data_row, is_counter, steps_evenly};
 use super::dialect::Dialect;
+use super::rows::{Kind, Row, commonest_kinds, first_data_row, is_counter, steps_evenly};
+use super::x_axis::{self, Positions, SURELY_IN_ORDER, Verdict};
 use crate::error::require;
-use crate::files::Reading;
-use crate::files::table::Account;
+use crate::files::reading::Reading;
+use crate::files::table_info::Account;
 use crate::{Error, Result};
 
 pub struct Header {
@@ -141,13 +141,13 @@ fn verdict(rows: &[Row], kinds: &[Kind]) -> Verdict {
         columns.remove(0);
     }
     let first: Vec<_> = columns.iter().filter_map(|&column| value(column)).collect();
-    if !axis::is_monotonic(&first) {
+    if !x_axis::is_monotonic(&first) {
         return Verdict::Signal;
     }
     let values = |row: &Row| columns.iter().map(|&column| row.number(column).unwrap_or(f64::NAN)).collect();
     let others: Vec<_> =
         below.iter().filter(|row| row.has_number() && row.cells != top.cells).map(values).collect();
-    axis::judge(&first, &others)
+    x_axis::judge(&first, &others)
 }
 
 /// Whether the first row steps evenly in a way that gives it away even in a small table: it is

@@ -7,20 +7,15 @@ use flate2::bufread::MultiGzDecoder;
 
 use super::comments::is_marked;
 use crate::error::require;
-use crate::{Error, Result, memory};
+use crate::files::limits::check_text_size;
+use crate::{Error, Result};
 
-const LARGEST_TEXT: u64 = 4 << 30;
 const BYTES_A_CHECK: u64 = 1 << 27;
 const SEPARATORS: [char; 4] = [',', ';', '\t', '|'];
 
-pub fn check_size(size: u64) -> Result<()> {
-    require!(size <= LARGEST_TEXT, "it is over the limit of 4 GB for text: save it as .npy, or split it");
-    memory::check(size as usize, "its text", "save it as .npy, or split it")
-}
-
 /// All the bytes, unpacked if gzip packed them.
 pub fn unpacked(mut source: impl BufRead, size: u64) -> Result<Vec<u8>> {
-    check_size(size)?;
+    check_text_size(size)?;
     let mut bytes = Vec::with_capacity(size as usize);
     if !source.fill_buf().map_err(Error::input)?.starts_with(&[0x1f, 0x8b]) {
         source.read_to_end(&mut bytes).map_err(Error::input)?;
@@ -29,7 +24,7 @@ pub fn unpacked(mut source: impl BufRead, size: u64) -> Result<Vec<u8>> {
     let mut source = MultiGzDecoder::new(source);
     let damaged = |error| Error::Input(format!("it cannot be unpacked ({error}): copy it again"));
     while source.by_ref().take(BYTES_A_CHECK).read_to_end(&mut bytes).map_err(damaged)? > 0 {
-        check_size(bytes.len() as u64)?;
+        check_text_size(bytes.len() as u64)?;
     }
     Ok(bytes)
 }

@@ -1,71 +1,26 @@
 //! From a file in any format to its rows.
 
-use std::io;
+use std::io::{self, BufRead, Seek};
 use std::path::Path;
 
-use ndarray::{Axis, Ix2};
+use ndarray::{Array2, ArrayD, Axis, Ix2};
 
-use super::values::in_either_precision;
-use super::{
-    Account, Cifar, Convention, Needs, Rows, SampleType, Stored, Values, arrays, axes, binary, text,
-};
+use super::{Rows, axes, choose_array};
+use crate::files::cifar::Cifar;
+use crate::files::csv;
+use crate::files::extensions::{SOUND_EXTENSIONS, extension, is_delimited, is_hdf5, is_workbook};
+use crate::files::label_columns::LabelColumn;
 use crate::files::npz::Archive;
-use crate::files::{Reading, SOUND_EXTENSIONS, Source, extension, hdf5, mat, npy};
+use crate::files::reading::Reading;
+use crate::files::sound::Sound;
+use crate::files::source::Source;
+use crate::files::table_info::{Account, Needs};
+use crate::files::values::{Convention, NamedArray, SampleType, Values, in_either_precision};
+use crate::files::{hdf5, idx, mat, npy, xlsx};
 use crate::{Error, Result};
 
-/// The kinds of table that are read. MNIST's files often have no extension, and end in `ubyte`.
-pub const TABLE_EXTENSIONS: &[&str] = &[
-    "npy",
-    "npz",
-    "mat",
-    "h5",
-    "hdf5",
-    "hdf",
-    "xlsx",
-    "xlsm",
-    "csv",
-    "tsv",
-    "txt",
-    "dat",
-    "tab",
-    "wav",
-    "flac",
-    "idx",
-    "gz",
-    "bin",
-    "idx3-ubyte",
-];
-
-pub fn is_table(path: &Path) -> bool {
-    TABLE_EXTENSIONS.contains(&extension(path).as_str())
-        || path.as_os_str().to_string_lossy().to_ascii_lowercase().ends_with("ubyte")
-}
-
-/// Whether its cells are read as text: it is delimited, perhaps packed by gzip, or a workbook.
-pub(super) fn is_text(path: &Path) -> bool {
-    let unpacked = if extension(path) == "gz" { path.with_extension("") } else { path.to_owned() };
-    matches!(extension(&unpacked).as_str(), "csv" | "tsv" | "txt" | "dat" | "tab") || text::is_workbook(path)
-}
-
-fn is_hdf5(path: &Path) -> bool {
-    matches!(extension(path).as_str(), "h5" | "hdf5" | "hdf")
-}
-
-/// The flags that act on a file of this name.
-pub fn choices_of(path: &Path) -> Vec<&'static str> {
-    let own: &[_] = match extension(path).as_str() {
-        _ if text::is_workbook(path) => &["array", "decimal", "header"],
-        _ if is_text(path) => &["decimal", "header"],
-        _ if is_hdf5(path) => &["array", "axes"],
-        "npz" | "mat" => &["array", "axes"],
-        name if SOUND_EXTENSIONS.contains(&name) => &[],
-        _ => &["axes"],
-    };
-    [&["transpose", "columns"], own].concat()
-}
-
 /// The arrays of real numbers in a file, if its format holds several by name.
-pub fn arrays_in(source: &Source) -> Result<Option<Vec<Stored>>> {
+pub fn arrays_in(source: &Source) -> Result<Option<Vec<NamedArray>>> {
     let path = source.file_name();
     let arrays = match extension(path).as_str() {
         "npz" => Archive::new(source.bytes()?.0).and_then(Archive::into_arrays),
@@ -95,11 +50,11 @@ pub(super) fn open_rows(source: &Source, needs: Needs, account: &mut Account) ->
         ));
         return of_array(Values::Single(planted.signals().into_dyn()), source, needs, account);
     }
-    if is_text(source.file_name()) {
+    if is_delimited(source.file_name()) {
         return of_text(source, needs, account);
     }
     if let Some(arrays) = arrays_in(source)? {
-        return of_array(arrays::choose(arrays, reading, account)?, source, needs, account);
+        return of_array(choose_array::choose(arrays, reading, account)?, source, needs, account);
     }
     let (bytes, size) = source.bytes()?;
     let array = match extension(source.file_name()).as_str() {
@@ -122,13 +77,13 @@ pub(super) fn open_rows(source: &Source, needs: Needs, account: &mut Account) ->
             }
             reader.read_exactly().map_err(Error::input)?
         }
-        name if SOUND_EXTENSIONS.contains(&name) => Values::Double(binary::sound(bytes, reading, account)?),
+        name if SOUND_EXTENSIONS.contains(&name) => Values::Double(sound_as_table(bytes, reading, account)?),
         "bin" => {
             account.notes.push("a CIFAR batch, without its labels".to_owned());
             account.sample_type = SampleType::Unsigned(8);
             Values::Single(Cifar::read(bytes, size)?.images())
         }
-        _ if source.is_table() => binary::idx(bytes, account)?,
+        _ if source.is_table() => idx::read(bytes, account)?,
         _ => {
             return Err(Error::input(
                 "a table is needed here: give .npy, .npz, .mat, .h5, .xlsx, .csv, .tsv or .txt",
@@ -138,14 +93,32 @@ pub(super) fn open_rows(source: &Source, needs: Needs, account: &mut Account) ->
     of_array(array, source, needs, account)
 }
 
+/// Reads a CSV file, or a sheet of a workbook. If the caller `needs` labels, it also returns the columns that could hold them.
+pub(super) fn read_delimited(
+    source: &Source,
+    needs: Needs,
+    account: &mut Account,
+) -> Result<(Array2<f64>, Vec<LabelColumn>)> {
+    let (bytes, size) = source.bytes()?;
+    let reading = source.reading();
+    if is_workbook(source.file_name()) {
+        let text = xlsx::sheet_as_text(bytes, &reading, account)?;
+        return csv::parse(&text, Some(b'\t'), &reading, needs, account);
+    }
+    csv::read(bytes, size, &reading, needs, account)
+}
+
 fn of_text(source: &Source, needs: Needs, account: &mut Account) -> Result<Rows> {
     let reading = source.reading();
-    let (mut table, _) = text::read(source, needs, account)?;
+    let (mut table, _) = read_delimited(source, needs, account)?;
     // Where columns are signals, atoms with one more sample were learned with the header as a row.
     if reading.transpose && reading.header.is_none() && needs.length == Some(table.nrows() + 1) {
         *account = Account::default();
-        (table, _) =
-            text::read(&source.read_as(Reading { header: Some(false), ..reading.clone() }), needs, account)?;
+        (table, _) = read_delimited(
+            &source.read_as(Reading { header: Some(false), ..reading.clone() }),
+            needs,
+            account,
+        )?;
     }
     Ok(oriented(Values::Double(table), &reading, account))
 }
@@ -174,4 +147,23 @@ fn oriented(table: Values<Ix2>, reading: &Reading, account: &mut Account) -> Row
     }
     account.transpose(table.shape()[0]);
     Rows::InMemory(in_either_precision!(map table, table => table.reversed_axes()))
+}
+
+/// A column for each channel, in −1..1; or their mean, unless columns are chosen.
+fn sound_as_table(
+    bytes: impl BufRead + Seek,
+    reading: &Reading,
+    account: &mut Account,
+) -> Result<ArrayD<f64>> {
+    let sound = Sound::read(bytes)?;
+    account.notes.push(format!("{}, scaled to ±1", sound.describe()));
+    // Scaled samples are no longer whole numbers.
+    account.sample_type = SampleType::Float(if sound.sample_type().fits_single() { 32 } else { 64 });
+    let (channels, table) = (sound.samples.ncols(), sound.samples);
+    if channels == 1 || reading.columns.is_some() {
+        return Ok(table.into_dyn());
+    }
+    account.warnings.push(format!("its {channels} channels are averaged: --columns 1 takes the first alone"));
+    account.columns = (1..=channels).map(|channel| format!("channel {channel}")).collect();
+    Ok((table.sum_axis(Axis(1)) / channels as f64).insert_axis(Axis(1)).into_dyn())
 }

@@ -5,9 +5,9 @@ use std::io::{self, Read};
 use flate2::read::ZlibDecoder;
 
 use super::{COMPRESSED, DEEPEST, DOUBLE_CLASS, MATRIX, SPARSE_CLASS, STRUCT_CLASS};
-use crate::files::npy::{self, CUT_SHORT, invalid};
-use crate::files::sparse;
-use crate::files::table::{SampleType, Stored, Values, in_either_precision};
+use crate::files::errors::{CUT_SHORT, invalid};
+use crate::files::values::{NamedArray, SampleType, Values, in_either_precision};
+use crate::files::{npy, sparse};
 
 const IS_COMPLEX: u32 = 0x800;
 /// NumPy's name for each type of element.
@@ -18,7 +18,7 @@ fn damaged() -> io::Error {
 }
 
 /// `order` is NumPy's sign for the file's byte order.
-pub(super) fn arrays(mut source: impl Read, order: char) -> io::Result<Vec<Stored>> {
+pub(super) fn arrays(mut source: impl Read, order: char) -> io::Result<Vec<NamedArray>> {
     let (mut bytes, mut arrays) = (Vec::new(), Vec::new());
     source.read_to_end(&mut bytes)?;
     let mut elements = Elements { bytes: &bytes, order };
@@ -77,7 +77,7 @@ impl Elements<'_> {
             .read_exactly()
     }
 
-    fn collect_matrix(mut self, path: &str, depth: usize, arrays: &mut Vec<Stored>) -> io::Result<()> {
+    fn collect_matrix(mut self, path: &str, depth: usize, arrays: &mut Vec<NamedArray>) -> io::Result<()> {
         if self.bytes.is_empty() {
             return Ok(());
         }
@@ -115,7 +115,7 @@ impl Elements<'_> {
             }
             _ => return Ok(()),
         };
-        arrays.push(Stored { name, shape, sample_type: sample_type(class), read });
+        arrays.push(NamedArray { name, shape, sample_type: sample_type(class), read });
         Ok(())
     }
 }

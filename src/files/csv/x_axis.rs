@@ -1,7 +1,7 @@
 //! Numbers that say where a signal's samples lie, such as wavelengths, and are not samples themselves.
 
-use super::clues::steps_evenly;
 use super::dialect::Dialect;
+use super::rows::steps_evenly;
 
 /// This many values are in order by chance once in 20,000 times.
 pub const SURELY_IN_ORDER: usize = 8;

@@ -1,9 +1,10 @@
 //! Which of a text table's columns are samples, unless the user says.
 
-use super::axis::{self, SURELY_IN_ORDER, Verdict};
-use super::clues::{Kind, Row, first_word, is_counter};
 use super::header::Header;
-use crate::files::table::{Needs, labels};
+use super::rows::{Kind, Row, first_word, is_counter};
+use super::x_axis::{self, SURELY_IN_ORDER, Verdict};
+use crate::files::label_columns;
+use crate::files::table_info::Needs;
 
 /// The first words of the names that a spectrum's axis goes by.
 const WAVELENGTHS: [&str; 7] =
@@ -66,9 +67,9 @@ pub fn roles(rows: &[Row], header: &Header, are_signals: bool, needs: Needs) -> 
         let is_unlike = || {
             let others: Vec<_> = numeric[1..].iter().take(100).map(|&other| values(other)).collect();
             others.iter().all(|other| other.len() == rows.len())
-                && axis::judge(&values(column), &others) >= Verdict::ProbablyAxis
+                && x_axis::judge(&values(column), &others) >= Verdict::ProbablyAxis
         };
-        axis::is_monotonic(&values(column)) && (is_named || (are_signals && is_unlike()))
+        x_axis::is_monotonic(&values(column)) && (is_named || (are_signals && is_unlike()))
     };
     let on_axis = header
         .positions
@@ -77,7 +78,7 @@ pub fn roles(rows: &[Row], header: &Header, are_signals: bool, needs: Needs) -> 
         .map(|positions| &positions.of_columns);
     let on_axis =
         on_axis.filter(|on| on.iter().flatten().count() >= SURELY_IN_ORDER.max(numeric.len() * 3 / 4));
-    let is_label = labels::in_header(names);
+    let is_label = label_columns::in_header(names);
     // A y in the midst of other columns is a coordinate, or yttrium.
     let is_in_place = |column: usize| {
         !names[column].eq_ignore_ascii_case("y")

@@ -10,9 +10,9 @@ use std::sync::Arc;
 
 use self::array::Array;
 pub use self::page::Page;
-use super::Source;
-use super::image::{Pages, Pixels};
 use crate::data::Image;
+use crate::files::image::{Pages, Pixels};
+use crate::files::source::Source;
 use crate::{Error, Result};
 
 /// Smaller pages are handed over several at a time, so that there is enough to learn from.
@@ -55,7 +55,7 @@ impl Editable {
         }
     }
 
-    fn pixels(&mut self, index: usize) -> Result<Pixels> {
+    pub(super) fn pixels(&mut self, index: usize) -> Result<Pixels> {
         match &mut self.stored {
             Stored::Images(pages) => pages.pixels(index),
             Stored::Array(array) => Ok(array.page(index)),
@@ -111,38 +111,10 @@ impl Editable {
     }
 
     /// Fails unless it has one page, since which is meant is otherwise the user's to say.
-    fn check_single(&self) -> Result<()> {
+    pub(super) fn check_single(&self) -> Result<()> {
         let (count, flag) = (self.page_count(), if self.source.is_table() { "--columns" } else { "--page" });
         let problem =
             format!("it holds {count} images or signals, and one is needed here: pick one with {flag}");
         if count == 1 { Ok(()) } else { Err(self.source.blame(Error::Input(problem))) }
-    }
-}
-
-impl Source {
-    /// Reads it as a mask: what is transparent is not marked, as on a layer that was painted on.
-    pub fn open_mask(&self) -> Result<Arc<Image>> {
-        let mut file = Editable::read(self)?;
-        file.check_single()?;
-        file.mask(0).map(Arc::new)
-    }
-
-    /// [`open_picture`](Self::open_picture), less any offset that would cost it its digits, and that offset.
-    pub(crate) fn open_image_and_origin(&self) -> Result<(Arc<Image>, f64)> {
-        let image = self.open_picture()?;
-        if image.extent().offset() == 0.0 {
-            return Ok((image, 0.0));
-        }
-        let mut file = Editable::read(self)?;
-        let page = file.page(0)?;
-        let is_centred = file.page_count() == 1 && page.origin() != 0.0;
-        Ok(if is_centred { (Arc::clone(&page.image), page.origin()) } else { (image, 0.0) })
-    }
-
-    /// Reads a table that holds one image, in the table's own units.
-    pub(super) fn open_array_as_image(&self) -> Result<Arc<Image>> {
-        let mut file = Editable::read(self)?;
-        file.check_single()?;
-        file.pixels(0)?.composited_on(1.0).map(Arc::new).map_err(|error| self.blame(error))
     }
 }

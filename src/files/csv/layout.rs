@@ -2,15 +2,17 @@
 
 use super::Line;
 use super::cells::Cells;
-use super::clues::{Kind, Row};
 use super::columns::{self, Role};
 use super::comments::{self, Comments};
 use super::dialect::Dialect;
 use super::header::Header;
+use super::rows::{Kind, Row};
 use crate::Result;
 use crate::error::require;
-use crate::files::Reading;
-use crate::files::table::{Account, LabelColumn, Needs, labels};
+use crate::files::label_columns;
+use crate::files::label_columns::LabelColumn;
+use crate::files::reading::Reading;
+use crate::files::table_info::{Account, Needs};
 
 const MOST_WARNINGS: usize = 5;
 
@@ -54,7 +56,8 @@ impl Layout {
         let mut header = Header::of(&rows, &diagnostics, dialect, reading, account)?;
         let (rows, width) = (&rows[header.first_row..], header.kinds.len());
 
-        let labels = if needs.labels { labels::named(reading, width, &header.names)? } else { Vec::new() };
+        let labels =
+            if needs.labels { label_columns::named(reading, width, &header.names)? } else { Vec::new() };
         if let [label] = labels[..] {
             header.kinds[label] = Kind::Text;
         }

@@ -1,30 +1,36 @@
 //! Delimited text, as people save it. Its first lines settle the dialect and the layout; every
 //! line is then held to those, so that nothing is skipped or misread in silence.
 
-mod axis;
 mod body;
 mod cells;
-mod clues;
 mod columns;
 mod comments;
-mod decoding;
 mod dialect;
+mod encoding;
 mod header;
 mod layout;
-mod workbook;
+mod rows;
+mod write;
+mod x_axis;
+
+use std::io::BufRead;
 
 use ndarray::Array2;
 use rayon::prelude::*;
 
 use self::body::Gaps;
 use self::cells::Cells;
-use self::decoding::BREAK_IN_CELL;
 use self::dialect::Dialect;
+use self::encoding::BREAK_IN_CELL;
 use self::layout::Layout;
-pub(super) use self::workbook::is_workbook;
-use super::{Account, LabelColumn, Needs, SampleType};
+pub(super) use self::write::write_row;
+pub use self::write::{write_csv, write_csv_to};
 use crate::error::require;
-use crate::files::{Reading, Source, npy};
+use crate::files::label_columns::LabelColumn;
+use crate::files::limits::check_count_of;
+use crate::files::reading::Reading;
+use crate::files::table_info::{Account, Needs};
+use crate::files::values::SampleType;
 use crate::{Error, Result};
 
 /// The first lines end at whichever of these comes first, but are at least the fewest.
@@ -50,21 +56,20 @@ fn is_blank(line: &str) -> bool {
     line.chars().all(|letter| letter.is_whitespace() || ",;|\"\x1a".contains(letter)) && line != "\"\""
 }
 
-/// Reads text or a workbook's sheet. If it `needs` labels, also returns the columns that could be those.
+/// Reads a CSV file of `size` bytes, which may be compressed with gzip. If the caller `needs` labels, it also returns
+/// the columns that could hold them.
 pub(super) fn read(
-    source: &Source,
+    bytes: impl BufRead,
+    size: u64,
+    reading: &Reading,
     needs: Needs,
     account: &mut Account,
 ) -> Result<(Array2<f64>, Vec<LabelColumn>)> {
-    let ((bytes, size), reading) = (source.bytes()?, source.reading());
-    if is_workbook(source.file_name()) {
-        let text = workbook::sheet_as_text(bytes, &reading, account)?;
-        return parse(&text, Some(b'\t'), &reading, needs, account);
-    }
-    parse(&decoding::decoded(&decoding::unpacked(bytes, size)?)?, None, &reading, needs, account)
+    let bytes = encoding::unpacked(bytes, size)?;
+    parse(&encoding::decoded(&bytes)?, None, reading, needs, account)
 }
 
-fn parse(
+pub(super) fn parse(
     text: &str,
     separator: Option<u8>,
     reading: &Reading,
@@ -101,7 +106,7 @@ fn parse(
     };
     let parsed: Vec<_> = parts(body).into_par_iter().map(|part| body::parse(&layout, part, gaps)).collect();
     let count = parsed.iter().flatten().map(|part| part.values.len()).sum();
-    npy::check_count_of::<f64>(count).map_err(Error::input)?;
+    check_count_of::<f64>(count).map_err(Error::input)?;
     let (mut values, mut positions, mut skipped) = (Vec::with_capacity(count), Vec::new(), None);
     for part in parsed {
         let part =
@@ -116,7 +121,7 @@ fn parse(
     );
     let shape = (count / layout.kept.len(), layout.kept.len());
     require!(count > 0, "it has no row of numbers below its header: give --header no");
-    if positions.len() == shape.0 && axis::is_axis(&positions) {
+    if positions.len() == shape.0 && x_axis::is_axis(&positions) {
         account.axis = Some(positions);
     }
     account.sample_type = SampleType::Float(64);

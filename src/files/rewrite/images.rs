@@ -7,9 +7,11 @@ use image::codecs::jpeg::{JpegEncoder, PixelDensity, PixelDensityUnit};
 use image::codecs::pnm::{PnmEncoder, PnmSubtype, SampleEncoding};
 use image::{ColorType, DynamicImage, ImageEncoder, ImageFormat};
 
+use crate::files::atomic;
+use crate::files::errors::invalid;
+use crate::files::extensions::extension;
 use crate::files::image::{Metadata, Pixels, Resolution, TiffWriter, write_bytes_as_png};
-use crate::files::npy::invalid;
-use crate::files::{SampleType, atomic, extension};
+use crate::files::values::SampleType;
 use crate::{Error, Result};
 
 /// The usual quality of 75 would add more error than denoising takes out.

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use ndarray::{Array2, ArrayD};
 
-use super::SampleType;
 use crate::data::PatchShape;
+use crate::files::values::SampleType;
 
 /// A longer row is a recording, whose samples no message names one by one.
 const MOST_LABELLED_COLUMNS: usize = 1 << 20;
@@ -78,4 +78,18 @@ impl Account {
         self.label_columns(0..count);
         self.columns = header;
     }
+}
+
+/// What the caller needs of a table, besides what the user chose.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Needs {
+    /// Whether a missing number is read as NaN, and is no fault.
+    pub gaps: bool,
+    /// Whether the columns that could be labels are kept as text too.
+    pub labels: bool,
+    /// The length of a dictionary's atoms. It settles a reading that is open, so that a model goes on
+    /// seeing its data as it did in training.
+    pub length: Option<usize>,
+    /// The number of labels that are stored beside it, which does likewise.
+    pub count: Option<usize>,
 }

@@ -2,7 +2,7 @@
 
 use super::Line;
 use super::cells::Cells;
-use super::clues::{Kind, Row, commonest_kinds};
+use super::rows::{Kind, Row, commonest_kinds};
 
 const MARKS: [char; 2] = ['#', '%'];
 /// A spreadsheet's errors that end in neither `!` nor `?`, in several languages.

@@ -1,0 +1,42 @@
+//! MNIST's IDX files, CIFAR's batches, and sound.
+
+use std::io::{BufRead, Read};
+
+use flate2::read::GzDecoder;
+
+use crate::error::require;
+use crate::files::errors::CUT_SHORT;
+use crate::files::npy;
+use crate::files::table_info::Account;
+use crate::files::values::Values;
+use crate::{Error, Result};
+
+/// Big-endian: two zeros, a type, the number of axes, their extents, and the values.
+pub fn read(mut bytes: impl BufRead, account: &mut Account) -> Result<Values> {
+    let is_zipped = bytes.fill_buf().map_err(Error::input)?.starts_with(&[0x1f, 0x8b]);
+    let mut bytes: Box<dyn Read> = if is_zipped { Box::new(GzDecoder::new(bytes)) } else { Box::new(bytes) };
+    let mut word = || {
+        let mut word = [0; 4];
+        bytes.read_exact(&mut word).map(|()| word).map_err(|_| Error::input(CUT_SHORT))
+    };
+    let (kind, axes) = match word()? {
+        [0, 0, kind @ (8 | 9 | 11..=14), axes @ 1..=4] => (kind, axes),
+        _ => {
+            return Err(Error::input(
+                "it is not an IDX file, as MNIST's are: unpack it, or give it its own extension",
+            ));
+        }
+    };
+    let shape = (0..axes).map(|_| Ok(u32::from_be_bytes(word()?) as usize)).collect::<Result<_>>()?;
+    account.notes.push("an IDX file".to_owned());
+    let kind = ["|u1", "|i1", "", ">i2", ">i4", ">f4", ">f8"][usize::from(kind) - 8];
+    let reader = npy::Reader::headless(&mut bytes, kind, shape);
+    account.sample_type = npy::sample_type(&reader.kind);
+    let array = reader.read_exactly().map_err(Error::input)?;
+    // Reading to the end also tests gzip's checksum.
+    require!(
+        matches!(bytes.read(&mut [0]), Ok(0)),
+        "it is damaged, or longer than its header says: copy it again"
+    );
+    Ok(array)
+}

@@ -1,0 +1,27 @@
+//! Refusing an output path that would overwrite one of the job's inputs.
+
+use std::fs;
+use std::path::Path;
+
+use crate::Result;
+use crate::error::require;
+use crate::files::atomic;
+use crate::files::model::files_behind;
+
+/// Whether `path` is one of the `inputs`, or the data that a model or scene among them learned from.
+pub(super) fn is_input(path: &Path, inputs: &[&Path]) -> bool {
+    let Ok(output) = fs::canonicalize(path) else { return false };
+    let is_output = |input: &Path| fs::canonicalize(input).is_ok_and(|input| input == output);
+    inputs.iter().any(|input| is_output(input) || files_behind(input).iter().any(|data| is_output(data)))
+}
+
+/// Fails now, before any long work, if `path` [`is_input`] or cannot be written.
+pub fn check_output(path: &Path, inputs: &[&Path]) -> Result<()> {
+    let name = path.display();
+    require!(
+        !is_input(path, inputs),
+        "{name}: it is also an input, or the data of one, and so is never overwritten: choose another name"
+    );
+    require!(!path.is_dir(), "{name}: it is a folder: give the name of a file");
+    atomic::check_writable(path)
+}
