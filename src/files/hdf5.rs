@@ -1,10 +1,9 @@
 //! HDF5 files: plain ones, and MATLAB's of version 7.3, in which a struct is a group and the axes are reversed.
 
 use std::collections::VecDeque;
-use std::io;
-use std::path::Path;
+use std::io::{self, Read, Seek};
 
-use hdf5_pure::{DType, Dataset, Datatype, DatatypeByteOrder, File};
+use hdf5_pure::{DType, Dataset, Datatype, DatatypeByteOrder, File, ReadSeekSource};
 use ndarray::{ArrayD, ShapeBuilder};
 
 use crate::files::errors::invalid;
@@ -22,25 +21,35 @@ fn unreadable(error: hdf5_pure::Error) -> io::Error {
 }
 
 /// Every array of real numbers. One in a group is named `group/name`, or in MATLAB's way `group.name`.
-pub(super) fn arrays(path: &Path, convention: Convention) -> io::Result<Vec<NamedArray>> {
+pub(super) fn arrays(
+    bytes: impl Read + Seek + Send + 'static,
+    convention: Convention,
+) -> io::Result<Vec<NamedArray>> {
     let stored =
-        datasets(path, convention)?.into_iter().map(|(name, dataset)| stored(name, dataset, convention));
+        datasets(bytes, convention)?.into_iter().map(|(name, dataset)| stored(name, dataset, convention));
     stored.filter_map(Result::transpose).collect::<Result<_, _>>().map_err(unreadable)
 }
 
 /// Those lists of texts whose name `is_wanted`.
-pub(super) fn texts(path: &Path, is_wanted: impl Fn(&str) -> bool) -> io::Result<Vec<(String, Vec<String>)>> {
+pub(super) fn texts(
+    bytes: impl Read + Seek + Send + 'static,
+    is_wanted: impl Fn(&str) -> bool,
+) -> io::Result<Vec<(String, Vec<String>)>> {
     let is_text =
         |dataset: &Dataset| matches!(dataset.dtype(), Ok(DType::String | DType::VariableLengthString));
-    let wanted = datasets(path, Convention::NumPy)?
+    let wanted = datasets(bytes, Convention::NumPy)?
         .into_iter()
         .filter(|(name, dataset)| is_wanted(name) && is_text(dataset));
     wanted.map(|(name, dataset)| Ok((name, dataset.read_string().map_err(unreadable)?))).collect()
 }
 
-fn datasets(path: &Path, convention: Convention) -> io::Result<Vec<(String, Dataset)>> {
+fn datasets(
+    bytes: impl Read + Seek + Send + 'static,
+    convention: Convention,
+) -> io::Result<Vec<(String, Dataset)>> {
     let separator = if convention == Convention::Matlab { '.' } else { '/' };
-    let file = File::open_streaming(path).map_err(unreadable)?;
+    let source = ReadSeekSource::new(bytes).map_err(|error| unreadable(hdf5_pure::Error::Format(error)))?;
+    let file = File::from_source(source).map_err(unreadable)?;
     let (mut found, mut groups) = (Vec::new(), VecDeque::from([(String::new(), file.root(), 0)]));
     for _ in 0..MOST_GROUPS {
         let Some((path, group, depth)) = groups.pop_front() else { return Ok(found) };

@@ -6,11 +6,16 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::files::atomic;
+use crate::files::source::Source;
 use crate::{Error, Result};
 
 pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
-    let bytes = std::fs::read(path).map_err(|error| Error::in_file(path, error))?;
-    serde_json::from_slice(&bytes).map_err(|error| Error::in_file(path, error))
+    read_json_from(&Source::file(path))
+}
+
+pub fn read_json_from<T: DeserializeOwned>(source: &Source) -> Result<T> {
+    let value = source.contents().and_then(|bytes| serde_json::from_slice(&bytes).map_err(Error::input));
+    value.map_err(|error| source.blame(error))
 }
 
 pub fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {

@@ -7,6 +7,7 @@ use serde::de::DeserializeOwned;
 
 use crate::Result;
 use crate::files::config::{parse_toml, read_toml};
+use crate::files::source::Source;
 
 /// A lesson whose pages are of type `Page`, which the layer above defines.
 #[derive(Debug, Clone, Deserialize)]
@@ -30,6 +31,12 @@ impl<Page: DeserializeOwned> LessonFile<Page> {
     }
 
     pub(crate) fn read(path: &Path) -> Result<Self> {
-        Ok(Self { path: std::path::absolute(path).unwrap_or_default(), ..read_toml(path)? })
+        Self::read_from(&Source::file(path))
+    }
+
+    /// Reads a lesson from a file that may be in memory. Such a lesson has no folder in which to look for its data.
+    pub fn read_from(source: &Source) -> Result<Self> {
+        let path = source.path().and_then(|path| std::path::absolute(path).ok()).unwrap_or_default();
+        Ok(Self { path, ..read_toml(source)? })
     }
 }

@@ -53,8 +53,8 @@ mod values;
 mod xlsx;
 
 pub(crate) use atomic::{abandon_writes, create_folder, keep_copy, write_text};
-pub use config::read_config;
 pub(crate) use config::write_config;
+pub use config::{read_config, read_config_from, write_config_to};
 pub use csv::{write_csv, write_csv_to};
 pub use extensions::{IMAGE_EXTENSIONS, SCENE_EXTENSION, SOUND_EXTENSIONS, TABLE_EXTENSIONS, is_scene};
 pub(crate) use extensions::{extension, lower_name};
@@ -67,16 +67,19 @@ pub(crate) use lesson::LessonFile;
 pub use listing::Listing;
 pub(crate) use listing::visible_entries;
 pub(crate) use model::is_model;
-pub use model::{Lineage, Saved, read_dictionary, read_model, write_model};
+pub use model::{
+    Lineage, Saved, holds_model, read_dictionary, read_model, read_model_from, write_model, write_model_to,
+};
 pub(crate) use overwrite::check_output;
 pub use reading::{Decimal, Reading};
 pub(crate) use results_folder::ResultsFolder;
 pub use rewrite::{Editable, Page};
 pub use samples::{DIGITS, ECG, PLANTED, SAMPLES, Sample};
 pub(crate) use scene::{read_scene, write_scene};
+pub use scene::{read_scene_from, write_scene_to};
 pub use sound::Sound;
 pub(crate) use source::SAMPLE_PREFIX;
-pub use source::Source;
+pub use source::{MemoryFile, Source};
 pub use table::{Table, TableFormat};
 pub use table_info::Account;
 pub use values::SampleType;

@@ -88,15 +88,25 @@ struct Signals {
 
 /// Whether `path` is a model, as against an image or a bare table.
 pub fn is_model(path: &Path) -> bool {
-    extension(path) == "npz" && Archive::open(path).is_ok_and(|archive| archive.has("format_version"))
+    holds_model(&Source::file(path))
+}
+
+/// Whether `source` is a model, and not an image or a plain table. Only the list of its entries is read.
+pub fn holds_model(source: &Source) -> bool {
+    extension(source.file_name()) == "npz"
+        && Archive::open(source).is_ok_and(|archive| archive.has("format_version"))
 }
 
 /// Writes a model. The old file stays whole until the new one is on the disk.
 pub fn write_model(path: &Path, saved: &Saved) -> Result<()> {
-    atomic::write_durably(path, |out| {
-        let mut archive = npz::Writer::new(out);
-        write_entries(&mut archive, saved).and_then(|()| archive.finish().map(drop))
-    })
+    atomic::write_durably(path, |out| write_model_to(out, saved))
+}
+
+/// Writes a model to `out` as a .npz archive. Sources that are only in memory are not recorded.
+pub fn write_model_to(out: impl Write + Seek, saved: &Saved) -> io::Result<()> {
+    let mut archive = npz::Writer::new(out);
+    write_entries(&mut archive, saved)?;
+    archive.finish().map(drop)
 }
 
 pub(super) fn write_entries(archive: &mut npz::Writer<impl Write + Seek>, saved: &Saved) -> io::Result<()> {
@@ -116,8 +126,11 @@ pub(super) fn write_entries(archive: &mut npz::Writer<impl Write + Seek>, saved:
             .iter()
             .map(|change| (change.step, catalogue::Stored(change.settings.clone())))
             .collect(),
-        sources: sources.iter().filter(|source| !matches!(source, Source::Image(_))).cloned().collect(),
-        lineage: lineage.clone(),
+        sources: sources.iter().filter(|source| source.can_be_recorded()).cloned().collect(),
+        lineage: Lineage {
+            first_atoms: lineage.first_atoms.clone().filter(Source::can_be_recorded),
+            ..lineage.clone()
+        },
     };
     let preprocessing = Preprocessing::clone(&model.preprocessing);
     let axis = model.axis.as_deref().map(<[f64]>::to_vec);
@@ -144,18 +157,30 @@ pub(super) fn write_entries(archive: &mut npz::Writer<impl Write + Seek>, saved:
 
 /// Reads a model. Data that is no longer where it was is looked for beside the file.
 pub fn read_model(path: &Path) -> Result<Saved> {
-    Archive::open(path)
-        .and_then(|mut archive| read_entries(&mut archive, path))
-        .map_err(|error| Error::in_file(path, error))
+    read_model_from(&Source::file(path))
+}
+
+/// Reads a model as [`read_model`] does, from a file that may be in memory.
+pub fn read_model_from(source: &Source) -> Result<Saved> {
+    Archive::open(source)
+        .and_then(|mut archive| read_entries(&mut archive, source.path()))
+        .map_err(|error| source.blame(Error::input(error)))
 }
 
 /// The data and the first atoms of each run in a model or a scene; none if `path` is neither.
 pub(super) fn files_behind(path: &Path) -> Vec<PathBuf> {
-    let archive = (extension(path) == "npz" || is_scene(path)).then(|| Archive::open(path).ok()).flatten();
-    let (Some(mut archive), mut sources) = (archive, Vec::new()) else { return Vec::new() };
+    if extension(path) != "npz" && !is_scene(path) {
+        return Vec::new();
+    }
+    let Ok(mut archive) = Archive::open(&Source::file(path)) else { return Vec::new() };
+    let mut sources = Vec::new();
     for folder in std::iter::once(String::new()).chain((0..).map(|index| format!("{index}/"))) {
         archive.folder = folder;
-        match archive.text("training").ok().and_then(|text| relocate::parse::<Training>(&text, path).ok()) {
+        match archive
+            .text("training")
+            .ok()
+            .and_then(|text| relocate::parse::<Training>(&text, Some(path)).ok())
+        {
             Some(training) => {
                 sources.extend(training.sources.into_iter().chain(training.lineage.first_atoms))
             }
@@ -168,11 +193,11 @@ pub(super) fn files_behind(path: &Path) -> Vec<PathBuf> {
 
 /// Reads a model, or a bare table of atoms, one a row.
 pub fn read_dictionary(source: &Source) -> Result<Model> {
-    match source.path().filter(|path| is_model(path)) {
-        Some(path) => Ok(read_model(path)?.model),
-        None => Model::from_atoms(Table::open(source).map_err(Error::of_dictionary)?.read_all()?)
-            .map_err(|error| source.blame(error)),
+    if holds_model(source) {
+        return Ok(read_model_from(source)?.model);
     }
+    let atoms = Table::open(source).map_err(Error::of_dictionary)?.read_all()?;
+    Model::from_atoms(atoms).map_err(|error| source.blame(error))
 }
 
 pub(super) fn check_version(archive: &mut Archive, kind: &str, newest: i64) -> io::Result<()> {
@@ -188,7 +213,7 @@ pub(super) fn check_version(archive: &mut Archive, kind: &str, newest: i64) -> i
     Ok(())
 }
 
-pub(super) fn read_entries(archive: &mut Archive, path: &Path) -> io::Result<Saved> {
+pub(super) fn read_entries(archive: &mut Archive, path: Option<&Path>) -> io::Result<Saved> {
     check_version(archive, "model", FORMAT_VERSION)?;
     let dictionary = Dictionary::new(archive.array("dictionary")?).map_err(invalid)?;
     let (count, length) = dictionary.atoms().dim();

@@ -3,7 +3,6 @@
 use std::cell::RefCell;
 use std::io::{self, Seek, Write};
 use std::mem::ManuallyDrop;
-use std::path::Path;
 use std::rc::Rc;
 
 use ndarray::{Array, ArrayRef, Dimension};
@@ -22,8 +21,8 @@ pub(super) struct Archive {
 }
 
 impl Archive {
-    pub fn open(path: &Path) -> io::Result<Self> {
-        Self::new(Source::file(path).bytes().map_err(invalid)?.0)
+    pub fn open(source: &Source) -> io::Result<Self> {
+        Self::new(source.bytes().map_err(invalid)?.0)
     }
 
     pub fn new(bytes: Box<dyn Bytes>) -> io::Result<Self> {

@@ -6,9 +6,11 @@ use serde::de;
 use serde_json::Value as Json;
 
 /// Parses JSON that was stored in the file at `holder`, finding any data that has moved along with it.
-pub(super) fn parse<T: de::DeserializeOwned>(text: &str, holder: &Path) -> serde_json::Result<T> {
+pub(super) fn parse<T: de::DeserializeOwned>(text: &str, holder: Option<&Path>) -> serde_json::Result<T> {
     let mut json = serde_json::from_str(text)?;
-    relocate(&mut json, &std::path::absolute(holder).unwrap_or_default());
+    if let Some(holder) = holder {
+        relocate(&mut json, &std::path::absolute(holder).unwrap_or_default());
+    }
     serde_json::from_value(json)
 }
 

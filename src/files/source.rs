@@ -1,7 +1,8 @@
 //! Where bytes come from. This is the one place where an input file is opened.
 
+use std::borrow::Cow;
 use std::fs::File;
-use std::io::{BufRead, BufReader, Cursor, Seek};
+use std::io::{BufRead, BufReader, Cursor, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -28,7 +29,26 @@ pub enum Source {
     Image(Arc<Image>),
     /// A file, and how to read it.
     File(PathBuf, Reading),
+    /// A file that is held in memory, and how to read it. A model does not record it. See [`Source::memory`].
+    Memory(MemoryFile, Reading),
 }
+
+/// A file that is only a name and bytes, such as one that was dropped on a web page. Clones share the bytes.
+#[derive(Clone, PartialEq, Eq)]
+pub struct MemoryFile {
+    name: String,
+    bytes: Arc<[u8]>,
+}
+
+impl std::fmt::Debug for MemoryFile {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "{} ({} bytes)", self.name, self.bytes.len())
+    }
+}
+
+/// The bytes of a source without a buffer, for a reader that jumps about in them.
+pub(super) trait Unbuffered: Read + Seek + Send {}
+impl<T: Read + Seek + Send> Unbuffered for T {}
 
 /// The bytes of a file or a sample.
 pub(super) trait Bytes: BufRead + Seek + Send {}
@@ -43,6 +63,19 @@ impl Source {
     /// A file, read as it is.
     pub fn file(path: impl Into<PathBuf>) -> Self {
         Self::File(path.into(), Reading::default())
+    }
+
+    /// A file that is held in memory. The extension of its `name` decides its format, as it does on disk.
+    ///
+    /// ```
+    /// use atomscope::files::{Source, Table};
+    ///
+    /// let source = Source::memory("signals.csv", "1.5,2,7\n4,0.5,6\n".as_bytes());
+    /// assert_eq!(Table::open(&source)?.shape(), (2, 3));
+    /// # Ok::<(), atomscope::Error>(())
+    /// ```
+    pub fn memory(name: impl Into<String>, bytes: impl Into<Arc<[u8]>>) -> Self {
+        Self::Memory(MemoryFile { name: name.into(), bytes: bytes.into() }, Reading::default())
     }
 
     /// The file at `path`, or the sample that it names as `sample:NAME`.
@@ -60,7 +93,7 @@ impl Source {
     /// The file, if it is one.
     pub fn path(&self) -> Option<&Path> {
         match self {
-            Self::Sample(_) | Self::Image(_) => None,
+            Self::Sample(_) | Self::Image(_) | Self::Memory(..) => None,
             Self::File(path, _) => Some(path),
         }
     }
@@ -72,12 +105,24 @@ impl Source {
 
     /// How it is read.
     pub fn reading(&self) -> Reading {
-        if let Self::File(_, reading) = self { reading.clone() } else { Reading::default() }
+        match self {
+            Self::File(_, reading) | Self::Memory(_, reading) => reading.clone(),
+            Self::Sample(_) | Self::Image(_) => Reading::default(),
+        }
     }
 
     /// The same file, read in another way.
-    pub(crate) fn read_as(&self, reading: Reading) -> Self {
-        self.path().map_or_else(|| self.clone(), |path| Self::File(path.to_owned(), reading))
+    pub fn read_as(&self, reading: Reading) -> Self {
+        match self {
+            Self::File(path, _) => Self::File(path.clone(), reading),
+            Self::Memory(file, _) => Self::Memory(file.clone(), reading),
+            Self::Sample(_) | Self::Image(_) => self.clone(),
+        }
+    }
+
+    /// Whether a model or a scene can record it, and so find it again later.
+    pub(super) fn can_be_recorded(&self) -> bool {
+        matches!(self, Self::Sample(_) | Self::File(..))
     }
 
     /// A stored run's `sources`, read as the user now says, if anything was said.
@@ -95,16 +140,19 @@ impl Source {
         match self {
             Self::Sample(sample) => sample.name.to_owned(),
             Self::Image(_) => "the image".to_owned(),
-            Self::File(path, Reading { page, .. }) => {
+            Self::File(_, Reading { page, .. }) | Self::Memory(_, Reading { page, .. }) => {
                 let page = page.map_or(String::new(), |page| format!(", page {page}"));
-                format!("{}{page}", path.file_name().unwrap_or_default().display())
+                format!("{}{page}", self.file_name().file_name().unwrap_or_default().display())
             }
         }
     }
 
     /// `error`, with this source named first if it is about input.
     pub(crate) fn blame(&self, error: impl Into<Error>) -> Error {
-        error.into().about(self.path().unwrap_or(Path::new(&self.name())))
+        match self {
+            Self::File(..) | Self::Memory(..) => error.into().about(self.file_name()),
+            Self::Sample(_) | Self::Image(_) => error.into().about(Path::new(&self.name())),
+        }
     }
 
     /// Whether its name is that of a table, which may yet turn out to be one long signal.
@@ -117,27 +165,67 @@ impl Source {
         flags_for(self.file_name())
     }
 
+    /// The name whose extension decides its format. Only for a file on disk is it a path that can be opened.
     pub(super) fn file_name(&self) -> &Path {
-        if let Self::Sample(sample) = self {
-            Path::new(sample.file)
-        } else {
-            self.path().unwrap_or(Path::new(""))
+        match self {
+            Self::Sample(sample) => Path::new(sample.file),
+            Self::Image(_) => Path::new(""),
+            Self::File(path, _) => path,
+            Self::Memory(file, _) => Path::new(&file.name),
         }
     }
 
-    /// Its bytes, and how many there are.
+    /// Opens it to be read in order, and also returns its size in bytes.
     pub(super) fn bytes(&self) -> Result<(Box<dyn Bytes>, u64)> {
-        if let Self::Sample(sample) = self {
-            return Ok((Box::new(Cursor::new(sample.bytes)), sample.bytes.len() as u64));
+        match self {
+            Self::Sample(sample) => Ok((Box::new(Cursor::new(sample.bytes)), sample.bytes.len() as u64)),
+            Self::Memory(file, _) => {
+                require!(!file.bytes.is_empty(), "{EMPTY}");
+                Ok((Box::new(Cursor::new(Arc::clone(&file.bytes))), file.bytes.len() as u64))
+            }
+            Self::File(..) | Self::Image(_) => {
+                let (file, size) = open_file(self.file_name())?;
+                Ok((Box::new(BufReader::with_capacity(1 << 16, file)), size))
+            }
         }
-        let facts = self.file_name().metadata().map_err(Error::input)?;
-        require!(facts.is_file(), "it is not a file: name one");
-        require!(facts.len() > 0, "it is empty: save or copy it again");
-        let file = File::open(self.file_name()).map_err(Error::input)?;
-        Ok((Box::new(BufReader::with_capacity(1 << 16, file)), facts.len()))
+    }
+
+    /// Opens it for many small reads at scattered places, each of which would refill a buffer for nothing.
+    pub(super) fn unbuffered(&self) -> Result<Box<dyn Unbuffered>> {
+        match self.path() {
+            Some(path) => Ok(Box::new(open_file(path)?.0)),
+            None => Ok(Box::new(self.bytes()?.0)),
+        }
+    }
+
+    /// Its bytes without a copy, if it is a file in memory.
+    pub(super) fn shared_bytes(&self) -> Option<Arc<[u8]>> {
+        if let Self::Memory(file, _) = self { Some(Arc::clone(&file.bytes)) } else { None }
+    }
+
+    /// All the bytes of a small file, such as one of settings. Unlike data, it may be empty or a pipe.
+    pub(super) fn contents(&self) -> Result<Cow<'_, [u8]>> {
+        match self {
+            Self::Sample(sample) => Ok(sample.bytes.into()),
+            Self::Memory(file, _) => Ok(Cow::Borrowed(&file.bytes)),
+            Self::File(..) | Self::Image(_) => {
+                std::fs::read(self.file_name()).map(Cow::Owned).map_err(Error::input)
+            }
+        }
     }
 }
 
+const EMPTY: &str = "it is empty: save or copy it again";
+
+/// Opens a regular file that is not empty, and also returns its size in bytes.
+fn open_file(path: &Path) -> Result<(File, u64)> {
+    let metadata = path.metadata().map_err(Error::input)?;
+    require!(metadata.is_file(), "it is not a file: name one");
+    require!(metadata.len() > 0, "{EMPTY}");
+    Ok((File::open(path).map_err(Error::input)?, metadata.len()))
+}
+
+/// How a model or a scene records a source, in JSON.
 #[derive(Serialize, Deserialize)]
 #[serde(untagged)]
 enum Record {
@@ -155,7 +243,8 @@ impl Serialize for Source {
     fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
         let record = match self {
             Self::Sample(sample) => Record::Sample { sample: sample.name.to_owned() },
-            Self::Image(_) => return Err(ser::Error::custom("an image in memory has no place to record")),
+            Self::Image(_) => return Err(ser::Error::custom("an image in memory has no path to record")),
+            Self::Memory(..) => return Err(ser::Error::custom("a file in memory has no path to record")),
             Self::File(path, reading) => {
                 let path = std::path::absolute(path).unwrap_or_else(|_| path.clone());
                 Record::File { path: path.to_string_lossy().into_owned(), reading: reading.clone() }

@@ -62,7 +62,7 @@ impl Pages {
             let (reading, is_tiff) = (source.reading(), format == Some(ImageFormat::Tiff) || is_big_tiff);
             let mut warnings = reading.unused(if is_tiff { &["page", "axes"] } else { &["page"] });
             let (count, stored) = if is_tiff {
-                let stack = Stack::open(source.file_name(), reading.axes.as_deref())?;
+                let stack = Stack::open(source, reading.axes.as_deref())?;
                 warnings.extend(stack.warning.map(str::to_owned));
                 (stack.page_count(), Stored::Stack(Box::new(stack)))
             } else {

@@ -34,10 +34,8 @@ pub fn read(source: &Source) -> Result<Option<Parts>> {
     let wanted = reading.label.as_deref().map(|name| name.trim_start_matches('/'));
     // Numbers are preferred, since texts beside them only name the classes.
     let has_numbers = names.iter().any(|name| is_named_as_labels(name));
-    let texts = texts_in(source.file_name(), |name| {
-        wanted == Some(name) || (!has_numbers && is_named_as_labels(name))
-    });
-    let texts = texts.map_err(|error| source.blame(Error::input(error)))?;
+    let texts = texts_in(source, |name| wanted == Some(name) || (!has_numbers && is_named_as_labels(name)));
+    let texts = texts.map_err(|error| source.blame(error))?;
     names.extend(texts.iter().map(|(name, _)| name.clone()));
     let mut texts: HashMap<_, _> = texts.into_iter().collect();
 

@@ -1,7 +1,7 @@
 //! A table whose labels are one of its columns.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use ndarray::Array2;
 
@@ -14,24 +14,22 @@ use crate::files::source::Source;
 use crate::files::table::read_with_labels;
 use crate::{Error, Result};
 
-pub fn read(training: &Path, test: Option<&PathBuf>, reading: &Reading) -> Result<Parts> {
-    let mut all = Parts::default();
-    let source = Source::File(training.to_owned(), reading.clone());
-    if let Some(parts) = arrays::read(&source)? {
+pub fn read(training: &Source, test: Option<&PathBuf>) -> Result<Parts> {
+    if let Some(parts) = arrays::read(training)? {
         return Ok(parts);
     }
+    let mut all = Parts::default();
     let mut offsets = Offsets::default();
-    let (column, header);
-    (column, header, all.parts[0]) = read_one(&source, &mut offsets, &mut all.warnings)?;
+    let (column, header, part) = read_one(training, &mut offsets, &mut all.warnings)?;
+    all.parts[0] = part;
     if let Some(test) = test {
-        let (source, own_header) =
-            (Source::File(test.clone(), Reading { label: Some(column), ..reading.clone() }), header);
-        let header;
-        (_, header, all.parts[1]) = read_one(&source, &mut offsets, &mut Vec::new()).map_err(|error| {
+        let source = Source::File(test.clone(), Reading { label: Some(column), ..training.reading() });
+        let (_, test_header, part) = read_one(&source, &mut offsets, &mut Vec::new()).map_err(|error| {
             Error::Input(format!("{error}. To split the training table instead, name it alone"))
         })?;
+        all.parts[1] = part;
         let is_alike =
-            own_header.iter().zip(&header).all(|(one, other)| one.to_lowercase() == other.to_lowercase());
+            header.iter().zip(&test_header).all(|(one, other)| one.to_lowercase() == other.to_lowercase());
         require!(
             is_alike,
             "{}: its columns are not those of the training table, in the same order: make them so",

@@ -102,12 +102,17 @@ pub fn cifar(paths: &[Vec<PathBuf>; 2]) -> Result<Parts> {
     let names = names.and_then(|path| std::fs::read_to_string(path).ok()).unwrap_or_default();
     let names: Vec<_> =
         names.trim_start_matches('\u{feff}').lines().map(str::trim).filter(|name| !name.is_empty()).collect();
+    cifar_batches(paths.each_ref().map(|paths| paths.iter().map(Source::file).collect()), &names)
+}
+
+/// Reads the training and the test batches. A class that has none of the `names` goes by its number.
+pub fn cifar_batches(batches: [Vec<Source>; 2], names: &[&str]) -> Result<Parts> {
     let (mut all, length) = (Parts { shape: Some(Cifar::SHAPE), ..Parts::default() }, Cifar::SHAPE.length());
-    for (paths, part) in paths.iter().zip(&mut all.parts) {
-        let size: u64 = paths.iter().filter_map(|path| Some(path.metadata().ok()?.len())).sum();
+    for (sources, part) in batches.iter().zip(&mut all.parts) {
+        let size: u64 = sources.iter().filter_map(|source| source.bytes().ok()).map(|(_, size)| size).sum();
         memory::check(4 * size as usize, "these batches", "give fewer")?;
         let mut samples = Vec::with_capacity(size as usize);
-        for source in paths.iter().map(Source::file) {
+        for source in sources {
             let batch = source
                 .bytes()
                 .and_then(|(bytes, size)| Cifar::read(bytes, size))

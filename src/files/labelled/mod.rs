@@ -56,6 +56,7 @@ pub fn read_labelled(
     let Parts { parts, shape, mut warnings } = match source {
         Source::File(path, reading) if path.is_dir() => folder(path, reading, side, watch)?,
         Source::File(path, reading) => files([vec![path.clone()], Vec::new()], reading)?,
+        Source::Memory(..) => in_memory(source)?,
         Source::Sample(sample) if *sample == DIGITS => mnist_cifar::digits()?,
         _ => {
             return Err(
@@ -153,7 +154,20 @@ fn files(paths: [Vec<PathBuf>; 2], reading: &Reading) -> Result<Parts> {
     } else if mnist_cifar::is_idx(first) {
         mnist_cifar::mnist(&paths)
     } else {
-        column::read(first, paths[1].first(), reading)
+        column::read(&Source::File(first.clone(), reading.clone()), paths[1].first())
+    }
+}
+
+/// Reads a file that has no folder around it, and so must hold its own labels.
+fn in_memory(source: &Source) -> Result<Parts> {
+    if mnist_cifar::is_cifar(source.file_name()) {
+        mnist_cifar::cifar_batches([vec![source.clone()], Vec::new()], &[])
+    } else if mnist_cifar::is_idx(source.file_name()) {
+        Err(source.blame(Error::input(
+            "an IDX file has its labels in a second file: give a table with a label column",
+        )))
+    } else {
+        column::read(source, None)
     }
 }
 

@@ -7,8 +7,7 @@
 mod v5;
 mod write;
 
-use std::io::{self, Read};
-use std::path::Path;
+use std::io::{self, Read, Seek};
 
 use crate::files::errors::{CUT_SHORT, invalid};
 use crate::files::hdf5;
@@ -34,13 +33,13 @@ const SPARSE_CLASS: u32 = 5;
 const DOUBLE_CLASS: u32 = 6;
 
 /// Every array of real numbers; one in a struct is named `struct.field`.
-pub(super) fn arrays(path: &Path, mut bytes: impl Read) -> io::Result<Vec<NamedArray>> {
+pub(super) fn arrays(mut bytes: impl Read + Seek + Send + 'static) -> io::Result<Vec<NamedArray>> {
     let mut header = [0; HEADER];
     let is_whole = bytes.read_exact(&mut header).is_ok();
     match header[HEADER - 4..] {
         [0, 1, b'I', b'M'] => v5::arrays(bytes, '<'),
         [1, 0, b'M', b'I'] => v5::arrays(bytes, '>'),
-        [0, 2, b'I', b'M'] => hdf5::arrays(path, Convention::Matlab),
+        [0, 2, b'I', b'M'] => hdf5::arrays(bytes, Convention::Matlab),
         _ if !is_whole && header.starts_with(b"MATLAB") => Err(invalid(CUT_SHORT)),
         _ => Err(invalid(
             "it is not a .mat file of version 5, 7 or 7.3: save it with -v7, which Octave needs to be told",

@@ -1,7 +1,6 @@
 //! From a file in any format to its rows.
 
-use std::io::{self, BufRead, Seek};
-use std::path::Path;
+use std::io::{BufRead, Seek};
 
 use ndarray::{Array2, ArrayD, Axis, Ix2};
 
@@ -24,20 +23,22 @@ pub fn arrays_in(source: &Source) -> Result<Option<Vec<NamedArray>>> {
     let path = source.file_name();
     let arrays = match extension(path).as_str() {
         "npz" => Archive::new(source.bytes()?.0).and_then(Archive::into_arrays),
-        "mat" => mat::arrays(path, source.bytes()?.0),
-        _ if is_hdf5(path) => source.bytes().map(|_| hdf5::arrays(path, Convention::NumPy))?,
+        "mat" => mat::arrays(source.unbuffered()?),
+        _ if is_hdf5(path) => hdf5::arrays(source.unbuffered()?, Convention::NumPy),
         _ => return Ok(None),
     };
     arrays.map(Some).map_err(Error::input)
 }
 
 /// Those of a file's lists of texts whose name `is_wanted`.
-pub fn texts_in(path: &Path, is_wanted: impl Fn(&str) -> bool) -> io::Result<Vec<(String, Vec<String>)>> {
-    match extension(path).as_str() {
-        "npz" => Archive::open(path)?.texts(is_wanted),
-        _ if is_hdf5(path) => hdf5::texts(path, is_wanted),
+pub fn texts_in(source: &Source, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<(String, Vec<String>)>> {
+    let name = source.file_name();
+    let texts = match extension(name).as_str() {
+        "npz" => Archive::open(source).and_then(|archive| archive.texts(is_wanted)),
+        _ if is_hdf5(name) => hdf5::texts(source.unbuffered()?, is_wanted),
         _ => Ok(Vec::new()),
-    }
+    };
+    texts.map_err(Error::input)
 }
 
 pub(super) fn open_rows(source: &Source, needs: Needs, account: &mut Account) -> Result<Rows> {

@@ -2,13 +2,13 @@
 //! page, or has a page in each of its bands.
 
 mod blocks;
+mod bytes;
 mod colour;
 mod description;
 mod metadata;
 mod write;
 
 use std::ops::Range;
-use std::path::Path;
 
 use ndarray::{Axis, s};
 use tiff_reader::constants::TAG_NEW_SUBFILE_TYPE;
@@ -21,6 +21,7 @@ pub use self::write::Writer;
 use super::pixels::Pixels;
 use super::unreadable;
 use crate::files::errors::CUT_SHORT;
+use crate::files::source::Source;
 use crate::{Error, Result};
 
 /// In a directory's subfile type: it is a thumbnail, a smaller level of a pyramid, or a mask.
@@ -64,7 +65,7 @@ fn number(ifd: &Ifd, tag: u16) -> Option<u32> {
 
 impl Stack {
     /// `axes` are the user's, who may know better than the file whether its bands are colours.
-    pub fn open(path: &Path, axes: Option<&str>) -> Result<Self> {
+    pub fn open(source: &Source, axes: Option<&str>) -> Result<Self> {
         let options = OpenOptions {
             block_cache_bytes: 0,
             // The limit on an image's size is checked before each is decoded.
@@ -72,7 +73,9 @@ impl Stack {
             parse_budgets: ParseBudgets { max_ifds: 10_000_000, ..ParseBudgets::default() },
             ..OpenOptions::default()
         };
-        let file = TiffFile::open_with_options(path, options).map_err(explain)?;
+        let file = bytes::of(source)
+            .and_then(|bytes| TiffFile::from_source_with_options(bytes, options))
+            .map_err(explain)?;
         let description = description::text(file.ifd(0).map_err(explain)?);
         let is_page =
             |&index: &usize| number(&file.ifds()[index], TAG_NEW_SUBFILE_TYPE).unwrap_or(0) & NOT_A_PAGE == 0;
