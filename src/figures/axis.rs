@@ -55,12 +55,12 @@ impl Axis {
     }
 
     /// One of whole numbers, between these ends.
-    pub(crate) fn counting(name: impl Into<String>, first: usize, last: usize) -> Self {
+    pub fn counting(name: impl Into<String>, first: usize, last: usize) -> Self {
         Self { name: name.into(), counts: Some([first, last.max(first + 1)]), ..Self::default() }
     }
 
     /// One with a place for each of these.
-    pub(crate) fn naming(name: impl Into<String>, names: Vec<String>) -> Self {
+    pub fn naming(name: impl Into<String>, names: Vec<String>) -> Self {
         Self { name: name.into(), names, ..Self::default() }
     }
 

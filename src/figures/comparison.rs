@@ -1,15 +1,16 @@
 //! The labelled side-by-side figure of a comparison.
 
+use std::io::{self, Write};
 use std::path::Path;
 
 use image::imageops::replace;
 use image::{Rgb, RgbImage};
 
-use super::drawing::{Drawing, fill, write_image};
+use super::drawing::{Drawing, fill, write_marked_png};
 use super::{Ink, heat_colour};
 use crate::Result;
 use crate::data::Image;
-use crate::files::to_byte;
+use crate::files::{atomic, to_byte};
 use crate::settings::Value;
 
 /// Panels are enlarged, by a whole factor, until they are at least this wide.
@@ -34,6 +35,16 @@ pub fn write_comparison(
     levels: [f32; 2],
     largest_error: f32,
 ) -> Result<()> {
+    atomic::write(path, |out| write_comparison_to(out, panels, levels, largest_error))
+}
+
+/// Writes the figure to `out`, as [`write_comparison`] does to a file.
+pub fn write_comparison_to(
+    out: impl Write,
+    panels: &[Panel<'_>],
+    levels: [f32; 2],
+    largest_error: f32,
+) -> io::Result<()> {
     let original = panels[0].image;
     let zoom = NARROWEST.div_ceil(original.width().max(original.height()));
     let (width, height) = (original.width() * zoom, original.height() * zoom);
@@ -42,33 +53,33 @@ pub fn write_comparison(
     let (gap, top) = (text * 3 / 4, text * 4);
     let maps_top = top + height + gap;
     let size = [panels.len() * (column + gap) + gap, maps_top + height.max(4 * text) + gap];
-    let mut image = RgbImage::from_pixel(size[0] as u32, size[1] as u32, Rgb([255; 3]));
-    let write = |image: &mut RgbImage, line: &str, [left, top]: [usize; 2], size: f64, ink: Ink| {
+    let mut figure = RgbImage::from_pixel(size[0] as u32, size[1] as u32, Rgb([255; 3]));
+    let write = |figure: &mut RgbImage, line: &str, [left, top]: [usize; 2], size: f64, ink: Ink| {
         let mut strip = Drawing::new([column, (1.35 * size) as usize]);
         strip.add(Drawing::text(line, [0.0, size], size, ink));
-        replace(image, &strip.render(1.0), left as i64, top as i64);
+        replace(figure, &strip.render(1.0), left as i64, top as i64);
     };
     for (index, panel) in panels.iter().enumerate() {
         let left = gap + index * (column + gap);
-        write(&mut image, &panel.title, [left, text / 2], 1.25 * text as f64, Ink::Text);
-        write(&mut image, &panel.caption, [left, text * 9 / 4], text as f64, Ink::Grey);
+        write(&mut figure, &panel.title, [left, text / 2], 1.25 * text as f64, Ink::Text);
+        write(&mut figure, &panel.caption, [left, text * 9 / 4], text as f64, Ink::Grey);
         let (samples, channels) = (panel.image.flat(), panel.image.channels());
         let pixel = |x: usize, y: usize| (y / zoom) * original.width() + x / zoom;
-        fill(&mut image, [left, top], [width, height], |x, y| {
+        fill(&mut figure, [left, top], [width, height], |x, y| {
             std::array::from_fn(|channel| {
                 to_byte(samples[pixel(x, y) * channels + channel.min(channels - 1)], levels)
             })
         });
         if let Some(errors) = panel.errors.map(Image::flat) {
-            fill(&mut image, [left, maps_top], [width, height], |x, y| {
+            fill(&mut figure, [left, maps_top], [width, height], |x, y| {
                 heat_colour(errors[pixel(x, y)] / largest_error)
             });
         }
     }
     let scale = format!("Absolute error, 0 to {}", Value::rounded(largest_error, 2));
-    write(&mut image, &scale, [gap, maps_top], text as f64, Ink::Grey);
-    fill(&mut image, [gap, maps_top + 2 * text], [column, text], |x, _| {
+    write(&mut figure, &scale, [gap, maps_top], text as f64, Ink::Grey);
+    fill(&mut figure, [gap, maps_top + 2 * text], [column, text], |x, _| {
         heat_colour(x as f32 / column as f32)
     });
-    write_image(path, &image)
+    write_marked_png(out, &figure)
 }

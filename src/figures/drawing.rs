@@ -1,6 +1,6 @@
 //! Lines and text on white, written as SVG or rendered from that.
 
-use std::path::Path;
+use std::io::{self, Write};
 
 use image::RgbImage;
 use resvg::{tiny_skia, usvg};
@@ -10,10 +10,8 @@ use svg::{Document, Node};
 
 use super::Ink;
 use super::fonts::{FAMILIES, Fonts, runs};
-use crate::Result;
 use crate::files::figure_mark::MARK;
 use crate::files::image::write_bytes_as_png;
-use crate::files::{atomic, extension};
 
 /// Pixels a unit in a PNG, which makes a plot sharp in print.
 const PRINT_SCALE: f32 = 3.0;
@@ -106,12 +104,12 @@ impl Drawing {
         RgbImage::from_vec(width, height, pixels.collect()).expect("a colour for each pixel")
     }
 
-    /// As SVG if `path` says so, and otherwise as PNG.
-    pub fn write(&self, path: &Path) -> Result<()> {
-        match extension(path).as_str() {
-            "svg" => atomic::write_text(path, &self.document.to_string()),
-            _ => write_image(path, &self.render(PRINT_SCALE)),
-        }
+    pub fn write_svg(&self, mut out: impl Write) -> io::Result<()> {
+        out.write_all(self.document.to_string().as_bytes())
+    }
+
+    pub fn write_png(&self, out: impl Write) -> io::Result<()> {
+        write_marked_png(out, &self.render(PRINT_SCALE))
     }
 }
 
@@ -132,6 +130,6 @@ pub fn fill(
 }
 
 /// Writes a marked PNG.
-pub(super) fn write_image(path: &Path, image: &RgbImage) -> Result<()> {
-    write_bytes_as_png(path, image, [image.width(), image.height()], 3, Some(MARK), None)
+pub(super) fn write_marked_png(out: impl Write, image: &RgbImage) -> io::Result<()> {
+    write_bytes_as_png(out, image, [image.width(), image.height()], 3, Some(MARK), None)
 }

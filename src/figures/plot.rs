@@ -1,11 +1,13 @@
 //! Curves on labelled axes, written as SVG, PNG or their numbers.
 
 use std::borrow::Cow;
+use std::io::{self, Write};
 use std::path::Path;
 
 use super::drawing::{Drawing, Point};
-use super::{Axis, Ink, Ticks};
+use super::{Axis, FigureFormat, Ink, Ticks};
 use crate::Result;
+use crate::files::{atomic, write_csv_to};
 
 const SIZE: [usize; 2] = [640, 400];
 const TEXT: f64 = 13.0;
@@ -55,13 +57,13 @@ impl Curve {
     }
 
     /// The same in another style.
-    pub(crate) fn styled(self, style: Style) -> Self {
+    pub fn styled(self, style: Style) -> Self {
         Self { style, ..self }
     }
 
     /// Its points; or if they far outnumber the `columns` that show them, the lowest and highest in
     /// each, so that no peak is lost.
-    pub(crate) fn outline(&self, columns: usize) -> Cow<'_, [[f64; 2]]> {
+    pub fn outline(&self, columns: usize) -> Cow<'_, [[f64; 2]]> {
         if self.points.len() <= 4 * columns.max(300) || self.style == Style::Dots {
             return Cow::Borrowed(&self.points);
         }
@@ -87,7 +89,7 @@ pub struct Plot {
 
 impl Plot {
     /// The formats that it is written in.
-    pub(crate) const EXTENSIONS: &[&str] = &["svg", "png", "csv"];
+    pub const EXTENSIONS: &[&str] = &["svg", "png", "csv"];
 
     /// One with no marks.
     pub fn new(title: impl Into<String>, axes: [Axis; 2], curves: impl IntoIterator<Item = Curve>) -> Self {
@@ -95,7 +97,7 @@ impl Plot {
     }
 
     /// Both axes fitted to the curves, with about so many ticks each.
-    pub(crate) fn ticks(&self, wanted: [f64; 2]) -> [Ticks; 2] {
+    pub fn ticks(&self, wanted: [f64; 2]) -> [Ticks; 2] {
         let points = self.curves.iter().flat_map(|curve| {
             let band = curve.band.iter().flat_map(|&[x, low, high]| [[x, low], [x, high]]);
             curve.points.iter().copied().chain(band)
@@ -104,7 +106,7 @@ impl Plot {
     }
 
     /// Adds one curve of another run's plot, dashed and under its `name`.
-    pub(crate) fn overlay(&mut self, curve: &Curve, name: &str, ink: Ink) {
+    pub fn overlay(&mut self, curve: &Curve, name: &str, ink: Ink) {
         if let (Some([first, last]), [[start, _], .., [end, _]]) =
             (&mut self.axes[0].counts, &curve.points[..])
         {
@@ -114,21 +116,26 @@ impl Plot {
     }
 
     /// Where a point goes, on the two scales.
-    pub(crate) fn place(&self, point: [f64; 2]) -> [f64; 2] {
+    pub fn place(&self, point: [f64; 2]) -> [f64; 2] {
         [0, 1].map(|axis| self.axes[axis].scale.place(point[axis]))
     }
 
-    /// Writes it in the format that the extension of `path` names.
+    /// Writes it to a file, as SVG, PNG or CSV according to the extension of `path`.
     pub fn write(&self, path: &Path) -> Result<()> {
-        if crate::files::extension(path) == "csv" {
-            self.write_numbers(path)
-        } else {
-            self.drawing().write(path)
+        atomic::write(path, |out| self.write_to(out, FigureFormat::of(path)))
+    }
+
+    /// Writes it to `out` in this `format`.
+    pub fn write_to(&self, out: impl Write, format: FigureFormat) -> io::Result<()> {
+        match format {
+            FigureFormat::Svg => self.drawing().write_svg(out),
+            FigureFormat::Png => self.drawing().write_png(out),
+            FigureFormat::Csv => self.write_numbers(out),
         }
     }
 
     /// A row a point.
-    fn write_numbers(&self, path: &Path) -> Result<()> {
+    fn write_numbers(&self, out: impl Write) -> io::Result<()> {
         let width = if self.curves.iter().any(|curve| !curve.band.is_empty()) { 5 } else { 3 };
         let header =
             ["curve", &self.axes[0].name, &self.axes[1].name, "low", "high"].map(str::to_owned).to_vec();
@@ -145,7 +152,7 @@ impl Plot {
                 [&[curve.name.clone(), self.axes[0].spelled(x), y.to_string()][..], &band(x)].concat()
             })
         });
-        crate::files::write_csv(path, [header].into_iter().chain(rows).map(|row| row[..width].to_vec()))
+        write_csv_to(out, [header].into_iter().chain(rows).map(|row| row[..width].to_vec()))
     }
 
     fn drawing(&self) -> Drawing {

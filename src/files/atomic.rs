@@ -1,7 +1,7 @@
 //! Writing that leaves the old file whole until the new one is.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Cursor, ErrorKind, Write};
+use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -78,16 +78,6 @@ pub(super) fn write_unless_there(path: &Path, bytes: &[u8]) -> Result<()> {
         file.persist_noclobber(target).map(drop).map_err(io::Error::from)
     };
     write().or_else(|error| if path.is_file() { Ok(()) } else { Err(cannot_write(path, &error)) })
-}
-
-/// For an encoder that would hide a full disk among its own errors.
-pub fn write_encoded<E: std::fmt::Display>(
-    path: &Path,
-    encode: impl FnOnce(&mut Cursor<Vec<u8>>) -> std::result::Result<(), E>,
-) -> Result<()> {
-    let mut bytes = Cursor::new(Vec::new());
-    encode(&mut bytes).map_err(|error| Error::in_file(path, error))?;
-    write(path, |out| out.write_all(bytes.get_ref()))
 }
 
 /// Writes a text file.

@@ -59,7 +59,7 @@ pub use csv::{write_csv, write_csv_to};
 pub use extensions::{IMAGE_EXTENSIONS, SCENE_EXTENSION, SOUND_EXTENSIONS, TABLE_EXTENSIONS, is_scene};
 pub(crate) use extensions::{extension, lower_name};
 pub(crate) use image::to_byte;
-pub use image::{Pages, write_png};
+pub use image::{Pages, write_png, write_png_to};
 pub use input::Input;
 pub(crate) use json::{read_json, write_json, write_json_unless_there};
 pub use labelled::read_labelled;

@@ -1,6 +1,6 @@
 //! Reading WAV and FLAC, and writing WAV in the form that was read.
 
-use std::io::{BufRead, Cursor, ErrorKind, Seek};
+use std::io::{self, BufRead, Cursor, ErrorKind, Seek, Write};
 use std::path::Path;
 
 use audioadapter_buffers::direct::InterleavedSlice;
@@ -89,7 +89,12 @@ impl Sound {
     }
 
     /// Writes it as WAV, with the rate, sample type, speaker layout and tags that it was read with.
-    pub fn write(mut self, path: &Path) -> Result<()> {
+    pub fn write(self, path: &Path) -> Result<()> {
+        atomic::write(path, |out| self.write_to(out))
+    }
+
+    /// Writes it to `out`, as [`write`](Self::write) does to a file.
+    pub fn write_to(mut self, out: impl Write + Seek) -> io::Result<()> {
         if let Some(bits) = self.integer_bits() {
             // The writer would truncate.
             let levels = 2_f64.powi(bits - 1);
@@ -100,16 +105,14 @@ impl Sound {
             .expect("a sample for each place");
         let channel_mask = self.spec.channel_mask.filter(|mask| mask.count_ones() as usize == channels);
         let spec = WavSpec { channels, channel_mask, ..self.spec };
-        atomic::write(path, |out| {
-            let builder = WavWriter::builder(spec).map(|builder| builder.chunks(&self.chunks));
-            let fits_riff = frames * spec.frame_bytes() < 4_000_000_000;
-            let written = builder.and_then(|builder| {
-                let mut writer = if fits_riff { builder.open(out) } else { builder.rf64().open(out) }?;
-                writer.write_float_buffer(&samples)?;
-                writer.finalize().map(drop)
-            });
-            written.map_err(|error| if let WavError::Io(error) = error { error } else { invalid(error) })
-        })
+        let builder = WavWriter::builder(spec).map(|builder| builder.chunks(&self.chunks));
+        let fits_riff = frames * spec.frame_bytes() < 4_000_000_000;
+        let written = builder.and_then(|builder| {
+            let mut writer = if fits_riff { builder.open(out) } else { builder.rf64().open(out) }?;
+            writer.write_float_buffer(&samples)?;
+            writer.finalize().map(drop)
+        });
+        written.map_err(|error| if let WavError::Io(error) = error { error } else { invalid(error) })
     }
 }
 

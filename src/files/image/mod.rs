@@ -12,7 +12,7 @@ use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 
 pub(super) use self::pixels::Pixels;
 pub(crate) use self::png::write_bytes_as_png;
-pub use self::png::{to_byte, write_png};
+pub use self::png::{to_byte, write_png, write_png_to};
 pub(super) use self::resolution::Resolution;
 use self::tiff::Stack;
 pub(super) use self::tiff::{Metadata, Writer as TiffWriter};

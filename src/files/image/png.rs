@@ -1,13 +1,15 @@
 //! Writing PNG.
 
+use std::io::{self, Write};
 use std::path::Path;
 
-use png::{BitDepth, ColorType, Compression, Encoder, Filter};
+use png::{BitDepth, ColorType, Compression, Encoder, EncodingError, Filter};
 
 use super::Resolution;
 use crate::Result;
 use crate::data::Image;
 use crate::files::atomic;
+use crate::files::errors::invalid;
 
 /// A sample as a byte, given the values of black and white.
 pub fn to_byte(sample: f32, [black, white]: [f32; 2]) -> u8 {
@@ -17,6 +19,11 @@ pub fn to_byte(sample: f32, [black, white]: [f32; 2]) -> u8 {
 /// Writes `image` with the black and white of an `original`, in 8 bits if those hold the
 /// original, and otherwise in 16.
 pub fn write_png(path: &Path, image: &Image, original: &Image) -> Result<()> {
+    atomic::write(path, |out| write_png_to(out, image, original))
+}
+
+/// Writes a PNG to `out`, as [`write_png`] does to a file.
+pub fn write_png_to(out: impl Write, image: &Image, original: &Image) -> io::Result<()> {
     let (range @ [black, white], samples) = (original.range(), image.flat().iter());
     let is_byte = |sample: &f32| f32::from(to_byte(*sample, [0.0, 1.0])) / 255.0 == *sample;
     let bytes: Vec<u8> = if original.flat().iter().all(is_byte) {
@@ -26,7 +33,7 @@ pub fn write_png(path: &Path, image: &Image, original: &Image) -> Result<()> {
         samples.map(word).flat_map(u16::to_be_bytes).collect()
     };
     write_bytes_as_png(
-        path,
+        out,
         &bytes,
         [image.width() as u32, image.height() as u32],
         image.channels(),
@@ -37,15 +44,15 @@ pub fn write_png(path: &Path, image: &Image, original: &Image) -> Result<()> {
 
 /// `bytes` hold one byte for each sample, or two with the high one first.
 pub fn write_bytes_as_png(
-    path: &Path,
+    out: impl Write,
     bytes: &[u8],
     [width, height]: [u32; 2],
     channels: usize,
     comment: Option<&str>,
     resolution: Option<Resolution>,
-) -> Result<()> {
+) -> io::Result<()> {
     let is_wide = bytes.len() > width as usize * height as usize * channels;
-    atomic::write_encoded(path, |out| {
+    let encode = || {
         let mut encoder = Encoder::new(out, width, height);
         encoder.set_color(
             [ColorType::Grayscale, ColorType::GrayscaleAlpha, ColorType::Rgb, ColorType::Rgba][channels - 1],
@@ -60,5 +67,7 @@ pub fn write_bytes_as_png(
         let mut writer = encoder.write_header()?;
         writer.write_image_data(bytes)?;
         writer.finish()
-    })
+    };
+    // A failure of the writer, such as a full disk, must keep its kind.
+    encode().map_err(|error| if let EncodingError::IoError(error) = error { error } else { invalid(error) })
 }

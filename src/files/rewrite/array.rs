@@ -4,6 +4,7 @@ use std::path::Path;
 
 use ndarray::{Array2, Axis};
 
+use super::output::Output;
 use crate::data::PatchShape;
 use crate::files::extensions::{SOUND_EXTENSIONS, extension};
 use crate::files::image::Pixels;
@@ -114,18 +115,21 @@ impl Array {
         Err(Error::in_file(path, problem))
     }
 
-    pub fn write(self, path: &Path) -> Result<()> {
+    pub fn write(self, output: Output<'_>) -> Result<()> {
         let name = if self.shape.height == 1 { "signal" } else { "picture" };
-        match (self.origin, TableFormat::of(path)) {
+        match (self.origin, TableFormat::of(output.name)) {
             (Origin::Table(account), format) => {
-                format?.write_precisely(path, name, &account.as_stored(self.table), account.sample_type)
+                let format = format?;
+                let array = account.as_stored(self.table);
+                output.write(|out| format.write_precisely_to(out, name, &array, account.sample_type))
             }
             (Origin::Sound(_), Ok(format)) => {
-                format.write_precisely(path, name, &self.table.into_dyn().squeeze(), SampleType::Float(32))
+                let array = self.table.into_dyn().squeeze();
+                output.write(|out| format.write_precisely_to(out, name, &array, SampleType::Float(32)))
             }
             (Origin::Sound(mut sound), Err(_)) => {
                 sound.samples = self.table;
-                sound.write(path)
+                output.write(|out| sound.write_to(out))
             }
         }
     }

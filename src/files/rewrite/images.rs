@@ -1,13 +1,13 @@
 //! Writing restored pages as an image file.
 
-use std::io::Cursor;
+use std::io::{self, Cursor, Write};
 use std::path::Path;
 
 use image::codecs::jpeg::{JpegEncoder, PixelDensity, PixelDensityUnit};
 use image::codecs::pnm::{PnmEncoder, PnmSubtype, SampleEncoding};
 use image::{ColorType, DynamicImage, ImageEncoder, ImageFormat};
 
-use crate::files::atomic;
+use super::output::Output;
 use crate::files::errors::invalid;
 use crate::files::extensions::extension;
 use crate::files::image::{Metadata, Pixels, Resolution, TiffWriter, write_bytes_as_png};
@@ -65,20 +65,27 @@ pub fn check_format(path: &Path, first: &Pixels, count: usize) -> Result<()> {
 
 /// Writes a page for each of the `metadata`. `restored` gives a few, from the one with that index on.
 pub fn write(
-    path: &Path,
+    output: Output<'_>,
     metadata: &[Metadata],
     mut restored: impl FnMut(usize) -> Result<Vec<Pixels>>,
 ) -> Result<()> {
+    let path = output.name;
     if !is_tiff(path) {
         let (pixels, resolution) = (restored(0)?.remove(0), metadata[0].resolution());
         return match ImageFormat::from_path(path).map_err(|error| Error::in_file(path, error))? {
-            ImageFormat::Png => write_png(path, pixels, resolution),
-            format => atomic::write_encoded(path, |out| encode(out, format, &pixels, resolution)),
+            ImageFormat::Png => output.write(|out| write_png(out, pixels, resolution)),
+            format => {
+                // Encoded in memory first, because these encoders would hide a full disk among their own errors.
+                let mut bytes = Cursor::new(Vec::new());
+                encode(&mut bytes, format, &pixels, resolution)
+                    .map_err(|error| Error::in_file(path, error))?;
+                output.write(|out| out.write_all(bytes.get_ref()))
+            }
         };
     }
     // The pages go to the file as they are restored, so a failure to restore one ends the writing.
     let mut failure = None;
-    let written = atomic::write(path, |out| {
+    let written = output.write(|out| {
         let (mut writer, mut done) = (TiffWriter::new(out, &metadata[0])?, 0);
         while done < metadata.len() {
             for pixels in restored(done).map_err(|error| invalid(failure.insert(error)))? {
@@ -91,7 +98,7 @@ pub fn write(
     failure.map_or(written, Err)
 }
 
-fn write_png(path: &Path, mut pixels: Pixels, resolution: Option<Resolution>) -> Result<()> {
+fn write_png(out: impl Write, mut pixels: Pixels, resolution: Option<Resolution>) -> io::Result<()> {
     if pixels.depth.size() == 2 {
         pixels
             .bytes
@@ -101,7 +108,7 @@ fn write_png(path: &Path, mut pixels: Pixels, resolution: Option<Resolution>) ->
             .for_each(|word| *word = u16::from_ne_bytes(*word).to_be_bytes());
     }
     let [height, width, samples] = pixels.shape;
-    write_bytes_as_png(path, &pixels.bytes, [width as u32, height as u32], samples, None, resolution)
+    write_bytes_as_png(out, &pixels.bytes, [width as u32, height as u32], samples, None, resolution)
 }
 
 fn encode(

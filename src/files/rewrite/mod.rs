@@ -3,12 +3,15 @@
 
 mod array;
 mod images;
+mod output;
 mod page;
 
+use std::io::{Seek, Write};
 use std::path::Path;
 use std::sync::Arc;
 
 use self::array::Array;
+use self::output::Output;
 pub use self::page::Page;
 use crate::data::Image;
 use crate::files::image::{Pages, Pixels};
@@ -74,15 +77,29 @@ impl Editable {
 
     /// Writes it to `path`, with what `restore` makes of its pages, which that gets one or a few at
     /// a time. A format that cannot hold the result is refused before any call.
-    pub fn rewrite(
+    pub fn rewrite(self, path: &Path, restore: impl FnMut(&[Page]) -> Result<Vec<Arc<Image>>>) -> Result<()> {
+        self.rewrite_into(Output { name: path, writer: None }, restore)
+    }
+
+    /// Writes it to `out`, as [`rewrite`](Self::rewrite) does to a file. The extension of `name` decides the format.
+    pub fn rewrite_to(
+        self,
+        mut out: impl Write + Seek,
+        name: &str,
+        restore: impl FnMut(&[Page]) -> Result<Vec<Arc<Image>>>,
+    ) -> Result<()> {
+        self.rewrite_into(Output { name: Path::new(name), writer: Some(&mut out) }, restore)
+    }
+
+    fn rewrite_into(
         mut self,
-        path: &Path,
+        output: Output<'_>,
         mut restore: impl FnMut(&[Page]) -> Result<Vec<Arc<Image>>>,
     ) -> Result<()> {
         let (count, first) = (self.page_count(), self.page(0)?);
         match &self.stored {
-            Stored::Images(_) => images::check_format(path, first.pixels(), count)?,
-            Stored::Array(array) => array.check_format(path)?,
+            Stored::Images(_) => images::check_format(output.name, first.pixels(), count)?,
+            Stored::Array(array) => array.check_format(output.name)?,
         }
         let together = PIXELS_TOGETHER.div_ceil(first.image.height() * first.image.width());
         let mut first = Some(first);
@@ -98,14 +115,14 @@ impl Editable {
         match self.stored {
             Stored::Images(mut pages) => {
                 let metadata: Vec<_> = (0..count).map(|index| pages.metadata(index)).collect();
-                images::write(path, &metadata, |start| restored(start, &mut |index| pages.pixels(index)))
+                images::write(output, &metadata, |start| restored(start, &mut |index| pages.pixels(index)))
             }
             Stored::Array(mut array) => {
                 for start in (0..count).step_by(together) {
                     let pages = restored(start, &mut |index| Ok(array.page(index)))?;
                     (start..).zip(pages).for_each(|(index, pixels)| array.replace(index, &pixels));
                 }
-                array.write(path)
+                array.write(output)
             }
         }
     }

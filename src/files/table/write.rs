@@ -6,6 +6,7 @@ use std::path::Path;
 use ndarray::{ArrayRef, Dimension};
 
 use crate::files::csv::write_row;
+use crate::files::errors::invalid;
 use crate::files::extensions::extension;
 use crate::files::values::{Real, SampleType};
 use crate::files::{atomic, mat, npy, npz};
@@ -41,13 +42,23 @@ impl TableFormat {
         }
     }
 
-    /// Writes `array`, under this `name` where the format has names. Text takes at most two axes.
+    /// Writes `array` to a file, under this `name` if the format has names. Text holds at most two axes.
     pub fn write<D: Dimension>(self, path: &Path, name: &str, array: &ArrayRef<f32, D>) -> Result<()> {
-        self.write_values(path, name, array, SampleType::Float(32))
+        atomic::write(path, |out| self.write_to(out, name, array))
     }
 
-    /// The same with every digit. NumPy's formats hold the nearest values of the `sample_type`, though
-    /// half precision is widened to single, and booleans to bytes.
+    /// Writes `array` to `out`, as [`write`](Self::write) does to a file.
+    pub fn write_to<D: Dimension>(
+        self,
+        out: impl Write + Seek,
+        name: &str,
+        array: &ArrayRef<f32, D>,
+    ) -> io::Result<()> {
+        self.write_values(out, name, array, SampleType::Float(32))
+    }
+
+    /// Writes an array of double precision to a file. Text and .mat keep every digit. NumPy's formats hold the nearest
+    /// values of the `sample_type`, except that half precision is widened to single, and booleans to bytes.
     pub fn write_precisely<D: Dimension>(
         self,
         path: &Path,
@@ -55,25 +66,34 @@ impl TableFormat {
         array: &ArrayRef<f64, D>,
         sample_type: SampleType,
     ) -> Result<()> {
-        self.write_values(path, name, array, sample_type)
+        atomic::write(path, |out| self.write_precisely_to(out, name, array, sample_type))
+    }
+
+    /// Writes `array` to `out`, as [`write_precisely`](Self::write_precisely) does to a file.
+    pub fn write_precisely_to<D: Dimension>(
+        self,
+        out: impl Write + Seek,
+        name: &str,
+        array: &ArrayRef<f64, D>,
+        sample_type: SampleType,
+    ) -> io::Result<()> {
+        self.write_values(out, name, array, sample_type)
     }
 
     fn write_values<T: Real, D: Dimension>(
         self,
-        path: &Path,
+        mut out: impl Write + Seek,
         name: &str,
         array: &ArrayRef<T, D>,
         sample_type: SampleType,
-    ) -> Result<()> {
+    ) -> io::Result<()> {
         if matches!(self, Self::Text(_)) && array.ndim() > 2 {
-            return Err(Error::in_file(
-                path,
-                "text cannot hold an array of more than two axes: end its name in .npy",
-            ));
+            return Err(invalid("text cannot hold an array of more than two axes: end its name in .npy"));
         }
-        let (array, columns) = (array.as_standard_layout(), array.shape().get(1).copied().unwrap_or(1));
+        let columns = array.shape().get(1).copied().unwrap_or(1);
+        let array = array.as_standard_layout();
         let values = array.as_slice().expect("stored by rows");
-        atomic::write(path, |out| match self {
+        match self {
             Self::Npy => npy::write_as(out, array.shape(), values, sample_type),
             Self::Npz => {
                 let mut archive = npz::Writer::new(out);
@@ -81,23 +101,28 @@ impl TableFormat {
                 archive.finish().map(drop)
             }
             Self::Text(separator) => {
-                values.chunks(columns).try_for_each(|row| write_row(out, row, separator))
+                values.chunks(columns).try_for_each(|row| write_row(&mut out, row, separator))
             }
             Self::Mat => mat::write_dense(out, name, array.view().into_dyn()),
-        })
+        }
     }
 
-    /// Writes `codes`.
+    /// Writes `codes` to a file, one signal a row. They stay sparse in .npz and .mat, and are dense in the other formats.
     pub fn write_codes(self, path: &Path, codes: &Codes) -> Result<()> {
-        atomic::write(path, |out| match self {
+        atomic::write(path, |out| self.write_codes_to(out, codes))
+    }
+
+    /// Writes `codes` to `out`, as [`write_codes`](Self::write_codes) does to a file.
+    pub fn write_codes_to(self, mut out: impl Write + Seek, codes: &Codes) -> io::Result<()> {
+        match self {
             Self::Npz => write_sparse(out, codes),
             Self::Npy => {
-                npy::write_header::<f32>(&mut *out, &<[_; 2]>::from(codes.shape()))?;
+                npy::write_header::<f32>(&mut out, &<[_; 2]>::from(codes.shape()))?;
                 for_dense_rows(codes, |row| out.write_all(bytemuck::cast_slice(row)))
             }
-            Self::Text(separator) => for_dense_rows(codes, |row| write_row(out, row, separator)),
+            Self::Text(separator) => for_dense_rows(codes, |row| write_row(&mut out, row, separator)),
             Self::Mat => mat::write_sparse(out, "codes", codes),
-        })
+        }
     }
 }
 

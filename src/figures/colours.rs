@@ -31,7 +31,7 @@ impl Ink {
     }
 
     /// Red, green and blue.
-    pub(crate) const fn rgb(self, is_on_dark: bool) -> [u8; 3] {
+    pub const fn rgb(self, is_on_dark: bool) -> [u8; 3] {
         let shades: [u32; 2] = match self {
             Self::Blue | Self::Of(Method::Fsa) => [0x0072b2, 0x56b4e9],
             Self::Orange | Self::Of(Method::Lars) => [0xc78500, 0xe69f00],

@@ -1,12 +1,13 @@
 //! All the atoms on one sheet, and a film of such sheets.
 
+use std::io::{self, Write};
 use std::path::Path;
 
 use image::{Rgb, RgbImage};
 use rayon::prelude::*;
 
 use super::Ink;
-use super::drawing::{Drawing, fill, write_image};
+use super::drawing::{Drawing, fill, write_marked_png};
 use super::tiles::{ends, tile, waveform};
 use crate::files::atomic;
 use crate::files::figure_mark::MARK;
@@ -25,11 +26,21 @@ const LAST_FRAME_TIME: u16 = 200;
 
 /// Writes the atoms as a PNG, row by row in their own order: as tiles, or as curves.
 pub fn write_sheet(path: &Path, model: &Model) -> Result<()> {
-    write_image(path, &sheet(model, SHEET_WIDTH))
+    atomic::write(path, |out| write_sheet_to(out, model))
+}
+
+/// Writes the atoms to `out`, as [`write_sheet`] does to a file.
+pub fn write_sheet_to(out: impl Write, model: &Model) -> io::Result<()> {
+    write_marked_png(out, &sheet(model, SHEET_WIDTH))
 }
 
 /// Writes a GIF with a sheet and its caption for each frame.
 pub fn write_film(path: &Path, frames: &[(String, &Model)]) -> Result<()> {
+    atomic::write(path, |out| write_film_to(out, frames))
+}
+
+/// Writes the animation to `out`, as [`write_film`] does to a file.
+pub fn write_film_to(out: impl Write, frames: &[(String, &Model)]) -> io::Result<()> {
     let frame = |(caption, model): &(String, &Model)| {
         let sheet = sheet(model, FILM_WIDTH);
         let mut strip = Drawing::new([sheet.width() as usize, CAPTION_HEIGHT]);
@@ -47,12 +58,17 @@ pub fn write_film(path: &Path, frames: &[(String, &Model)]) -> Result<()> {
     };
     let mut frames: Vec<_> = frames.par_iter().map(frame).collect();
     frames.last_mut().expect("a film has a frame").delay = LAST_FRAME_TIME;
-    atomic::write_encoded(path, |out| {
+    let encode = || {
         let mut encoder = gif::Encoder::new(out, frames[0].width, frames[0].height, &[])?;
         encoder.write_raw_extension(gif::Extension::Comment.into(), &[MARK.as_bytes()])?;
         encoder.set_repeat(gif::Repeat::Infinite)?;
         frames.iter().try_for_each(|frame| encoder.write_lzw_pre_encoded_frame(frame))?;
         encoder.into_inner().map(drop)
+    };
+    // A failure of the writer, such as a full disk, must keep its kind.
+    encode().map_err(|error| match error {
+        gif::EncodingError::Io(error) => error,
+        other => io::Error::other(other),
     })
 }
 

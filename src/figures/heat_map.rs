@@ -1,10 +1,12 @@
 //! A grid of values in colour, with labelled rows and columns.
 
+use std::io::{self, Write};
 use std::path::Path;
 
 use super::drawing::Drawing;
-use super::{Ink, heat_colour};
-use crate::{Result, files, numbers};
+use super::{FigureFormat, Ink, heat_colour};
+use crate::files::{atomic, write_csv_to};
+use crate::{Result, numbers};
 
 const SIZE: [usize; 2] = [640, 460];
 
@@ -81,22 +83,36 @@ impl HeatMap {
         self.cells.iter().enumerate().filter_map(paint).collect()
     }
 
-    /// Writes it as SVG, PNG or CSV, as the extension of `path` says.
+    /// Writes it to a file, as SVG, PNG or CSV according to the extension of `path`.
     pub fn write(&self, path: &Path) -> Result<()> {
-        let [(across, columns), (up, rows)] = &self.axes;
-        if files::extension(path) == "csv" {
-            let lines = self.painted().into_iter().map(|Painted { place: [column, row], cell, .. }| {
-                vec![
-                    columns[column].clone(),
-                    rows[row].clone(),
-                    cell.value.map_or_else(str::to_owned, |value| value.to_string()),
-                ]
-            });
-            return files::write_csv(
-                path,
-                [[across, up, &self.title].map(String::clone).to_vec()].into_iter().chain(lines),
-            );
+        atomic::write(path, |out| self.write_to(out, FigureFormat::of(path)))
+    }
+
+    /// Writes it to `out` in this `format`.
+    pub fn write_to(&self, out: impl Write, format: FigureFormat) -> io::Result<()> {
+        match format {
+            FigureFormat::Svg => self.drawing().write_svg(out),
+            FigureFormat::Png => self.drawing().write_png(out),
+            FigureFormat::Csv => self.write_numbers(out),
         }
+    }
+
+    /// Writes a CSV row for each filled cell.
+    fn write_numbers(&self, out: impl Write) -> io::Result<()> {
+        let [(across, columns), (up, rows)] = &self.axes;
+        let header = [across, up, &self.title].map(String::clone).to_vec();
+        let lines = self.painted().into_iter().map(|Painted { place: [column, row], cell, .. }| {
+            vec![
+                columns[column].clone(),
+                rows[row].clone(),
+                cell.value.map_or_else(str::to_owned, |value| value.to_string()),
+            ]
+        });
+        write_csv_to(out, [header].into_iter().chain(lines))
+    }
+
+    fn drawing(&self) -> Drawing {
+        let [(across, columns), (up, rows)] = &self.axes;
         let (mut drawing, [width, height]) = (Drawing::new(SIZE), SIZE.map(|side| side as f64));
         let (left, top, bottom) = (104.0, 42.0, height - 52.0);
         let pitch = [(width - 20.0 - left) / columns.len() as f64, (bottom - top) / rows.len() as f64];
@@ -129,6 +145,6 @@ impl HeatMap {
         }
         drawing.add(centred(across, [(left + width - 20.0) / 2.0, height - 16.0], Ink::Text));
         drawing.add(centred(up, [-(top + bottom) / 2.0, 14.0], Ink::Text).set("transform", "rotate(-90)"));
-        drawing.write(path)
+        drawing
     }
 }
