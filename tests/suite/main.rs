@@ -8,6 +8,7 @@ mod exports;
 mod extremes;
 mod fixed_k;
 mod images;
+mod in_memory;
 mod inputs;
 mod inspecting;
 mod labelled;
