@@ -6,7 +6,8 @@ use crate::learning::Model;
 impl Plot {
     /// These atoms of a model, if it has such an axis.
     pub fn of_atoms(model: &Model, chosen: &[usize]) -> Option<Self> {
-        let (axis, atoms) = (model.axis.as_deref()?, model.dictionary.atoms());
+        let axis = model.axis.as_deref()?;
+        let atoms = model.dictionary.atoms();
         let curve = |(place, &atom): (usize, &usize)| {
             let points = axis.iter().zip(atoms.row(atom)).map(|(&x, &y)| [x, y.into()]);
             Curve::new(format!("atom {atom}"), Ink::nth(place), points)

@@ -87,7 +87,8 @@ fn sheet(model: &Model, width: usize) -> RgbImage {
         }
         return image;
     }
-    let (mut drawing, side) = (Drawing::new(size), side as f64);
+    let mut drawing = Drawing::new(size);
+    let side = side as f64;
     for (index, atom) in atoms.rows().into_iter().enumerate() {
         let corner = corner(index).map(|pixel| pixel as f64);
         drawing.rectangle(corner, [side; 2], "#f1f3f7");

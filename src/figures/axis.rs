@@ -64,7 +64,7 @@ impl Axis {
         Self { name: name.into(), names, ..Self::default() }
     }
 
-    pub(super) fn spelled(&self, value: f64) -> String {
+    pub(super) fn label_for(&self, value: f64) -> String {
         self.names.get(value as usize).cloned().unwrap_or_else(|| value.to_string())
     }
 

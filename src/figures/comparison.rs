@@ -50,7 +50,8 @@ pub fn write_comparison_to(
     let (width, height) = (original.width() * zoom, original.height() * zoom);
     let column = width.max(NARROWEST);
     let text = (column / 28).clamp(12, 170);
-    let (gap, top) = (text * 3 / 4, text * 4);
+    let gap = text * 3 / 4;
+    let top = text * 4;
     let maps_top = top + height + gap;
     let size = [panels.len() * (column + gap) + gap, maps_top + height.max(4 * text) + gap];
     let mut figure = RgbImage::from_pixel(size[0] as u32, size[1] as u32, Rgb([255; 3]));
@@ -63,7 +64,8 @@ pub fn write_comparison_to(
         let left = gap + index * (column + gap);
         write(&mut figure, &panel.title, [left, text / 2], 1.25 * text as f64, Ink::Text);
         write(&mut figure, &panel.caption, [left, text * 9 / 4], text as f64, Ink::Grey);
-        let (samples, channels) = (panel.image.flat(), panel.image.channels());
+        let samples = panel.image.flat();
+        let channels = panel.image.channels();
         let pixel = |x: usize, y: usize| (y / zoom) * original.width() + x / zoom;
         fill(&mut figure, [left, top], [width, height], |x, y| {
             std::array::from_fn(|channel| {

@@ -19,7 +19,8 @@ static BUNDLED: LazyLock<FontdbResolver> = LazyLock::new(|| FontdbResolver::new(
 /// The bundled faces come first here too, so that a key means the same face to both.
 static ALL: LazyLock<FontdbResolver> = LazyLock::new(|| {
     FontdbResolver::new(|| {
-        let (mut fonts, mut system) = (bundled(), Database::new());
+        let mut fonts = bundled();
+        let mut system = Database::new();
         system.load_system_fonts();
         // The first face that has a letter is taken, so those most like ours go first.
         let mut faces: Vec<_> = system.faces().cloned().collect();

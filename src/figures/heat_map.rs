@@ -52,9 +52,8 @@ impl HeatMap {
 
     /// Fills a place, unless it has a lower value already.
     pub fn keep_least(&mut self, [column, row]: [usize; 2], cell: HeatCell) {
-        let (place, value) = (&mut self.cells[row * self.axes[0].1.len() + column], |cell: &HeatCell| {
-            cell.value.unwrap_or(f64::INFINITY)
-        });
+        let place = &mut self.cells[row * self.axes[0].1.len() + column];
+        let value = |cell: &HeatCell| cell.value.unwrap_or(f64::INFINITY);
         if place.as_ref().is_none_or(|old| value(&cell) < value(old)) {
             *place = Some(cell);
         }
@@ -62,11 +61,12 @@ impl HeatMap {
 
     /// Colours go by rank, so that a few wild values do not flatten the rest.
     pub fn painted(&self) -> Vec<Painted> {
-        let (mut values, across) =
-            (Vec::from_iter(self.cells.iter().flatten().flat_map(|cell| cell.value)), self.axes[0].1.len());
+        let mut values = Vec::from_iter(self.cells.iter().flatten().flat_map(|cell| cell.value));
+        let across = self.axes[0].1.len();
         values.sort_by(f64::total_cmp);
         let paint = |(index, cell): (usize, &Option<HeatCell>)| {
-            let (cell, place) = ((*cell)?, [index % across, index / across]);
+            let cell = (*cell)?;
+            let place = [index % across, index / across];
             let share = cell.value.map(|value| {
                 0.95 - 0.8 * values.partition_point(|&other| other < value) as f32
                     / (values.len().max(2) - 1) as f32
@@ -113,8 +113,11 @@ impl HeatMap {
 
     fn drawing(&self) -> Drawing {
         let [(across, columns), (up, rows)] = &self.axes;
-        let (mut drawing, [width, height]) = (Drawing::new(SIZE), SIZE.map(|side| side as f64));
-        let (left, top, bottom) = (104.0, 42.0, height - 52.0);
+        let mut drawing = Drawing::new(SIZE);
+        let [width, height] = SIZE.map(|side| side as f64);
+        let left = 104.0;
+        let top = 42.0;
+        let bottom = height - 52.0;
         let pitch = [(width - 20.0 - left) / columns.len() as f64, (bottom - top) / rows.len() as f64];
         let middle = |[column, row]: [usize; 2]| {
             [left + (column as f64 + 0.5) * pitch[0], bottom - (row as f64 + 0.5) * pitch[1]]

@@ -149,23 +149,26 @@ impl Plot {
             };
             let points = curve.points.iter().filter(|[_, y]| !y.is_nan());
             points.map(move |&[x, y]| {
-                [&[curve.name.clone(), self.axes[0].spelled(x), y.to_string()][..], &band(x)].concat()
+                [&[curve.name.clone(), self.axes[0].label_for(x), y.to_string()][..], &band(x)].concat()
             })
         });
         write_csv_to(out, [header].into_iter().chain(rows).map(|row| row[..width].to_vec()))
     }
 
     fn drawing(&self) -> Drawing {
-        let (mut drawing, [width, height]) = (Drawing::new(SIZE), SIZE.map(|side| side as f64));
+        let mut drawing = Drawing::new(SIZE);
+        let [width, height] = SIZE.map(|side| side as f64);
         let [across, up] = self.ticks([7.0, 6.0]);
         let left = 44.0 + LETTER * up.marks.iter().map(|(_, label)| label.len()).max().unwrap_or(0) as f64;
-        let (right, bottom) = (width - 24.0, height - 52.0);
+        let right = width - 24.0;
+        let bottom = height - 52.0;
         drawing.add(Drawing::text(&self.title, [left, 26.0], 16.0, Ink::Text).set("font-weight", 600));
         let top = self.legend(&mut drawing, [left, right]) + 16.0;
         let along = |Ticks { ends: [low, high], .. }: &Ticks, place: f64, from: f64, to: f64| {
             from + (to - from) * ((place - low) / (high - low)).clamp(-0.02, 1.02)
         };
-        let (x, y) = (|place| along(&across, place, left, right), |place| along(&up, place, bottom, top));
+        let x = |place| along(&across, place, left, right);
+        let y = |place| along(&up, place, bottom, top);
         for (place, label) in &up.marks {
             drawing.add(Drawing::line([[left, y(*place)], [right, y(*place)]], Ink::Faint, 0.4));
             drawing.add(
@@ -194,7 +197,8 @@ impl Plot {
             draw_curve(&mut drawing, curve, on_page, y(0.0), (x(1.0) - x(0.0)).abs());
         }
         for (index, (at, label)) in self.marks.iter().enumerate() {
-            let (at, line) = (x(self.axes[0].scale.place(*at)), top + 12.0 + 14.0 * (index % 4) as f64);
+            let at = x(self.axes[0].scale.place(*at));
+            let line = top + 12.0 + 14.0 * (index % 4) as f64;
             drawing.add(Drawing::line([[at, top], [at, bottom]], Ink::Grey, 0.8).set("stroke-dasharray", 3));
             let (shift, anchor) = if at < right - 120.0 { (5.0, "start") } else { (-5.0, "end") };
             drawing.add(Drawing::text(label, [at + shift, line], 11.0, Ink::Text).set("text-anchor", anchor));
@@ -244,9 +248,8 @@ fn draw_curve(
     }
     let points: Vec<_> = curve.outline(2 * SIZE[0]).iter().map(|&point| on_page(point)).collect();
     for part in points.split(Option::is_none) {
-        let (points, line) = (part.iter().flatten().copied(), |width| {
-            Drawing::line(part.iter().flatten().copied(), curve.ink, width)
-        });
+        let points = part.iter().flatten().copied();
+        let line = |width| Drawing::line(part.iter().flatten().copied(), curve.ink, width);
         let width = if curve.points.len() > 2000 { 0.7 } else { 1.8 };
         match curve.style {
             Style::Line => drawing.add(line(width)),

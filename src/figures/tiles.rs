@@ -49,7 +49,8 @@ pub(super) fn tile(
     side: usize,
     peak: Option<f32>,
 ) -> impl Fn(usize, usize) -> [u8; 3] {
-    let (peak, longer) = (peak.unwrap_or_else(|| own_peak(signal)), shape.width.max(shape.height));
+    let peak = peak.unwrap_or_else(|| own_peak(signal));
+    let longer = shape.width.max(shape.height);
     move |x, y| {
         let within = |pixel: usize, extent: usize| {
             (pixel * longer / side).checked_sub((longer - extent) / 2).filter(|&at| at < extent)
@@ -70,7 +71,8 @@ pub fn waveform<'a>(
     most: usize,
     peak: Option<f32>,
 ) -> impl Iterator<Item = [f32; 2]> {
-    let (peak, last) = (peak.unwrap_or_else(|| own_peak(signal)), (signal.len().max(2) - 1) as f32);
+    let peak = peak.unwrap_or_else(|| own_peak(signal));
+    let last = (signal.len().max(2) - 1) as f32;
     let places = (0..signal.len()).step_by((signal.len() / most.max(1)).max(1));
     let axis = axis.map(|axis| (axis, ends(axis)));
     let across = move |at: usize| {

@@ -18,7 +18,8 @@ impl Cifar {
     pub const SHAPE: PatchShape = PatchShape { height: 32, width: 32, channels: 3 };
 
     pub fn read(mut bytes: impl Read, size: u64) -> Result<Self> {
-        let (mut records, length) = (Vec::new(), Self::SHAPE.length());
+        let mut records = Vec::new();
+        let length = Self::SHAPE.length();
         check_count(size as usize).and_then(|()| bytes.read_to_end(&mut records)).map_err(Error::input)?;
         let fits = |labels: &usize| {
             let mut records = records.chunks(labels + length);

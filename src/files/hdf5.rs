@@ -50,7 +50,8 @@ fn datasets(
     let separator = if convention == Convention::Matlab { '.' } else { '/' };
     let source = ReadSeekSource::new(bytes).map_err(|error| unreadable(hdf5_pure::Error::Format(error)))?;
     let file = File::from_source(source).map_err(unreadable)?;
-    let (mut found, mut groups) = (Vec::new(), VecDeque::from([(String::new(), file.root(), 0)]));
+    let mut found = Vec::new();
+    let mut groups = VecDeque::from([(String::new(), file.root(), 0)]);
     for _ in 0..MOST_GROUPS {
         let Some((path, group, depth)) = groups.pop_front() else { return Ok(found) };
         for name in group.datasets().map_err(unreadable)? {
@@ -98,7 +99,7 @@ fn stored(
     let read = move || {
         if let Some(half) = half_precision(&kind) {
             count_of::<f32>(&extents)?;
-            return npy::Reader::headless(&dataset.read_raw().map_err(unreadable)?[..], half, extents)
+            return npy::Reader::without_header(&dataset.read_raw().map_err(unreadable)?[..], half, extents)
                 .read_exactly();
         }
         let shape = extents.clone().set_f(is_matlabs);

@@ -30,7 +30,7 @@ pub fn read(mut bytes: impl BufRead, account: &mut Account) -> Result<Values> {
     let shape = (0..axes).map(|_| Ok(u32::from_be_bytes(word()?) as usize)).collect::<Result<_>>()?;
     account.notes.push("an IDX file".to_owned());
     let kind = ["|u1", "|i1", "", ">i2", ">i4", ">f4", ">f8"][usize::from(kind) - 8];
-    let reader = npy::Reader::headless(&mut bytes, kind, shape);
+    let reader = npy::Reader::without_header(&mut bytes, kind, shape);
     account.sample_type = npy::sample_type(&reader.kind);
     let array = reader.read_exactly().map_err(Error::input)?;
     // Reading to the end also tests gzip's checksum.

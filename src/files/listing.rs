@@ -105,7 +105,7 @@ impl Listing {
 }
 
 fn is_tiny(path: &Path) -> bool {
-    path.metadata().is_ok_and(|facts| facts.len() <= LARGEST_THUMBNAIL)
+    path.metadata().is_ok_and(|metadata| metadata.len() <= LARGEST_THUMBNAIL)
         && image::image_dimensions(path).is_ok_and(|(width, height)| width.min(height) < SMALLEST_SIDE)
 }
 

@@ -61,7 +61,7 @@ impl From<Model> for Saved {
 
 /// The `training` entry.
 #[derive(Serialize, Deserialize)]
-struct Training {
+struct TrainingEntry {
     #[serde(flatten)]
     progress: Progress,
     /// So that a lost array is noticed.
@@ -78,7 +78,7 @@ struct Training {
 
 /// The `preprocessing` entry.
 #[derive(Serialize, Deserialize)]
-struct Signals {
+struct PreparationEntry {
     #[serde(flatten)]
     preprocessing: Preprocessing,
     patch: Option<PatchShape>,
@@ -111,7 +111,7 @@ pub fn write_model_to(out: impl Write + Seek, saved: &Saved) -> io::Result<()> {
 
 pub(super) fn write_entries(archive: &mut npz::Writer<impl Write + Seek>, saved: &Saved) -> io::Result<()> {
     let Saved { model, progress, sources, lineage } = saved;
-    let training = Training {
+    let training = TrainingEntry {
         progress: Progress {
             statistics: None,
             changes: Vec::new(),
@@ -134,7 +134,7 @@ pub(super) fn write_entries(archive: &mut npz::Writer<impl Write + Seek>, saved:
     };
     let preprocessing = Preprocessing::clone(&model.preprocessing);
     let axis = model.axis.as_deref().map(<[f64]>::to_vec);
-    let signals = Signals { preprocessing, patch: model.shape, tile: model.tile, axis };
+    let signals = PreparationEntry { preprocessing, patch: model.shape, tile: model.tile, axis };
     npy::write(archive.entry("format_version")?, &[], &[FORMAT_VERSION])?;
     archive.array("dictionary", &model.dictionary.atoms())?;
     if let Some(encoder) = &model.encoder {
@@ -168,7 +168,7 @@ pub fn read_model_from(source: &Source) -> Result<Saved> {
 }
 
 /// The data and the first atoms of each run in a model or a scene; none if `path` is neither.
-pub(super) fn files_behind(path: &Path) -> Vec<PathBuf> {
+pub(super) fn recorded_files(path: &Path) -> Vec<PathBuf> {
     if extension(path) != "npz" && !is_scene(path) {
         return Vec::new();
     }
@@ -179,7 +179,7 @@ pub(super) fn files_behind(path: &Path) -> Vec<PathBuf> {
         match archive
             .text("training")
             .ok()
-            .and_then(|text| relocate::parse::<Training>(&text, Some(path)).ok())
+            .and_then(|text| relocate::parse::<TrainingEntry>(&text, Some(path)).ok())
         {
             Some(training) => {
                 sources.extend(training.sources.into_iter().chain(training.lineage.first_atoms))
@@ -218,9 +218,9 @@ pub(super) fn read_entries(archive: &mut Archive, path: Option<&Path>) -> io::Re
     let dictionary = Dictionary::new(archive.array("dictionary")?).map_err(invalid)?;
     let (count, length) = dictionary.atoms().dim();
     let catalogue::Stored(mut settings) = serde_json::from_str(&archive.text("settings")?)?;
-    let Signals { mut preprocessing, patch, tile, axis } =
+    let PreparationEntry { mut preprocessing, patch, tile, axis } =
         serde_json::from_str(&archive.text("preparation")?)?;
-    let Training { mut progress, has_encoder, chosen, defaults, changes, sources, lineage } =
+    let TrainingEntry { mut progress, has_encoder, chosen, defaults, changes, sources, lineage } =
         relocate::parse(&archive.text("training")?, path)?;
     if let Some(keys) = chosen {
         let specs: Vec<_> = keys.iter().filter_map(|key| catalogue::find_in_window(key).ok()).collect();
@@ -242,7 +242,8 @@ pub(super) fn read_entries(archive: &mut Archive, path: Option<&Path>) -> io::Re
     }
     let mut encoder = None;
     if has_encoder {
-        let (weights, bias) = (matrix(archive, "encoder", (count, length))?, archive.array("encoder_bias")?);
+        let weights = matrix(archive, "encoder", (count, length))?;
+        let bias = archive.array("encoder_bias")?;
         encoder = Some(Arc::new(Encoder { activation: settings.get(&ACTIVATION), weights, bias }));
     }
     let change = |(step, catalogue::Stored(settings))| Change { step, settings: defaults.kept_in(&settings) };

@@ -18,7 +18,7 @@ pub(super) fn header(source: impl Read) -> io::Result<NpyHeader> {
     })
 }
 
-pub(super) fn real_kind(header: &NpyHeader) -> io::Result<TypeStr> {
+pub(super) fn real_dtype(header: &NpyHeader) -> io::Result<TypeStr> {
     use TypeChar::{Bool, Float, Int, Uint};
     match header.dtype() {
         DType::Plain(kind)
@@ -56,7 +56,8 @@ impl<R: Read> Reader<R> {
     /// `size` is the number of bytes in `source`, against which the header's claim is checked.
     pub fn new(mut source: R, size: u64) -> io::Result<Self> {
         let header = header(&mut source)?;
-        let (kind, shape) = (real_kind(&header)?, header.shape());
+        let kind = real_dtype(&header)?;
+        let shape = header.shape();
         let needed =
             shape.iter().try_fold(kind.size_field(), |bytes, &extent| bytes.checked_mul(extent.max(1)));
         if needed.is_none_or(|needed| needed > size) {
@@ -67,7 +68,7 @@ impl<R: Read> Reader<R> {
     }
 
     /// For the bare values in another format, row by row. `kind` is NumPy's name for their type.
-    pub fn headless(source: R, kind: &str, shape: Vec<usize>) -> Self {
+    pub fn without_header(source: R, kind: &str, shape: Vec<usize>) -> Self {
         Self { source, kind: kind.parse().expect("a type of NumPy's"), shape, by_columns: false }
     }
 

@@ -36,11 +36,14 @@ impl Archive {
         if ["format", "shape", "data"].iter().all(|name| self.has(name)) {
             return Ok(vec![self.into_sparse_matrix()?]);
         }
-        let (names, archive, mut arrays) = (self.names(), Rc::new(RefCell::new(self)), Vec::new());
+        let names = self.names();
+        let archive = Rc::new(RefCell::new(self));
+        let mut arrays = Vec::new();
         for name in names {
             let header = npy::header(archive.borrow_mut().zip.by_name(&format!("{name}.npy"))?)?;
-            if let Ok(kind) = npy::real_kind(&header) {
-                let (archive, key) = (Rc::clone(&archive), name.clone());
+            if let Ok(kind) = npy::real_dtype(&header) {
+                let archive = Rc::clone(&archive);
+                let key = name.clone();
                 let read = Box::new(move || {
                     archive
                         .borrow_mut()
@@ -65,7 +68,7 @@ impl Archive {
                 "it is a SciPy sparse array in the {format} format, and csr, csc and coo with two axes are read: convert it with tocsr()"
             )));
         };
-        let sample_type = npy::sample_type(&npy::real_kind(&npy::header(self.zip.by_name("data.npy")?)?)?);
+        let sample_type = npy::sample_type(&npy::real_dtype(&npy::header(self.zip.by_name("data.npy")?)?)?);
         let read = move || {
             let values = self.entry("data", |entry, size| npy::Reader::new(entry, size)?.read_exactly())?;
             let count = values.shape().iter().product();

@@ -6,13 +6,13 @@ use std::path::Path;
 use crate::Result;
 use crate::error::require;
 use crate::files::atomic;
-use crate::files::model::files_behind;
+use crate::files::model::recorded_files;
 
 /// Whether `path` is one of the `inputs`, or the data that a model or scene among them learned from.
 pub(super) fn is_input(path: &Path, inputs: &[&Path]) -> bool {
     let Ok(output) = fs::canonicalize(path) else { return false };
     let is_output = |input: &Path| fs::canonicalize(input).is_ok_and(|input| input == output);
-    inputs.iter().any(|input| is_output(input) || files_behind(input).iter().any(|data| is_output(data)))
+    inputs.iter().any(|input| is_output(input) || recorded_files(input).iter().any(|data| is_output(data)))
 }
 
 /// Fails now, before any long work, if `path` [`is_input`] or cannot be written.

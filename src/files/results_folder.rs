@@ -73,9 +73,11 @@ impl ResultsFolder {
     /// Moves what is outdated aside, and lets `write` make the new files. Only once they are all there does it
     /// delete those that they renew, and never a model.
     pub fn fill(mut self, write: impl FnOnce() -> Result<()>) -> Result<()> {
-        let (aside, mut renewed) = (self.path.join(EARLIER), Vec::new());
+        let aside = self.path.join(EARLIER);
+        let mut renewed = Vec::new();
         for name in &self.outdated {
-            let (file, moved) = (self.path.join(name), free_name(&aside.join(name), "old"));
+            let file = self.path.join(name);
+            let moved = free_name(&aside.join(name), "old");
             create_folder(&aside)?;
             let is_renewed = self.names.contains(name) && !is_model(&file);
             match fs::rename(&file, &moved) {

@@ -100,7 +100,8 @@ impl Sound {
             let levels = 2_f64.powi(bits - 1);
             self.samples.mapv_inplace(|sample| (sample * levels).round() / levels);
         }
-        let ((frames, channels), samples) = (self.samples.dim(), self.samples.as_standard_layout());
+        let (frames, channels) = self.samples.dim();
+        let samples = self.samples.as_standard_layout();
         let samples = InterleavedSlice::new(samples.as_slice().expect("stored by rows"), channels, frames)
             .expect("a sample for each place");
         let channel_mask = self.spec.channel_mask.filter(|mask| mask.count_ones() as usize == channels);
@@ -152,7 +153,8 @@ fn decode(bytes: Vec<u8>) -> Result<Sound> {
     let mut decoder = symphonia::default::get_codecs()
         .make_audio_decoder(&codec, &AudioDecoderOptions::default())
         .map_err(explain)?;
-    let (mut samples, mut part) = (Vec::new(), Vec::<f64>::new());
+    let mut samples = Vec::new();
+    let mut part = Vec::<f64>::new();
     while let Some(packet) = reader.next_packet().map_err(explain)? {
         decoder.decode(&packet).map_err(explain)?.copy_to_vec_interleaved(&mut part);
         samples.extend_from_slice(&part);

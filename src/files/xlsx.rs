@@ -41,7 +41,9 @@ pub fn sheet_as_text(bytes: impl Read + Seek, reading: &Reading, account: &mut A
     };
     account.notes.push(format!("the sheet `{name}`"));
     let mut cells = workbook.worksheet_cells_reader(name).map_err(unreadable)?;
-    let (mut text, mut place, mut width) = (String::new(), (0, 0), 0);
+    let mut text = String::new();
+    let mut place = (0, 0);
+    let mut width = 0;
     let tabs = |count: u32| std::iter::repeat_n('\t', count as usize);
     while let Some(cell) = cells.next_cell().map_err(unreadable)? {
         let (row, column) = cell.get_position();

@@ -7,7 +7,7 @@ use super::{comments, is_blank};
 
 /// What becomes of a missing number.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Gaps {
+pub enum MissingValues {
     Refused,
     /// An empty cell is NaN.
     Cells,
@@ -29,24 +29,29 @@ pub struct Parsed<'a> {
 }
 
 /// Reads whole lines, or returns the first that is wrong, and how.
-pub fn parse<'a>(layout: &Layout, text: &'a str, gaps: Gaps) -> Result<Parsed<'a>, (&'a str, String)> {
-    let Layout { dialect, kinds, kept, spelled, .. } = layout;
+pub fn parse<'a>(
+    layout: &Layout,
+    text: &'a str,
+    gaps: MissingValues,
+) -> Result<Parsed<'a>, (&'a str, String)> {
+    let Layout { dialect, kinds, kept, label_candidates, .. } = layout;
     let mut cells = Cells::new(*dialect);
-    let mut parsed = Parsed { words: vec![Vec::new(); spelled.len()], ..Parsed::default() };
-    let (mut row, mut is_kept) = (vec![0.0; kinds.len()], vec![false; kinds.len()]);
+    let mut parsed = Parsed { words: vec![Vec::new(); label_candidates.len()], ..Parsed::default() };
+    let mut row = vec![0.0; kinds.len()];
+    let mut is_kept = vec![false; kinds.len()];
     kept.iter().for_each(|&column| is_kept[column] = true);
     for line in text.lines() {
         if is_blank(line) {
             let has_cells = !line.trim().is_empty();
-            if gaps == Gaps::Lines || (gaps == Gaps::Cells && has_cells) {
+            if gaps == MissingValues::Lines || (gaps == MissingValues::Cells && has_cells) {
                 parsed.values.extend(kept.iter().map(|_| f64::NAN));
             } else if has_cells {
                 parsed.skipped.get_or_insert((line, "rows of empty cells"));
             }
             continue;
         }
-        if layout.comments.has(line, &mut cells) {
-            if layout.comments.was_row(line, &mut cells) {
+        if layout.comments.is_comment(line, &mut cells) {
+            if layout.comments.is_commented_out_row(line, &mut cells) {
                 parsed.skipped.get_or_insert((line, "rows that are commented out"));
             }
             continue;
@@ -58,8 +63,9 @@ pub fn parse<'a>(layout: &Layout, text: &'a str, gaps: Gaps) -> Result<Parsed<'a
         read_row(kinds, &is_kept, cells, gaps, &mut row).map_err(|problem| (line, problem))?;
         parsed.values.extend(kept.iter().map(|&column| row[column]));
         parsed.axis.extend(layout.axis_column.map(|column| row[column]));
-        let (mut rest, mut next) = (cells.iter(), 0);
-        for (words, &column) in parsed.words.iter_mut().zip(spelled) {
+        let mut rest = cells.iter();
+        let mut next = 0;
+        for (words, &column) in parsed.words.iter_mut().zip(label_candidates) {
             let cell = rest.nth(column - next).unwrap_or_default();
             next = column + 1;
             // Only the decimal mark is made plain, since a long identifier would be rounded.
@@ -80,10 +86,12 @@ fn read_row(
     kinds: &[Kind],
     is_kept: &[bool],
     cells: &Cells,
-    gaps: Gaps,
+    gaps: MissingValues,
     row: &mut [f64],
 ) -> Result<(), String> {
-    let (width, mut count, mut fault) = (kinds.len(), 0, None);
+    let width = kinds.len();
+    let mut count = 0;
+    let mut fault = None;
     for (column, cell) in cells.iter().enumerate() {
         count = if cell.is_empty() && column >= width { count } else { column + 1 };
         let kind = kinds.get(column).copied().unwrap_or(Kind::Empty);
@@ -96,7 +104,7 @@ fn read_row(
                 value.is_some_and(|value| {
                     (value as f32).is_finite()
                         || !is_kept[column]
-                        || (value.is_nan() && gaps != Gaps::Refused)
+                        || (value.is_nan() && gaps != MissingValues::Refused)
                 })
             }
         };
@@ -105,7 +113,7 @@ fn read_row(
         }
     }
     if count > width || kinds[count..].contains(&Kind::Number) {
-        return Err(format!(" has {count} cells, and other rows have {width}: mend it, or remove it"));
+        return Err(format!(" has {count} cells, and other rows have {width}: fix it, or remove it"));
     }
     let Some((column, cell, kind)) = fault else { return Ok(()) };
     let shown: String = cell.chars().take(30).collect();
@@ -114,7 +122,7 @@ fn read_row(
         _ if cell.is_empty() => "is empty".to_owned(),
         _ => format!("is `{shown}`, not a finite number"),
     };
-    let is_marked = column == 0 && comments::is_marked(cell);
-    let or_else = if is_marked { ", or make it a comment with a space after the mark" } else { "" };
-    Err(format!(", column {} {what}: mend it, or remove the row{or_else}", column + 1))
+    let has_comment_mark = column == 0 && comments::has_comment_mark(cell);
+    let or_else = if has_comment_mark { ", or make it a comment with a space after the mark" } else { "" };
+    Err(format!(", column {} {what}: fix it, or remove the row{or_else}", column + 1))
 }

@@ -1,8 +1,8 @@
 //! Which of a text table's columns are samples, unless the user says.
 
 use super::header::Header;
-use super::rows::{Kind, Row, first_word, is_counter};
-use super::x_axis::{self, SURELY_IN_ORDER, Verdict};
+use super::rows::{Kind, Row, first_word, is_index_or_time};
+use super::x_axis::{self, AxisLikelihood, SURELY_IN_ORDER};
 use crate::files::label_columns;
 use crate::files::table_info::Needs;
 
@@ -16,7 +16,7 @@ pub enum Role {
     Samples,
     Text,
     Empty,
-    Counter,
+    IndexOrTime,
     Wavelength,
     Label,
     /// It has a name where the others have wavelengths.
@@ -41,7 +41,7 @@ impl Role {
             Self::Samples => return None,
             Self::Empty => name.map(|_| "is left out, since it is empty")?,
             Self::Text => "is left out, since it is text",
-            Self::Counter => "is left out as an index or a time: --columns all keeps it",
+            Self::IndexOrTime => "is left out as an index or a time: --columns all keeps it",
             Self::Wavelength => "is left out as an axis: --columns all keeps it",
             Self::Label => "is left out as a label: --columns all keeps it",
             Self::OffAxis => {
@@ -67,7 +67,7 @@ pub fn roles(rows: &[Row], header: &Header, are_signals: bool, needs: Needs) -> 
         let is_unlike = || {
             let others: Vec<_> = numeric[1..].iter().take(100).map(|&other| values(other)).collect();
             others.iter().all(|other| other.len() == rows.len())
-                && x_axis::judge(&values(column), &others) >= Verdict::ProbablyAxis
+                && x_axis::axis_likelihood(&values(column), &others) >= AxisLikelihood::ProbablyAxis
         };
         x_axis::is_monotonic(&values(column)) && (is_named || (are_signals && is_unlike()))
     };
@@ -92,13 +92,13 @@ pub fn roles(rows: &[Row], header: &Header, are_signals: bool, needs: Needs) -> 
             && others.filter(|&other| first_word(&names[other]) == first_word(&names[column])).count() > 3
     };
     let counts = |column: usize| {
-        is_counter(rows, kinds, column, names.get(column).filter(|_| !header.is_comment))
+        is_index_or_time(rows, kinds, column, names.get(column).filter(|_| !header.is_comment))
             && !is_in_series(column)
     };
     let role = |column: usize| match kinds[column] {
         Kind::Text => Role::Text,
         Kind::Empty => Role::Empty,
-        _ if counts(column) => Role::Counter,
+        _ if counts(column) => Role::IndexOrTime,
         _ if column == numeric[0] && is_wavelength(column) => Role::Wavelength,
         _ if needs.labels => Role::Samples,
         _ if is_label(column) && is_in_place(column) => Role::Label,
@@ -112,10 +112,11 @@ pub fn roles(rows: &[Row], header: &Header, are_signals: bool, needs: Needs) -> 
     let mut roles: Vec<_> = (0..kinds.len()).map(role).collect();
 
     let count = |is_counted: fn(Role) -> bool| roles.iter().filter(|&&role| is_counted(role)).count();
-    let (read, optional) = (count(Role::is_read), count(Role::may_be_needed));
+    let read = count(Role::is_read);
+    let optional = count(Role::may_be_needed);
     for role in &mut roles {
         match *role {
-            Role::Counter if read + optional == 0 => *role = Role::Samples,
+            Role::IndexOrTime if read + optional == 0 => *role = Role::Samples,
             _ if !role.may_be_needed() => {}
             _ if read == 0 => *role = Role::Samples,
             _ if !are_signals && needs.length == Some(read + optional) => *role = Role::Needed,

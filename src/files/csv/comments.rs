@@ -21,24 +21,24 @@ pub fn error_length(text: &str) -> Option<usize> {
 }
 
 /// Whether a line begins as a comment does.
-pub fn is_marked(line: &str) -> bool {
+pub fn has_comment_mark(line: &str) -> bool {
     let line = line.trim_start();
     line.starts_with(MARKS) && error_length(line).is_none()
 }
 
-pub fn unmarked(line: &str) -> &str {
+pub fn without_comment_mark(line: &str) -> &str {
     line.trim_start().trim_start_matches(MARKS)
 }
 
 /// Whether a space follows the mark, as it does in most comments and in few names.
-fn is_spaced(line: &str) -> bool {
-    is_marked(line) && unmarked(line).chars().next().is_none_or(char::is_whitespace)
+fn has_space_after_mark(line: &str) -> bool {
+    has_comment_mark(line) && without_comment_mark(line).chars().next().is_none_or(char::is_whitespace)
 }
 
 /// Those of the `lines` that are probably not comments, for use before the dialect is known.
 pub fn probable_rows<'a>(lines: impl Iterator<Item = Line<'a>> + Clone) -> impl Iterator<Item = Line<'a>> {
-    let preamble = lines.clone().position(|(_, line)| !is_marked(line)).unwrap_or(0);
-    lines.skip(preamble).filter(|(_, line)| !is_spaced(line))
+    let preamble = lines.clone().position(|(_, line)| !has_comment_mark(line)).unwrap_or(0);
+    lines.skip(preamble).filter(|(_, line)| !has_space_after_mark(line))
 }
 
 /// What a table's rows are like, so that a marked line can be compared with them.
@@ -46,7 +46,7 @@ pub struct Comments {
     kinds: Vec<Kind>,
     /// Whether the first column has only whole numbers, among which `#2` may be one more.
     begins_whole: bool,
-    /// The number of the first unmarked line that is as wide as a row, and whether it has only words.
+    /// The number of the first without_comment_mark line that is as wide as a row, and whether it has only words.
     top: (usize, bool),
 }
 
@@ -56,9 +56,9 @@ impl Comments {
         let rows_where = |is_wanted: fn(&str) -> bool| -> Vec<&Row> {
             rows.iter().zip(first).filter(|(_, (_, line))| is_wanted(line)).map(|(row, _)| row).collect()
         };
-        let plain = rows_where(|line| !is_marked(line));
+        let plain = rows_where(|line| !has_comment_mark(line));
         let kinds = commonest_kinds(plain.iter().copied())
-            .or_else(|| commonest_kinds(rows_where(|line| !is_spaced(line))));
+            .or_else(|| commonest_kinds(rows_where(|line| !has_space_after_mark(line))));
         let kinds = kinds.unwrap_or_default();
         let top = plain.iter().find(|row| row.cells.len() == kinds.len());
         Self {
@@ -72,18 +72,19 @@ impl Comments {
     }
 
     /// Whether one of the first lines is a comment. All above a header are.
-    pub fn has_early(&self, (number, line): Line<'_>, cells: &mut Cells) -> bool {
+    pub fn is_early_comment(&self, (number, line): Line<'_>, cells: &mut Cells) -> bool {
         let (top, is_header) = self.top;
-        (number < top && is_marked(line) && (is_header || is_spaced(line))) || self.has(line, cells)
+        (number < top && has_comment_mark(line) && (is_header || has_space_after_mark(line)))
+            || self.is_comment(line, cells)
     }
 
     /// Whether a line among the rows is a comment.
-    pub fn has(&self, line: &str, cells: &mut Cells) -> bool {
-        if !is_marked(line) {
+    pub fn is_comment(&self, line: &str, cells: &mut Cells) -> bool {
+        if !has_comment_mark(line) {
             return false;
         }
         let row = Row::new(0, cells.split(line));
-        let name = unmarked(row.cells.first().map_or("", String::as_str));
+        let name = without_comment_mark(row.cells.first().map_or("", String::as_str));
         let may_begin_row = if self.kinds.first() == Some(&Kind::Number) {
             // A spreadsheet fills a cell with # where its number does not fit.
             let is_overflow = name.is_empty() && row.cells[0].len() > 2 && cells.dialect.separator != b' ';
@@ -95,8 +96,8 @@ impl Comments {
     }
 
     /// Whether a comment is a row that was commented out.
-    pub fn was_row(&self, line: &str, cells: &mut Cells) -> bool {
-        Row::new(0, cells.split(unmarked(line))).kinds() == self.kinds
+    pub fn is_commented_out_row(&self, line: &str, cells: &mut Cells) -> bool {
+        Row::new(0, cells.split(without_comment_mark(line))).kinds() == self.kinds
     }
 
     /// Whether it has a number where other rows do, and neither too few cells nor too many.

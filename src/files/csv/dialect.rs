@@ -40,7 +40,8 @@ impl Dialect {
                 && first.last().is_some_and(|(_, line)| line.trim().contains(char::from(separator)));
             marks.iter().map(move |&decimal| Self { separator, decimal, has_spaced_groups })
         });
-        let mut scored: Vec<_> = dialects.map(|dialect| (dialect.unread_letters(first), dialect)).collect();
+        let mut scored: Vec<_> =
+            dialects.map(|dialect| (dialect.digits_outside_numbers(first), dialect)).collect();
         scored.sort_by_key(|&(unread, dialect)| {
             (unread, dialect.separator == b',' && dialect.decimal == Decimal::Comma)
         });
@@ -48,7 +49,7 @@ impl Dialect {
         if best.separator == b',' && marks.contains(&Decimal::Comma) && is_one_column(first, decimal)? {
             best = ONE_COLUMN;
         } else if decimal.is_none() {
-            best.decimal = best.proven_mark(text)?;
+            best.decimal = best.detect_decimal_mark(text)?;
         }
         Ok(best)
     }
@@ -60,7 +61,7 @@ impl Dialect {
         format!("text{separated}, with a decimal {}", self.decimal.name())
     }
 
-    fn unread_letters(self, first: &[Line<'_>]) -> usize {
+    fn digits_outside_numbers(self, first: &[Line<'_>]) -> usize {
         let mut cells = Cells::new(self);
         let digits = |cell: &str| cell.bytes().filter(u8::is_ascii_digit).count();
         // A long line tells no more than its beginning does.
@@ -73,12 +74,13 @@ impl Dialect {
 
     /// 1,234 and 1.234 prove nothing. A point is then taken for the decimal mark, except between
     /// semicolons, which suggest a country where it is not.
-    fn proven_mark(self, text: &str) -> Result<Decimal> {
+    fn detect_decimal_mark(self, text: &str) -> Result<Decimal> {
         let has_commas = text.contains(if self.separator == b',' { '"' } else { ',' });
         if !has_commas && self.separator != b';' {
             return Ok(Decimal::Point);
         }
-        let (mut cells, mut doubt) = (Cells::new(self), None);
+        let mut cells = Cells::new(self);
+        let mut doubt = None;
         for (number, line) in probable_rows(lines(text)).filter(|(_, line)| line.contains([',', '.'])) {
             for cell in cells.split(line).iter() {
                 match [Decimal::Point, Decimal::Comma]

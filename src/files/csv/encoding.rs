@@ -5,16 +5,16 @@ use std::io::{BufRead, Read};
 
 use flate2::bufread::MultiGzDecoder;
 
-use super::comments::is_marked;
+use super::comments::has_comment_mark;
 use crate::error::require;
 use crate::files::limits::check_text_size;
 use crate::{Error, Result};
 
-const BYTES_A_CHECK: u64 = 1 << 27;
+const BYTES_PER_SIZE_CHECK: u64 = 1 << 27;
 const SEPARATORS: [char; 4] = [',', ';', '\t', '|'];
 
 /// All the bytes, unpacked if gzip packed them.
-pub fn unpacked(mut source: impl BufRead, size: u64) -> Result<Vec<u8>> {
+pub fn decompressed(mut source: impl BufRead, size: u64) -> Result<Vec<u8>> {
     check_text_size(size)?;
     let mut bytes = Vec::with_capacity(size as usize);
     if !source.fill_buf().map_err(Error::input)?.starts_with(&[0x1f, 0x8b]) {
@@ -23,7 +23,7 @@ pub fn unpacked(mut source: impl BufRead, size: u64) -> Result<Vec<u8>> {
     }
     let mut source = MultiGzDecoder::new(source);
     let damaged = |error| Error::Input(format!("it cannot be unpacked ({error}): copy it again"));
-    while source.by_ref().take(BYTES_A_CHECK).read_to_end(&mut bytes).map_err(damaged)? > 0 {
+    while source.by_ref().take(BYTES_PER_SIZE_CHECK).read_to_end(&mut bytes).map_err(damaged)? > 0 {
         check_text_size(bytes.len() as u64)?;
     }
     Ok(bytes)
@@ -57,8 +57,10 @@ pub const BREAK_IN_CELL: char = '\x0b';
 
 /// The text with [`BREAK_IN_CELL`] for each line break in a quoted cell, if there is any.
 fn with_rows_joined(text: &str) -> Option<String> {
-    let (mut joined, mut copied) = (String::new(), 0);
-    let (mut at, mut line_start) = (0, 0);
+    let mut joined = String::new();
+    let mut copied = 0;
+    let mut at = 0;
+    let mut line_start = 0;
     while let Some(open) = text[at..].find('"').map(|found| at + found) {
         line_start = text[at..open].rfind('\n').map_or(line_start, |found| at + found + 1);
         at = open + 1;
@@ -91,11 +93,11 @@ fn quoted_cell(before: &str, after: &str) -> Option<usize> {
     let next = after[length + 1..].chars().next();
     let is_at_end = next.is_none_or(|next| SEPARATORS.contains(&next) || next.is_whitespace());
     // After a space it opens a cell only where spaces separate, and not in the midst of a remark.
-    let is_in_remark = || {
+    let is_in_comment = || {
         let words = before.trim_end();
         before.ends_with(' ')
             && !words.ends_with(SEPARATORS)
-            && (is_marked(words) || words.contains(SEPARATORS))
+            && (has_comment_mark(words) || words.contains(SEPARATORS))
     };
-    (is_at_end && !(after[..length].contains('\n') && is_in_remark())).then_some(length)
+    (is_at_end && !(after[..length].contains('\n') && is_in_comment())).then_some(length)
 }

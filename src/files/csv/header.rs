@@ -1,8 +1,8 @@
 //! Where a text table's data begins, and what its columns are called.
 
 use super::dialect::Dialect;
-use super::rows::{Kind, Row, commonest_kinds, first_data_row, is_counter, steps_evenly};
-use super::x_axis::{self, Positions, SURELY_IN_ORDER, Verdict};
+use super::rows::{Kind, Row, commonest_kinds, first_data_row, is_index_or_time, steps_evenly};
+use super::x_axis::{self, AxisLikelihood, Positions, SURELY_IN_ORDER};
 use crate::error::require;
 use crate::files::reading::Reading;
 use crate::files::table_info::Account;
@@ -61,7 +61,7 @@ impl Header {
             first_row += 1 + below.iter().take(1).filter(|row| width > 1 && !row.has_number()).count();
             require!(
                 (kinds.len().saturating_sub(1)..=kinds.len()).contains(&rows[top].cells.len()),
-                "line {} has {} cells, and the rows below have {}: mend it, or remove it",
+                "line {} has {} cells, and the rows below have {}: fix it, or remove it",
                 rows[top].line,
                 rows[top].cells.len(),
                 kinds.len()
@@ -98,19 +98,19 @@ fn is_top_a_header(rows: &[Row], kinds: &[Kind], has_names: bool, reading: &Read
         return Ok(false);
     }
     // A second header is less likely than a first.
-    let verdict = match verdict(rows, kinds) {
-        Verdict::ProbablyAxis if has_names => Verdict::Unclear,
-        Verdict::Unclear if has_names && reading.header.is_none() => Verdict::Signal,
+    let likelihood = match top_row_likelihood(rows, kinds) {
+        AxisLikelihood::ProbablyAxis if has_names => AxisLikelihood::Unclear,
+        AxisLikelihood::Unclear if has_names && reading.header.is_none() => AxisLikelihood::Signal,
         other => other,
     };
-    match (reading.header, verdict) {
-        (Some(true), verdict) => Ok(!has_names || verdict != Verdict::Signal),
+    match (reading.header, likelihood) {
+        (Some(true), likelihood) => Ok(!has_names || likelihood != AxisLikelihood::Signal),
         (Some(false), _) if could_be_data => Ok(false),
-        (_, Verdict::Signal) => Ok(false),
+        (_, AxisLikelihood::Signal) => Ok(false),
         _ if !could_be_data => Ok(true),
         _ if reading.keeps_all_columns() => Ok(false),
-        (_, Verdict::Axis | Verdict::ProbablyAxis) => Ok(true),
-        (_, Verdict::Unclear) => Err(Error::Ambiguous {
+        (_, AxisLikelihood::Axis | AxisLikelihood::ProbablyAxis) => Ok(true),
+        (_, AxisLikelihood::Unclear) => Err(Error::Ambiguous {
             problem: format!("line {} may be a header, such as wavelengths, or a signal", rows[0].line),
             flag: "header".to_owned(),
             choices: vec!["yes".to_owned(), "no".to_owned()],
@@ -118,19 +118,19 @@ fn is_top_a_header(rows: &[Row], kinds: &[Kind], has_names: bool, reading: &Read
     }
 }
 
-fn verdict(rows: &[Row], kinds: &[Kind]) -> Verdict {
-    let [top, below @ ..] = rows else { return Verdict::Signal };
+fn top_row_likelihood(rows: &[Row], kinds: &[Kind]) -> AxisLikelihood {
+    let [top, below @ ..] = rows else { return AxisLikelihood::Signal };
     if is_numbering(rows, kinds) {
-        return Verdict::Axis;
+        return AxisLikelihood::Axis;
     }
     // There is no corner cell above a column of names in R's tables.
     let shift = kinds.len().saturating_sub(top.cells.len());
-    let has_row_names = || kinds[0] != Kind::Number || is_counter(below, kinds, 0, None);
+    let has_row_names = || kinds[0] != Kind::Number || is_index_or_time(below, kinds, 0, None);
     if top.cells.len() > kinds.len()
         || shift > 1
         || (shift == 1 && (top.width == kinds.len() || !has_row_names()))
     {
-        return Verdict::Signal;
+        return AxisLikelihood::Signal;
     }
     let value = |column: usize| top.numbers[column - shift].filter(|value| value.is_finite());
     let mut columns: Vec<_> = (shift..kinds.len())
@@ -142,12 +142,12 @@ fn verdict(rows: &[Row], kinds: &[Kind]) -> Verdict {
     }
     let first: Vec<_> = columns.iter().filter_map(|&column| value(column)).collect();
     if !x_axis::is_monotonic(&first) {
-        return Verdict::Signal;
+        return AxisLikelihood::Signal;
     }
     let values = |row: &Row| columns.iter().map(|&column| row.number(column).unwrap_or(f64::NAN)).collect();
     let others: Vec<_> =
         below.iter().filter(|row| row.has_number() && row.cells != top.cells).map(values).collect();
-    x_axis::judge(&first, &others)
+    x_axis::axis_likelihood(&first, &others)
 }
 
 /// Whether the first row steps evenly in a way that gives it away even in a small table: it is
@@ -160,12 +160,12 @@ fn is_numbering(rows: &[Row], kinds: &[Kind]) -> bool {
     let is_even = kinds.len() >= 3 && steps_evenly(&numbers(top)) && !steps_evenly(&numbers(next));
     match (top.numbers.first(), kinds[0]) {
         _ if top.cells.len() != kinds.len() => false,
-        (Some(None), Kind::Number) if is_counter(&rows[1..], kinds, 0, top.cells.first()) => true,
+        (Some(None), Kind::Number) if is_index_or_time(&rows[1..], kinds, 0, top.cells.first()) => true,
         (Some(None), _) => kinds.len() > 3 && is_even,
         // Too few names to step evenly, but pandas writes every float with its point.
         _ if top.is_numbered() && kinds.len() < 3 => {
             let has_integer = |row: &Row| row.cells.iter().any(is_integer);
-            rows.len() > 8 && !rows[1..].iter().any(has_integer) && !is_counter(rows, kinds, 0, None)
+            rows.len() > 8 && !rows[1..].iter().any(has_integer) && !is_index_or_time(rows, kinds, 0, None)
         }
         _ if top.is_numbered() => is_even && (kinds.len() >= 8 || rows.iter().any(has_fraction)),
         // Other whole numbers could well be data, unless no other row of many is like them.

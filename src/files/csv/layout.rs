@@ -30,7 +30,7 @@ pub struct Layout {
     /// The header's rows.
     pub header: Vec<Vec<String>>,
     /// The columns whose cells are also kept as text, since they could be labels.
-    pub spelled: Vec<usize>,
+    pub label_candidates: Vec<usize>,
 }
 
 impl Layout {
@@ -44,30 +44,34 @@ impl Layout {
         let mut cells = Cells::new(dialect);
         let all: Vec<_> = first.iter().map(|&(number, line)| Row::new(number, cells.split(line))).collect();
         let comments = Comments::of(first, &all);
-        let (mut rows, mut diagnostics) = (Vec::new(), Vec::new());
+        let mut rows = Vec::new();
+        let mut comment_rows = Vec::new();
         for (row, &line) in all.into_iter().zip(first) {
-            if comments.has_early(line, &mut cells) {
-                diagnostics.push(Row::new(row.line, cells.split(comments::unmarked(line.1))));
+            if comments.is_early_comment(line, &mut cells) {
+                comment_rows.push(Row::new(row.line, cells.split(comments::without_comment_mark(line.1))));
                 rows.push(Row::blank(row.line));
             } else {
                 rows.push(row);
             }
         }
-        let mut header = Header::of(&rows, &diagnostics, dialect, reading, account)?;
-        let (rows, width) = (&rows[header.first_row..], header.kinds.len());
+        let mut header = Header::of(&rows, &comment_rows, dialect, reading, account)?;
+        let rows = &rows[header.first_row..];
+        let width = header.kinds.len();
 
         let labels =
             if needs.labels { label_columns::named(reading, width, &header.names)? } else { Vec::new() };
         if let [label] = labels[..] {
             header.kinds[label] = Kind::Text;
         }
-        let (mut kept, mut axis_column) = (Vec::new(), None);
+        let mut kept = Vec::new();
+        let mut axis_column = None;
         if let Some(chosen) = reading.chosen_columns(width, &header.names)? {
             kept.extend(chosen.into_iter().filter(|&column| header.kinds[column] == Kind::Number));
         } else {
             let roles = columns::roles(rows, &header, reading.transpose, needs);
             kept.extend((0..width).filter(|&column| roles[column].is_read()));
-            let is_axis = |role: &Role| reading.transpose && matches!(role, Role::Counter | Role::Wavelength);
+            let is_axis =
+                |role: &Role| reading.transpose && matches!(role, Role::IndexOrTime | Role::Wavelength);
             axis_column = roles.iter().rposition(is_axis);
             let warnings =
                 roles.iter().zip(0..).filter_map(|(role, column)| role.warning(column, &header.names));
@@ -81,7 +85,8 @@ impl Layout {
             [] => header.kinds[*column] == Kind::Text || [kept[0], kept[kept.len() - 1]].contains(column),
             _ => labels.binary_search(column).is_ok(),
         };
-        let spelled: Vec<_> = (0..width).filter(|column| needs.labels && could_be_label(column)).collect();
+        let label_candidates: Vec<_> =
+            (0..width).filter(|column| needs.labels && could_be_label(column)).collect();
         let candidate = |&column: &usize| LabelColumn {
             name: header
                 .names
@@ -94,7 +99,7 @@ impl Layout {
             cells: Vec::new(),
             warning: Role::Text.warning(column, &header.names),
         };
-        let candidates = spelled.iter().map(candidate).collect();
+        let candidates = label_candidates.iter().map(candidate).collect();
 
         let Header { mut kinds, names, positions, rows: header, .. } = header;
         if reading.columns.is_some() {
@@ -110,6 +115,9 @@ impl Layout {
             .and_then(|positions| kept.iter().map(|&column| positions.of_columns[column]).collect());
         account.notes.push(dialect.describe(width));
         account.notes.push(format!("its numbers begin on line {first_line}"));
-        Ok((Self { dialect, comments, kinds, kept, axis_column, first_line, header, spelled }, candidates))
+        Ok((
+            Self { dialect, comments, kinds, kept, axis_column, first_line, header, label_candidates },
+            candidates,
+        ))
     }
 }

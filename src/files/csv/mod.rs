@@ -18,7 +18,7 @@ use std::io::BufRead;
 use ndarray::Array2;
 use rayon::prelude::*;
 
-use self::body::Gaps;
+use self::body::MissingValues;
 use self::cells::Cells;
 use self::dialect::Dialect;
 use self::encoding::BREAK_IN_CELL;
@@ -36,7 +36,7 @@ use crate::{Error, Result};
 /// The first lines end at whichever of these comes first, but are at least the fewest.
 const LINES_EXAMINED: [usize; 2] = [40, 500];
 const BYTES_EXAMINED: usize = 1 << 19;
-const BYTES_A_PART: usize = 1 << 20;
+const BYTES_PER_CHUNK: usize = 1 << 20;
 const SUMMARIES: [&str; 6] = ["total", "totals", "grand total", "sum", "mean", "average"];
 
 /// A line with something on it, and its number from 1.
@@ -65,7 +65,7 @@ pub(super) fn read(
     needs: Needs,
     account: &mut Account,
 ) -> Result<(Array2<f64>, Vec<LabelColumn>)> {
-    let bytes = encoding::unpacked(bytes, size)?;
+    let bytes = encoding::decompressed(bytes, size)?;
     parse(&encoding::decoded(&bytes)?, None, reading, needs, account)
 }
 
@@ -88,26 +88,29 @@ pub(super) fn parse(
     let (_, top) = first[first.partition_point(|&(number, _)| number < layout.first_line)];
     // Words and totals below the last row are a footer.
     let mut cells = Cells::new(dialect);
-    let is_row = |line: &&str| !layout.comments.has(line, &mut cells) && cells.split(line).has_number();
+    let is_row =
+        |line: &&str| !layout.comments.is_comment(line, &mut cells) && cells.split(line).has_number();
     let mut from_end = text[offset(top)..].lines().rev().filter(is_row);
     let last = from_end.find(|line| !is_summary(line, &first)).unwrap_or(top);
     let (body, footer) = text[offset(top)..].split_at(offset(last) + last.len() - offset(top));
-    if let Some((_, words)) = lines(footer).find(|(_, line)| !layout.comments.has(line, &mut cells)) {
+    if let Some((_, words)) = lines(footer).find(|(_, line)| !layout.comments.is_comment(line, &mut cells)) {
         account
             .warnings
             .push(format!("from line {} on there is only a footer, so that is skipped", number_of(words)));
     }
 
     let gaps = match layout.kinds.len() {
-        _ if !needs.gaps => Gaps::Refused,
+        _ if !needs.gaps => MissingValues::Refused,
         // Some programs leave an empty line after every row.
-        1 if body.lines().skip(1).step_by(2).any(|line| !is_blank(line)) => Gaps::Lines,
-        _ => Gaps::Cells,
+        1 if body.lines().skip(1).step_by(2).any(|line| !is_blank(line)) => MissingValues::Lines,
+        _ => MissingValues::Cells,
     };
-    let parsed: Vec<_> = parts(body).into_par_iter().map(|part| body::parse(&layout, part, gaps)).collect();
+    let parsed: Vec<_> = chunks(body).into_par_iter().map(|part| body::parse(&layout, part, gaps)).collect();
     let count = parsed.iter().flatten().map(|part| part.values.len()).sum();
     check_count_of::<f64>(count).map_err(Error::input)?;
-    let (mut values, mut positions, mut skipped) = (Vec::with_capacity(count), Vec::new(), None);
+    let mut values = Vec::with_capacity(count);
+    let mut positions = Vec::new();
+    let mut skipped = None;
     for part in parsed {
         let part =
             part.map_err(|(line, problem)| Error::Input(format!("line {}{problem}", number_of(line))))?;
@@ -142,10 +145,10 @@ fn is_summary(line: &str, first: &[Line<'_>]) -> bool {
 }
 
 /// Runs of whole lines, for the threads.
-fn parts(mut text: &str) -> Vec<&str> {
+fn chunks(mut text: &str) -> Vec<&str> {
     let mut parts = Vec::new();
     while !text.is_empty() {
-        let least = text.ceil_char_boundary(BYTES_A_PART);
+        let least = text.ceil_char_boundary(BYTES_PER_CHUNK);
         let part;
         (part, text) = text.split_at(text[least..].find('\n').map_or(text.len(), |at| least + at + 1));
         parts.push(part);

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::cells::Cells;
 
 /// The first words of the names that an index or a time column goes by.
-const COUNTERS: [&str; 16] = [
+const INDEX_OR_TIME_NAMES: [&str; 16] = [
     "",
     "index",
     "idx",
@@ -91,7 +91,8 @@ pub fn commonest_kinds<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Option<Ve
     let mut widths = BTreeMap::<usize, (usize, usize)>::new();
     for (index, row) in rows.iter().enumerate().rev() {
         let (weight, earliest) = widths.entry(row.cells.len()).or_default();
-        (*weight, *earliest) = (*weight + row.numbers.iter().flatten().count(), rows.len() - index);
+        *weight += row.numbers.iter().flatten().count();
+        *earliest = rows.len() - index;
     }
     let (width, _) = widths.into_iter().max_by_key(|&(_, rank)| rank)?;
     let wide: Vec<_> = rows.into_iter().filter(|row| row.cells.len() == width).collect();
@@ -127,7 +128,7 @@ pub fn first_data_row(rows: &[Row], kinds: &[Kind]) -> usize {
     } else {
         after_words
     };
-    let is_remark = |row: &&Row| {
+    let is_metadata = |row: &&Row| {
         let is_apart =
             rows[..=settled].windows(2).any(|two| two[0].line >= row.line && two[1].line > two[0].line + 1);
         let is_named = row.numbers.first().is_none_or(|first| {
@@ -139,7 +140,7 @@ pub fn first_data_row(rows: &[Row], kinds: &[Kind]) -> usize {
         });
         is_named || (row.is_numbered() && row.cells.len() + 1 == kinds.len())
     };
-    after_words + rows[after_words..settled].iter().take_while(is_remark).count()
+    after_words + rows[after_words..settled].iter().take_while(is_metadata).count()
 }
 
 /// In lower case; or all of a name that has no letters.
@@ -151,15 +152,16 @@ pub fn first_word(name: &str) -> String {
 }
 
 /// Whether a column only counts the rows or the time. Any but the first needs a name that says so.
-pub fn is_counter(rows: &[Row], kinds: &[Kind], column: usize, name: Option<&String>) -> bool {
+pub fn is_index_or_time(rows: &[Row], kinds: &[Kind], column: usize, name: Option<&String>) -> bool {
     let values = |column: usize| rows.iter().filter_map(|row| row.number(column)).collect::<Vec<_>>();
     let is_first = !kinds[..column].contains(&Kind::Number);
     let word = name.map(|name| first_word(name));
-    let is_named = word.as_ref().is_some_and(|word| COUNTERS.contains(&word.as_str()));
+    let is_named = word.as_ref().is_some_and(|word| INDEX_OR_TIME_NAMES.contains(&word.as_str()));
     if !is_first && !is_named {
         return false;
     }
-    let (own, next) = (values(column), (column + 1..kinds.len()).find(|&next| kinds[next] == Kind::Number));
+    let own = values(column);
+    let next = (column + 1..kinds.len()).find(|&next| kinds[next] == Kind::Number);
     // pandas' index has no name, and may have been shuffled.
     let is_index = word.as_deref() == Some("") && own.iter().all(|value| value.fract() == 0.0);
     let is_even = own.len() > FEWEST_STEPS && steps_evenly(&own);
@@ -170,8 +172,8 @@ pub fn is_counter(rows: &[Row], kinds: &[Kind], column: usize, name: Option<&Str
 /// Times are often rounded, so a step may be off by less than half, or by a tenth in a short list.
 pub fn steps_evenly(values: &[f64]) -> bool {
     let [first, .., last] = values else { return false };
-    let (step, slack) =
-        ((last - first) / (values.len() - 1) as f64, if values.len() < 10 { 0.1 } else { 0.45 });
+    let step = (last - first) / (values.len() - 1) as f64;
+    let slack = if values.len() < 10 { 0.1 } else { 0.45 };
     step != 0.0
         && values
             .iter()

@@ -10,7 +10,7 @@ const LEAST_WAVELENGTH: f64 = 100.0;
 
 /// What a row or column is, from the least to the most like an axis.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Verdict {
+pub enum AxisLikelihood {
     Signal,
     Unclear,
     ProbablyAxis,
@@ -19,9 +19,9 @@ pub enum Verdict {
 
 /// Whether `first` is the axis of the signals that follow it, the `others`, or one more of them.
 /// An axis rises or falls throughout, and is unlike them in that or in its size.
-pub fn judge(first: &[f64], others: &[Vec<f64>]) -> Verdict {
+pub fn axis_likelihood(first: &[f64], others: &[Vec<f64>]) -> AxisLikelihood {
     if !is_monotonic(first) || others.is_empty() {
-        return Verdict::Signal;
+        return AxisLikelihood::Signal;
     }
     let rises = |values: &[f64]| values[0] < values[values.len() - 1];
     let is_even = steps_evenly(first);
@@ -31,26 +31,26 @@ pub fn judge(first: &[f64], others: &[Vec<f64>]) -> Verdict {
     let stands_alone = 10 * others.iter().filter(is_alike).count() < others.len();
     let is_long = first.len() >= SURELY_IN_ORDER;
     let has_evidence = is_long || others.len() >= SURELY_IN_ORDER;
-    let ([low, high], [lowest, highest]) =
-        (range(first.iter().copied()), range(others.iter().flatten().copied()));
+    let [low, high] = range(first.iter().copied());
+    let [lowest, highest] = range(others.iter().flatten().copied());
 
     let is_far = share_outside(first, others, 10.0) > 0.7 && (has_evidence || low >= LEAST_WAVELENGTH);
     if is_far || (stands_alone && has_evidence && share_outside(first, others, 1.0) > 0.5) {
-        return Verdict::Axis;
+        return AxisLikelihood::Axis;
     }
     if !stands_alone || !is_long {
-        return Verdict::Signal;
+        return AxisLikelihood::Signal;
     }
     let (span, their_span) = (high - low, highest - lowest);
     let is_on_another_scale =
         (lowest - low).max(high - highest) > 0.5 * their_span || 50.0 * span < their_span;
     let is_like_wavelengths = first[first.len() / 2] >= LEAST_WAVELENGTH;
     if first.len() >= 2 * SURELY_IN_ORDER && (is_like_wavelengths || is_on_another_scale) {
-        Verdict::ProbablyAxis
+        AxisLikelihood::ProbablyAxis
     } else if is_even || low >= 0.0 {
-        Verdict::Unclear
+        AxisLikelihood::Unclear
     } else {
-        Verdict::Signal
+        AxisLikelihood::Signal
     }
 }
 

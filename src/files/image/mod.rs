@@ -24,7 +24,7 @@ use crate::{Error, Result, memory};
 
 const MOST_PIXELS: u64 = 200_000_000;
 
-enum Stored {
+enum Contents {
     Ready(Arc<Image>),
     /// Not yet decoded.
     Single(Vec<u8>),
@@ -35,9 +35,9 @@ enum Stored {
 /// scaled to 0..1.
 pub struct Pages {
     source: Source,
-    stored: Stored,
+    contents: Contents,
     /// Those that are still to come, from 0.
-    left: std::ops::Range<usize>,
+    remaining: std::ops::Range<usize>,
     /// What was not read as it stands, a sentence each.
     pub warnings: Vec<String>,
     /// The format and the sample type of the last page read, in words.
@@ -46,8 +46,9 @@ pub struct Pages {
 
 impl Pages {
     pub(super) fn of(image: Arc<Image>, warnings: Vec<String>) -> Self {
-        let (source, stored) = (Source::Image(Arc::clone(&image)), Stored::Ready(image));
-        Self { source, stored, left: 0..1, warnings, description: String::new() }
+        let source = Source::Image(Arc::clone(&image));
+        let contents = Contents::Ready(image);
+        Self { source, contents, remaining: 0..1, warnings, description: String::new() }
     }
 
     pub(super) fn open(source: &Source) -> Result<Self> {
@@ -59,12 +60,13 @@ impl Pages {
             let format = image::guess_format(bytes.fill_buf().map_err(Error::input)?).ok();
             let is_big_tiff =
                 bytes.fill_buf().is_ok_and(|start| start.starts_with(b"II+") || start.starts_with(b"MM\0+"));
-            let (reading, is_tiff) = (source.reading(), format == Some(ImageFormat::Tiff) || is_big_tiff);
+            let reading = source.reading();
+            let is_tiff = format == Some(ImageFormat::Tiff) || is_big_tiff;
             let mut warnings = reading.unused(if is_tiff { &["page", "axes"] } else { &["page"] });
-            let (count, stored) = if is_tiff {
+            let (count, contents) = if is_tiff {
                 let stack = Stack::open(source, reading.axes.as_deref())?;
                 warnings.extend(stack.warning.map(str::to_owned));
-                (stack.page_count(), Stored::Stack(Box::new(stack)))
+                (stack.page_count(), Contents::Stack(Box::new(stack)))
             } else {
                 require!(
                     format.is_some_and(|format| format.reading_enabled()),
@@ -72,9 +74,9 @@ impl Pages {
                 );
                 let mut all = Vec::new();
                 bytes.read_to_end(&mut all).map_err(Error::input)?;
-                (1, Stored::Single(all))
+                (1, Contents::Single(all))
             };
-            let left = match reading.page {
+            let remaining = match reading.page {
                 Some(page) if (1..=count).contains(&page) => page - 1..page,
                 Some(page) => {
                     return Err(Error::Input(format!(
@@ -83,7 +85,7 @@ impl Pages {
                 }
                 None => 0..count,
             };
-            Ok(Self { source: source.clone(), stored, left, warnings, description: String::new() })
+            Ok(Self { source: source.clone(), contents, remaining, warnings, description: String::new() })
         };
         open().map_err(|error| source.blame(error))
     }
@@ -102,11 +104,11 @@ impl Pages {
 
     /// The stored samples of the page that is `index` places after the next one.
     pub(super) fn pixels(&mut self, index: usize) -> Result<Pixels> {
-        let page = self.left.start + index;
-        let decoded = match &mut self.stored {
-            Stored::Ready(image) => return Ok(Pixels::of_image(image)),
-            Stored::Single(bytes) => decode(bytes),
-            Stored::Stack(stack) => stack.page(page).map(|pixels| (ImageFormat::Tiff, pixels)),
+        let page = self.remaining.start + index;
+        let decoded = match &mut self.contents {
+            Contents::Ready(image) => return Ok(Pixels::of_image(image)),
+            Contents::Single(bytes) => decode(bytes),
+            Contents::Stack(stack) => stack.page(page).map(|pixels| (ImageFormat::Tiff, pixels)),
         };
         let (format, pixels) = decoded.map_err(|error| self.blame(error, page))?;
         self.description = format!("{} with {}", format!("{format:?}").to_uppercase(), pixels.describe());
@@ -115,10 +117,10 @@ impl Pages {
 
     /// What else the file says of that page.
     pub(super) fn metadata(&self, index: usize) -> Metadata {
-        match &self.stored {
-            Stored::Ready(_) => Metadata::with_resolution(None),
-            Stored::Single(bytes) => Metadata::with_resolution(Resolution::of_file(bytes)),
-            Stored::Stack(stack) => stack.metadata(self.left.start + index, self.len() == 1),
+        match &self.contents {
+            Contents::Ready(_) => Metadata::with_resolution(None),
+            Contents::Single(bytes) => Metadata::with_resolution(Resolution::of_file(bytes)),
+            Contents::Stack(stack) => stack.metadata(self.remaining.start + index, self.len() == 1),
         }
     }
 
@@ -127,10 +129,11 @@ impl Pages {
     }
 
     fn image(&mut self) -> Result<Arc<Image>> {
-        if let Stored::Ready(image) = &self.stored {
+        if let Contents::Ready(image) = &self.contents {
             return Ok(Arc::clone(image));
         }
-        let image = self.pixels(0)?.composited_on(1.0).map_err(|error| self.blame(error, self.left.start))?;
+        let image =
+            self.pixels(0)?.composited_on(1.0).map_err(|error| self.blame(error, self.remaining.start))?;
         Ok(Arc::new(if let Source::Sample(_) = self.source {
             image.with_channels(1).into_owned()
         } else {
@@ -143,13 +146,13 @@ impl Iterator for Pages {
     type Item = Result<Arc<Image>>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let image = (!self.left.is_empty()).then(|| self.image());
-        self.left.next();
+        let image = (!self.remaining.is_empty()).then(|| self.image());
+        self.remaining.next();
         image
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
-        self.left.size_hint()
+        self.remaining.size_hint()
     }
 }
 

@@ -24,7 +24,8 @@ pub fn write_png(path: &Path, image: &Image, original: &Image) -> Result<()> {
 
 /// Writes a PNG to `out`, as [`write_png`] does to a file.
 pub fn write_png_to(out: impl Write, image: &Image, original: &Image) -> io::Result<()> {
-    let (range @ [black, white], samples) = (original.range(), image.flat().iter());
+    let range @ [black, white] = original.range();
+    let samples = image.flat().iter();
     let is_byte = |sample: &f32| f32::from(to_byte(*sample, [0.0, 1.0])) / 255.0 == *sample;
     let bytes: Vec<u8> = if original.flat().iter().all(is_byte) {
         samples.map(|&sample| to_byte(sample, range)).collect()

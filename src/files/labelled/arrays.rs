@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use super::offsets::Offsets;
-use super::{Part, Parts};
+use super::{Split, Splits};
 use crate::error::require;
 use crate::files::label_columns::LABEL_NAMES;
 use crate::files::reading::Reading;
@@ -26,7 +26,7 @@ fn is_named_as_labels(name: &str) -> bool {
 }
 
 /// `None` if the file has no such arrays.
-pub fn read(source: &Source) -> Result<Option<Parts>> {
+pub fn read(source: &Source) -> Result<Option<Splits>> {
     let reading = source.reading();
     let Some(arrays) = arrays_in(source).map_err(|error| source.blame(error))? else { return Ok(None) };
     let mut names: Vec<_> =
@@ -44,8 +44,9 @@ pub fn read(source: &Source) -> Result<Option<Parts>> {
         |name: &&String| wanted.map_or_else(|| is_named_as_labels(name), |wanted| wanted == *name);
     let [_, tests] = super::by_role(&Vec::from_iter(names.iter().map(|name| as_path(name))));
     let tests: HashSet<_> = tests.into_iter().collect();
-    let (mut all, mut offsets) = (Parts::default(), Offsets::default());
-    for (is_test, part) in [false, true].into_iter().zip(&mut all.parts) {
+    let mut all = Splits::default();
+    let mut offsets = Offsets::default();
+    for (is_test, split) in [false, true].into_iter().zip(&mut all.splits) {
         let own = names.iter().filter(|name| tests.contains(&as_path(name)) == is_test);
         let (labels, mut tables): (Vec<_>, Vec<_>) = own.partition(is_labels);
         tables.retain(|name| {
@@ -57,9 +58,10 @@ pub fn read(source: &Source) -> Result<Option<Parts>> {
         let signals =
             Table::open_for(&source.read_as(own), Needs { count: Some(labels.len()), ..Needs::default() })?;
         all.shape = signals.account.image;
-        let mut signals = signals.read_whole_precisely()?;
+        let mut signals = signals.read_precisely_without_gaps()?;
         if signals.nrows() != labels.len() && signals.ncols() == labels.len() {
-            (signals, all.shape) = (signals.reversed_axes(), None);
+            signals = signals.reversed_axes();
+            all.shape = None;
         }
         require!(
             signals.nrows() == labels.len(),
@@ -68,9 +70,9 @@ pub fn read(source: &Source) -> Result<Option<Parts>> {
             signals.nrows(),
             labels.len()
         );
-        *part = Part { signals: offsets.narrow(&signals), labels };
+        *split = Split { signals: offsets.narrow(&signals), labels };
     }
-    if all.parts[0].labels.is_empty() && names.len() > 1 && reading.array.is_none() {
+    if all.splits[0].labels.is_empty() && names.len() > 1 && reading.array.is_none() {
         let (flag, role) = if names.iter().any(|name| is_labels(&name)) {
             ("array", "examples")
         } else {
@@ -82,7 +84,7 @@ pub fn read(source: &Source) -> Result<Option<Parts>> {
             choices: names,
         }));
     }
-    Ok(Some(all).filter(|all| !all.parts[0].labels.is_empty()))
+    Ok(Some(all).filter(|all| !all.splits[0].labels.is_empty()))
 }
 
 /// The labels in an array of numbers.

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use ndarray::Array2;
 
 use super::offsets::Offsets;
-use super::{Part, Parts, arrays, identity};
+use super::{Split, Splits, arrays, label_key};
 use crate::error::require;
 use crate::files::label_columns::LabelColumn;
 use crate::files::reading::Reading;
@@ -14,20 +14,20 @@ use crate::files::source::Source;
 use crate::files::table::read_with_labels;
 use crate::{Error, Result};
 
-pub fn read(training: &Source, test: Option<&PathBuf>) -> Result<Parts> {
-    if let Some(parts) = arrays::read(training)? {
-        return Ok(parts);
+pub fn read(training: &Source, test: Option<&PathBuf>) -> Result<Splits> {
+    if let Some(splits) = arrays::read(training)? {
+        return Ok(splits);
     }
-    let mut all = Parts::default();
+    let mut all = Splits::default();
     let mut offsets = Offsets::default();
-    let (column, header, part) = read_one(training, &mut offsets, &mut all.warnings)?;
-    all.parts[0] = part;
+    let (column, header, split) = read_one(training, &mut offsets, &mut all.warnings)?;
+    all.splits[0] = split;
     if let Some(test) = test {
         let source = Source::File(test.clone(), Reading { label: Some(column), ..training.reading() });
-        let (_, test_header, part) = read_one(&source, &mut offsets, &mut Vec::new()).map_err(|error| {
+        let (_, test_header, split) = read_one(&source, &mut offsets, &mut Vec::new()).map_err(|error| {
             Error::Input(format!("{error}. To split the training table instead, name it alone"))
         })?;
-        all.parts[1] = part;
+        all.splits[1] = split;
         let is_alike =
             header.iter().zip(&test_header).all(|(one, other)| one.to_lowercase() == other.to_lowercase());
         require!(
@@ -44,7 +44,7 @@ fn read_one(
     source: &Source,
     offsets: &mut Offsets,
     warnings: &mut Vec<String>,
-) -> Result<(String, Vec<String>, Part)> {
+) -> Result<(String, Vec<String>, Split)> {
     let (table, candidates, account) = read_with_labels(source)?;
     let LabelColumn { name, place, cells, warning, is_named } =
         choose(candidates).map_err(|error| source.blame(error))?;
@@ -62,7 +62,7 @@ fn read_one(
     let signals = Array2::from_shape_fn((table.nrows(), features.len()), |(row, column)| {
         table[[row, features[column]]]
     });
-    Ok((name, account.columns, Part { signals: offsets.narrow(&signals), labels: cells }))
+    Ok((name, account.columns, Split { signals: offsets.narrow(&signals), labels: cells }))
 }
 
 /// The column that is named as the labels; or else the only one that could be.
@@ -70,7 +70,7 @@ fn choose(mut candidates: Vec<LabelColumn>) -> Result<LabelColumn> {
     let could_be = |column: &LabelColumn| {
         let kinds: BTreeSet<&str> = column.cells.iter().map(String::as_str).collect();
         let is_whole = |cell: &&str| cell.parse::<f64>().is_ok_and(|number| number.fract() == 0.0);
-        let count = kinds.iter().map(|cell| identity(cell)).collect::<BTreeSet<_>>().len();
+        let count = kinds.iter().map(|cell| label_key(cell)).collect::<BTreeSet<_>>().len();
         (2..=column.cells.len() / 2).contains(&count)
             && (column.place.is_none() || kinds.iter().all(is_whole))
     };

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use ndarray::{Array2, aview1};
 use rayon::prelude::*;
 
-use super::{Part, Parts};
+use super::{Split, Splits};
 use crate::data::{Image, PatchShape};
 use crate::error::require;
 use crate::files::listing::{Listing, visible_entries};
@@ -23,7 +23,8 @@ pub fn has_classes(folder: &Path) -> bool {
 
 /// Each image with the name of its class.
 fn listed(folder: &Path, warnings: &mut Vec<String>) -> Result<Vec<(Source, String)>> {
-    let (mut images, mut listing) = (Vec::new(), Listing::default());
+    let mut images = Vec::new();
+    let mut listing = Listing::default();
     for class in class_folders(folder)? {
         let name = class.file_name().unwrap_or_default().to_string_lossy();
         listing.add_folder(&class, &Reading::default())?;
@@ -38,8 +39,8 @@ fn listed(folder: &Path, warnings: &mut Vec<String>) -> Result<Vec<(Source, Stri
 }
 
 /// The training folder, and perhaps the test folder. Images of several shapes are framed in one square.
-pub fn read(folders: [Option<&Path>; 2], side: usize, watch: &Watch<'_>) -> Result<Parts> {
-    let mut all = Parts::default();
+pub fn read(folders: [Option<&Path>; 2], side: usize, watch: &Watch<'_>) -> Result<Splits> {
+    let mut all = Splits::default();
     let lists = folders
         .iter()
         .flatten()
@@ -66,7 +67,7 @@ pub fn read(folders: [Option<&Path>; 2], side: usize, watch: &Watch<'_>) -> Resu
     let images = sources.par_iter().map(read).collect::<Result<Vec<_>>>()?;
     let shape = common_shape(&images);
     let mut images = &images[..];
-    for (list, part) in lists.into_iter().zip(&mut all.parts) {
+    for (list, split) in lists.into_iter().zip(&mut all.splits) {
         let own = images.split_off(..list.len()).expect("one for each");
         let mut signals = Array2::zeros((own.len(), shape.length()));
         crate::linalg::map_row_blocks(signals.view_mut(), 16, |rows, mut out| {
@@ -74,9 +75,9 @@ pub fn read(folders: [Option<&Path>; 2], side: usize, watch: &Watch<'_>) -> Resu
                 row.assign(&aview1(crate::data::framed(image, shape).flat()));
             }
         });
-        *part = Part { signals, labels: list.into_iter().map(|(_, name)| name).collect() };
+        *split = Split { signals, labels: list.into_iter().map(|(_, name)| name).collect() };
     }
-    Ok(Parts { shape: Some(shape).filter(|shape| shape.height > 1), ..all })
+    Ok(Splits { shape: Some(shape).filter(|shape| shape.height > 1), ..all })
 }
 
 /// The shape that nearly all have, or else a square of the middling longer side. It is in colour if most are.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use ndarray::{Array2, ArrayD};
 
-use super::{Part, Parts};
+use super::{Split, Splits};
 use crate::data::PatchShape;
 use crate::error::require;
 use crate::files::cifar::Cifar;
@@ -42,11 +42,11 @@ fn beside(path: &Path) -> Result<Vec<PathBuf>> {
     visible_entries(path.parent().filter(|folder| *folder != "").unwrap_or(Path::new(".")))
 }
 
-pub fn digits() -> Result<Parts> {
+pub fn digits() -> Result<Splits> {
     idx_pairs(LABELLED_DIGITS.map(|pair| pair.map(Source::Sample)).to_vec())
 }
 
-pub fn mnist(paths: &[Vec<PathBuf>; 2]) -> Result<Parts> {
+pub fn mnist(paths: &[Vec<PathBuf>; 2]) -> Result<Splits> {
     let pair = |images: &PathBuf| {
         let name =
             plain_name(images).replace("images", "labels").replace("idx3", "idx1").replace("idx4", "idx1");
@@ -60,24 +60,25 @@ pub fn mnist(paths: &[Vec<PathBuf>; 2]) -> Result<Parts> {
     idx_pairs(paths.iter().flatten().map(pair).collect::<Result<_>>()?)
 }
 
-fn idx_pairs(pairs: Vec<[Source; 2]>) -> Result<Parts> {
+fn idx_pairs(pairs: Vec<[Source; 2]>) -> Result<Splits> {
     let read = |source: &Source| -> Result<ArrayD<f32>> {
         let array = source
             .bytes()
             .and_then(|(bytes, _)| idx::read(bytes, &mut Account::default()))
             .map_err(|error| source.blame(error))?
             .into_single();
-        let is_sound = !array.is_empty()
+        let is_valid = !array.is_empty()
             && linalg::first_not_finite(array.as_slice().expect("stored by rows")).is_none();
-        if is_sound {
+        if is_valid {
             Ok(array)
         } else {
             Err(source.blame(Error::input("it is empty, or holds a value that is not a finite number")))
         }
     };
-    let mut all = Parts::default();
-    for ([images, labels], part) in pairs.iter().zip(&mut all.parts) {
-        let (signals, labels) = (read(images)?, read(labels)?);
+    let mut all = Splits::default();
+    for ([images, labels], split) in pairs.iter().zip(&mut all.splits) {
+        let signals = read(images)?;
+        let labels = read(labels)?;
         let count = signals.shape()[0];
         if count != labels.len() {
             return Err(images.blame(Error::Input(format!(
@@ -87,7 +88,7 @@ fn idx_pairs(pairs: Vec<[Source; 2]>) -> Result<Parts> {
         }
         all.shape = PatchShape::of_axes(&signals.shape()[1..]);
         let shape = (count, signals.len() / count);
-        *part = Part {
+        *split = Split {
             signals: signals.into_shape_with_order(shape).map_err(Error::input)?,
             labels: labels.iter().map(f32::to_string).collect(),
         };
@@ -95,7 +96,7 @@ fn idx_pairs(pairs: Vec<[Source; 2]>) -> Result<Parts> {
     Ok(all)
 }
 
-pub fn cifar(paths: &[Vec<PathBuf>; 2]) -> Result<Parts> {
+pub fn cifar(paths: &[Vec<PathBuf>; 2]) -> Result<Splits> {
     let names = beside(&paths[0][0])?
         .into_iter()
         .find(|path| ["batches.meta.txt", "fine_label_names.txt"].contains(&plain_name(path).as_str()));
@@ -106,9 +107,10 @@ pub fn cifar(paths: &[Vec<PathBuf>; 2]) -> Result<Parts> {
 }
 
 /// Reads the training and the test batches. A class that has none of the `names` goes by its number.
-pub fn cifar_batches(batches: [Vec<Source>; 2], names: &[&str]) -> Result<Parts> {
-    let (mut all, length) = (Parts { shape: Some(Cifar::SHAPE), ..Parts::default() }, Cifar::SHAPE.length());
-    for (sources, part) in batches.iter().zip(&mut all.parts) {
+pub fn cifar_batches(batches: [Vec<Source>; 2], names: &[&str]) -> Result<Splits> {
+    let mut all = Splits { shape: Some(Cifar::SHAPE), ..Splits::default() };
+    let length = Cifar::SHAPE.length();
+    for (sources, split) in batches.iter().zip(&mut all.splits) {
         let size: u64 = sources.iter().filter_map(|source| source.bytes().ok()).map(|(_, size)| size).sum();
         memory::check(4 * size as usize, "these batches", "give fewer")?;
         let mut samples = Vec::with_capacity(size as usize);
@@ -118,13 +120,13 @@ pub fn cifar_batches(batches: [Vec<Source>; 2], names: &[&str]) -> Result<Parts>
                 .and_then(|(bytes, size)| Cifar::read(bytes, size))
                 .map_err(|error| source.blame(error))?;
             samples.extend(batch.samples());
-            part.labels.extend(
+            split.labels.extend(
                 batch
                     .labels()
                     .map(|label| names.get(label).map_or(label.to_string(), |&name| name.to_owned())),
             );
         }
-        part.signals = Array2::from_shape_vec((part.labels.len(), length), samples).expect("whole images");
+        split.signals = Array2::from_shape_vec((split.labels.len(), length), samples).expect("whole images");
     }
     Ok(all)
 }

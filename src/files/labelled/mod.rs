@@ -31,15 +31,15 @@ const TEST_WORDS: &[&[&str]] = &[&["test", "testing", "t10k"], &["val", "valid",
 
 /// Examples whose labels are still names.
 #[derive(Default)]
-struct Part {
+struct Split {
     signals: Array2<f32>,
     labels: Vec<String>,
 }
 
 /// A training part, and a test part that may be empty.
 #[derive(Default)]
-struct Parts {
-    parts: [Part; 2],
+struct Splits {
+    splits: [Split; 2],
     /// Unless it is to be told from the rows.
     shape: Option<PatchShape>,
     warnings: Vec<String>,
@@ -53,7 +53,7 @@ pub fn read_labelled(
     watch: &Watch<'_>,
 ) -> Result<(Labelled, Vec<String>)> {
     let side = settings.get(&SIDE);
-    let Parts { parts, shape, mut warnings } = match source {
+    let Splits { splits, shape, mut warnings } = match source {
         Source::File(path, reading) if path.is_dir() => folder(path, reading, side, watch)?,
         Source::File(path, reading) => files([vec![path.clone()], Vec::new()], reading)?,
         Source::Memory(..) => in_memory(source)?,
@@ -64,7 +64,7 @@ pub fn read_labelled(
             );
         }
     };
-    let labelled = image_shape(&parts[0].signals, shape, settings).and_then(|shape| numbered(parts, shape));
+    let labelled = image_shape(&splits[0].signals, shape, settings).and_then(|shape| numbered(splits, shape));
     let labelled = labelled.map_err(|error| source.blame(error))?;
     warnings.extend(stray_class(&labelled));
     warnings.extend(labelled.leak());
@@ -77,7 +77,7 @@ fn stray_class(Labelled { classes, training, test, .. }: &Labelled) -> Option<St
     training.labels.iter().chain(&test.labels).for_each(|&class| sizes[class] += 1);
     let (stray, _) = classes.iter().zip(&sizes).find(|(_, size)| **size == 1)?;
     (training.labels.len() >= 10 * classes.len())
-        .then(|| format!("the class `{stray}` has only one example: mend its label, if that is misspelt"))
+        .then(|| format!("the class `{stray}` has only one example: fix its label, if that is misspelt"))
 }
 
 fn words(path: &Path) -> Vec<String> {
@@ -99,7 +99,7 @@ fn by_role(paths: &[PathBuf]) -> [Vec<PathBuf>; 2] {
     [named(TRAINING_WORDS).into_iter().filter(|path| !others.contains(path)).collect(), test]
 }
 
-fn folder(path: &Path, reading: &Reading, side: usize, watch: &Watch<'_>) -> Result<Parts> {
+fn folder(path: &Path, reading: &Reading, side: usize, watch: &Watch<'_>) -> Result<Splits> {
     let (folders, others): (Vec<_>, Vec<_>) =
         visible_entries(path)?.into_iter().partition(|path| path.is_dir());
     let tables: Vec<_> = others.into_iter().filter(|path| is_table(path)).collect();
@@ -147,7 +147,7 @@ fn folder(path: &Path, reading: &Reading, side: usize, watch: &Watch<'_>) -> Res
     }
 }
 
-fn files(paths: [Vec<PathBuf>; 2], reading: &Reading) -> Result<Parts> {
+fn files(paths: [Vec<PathBuf>; 2], reading: &Reading) -> Result<Splits> {
     let first = &paths[0][0];
     if mnist_cifar::is_cifar(first) {
         mnist_cifar::cifar(&paths)
@@ -159,7 +159,7 @@ fn files(paths: [Vec<PathBuf>; 2], reading: &Reading) -> Result<Parts> {
 }
 
 /// Reads a file that has no folder around it, and so must hold its own labels.
-fn in_memory(source: &Source) -> Result<Parts> {
+fn in_memory(source: &Source) -> Result<Splits> {
     if mnist_cifar::is_cifar(source.file_name()) {
         mnist_cifar::cifar_batches([vec![source.clone()], Vec::new()], &[])
     } else if mnist_cifar::is_idx(source.file_name()) {
@@ -173,7 +173,7 @@ fn in_memory(source: &Source) -> Result<Parts> {
 
 /// What labels that mean the same have in common: `1.0` is `1`, and `Cat` is `cat`, but `A` is not `a`.
 /// They sort as people would: 2 before 10, and s2 before s10.
-fn identity(label: &str) -> (String, i64) {
+fn label_key(label: &str) -> (String, i64) {
     if let Some(number) = number(label) {
         // The bits of a float, turned so that they sort as it does.
         let bits = number.to_bits() as i64;
@@ -209,7 +209,7 @@ fn image_shape(
             let shape = PatchShape { height: length / channels / width, width, channels };
             require!(
                 shape.length() == length,
-                "its examples have {length} values, which do not fill rows of {width} pixels: mend --picture-width"
+                "its examples have {length} values, which do not fill rows of {width} pixels: fix --picture-width"
             );
             Ok(Some(shape))
         }
@@ -221,8 +221,9 @@ fn image_shape(
     }
 }
 
-fn numbered(parts: [Part; 2], shape: Option<PatchShape>) -> Result<Labelled> {
-    let ([training, test], mut classes) = (&parts, BTreeMap::new());
+fn numbered(splits: [Split; 2], shape: Option<PatchShape>) -> Result<Labelled> {
+    let [training, test] = &splits;
+    let mut classes = BTreeMap::new();
     require!(
         test.labels.is_empty() || test.signals.ncols() == training.signals.ncols(),
         "its training examples have {} values each, and its test examples {}",
@@ -231,7 +232,7 @@ fn numbered(parts: [Part; 2], shape: Option<PatchShape>) -> Result<Labelled> {
     );
     for label in training.labels.iter().chain(&test.labels) {
         let name = || number(label).map_or(label.clone(), |number| number.to_string());
-        classes.entry(identity(label)).or_insert_with(name);
+        classes.entry(label_key(label)).or_insert_with(name);
     }
     require!(
         classes.len() <= MOST_CLASSES,
@@ -239,13 +240,13 @@ fn numbered(parts: [Part; 2], shape: Option<PatchShape>) -> Result<Labelled> {
         classes.len()
     );
     let places: BTreeMap<_, _> = classes.keys().zip(0..).collect();
-    let [training, test] = parts.map(|Part { signals, labels }| Examples {
+    let [training, test] = splits.map(|Split { signals, labels }| Examples {
         signals: if signals.is_standard_layout() {
             signals
         } else {
             signals.as_standard_layout().into_owned()
         },
-        labels: labels.iter().map(|label| places[&identity(label)]).collect(),
+        labels: labels.iter().map(|label| places[&label_key(label)]).collect(),
     });
     Ok(Labelled { shape, classes: classes.into_values().collect(), training, test })
 }

@@ -19,7 +19,8 @@ fn damaged() -> io::Error {
 
 /// `order` is NumPy's sign for the file's byte order.
 pub(super) fn arrays(mut source: impl Read, order: char) -> io::Result<Vec<NamedArray>> {
-    let (mut bytes, mut arrays) = (Vec::new(), Vec::new());
+    let mut bytes = Vec::new();
+    let mut arrays = Vec::new();
     source.read_to_end(&mut bytes)?;
     let mut elements = Elements { bytes: &bytes, order };
     while !elements.bytes.is_empty() {
@@ -73,8 +74,11 @@ impl Elements<'_> {
         if shape.iter().try_fold(1_usize, |count, &extent| count.checked_mul(extent)) != Some(count) {
             return Err(damaged());
         }
-        npy::Reader { by_columns: true, ..npy::Reader::headless(bytes, &format!("{order}{kind}"), shape) }
-            .read_exactly()
+        npy::Reader {
+            by_columns: true,
+            ..npy::Reader::without_header(bytes, &format!("{order}{kind}"), shape)
+        }
+        .read_exactly()
     }
 
     fn collect_matrix(mut self, path: &str, depth: usize, arrays: &mut Vec<NamedArray>) -> io::Result<()> {
@@ -100,8 +104,9 @@ impl Elements<'_> {
                 return Ok(());
             }
             (SPARSE_CLASS, &[rows, columns]) => {
-                let (places, starts, values) =
-                    (self.next()?.1.words(), self.next()?.1.words(), self.numbers(None)?);
+                let places = self.next()?.1.words();
+                let starts = self.next()?.1.words();
+                let values = self.numbers(None)?;
                 Box::new(move || {
                     let across = sparse::expanded(&starts, columns, places.len())?;
                     Ok(

@@ -45,8 +45,11 @@ impl Array {
             return Self::of_sound(source);
         }
         let table = Table::open_with_gaps(source)?;
-        let (account, (rows, columns)) = (table.account.clone(), table.shape());
-        let (short, long, mut warnings) = (rows.min(columns), rows.max(columns), account.warnings.clone());
+        let account = table.account.clone();
+        let (rows, columns) = table.shape();
+        let short = rows.min(columns);
+        let long = rows.max(columns);
+        let mut warnings = account.warnings.clone();
         let (axis, shape) = match account.image {
             Some(shape) => (Some(Axis(0)), shape),
             None if short < NARROWEST_IMAGE || long >= LONGEST_IMAGE * short => {
@@ -70,14 +73,16 @@ impl Array {
     }
 
     fn of_sound(source: &Source) -> Result<Self> {
-        let (mut sound, reading) = (Sound::open(source)?, source.reading());
+        let mut sound = Sound::open(source)?;
+        let reading = source.reading();
         let mut table = std::mem::take(&mut sound.samples);
         if let Some(chosen) =
             reading.chosen_columns(table.ncols(), &[]).map_err(|error| source.blame(error))?
         {
             table = table.select(Axis(1), &chosen);
         }
-        let (shape, warnings) = (signal(table.nrows()), reading.unused(&["columns"]));
+        let shape = signal(table.nrows());
+        let warnings = reading.unused(&["columns"]);
         Ok(Self { table, axis: Some(Axis(1)), shape, origin: Origin::Sound(sound), warnings })
     }
 

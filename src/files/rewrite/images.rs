@@ -39,7 +39,8 @@ pub fn check_format(path: &Path, first: &Pixels, count: usize) -> Result<()> {
     let depth = |form: ColorType| form.bytes_per_pixel() / form.channel_count();
     // The surest way to know is to try it on one pixel.
     let holds = |form: ColorType| {
-        let (format, mut bytes) = (ImageFormat::from_path(path).ok()?, Cursor::new(Vec::new()));
+        let format = ImageFormat::from_path(path).ok()?;
+        let mut bytes = Cursor::new(Vec::new());
         DynamicImage::new(1, 1, form).write_to(&mut bytes, format).ok()?;
         let held = image::load_from_memory_with_format(bytes.get_ref(), format).ok()?.color();
         Some(
@@ -71,7 +72,8 @@ pub fn write(
 ) -> Result<()> {
     let path = output.name;
     if !is_tiff(path) {
-        let (pixels, resolution) = (restored(0)?.remove(0), metadata[0].resolution());
+        let pixels = restored(0)?.remove(0);
+        let resolution = metadata[0].resolution();
         return match ImageFormat::from_path(path).map_err(|error| Error::in_file(path, error))? {
             ImageFormat::Png => output.write(|out| write_png(out, pixels, resolution)),
             format => {
@@ -86,7 +88,8 @@ pub fn write(
     // The pages go to the file as they are restored, so a failure to restore one ends the writing.
     let mut failure = None;
     let written = output.write(|out| {
-        let (mut writer, mut done) = (TiffWriter::new(out, &metadata[0])?, 0);
+        let mut writer = TiffWriter::new(out, &metadata[0])?;
+        let mut done = 0;
         while done < metadata.len() {
             for pixels in restored(done).map_err(|error| invalid(failure.insert(error)))? {
                 writer.add(pixels, &metadata[done])?;
@@ -117,8 +120,8 @@ fn encode(
     pixels: &Pixels,
     resolution: Option<Resolution>,
 ) -> image::ImageResult<()> {
-    let ([height, width, _], form) =
-        (pixels.shape.map(|extent| extent as u32), colour_type(pixels).expect("it was checked"));
+    let [height, width, _] = pixels.shape.map(|extent| extent as u32);
+    let form = colour_type(pixels).expect("it was checked");
     match format {
         ImageFormat::Jpeg => {
             let mut encoder = JpegEncoder::new_with_quality(out, JPEG_QUALITY);

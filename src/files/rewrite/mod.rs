@@ -21,7 +21,7 @@ use crate::{Error, Result};
 /// Smaller pages are handed over several at a time, so that there is enough to learn from.
 const PIXELS_TOGETHER: usize = 1 << 16;
 
-enum Stored {
+enum Contents {
     Images(Box<Pages>),
     Array(Box<Array>),
 }
@@ -29,39 +29,39 @@ enum Stored {
 /// An open file of one or more pages. A page is an image, or a long signal such as a channel of sound.
 pub struct Editable {
     source: Source,
-    stored: Stored,
+    contents: Contents,
 }
 
 impl Editable {
     /// Opens an image, a stack, an array or a recording.
     pub fn read(source: &Source) -> Result<Self> {
-        let stored = match source.is_table() {
-            true => Stored::Array(Box::new(Array::read(source)?)),
-            false => Stored::Images(Box::new(Pages::open(source)?)),
+        let contents = match source.is_table() {
+            true => Contents::Array(Box::new(Array::read(source)?)),
+            false => Contents::Images(Box::new(Pages::open(source)?)),
         };
-        Ok(Self { source: source.clone(), stored })
+        Ok(Self { source: source.clone(), contents })
     }
 
     /// How many pages it has.
     pub fn page_count(&self) -> usize {
-        match &self.stored {
-            Stored::Images(pages) => pages.len(),
-            Stored::Array(array) => array.page_count(),
+        match &self.contents {
+            Contents::Images(pages) => pages.len(),
+            Contents::Array(array) => array.page_count(),
         }
     }
 
     /// What was not read as it stands, a sentence each.
     pub fn warnings(&self) -> &[String] {
-        match &self.stored {
-            Stored::Images(pages) => &pages.warnings,
-            Stored::Array(array) => &array.warnings,
+        match &self.contents {
+            Contents::Images(pages) => &pages.warnings,
+            Contents::Array(array) => &array.warnings,
         }
     }
 
     pub(super) fn pixels(&mut self, index: usize) -> Result<Pixels> {
-        match &mut self.stored {
-            Stored::Images(pages) => pages.pixels(index),
-            Stored::Array(array) => Ok(array.page(index)),
+        match &mut self.contents {
+            Contents::Images(pages) => pages.pixels(index),
+            Contents::Array(array) => Ok(array.page(index)),
         }
     }
 
@@ -96,10 +96,11 @@ impl Editable {
         output: Output<'_>,
         mut restore: impl FnMut(&[Page]) -> Result<Vec<Arc<Image>>>,
     ) -> Result<()> {
-        let (count, first) = (self.page_count(), self.page(0)?);
-        match &self.stored {
-            Stored::Images(_) => images::check_format(output.name, first.pixels(), count)?,
-            Stored::Array(array) => array.check_format(output.name)?,
+        let count = self.page_count();
+        let first = self.page(0)?;
+        match &self.contents {
+            Contents::Images(_) => images::check_format(output.name, first.pixels(), count)?,
+            Contents::Array(array) => array.check_format(output.name)?,
         }
         let together = PIXELS_TOGETHER.div_ceil(first.image.height() * first.image.width());
         let mut first = Some(first);
@@ -112,12 +113,12 @@ impl Editable {
             assert_eq!(images.len(), pages.len(), "an image for each page");
             Ok(pages.into_iter().zip(images).map(|(page, image)| page.with(&image)).collect::<Vec<_>>())
         };
-        match self.stored {
-            Stored::Images(mut pages) => {
+        match self.contents {
+            Contents::Images(mut pages) => {
                 let metadata: Vec<_> = (0..count).map(|index| pages.metadata(index)).collect();
                 images::write(output, &metadata, |start| restored(start, &mut |index| pages.pixels(index)))
             }
-            Stored::Array(mut array) => {
+            Contents::Array(mut array) => {
                 for start in (0..count).step_by(together) {
                     let pages = restored(start, &mut |index| Ok(array.page(index)))?;
                     (start..).zip(pages).for_each(|(index, pixels)| array.replace(index, &pixels));
@@ -129,7 +130,8 @@ impl Editable {
 
     /// Fails unless it has one page, since which is meant is otherwise the user's to say.
     pub(super) fn check_single(&self) -> Result<()> {
-        let (count, flag) = (self.page_count(), if self.source.is_table() { "--columns" } else { "--page" });
+        let count = self.page_count();
+        let flag = if self.source.is_table() { "--columns" } else { "--page" };
         let problem =
             format!("it holds {count} images or signals, and one is needed here: pick one with {flag}");
         if count == 1 { Ok(()) } else { Err(self.source.blame(Error::Input(problem))) }

@@ -27,7 +27,8 @@ pub struct Page {
 
 impl Page {
     pub(super) fn new(pixels: Pixels, index: usize) -> Result<Self> {
-        let (channels, [height, width, samples]) = (pixels.channels(), pixels.shape);
+        let channels = pixels.channels();
+        let [height, width, samples] = pixels.shape;
         let [mut zero, mut unit] = pixels.depth.scale();
         if !pixels.depth.fits_single() {
             let extent = Extent::of(height * width * channels, |at| {
@@ -66,7 +67,8 @@ impl Page {
     /// Its stored samples, with those replaced that differ in `restored`. The rest keep every bit.
     pub(super) fn with(self, restored: &Image) -> Pixels {
         assert_eq!(restored.shape(), self.image.shape(), "a restored page keeps its shape");
-        let (mut pixels, channels) = (self.pixels, restored.channels());
+        let mut pixels = self.pixels;
+        let channels = restored.channels();
         let pairs = restored.flat().chunks_exact(channels).zip(self.image.flat().chunks_exact(channels));
         for (first, (after, before)) in (0..).step_by(pixels.shape[2]).zip(pairs) {
             for colour in 0..pixels.colours {

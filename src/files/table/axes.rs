@@ -28,7 +28,8 @@ pub(super) fn flattened<T: Real>(
     account: &mut Account,
 ) -> Result<Array2<T>> {
     require!(!array.is_empty(), "the table is empty");
-    let (shape, size) = (array.shape().to_vec(), array.len());
+    let shape = array.shape().to_vec();
+    let size = array.len();
     account.set_shape(&shape);
     let axes = match (stated, shape.len()) {
         (Some(axes), _) => checked(axes, &shape)?,
@@ -70,7 +71,7 @@ fn checked(axes: &str, shape: &[usize]) -> Result<String> {
     );
     require!(
         axes.contains('n') || has_colours(shape, &axes),
-        "its shape is {}, and an image has 1 or 3 channels: mend --axes",
+        "its shape is {}, and an image has 1 or 3 channels: fix --axes",
         sizes(shape)
     );
     Ok(axes)

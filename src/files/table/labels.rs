@@ -14,7 +14,8 @@ use crate::files::table_info::{Account, Needs};
 
 /// A table's numbers, and the columns that are named as its labels; or if none is, those of words and the two at its ends.
 pub fn read_with_labels(source: &Source) -> Result<(Array2<f64>, Vec<LabelColumn>, Account)> {
-    let (reading, mut account) = (source.reading(), Account::default());
+    let reading = source.reading();
+    let mut account = Account::default();
     if is_delimited(source.file_name()) && !reading.transpose {
         let needs = Needs { labels: true, ..Needs::default() };
         let (table, columns) =
@@ -22,7 +23,8 @@ pub fn read_with_labels(source: &Source) -> Result<(Array2<f64>, Vec<LabelColumn
         return Ok((table, columns, account));
     }
     let table = Table::open(&source.read_as(Reading { label: None, ..reading.clone() }))?;
-    let (account, table) = (table.account.clone(), table.read_whole_precisely()?);
+    let account = table.account.clone();
+    let table = table.read_precisely_without_gaps()?;
     let named = label_columns::named(&reading, table.ncols(), &[]).map_err(|error| source.blame(error))?;
     let column = |place: usize| LabelColumn {
         name: (place + 1).to_string(),

@@ -25,11 +25,11 @@ use crate::{Error, Result, linalg};
 
 const ROWS_FOR_MEDIANS: usize = 1001;
 /// How many values are held in double precision on their way to single.
-const VALUES_A_BLOCK: usize = 1 << 16;
+const VALUES_PER_BLOCK: usize = 1 << 16;
 
 enum Rows {
     /// NamedArray row by row, so never held whole.
-    OnDisk(npy::Reader<Box<dyn Bytes>>, (usize, usize)),
+    Streamed(npy::Reader<Box<dyn Bytes>>, (usize, usize)),
     InMemory(Values<Ix2>),
 }
 
@@ -37,7 +37,7 @@ impl Rows {
     /// Fills `out` with the rows from `first` on, which must be the next ones in a file.
     fn fill<T: Real>(&mut self, first: usize, mut out: ArrayViewMut2<'_, T>) -> io::Result<()> {
         match self {
-            Self::OnDisk(reader, _) => reader.read(out.as_slice_mut().expect("stored by rows"))?,
+            Self::Streamed(reader, _) => reader.read(out.as_slice_mut().expect("stored by rows"))?,
             Self::InMemory(table) => in_either_precision!(table, table => {
                 let rows = table.slice(s![first..first + out.nrows(), ..]);
                 out.zip_mut_with(&rows, |out, &value| *out = T::nearest(Into::into(value)));
@@ -48,7 +48,7 @@ impl Rows {
 
     /// The same, leaving the rows to be read again.
     fn peek(&mut self, first: usize, mut out: ArrayViewMut2<'_, f64>) -> io::Result<()> {
-        let Self::OnDisk(reader, _) = self else { return self.fill(first, out) };
+        let Self::Streamed(reader, _) = self else { return self.fill(first, out) };
         let place = reader.source.stream_position()?;
         reader.read(out.as_slice_mut().expect("stored by rows"))?;
         reader.source.seek(SeekFrom::Start(place)).map(drop)
@@ -87,7 +87,7 @@ impl Table {
     /// The numbers of rows and columns. An array with one axis is one row.
     pub fn shape(&self) -> (usize, usize) {
         match &self.rows {
-            Rows::OnDisk(_, shape) => *shape,
+            Rows::Streamed(_, shape) => *shape,
             Rows::InMemory(table) => in_either_precision!(table, table => table.dim()),
         }
     }
@@ -144,7 +144,7 @@ impl Table {
     }
 
     /// [`read_precisely`](Self::read_precisely) for a table that may have no gaps.
-    pub(super) fn read_whole_precisely(mut self) -> Result<Array2<f64>> {
+    pub(super) fn read_precisely_without_gaps(mut self) -> Result<Array2<f64>> {
         let rows: Array2<f64> = self.take(usize::MAX)?;
         match rows.iter().enumerate().find(|(_, value)| !(**value as f32).is_finite()) {
             Some((at, value)) => Err(self.not_finite(at / rows.ncols(), at % rows.ncols(), value.is_nan())),
@@ -170,7 +170,8 @@ impl Table {
 
     /// Up to `most` more rows, less the origin, and unchecked.
     fn take<T: Real>(&mut self, most: usize) -> Result<Array2<T>> {
-        let (first, (count, columns)) = (self.next_row, self.shape());
+        let first = self.next_row;
+        let (count, columns) = self.shape();
         self.next_row = count.min(first.saturating_add(most));
         let shape = (self.next_row - first, columns);
         check_count_of::<T>(shape.0 * columns).map_err(|error| self.blame(error))?;
@@ -179,7 +180,7 @@ impl Table {
             self.rows.fill(first, rows.view_mut()).map_err(|error| self.blame(error))?;
             return Ok(rows);
         };
-        let step = VALUES_A_BLOCK.div_ceil(columns);
+        let step = VALUES_PER_BLOCK.div_ceil(columns);
         for (out, first) in rows.axis_chunks_iter_mut(Axis(0), step).zip((first..).step_by(step)) {
             let mut block = Array2::<f64>::zeros(out.dim());
             self.rows.fill(first, block.view_mut()).map_err(|error| self.blame(error))?;

@@ -71,10 +71,10 @@ pub(super) fn open_rows(source: &Source, needs: Needs, account: &mut Account) ->
                 account.set_shape(&reader.shape);
                 if reading.transpose {
                     account.transpose(rows);
-                    return Ok(Rows::OnDisk(reader, (columns, rows)));
+                    return Ok(Rows::Streamed(reader, (columns, rows)));
                 }
                 account.label_columns(0..columns);
-                return Ok(Rows::OnDisk(reader, (rows, columns)));
+                return Ok(Rows::Streamed(reader, (rows, columns)));
             }
             reader.read_exactly().map_err(Error::input)?
         }
@@ -160,7 +160,8 @@ fn sound_as_table(
     account.notes.push(format!("{}, scaled to ±1", sound.describe()));
     // Scaled samples are no longer whole numbers.
     account.sample_type = SampleType::Float(if sound.sample_type().fits_single() { 32 } else { 64 });
-    let (channels, table) = (sound.samples.ncols(), sound.samples);
+    let channels = sound.samples.ncols();
+    let table = sound.samples;
     if channels == 1 || reading.columns.is_some() {
         return Ok(table.into_dyn());
     }

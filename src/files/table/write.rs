@@ -136,7 +136,8 @@ fn for_dense_rows(codes: &Codes, mut write: impl FnMut(&[f32]) -> io::Result<()>
 }
 
 fn write_sparse(out: impl Write + Seek, codes: &Codes) -> io::Result<()> {
-    let ((signals, atoms), mut archive) = (codes.shape(), npz::Writer::new(out));
+    let (signals, atoms) = codes.shape();
+    let mut archive = npz::Writer::new(out);
     let (row_starts, indices, values) = codes.as_csr();
     let row_starts: Vec<i64> = row_starts.iter().map(|&start| start as i64).collect();
     npy::write(archive.entry("data")?, &[codes.nonzeros()], values)?;

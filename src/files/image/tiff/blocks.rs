@@ -80,7 +80,8 @@ impl Slices {
 
     /// The samples of one image, as stored but for colour models that are converted to RGB.
     pub fn read(self, file: &TiffFile, ifd: &Ifd, slice: usize) -> Result<Pixels> {
-        let (depth, [.., samples]) = (depth(ifd)?, shape(ifd));
+        let depth = depth(ifd)?;
+        let [.., samples] = shape(ifd);
         check_size((ifd.width(), ifd.height()), samples * depth.size(), samples)?;
         if !matches!(self, Self::Single) || depth == SampleType::Float(16) || ifd.compression() == GROUP_4_FAX
         {
@@ -107,7 +108,8 @@ impl Slices {
     }
 
     fn assemble(self, file: &TiffFile, ifd: &Ifd, slice: usize) -> Result<Pixels> {
-        let (depth, [height, width, samples]) = (depth(ifd)?, shape(ifd));
+        let depth = depth(ifd)?;
+        let [height, width, samples] = shape(ifd);
         let is_whole_bytes = !matches!(depth, SampleType::Unsigned(bits) if bits % 8 != 0);
         require!(
             (is_whole_bytes || ifd.compression() == GROUP_4_FAX) && !colour::is_converted(ifd),
@@ -127,7 +129,8 @@ impl Slices {
         };
         let [wide, tall, deep] = [wide, tall, deep].map(|extent| extent as usize);
         let blocks: Vec<_> = offsets.into_iter().flatten().zip(lengths.into_iter().flatten()).collect();
-        let (size, planes) = (depth.size(), if ifd.planar_configuration() == 2 { samples } else { 1 });
+        let size = depth.size();
+        let planes = if ifd.planar_configuration() == 2 { samples } else { 1 };
         let block_size = [wide, tall, deep, samples / planes.max(1)]
             .iter()
             .try_fold(size, |size, &extent| size.checked_mul(extent));
@@ -140,8 +143,9 @@ impl Slices {
             Self::Volume(count) => (count.div_ceil(deep), slice / deep, 0),
             _ => (1, 0, (slice * bytes.len()) as u64),
         };
-        let (across, down, pixel_size) =
-            (width.div_ceil(wide), height.div_ceil(tall), samples / planes * size);
+        let across = width.div_ceil(wide);
+        let down = height.div_ceil(tall);
+        let pixel_size = samples / planes * size;
         for (plane, place) in
             (0..planes).flat_map(|plane| (0..across * down).map(move |place| (plane, place)))
         {
@@ -161,7 +165,8 @@ impl Slices {
             let mut rows = block.chunks_exact_mut(wide * pixel_size).skip(slice % deep * tall);
             for row in top..height.min(top + tall) {
                 let from = rows.next().ok_or_else(|| Error::input(CUT_SHORT))?;
-                let (bits, interleaved) = (8 * size as u16, (samples / planes) as u16);
+                let bits = 8 * size as u16;
+                let interleaved = (samples / planes) as u16;
                 filters::fix_endianness_and_predict(
                     from,
                     bits,
@@ -187,7 +192,8 @@ impl Slices {
 /// A byte for each pixel: 1 in the runs that a fax calls black.
 fn decode_fax(stored: &[u8], fill_order: u16, size: [usize; 2]) -> Result<Vec<u8>> {
     let bytes = stored.iter().map(|byte| if fill_order == 2 { byte.reverse_bits() } else { *byte });
-    let (width, mut pixels) = (u16::try_from(size[0]).map_err(unreadable)?, Vec::new());
+    let width = u16::try_from(size[0]).map_err(unreadable)?;
+    let mut pixels = Vec::new();
     fax::decoder::decode_g4(bytes, width, u16::try_from(size[1]).ok(), |line| {
         pixels.extend(fax::decoder::pels(line, width).map(|colour| u8::from(colour == fax::Color::Black)));
     });

@@ -73,13 +73,15 @@ pub fn interpret(mut pixels: Pixels, ifd: &Ifd, are_pages: bool, is_imagej: bool
 /// Swaps black and white. Only unsigned integers have a white: other samples stay as they are stored.
 pub fn invert(pixels: &mut Pixels) {
     if let SampleType::Unsigned(_) = pixels.depth {
-        let (white, step) = (pixels.depth.scale()[1], if pixels.has_alpha { pixels.shape[2] } else { 1 });
+        let white = pixels.depth.scale()[1];
+        let step = if pixels.has_alpha { pixels.shape[2] } else { 1 };
         (0..pixels.count()).step_by(step).for_each(|index| pixels.set(index, white - pixels.get(index)));
     }
 }
 
 fn look_up(indices: &Pixels, map: &[u16], has_alpha: bool) -> Result<Pixels> {
-    let ([height, width, samples], entries) = (indices.shape, map.len() / 3);
+    let [height, width, samples] = indices.shape;
+    let entries = map.len() / 3;
     let most = indices.depth.scale()[1];
     if !matches!(indices.depth, SampleType::Unsigned(_)) || entries as f64 <= most {
         return Err(unreadable("its colour table is too short"));

@@ -22,7 +22,7 @@ pub fn of_one_page(description: &str) -> String {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Claims {
+pub struct StackDescription {
     /// From tifffile: the shape and axes of the array that was saved.
     shape: Vec<usize>,
     axes: Option<String>,
@@ -40,7 +40,7 @@ pub struct Bands {
     pub warning: Option<&'static str>,
 }
 
-impl Claims {
+impl StackDescription {
     pub fn of(description: &str) -> Self {
         let pages = description.lines().find_map(|line| line.strip_prefix("images=")?.parse().ok());
         Self { pages, ..serde_json::from_str(description).unwrap_or_default() }

@@ -83,18 +83,19 @@ impl Stack {
         if listed.is_empty() {
             listed.push(0);
         }
-        let (mut directories, mut warning) = (Vec::<Directory>::new(), None);
-        let says = description::Claims::of(description);
+        let mut directories = Vec::<Directory>::new();
+        let mut warning = None;
+        let described = description::StackDescription::of(description);
         for &index in &listed {
             let ifd = &file.ifds()[index];
-            let kind = says.bands(ifd, listed.len(), axes);
+            let kind = described.bands(ifd, listed.len(), axes);
             warning = warning.or(kind.warning);
             let bands = if let Bands { are_pages: true, .. } = kind {
                 ifd.samples_per_pixel().max(1).into()
             } else {
                 1
             };
-            let slices = Slices::of(&file, ifd, says.images(ifd, bands), listed.len())?;
+            let slices = Slices::of(&file, ifd, described.images(ifd, bands), listed.len())?;
             let first = directories.last().map_or(0, |last| last.pages.end);
             directories.push(Directory {
                 index,
@@ -116,10 +117,8 @@ impl Stack {
 
     pub fn page(&mut self, page: usize) -> Result<Pixels> {
         let directory = self.directory(page);
-        let (slice, band) = (
-            (page - directory.pages.start) / directory.bands,
-            (page - directory.pages.start) % directory.bands,
-        );
+        let slice = (page - directory.pages.start) / directory.bands;
+        let band = (page - directory.pages.start) % directory.bands;
         if directory.bands == 1 {
             return self.image(directory, slice);
         }
@@ -141,7 +140,8 @@ impl Stack {
     /// What is kept when `page` is written again: with the rest, or else `alone`.
     pub fn metadata(&self, page: usize, alone: bool) -> Metadata {
         let directory = self.directory(page);
-        let (first, ifd) = (&self.file.ifds()[0], &self.file.ifds()[directory.index]);
+        let first = &self.file.ifds()[0];
+        let ifd = &self.file.ifds()[directory.index];
         let mut metadata = Metadata::of(
             ifd,
             self.file.byte_order(),
