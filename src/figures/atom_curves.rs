@@ -1,10 +1,10 @@
-//! Atoms as curves along the axis that their table's header gave, such as its wavelengths.
+//! Plotting atoms as curves over the x axis that came from their table's header, such as wavelengths.
 
 use super::{Axis, Curve, Ink, Plot, Scale};
 use crate::learning::Model;
 
 impl Plot {
-    /// These atoms of a model, if it has such an axis.
+    /// Plots the `chosen` atoms of a model. Returns `None` if the model has no x axis.
     pub fn of_atoms(model: &Model, chosen: &[usize]) -> Option<Self> {
         let axis = model.axis.as_deref()?;
         let atoms = model.dictionary.atoms();

@@ -1,4 +1,4 @@
-//! All the atoms on one sheet, and a film of such sheets.
+//! An image of all the atoms of a dictionary, and an animation of such images over training.
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -20,11 +20,12 @@ const FILM_WIDTH: usize = 560;
 /// A smaller tile has no room for the ends of its axis.
 const NARROWEST_LABELLED: f64 = 80.0;
 const CAPTION_HEIGHT: usize = 26;
-/// In hundredths of a second.
+// How long the frames of an animation are shown, in hundredths of a second.
 const FRAME_TIME: u16 = 12;
 const LAST_FRAME_TIME: u16 = 200;
 
-/// Writes the atoms as a PNG, row by row in their own order: as tiles, or as curves.
+/// Writes a PNG of all the atoms in a grid, row by row. They are drawn as tiles if they are image patches,
+/// and otherwise as curves.
 pub fn write_sheet(path: &Path, model: &Model) -> Result<()> {
     atomic::write(path, |out| write_sheet_to(out, model))
 }
@@ -34,7 +35,10 @@ pub fn write_sheet_to(out: impl Write, model: &Model) -> io::Result<()> {
     write_marked_png(out, &sheet(model, SHEET_WIDTH))
 }
 
-/// Writes a GIF with a sheet and its caption for each frame.
+/// Writes an animated GIF. Each frame shows the atoms of one model above its caption.
+///
+/// # Panics
+/// If there are no frames.
 pub fn write_film(path: &Path, frames: &[(String, &Model)]) -> Result<()> {
     atomic::write(path, |out| write_film_to(out, frames))
 }

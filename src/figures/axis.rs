@@ -1,26 +1,27 @@
-//! An axis, and the round numbers on it.
+//! A plot's axes, and the choice of round numbers for their ticks.
 
 use crate::numbers;
 
 /// How values are spread along an axis.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub enum Scale {
-    /// Evenly, over the values.
+    /// A linear scale that spans the values.
     #[default]
     Linear,
-    /// Evenly, from zero.
+    /// A linear scale that spans the values and zero.
     FromZero,
-    /// By their logarithms.
+    /// A logarithmic scale, in base 10.
     Logarithmic,
 }
 
 impl Scale {
-    /// Where a value goes: log₁₀ of it on a logarithmic scale.
+    /// The position of a value along the axis. That is its log₁₀ on a logarithmic scale, and otherwise the
+    /// value itself.
     pub fn place(self, value: f64) -> f64 {
         if self == Self::Logarithmic { value.log10() } else { value }
     }
 
-    /// The reverse of [`place`](Self::place).
+    /// The value at a position along the axis. This is the inverse of [`place`](Self::place).
     pub fn value(self, place: f64) -> f64 {
         if self == Self::Logarithmic { 10_f64.powf(place) } else { place }
     }
@@ -29,46 +30,50 @@ impl Scale {
 /// One of a plot's two axes.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Axis {
-    /// What it measures.
+    /// The label, which says what the axis measures.
     pub name: String,
-    /// How.
+    /// How values are spread along it.
     pub scale: Scale,
-    /// Its ends, for an axis of whole numbers such as steps. Otherwise they are round numbers that fit.
+    /// The two ends, for an axis of whole numbers such as steps. Without them, the ends are round numbers
+    /// that enclose the data.
     pub counts: Option<[usize; 2]>,
-    /// What the whole numbers from 0 stand for, if they stand for names.
+    /// For an axis of categories, the names that the values 0, 1, 2 and so on stand for. Otherwise it is
+    /// empty.
     pub names: Vec<String>,
 }
 
-/// An axis fitted to its values.
+/// The range and the ticks of an axis that has been fitted to its data. All are positions, as
+/// [`Scale::place`] gives them.
 #[derive(Debug, Clone)]
 pub struct Ticks {
-    /// The places of its ends.
+    /// The positions of the low and the high end.
     pub ends: [f64; 2],
-    /// The place and the label of each tick.
+    /// The position and the label of each tick.
     pub marks: Vec<(f64, String)>,
 }
 
 impl Axis {
-    /// One that fits its values.
+    /// An axis whose ends are fitted to the data.
     pub fn new(name: impl Into<String>, scale: Scale) -> Self {
         Self { name: name.into(), scale, ..Self::default() }
     }
 
-    /// One of whole numbers, between these ends.
+    /// An axis of whole numbers from `first` to `last`.
     pub fn counting(name: impl Into<String>, first: usize, last: usize) -> Self {
         Self { name: name.into(), counts: Some([first, last.max(first + 1)]), ..Self::default() }
     }
 
-    /// One with a place for each of these.
+    /// An axis of categories, with a tick for each of the `names`.
     pub fn naming(name: impl Into<String>, names: Vec<String>) -> Self {
         Self { name: name.into(), names, ..Self::default() }
     }
 
+    /// The name of the category that `value` stands for, or else the number as text.
     pub(super) fn label_for(&self, value: f64) -> String {
         self.names.get(value as usize).cloned().unwrap_or_else(|| value.to_string())
     }
 
-    /// Ends that hold all of `values`, with about `wanted` ticks.
+    /// Chooses ends that enclose all the `values`, and about `wanted` ticks between them.
     pub fn fit(&self, values: impl Iterator<Item = f64>, wanted: f64) -> Ticks {
         if !self.names.is_empty() {
             return Ticks {
@@ -84,7 +89,7 @@ impl Axis {
         };
         let mark = |index: i64| {
             let value = match (self.scale, index as f64 * step) {
-                // Thirds of a decade move to 1, 2 and 5.
+                // Rounding to one digit moves ticks at thirds of a decade to 1, 2 and 5.
                 (Scale::Logarithmic, place) => {
                     format!("{:.0e}", self.scale.value(place)).parse().unwrap_or(1.0)
                 }
@@ -98,6 +103,7 @@ impl Axis {
         Ticks { ends, marks: indices.map(mark).collect() }
     }
 
+    /// Returns round ends that enclose the `values`, and the step between ticks.
     fn round_ends(&self, values: impl Iterator<Item = f64>, wanted: f64) -> ([f64; 2], f64) {
         let places = values.map(|value| self.scale.place(value)).filter(|place| place.is_finite());
         let (low, high) =
@@ -108,7 +114,7 @@ impl Axis {
             };
         let span = Some((high - low).max(0.02 * high.abs())).filter(|&span| span > 0.0).unwrap_or(1.0);
         let step = match self.scale {
-            // Thirds of a decade, where the curves span too little for whole ones.
+            // Data that spans less than a decade gets a tick at each third of one.
             Scale::Logarithmic if span < 1.0 => 1.0 / 3.0,
             Scale::Logarithmic => (span / wanted).ceil(),
             Scale::Linear | Scale::FromZero => round_step(span / wanted),
@@ -120,6 +126,7 @@ impl Axis {
     }
 }
 
+/// The smallest step of at least `least` that is 1, 2 or 5 times a power of ten.
 fn round_step(least: f64) -> f64 {
     let power = 10_f64.powf(least.log10().floor());
     [1.0, 2.0, 5.0, 10.0]

@@ -1,4 +1,4 @@
-//! The colours of curves: Okabe and Ito's, which are safe for colour blindness.
+//! The colours of figures. Curves use Okabe and Ito's palette, which is safe for colour blindness.
 
 use std::sync::LazyLock;
 
@@ -16,21 +16,21 @@ pub enum Ink {
     Vermilion,
     Yellow,
     Grey,
-    /// Black on light, and white on dark.
+    /// The colour of text, which is near black on a light background and near white on a dark one.
     Text,
-    /// A grey for what is only context.
+    /// A faint grey for grid lines and other context.
     Faint,
-    /// A method keeps one colour everywhere.
+    /// The colour of a coding method, which is the same in every figure.
     Of(Method),
 }
 
 impl Ink {
-    /// One of a cycle of colours.
+    /// The colour for the curve with this `index`, from a cycle of six.
     pub fn nth(index: usize) -> Self {
         [Self::Blue, Self::Orange, Self::Green, Self::Purple, Self::Vermilion, Self::Yellow][index % 6]
     }
 
-    /// Red, green and blue.
+    /// The red, green and blue of the shade for a dark or a light background.
     pub const fn rgb(self, is_on_dark: bool) -> [u8; 3] {
         let shades: [u32; 2] = match self {
             Self::Blue | Self::Of(Method::Fsa) => [0x0072b2, 0x56b4e9],
@@ -52,7 +52,7 @@ impl Ink {
     }
 }
 
-/// The colour of a value that is this share of a map's scale.
+/// The colour in the Inferno colour map for a `share` from 0, which is dark, to 1, which is bright.
 pub fn heat_colour(share: f32) -> [u8; 3] {
     static TABLE: LazyLock<[[u8; 3]; 256]> = LazyLock::new(|| {
         std::array::from_fn(|index| colorous::INFERNO.eval_rational(index, 256).into_array())

@@ -1,4 +1,4 @@
-//! The labelled side-by-side figure of a comparison.
+//! The figure that shows restored images side by side, each above its error map.
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -18,17 +18,21 @@ const NARROWEST: usize = 256;
 
 /// One column of the figure.
 pub struct Panel<'a> {
-    /// The line above it.
+    /// The heading above the image.
     pub title: String,
-    /// The line below that.
+    /// A smaller line below the heading, such as the PSNR.
     pub caption: String,
-    /// What it shows.
+    /// The image to show. All the panels' images must have the same size.
     pub image: &'a Image,
-    /// Its error map, a grey image.
+    /// The absolute error of each pixel as a grey image, if the panel has an error map.
     pub errors: Option<&'a Image>,
 }
 
-/// Writes the `panels` in a row, between the black and white of `levels`, with the error maps below.
+/// Writes a PNG with the `panels` in a row and their error maps below. `levels` holds the values that are
+/// shown as black and white, and `largest_error` is the top of the error maps' colour scale.
+///
+/// # Panics
+/// If there are no panels.
 pub fn write_comparison(
     path: &Path,
     panels: &[Panel<'_>],

@@ -1,4 +1,4 @@
-//! Lines and text on white, written as SVG or rendered from that.
+//! A canvas for lines and text on white. It is built as SVG, and rendered from that for PNG.
 
 use std::io::{self, Write};
 
@@ -13,7 +13,7 @@ use super::fonts::{FAMILIES, Fonts, runs};
 use crate::files::figure_mark::MARK;
 use crate::files::image::write_bytes_as_png;
 
-/// Pixels a unit in a PNG, which makes a plot sharp in print.
+/// The number of PNG pixels for each SVG unit. Three makes a plot sharp in print.
 const PRINT_SCALE: f32 = 3.0;
 
 pub type Point = [f64; 2];
@@ -65,19 +65,22 @@ impl Drawing {
         );
     }
 
-    /// To be given further attributes, and then added.
+    /// Makes a line through `points`. The caller may set further attributes, and then passes it to
+    /// [`add`](Self::add).
     pub fn line(points: impl IntoIterator<Item = Point>, ink: Ink, width: f64) -> Polyline {
         let line =
             Polyline::new().set("points", listed(points)).set("fill", "none").set("stroke-linejoin", "round");
         line.set("stroke", paint(ink)).set("stroke-width", width)
     }
 
-    /// Likewise. It begins at the left end of its baseline.
+    /// Makes a text whose baseline begins at the given point. The caller may set further attributes, and then
+    /// passes it to [`add`](Self::add).
     pub fn text(text: &str, [x, y]: Point, size: f64, ink: Ink) -> Text {
-        // XML has no way to write these.
+        // XML cannot hold control characters or these two code points.
         let text = text
             .replace(|letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}'), " ");
-        // As one piece of markup, since the svg crate would put line breaks between the runs.
+        // The runs are joined into one piece of markup, because the svg crate would put line breaks between
+        // separate nodes.
         let markup = runs(&text).into_iter().map(|(run, families)| match families {
             Some(families) => format!(r#"<tspan font-family="{families}">{run}</tspan>"#),
             None => Letters::new(run).to_string(),
@@ -117,7 +120,8 @@ fn listed(points: impl IntoIterator<Item = Point>) -> String {
     points.into_iter().map(|[x, y]| format!("{x:.2},{y:.2} ")).collect()
 }
 
-/// Colours a rectangle of `image`, pixel by pixel from its corner.
+/// Fills a rectangle of `image`. `colour` is given the x and y of each pixel, measured from the rectangle's
+/// corner.
 pub fn fill(
     image: &mut RgbImage,
     [left, top]: [usize; 2],
@@ -129,7 +133,7 @@ pub fn fill(
     }
 }
 
-/// Writes a marked PNG.
+/// Writes a PNG with the mark that keeps it from being read as training data.
 pub(super) fn write_marked_png(out: impl Write, image: &RgbImage) -> io::Result<()> {
     write_bytes_as_png(out, image, [image.width(), image.height()], 3, Some(MARK), None)
 }

@@ -1,11 +1,11 @@
-//! The bundled typefaces, and the system's for the letters that they lack.
+//! The bundled fonts, and the fallback to the system's fonts for characters that they lack.
 
 use std::sync::LazyLock;
 
 use resvg::usvg::fontdb::{Database, Style, Weight};
 use resvg::usvg::{Font, FontData, FontFamily, FontKey, FontResolver, FontdbResolver};
 
-/// The typefaces of figures and of the window: regular, strong, and for formulas.
+/// The font files that figures and the window use: regular, semibold, and an italic for formulas.
 pub static FONTS: [&[u8]; 3] = [
     include_bytes!("../../assets/fonts/Inter-Regular.otf"),
     include_bytes!("../../assets/fonts/Inter-SemiBold.otf"),
@@ -16,7 +16,8 @@ pub const FAMILIES: &str = "Inter, Helvetica, Arial, sans-serif";
 const LETTER_PREFIX: &str = "with-u";
 
 static BUNDLED: LazyLock<FontdbResolver> = LazyLock::new(|| FontdbResolver::new(bundled));
-/// The bundled faces come first here too, so that a key means the same face to both.
+/// The bundled fonts and then the system's. The bundled ones come first, so that a font key means the same
+/// face here as in `BUNDLED`.
 static ALL: LazyLock<FontdbResolver> = LazyLock::new(|| {
     FontdbResolver::new(|| {
         let mut fonts = bundled();
@@ -44,9 +45,12 @@ fn bundled() -> Database {
     fonts
 }
 
-/// `text` in runs of one script, each with its font families unless ours have that script. resvg falls
-/// back for a whole text at once, and gives up where a script joins its letters, as Devanagari does. So
-/// such a run names its first letter as a family, which [`Fonts`] looks for and a browser passes over.
+/// Splits `text` into runs of one script. A run in a script that the bundled fonts lack comes with its own
+/// list of font families.
+///
+/// resvg picks a fallback font for a whole text at once, and gives up where a script joins its letters, as
+/// Devanagari does. So such a run names its first letter as a made-up family. [`Fonts`] then finds a font
+/// that has this letter, and a browser ignores the name.
 pub fn runs(text: &str) -> Vec<(String, Option<String>)> {
     // Unicode gives these scripts blocks of 128 letters.
     let block = |letter: &char| {
@@ -60,12 +64,14 @@ pub fn runs(text: &str) -> Vec<(String, Option<String>)> {
     letters.chunk_by(|one, next| block(one) == block(next)).map(run).collect()
 }
 
+/// The letter that [`runs`] encoded in the name of the font's first family, if it did.
 fn letter_in(font: &Font) -> Option<char> {
     let FontFamily::Named(name) = font.families().first()? else { return None };
     char::from_u32(u32::from_str_radix(name.strip_prefix(LETTER_PREFIX)?, 16).ok()?)
 }
 
-/// Looks through the system's fonts, which is slow, only when a user's text calls for it.
+/// Resolves fonts for resvg. Loading the system's fonts is slow, so it is done only when a text needs a
+/// character that the bundled fonts lack.
 pub struct Fonts;
 
 impl FontResolver for Fonts {

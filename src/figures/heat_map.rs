@@ -1,4 +1,4 @@
-//! A grid of values in colour, with labelled rows and columns.
+//! A heat map: a grid of values shown as colours, with labelled rows and columns.
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -10,47 +10,47 @@ use crate::{Result, numbers};
 
 const SIZE: [usize; 2] = [640, 460];
 
-/// One place of a [`HeatMap`].
+/// The contents of one cell of a [`HeatMap`].
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct HeatCell {
-    /// Its value, or a word for why it has none.
+    /// The value, or a word that says why there is none.
     pub value: std::result::Result<f64, &'static str>,
-    /// Whatever tells the caller what it stands for.
+    /// A number by which the caller can tell what the cell stands for, such as the index of a run.
     pub tag: usize,
 }
 
-/// A filled place, ready to draw.
+/// A filled cell of a [`HeatMap`] with its colour and text, ready to draw.
 #[derive(Debug, Clone)]
 pub struct Painted {
-    /// Its column and row.
+    /// The cell's column and row. Row 0 is at the bottom.
     pub place: [usize; 2],
-    /// What it holds.
+    /// The cell's contents.
     pub cell: HeatCell,
-    /// Red, green and blue.
+    /// The background colour as red, green and blue.
     pub colour: [u8; 3],
-    /// Its value, in few letters.
+    /// The value as a short text.
     pub text: String,
-    /// Whether that needs to be white.
+    /// Whether the background is so dark that the text must be white.
     pub is_dark: bool,
 }
 
-/// Lower values are brighter.
+/// A grid of values in which lower is better, and is drawn brighter.
 #[derive(Debug, Clone, PartialEq)]
 pub struct HeatMap {
-    /// What the values are.
+    /// The title, which says what the values are.
     pub title: String,
-    /// Across and up: a name, and a label for each place.
+    /// The horizontal and then the vertical axis, each as a name and a label for every column or row.
     pub axes: [(String, Vec<String>); 2],
     cells: Vec<Option<HeatCell>>,
 }
 
 impl HeatMap {
-    /// With every place still empty.
+    /// A heat map whose cells are all empty.
     pub fn new(title: &str, axes: [(String, Vec<String>); 2]) -> Self {
         Self { title: title.to_owned(), cells: vec![None; axes[0].1.len() * axes[1].1.len()], axes }
     }
 
-    /// Fills a place, unless it has a lower value already.
+    /// Fills the cell at this column and row, unless it already holds a value that is as low or lower.
     pub fn keep_least(&mut self, [column, row]: [usize; 2], cell: HeatCell) {
         let place = &mut self.cells[row * self.axes[0].1.len() + column];
         let value = |cell: &HeatCell| cell.value.unwrap_or(f64::INFINITY);
@@ -59,7 +59,8 @@ impl HeatMap {
         }
     }
 
-    /// Colours go by rank, so that a few wild values do not flatten the rest.
+    /// The filled cells with their colours. A colour depends on the rank of the value, so that a few outliers
+    /// do not make all the rest look alike.
     pub fn painted(&self) -> Vec<Painted> {
         let mut values = Vec::from_iter(self.cells.iter().flatten().flat_map(|cell| cell.value));
         let across = self.axes[0].1.len();

@@ -1,4 +1,4 @@
-//! Curves on labelled axes, written as SVG, PNG or their numbers.
+//! A plot of curves on labelled axes, which can be written as SVG, PNG or CSV.
 
 use std::borrow::Cow;
 use std::io::{self, Write};
@@ -11,7 +11,7 @@ use crate::files::{atomic, write_csv_to};
 
 const SIZE: [usize; 2] = [640, 400];
 const TEXT: f64 = 13.0;
-/// About how wide a letter is, for laying out without the font.
+/// The approximate width of a letter, so that text can be laid out without measuring it in the font.
 const LETTER: f64 = 7.0;
 /// Chinese, Japanese and Korean letters, from here on, are twice as wide.
 const FIRST_WIDE: char = '\u{2e80}';
@@ -19,33 +19,33 @@ const FIRST_WIDE: char = '\u{2e80}';
 /// How a curve's points are drawn.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Style {
-    /// Joined.
+    /// A solid line joins the points.
     Line,
-    /// Joined by dashes.
+    /// A dashed line joins the points.
     Dashed,
-    /// Each alone.
+    /// Each point is a dot, and nothing joins them.
     Dots,
-    /// Each as a bar from zero.
+    /// Each point is a bar that rises from zero.
     Bars,
 }
 
-/// Some points with one name and colour.
+/// A series of points with one name and one colour.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Curve {
-    /// Nothing, if it is not for the legend.
+    /// The name in the legend. A curve with an empty name is left out of the legend.
     pub name: String,
     /// Its colour.
     pub ink: Ink,
     /// How it is drawn.
     pub style: Style,
-    /// A y that is NaN is a gap.
+    /// The x and y of each point. A y that is NaN leaves a gap in the line.
     pub points: Vec<[f64; 2]>,
-    /// x, low and high of a band behind it.
+    /// A shaded band behind the curve, as an x, a lower y and an upper y for each point. It may be empty.
     pub band: Vec<[f64; 3]>,
 }
 
 impl Curve {
-    /// A plain line.
+    /// A solid line through `points`.
     pub fn new(name: impl Into<String>, ink: Ink, points: impl IntoIterator<Item = [f64; 2]>) -> Self {
         Self {
             name: name.into(),
@@ -56,13 +56,13 @@ impl Curve {
         }
     }
 
-    /// The same in another style.
+    /// Returns this curve with another style.
     pub fn styled(self, style: Style) -> Self {
         Self { style, ..self }
     }
 
-    /// Its points; or if they far outnumber the `columns` that show them, the lowest and highest in
-    /// each, so that no peak is lost.
+    /// The points to draw in a plot that is `columns` pixels wide. If there are far more points than pixels,
+    /// only the lowest and the highest in each column are kept, so that drawing is fast and no peak is lost.
     pub fn outline(&self, columns: usize) -> Cow<'_, [[f64; 2]]> {
         if self.points.len() <= 4 * columns.max(300) || self.style == Style::Dots {
             return Cow::Borrowed(&self.points);
@@ -74,29 +74,29 @@ impl Curve {
     }
 }
 
-/// All that a plot says.
+/// Everything that a plot shows, independent of how it is drawn.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Plot {
-    /// What it is of.
+    /// The title above the plot.
     pub title: String,
-    /// Across, and up.
+    /// The x axis and then the y axis.
     pub axes: [Axis; 2],
-    /// The first is drawn on top.
+    /// The curves. The first is drawn on top of the others.
     pub curves: Vec<Curve>,
-    /// Upright lines, with their labels.
+    /// Vertical lines that mark events such as a change of settings, each as an x and a label.
     pub marks: Vec<(f64, String)>,
 }
 
 impl Plot {
-    /// The formats that it is written in.
+    /// The extensions of the formats that a plot can be written in.
     pub const EXTENSIONS: &[&str] = &["svg", "png", "csv"];
 
-    /// One with no marks.
+    /// A plot of these `curves`, with no vertical marks.
     pub fn new(title: impl Into<String>, axes: [Axis; 2], curves: impl IntoIterator<Item = Curve>) -> Self {
         Self { title: title.into(), axes, curves: curves.into_iter().collect(), marks: Vec::new() }
     }
 
-    /// Both axes fitted to the curves, with about so many ticks each.
+    /// Fits both axes to the curves, each with about the `wanted` number of ticks.
     pub fn ticks(&self, wanted: [f64; 2]) -> [Ticks; 2] {
         let points = self.curves.iter().flat_map(|curve| {
             let band = curve.band.iter().flat_map(|&[x, low, high]| [[x, low], [x, high]]);
@@ -105,7 +105,8 @@ impl Plot {
         [0, 1].map(|axis| self.axes[axis].fit(points.clone().map(|point| point[axis]), wanted[axis]))
     }
 
-    /// Adds one curve of another run's plot, dashed and under its `name`.
+    /// Adds a curve from another run's plot as a dashed line with this `name`. An x axis of whole numbers is
+    /// widened to hold it.
     pub fn overlay(&mut self, curve: &Curve, name: &str, ink: Ink) {
         if let (Some([first, last]), [[start, _], .., [end, _]]) =
             (&mut self.axes[0].counts, &curve.points[..])
@@ -115,7 +116,7 @@ impl Plot {
         self.curves.push(Curve::new(name, ink, curve.points.clone()).styled(Style::Dashed));
     }
 
-    /// Where a point goes, on the two scales.
+    /// The position of a point on the scales of the two axes. See [`Scale::place`](super::Scale::place).
     pub fn place(&self, point: [f64; 2]) -> [f64; 2] {
         [0, 1].map(|axis| self.axes[axis].scale.place(point[axis]))
     }
@@ -134,7 +135,7 @@ impl Plot {
         }
     }
 
-    /// A row a point.
+    /// Writes a CSV row for each point.
     fn write_numbers(&self, out: impl Write) -> io::Result<()> {
         let width = if self.curves.iter().any(|curve| !curve.band.is_empty()) { 5 } else { 3 };
         let header =
@@ -206,7 +207,8 @@ impl Plot {
         drawing
     }
 
-    /// Returns the baseline of its last line. One curve alone needs no legend.
+    /// Draws the legend, and returns the y of its last baseline. A plot with only one named curve gets no
+    /// legend.
     fn legend(&self, drawing: &mut Drawing, [left, right]: [f64; 2]) -> f64 {
         let named: Vec<_> = self.curves.iter().filter(|curve| !curve.name.is_empty()).take(16).collect();
         let (mut x, mut y) = (right, 30.0);
@@ -232,6 +234,8 @@ impl Plot {
     }
 }
 
+/// Draws one curve. `on_page` maps a point to the drawing's coordinates. For bars, `zero` is the y of their
+/// base and `unit` is the width of one step along x.
 fn draw_curve(
     drawing: &mut Drawing,
     curve: &Curve,

@@ -1,27 +1,28 @@
-//! Atoms or patches as small images, packed into one, or as small curves.
+//! Drawing atoms or patches as small images in a grid, or as small curves.
 
 use ndarray::ArrayView1;
 
 use crate::data::PatchShape;
 use crate::files::to_byte;
 
-/// The smallest texture limit among graphics drivers.
+/// The largest texture side, in pixels, that every graphics driver accepts.
 const LONGEST_SIDE: usize = 2048;
 
-/// A grid of square tiles, row by row. Each has zero at mid-grey and its own contrast.
+/// An RGB image of square tiles, one for each signal, row by row. Zero is drawn as mid-grey.
 #[derive(Debug, Clone)]
 pub struct Tiles {
-    /// Tiles across, and down.
+    /// The number of tiles in a row. The grid is square, so this is also the number of rows.
     pub columns: usize,
-    /// Pixels across a tile: the patch's longer side, unless that would make the grid too large.
+    /// The side of a tile in pixels. It is the patch's longer side, unless that would make the grid too
+    /// large.
     pub side: usize,
     /// Red, green and blue for each pixel of the grid.
     pub pixels: Vec<u8>,
 }
 
 impl Tiles {
-    /// `signals` as images of this `shape`, in a grid that fits any texture. With a `peak`,
-    /// they share that as white.
+    /// Draws `signals` as images of this `shape`, in a grid that is small enough for any texture. The value
+    /// `peak` is drawn as white. Without one, each tile is scaled to its own largest magnitude.
     pub fn of(signals: &[ArrayView1<'_, f32>], shape: PatchShape, peak: Option<f32>) -> Self {
         let columns = (signals.len() as f32).sqrt().ceil().max(1.0) as usize;
         let side = shape.width.max(shape.height).min(LONGEST_SIDE / columns);
@@ -42,7 +43,7 @@ fn own_peak(signal: ArrayView1<'_, f32>) -> f32 {
     signal.fold(f32::MIN_POSITIVE, |peak, sample| peak.max(sample.abs()))
 }
 
-/// The colour at each x and y of a square with this `side`, in whose middle `signal` stands.
+/// Returns the colour at each x and y of a square tile with this `side`, in which `signal` is centred.
 pub(super) fn tile(
     signal: ArrayView1<'_, f32>,
     shape: PatchShape,
@@ -63,8 +64,9 @@ pub(super) fn tile(
     }
 }
 
-/// Up to about `most` points of `signal` as a curve in the unit square, with y downward and its
-/// own contrast unless a `peak` is given. With an `axis`, that rises from left to right.
+/// The points of `signal` as a curve in the unit square, with y pointing down, thinned to about `most`
+/// points. The value `peak` reaches the top; without one, the signal's own largest magnitude does. An `axis`
+/// gives each sample's x, and is laid out to rise from left to right.
 pub fn waveform<'a>(
     signal: ArrayView1<'a, f32>,
     axis: Option<&'a [f64]>,

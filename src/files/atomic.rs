@@ -1,4 +1,4 @@
-//! Writing that leaves the old file whole until the new one is.
+//! Replacing a file atomically, so that the old one stays whole until the new one is complete.
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, ErrorKind, Write};
@@ -9,21 +9,23 @@ use tempfile::NamedTempFile;
 
 use crate::{Error, Result};
 
-/// The temporary files that have been made. A signal runs no destructor, so it must find them here.
+/// The temporary files that have been created. No destructor runs when a signal ends the process, so the
+/// signal handler needs this list to delete them.
 static TEMPORARIES: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
 fn temporaries() -> MutexGuard<'static, Vec<PathBuf>> {
     TEMPORARIES.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Deletes every half-written file, and calls `end` before any other can be begun.
+/// Deletes every half-written file and then calls `end`. No other thread can begin a file in between.
 pub fn abandon_writes(end: impl FnOnce()) {
     let temporaries = temporaries();
     temporaries.iter().for_each(|path| drop(fs::remove_file(path)));
     end();
 }
 
-/// Writes beside `path` and then renames. If only that fails, the result is kept under another name.
+/// Writes `contents` to a temporary file beside `path`, and then renames that to `path`. If only the renaming
+/// fails, the result is kept under another name, which the error gives.
 pub fn write(path: &Path, contents: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>) -> Result<()> {
     let write = || {
         let (file, target) = temporary_beside(path)?;
@@ -44,7 +46,8 @@ pub fn write(path: &Path, contents: impl FnOnce(&mut BufWriter<&File>) -> io::Re
     write().map_err(|error| cannot_write(path, &error))?.map_or(Ok(()), Err)
 }
 
-/// A name like `model.old.npz` for `model.npz`, with a number if that is taken.
+/// A name that no file has yet, such as `model.old.npz` for `model.npz` and the tag `old`. A number is added
+/// if that name is taken.
 pub(super) fn free_name(path: &Path, tag: &str) -> PathBuf {
     let extension = path.extension().unwrap_or_default().to_string_lossy();
     let tags = std::iter::once(tag.to_owned()).chain((2..).map(|number| format!("{tag}-{number}")));
@@ -52,13 +55,14 @@ pub(super) fn free_name(path: &Path, tag: &str) -> PathBuf {
     names.find(|name| name.symlink_metadata().is_err()).expect("the numbers do not run out")
 }
 
-/// Copies a file that is about to be replaced to a name beside it, and returns that.
+/// Copies a file that is about to be replaced to a free name beside it, and returns that name.
 pub fn keep_copy(path: &Path) -> Result<PathBuf> {
     let copy = free_name(path, "old");
     write_durably(&copy, |out| io::copy(&mut File::open(path)?, out).map(drop)).map(|()| copy)
 }
 
-/// For what cannot be computed again in a moment, and so must outlast a power cut too.
+/// Writes a file as [`write()`] does, and waits until it is on the disk. This is for results that took long
+/// to compute, and so must survive a power cut.
 pub(super) fn write_durably(
     path: &Path,
     contents: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
@@ -70,7 +74,8 @@ pub(super) fn write_durably(
     })
 }
 
-/// Leaves a file that is there already as it is, even if it appears meanwhile.
+/// Writes `bytes` to `path` only if no file is there. A file that another process creates meanwhile is left
+/// alone too.
 pub(super) fn write_unless_there(path: &Path, bytes: &[u8]) -> Result<()> {
     let write = || {
         let (mut file, target) = temporary_beside(path)?;
@@ -92,16 +97,17 @@ pub(super) fn check_writable(path: &Path) -> Result<()> {
         .map_err(|error| cannot_write(path, &error))
 }
 
-/// Makes a folder and its parents, unless they are there.
+/// Creates a folder and its parents, unless they exist.
 pub fn create_folder(path: &Path) -> Result<()> {
     fs::create_dir_all(path).map_err(|error| cannot_write(path, &error))
 }
 
-/// The new file, and the one it is to replace: a link's target, not the link.
+/// Creates a temporary file, and also returns the path that it is to replace. If `path` is a link, that is
+/// the link's target, so that the link survives.
 fn temporary_beside(path: &Path) -> io::Result<(NamedTempFile, PathBuf)> {
     let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
     let folder = target.parent().unwrap_or(&target);
-    // Not the private mode that a temporary file usually has.
+    // A temporary file is usually readable only by its owner, but this one becomes the result.
     let create = |path: &Path| File::options().write(true).create_new(true).open(path);
     let mut temporaries = temporaries();
     let file = tempfile::Builder::new().prefix(".atomscope-").make_in(folder, create)?;
@@ -113,7 +119,7 @@ fn temporary_beside(path: &Path) -> io::Result<(NamedTempFile, PathBuf)> {
     Ok((file, target))
 }
 
-/// Renaming would replace a device, or a file that is marked read-only, without a word.
+/// Fails if `target` is a device or is marked read-only, since renaming would replace it without complaint.
 fn check_replaceable(target: &Path) -> io::Result<()> {
     match fs::metadata(target) {
         Ok(old) if !old.is_file() || old.permissions().readonly() => Err(ErrorKind::PermissionDenied.into()),
@@ -121,6 +127,7 @@ fn check_replaceable(target: &Path) -> io::Result<()> {
     }
 }
 
+/// Turns a failure to write `path` into a message that says what the user can do about it.
 pub(super) fn cannot_write(path: &Path, error: &io::Error) -> Error {
     match error.kind() {
         ErrorKind::NotFound => {

@@ -8,7 +8,7 @@ use crate::data::PatchShape;
 use crate::files::limits::check_count;
 use crate::{Error, Result};
 
-/// A batch. Each record is one label, or two in CIFAR-100, and then a plane for each colour.
+/// One batch of images. Each record has one label, or two in CIFAR-100, and then a plane for each colour.
 pub struct Cifar {
     records: Vec<u8>,
     label_bytes: usize,
@@ -35,12 +35,12 @@ impl Cifar {
         self.records.chunks_exact(self.label_bytes + Self::SHAPE.length())
     }
 
-    /// The finer ones, where there are two.
+    /// The class of each image. For CIFAR-100 these are the fine classes, not the coarse ones.
     pub fn labels(&self) -> impl Iterator<Item = usize> {
         self.records().map(|record| record[self.label_bytes - 1].into())
     }
 
-    /// Image by image, and pixel by pixel.
+    /// All the samples, image by image, with the three colours of each pixel together.
     pub fn samples(&self) -> impl Iterator<Item = f32> {
         let plane = Self::SHAPE.length() / 3;
         self.records().flat_map(move |record| {

@@ -1,4 +1,4 @@
-//! Settings as a TOML file.
+//! Reading and writing settings as TOML, the format of `--config`.
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -46,7 +46,7 @@ pub fn read_config_from(source: &Source) -> Result<(Option<String>, Settings)> {
     Ok((presets.pop().map(|(_, name)| name), settings))
 }
 
-/// Writes these `specs`. One that was not chosen is a comment, since a default can depend on the data.
+/// Writes the settings that `specs` name to a TOML file, as [`write_config_to`] describes.
 pub fn write_config(path: &Path, settings: &Settings, specs: &[&Spec]) -> Result<()> {
     atomic::write(path, |out| write_config_to(out, settings, specs))
 }
@@ -56,7 +56,8 @@ pub fn write_config(path: &Path, settings: &Settings, specs: &[&Spec]) -> Result
 pub fn write_config_to(mut out: impl Write, settings: &Settings, specs: &[&Spec]) -> io::Result<()> {
     let line = |spec: &&Spec| {
         let value = match settings.value(spec) {
-            // TOML's integers are signed.
+            // TOML has no unquoted words, and its integers are signed, so these two cases are written as
+            // strings.
             value @ (Value::Auto | Value::Choice(_)) => format!("\"{value}\""),
             Value::Count(count) if i64::try_from(count).is_err() => format!("\"{count}\""),
             value => value.to_string(),

@@ -7,19 +7,20 @@ pub(crate) fn lower_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-/// The extension in lower case, or nothing.
+/// The extension in lower case, or an empty string if there is none.
 pub(crate) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
 }
 
-/// The kinds of image that are read.
+/// The extensions of the image files that can be read.
 pub const IMAGE_EXTENSIONS: &[&str] =
     &["png", "jpg", "jpeg", "tif", "tiff", "bmp", "pgm", "ppm", "pbm", "pnm", "webp", "gif"];
 
-/// The kinds of sound file that are read.
+/// The extensions of the sound files that can be read.
 pub const SOUND_EXTENSIONS: &[&str] = &["wav", "flac"];
 
-/// The kinds of table that are read. MNIST's files often have no extension, and end in `ubyte`.
+/// The extensions of the files that can be read as tables. MNIST's files often have no extension, so a name
+/// that ends in `ubyte` counts as a table too.
 pub const TABLE_EXTENSIONS: &[&str] = &[
     "npy",
     "npz",
@@ -47,7 +48,8 @@ pub fn is_table(path: &Path) -> bool {
         || path.as_os_str().to_string_lossy().to_ascii_lowercase().ends_with("ubyte")
 }
 
-/// Whether its cells are read as text: it is delimited, perhaps packed by gzip, or a workbook.
+/// Whether a file is read as cells of text. That holds for CSV and its relatives, which may be compressed
+/// with gzip, and for workbooks.
 pub(super) fn is_delimited(path: &Path) -> bool {
     let unpacked = if extension(path) == "gz" { path.with_extension("") } else { path.to_owned() };
     matches!(extension(&unpacked).as_str(), "csv" | "tsv" | "txt" | "dat" | "tab") || is_workbook(path)
@@ -57,7 +59,7 @@ pub fn is_hdf5(path: &Path) -> bool {
     matches!(extension(path).as_str(), "h5" | "hdf5" | "hdf")
 }
 
-/// The flags that act on a file of this name.
+/// The names of the reading flags, such as `transpose`, that act on a table with this file name.
 pub fn flags_for(path: &Path) -> Vec<&'static str> {
     let own: &[_] = match extension(path).as_str() {
         _ if is_workbook(path) => &["array", "decimal", "header"],
@@ -74,10 +76,10 @@ pub fn is_workbook(path: &Path) -> bool {
     matches!(extension(path).as_str(), "xlsx" | "xlsm")
 }
 
-/// What a scene's name ends in.
+/// The extension of a scene file.
 pub const SCENE_EXTENSION: &str = "atomscope";
 
-/// Whether `path` is named as a scene.
+/// Whether `path` has the extension of a scene.
 pub fn is_scene(path: &Path) -> bool {
     extension(path) == SCENE_EXTENSION
 }

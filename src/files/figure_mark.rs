@@ -1,4 +1,5 @@
-//! The mark by which a figure that Atomscope drew is told from data.
+//! The comment that marks an image as a figure that Atomscope drew. It keeps exported figures out of the
+//! training data when they are saved in a folder of images.
 
 use std::fs::File;
 use std::io::Read;
@@ -6,9 +7,9 @@ use std::path::Path;
 
 use crate::files::extensions::extension;
 
-/// It is a PNG's first text, and a GIF's first comment.
+/// The mark is stored as the first text chunk of a PNG, and as the first comment of a GIF.
 pub const MARK: &str = "A figure drawn by Atomscope";
-/// Only a file's header stands before it.
+/// How many bytes are searched for the mark. Only the file's header comes before it.
 const MARK_WITHIN: u64 = 128;
 
 pub fn is_figure(path: &Path) -> bool {

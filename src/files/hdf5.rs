@@ -1,4 +1,5 @@
-//! HDF5 files: plain ones, and MATLAB's of version 7.3, in which a struct is a group and the axes are reversed.
+//! Reading HDF5 files, including MATLAB's .mat files of version 7.3. In those, a struct is a group and the
+//! order of the axes is reversed.
 
 use std::collections::VecDeque;
 use std::io::{self, Read, Seek};
@@ -11,26 +12,28 @@ use crate::files::limits::count_of;
 use crate::files::npy;
 use crate::files::values::{Convention, NamedArray, SampleType, Values};
 
-/// How deep in groups arrays are looked for.
+/// How many levels of nested groups are searched for arrays.
 const DEEPEST: usize = 8;
-/// Links between groups may lead round in circles.
+/// The search gives up after this many groups, because links between groups may form a cycle.
 const MOST_GROUPS: usize = 20_000;
 
 fn unreadable(error: hdf5_pure::Error) -> io::Error {
     invalid(format!("it cannot be read as HDF5 ({error}): copy it again, or save it in another format"))
 }
 
-/// Every array of real numbers. One in a group is named `group/name`, or in MATLAB's way `group.name`.
+/// Lists every array of real numbers. An array in a group is named `group/name`, or `group.name` in a MATLAB
+/// file.
 pub(super) fn arrays(
     bytes: impl Read + Seek + Send + 'static,
     convention: Convention,
 ) -> io::Result<Vec<NamedArray>> {
-    let stored =
-        datasets(bytes, convention)?.into_iter().map(|(name, dataset)| stored(name, dataset, convention));
-    stored.filter_map(Result::transpose).collect::<Result<_, _>>().map_err(unreadable)
+    let arrays = datasets(bytes, convention)?
+        .into_iter()
+        .map(|(name, dataset)| named_array(name, dataset, convention));
+    arrays.filter_map(Result::transpose).collect::<Result<_, _>>().map_err(unreadable)
 }
 
-/// Those lists of texts whose name `is_wanted`.
+/// Reads each dataset of strings whose name `is_wanted`.
 pub(super) fn texts(
     bytes: impl Read + Seek + Send + 'static,
     is_wanted: impl Fn(&str) -> bool,
@@ -74,8 +77,8 @@ fn datasets(
     )))
 }
 
-/// `None` unless it holds real numbers.
-fn stored(
+/// Describes a dataset without reading its values. Returns `None` unless it holds real numbers.
+fn named_array(
     name: String,
     dataset: Dataset,
     convention: Convention,

@@ -1,4 +1,4 @@
-//! MNIST's IDX files, CIFAR's batches, and sound.
+//! Reading IDX files, the format of MNIST.
 
 use std::io::{BufRead, Read};
 
@@ -11,7 +11,8 @@ use crate::files::table_info::Account;
 use crate::files::values::Values;
 use crate::{Error, Result};
 
-/// Big-endian: two zeros, a type, the number of axes, their extents, and the values.
+/// Reads an IDX file, which may be compressed with gzip. It holds two zero bytes, a byte for the type, a byte
+/// for the number of axes, the length of each axis, and then the values. All numbers are big-endian.
 pub fn read(mut bytes: impl BufRead, account: &mut Account) -> Result<Values> {
     let is_zipped = bytes.fill_buf().map_err(Error::input)?.starts_with(&[0x1f, 0x8b]);
     let mut bytes: Box<dyn Read> = if is_zipped { Box::new(GzDecoder::new(bytes)) } else { Box::new(bytes) };

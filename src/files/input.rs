@@ -1,4 +1,4 @@
-//! Where data comes from, and what it turns out to be.
+//! Opening a source to find out whether it holds images or a table.
 
 use std::sync::Arc;
 
@@ -21,7 +21,7 @@ pub enum Input {
 }
 
 impl Input {
-    /// What was not read as it stands, a sentence each.
+    /// A sentence for each part of the file that was skipped or changed in reading.
     pub fn warnings(&self) -> &[String] {
         match self {
             Self::Images(pages) => &pages.warnings,
@@ -31,14 +31,17 @@ impl Input {
 }
 
 impl Source {
-    /// Opens it. A single row or column is a long signal, unless it has `signal_length` samples: it
-    /// is then one signal. So is each row of a column, if signals have one sample. An array whose axes
-    /// are those of one image is that image.
+    /// Opens it as images or as a table.
+    ///
+    /// A table with a single row or column is read as a long signal, unless it has `signal_length` samples,
+    /// in which case it is a table of one signal. If `signal_length` is 1, each row of a single column is a
+    /// signal. An array whose axes are those of one image is read as that image.
     pub fn open(&self, signal_length: Option<usize>) -> Result<Input> {
         self.open_with(signal_length, Table::read_all)
     }
 
-    /// The same, but a long signal comes less its median, which is taken off before any digit is lost.
+    /// Opens it as [`open`](Self::open) does, but subtracts the median from a long signal. That is done in
+    /// double precision, so that a large offset does not cost the signal its detail.
     pub fn open_centered(&self, signal_length: Option<usize>) -> Result<Input> {
         self.open_with(signal_length, Table::into_centered_signal)
     }
@@ -68,6 +71,7 @@ impl Source {
     }
 
     /// Reads one image or long signal, and fails if it holds several.
+    #[doc(alias = "open_image")]
     pub fn open_picture(&self) -> Result<Arc<Image>> {
         match self.open(None)? {
             Input::Images(pages) => pages.into_only(),
@@ -75,14 +79,16 @@ impl Source {
         }
     }
 
-    /// Reads it as a mask: what is transparent is not marked, as on a layer that was painted on.
+    /// Reads it as a mask, in which white pixels are marked. Transparent pixels are not marked, so a layer
+    /// that was painted on in an image editor works as a mask.
     pub fn open_mask(&self) -> Result<Arc<Image>> {
         let mut file = Editable::read(self)?;
         file.check_single()?;
         file.mask(0).map(Arc::new)
     }
 
-    /// [`open_picture`](Self::open_picture), less any offset that would cost it its digits, and that offset.
+    /// Reads one image as [`open_picture`](Self::open_picture) does, but subtracts any offset so large that
+    /// single precision would lose the detail. Also returns that offset, which is usually 0.
     pub(crate) fn open_image_and_origin(&self) -> Result<(Arc<Image>, f64)> {
         let image = self.open_picture()?;
         if image.extent().offset() == 0.0 {

@@ -1,4 +1,4 @@
-//! Small JSON files.
+//! Reading and writing small JSON files.
 
 use std::path::Path;
 
@@ -22,7 +22,8 @@ pub fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
     atomic::write(path, |out| Ok(serde_json::to_writer_pretty(out, value)?))
 }
 
-/// Of several processes that try at once, one wins.
+/// Writes `value` only if no file is at `path`. If several processes try at once, exactly one of them writes
+/// it.
 pub fn write_json_unless_there(path: &Path, value: &impl Serialize) -> Result<()> {
     atomic::write_unless_there(path, &serde_json::to_vec_pretty(value).map_err(Error::input)?)
 }

@@ -3,27 +3,28 @@
 use crate::files::reading::Reading;
 use crate::{Error, Result};
 
-/// What a column or an array of labels is usually called.
+/// The usual names for a column or an array of labels.
 pub const LABEL_NAMES: &[&str] =
     &["label", "labels", "class", "classes", "target", "targets", "category", "y", "gnd"];
 
 /// A column that could hold the labels.
 pub struct LabelColumn {
-    /// As [`Reading::label`] would give it.
+    /// Its name or number, in the form that [`Reading::label`] accepts.
     pub name: String,
-    /// Whether the user or the header says that it does.
+    /// Whether the user or the header names it as the label column.
     pub is_named: bool,
-    /// Where it is among the table's numbers, if it is one of them.
+    /// Its index among the numeric columns that were read, if it is one of them.
     pub place: Option<usize>,
+    /// Its cells, as text.
     pub cells: Vec<String>,
-    /// The account's warning that it is left out.
+    /// The warning that this column was left out. It is withdrawn if the column is used for the labels.
     pub warning: Option<String>,
 }
 
-/// What may stand beside one of those in a name, as in `class_id`.
+/// Words that may accompany one of the [`LABEL_NAMES`] in a column's name, as in `class_id`.
 const QUALIFIERS: [&str; 9] = ["id", "index", "idx", "no", "num", "number", "code", "name", "true"];
 
-/// Tells whether a column is named like a label in this `header`.
+/// Returns a test of whether the column with a given index is named like a label in this `header`.
 pub(super) fn in_header(header: &[String]) -> impl Fn(usize) -> bool {
     // Beside an x, a y is a coordinate.
     let has_x = header.iter().any(|name| name.eq_ignore_ascii_case("x"));
@@ -37,7 +38,8 @@ pub(super) fn in_header(header: &[String]) -> impl Fn(usize) -> bool {
     }
 }
 
-/// The column that the user names, or else those that the header does, in order.
+/// The index of the column that `--label` names. Without that flag, the indices of the columns that the
+/// `header` names like labels, in order.
 pub(super) fn named(reading: &Reading, count: usize, header: &[String]) -> Result<Vec<usize>> {
     let Some(label) = &reading.label else {
         let is_label = in_header(header);

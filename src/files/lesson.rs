@@ -1,4 +1,4 @@
-//! A lesson as a TOML file. docs/teaching.md describes it.
+//! Reading a lesson from a TOML file. docs/teaching.md describes the keys.
 
 use std::path::{Path, PathBuf};
 
@@ -9,18 +9,19 @@ use crate::Result;
 use crate::files::config::{parse_toml, read_toml};
 use crate::files::source::Source;
 
-/// A lesson whose pages are of type `Page`, which the layer above defines.
+/// The contents of a lesson's file. The type of a page is a parameter, because a higher layer defines it.
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct LessonFile<Page> {
-    /// What it is called.
+    /// The lesson's title.
     pub title: String,
-    /// About how long it takes to give.
+    /// About how many minutes it takes to give the lesson.
     pub minutes: Option<u32>,
-    /// In order.
+    /// The pages, in the order in which they are shown.
     #[serde(rename = "page")]
     pub pages: Vec<Page>,
-    /// Its file, beside which its own data is looked for; nothing if it is bundled.
+    /// The lesson's file, beside which its data is looked for. It is empty for a lesson that is bundled or in
+    /// memory.
     #[serde(skip)]
     pub path: PathBuf,
 }

@@ -1,4 +1,4 @@
-//! From the paths that a user names to the sources that they stand for.
+//! Expanding the files, folders and sample names that a user gives into a list of sources.
 
 use std::collections::HashSet;
 use std::fs;
@@ -15,26 +15,27 @@ use crate::{Error, Result};
 
 /// An image with a shorter side than this holds no patch of the usual size.
 const SMALLEST_SIDE: u32 = 8;
-/// A larger file is no thumbnail, and is not opened to see.
+/// A file of more bytes than this cannot be a thumbnail, and so is not opened to check.
 const LARGEST_THUMBNAIL: u64 = 1 << 15;
+/// How many skipped files of each kind a note lists by name.
 const MOST_NAMED: usize = 3;
 
-/// What some files, folders and `sample:NAME`s hold.
+/// The sources that some files, folders and `sample:NAME` arguments stand for, and what was skipped.
 #[derive(Debug, Clone, Default)]
 pub struct Listing {
-    /// Each once, since a file that is read twice would leak into the held-out data.
+    /// The sources, without duplicates, since a file that is read twice would leak into the held-out data.
     pub sources: Vec<Source>,
-    /// How many other things the folders hold.
+    /// How many entries of the folders were skipped, including the figures and the thumbnails.
     pub skipped: usize,
-    /// Those of them that are figures which Atomscope drew.
+    /// The skipped files that are figures which Atomscope drew.
     pub figures: Vec<PathBuf>,
-    /// Those of them that are tiny images among larger ones.
+    /// The skipped files that are tiny images among larger ones.
     pub thumbnails: Vec<PathBuf>,
 }
 
 impl Listing {
-    /// A folder stands for its images and sound files, by name. If it has none, it stands for
-    /// those of its folders.
+    /// Expands `paths`. A folder stands for its images and sound files, sorted by name. If it has none, it
+    /// stands for those in its subfolders.
     pub fn of(paths: &[PathBuf], reading: &Reading) -> Result<Self> {
         let mut listing = Self::default();
         for path in paths {
@@ -80,7 +81,7 @@ impl Listing {
         self.figures.extend(figures);
         self.thumbnails.extend(thumbnails);
         for other in &others {
-            // A link could lead round in a circle.
+            // Links to folders are not followed, because they could form a cycle.
             if data.is_empty() && other.is_dir() && !other.is_symlink() {
                 self.add_folder(other, reading)?;
             } else {
@@ -109,14 +110,16 @@ fn is_tiny(path: &Path) -> bool {
         && image::image_dimensions(path).is_ok_and(|(width, height)| width.min(height) < SMALLEST_SIDE)
 }
 
-/// How many there are, and the first few names.
+/// Counts `paths` and names the first few, as in "2 thumbnails (a.png, b.png)". Returns `None` if there are
+/// none.
 fn named(paths: &[PathBuf], noun: &str) -> Option<String> {
     let names: Vec<_> = paths.iter().take(MOST_NAMED).map(|path| Source::file(path).name()).collect();
     let more = if paths.len() > names.len() { ", …" } else { "" };
     (!paths.is_empty()).then(|| format!("{} ({}{more})", plural(paths.len(), noun), names.join(", ")))
 }
 
-/// By name. macOS adds a folder of its own to an archive, which counts as hidden.
+/// The entries of a folder that are not hidden, sorted by name. The `__MACOSX` folder that macOS adds to
+/// archives counts as hidden.
 pub(crate) fn visible_entries(folder: &Path) -> Result<Vec<PathBuf>> {
     let entries = fs::read_dir(folder).map_err(|error| Error::in_file(folder, error))?;
     let is_visible = |name: &str| !name.starts_with('.') && name != "__MACOSX";

@@ -1,4 +1,4 @@
-//! A model as one .npz file. docs/exports.md describes the layout.
+//! Reading and writing a model as one .npz file. docs/exports.md describes the layout.
 
 use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
@@ -25,32 +25,33 @@ const FORMAT_VERSION: i64 = 2;
 /// All that a model file holds.
 #[derive(Debug, Clone)]
 pub struct Saved {
-    /// What was learned.
+    /// The dictionary, with its settings and preprocessing.
     pub model: Model,
     /// Where training stopped.
     pub progress: Progress,
     /// The data it learned from.
     pub sources: Vec<Source>,
-    /// What else it takes to repeat the run.
+    /// The other facts that are needed to repeat the run.
     pub lineage: Lineage,
 }
 
-/// How a run came about, besides its data and settings.
+/// Where a run started from, and checksums that show whether its inputs have changed since.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Lineage {
-    /// The file that gave the first atoms, if one did.
+    /// The file that the initial atoms were read from, if there was one.
     pub first_atoms: Option<Source>,
-    /// Of the signals trained on, so that a change in them is noticed.
+    /// A checksum of the training signals, so that a change in them is noticed.
     pub digest: Option<u32>,
-    /// A checksum of those atoms as the file has them. Normalising them rounds differently on each kind of processor.
+    /// A checksum of the initial atoms as their file has them. It is taken before they are normalised,
+    /// because that rounds differently on each kind of processor.
     pub first_atoms_digest: Option<u32>,
-    /// Whether the run has gone on with other data than it began with.
+    /// Whether the run was resumed on other data than it began with.
     pub has_changed_data: bool,
 }
 
 impl From<Model> for Saved {
-    /// As if no step had been taken, on no data.
+    /// Wraps a model that has no training history: no steps, and no data.
     fn from(mut model: Model) -> Self {
         let count = model.dictionary.atom_count();
         model.settings = model.settings.with(&ATOMS, count).expect("a dictionary's count is in range");
@@ -59,14 +60,15 @@ impl From<Model> for Saved {
     }
 }
 
-/// The `training` entry.
+/// The JSON in the archive's `training` entry.
 #[derive(Serialize, Deserialize)]
 struct TrainingEntry {
     #[serde(flatten)]
     progress: Progress,
-    /// So that a lost array is noticed.
+    /// Whether the archive should hold an encoder, so that a missing one is noticed.
     has_encoder: bool,
-    /// The keys of the settings that were chosen. Format version 1 stored no others.
+    /// The keys of the settings that the user chose. Format version 1 lacks this list, since it stored only
+    /// those settings.
     chosen: Option<Vec<String>>,
     #[serde(default = "Defaults::version_1")]
     defaults: Defaults,
@@ -76,7 +78,7 @@ struct TrainingEntry {
     lineage: Lineage,
 }
 
-/// The `preprocessing` entry.
+/// The JSON in the archive's `preparation` entry, which says how signals are cut out and preprocessed.
 #[derive(Serialize, Deserialize)]
 struct PreparationEntry {
     #[serde(flatten)]
@@ -86,7 +88,7 @@ struct PreparationEntry {
     axis: Option<Vec<f64>>,
 }
 
-/// Whether `path` is a model, as against an image or a bare table.
+/// Whether the file at `path` is a model, and not an image or a plain table.
 pub fn is_model(path: &Path) -> bool {
     holds_model(&Source::file(path))
 }
@@ -167,13 +169,15 @@ pub fn read_model_from(source: &Source) -> Result<Saved> {
         .map_err(|error| source.blame(Error::input(error)))
 }
 
-/// The data and the first atoms of each run in a model or a scene; none if `path` is neither.
+/// The files of training data and of initial atoms that the runs in a model or a scene record. The list is
+/// empty if `path` is neither a model nor a scene.
 pub(super) fn recorded_files(path: &Path) -> Vec<PathBuf> {
     if extension(path) != "npz" && !is_scene(path) {
         return Vec::new();
     }
     let Ok(mut archive) = Archive::open(&Source::file(path)) else { return Vec::new() };
     let mut sources = Vec::new();
+    // A model has its entries at the top of the archive, and a scene has a numbered folder for each model.
     for folder in std::iter::once(String::new()).chain((0..).map(|index| format!("{index}/"))) {
         archive.folder = folder;
         match archive
@@ -191,7 +195,7 @@ pub(super) fn recorded_files(path: &Path) -> Vec<PathBuf> {
     sources.iter().filter_map(Source::path).map(Path::to_owned).collect()
 }
 
-/// Reads a model, or a bare table of atoms, one a row.
+/// Reads a model, or a plain table that has one atom in each row.
 pub fn read_dictionary(source: &Source) -> Result<Model> {
     if holds_model(source) {
         return Ok(read_model_from(source)?.model);
@@ -200,6 +204,8 @@ pub fn read_dictionary(source: &Source) -> Result<Model> {
     Model::from_atoms(atoms).map_err(|error| source.blame(error))
 }
 
+/// Fails unless the archive has a format version from 1 to `newest`. `kind` is "model" or "scene", for the
+/// message.
 pub(super) fn check_version(archive: &mut Archive, kind: &str, newest: i64) -> io::Result<()> {
     if !archive.has("format_version") {
         return Err(invalid(format!("it is not an Atomscope {kind}: `atomscope train` writes one")));
@@ -213,6 +219,8 @@ pub(super) fn check_version(archive: &mut Archive, kind: &str, newest: i64) -> i
     Ok(())
 }
 
+/// Reads the model in the archive's current folder. `path` is where the archive is on disk, if it is, so that
+/// data which has moved can be looked for beside it.
 pub(super) fn read_entries(archive: &mut Archive, path: Option<&Path>) -> io::Result<Saved> {
     check_version(archive, "model", FORMAT_VERSION)?;
     let dictionary = Dictionary::new(archive.array("dictionary")?).map_err(invalid)?;
@@ -267,6 +275,7 @@ pub(super) fn read_entries(archive: &mut Archive, path: Option<&Path>) -> io::Re
     Ok(Saved { model, progress, sources, lineage })
 }
 
+/// Reads the array with this `name`, and fails unless it has this `shape` and is finite.
 fn matrix(archive: &mut Archive, name: &str, shape: (usize, usize)) -> io::Result<Array2<f32>> {
     let matrix: Array2<f32> = archive.array(name)?;
     if matrix.dim() == shape && matrix.sum().is_finite() {

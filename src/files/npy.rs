@@ -1,4 +1,4 @@
-//! One NumPy array, of any real type, read in single or double precision.
+//! Reading and writing NumPy's .npy files. An array of any real type is read in single or double precision.
 
 use std::io::{self, Read, Write};
 
@@ -18,6 +18,7 @@ pub(super) fn header(source: impl Read) -> io::Result<NpyHeader> {
     })
 }
 
+/// The array's dtype. Fails unless it is a float, an integer or a boolean of up to 64 bits.
 pub(super) fn real_dtype(header: &NpyHeader) -> io::Result<TypeStr> {
     use TypeChar::{Bool, Float, Int, Uint};
     match header.dtype() {
@@ -33,7 +34,7 @@ pub(super) fn real_dtype(header: &NpyHeader) -> io::Result<TypeStr> {
     }
 }
 
-/// `kind` is a real one.
+/// The sample type for a dtype that [`real_dtype`] has accepted.
 pub(super) fn sample_type(kind: &TypeStr) -> SampleType {
     let bits = 8 * kind.size_field() as u8;
     match kind.type_char() {
@@ -49,11 +50,13 @@ pub(super) struct Reader<R> {
     pub source: R,
     pub kind: TypeStr,
     pub shape: Vec<usize>,
+    /// Whether the values are in Fortran order.
     pub by_columns: bool,
 }
 
 impl<R: Read> Reader<R> {
-    /// `size` is the number of bytes in `source`, against which the header's claim is checked.
+    /// Reads the header. `size` is the number of bytes in `source`, so that a shape that the file cannot hold
+    /// is refused before memory is allocated.
     pub fn new(mut source: R, size: u64) -> io::Result<Self> {
         let header = header(&mut source)?;
         let kind = real_dtype(&header)?;
@@ -67,12 +70,13 @@ impl<R: Read> Reader<R> {
         Ok(Self { source, kind, shape, by_columns: header.order() == Order::Fortran })
     }
 
-    /// For the bare values in another format, row by row. `kind` is NumPy's name for their type.
+    /// Reads bare values in row-major order, such as those inside an IDX or .mat file. `kind` is NumPy's name
+    /// for their type, such as `<f4`.
     pub fn without_header(source: R, kind: &str, shape: Vec<usize>) -> Self {
         Self { source, kind: kind.parse().expect("a type of NumPy's"), shape, by_columns: false }
     }
 
-    /// Fills `values` with the next ones.
+    /// Fills `values` with the next values of the array.
     pub fn read<T: Real>(&mut self, values: &mut [T]) -> io::Result<()> {
         let read = match (self.kind.type_char(), self.kind.size_field()) {
             (TypeChar::Float, size) if size == size_of::<T>() as u64 => self.read_raw(values),
@@ -94,7 +98,8 @@ impl<R: Read> Reader<R> {
         })
     }
 
-    /// In bulk, because npyz's reader, a value at a time, would take longer than the coding.
+    /// Reads values that need no conversion but for byte order. It reads in bulk, because npyz reads one
+    /// value at a time and would take longer than the sparse coding itself.
     fn read_raw<T: Pod>(&mut self, values: &mut [T]) -> io::Result<()> {
         let bytes = bytemuck::cast_slice_mut(values);
         self.source.read_exact(bytes)?;
@@ -113,7 +118,7 @@ impl<R: Read> Reader<R> {
         Ok(())
     }
 
-    /// All the values, in a precision that holds them.
+    /// Reads all the values, in single precision if that holds them exactly and otherwise in double.
     pub fn read_exactly(self) -> io::Result<Values> {
         if sample_type(&self.kind).fits_single() {
             self.read_all().map(Values::Single)
@@ -129,7 +134,7 @@ impl<R: Read> Reader<R> {
     }
 }
 
-/// Begins an array whose values, of type `T` and row by row, the caller writes as bytes.
+/// Writes the header of an array of type `T`. The caller then writes the values as bytes, row by row.
 pub(super) fn write_header<T: AutoSerialize>(out: impl Write, shape: &[usize]) -> io::Result<()> {
     let shape: Vec<u64> = shape.iter().map(|&extent| extent as u64).collect();
     npyz::WriteOptions::<T>::new().default_dtype().shape(&shape).writer(out).write_header_only().map(drop)
@@ -144,7 +149,7 @@ pub(super) fn write<T: AutoSerialize + Pod>(
     out.write_all(bytemuck::cast_slice(values))
 }
 
-/// Writes `values` as the nearest ones of this type. Integers saturate.
+/// Writes `values`, each converted to the nearest value of the `sample_type`. Integers saturate.
 pub(super) fn write_as<T: Real>(
     out: impl Write,
     shape: &[usize],
@@ -179,7 +184,7 @@ pub(super) fn write_as<T: Real>(
     }
 }
 
-/// Text as an array with no axes, which NumPy opens without pickle.
+/// Writes text as a Unicode array with no axes, which NumPy can open without pickle.
 pub(super) fn write_text(out: impl Write, text: &str) -> io::Result<()> {
     let kind = format!("<U{}", text.chars().count()).parse().map_err(invalid)?;
     let mut writer =
@@ -192,7 +197,8 @@ pub(super) fn is_text(header: &NpyHeader) -> bool {
     matches!(header.dtype(), DType::Plain(kind) if matches!(kind.type_char(), TypeChar::UnicodeStr | TypeChar::ByteStr))
 }
 
-/// `size` is the number of bytes in `source`, against which the header's claim is checked.
+/// Reads an array of strings. `size` is the number of bytes in `source`, so that a length that the file
+/// cannot hold is refused before memory is allocated.
 pub(super) fn read_texts(source: impl Read, size: u64) -> io::Result<Vec<String>> {
     let array = NpyFile::new(source)?;
     let needed = array.dtype().num_bytes().and_then(|bytes| array.len().checked_mul(bytes.max(1) as u64));

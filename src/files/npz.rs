@@ -1,4 +1,4 @@
-//! NumPy's archives: a zip file of arrays.
+//! Reading and writing NumPy's .npz files, which are zip archives of .npy arrays.
 
 use std::cell::RefCell;
 use std::io::{self, Seek, Write};
@@ -16,7 +16,7 @@ use crate::files::{npy, sparse};
 
 pub(super) struct Archive {
     zip: ZipArchive<Box<dyn Bytes>>,
-    /// What the names that are asked for begin with.
+    /// A prefix for every name that is looked up, such as `0/` for the first model in a scene.
     pub folder: String,
 }
 
@@ -31,7 +31,8 @@ impl Archive {
         Ok(Self { zip, folder: String::new() })
     }
 
-    /// Those of its arrays that hold real numbers.
+    /// Lists the arrays that hold real numbers. An archive that SciPy wrote for a sparse matrix gives that
+    /// one matrix.
     pub fn into_arrays(self) -> io::Result<Vec<NamedArray>> {
         if ["format", "shape", "data"].iter().all(|name| self.has(name)) {
             return Ok(vec![self.into_sparse_matrix()?]);
@@ -60,7 +61,7 @@ impl Archive {
         Ok(arrays)
     }
 
-    /// What `scipy.sparse.save_npz` writes.
+    /// Interprets the archive as `scipy.sparse.save_npz` writes it. The matrix is made dense when it is read.
     fn into_sparse_matrix(mut self) -> io::Result<NamedArray> {
         let format = self.entry("format", |entry, size| npy::read_texts(entry, size))?.concat();
         let (&[rows, columns], "csr" | "csc" | "coo") = (&self.indices("shape")?[..], format.as_str()) else {
@@ -91,13 +92,14 @@ impl Archive {
         })
     }
 
-    /// A negative one comes as the largest, which is then out of range.
+    /// Reads an array of indices. A negative index becomes `usize::MAX`, so that the range check refuses it
+    /// later.
     fn indices(&mut self, name: &str) -> io::Result<Vec<usize>> {
         let indices = self.entry(name, |entry, size| npy::Reader::new(entry, size)?.read_all::<f64>())?;
         Ok(indices.iter().map(|&index| if index < 0.0 { usize::MAX } else { index as usize }).collect())
     }
 
-    /// Those of its arrays of text whose name `is_wanted`.
+    /// Reads each array of strings whose name `is_wanted`.
     pub fn texts(mut self, is_wanted: impl Fn(&str) -> bool) -> io::Result<Vec<(String, Vec<String>)>> {
         let mut texts = Vec::new();
         for name in self.names().into_iter().filter(|name| is_wanted(name)) {
@@ -142,16 +144,17 @@ impl Archive {
         let mut entry = self.zip.by_name(&format!("{}{name}.npy", self.folder))?;
         let size = entry.size();
         let value = parse(&mut entry, size)?;
-        // The checksum is tested only at the end.
+        // The zip crate verifies an entry's checksum only once it has been read to the end.
         io::copy(&mut entry, &mut io::sink())?;
         Ok(value)
     }
 }
 
 pub(super) struct Writer<W: Write + Seek> {
-    /// Dropped after a failure, it would try to finish, and print that it cannot.
+    /// This is never dropped, because after a failure its destructor would try to finish the archive and
+    /// print an error.
     zip: ManuallyDrop<ZipWriter<W>>,
-    /// What the names that are given begin with.
+    /// A prefix for every name that is written, such as `0/` for the first model in a scene.
     pub folder: String,
 }
 
@@ -160,7 +163,8 @@ impl<W: Write + Seek> Writer<W> {
         Self { zip: ManuallyDrop::new(ZipWriter::new(out)), folder: String::new() }
     }
 
-    /// Uncompressed, because deflating codes takes longer than computing them.
+    /// Begins the array with this `name`. It is stored uncompressed, because deflating codes takes longer
+    /// than computing them.
     pub fn entry(&mut self, name: &str) -> io::Result<impl Write> {
         let options =
             SimpleFileOptions::DEFAULT.compression_method(CompressionMethod::Stored).large_file(true);

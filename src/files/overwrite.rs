@@ -8,14 +8,15 @@ use crate::error::require;
 use crate::files::atomic;
 use crate::files::model::recorded_files;
 
-/// Whether `path` is one of the `inputs`, or the data that a model or scene among them learned from.
+/// Whether `path` is one of the `inputs`, or is data that a model or a scene among them was trained on.
 pub(super) fn is_input(path: &Path, inputs: &[&Path]) -> bool {
     let Ok(output) = fs::canonicalize(path) else { return false };
     let is_output = |input: &Path| fs::canonicalize(input).is_ok_and(|input| input == output);
     inputs.iter().any(|input| is_output(input) || recorded_files(input).iter().any(|data| is_output(data)))
 }
 
-/// Fails now, before any long work, if `path` [`is_input`] or cannot be written.
+/// Fails if `path` is an input or cannot be written. A job calls this before its long work, so that it does
+/// not fail only at the end.
 pub fn check_output(path: &Path, inputs: &[&Path]) -> Result<()> {
     let name = path.display();
     require!(

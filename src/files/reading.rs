@@ -1,4 +1,4 @@
-//! The choices that a file can leave open.
+//! The user's options for reading a file, such as `--transpose` and `--columns`.
 
 use std::collections::HashMap;
 
@@ -8,11 +8,11 @@ use crate::settings::choices;
 use crate::{Error, Result};
 
 choices! {
-    /// What stands before a number's fraction in a text table.
+    /// The decimal mark of the numbers in a text table.
     Decimal {
-        /// 1,234.5
+        /// A point, as in 1,234.5.
         Point = "point",
-        /// 1.234,5
+        /// A comma, as in 1.234,5.
         Comma = "comma",
     }
 }
@@ -23,23 +23,24 @@ choices! {
 pub struct Reading {
     /// Whether a table's columns are its signals.
     pub transpose: bool,
-    /// Which of several arrays in a .npz, .mat or HDF5 file, or which sheet of a workbook.
+    /// The array to read from a .npz, .mat or HDF5 file, or the sheet to read from a workbook.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub array: Option<String>,
-    /// Which columns: `all`, or names, numbers from 1 and ranges, as in `MLII` or `2-5,8`.
+    /// The columns to read: `all`, or a list of names, numbers from 1 and ranges, as in `MLII` or `2-5,8`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub columns: Option<String>,
-    /// Where a text table does not tell.
+    /// The decimal mark of a text table. Without it, the mark is detected from the numbers.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub decimal: Option<Decimal>,
-    /// Whether a text table's first row is a header, where its numbers do not tell.
+    /// Whether a text table's first row of numbers is a header. Without it, that is detected from the rows
+    /// below.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub header: Option<bool>,
     /// What an array's axes are, a letter each: `n` counts images, `h` and `w` are their sides, and
     /// `c` is colour.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub axes: Option<String>,
-    /// One page of a stack, from 1.
+    /// The one page of a stack to read, counted from 1. Without it, every page is read.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub page: Option<usize>,
     /// The column or the array that holds a table's labels.
@@ -48,7 +49,7 @@ pub struct Reading {
 }
 
 impl Reading {
-    /// Takes one of the choices of an [`Error::Ambiguous`].
+    /// Sets the option that an [`Error::Ambiguous`] asked about, given its `flag` and one of its choices.
     pub fn answer(&mut self, flag: &str, choice: &str) {
         match flag {
             "decimal" => self.decimal = Decimal::named(choice),
@@ -59,7 +60,7 @@ impl Reading {
         }
     }
 
-    /// The same as command-line words.
+    /// These options as command-line arguments.
     pub(crate) fn flags(&self) -> Vec<String> {
         let flags = [
             self.transpose.then(|| "--transpose".to_owned()),
@@ -73,7 +74,8 @@ impl Reading {
         flags.into_iter().flatten().collect()
     }
 
-    /// A warning for each choice that is not among those that a file has a `use_for`.
+    /// A warning for each option that is set, but is not among the flags that this kind of file has a
+    /// `use_for`.
     pub(super) fn unused(&self, use_for: &[&str]) -> Vec<String> {
         let flags =
             self.flags().into_iter().filter(|flag| !use_for.iter().any(|name| flag[2..].starts_with(name)));
@@ -84,8 +86,8 @@ impl Reading {
         self.columns.as_deref().is_some_and(|list| list.trim().eq_ignore_ascii_case("all"))
     }
 
-    /// The chosen columns from 0, among `count` of which the first have these `names`. `None` if no
-    /// choice was made.
+    /// The indices, from 0, of the columns that `--columns` chose, or `None` if it was not given. The table
+    /// has `count` columns, and `names` holds the names of the first ones.
     pub(super) fn chosen_columns(&self, count: usize, names: &[String]) -> Result<Option<Vec<usize>>> {
         let Some(list) = self.columns.as_deref().map(str::trim) else { return Ok(None) };
         let number = |text: &str| text.trim().parse().ok().filter(|number| (1..=count).contains(number));

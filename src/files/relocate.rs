@@ -1,11 +1,12 @@
-//! How models and scenes record where their data is, and find it again after a move.
+//! Finding the data that a model or a scene recorded, after both have been moved to another place.
 
 use std::path::{Path, PathBuf};
 
 use serde::de;
 use serde_json::Value as Json;
 
-/// Parses JSON that was stored in the file at `holder`, finding any data that has moved along with it.
+/// Parses JSON that was stored in the file at `holder`. Each recorded path that no longer exists is looked
+/// for near that file. A file in memory has no `holder`, and its paths are left as they are.
 pub(super) fn parse<T: de::DeserializeOwned>(text: &str, holder: Option<&Path>) -> serde_json::Result<T> {
     let mut json = serde_json::from_str(text)?;
     if let Some(holder) = holder {
@@ -28,7 +29,8 @@ fn relocate(json: &mut Json, holder: &Path) {
     }
 }
 
-/// The longest tail of `path`, which may be another system's, that is in the holder's folder or the one above.
+/// Looks for the end of `path` in the holder's folder and in the folder above, trying the longest end first.
+/// Both kinds of slash separate, because the path may come from another operating system.
 fn beside(path: &str, holder: &Path) -> Option<PathBuf> {
     let parts: Vec<_> = path.split(['/', '\\']).filter(|part| !part.is_empty()).collect();
     let tails = (0..parts.len()).map(|first| PathBuf::from_iter(&parts[first..]));

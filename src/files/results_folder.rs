@@ -1,6 +1,8 @@
-//! A folder of results that is used again. It must not mix the old with the new, nor lose either.
+//! An output folder that may hold the results of an earlier job. Old results must not pass for new ones, and
+//! neither may be lost.
 //!
-//! A hidden list says which of its files are results, and of what kind. Any other file is the user's.
+//! A hidden list in the folder says which files are results, and from what kind of job. Any other file is the
+//! user's, and is never touched.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -17,24 +19,25 @@ use crate::files::model::is_model;
 use crate::files::overwrite::{check_output, is_input};
 
 const LIST: &str = ".results.json";
-/// The folder within, to which outdated results are moved.
+/// The subfolder to which outdated results are moved.
 const EARLIER: &str = "earlier";
 
 #[derive(Serialize, Deserialize)]
 struct Entry {
     kind: String,
-    /// So that a file that the user has edited or replaced counts as theirs. `None` while it is being written.
+    /// A file that no longer matches this has been edited or replaced, and counts as the user's. It is `None`
+    /// while the file is being written.
     checksum: Option<u32>,
 }
 
-/// A folder in which some files may be written.
+/// A folder in which a job has been cleared to write certain files.
 pub struct ResultsFolder {
     path: PathBuf,
     kind: String,
     names: Vec<String>,
     /// The results that are there now, by name.
     listed: BTreeMap<String, Entry>,
-    /// Those that are to be replaced, or would pass for new if they stayed.
+    /// The earlier results that are to be replaced, or that would pass for new ones if they stayed.
     outdated: Vec<String>,
 }
 
@@ -44,8 +47,9 @@ fn checksum(path: &Path) -> Option<u32> {
 }
 
 impl ResultsFolder {
-    /// Makes the folder, and fails if any of the `names` would replace a file of the user's or one of the `inputs`.
-    /// Results of one `kind`, such as a comparison's, belong together.
+    /// Creates the folder, and fails if any of the `names` would replace a file of the user's or one of the
+    /// `inputs`. Results of one `kind`, such as those of a comparison, form a set, and the whole earlier set
+    /// becomes outdated.
     pub fn claim(path: &Path, kind: &str, names: Vec<String>, inputs: &[&Path]) -> Result<Self> {
         create_folder(path)?;
         let mut listed: BTreeMap<String, Entry> = read_json(&path.join(LIST)).unwrap_or_default();
@@ -70,8 +74,8 @@ impl ResultsFolder {
         Ok(Self { path: path.to_owned(), kind: kind.to_owned(), names, listed, outdated })
     }
 
-    /// Moves what is outdated aside, and lets `write` make the new files. Only once they are all there does it
-    /// delete those that they renew, and never a model.
+    /// Moves the outdated results aside, and calls `write` to create the new files. Only when that has
+    /// succeeded does it delete the old results that have a successor. An old model is never deleted.
     pub fn fill(mut self, write: impl FnOnce() -> Result<()>) -> Result<()> {
         let aside = self.path.join(EARLIER);
         let mut renewed = Vec::new();
@@ -82,7 +86,8 @@ impl ResultsFolder {
             let is_renewed = self.names.contains(name) && !is_model(&file);
             match fs::rename(&file, &moved) {
                 Ok(()) => renewed.extend(is_renewed.then_some(moved)),
-                // It may be open in another program. Writing its successor will then say so, and keep both.
+                // The file may be open in another program. Writing its successor will then report that, and
+                // keep both.
                 Err(_) if is_renewed => {}
                 Err(error) => return Err(cannot_write(&file, &error)),
             }
@@ -97,6 +102,7 @@ impl ResultsFolder {
         Ok(())
     }
 
+    /// Saves the hidden list, with an entry for each of this job's files.
     fn list(&mut self, checksum: impl Fn(&Path) -> Option<u32>) -> Result<()> {
         for name in &self.names {
             let entry = Entry { kind: self.kind.clone(), checksum: checksum(&self.path.join(name)) };

@@ -1,4 +1,4 @@
-//! The data that is built in. assets/CREDITS.md has its credits.
+//! The sample data that is built into the program. assets/CREDITS.md gives its authors and licences.
 
 use crate::data::Planted;
 
@@ -7,9 +7,9 @@ use crate::data::Planted;
 pub struct Sample {
     /// Its name in menus, and after `sample:` on the command line.
     pub name: &'static str,
-    /// Who made it, and its terms.
+    /// Its author and its licence.
     pub credit: &'static str,
-    /// If it is made up from known atoms, and not stored.
+    /// The known atoms that it is generated from, if it is synthetic. Such a sample has no stored bytes.
     pub planted: Option<Planted>,
     pub(super) file: &'static str,
     pub(super) bytes: &'static [u8],
@@ -51,7 +51,7 @@ macro_rules! sample {
     };
 }
 
-/// Every bundled photograph. The first five are scenes, and are what a run learns from by default.
+/// Every bundled photograph. The first five show natural scenes, and are the default training data.
 pub static SAMPLES: [Sample; 9] = [
     sample!("camera", "images/camera.png", "Lav Varshney, CC0"),
     sample!("astronaut", "images/astronaut.png", "NASA, public domain"),
@@ -71,7 +71,7 @@ pub static ECG: Sample = sample!("ecg", "ecg/mitbih-208.npy", "MIT-BIH Arrhythmi
 pub static DIGITS: Sample =
     sample!("digits", "digits/train-images-idx3-ubyte.gz", "MNIST, LeCun and Cortes, CC BY-SA 3.0");
 
-/// The images and the labels of those, and of 1,000 more to test on.
+/// The image file and the label file of the 4,000 training digits, and then those of 1,000 test digits.
 pub(super) static LABELLED_DIGITS: [[Sample; 2]; 2] = [
     [DIGITS, sample!("digits", "digits/train-labels-idx1-ubyte.gz", DIGITS.credit)],
     [
@@ -84,7 +84,8 @@ const fn planted(name: &'static str, file: &'static str, planted: Planted) -> Sa
     Sample { name, credit: "made from known atoms", planted: Some(planted), file, bytes: &[] }
 }
 
-/// Tables whose true atoms are known.
+/// Synthetic tables that are generated from known atoms, so that a learned dictionary can be compared with
+/// the truth.
 pub static PLANTED: [Sample; 3] = [
     planted("planted", "planted.npy", Planted::Ripples),
     planted("bars", "bars.npy", Planted::Bars),

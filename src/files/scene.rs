@@ -1,4 +1,5 @@
-//! A scene as one file: a .npz with some models in numbered folders, and the rest as JSON.
+//! Reading and writing a scene, which is the whole state of the window in one file. It is a .npz archive with
+//! each model in a numbered folder, and everything else as JSON.
 
 use std::io::{self, Seek, Write};
 use std::path::Path;

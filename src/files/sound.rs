@@ -19,10 +19,10 @@ use crate::files::source::Source;
 use crate::files::values::SampleType;
 use crate::{Error, Result};
 
-/// The chunks that still hold once the samples have changed: tags, time stamps, markers and loops.
+/// The WAV chunks that stay valid when the samples change: tags, time stamps, markers and loops.
 const KEPT_CHUNKS: [&[u8; 4]; 5] = [b"LIST", b"bext", b"iXML", b"cue ", b"smpl"];
 
-/// A recording, and the form that it was stored in.
+/// A recording, with the sample rate and the sample format that it was stored in.
 #[derive(Debug, Clone)]
 pub struct Sound {
     /// Frames × channels. Integers are scaled to ±1, and floats are as stored.
@@ -51,12 +51,12 @@ impl Sound {
         Ok(sound)
     }
 
-    /// Frames a second.
+    /// The sample rate in hertz.
     pub fn rate(&self) -> usize {
         self.spec.sample_rate
     }
 
-    /// The bits of a sample, if samples are evenly spaced integers.
+    /// The number of bits in a sample, if the samples are linear PCM integers.
     fn integer_bits(&self) -> Option<i32> {
         match self.spec.sample_format {
             SampleFormat::U8 => Some(8),
@@ -96,7 +96,7 @@ impl Sound {
     /// Writes it to `out`, as [`write`](Self::write) does to a file.
     pub fn write_to(mut self, out: impl Write + Seek) -> io::Result<()> {
         if let Some(bits) = self.integer_bits() {
-            // The writer would truncate.
+            // Round to the nearest level here, because the writer would truncate.
             let levels = 2_f64.powi(bits - 1);
             self.samples.mapv_inplace(|sample| (sample * levels).round() / levels);
         }
@@ -133,7 +133,7 @@ fn read_uncompressed(mut reader: WavReader<impl BufRead + Seek>, spec: WavSpec) 
     Ok(Sound { samples: by_frames(samples, spec.channels, promised)?, spec, chunks })
 }
 
-/// FLAC, ADPCM, and the rarer widths of PCM.
+/// Decodes what waveadapter cannot: FLAC, ADPCM, and the rarer widths of PCM.
 fn decode(bytes: Vec<u8>) -> Result<Sound> {
     let explain = |error| match error {
         CodecError::IoError(error) if error.kind() == ErrorKind::UnexpectedEof => Error::input(CUT_SHORT),
@@ -170,7 +170,8 @@ fn decode(bytes: Vec<u8>) -> Result<Sound> {
     Ok(Sound { samples: by_frames(samples, channels, promised)?, spec, chunks: Vec::new() })
 }
 
-/// Fails if there are fewer frames than the header `promised`: a decoder passes over damaged ones.
+/// Arranges interleaved samples as frames × channels. Fails if there are fewer frames than the header
+/// `promised`, because a decoder skips damaged frames without an error.
 fn by_frames(samples: Vec<f64>, channels: usize, promised: Option<usize>) -> Result<Array2<f64>> {
     let frames = samples.len() / channels;
     require!(promised.is_none_or(|promised| frames >= promised), "{CUT_SHORT}");

@@ -1,4 +1,4 @@
-//! Where bytes come from. This is the one place where an input file is opened.
+//! Where bytes come from. The readers get their bytes from a [`Source`], and do not open files.
 
 use std::borrow::Cow;
 use std::fs::File;
@@ -17,10 +17,10 @@ use crate::files::samples::SAMPLES;
 use crate::files::samples::Sample;
 use crate::{Error, Result};
 
-/// How a sample is named where a path is expected.
+/// What stands before a sample's name where a path is expected, as in `sample:camera`.
 pub(crate) const SAMPLE_PREFIX: &str = "sample:";
 
-/// One image or table, not yet read.
+/// Where an image, a table or a model comes from. Nothing is read until it is opened.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Source {
     /// Bundled data. A photograph is read in grey.
@@ -50,7 +50,7 @@ impl std::fmt::Debug for MemoryFile {
 pub(super) trait Unbuffered: Read + Seek + Send {}
 impl<T: Read + Seek + Send> Unbuffered for T {}
 
-/// The bytes of a file or a sample.
+/// The buffered bytes of a source.
 pub(super) trait Bytes: BufRead + Seek + Send {}
 impl<T: BufRead + Seek + Send> Bytes for T {}
 
@@ -60,7 +60,7 @@ impl Source {
         SAMPLES[..5].iter().copied().map(Self::Sample).collect()
     }
 
-    /// A file, read as it is.
+    /// A file on disk, with the default reading options.
     pub fn file(path: impl Into<PathBuf>) -> Self {
         Self::File(path.into(), Reading::default())
     }
@@ -90,7 +90,7 @@ impl Source {
         })
     }
 
-    /// The file, if it is one.
+    /// The path, if this is a file on disk.
     pub fn path(&self) -> Option<&Path> {
         match self {
             Self::Sample(_) | Self::Image(_) | Self::Memory(..) => None,
@@ -98,12 +98,12 @@ impl Source {
         }
     }
 
-    /// What it is made from, if its true atoms are known.
+    /// The known atoms that it is generated from, if it is a synthetic sample.
     pub fn planted(&self) -> Option<Planted> {
         if let Self::Sample(sample) = self { sample.planted } else { None }
     }
 
-    /// How it is read.
+    /// The options with which it is read.
     pub fn reading(&self) -> Reading {
         match self {
             Self::File(_, reading) | Self::Memory(_, reading) => reading.clone(),
@@ -111,7 +111,8 @@ impl Source {
         }
     }
 
-    /// The same file, read in another way.
+    /// The same file with other reading options. A sample or a decoded image has no options, and is returned
+    /// unchanged.
     pub fn read_as(&self, reading: Reading) -> Self {
         match self {
             Self::File(path, _) => Self::File(path.clone(), reading),
@@ -125,7 +126,8 @@ impl Source {
         matches!(self, Self::Sample(_) | Self::File(..))
     }
 
-    /// A stored run's `sources`, read as the user now says, if anything was said.
+    /// The `sources` of a saved run, with the `reading` options that the user now gives. If the user gives
+    /// none, each source keeps the options that were saved with it.
     pub(crate) fn reread(sources: &[Self], reading: &Reading) -> Vec<Self> {
         sources
             .iter()
@@ -147,7 +149,7 @@ impl Source {
         }
     }
 
-    /// `error`, with this source named first if it is about input.
+    /// Puts this source's name in front of `error`, if that is an error about input.
     pub(crate) fn blame(&self, error: impl Into<Error>) -> Error {
         match self {
             Self::File(..) | Self::Memory(..) => error.into().about(self.file_name()),
@@ -155,7 +157,8 @@ impl Source {
         }
     }
 
-    /// Whether its name is that of a table, which may yet turn out to be one long signal.
+    /// Whether its name is that of a table. Once opened, it may still turn out to be one long signal or an
+    /// image.
     pub(crate) fn is_table(&self) -> bool {
         is_table(self.file_name())
     }

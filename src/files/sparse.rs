@@ -1,4 +1,4 @@
-//! Sparse matrices, as MATLAB and SciPy store them, made dense.
+//! Converting the sparse matrices of MATLAB and SciPy to dense ones.
 
 use std::io;
 
@@ -12,8 +12,8 @@ fn damaged() -> io::Error {
     invalid("its sparse matrix is damaged: save or copy it again")
 }
 
-/// The row or column of each entry, given where each of `lines` rows or columns `starts`, and the
-/// `most` entries that there may be.
+/// Expands the index pointers of a CSR or CSC matrix into the row or column of each entry. `starts` holds the
+/// first entry of each of the `lines` rows or columns, and then the total, which may not exceed `most`.
 pub(super) fn expanded(starts: &[usize], lines: usize, most: usize) -> io::Result<Vec<usize>> {
     if starts.len() != lines.saturating_add(1)
         || starts[0] != 0
@@ -25,7 +25,8 @@ pub(super) fn expanded(starts: &[usize], lines: usize, most: usize) -> io::Resul
     Ok((0..lines).flat_map(|line| std::iter::repeat_n(line, starts[line + 1] - starts[line])).collect())
 }
 
-/// Entries in one place add up, as they do in SciPy.
+/// Builds a dense matrix from the row, the column and the value of each entry. Duplicate entries are summed,
+/// as they are in SciPy.
 pub(super) fn dense<T: Real>(
     shape: [usize; 2],
     [rows, columns]: [&[usize]; 2],

@@ -1,4 +1,4 @@
-//! How a table was understood.
+//! What the readers of tables report about a file, and what they are told in advance.
 
 use std::collections::HashMap;
 
@@ -7,15 +7,15 @@ use ndarray::{Array2, ArrayD};
 use crate::data::PatchShape;
 use crate::files::values::SampleType;
 
-/// A longer row is a recording, whose samples no message names one by one.
+/// A row with more samples than this is a recording. No message names its columns, so they get no labels.
 const MOST_LABELLED_COLUMNS: usize = 1 << 20;
 
-/// How a table was understood, and what else its file offers.
+/// How a table was interpreted, and which other arrays and columns its file offers.
 #[derive(Debug, Clone, Default)]
 pub struct Account {
-    /// Its format and how that was read, a sentence each.
+    /// Its format and how that was read, as phrases to show to the user.
     pub notes: Vec<String>,
-    /// The same, for columns or channels that are not read as they stand.
+    /// A sentence for each part of the file that was skipped or changed, such as a column that was left out.
     pub warnings: Vec<String>,
     /// The arrays that [`Reading::array`](crate::files::Reading::array) may name.
     pub arrays: Vec<String>,
@@ -27,7 +27,7 @@ pub struct Account {
     pub shape: Vec<usize>,
     /// The type of the stored numbers.
     pub sample_type: SampleType,
-    /// Where each column that was read lies, if a header of numbers, such as wavelengths, says so.
+    /// The x coordinate of each column that was read, if the header is made of numbers such as wavelengths.
     pub axis: Option<Vec<f64>>,
     /// For each column that was read, a name that `--columns` accepts: the header's, or else its
     /// number from 1 in the file. With `--transpose` they are the numbers of the file's rows. Rows
@@ -38,7 +38,8 @@ pub struct Account {
 }
 
 impl Account {
-    /// A `table` of the shape that was read, in the [`shape`](Self::shape) that its file has.
+    /// Rearranges a `table` that has the shape that was read into the [`shape`](Self::shape) that its file
+    /// has.
     pub fn as_stored<T: Clone>(&self, table: Array2<T>) -> ArrayD<T> {
         let extents: Vec<_> = self.order.iter().map(|&axis| self.shape[axis]).collect();
         let mut inverse: Vec<_> = (0..self.order.len()).collect();
@@ -52,7 +53,8 @@ impl Account {
         self.order = (0..shape.len()).collect();
     }
 
-    /// Labels the columns that were `read`, given by their places in the file.
+    /// Fills in `column_labels` for the columns that were `read`, which are given by their indices in the
+    /// file.
     pub(super) fn label_columns(&mut self, read: impl ExactSizeIterator<Item = usize>) {
         let mut uses = HashMap::<String, usize>::new();
         self.columns.iter().for_each(|name| *uses.entry(name.to_lowercase()).or_default() += 1);
@@ -80,16 +82,17 @@ impl Account {
     }
 }
 
-/// What the caller needs of a table, besides what the user chose.
+/// What the caller knows or needs of a table, besides the options that the user chose.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Needs {
-    /// Whether a missing number is read as NaN, and is no fault.
+    /// Whether a missing number is read as NaN. Otherwise it is an error.
     pub gaps: bool,
     /// Whether the columns that could be labels are kept as text too.
     pub labels: bool,
-    /// The length of a dictionary's atoms. It settles a reading that is open, so that a model goes on
-    /// seeing its data as it did in training.
+    /// The length of the dictionary's atoms. Where a file can be read in several ways, the way that gives
+    /// signals of this length wins, so that a model sees its data as it did in training.
     pub length: Option<usize>,
-    /// The number of labels that are stored beside it, which does likewise.
+    /// The number of labels that are stored beside the table. The way of reading that gives this many rows
+    /// wins.
     pub count: Option<usize>,
 }

@@ -1,4 +1,4 @@
-//! An array's numbers, in a precision that loses none of their digits.
+//! The types in which readers hand over numbers, without losing any of their digits.
 
 use std::io;
 
@@ -10,9 +10,9 @@ use ndarray::{Array, Dimension, IxDyn};
 pub enum SampleType {
     /// True or false, read as 1 or 0.
     Bool,
-    /// A whole number from 0.
+    /// An unsigned integer.
     Unsigned(u8),
-    /// A whole number with a sign.
+    /// A signed integer.
     Signed(u8),
     /// A floating-point number. Text counts as 64 bits.
     Float(u8),
@@ -30,8 +30,9 @@ impl SampleType {
         matches!(self, Self::Bool | Self::Unsigned(..=24) | Self::Signed(..=24) | Self::Float(..=32))
     }
 
-    /// What is stored for 0, and how much more for 1. Wide signed samples keep their zero, since
-    /// single precision could not tell small values apart around a half.
+    /// The stored value that stands for 0, and the stored difference that stands for 1. Signed samples of
+    /// over 16 bits keep their own zero, because single precision could not tell small values apart if they
+    /// were shifted to around 0.5.
     pub(super) fn scale(self) -> [f64; 2] {
         let count = |bits: u8| 2_f64.powi(bits.into());
         match self {
@@ -50,6 +51,7 @@ impl SampleType {
         }
     }
 
+    /// The type in words for a message, such as "signed 16-bit".
     pub(super) fn describe(self) -> String {
         match self {
             Self::Bool => "1-bit".to_owned(),
@@ -78,14 +80,15 @@ impl Real for f64 {
     }
 }
 
-/// Single precision wherever that is exact, since it takes half the memory.
+/// An array in single precision if that holds its values exactly, and otherwise in double precision, which
+/// takes twice the memory.
 pub enum Values<D = IxDyn> {
     Single(Array<f32, D>),
     Double(Array<f64, D>),
 }
 
-/// Evaluates an expression on the array in some [`Values`], whichever its precision. After `map`,
-/// the expression gives another array of that precision.
+/// Evaluates an expression on the array inside a [`Values`], whichever its precision. In the form that begins
+/// with `map`, the expression gives another array, which is wrapped as `Values` of the same precision.
 macro_rules! in_either_precision {
     (map $values:expr, $array:ident => $body:expr) => {
         match $values {
@@ -115,19 +118,22 @@ impl<D: Dimension> Values<D> {
     }
 }
 
-/// An array of real numbers in a .npz, .mat or HDF5 file, perhaps not read yet.
+/// One of the arrays of real numbers in a .npz, .mat or HDF5 file.
 pub struct NamedArray {
     pub name: String,
     pub shape: Vec<usize>,
     pub sample_type: SampleType,
+    /// Reads the values. Where the format allows it, arrays that are not chosen are never read.
     pub read: Box<dyn FnOnce() -> io::Result<Values>>,
 }
 
 impl NamedArray {
+    /// The number of values.
     pub fn count(&self) -> usize {
         self.shape.iter().fold(1, |count, &extent| count.saturating_mul(extent))
     }
 
+    /// Whether at least two of its axes are longer than 1.
     pub fn is_matrix(&self) -> bool {
         self.shape.iter().filter(|&&extent| extent > 1).count() > 1
     }
@@ -136,8 +142,8 @@ impl NamedArray {
 /// Where a format's users put the axis that counts images.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Convention {
-    /// First.
+    /// The first axis counts the images.
     NumPy,
-    /// Last.
+    /// The last axis counts the images.
     Matlab,
 }

@@ -1,4 +1,5 @@
-//! A sheet of an Excel workbook as text between tabs, since it is laid out as freely as any text is.
+//! Reading Excel's .xlsx workbooks. A sheet can have titles, headers and footers just as a CSV file can, so
+//! it is converted to tab-separated text, which the CSV reader then interprets.
 
 use std::fmt::Write;
 use std::io::{Read, Seek};
@@ -15,7 +16,8 @@ fn unreadable(error: XlsxError) -> Error {
     Error::Input(format!("it cannot be read as a workbook ({error}): save it again, or as CSV"))
 }
 
-/// The sheet that the user names, or the only visible one with numbers. Each line is the row of that number.
+/// Converts the sheet that the user names, or else the only visible sheet that has numbers. Line n of the
+/// text is row n of the sheet, so that the line numbers in messages are right.
 pub fn sheet_as_text(bytes: impl Read + Seek, reading: &Reading, account: &mut Account) -> Result<String> {
     let mut workbook = Xlsx::new(bytes).map_err(unreadable)?;
     for sheet in workbook.sheets_metadata().to_vec() {
@@ -55,7 +57,7 @@ pub fn sheet_as_text(bytes: impl Read + Seek, reading: &Reading, account: &mut A
             "its cells are out of order: save it again"
         );
         if row > place.0 {
-            // A row that ends in empty cells is as wide as those above it.
+            // Pad the row that has ended with empty cells, so that it is as wide as the rows above it.
             text.extend(tabs(width - place.1).chain(std::iter::repeat_n('\n', (row - place.0) as usize)));
             place.1 = 0;
             check_text_size(text.len() as u64)?;

@@ -1,34 +1,38 @@
-//! Reading the rows of a text table, each held to the layout.
+//! Parsing the data rows of a text table, and checking each against the layout.
 
 use super::cells::Cells;
 use super::layout::Layout;
 use super::rows::Kind;
 use super::{comments, is_blank};
 
-/// What becomes of a missing number.
+/// What happens when a number is missing.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum MissingValues {
+    /// A missing number is an error.
     Refused,
     /// An empty cell is NaN.
     Cells,
-    /// So is an empty line, which is how a spreadsheet saves an empty cell of its only column.
+    /// An empty cell is NaN, and so is an empty line. That is how a spreadsheet saves an empty cell of its
+    /// only column.
     Lines,
 }
 
-/// What is kept of some lines.
+/// The data in one chunk of lines.
 #[derive(Default)]
 pub struct Parsed<'a> {
-    /// Row by row.
+    /// The numbers in the columns that are read, row by row.
     pub values: Vec<f64>,
-    /// The cells of each spelled column.
+    /// The cells of each column that could hold labels, as text.
     pub words: Vec<Vec<String>>,
-    /// The numbers of the axis column.
+    /// The numbers in the column that is the x axis, if there is one.
     pub axis: Vec<f64>,
-    /// The first line that was skipped though it may be a row, and what it is.
+    /// The first line that was skipped although it may be a row, and a phrase for the warning about such
+    /// lines.
     pub skipped: Option<(&'a str, &'static str)>,
 }
 
-/// Reads whole lines, or returns the first that is wrong, and how.
+/// Parses whole lines. On failure it returns the first bad line, and a message that is to follow its line
+/// number.
 pub fn parse<'a>(
     layout: &Layout,
     text: &'a str,
@@ -68,7 +72,7 @@ pub fn parse<'a>(
         for (words, &column) in parsed.words.iter_mut().zip(label_candidates) {
             let cell = rest.nth(column - next).unwrap_or_default();
             next = column + 1;
-            // Only the decimal mark is made plain, since a long identifier would be rounded.
+            // Only a number with a comma is rewritten, since parsing would round a long numeric identifier.
             let number = dialect.number::<f64>(cell).filter(|_| cell.contains(','));
             words.push(number.map_or_else(|| cell.to_owned(), |number| number.to_string()));
         }
@@ -76,6 +80,7 @@ pub fn parse<'a>(
     Ok(parsed)
 }
 
+/// Whether `cells` repeat the header, as they do where several files were joined.
 fn is_repeated(header: &[String], cells: &Cells) -> bool {
     let mut cells = cells.iter();
     header.iter().all(|name| cells.next() == Some(name)) && cells.all(str::is_empty)

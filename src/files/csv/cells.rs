@@ -2,7 +2,7 @@
 
 use super::dialect::Dialect;
 
-/// The cells of one line at a time.
+/// Splits one line at a time into cells, and reuses its buffers from line to line.
 pub struct Cells {
     pub dialect: Dialect,
     reader: csv_core::Reader,
@@ -34,7 +34,8 @@ impl Cells {
         self
     }
 
-    /// Each cell, trimmed. A run of spaces is one separator.
+    /// The cells of the last line that was split, trimmed. Where spaces separate, a run of them is one
+    /// separator.
     pub fn iter(&self) -> impl Iterator<Item = &str> {
         let starts = std::iter::once(&0).chain(&self.ends);
         let cells = starts.zip(&self.ends).map(|(&start, &end)| self.text[start..end].trim());

@@ -1,4 +1,4 @@
-//! Which of a text table's columns are samples, unless the user says.
+//! Deciding which columns of a text table hold samples, when the user has not chosen any.
 
 use super::header::Header;
 use super::rows::{Kind, Row, first_word, is_index_or_time};
@@ -6,11 +6,11 @@ use super::x_axis::{self, AxisLikelihood, SURELY_IN_ORDER};
 use crate::files::label_columns;
 use crate::files::table_info::Needs;
 
-/// The first words of the names that a spectrum's axis goes by.
+/// The first words of the usual names for a spectrum's x axis.
 const WAVELENGTHS: [&str; 7] =
     ["wavelength", "wavelengths", "wavenumber", "wavenumbers", "nm", "raman", "ppm"];
 
-/// What a column is.
+/// What a column is taken to hold.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {
     Samples,
@@ -19,9 +19,10 @@ pub enum Role {
     IndexOrTime,
     Wavelength,
     Label,
-    /// It has a name where the others have wavelengths.
+    /// The column is named by a word, while the others are named by wavelengths.
     OffAxis,
-    /// One of the last three, but the dictionary's atoms have a sample for it.
+    /// The column looks like `Wavelength`, `Label` or `OffAxis`, but is read because the dictionary's atoms
+    /// have a sample for it.
     Needed,
 }
 
@@ -34,7 +35,7 @@ impl Role {
         matches!(self, Self::Wavelength | Self::Label | Self::OffAxis)
     }
 
-    /// What the user should be told of such a column.
+    /// The warning about a column with this role, or `None` if the user need not be told.
     pub fn warning(self, column: usize, names: &[String]) -> Option<String> {
         let name = names.get(column).filter(|name| !name.is_empty());
         let fate = match self {
@@ -57,7 +58,8 @@ impl Role {
     }
 }
 
-/// The role of each column of these `rows` of data.
+/// The role of each column of these `rows` of data. `are_signals` says whether each column is a signal, as it
+/// is with `--transpose`.
 pub fn roles(rows: &[Row], header: &Header, are_signals: bool, needs: Needs) -> Vec<Role> {
     let Header { kinds, names, .. } = header;
     let numeric: Vec<_> = (0..kinds.len()).filter(|&column| kinds[column] == Kind::Number).collect();

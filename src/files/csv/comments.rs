@@ -1,4 +1,4 @@
-//! Telling a comment from a row that only begins as one does, such as `#2,4.5,2.5`.
+//! Telling a comment from a row of data that happens to begin with `#` or `%`, such as `#2,4.5,2.5`.
 
 use super::Line;
 use super::cells::Cells;
@@ -20,7 +20,7 @@ pub fn error_length(text: &str) -> Option<usize> {
     }
 }
 
-/// Whether a line begins as a comment does.
+/// Whether a line begins with `#` or `%`, other than as part of a spreadsheet's error.
 pub fn has_comment_mark(line: &str) -> bool {
     let line = line.trim_start();
     line.starts_with(MARKS) && error_length(line).is_none()
@@ -35,23 +35,25 @@ fn has_space_after_mark(line: &str) -> bool {
     has_comment_mark(line) && without_comment_mark(line).chars().next().is_none_or(char::is_whitespace)
 }
 
-/// Those of the `lines` that are probably not comments, for use before the dialect is known.
+/// The `lines` that are probably not comments. This is a rough test, for use before the dialect is known.
 pub fn probable_rows<'a>(lines: impl Iterator<Item = Line<'a>> + Clone) -> impl Iterator<Item = Line<'a>> {
     let preamble = lines.clone().position(|(_, line)| !has_comment_mark(line)).unwrap_or(0);
     lines.skip(preamble).filter(|(_, line)| !has_space_after_mark(line))
 }
 
-/// What a table's rows are like, so that a marked line can be compared with them.
+/// What a table's data rows look like, so that a line with a comment mark can be compared with them.
 pub struct Comments {
     kinds: Vec<Kind>,
-    /// Whether the first column has only whole numbers, among which `#2` may be one more.
+    /// Whether the first column has only integers, in which case `#2` may be a mistyped row and not a
+    /// comment.
     begins_whole: bool,
-    /// The number of the first without_comment_mark line that is as wide as a row, and whether it has only words.
+    /// The number of the first line that has no comment mark and is as wide as a row, and whether that line
+    /// has only words.
     top: (usize, bool),
 }
 
 impl Comments {
-    /// `rows` are the `first` lines, split.
+    /// Learns what the data rows look like. `rows` are the `first` lines, split into cells.
     pub fn of(first: &[Line<'_>], rows: &[Row]) -> Self {
         let rows_where = |is_wanted: fn(&str) -> bool| -> Vec<&Row> {
             rows.iter().zip(first).filter(|(_, (_, line))| is_wanted(line)).map(|(row, _)| row).collect()
@@ -71,7 +73,7 @@ impl Comments {
         }
     }
 
-    /// Whether one of the first lines is a comment. All above a header are.
+    /// Whether one of the first lines is a comment. Above a header, every line with a comment mark is one.
     pub fn is_early_comment(&self, (number, line): Line<'_>, cells: &mut Cells) -> bool {
         let (top, is_header) = self.top;
         (number < top && has_comment_mark(line) && (is_header || has_space_after_mark(line)))
@@ -100,7 +102,8 @@ impl Comments {
         Row::new(0, cells.split(without_comment_mark(line))).kinds() == self.kinds
     }
 
-    /// Whether it has a number where other rows do, and neither too few cells nor too many.
+    /// Whether `row` could be data: it has a number where other rows do, and neither too few cells nor too
+    /// many.
     fn fits(&self, row: &Row) -> bool {
         let needed = self.kinds.iter().rposition(|&kind| kind == Kind::Number).map_or(0, |last| last + 1);
         let mut values = row.numbers.iter().zip(&self.kinds).filter(|(_, kind)| **kind == Kind::Number);

@@ -1,4 +1,4 @@
-//! What separates a table's cells, and how its numbers are spelled.
+//! Detecting a text table's separator and decimal mark, and parsing numbers accordingly.
 
 use std::str::FromStr;
 
@@ -8,27 +8,30 @@ use super::{Line, lines};
 use crate::files::reading::Decimal;
 use crate::{Error, Result};
 
-/// Among separators that serve alike, the first wins.
+/// The separators that are tried, with their names. If several fit equally well, the first wins.
 const SEPARATORS: [(u8, &str); 5] =
     [(b',', "commas"), (b';', "semicolons"), (b'\t', "tabs"), (b'|', "bars"), (b' ', "spaces")];
-/// What programs write for a number that is missing, besides a spreadsheet's errors.
+/// The words that programs write for a missing number. A spreadsheet's errors count as missing too.
 const MISSING: [&str; 5] = ["na", "n/a", "#n/a", "null", "none"];
-/// Fewer lines than this are no recording.
+/// A file with fewer lines than this is not taken for a long signal in a single column.
 const SHORTEST_RECORDING: usize = 8;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Dialect {
     pub separator: u8,
     decimal: Decimal,
-    /// Whether a space may group digits, which it can only where something else is seen to separate.
+    /// Whether a space may separate thousands, as in `1 234`. That is allowed only if semicolons or tabs
+    /// separate the cells.
     has_spaced_groups: bool,
 }
 
+/// The dialect of a single column of numbers with decimal commas.
 const ONE_COLUMN: Dialect = Dialect { separator: b';', decimal: Decimal::Comma, has_spaced_groups: false };
 
 impl Dialect {
-    /// The separator that is `known`, or else that leaves most of the `first` lines inside numbers, and the decimal
-    /// mark that some number in the `text` proves.
+    /// Detects the dialect. The separator is the `known` one, or else the one that leaves the most digits of
+    /// the `first` lines inside valid numbers. The decimal mark is the user's, or else is detected from the
+    /// whole `text`.
     pub fn of(text: &str, first: &[Line<'_>], known: Option<u8>, decimal: Option<Decimal>) -> Result<Self> {
         let first = &Vec::from_iter(probable_rows(first.iter().copied()));
         let known = known.or(has_names_between_tabs(first).then_some(b'\t'));
@@ -61,6 +64,8 @@ impl Dialect {
         format!("text{separated}, with a decimal {}", self.decimal.name())
     }
 
+    /// Counts the digits that do not end up in a valid number under this dialect. The best dialect has the
+    /// fewest.
     fn digits_outside_numbers(self, first: &[Line<'_>]) -> usize {
         let mut cells = Cells::new(self);
         let digits = |cell: &str| cell.bytes().filter(u8::is_ascii_digit).count();
@@ -72,8 +77,10 @@ impl Dialect {
         first.iter().map(unread).sum()
     }
 
-    /// 1,234 and 1.234 prove nothing. A point is then taken for the decimal mark, except between
-    /// semicolons, which suggest a country where it is not.
+    /// Looks for a number that is valid with only one of the two marks. `1,234` and `1.234` are valid with
+    /// both. If all numbers are like `1.234`, the point is taken, unless semicolons separate them, which
+    /// suggests a country with a decimal comma. In that case, and for numbers like `1,234`, the user is
+    /// asked.
     fn detect_decimal_mark(self, text: &str) -> Result<Decimal> {
         let has_commas = text.contains(if self.separator == b',' { '"' } else { ',' });
         if !has_commas && self.separator != b';' {
@@ -104,7 +111,7 @@ impl Dialect {
         doubt.map_or(Ok(Decimal::Point), |problem| Err(ask_for_mark(problem)))
     }
 
-    /// NaN for a missing number, and `None` for text.
+    /// Parses a cell. Returns NaN for a word that marks a missing number, and `None` for any other text.
     pub fn number<T: FromStr>(self, cell: &str) -> Option<T> {
         if let (Decimal::Point, Ok(number)) = (self.decimal, cell.parse()) {
             return Some(number);
@@ -143,14 +150,15 @@ impl Dialect {
                 return None;
             }
             plain.push('.');
-            // Fortran's exponent.
+            // Fortran writes the exponent with a D, as in 1.5D3.
             plain.extend(fraction.chars().map(|letter| if letter == 'D' { 'e' } else { letter }));
         }
         plain.parse().ok()
     }
 }
 
-/// Whether most lines have names such as `Sample 1` between tabs, whose digits are no column of their own.
+/// Whether most lines have names such as `Sample 1` between tabs. Splitting those at spaces would turn the
+/// digits in the names into a column.
 fn has_names_between_tabs(first: &[Line<'_>]) -> bool {
     let spaced = |line: &str| {
         line.split('\t')
@@ -174,7 +182,8 @@ fn ask_for_mark(problem: String) -> Error {
     }
 }
 
-/// Whether lines such as `62,25` are one number each, and not two.
+/// Whether lines such as `62,25` are one number with a decimal comma, and not two numbers. If the lines do
+/// not settle it, the error asks the user.
 fn is_one_column(first: &[Line<'_>], decimal: Option<Decimal>) -> Result<bool> {
     let is_numeric =
         |line: &str| line.split(',').all(|cell| cell.trim().trim_matches('"').parse::<f64>().is_ok());

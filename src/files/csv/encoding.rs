@@ -1,4 +1,4 @@
-//! From a file's bytes to text that has each row on one line.
+//! Turning a file's bytes into text that has each row on one line.
 
 use std::borrow::Cow;
 use std::io::{BufRead, Read};
@@ -13,7 +13,7 @@ use crate::{Error, Result};
 const BYTES_PER_SIZE_CHECK: u64 = 1 << 27;
 const SEPARATORS: [char; 4] = [',', ';', '\t', '|'];
 
-/// All the bytes, unpacked if gzip packed them.
+/// Reads all the bytes, and decompresses them if they are in gzip's format.
 pub fn decompressed(mut source: impl BufRead, size: u64) -> Result<Vec<u8>> {
     check_text_size(size)?;
     let mut bytes = Vec::with_capacity(size as usize);
@@ -29,6 +29,7 @@ pub fn decompressed(mut source: impl BufRead, size: u64) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// Decodes UTF-8, or UTF-16 with a byte order mark, and joins the lines of any row that spans several.
 pub fn decoded(bytes: &[u8]) -> Result<Cow<'_, str>> {
     let (mut text, ..) = encoding_rs::UTF_8.decode(bytes);
     require!(!text.contains('\0'), "it is not text: give it its own extension, or save it as CSV");
@@ -39,7 +40,8 @@ pub fn decoded(bytes: &[u8]) -> Result<Cow<'_, str>> {
     Ok(with_rows_joined(&text).map_or(text, Cow::Owned))
 }
 
-/// Octave's own format is plain numbers only for one full matrix.
+/// Fails for Octave's own text format, unless it holds one full matrix. Only then is it a plain table of
+/// numbers.
 fn check_not_octaves(text: &str) -> Result<()> {
     let is_more = || {
         text.matches("\n# name: ").count() > 1
@@ -52,10 +54,12 @@ fn check_not_octaves(text: &str) -> Result<()> {
     Ok(())
 }
 
-/// Stands for a line break inside a cell. It is white space, and still counts when lines are numbered.
+/// The character that stands in for a line break inside a quoted cell. It counts as white space, and is still
+/// counted when lines are numbered.
 pub const BREAK_IN_CELL: char = '\x0b';
 
-/// The text with [`BREAK_IN_CELL`] for each line break in a quoted cell, if there is any.
+/// Replaces each line break inside a quoted cell with [`BREAK_IN_CELL`]. Returns `None` if there is no such
+/// break.
 fn with_rows_joined(text: &str) -> Option<String> {
     let mut joined = String::new();
     let mut copied = 0;
@@ -79,8 +83,9 @@ fn with_rows_joined(text: &str) -> Option<String> {
     (copied > 0).then(|| joined + &text[copied..])
 }
 
-/// The length of the cell that a quote opens, given what is `before` it on its line and what comes
-/// `after`. A stray quote, such as a mark for inches, opens none: it would swallow rows.
+/// The length of the cell that a quote opens, given the text `before` it on its line and all the text `after`
+/// it. Returns `None` for a stray quote, such as the mark for inches, which would otherwise swallow whole
+/// rows.
 fn quoted_cell(before: &str, after: &str) -> Option<usize> {
     let is_at_start = before.is_empty() || before.ends_with(SEPARATORS) || before.ends_with(' ');
     if !is_at_start {
@@ -92,7 +97,7 @@ fn quoted_cell(before: &str, after: &str) -> Option<usize> {
     }
     let next = after[length + 1..].chars().next();
     let is_at_end = next.is_none_or(|next| SEPARATORS.contains(&next) || next.is_whitespace());
-    // After a space it opens a cell only where spaces separate, and not in the midst of a remark.
+    // A quote after a space opens a cell only if spaces are the separator, and the line is not a comment.
     let is_in_comment = || {
         let words = before.trim_end();
         before.ends_with(' ')

@@ -9,21 +9,23 @@ use crate::files::table_info::Account;
 use crate::{Error, Result};
 
 pub struct Header {
-    /// What each column holds below it.
+    /// What each column holds in the rows below the header.
     pub kinds: Vec<Kind>,
-    /// The first row of data, among the first lines.
+    /// The index of the first row of data among the lines that were examined.
     pub first_row: usize,
-    /// A name for each column, or none.
+    /// A name for each column. It is empty if there is no header.
     pub names: Vec<String>,
     /// Whether the names come from a comment, which may only happen to have a word for each column.
     pub is_comment: bool,
+    /// The x coordinates in the names, if they are numbers such as wavelengths.
     pub positions: Option<Positions>,
-    /// Its rows as they were split, since joined files repeat them.
+    /// The cells of the header's rows, so that they can be skipped where joined files repeat them.
     pub rows: Vec<Vec<String>>,
 }
 
 impl Header {
-    /// `rows` are the first lines less the `comments`, which have lost their marks.
+    /// Finds the header. `rows` are the first lines with their comments blanked out, and `comments` are those
+    /// comments without their `#` or `%`.
     pub fn of(
         rows: &[Row],
         comments: &[Row],
@@ -73,7 +75,7 @@ impl Header {
         let padded =
             |row: &&Row| [vec![String::new(); kinds.len() - row.cells.len()], row.cells.clone()].concat();
         let positions = header.iter().find_map(|row| Positions::of(&padded(row), dialect));
-        // A short row of numbers may come again as data.
+        // A short header of numbers could recur as real data, so its repeats must not be skipped.
         let is_distinct = |row: &&&Row| row.cells.len() >= SURELY_IN_ORDER || row.kinds() != kinds;
         Ok(Self {
             names: header.first().map(padded).unwrap_or_default(),
@@ -97,7 +99,7 @@ fn is_top_a_header(rows: &[Row], kinds: &[Kind], has_names: bool, reading: &Read
     {
         return Ok(false);
     }
-    // A second header is less likely than a first.
+    // If there are names above already, this row needs stronger evidence to count as a second header.
     let likelihood = match top_row_likelihood(rows, kinds) {
         AxisLikelihood::ProbablyAxis if has_names => AxisLikelihood::Unclear,
         AxisLikelihood::Unclear if has_names && reading.header.is_none() => AxisLikelihood::Signal,
@@ -118,12 +120,13 @@ fn is_top_a_header(rows: &[Row], kinds: &[Kind], has_names: bool, reading: &Read
     }
 }
 
+/// How likely the first of these `rows` is to be an x axis, and so a header.
 fn top_row_likelihood(rows: &[Row], kinds: &[Kind]) -> AxisLikelihood {
     let [top, below @ ..] = rows else { return AxisLikelihood::Signal };
     if is_numbering(rows, kinds) {
         return AxisLikelihood::Axis;
     }
-    // There is no corner cell above a column of names in R's tables.
+    // R writes no cell above a column of row names, so its header is one cell short.
     let shift = kinds.len().saturating_sub(top.cells.len());
     let has_row_names = || kinds[0] != Kind::Number || is_index_or_time(below, kinds, 0, None);
     if top.cells.len() > kinds.len()
@@ -136,7 +139,7 @@ fn top_row_likelihood(rows: &[Row], kinds: &[Kind]) -> AxisLikelihood {
     let mut columns: Vec<_> = (shift..kinds.len())
         .filter(|&column| kinds[column] == Kind::Number && value(column).is_some())
         .collect();
-    // The corner cell may be a number too.
+    // The cell above a column of row names may be a number too, so the first column is left out.
     if columns.len() > SURELY_IN_ORDER {
         columns.remove(0);
     }
@@ -150,8 +153,9 @@ fn top_row_likelihood(rows: &[Row], kinds: &[Kind]) -> AxisLikelihood {
     x_axis::axis_likelihood(&first, &others)
 }
 
-/// Whether the first row steps evenly in a way that gives it away even in a small table: it is
-/// pandas' 0, 1, 2, or whole numbers above fractions, or it begins with a word.
+/// Whether the first row numbers the columns so plainly that even a small table shows it. That is so for
+/// pandas' 0, 1, 2, for evenly spaced integers above rows of fractions, and for evenly spaced numbers after a
+/// word.
 fn is_numbering(rows: &[Row], kinds: &[Kind]) -> bool {
     let [top, next, ..] = rows else { return false };
     let numbers = |row: &Row| row.numbers.iter().flatten().copied().collect::<Vec<_>>();
@@ -162,13 +166,14 @@ fn is_numbering(rows: &[Row], kinds: &[Kind]) -> bool {
         _ if top.cells.len() != kinds.len() => false,
         (Some(None), Kind::Number) if is_index_or_time(&rows[1..], kinds, 0, top.cells.first()) => true,
         (Some(None), _) => kinds.len() > 3 && is_even,
-        // Too few names to step evenly, but pandas writes every float with its point.
+        // Two names are too few to step evenly. But pandas writes every float with a point, so integers above
+        // floats are its header.
         _ if top.is_numbered() && kinds.len() < 3 => {
             let has_integer = |row: &Row| row.cells.iter().any(is_integer);
             rows.len() > 8 && !rows[1..].iter().any(has_integer) && !is_index_or_time(rows, kinds, 0, None)
         }
         _ if top.is_numbered() => is_even && (kinds.len() >= 8 || rows.iter().any(has_fraction)),
-        // Other whole numbers could well be data, unless no other row of many is like them.
+        // Other integers could well be data, unless there are many rows and all the others have fractions.
         _ => {
             is_even
                 && top.cells.iter().all(is_integer)

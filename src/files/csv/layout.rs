@@ -1,4 +1,4 @@
-//! Which of a text table's lines and columns are its data.
+//! Deciding which lines and columns of a text table are its data.
 
 use super::Line;
 use super::cells::Cells;
@@ -23,7 +23,8 @@ pub struct Layout {
     pub kinds: Vec<Kind>,
     /// The columns that are read.
     pub kept: Vec<usize>,
-    /// Where the columns are the signals, the one that says where their samples lie.
+    /// The column that holds the x axis, such as wavelengths. There is one only if the columns are the
+    /// signals.
     pub axis_column: Option<usize>,
     /// The number of the first line of data.
     pub first_line: usize,
@@ -34,6 +35,8 @@ pub struct Layout {
 }
 
 impl Layout {
+    /// Works out the layout from the `first` lines. If the caller `needs` labels, it also returns the columns
+    /// that could hold them, with their cells still to be filled in.
     pub fn of(
         first: &[Line<'_>],
         dialect: Dialect,
@@ -103,7 +106,7 @@ impl Layout {
 
         let Header { mut kinds, names, positions, rows: header, .. } = header;
         if reading.columns.is_some() {
-            // What was not asked for may hold anything.
+            // A column that the user did not choose may hold anything, so it is not checked.
             (0..width)
                 .filter(|&column| places[column].is_none())
                 .for_each(|column| kinds[column] = Kind::Text);

@@ -1,5 +1,13 @@
-//! Delimited text, as people save it. Its first lines settle the dialect and the layout; every
-//! line is then held to those, so that nothing is skipped or misread in silence.
+//! The CSV reader and writer, which also serve for .tsv, .txt and other delimited text.
+//!
+//! Files are read as people save them, with titles, comments, index columns and footers. The first lines
+//! decide how a file is interpreted. Every line is then checked against that, so that nothing is skipped or
+//! misread without a message. The steps are:
+//!
+//! 1. `encoding` turns the bytes into text with one row on each line.
+//! 2. `dialect` detects the separator and the decimal mark.
+//! 3. `layout` finds the comments, the header and the columns to read, from the first lines.
+//! 4. `body` parses all the rows, on several threads.
 
 mod body;
 mod cells;
@@ -33,15 +41,18 @@ use crate::files::table_info::{Account, Needs};
 use crate::files::values::SampleType;
 use crate::{Error, Result};
 
-/// The first lines end at whichever of these comes first, but are at least the fewest.
+/// The fewest and the most lines that are examined to detect the dialect and the layout.
 const LINES_EXAMINED: [usize; 2] = [40, 500];
+/// Once the fewest lines have been examined, no line that starts after this many bytes is.
 const BYTES_EXAMINED: usize = 1 << 19;
 const BYTES_PER_CHUNK: usize = 1 << 20;
+/// The first cells of the rows that a spreadsheet's user adds below the data.
 const SUMMARIES: [&str; 6] = ["total", "totals", "grand total", "sum", "mean", "average"];
 
-/// A line with something on it, and its number from 1.
+/// The number of a line, counted from 1, and its text.
 type Line<'a> = (usize, &'a str);
 
+/// The lines that are not blank, numbered as an editor would show them.
 fn lines(text: &str) -> impl Iterator<Item = Line<'_>> + Clone {
     let numbered = text.lines().scan(1, |next, line| {
         let number = *next;
@@ -51,7 +62,8 @@ fn lines(text: &str) -> impl Iterator<Item = Line<'_>> + Clone {
     numbered.filter(|(_, line)| !is_blank(line))
 }
 
-/// A lone `""` is how a missing value is written in a table of one column.
+/// Whether a line has only spaces, separators and quotes. A lone `""` is not blank, because that is how a
+/// missing value is written in a table of one column.
 fn is_blank(line: &str) -> bool {
     line.chars().all(|letter| letter.is_whitespace() || ",;|\"\x1a".contains(letter)) && line != "\"\""
 }
@@ -69,6 +81,7 @@ pub(super) fn read(
     parse(&encoding::decoded(&bytes)?, None, reading, needs, account)
 }
 
+/// Parses decoded text, and returns what [`read`] does. The `separator` is detected unless it is given.
 pub(super) fn parse(
     text: &str,
     separator: Option<u8>,
@@ -133,7 +146,8 @@ pub(super) fn parse(
     Ok((Array2::from_shape_vec(shape, values).map_err(Error::input)?, labels))
 }
 
-/// Whether a line is one such as `Total`, and its first word is not also the name of one of the `first` rows.
+/// Whether a line begins with a word such as `Total`. It does not count if another of the `first` lines
+/// begins with the same word, which is then just the name of a row.
 fn is_summary(line: &str, first: &[Line<'_>]) -> bool {
     let name = |line: &str| {
         let cell = line.split([',', ';', '\t', '|']).next().unwrap_or_default();
@@ -144,7 +158,7 @@ fn is_summary(line: &str, first: &[Line<'_>]) -> bool {
         && first.iter().all(|&(_, other)| std::ptr::eq(other, line) || name(other) != own)
 }
 
-/// Runs of whole lines, for the threads.
+/// Splits `text` at line ends into chunks that threads can parse independently.
 fn chunks(mut text: &str) -> Vec<&str> {
     let mut parts = Vec::new();
     while !text.is_empty() {

@@ -1,4 +1,5 @@
-//! What a table's first rows give away: their kinds, a header, a counter.
+//! The first rows of a text table, and what they show: the kind of each column, where the data begins, and
+//! which columns only count rows or time.
 
 use std::collections::BTreeMap;
 
@@ -23,9 +24,10 @@ const INDEX_OR_TIME_NAMES: [&str; 16] = [
     "seconds",
     "date",
 ];
-/// With no such name, it takes this many even steps to tell one from data.
+/// A column without such a name needs this many even steps to be taken for an index or a time.
 const FEWEST_STEPS: usize = 3;
 
+/// What a cell or a column holds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
     Number,
@@ -33,12 +35,12 @@ pub enum Kind {
     Empty,
 }
 
-/// One of the first lines, without the empty cells at its end.
+/// One of the first lines, split into cells, without the empty cells at its end.
 pub struct Row {
     pub line: usize,
     pub cells: Vec<String>,
     pub numbers: Vec<Option<f64>>,
-    /// How many cells it has, with those.
+    /// The number of cells, including the empty ones at the end.
     pub width: usize,
 }
 
@@ -55,7 +57,8 @@ impl Row {
         }
     }
 
-    /// What stands in for a comment, so that it is not taken for a gap between lines.
+    /// An empty row that stands in for a comment, so that the comment is not mistaken for a blank line
+    /// between rows.
     pub fn blank(line: usize) -> Self {
         Self { line, cells: Vec::new(), numbers: Vec::new(), width: 0 }
     }
@@ -73,7 +76,7 @@ impl Row {
         self.cells.iter().zip(&self.numbers).map(kind).collect()
     }
 
-    /// As pandas names columns.
+    /// Whether the cells are 0, 1, 2 and so on, which is how pandas names columns by default.
     pub fn is_numbered(&self) -> bool {
         !self.cells.is_empty()
             && self.cells.iter().enumerate().all(|(index, cell)| *cell == index.to_string())
@@ -84,8 +87,9 @@ impl Row {
     }
 }
 
-/// The commonest width among the rows with a number, the earliest if it is a tie, and in each column
-/// of those rows a number if it has any.
+/// The kind of each column, judged from the rows that have the usual width. That is the width whose rows hold
+/// the most numbers, or the earliest such width in a tie. A column is numeric if any of those rows has a
+/// number in it. Returns `None` if no column is numeric.
 pub fn commonest_kinds<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Option<Vec<Kind>> {
     let rows: Vec<_> = rows.into_iter().filter(|row| row.has_number()).collect();
     let mut widths = BTreeMap::<usize, (usize, usize)>::new();
@@ -99,7 +103,7 @@ pub fn commonest_kinds<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Option<Ve
     let alike: Vec<_> = wide.iter().map(|row| row.kinds()).collect();
     let kind = |column: usize| {
         let count = |kind: Kind| alike.iter().filter(|kinds| kinds[column] == kind).count();
-        // `None` among labels is a label.
+        // A word such as `None` parses as NaN, but in a column of labels it is just another label.
         let has_value = wide.iter().any(|row| row.numbers[column].is_some_and(|number| !number.is_nan()));
         match [Kind::Number, Kind::Text].map(count) {
             [0, words] if 2 * words < alike.len() => Kind::Empty,
@@ -110,9 +114,11 @@ pub fn commonest_kinds<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Option<Ve
     Some((0..width).map(kind).collect()).filter(|kinds: &Vec<_>| kinds.contains(&Kind::Number))
 }
 
-/// The row after the last that has only words, among those above the first two that fit. Rows in
-/// between that begin with a word, such as `Rate,360`, are skipped too, if they are of another
-/// width or a blank line sets them apart.
+/// The index of the first row of data.
+///
+/// The data has certainly begun where two rows in succession match the `kinds`. It starts after the last row
+/// above those that has only words. Metadata rows such as `Rate,360` are skipped as well, if they have
+/// another width or a blank line sets them apart.
 pub fn first_data_row(rows: &[Row], kinds: &[Kind]) -> usize {
     let fits = |row: &Row| row.kinds() == kinds;
     let settled = rows.windows(2).position(|two| two.iter().all(fits));
@@ -122,7 +128,7 @@ pub fn first_data_row(rows: &[Row], kinds: &[Kind]) -> usize {
         .iter()
         .rposition(|row| !row.has_number() && !row.cells.is_empty())
         .map_or(0, |row| row + 1);
-    // Words in the midst of data are a fault, and not a header.
+    // A row of words below a row of data is an error to report, and not a header.
     let after_words = if kinds.len() > 1 {
         after_words.min(rows.iter().position(fits).unwrap_or(settled))
     } else {
@@ -143,7 +149,7 @@ pub fn first_data_row(rows: &[Row], kinds: &[Kind]) -> usize {
     after_words + rows[after_words..settled].iter().take_while(is_metadata).count()
 }
 
-/// In lower case; or all of a name that has no letters.
+/// The first word of a name in lower case, or the whole name if it has no letters.
 pub fn first_word(name: &str) -> String {
     name.split(|letter: char| !letter.is_alphabetic())
         .find(|word| !word.is_empty())
@@ -151,7 +157,8 @@ pub fn first_word(name: &str) -> String {
         .to_lowercase()
 }
 
-/// Whether a column only counts the rows or the time. Any but the first needs a name that says so.
+/// Whether a column only counts the rows or the time. Any column but the first numeric one also needs a name
+/// that says so.
 pub fn is_index_or_time(rows: &[Row], kinds: &[Kind], column: usize, name: Option<&String>) -> bool {
     let values = |column: usize| rows.iter().filter_map(|row| row.number(column)).collect::<Vec<_>>();
     let is_first = !kinds[..column].contains(&Kind::Number);
@@ -169,7 +176,8 @@ pub fn is_index_or_time(rows: &[Row], kinds: &[Kind], column: usize, name: Optio
         || (is_even && (is_named || next.is_some_and(|next| !steps_evenly(&values(next)))))
 }
 
-/// Times are often rounded, so a step may be off by less than half, or by a tenth in a short list.
+/// Whether the values are evenly spaced. Times are often rounded, so a value may be off by nearly half a
+/// step, or by a tenth of a step in a short list.
 pub fn steps_evenly(values: &[f64]) -> bool {
     let [first, .., last] = values else { return false };
     let step = (last - first) / (values.len() - 1) as f64;

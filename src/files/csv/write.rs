@@ -7,6 +7,7 @@ use crate::Result;
 use crate::files::atomic;
 use crate::files::values::Real;
 
+/// Writes one row of numbers, each with the fewest digits that read back as the same value.
 pub fn write_row<T: Real>(out: &mut impl Write, row: &[T], separator: u8) -> io::Result<()> {
     for (column, value) in row.iter().enumerate() {
         if (*value).into() == 0.0 { out.write_all(b"0") } else { write!(out, "{value:?}") }?;
@@ -15,7 +16,7 @@ pub fn write_row<T: Real>(out: &mut impl Write, row: &[T], separator: u8) -> io:
     Ok(())
 }
 
-/// Writes a table of text. A cell that a spreadsheet would run as a formula gets a leading `'`.
+/// Writes rows of text as a CSV file. A cell that a spreadsheet would run as a formula gets a leading `'`.
 pub fn write_csv(path: &Path, rows: impl IntoIterator<Item = Vec<String>>) -> Result<()> {
     atomic::write(path, |out| write_csv_to(out, rows))
 }

@@ -1,14 +1,15 @@
-//! Numbers that say where a signal's samples lie, such as wavelengths, and are not samples themselves.
+//! Recognising a row or a column of x coordinates, such as wavelengths, so that it is not taken for a signal.
 
 use super::dialect::Dialect;
 use super::rows::steps_evenly;
 
-/// This many values are in order by chance once in 20,000 times.
+/// This many random values are sorted, up or down, only once in 20,000 times. So a sorted run this long is no
+/// accident.
 pub const SURELY_IN_ORDER: usize = 8;
 /// Wavelengths in nanometres, and wavenumbers, are mostly above this.
 const LEAST_WAVELENGTH: f64 = 100.0;
 
-/// What a row or column is, from the least to the most like an axis.
+/// How likely a row or a column is to be an x axis, from the least likely to the most.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum AxisLikelihood {
     Signal,
@@ -17,8 +18,8 @@ pub enum AxisLikelihood {
     Axis,
 }
 
-/// Whether `first` is the axis of the signals that follow it, the `others`, or one more of them.
-/// An axis rises or falls throughout, and is unlike them in that or in its size.
+/// Judges whether `first` is the x axis of the signals in `others`, or is one more signal. An axis rises or
+/// falls throughout, and differs from the signals either in being monotonic or in its range of values.
 pub fn axis_likelihood(first: &[f64], others: &[Vec<f64>]) -> AxisLikelihood {
     if !is_monotonic(first) || others.is_empty() {
         return AxisLikelihood::Signal;
@@ -54,12 +55,12 @@ pub fn axis_likelihood(first: &[f64], others: &[Vec<f64>]) -> AxisLikelihood {
     }
 }
 
-/// The least and the greatest.
+/// The minimum and the maximum, ignoring NaN.
 fn range(values: impl Iterator<Item = f64> + Clone) -> [f64; 2] {
     [f64::min, f64::max].map(|pick| values.clone().fold(f64::NAN, pick))
 }
 
-/// The share of the values in `first` that lie outside the range of the `others` in their place, by
+/// The fraction of the values in `first` that lie outside the range of the `others` at the same index, by
 /// more than `margin` times that range.
 fn share_outside(first: &[f64], others: &[Vec<f64>], margin: f64) -> f64 {
     let is_outside = |&(place, value): &(usize, &f64)| {
@@ -70,7 +71,8 @@ fn share_outside(first: &[f64], others: &[Vec<f64>], margin: f64) -> f64 {
     outside as f64 / first.len() as f64
 }
 
-/// Rounding may repeat a value, and a spectrometer may step back where two detectors meet.
+/// Whether the values rise or fall nearly throughout. A few exceptions are allowed, because rounding may
+/// repeat a value, and a spectrometer may step back where two detectors meet.
 pub fn is_monotonic(values: &[f64]) -> bool {
     let count =
         |is_step: fn(&f64, &f64) -> bool| values.windows(2).filter(|two| is_step(&two[0], &two[1])).count();
@@ -78,7 +80,8 @@ pub fn is_monotonic(values: &[f64]) -> bool {
     rises.max(falls) >= (values.len() / 2).max(2) && rises.min(falls) <= values.len() / 100
 }
 
-/// Whether these are worth plotting against: 0, 1, 2 and so on only number the samples.
+/// Whether these values are an x axis that is worth plotting against. A plain count from 0 or 1 is not, since
+/// it only numbers the samples.
 pub fn is_axis(values: &[f64]) -> bool {
     let is_numbering =
         |start: u32| values.iter().zip(start..).all(|(&value, number)| value == f64::from(number));
@@ -88,11 +91,12 @@ pub fn is_axis(values: &[f64]) -> bool {
         && !is_numbering(1)
 }
 
-/// The numbers in a header's names, such as `400.5`, `400 nm` or R's `X400`.
+/// The x coordinates that a header's names contain, as in `400.5`, `400 nm` or R's `X400`.
 pub struct Positions {
-    /// For each name that is spelled as the middle one is.
+    /// The number in each name. It is `None` for a name whose prefix or suffix differs from that of the
+    /// middle name.
     pub of_columns: Vec<Option<f64>>,
-    /// Whether the number comes first, so that the names can hardly be anything but an axis.
+    /// Whether the names begin with their number, in which case they can hardly be anything but an axis.
     pub are_plain: bool,
 }
 
@@ -105,7 +109,7 @@ impl Positions {
         let of_columns: Vec<_> = names.iter().map(position).collect();
         let values: Vec<_> = of_columns.iter().flatten().copied().collect();
         let are_plain = before.is_empty();
-        // The corner cell may be a number too.
+        // The cell above a column of row names may be a number too, so try again without the first value.
         let is_ordered = is_axis(&values)
             || (values.len() > SURELY_IN_ORDER && !is_monotonic(&values) && is_axis(&values[1..]));
         (is_ordered && (are_plain || values.len() >= SURELY_IN_ORDER))
@@ -113,7 +117,7 @@ impl Positions {
     }
 }
 
-/// A name's first number, and what stands before and after it.
+/// Splits a name into its prefix, its first number and its suffix.
 fn split(name: &str, dialect: Dialect) -> Option<(&str, f64, &str)> {
     if let Some(number) = dialect.number::<f64>(name) {
         return number.is_finite().then_some(("", number, ""));

@@ -1,4 +1,4 @@
-//! Reading and writing images.
+//! Reading PNG, JPEG, TIFF and the other image formats, and writing PNG and TIFF.
 
 mod pixels;
 mod png;
@@ -25,20 +25,22 @@ use crate::{Error, Result, memory};
 const MOST_PIXELS: u64 = 200_000_000;
 
 enum Contents {
+    /// An image that is already decoded.
     Ready(Arc<Image>),
-    /// Not yet decoded.
+    /// The bytes of a file that holds one image, which is not yet decoded.
     Single(Vec<u8>),
+    /// An open TIFF file, whose pages are read as they are needed.
     Stack(Box<Stack>),
 }
 
-/// The images in one file, decoded one at a time: upright, composited, and with integer samples
-/// scaled to 0..1.
+/// An iterator over the images in one file, which decodes them one at a time. Each is turned upright and
+/// composited on white, and integer samples are scaled to 0..1.
 pub struct Pages {
     source: Source,
     contents: Contents,
-    /// Those that are still to come, from 0.
+    /// The indices of the pages that have not been read yet.
     remaining: std::ops::Range<usize>,
-    /// What was not read as it stands, a sentence each.
+    /// A sentence for each part of the file that was skipped or had to be guessed at.
     pub warnings: Vec<String>,
     /// The format and the sample type of the last page read, in words.
     pub description: String,
@@ -90,7 +92,7 @@ impl Pages {
         open().map_err(|error| source.blame(error))
     }
 
-    /// Fails for a stack, since which page is meant is then the user's to say.
+    /// Reads the only image. Fails for a stack, because the user must then say which page is meant.
     pub(super) fn into_only(mut self) -> Result<Arc<Image>> {
         if self.len() > 1 {
             let problem = format!(
@@ -115,7 +117,7 @@ impl Pages {
         Ok(pixels)
     }
 
-    /// What else the file says of that page.
+    /// The metadata of the page that is `index` places after the next one.
     pub(super) fn metadata(&self, index: usize) -> Metadata {
         match &self.contents {
             Contents::Ready(_) => Metadata::with_resolution(None),
@@ -165,7 +167,8 @@ fn unreadable(error: impl std::fmt::Display) -> Error {
     ))
 }
 
-/// For an image whose pixels are each stored in so many `bytes`, and have so many `samples`.
+/// Fails if an image is over the size limit or does not fit in memory. Each of its pixels is stored in this
+/// many `bytes`, and has this many `samples`.
 fn check_size((width, height): (u32, u32), bytes: usize, samples: usize) -> Result<()> {
     require!(
         u64::from(width) * u64::from(height) <= MOST_PIXELS,
@@ -189,8 +192,9 @@ fn decode(bytes: &[u8]) -> Result<(ImageFormat, Pixels)> {
     Ok((format, Pixels::of_decoded(image)))
 }
 
-/// The decoder paints what is missing grey. The end mark must come after the start of the scan,
-/// since a thumbnail in the header has one too.
+/// Whether a JPEG file has its end marker. The decoder would paint the missing part of a truncated file grey,
+/// without an error. The marker must come after the start of the scan, because a thumbnail in the header has
+/// one too.
 fn is_whole_jpeg(mut bytes: &[u8]) -> bool {
     while let [0xff, marker, high, low, ..] = *bytes {
         let length = match marker {

@@ -28,18 +28,19 @@ macro_rules! with_type {
 
 #[derive(Clone)]
 pub struct Pixels {
-    /// Row by row and pixel by pixel, in this machine's byte order.
+    /// The samples, row by row and pixel by pixel, in this machine's byte order.
     pub bytes: Vec<u8>,
-    /// Height, width, and the samples of a pixel: its colours, any opacity, and any others.
+    /// The height, the width, and the number of samples in a pixel. A pixel has its colours first, then any
+    /// alpha, and then any other samples.
     pub shape: [usize; 3],
     pub depth: SampleType,
-    /// 1 for grey, 3 for red, green and blue.
+    /// The number of colour samples in a pixel: 1 for grey, and 3 for RGB.
     pub colours: usize,
     pub has_alpha: bool,
 }
 
 impl Pixels {
-    /// Grey or RGB, with an opacity if a pixel has two or four samples.
+    /// Wraps the bytes of a grey or RGB image. A pixel with two or four samples is taken to have alpha.
     pub fn new(bytes: Vec<u8>, shape @ [.., samples]: [usize; 3], depth: SampleType) -> Self {
         Self {
             bytes,
@@ -50,7 +51,7 @@ impl Pixels {
         }
     }
 
-    /// The same, from the value of each sample in turn.
+    /// Builds an image as [`new`](Self::new) does, from the value of each sample in turn.
     pub fn of_values(values: impl IntoIterator<Item = f64>, shape: [usize; 3], depth: SampleType) -> Self {
         let mut pixels = Self::new(vec![0; shape.iter().product::<usize>() * depth.size()], shape, depth);
         values.into_iter().enumerate().for_each(|(index, value)| pixels.set(index, value));
@@ -101,7 +102,7 @@ impl Pixels {
         self.bytes[index * size_of::<T>()..][..size_of::<T>()].copy_from_slice(bytemuck::bytes_of(&sample));
     }
 
-    /// Height × width × samples × the bytes of a sample.
+    /// The bytes as an array of height × width × samples of a pixel × bytes of a sample.
     pub fn view(&self) -> ArrayView4<'_, u8> {
         let [height, width, samples] = self.shape;
         ArrayView4::from_shape((height, width, samples, self.depth.size()), &self.bytes)
@@ -114,7 +115,8 @@ impl Pixels {
         Self { bytes: samples.iter().copied().collect(), shape: [height, width, count], ..*self }
     }
 
-    /// 1 or 3. Grey that was saved as colour is grey again.
+    /// The number of distinct colour channels, 1 or 3. An RGB image whose channels are all equal counts as
+    /// grey.
     pub fn channels(&self) -> usize {
         let size = self.depth.size();
         let mut pixels = self.bytes.chunks_exact(self.shape[2] * size);
@@ -125,7 +127,7 @@ impl Pixels {
         }
     }
 
-    /// The first `channels` samples of each pixel, converted.
+    /// Applies `convert` to the first `channels` samples of each pixel.
     pub fn map(&self, channels: usize, convert: impl Fn(f64) -> f32) -> Array3<f32> {
         let [height, width, samples] = self.shape;
         let values = match channels == samples {
@@ -142,7 +144,8 @@ impl Pixels {
         format!("{} samples{alpha}", self.depth.describe())
     }
 
-    /// How white each pixel is. What is transparent counts as black, and NaN as white.
+    /// The image as a mask, which says how white each pixel is. Transparent pixels count as black, and NaN as
+    /// white.
     pub fn as_mask(&self) -> Result<Image> {
         if self.has_alpha {
             return self.composited_on(0.0);
@@ -151,7 +154,8 @@ impl Pixels {
         Ok(Image::new(self.map(self.channels(), |stored| (stored / unit).abs().min(1.0) as f32))?)
     }
 
-    /// Its colours, scaled, with this `background` showing through where it is transparent.
+    /// The image with integer samples scaled to 0..1, and with this `background` showing where it is
+    /// transparent.
     pub fn composited_on(&self, background: f32) -> Result<Image> {
         let [zero, unit] = self.depth.scale().map(|number| number as f32);
         let scaled = |stored: f64| (stored as f32 - zero) / unit;

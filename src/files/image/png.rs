@@ -11,13 +11,13 @@ use crate::data::Image;
 use crate::files::atomic;
 use crate::files::errors::invalid;
 
-/// A sample as a byte, given the values of black and white.
+/// Scales a sample to a byte, so that `black` becomes 0 and `white` becomes 255.
 pub fn to_byte(sample: f32, [black, white]: [f32; 2]) -> u8 {
     ((sample - black) / (white - black) * 255.0 + 0.5) as u8
 }
 
-/// Writes `image` with the black and white of an `original`, in 8 bits if those hold the
-/// original, and otherwise in 16.
+/// Writes `image` as a PNG, with the black and white levels of an `original`. It has 8 bits if those hold the
+/// original exactly, and otherwise 16.
 pub fn write_png(path: &Path, image: &Image, original: &Image) -> Result<()> {
     atomic::write(path, |out| write_png_to(out, image, original))
 }
@@ -43,7 +43,7 @@ pub fn write_png_to(out: impl Write, image: &Image, original: &Image) -> io::Res
     )
 }
 
-/// `bytes` hold one byte for each sample, or two with the high one first.
+/// Writes raw samples as a PNG. `bytes` holds either one byte for each sample, or two in big-endian order.
 pub fn write_bytes_as_png(
     out: impl Write,
     bytes: &[u8],

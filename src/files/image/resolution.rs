@@ -1,12 +1,12 @@
-//! The size of a pixel.
+//! The physical resolution of an image, which is kept when the image is written again.
 
 use std::io::Cursor;
 
 #[derive(Clone, Copy)]
 pub struct Resolution {
-    /// Pixels across and down in a unit of length.
+    /// The number of pixels per unit of length, horizontally and vertically.
     pub pixels: [f64; 2],
-    /// That unit in metres. With none, only the pixel's proportions are known.
+    /// The unit of length in metres. Without one, only the aspect ratio of a pixel is known.
     pub unit: Option<f64>,
 }
 
@@ -24,7 +24,7 @@ impl Resolution {
         }
     }
 
-    /// From a PNG's pHYs chunk or a JPEG's JFIF header, neither of which `image` reads.
+    /// Reads the resolution from a PNG's pHYs chunk or a JPEG's JFIF header. The `image` crate reads neither.
     pub(super) fn of_file(bytes: &[u8]) -> Option<Self> {
         if let [
             0xff,

@@ -1,4 +1,5 @@
-//! Examples and labels as arrays of one file, such as `X` and `y`, or `train/x`, `train/y`, `test/x` and `test/y`.
+//! Reading examples and labels that are arrays in one file, such as `X` and `y`, or `train/x`, `train/y`,
+//! `test/x` and `test/y`.
 
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
@@ -14,7 +15,7 @@ use crate::files::table::{arrays_in, texts_in};
 use crate::files::table_info::Needs;
 use crate::{Error, Result};
 
-/// An array's name as a file's, so that the words of its groups count as its own.
+/// Turns an array's name into a file name, so that the rules for file names also see the names of its groups.
 fn as_path(name: &str) -> PathBuf {
     name.replace('/', "_").into()
 }
@@ -25,7 +26,7 @@ fn is_named_as_labels(name: &str) -> bool {
     words.iter().any(|word| LABEL_NAMES.contains(&word.as_str())) && !words.iter().any(|word| word == "names")
 }
 
-/// `None` if the file has no such arrays.
+/// Reads the examples and their labels. Returns `None` if the file has no such pair of arrays.
 pub fn read(source: &Source) -> Result<Option<Splits>> {
     let reading = source.reading();
     let Some(arrays) = arrays_in(source).map_err(|error| source.blame(error))? else { return Ok(None) };
@@ -87,7 +88,7 @@ pub fn read(source: &Source) -> Result<Option<Splits>> {
     Ok(Some(all).filter(|all| !all.splits[0].labels.is_empty()))
 }
 
-/// The labels in an array of numbers.
+/// Reads an array of numeric labels as text.
 fn numbers(source: &Source, array: &str) -> Result<Vec<String>> {
     let table =
         Table::open(&source.read_as(Reading { array: Some(array.to_owned()), ..Reading::default() }))?;

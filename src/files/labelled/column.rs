@@ -1,4 +1,4 @@
-//! A table whose labels are one of its columns.
+//! Reading a table whose labels are one of its columns.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -39,7 +39,7 @@ pub fn read(training: &Source, test: Option<&PathBuf>) -> Result<Splits> {
     Ok(all)
 }
 
-/// Also returns the label column's name, and the header.
+/// Reads one table. Returns the name of its label column, its header and its examples.
 fn read_one(
     source: &Source,
     offsets: &mut Offsets,
@@ -65,7 +65,7 @@ fn read_one(
     Ok((name, account.columns, Split { signals: offsets.narrow(&signals), labels: cells }))
 }
 
-/// The column that is named as the labels; or else the only one that could be.
+/// Picks the column that is named as the labels, or else the only one whose values look like classes.
 fn choose(mut candidates: Vec<LabelColumn>) -> Result<LabelColumn> {
     let could_be = |column: &LabelColumn| {
         let kinds: BTreeSet<&str> = column.cells.iter().map(String::as_str).collect();

@@ -1,4 +1,4 @@
-//! A folder of images for each class.
+//! Reading a folder that has a subfolder of images for each class.
 
 use std::path::{Path, PathBuf};
 
@@ -21,7 +21,7 @@ pub fn has_classes(folder: &Path) -> bool {
     class_folders(folder).is_ok_and(|folders| folders.len() > 1)
 }
 
-/// Each image with the name of its class.
+/// Lists each image with the name of its class.
 fn listed(folder: &Path, warnings: &mut Vec<String>) -> Result<Vec<(Source, String)>> {
     let mut images = Vec::new();
     let mut listing = Listing::default();
@@ -38,7 +38,8 @@ fn listed(folder: &Path, warnings: &mut Vec<String>) -> Result<Vec<(Source, Stri
     Ok(images)
 }
 
-/// The training folder, and perhaps the test folder. Images of several shapes are framed in one square.
+/// Reads the training folder and, if there is one, the test folder. Images are scaled down to at most `side`
+/// pixels, and are all fitted to one common shape.
 pub fn read(folders: [Option<&Path>; 2], side: usize, watch: &Watch<'_>) -> Result<Splits> {
     let mut all = Splits::default();
     let lists = folders
@@ -56,7 +57,7 @@ pub fn read(folders: [Option<&Path>; 2], side: usize, watch: &Watch<'_>) -> Resu
         } else {
             Image::clone(&image)
         };
-        // Each is held twice, and the others are taken to be as large.
+        // Estimate the memory as if every image were this large. Each is held twice, at 4 bytes a sample.
         memory::check(
             8 * sources.len() * image.flat().len(),
             format_args!("{} images", sources.len()),
@@ -80,7 +81,8 @@ pub fn read(folders: [Option<&Path>; 2], side: usize, watch: &Watch<'_>) -> Resu
     Ok(Splits { shape: Some(shape).filter(|shape| shape.height > 1), ..all })
 }
 
-/// The shape that nearly all have, or else a square of the middling longer side. It is in colour if most are.
+/// The shape that nine in ten images have, or else a square whose side is the median of their longer sides.
+/// It is in colour if most of the images are.
 fn common_shape(images: &[Image]) -> PatchShape {
     let mut sizes: Vec<_> = images
         .iter()

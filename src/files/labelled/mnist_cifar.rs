@@ -1,4 +1,4 @@
-//! MNIST's pairs of IDX files, and CIFAR's batches.
+//! Reading MNIST's pairs of IDX files and CIFAR's batches, under the names that they are published with.
 
 use std::path::{Path, PathBuf};
 
@@ -16,7 +16,8 @@ use crate::files::source::Source;
 use crate::files::table_info::Account;
 use crate::{Error, Result, linalg, memory};
 
-/// Without its `.gz`, in lower case, and with one spelling of `-idx`.
+/// A file's name in a form that can be compared: in lower case, without `.gz`, and with `.idx` spelled
+/// `-idx`.
 fn plain_name(path: &Path) -> String {
     lower_name(path).trim_end_matches(".gz").replace(".idx", "-idx")
 }
@@ -29,7 +30,8 @@ pub fn is_idx(path: &Path) -> bool {
     plain_name(path).ends_with("ubyte") || plain_name(path).ends_with("-idx")
 }
 
-/// The batches and the files of images among `paths`. One that is there both packed and not counts once.
+/// Picks out CIFAR's batches and MNIST's image files. A file that is there both compressed and not is listed
+/// once.
 pub fn among(paths: &[PathBuf]) -> Vec<PathBuf> {
     let is_wanted = |path: &&PathBuf| is_cifar(path) || (is_idx(path) && plain_name(path).contains("images"));
     let mut wanted: Vec<_> = paths.iter().filter(is_wanted).cloned().collect();
@@ -38,6 +40,7 @@ pub fn among(paths: &[PathBuf]) -> Vec<PathBuf> {
     wanted
 }
 
+/// The files in the same folder as `path`.
 fn beside(path: &Path) -> Result<Vec<PathBuf>> {
     visible_entries(path.parent().filter(|folder| *folder != "").unwrap_or(Path::new(".")))
 }
@@ -46,6 +49,7 @@ pub fn digits() -> Result<Splits> {
     idx_pairs(LABELLED_DIGITS.map(|pair| pair.map(Source::Sample)).to_vec())
 }
 
+/// Reads the training and the test images at `paths`, each with the label file that lies beside it.
 pub fn mnist(paths: &[Vec<PathBuf>; 2]) -> Result<Splits> {
     let pair = |images: &PathBuf| {
         let name =
@@ -96,6 +100,7 @@ fn idx_pairs(pairs: Vec<[Source; 2]>) -> Result<Splits> {
     Ok(all)
 }
 
+/// Reads the training and the test batches at `paths`, with the class names from the text file beside them.
 pub fn cifar(paths: &[Vec<PathBuf>; 2]) -> Result<Splits> {
     let names = beside(&paths[0][0])?
         .into_iter()

@@ -1,4 +1,4 @@
-//! Labelled data, as its publisher ships it.
+//! Reading labelled data for classification, in the forms in which data sets are published.
 
 mod arrays;
 mod column;
@@ -23,24 +23,25 @@ use crate::settings::Settings;
 use crate::{Error, Result, Watch};
 
 const MOST_CLASSES: usize = 2000;
-/// A few columns of measurements can pass for a smaller image.
+/// Rows are guessed to be images only if both sides would be this long, because a few columns of measurements
+/// can pass for a smaller image.
 const SMALLEST_GUESSED: usize = 7;
 const TRAINING_WORDS: &[&str] = &["train", "training", "data"];
-/// The first that is there is taken.
+/// The words that name a test set. A validation set is used only if there is no test set.
 const TEST_WORDS: &[&[&str]] = &[&["test", "testing", "t10k"], &["val", "valid", "validation"]];
 
-/// Examples whose labels are still names.
+/// The training or the test examples, with their labels still as text.
 #[derive(Default)]
 struct Split {
     signals: Array2<f32>,
     labels: Vec<String>,
 }
 
-/// A training part, and a test part that may be empty.
+/// The training split and then the test split, which may be empty.
 #[derive(Default)]
 struct Splits {
     splits: [Split; 2],
-    /// Unless it is to be told from the rows.
+    /// The shape of the images, if the file states it. Otherwise it is guessed from the rows.
     shape: Option<PatchShape>,
     warnings: Vec<String>,
 }
@@ -71,7 +72,7 @@ pub fn read_labelled(
     Ok((labelled.within(side), warnings))
 }
 
-/// A label that is spelled oddly once makes a class of its own.
+/// Warns of a class with only one example, which is what a misspelt label produces.
 fn stray_class(Labelled { classes, training, test, .. }: &Labelled) -> Option<String> {
     let mut sizes = vec![0; classes.len()];
     training.labels.iter().chain(&test.labels).for_each(|&class| sizes[class] += 1);
@@ -80,11 +81,12 @@ fn stray_class(Labelled { classes, training, test, .. }: &Labelled) -> Option<St
         .then(|| format!("the class `{stray}` has only one example: fix its label, if that is misspelt"))
 }
 
+/// The words of a file's name, in lower case.
 fn words(path: &Path) -> Vec<String> {
     lower_name(path).split(|letter: char| !letter.is_alphanumeric()).map(str::to_owned).collect()
 }
 
-/// Those of `paths` that are named for training, and those named for testing.
+/// Picks out the `paths` that are named as training data, and those that are named as test data.
 fn by_role(paths: &[PathBuf]) -> [Vec<PathBuf>; 2] {
     let named = |names: &[&str]| -> Vec<PathBuf> {
         paths
@@ -122,7 +124,8 @@ fn folder(path: &Path, reading: &Reading, side: usize, watch: &Watch<'_>) -> Res
         _ if folders.len() > 1 && published.is_empty() => {
             return images::read([Some(path), None], side, watch);
         }
-        // An archive often unpacks into one folder. A link could lead round in a circle.
+        // An archive often unpacks into a single folder, so look inside it. A link is not followed, because
+        // it could form a cycle.
         (_, [training, _]) if training.is_empty() && folders.len() == 1 && !folders[0].is_symlink() => {
             return folder(&folders[0], reading, side, watch);
         }
@@ -171,11 +174,11 @@ fn in_memory(source: &Source) -> Result<Splits> {
     }
 }
 
-/// What labels that mean the same have in common: `1.0` is `1`, and `Cat` is `cat`, but `A` is not `a`.
-/// They sort as people would: 2 before 10, and s2 before s10.
+/// A key that is equal for labels that mean the same: `1.0` equals `1` and `Cat` equals `cat`, but the single
+/// letters `A` and `a` differ. Keys sort in natural order, with 2 before 10 and s2 before s10.
 fn label_key(label: &str) -> (String, i64) {
     if let Some(number) = number(label) {
-        // The bits of a float, turned so that they sort as it does.
+        // Flipping the bits of a negative float makes the integers sort as the floats do.
         let bits = number.to_bits() as i64;
         return (String::new(), if bits < 0 { bits ^ i64::MAX } else { bits });
     }
@@ -194,7 +197,8 @@ fn number(label: &str) -> Option<f64> {
     label.parse().ok().filter(|number: &f64| number.abs() < 1e15).map(|number| number + 0.0)
 }
 
-/// What the user says; or else what the file does; or else what the rows look like.
+/// The shape of the image in each row, if the rows are images. The user's `--picture-width` comes first, then
+/// the shape that the file has `stated`, and then a guess from the values.
 fn image_shape(
     rows: &Array2<f32>,
     stated: Option<PatchShape>,
@@ -213,7 +217,7 @@ fn image_shape(
             );
             Ok(Some(shape))
         }
-        // Rows from all over, since a sorted table begins with one class.
+        // The guess uses rows from the whole table, because a sorted table begins with a single class.
         None => Ok(stated.or_else(|| {
             let guess = PatchShape::of_rows(rows.slice(s![..;(count / 100).max(1), ..]));
             guess.filter(|shape| shape.width.min(shape.height) >= SMALLEST_GUESSED)
@@ -221,6 +225,7 @@ fn image_shape(
     }
 }
 
+/// Replaces each label with the index of its class.
 fn numbered(splits: [Split; 2], shape: Option<PatchShape>) -> Result<Labelled> {
     let [training, test] = &splits;
     let mut classes = BTreeMap::new();

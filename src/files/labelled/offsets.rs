@@ -1,18 +1,20 @@
-//! Narrowing examples to single precision without losing a column's detail to its offset.
+//! Converting examples to single precision without losing the detail of a column that has a large offset.
 
 use ndarray::{Array2, ArrayView1};
 
-/// A column whose offset is this many times its spread would keep under three digits.
+/// A column whose offset is this many times its spread would keep under three digits of that spread in single
+/// precision.
 const LARGE_OFFSET: f64 = 1e4;
 const ROWS_EXAMINED: usize = 255;
 
-/// What is taken from each column, which is nothing for most. No classifier minds a column being shifted, as long as
-/// the training and the test part are shifted alike.
+/// The offset that is subtracted from each column, which is 0 for most. Shifting a column does not affect any
+/// classifier, as long as the training and the test examples are shifted alike.
 #[derive(Default)]
 pub struct Offsets(Vec<f64>);
 
 impl Offsets {
-    /// The first table that it is given decides it.
+    /// Subtracts the offsets and converts to single precision. The offsets are measured on the first table
+    /// that is given, and reused for later ones.
     pub fn narrow(&mut self, table: &Array2<f64>) -> Array2<f32> {
         if self.0.is_empty() {
             self.0 = table.columns().into_iter().map(large_offset).collect();
@@ -22,6 +24,7 @@ impl Offsets {
     }
 }
 
+/// The column's median if that is large beside its interquartile range, and otherwise 0.
 fn large_offset(column: ArrayView1<'_, f64>) -> f64 {
     let mut cells: Vec<f64> = column.iter().take(ROWS_EXAMINED).copied().collect();
     cells.sort_unstable_by(f64::total_cmp);

@@ -15,11 +15,12 @@ use crate::files::values::{Convention, NamedArray};
 
 pub(super) use self::write::{write_dense, write_sparse};
 
+/// The length of the file's header in bytes. It ends with the version and the byte order.
 const HEADER: usize = 128;
-/// How deep in structs arrays are looked for.
+/// How many levels of nested structs are searched for arrays.
 const DEEPEST: usize = 8;
 
-/// Types of element.
+// The codes of the data types that an element can have.
 const INT8: u32 = 1;
 const INT32: u32 = 5;
 const UINT32: u32 = 6;
@@ -27,12 +28,12 @@ const DOUBLE: u32 = 9;
 const MATRIX: u32 = 14;
 const COMPRESSED: u32 = 15;
 
-/// Classes of matrix. The numeric ones follow `DOUBLE_CLASS`.
+// The codes of the classes that a matrix can have. The other numeric classes follow `DOUBLE_CLASS`.
 const STRUCT_CLASS: u32 = 2;
 const SPARSE_CLASS: u32 = 5;
 const DOUBLE_CLASS: u32 = 6;
 
-/// Every array of real numbers; one in a struct is named `struct.field`.
+/// Lists every array of real numbers. An array in a struct is named `struct.field`.
 pub(super) fn arrays(mut bytes: impl Read + Seek + Send + 'static) -> io::Result<Vec<NamedArray>> {
     let mut header = [0; HEADER];
     let is_whole = bytes.read_exact(&mut header).is_ok();

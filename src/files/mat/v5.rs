@@ -1,4 +1,5 @@
-//! Versions 5 to 7: tagged elements, each perhaps compressed, with a matrix's parts as elements inside it.
+//! Reading .mat files of versions 5 to 7. A file is a sequence of tagged elements, each of which may be
+//! compressed. A matrix is an element whose flags, shape, name and values are elements inside it.
 
 use std::io::{self, Read};
 
@@ -17,7 +18,8 @@ fn damaged() -> io::Error {
     invalid("it is damaged: save or copy it again")
 }
 
-/// `order` is NumPy's sign for the file's byte order.
+/// Reads the elements that follow the header. `order` is the file's byte order as NumPy writes it, `<` or
+/// `>`.
 pub(super) fn arrays(mut source: impl Read, order: char) -> io::Result<Vec<NamedArray>> {
     let mut bytes = Vec::new();
     let mut arrays = Vec::new();
@@ -65,7 +67,8 @@ impl Elements<'_> {
         Ok((kind as u32, Self { bytes, ..*self }))
     }
 
-    /// The next element's numbers, stored by columns. With no `shape`, as a list.
+    /// Reads the next element as a column-major array of this `shape`, or as a flat list if there is no
+    /// `shape`.
     fn numbers(&mut self, shape: Option<&[usize]>) -> io::Result<Values> {
         let (kind, Self { bytes, order }) = self.next()?;
         let kind = TYPES.get(kind as usize).filter(|kind| !kind.is_empty()).ok_or_else(damaged)?;
@@ -81,6 +84,8 @@ impl Elements<'_> {
         .read_exactly()
     }
 
+    /// Adds this matrix to `arrays` if it holds real numbers, or adds its fields if it is a struct. `path` is
+    /// the prefix of its name.
     fn collect_matrix(mut self, path: &str, depth: usize, arrays: &mut Vec<NamedArray>) -> io::Result<()> {
         if self.bytes.is_empty() {
             return Ok(());
@@ -125,7 +130,9 @@ impl Elements<'_> {
     }
 }
 
-/// MATLAB stores whole numbers in fewer bits than their class has. The integer classes come in pairs of one size.
+/// The type of a matrix of this `class`. The type of its element would mislead, because MATLAB stores whole
+/// numbers in fewer bits than their class has. The integer classes come in signed and unsigned pairs of each
+/// size.
 fn sample_type(class: u32) -> SampleType {
     match class {
         7 => SampleType::Float(32),

@@ -1,5 +1,7 @@
-//! Writing one variable, as version 5. In double precision, since a sparse matrix has no other and
-//! cannot be multiplied by a single one.
+//! Writing one variable as a .mat file of version 5.
+//!
+//! Values are written in double precision, because MATLAB's sparse matrices have no other, and cannot be
+//! multiplied by a matrix of single precision.
 
 use std::io::{self, Write};
 

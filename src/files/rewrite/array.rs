@@ -1,4 +1,4 @@
-//! The pages of a table or a recording.
+//! Treating a table or a recording as pages, and writing it back.
 
 use std::path::Path;
 
@@ -15,20 +15,23 @@ use crate::files::table_info::Account;
 use crate::files::values::SampleType;
 use crate::{Error, Result};
 
-/// A matrix is the channels of a recording if it is narrower than a patch, or so many times longer than wide.
+/// A matrix whose shorter side is under this is taken for the channels of a recording, since no patch would
+/// fit in it.
 const NARROWEST_IMAGE: usize = 8;
+/// A matrix that is this many times longer than it is wide is taken for the channels of a recording too.
 const LONGEST_IMAGE: usize = 64;
 
+/// The kind of file that the array came from, with what is needed to write that kind again.
 enum Origin {
     Table(Box<Account>),
-    /// Without its samples.
+    /// The recording's format. Its samples have been moved to the table.
     Sound(Sound),
 }
 
 pub struct Array {
-    /// As it was read.
+    /// The values in the shape in which they were read.
     table: Array2<f64>,
-    /// Along which the pages count. With none, the whole table is one.
+    /// The axis that counts the pages. Without one, the whole table is a single page.
     axis: Option<Axis>,
     shape: PatchShape,
     origin: Origin,
@@ -105,7 +108,7 @@ impl Array {
         page.into_iter().enumerate().for_each(|(at, value)| *value = pixels.get(at));
     }
 
-    /// Fails unless the format that `path` names can hold it.
+    /// Fails unless the format that `path` names can hold this array.
     pub fn check_format(&self, path: &Path) -> Result<()> {
         let problem = match (&self.origin, TableFormat::of(path)) {
             (Origin::Sound(_), Err(_)) if extension(path) != "wav" => {

@@ -21,7 +21,7 @@ fn is_tiff(path: &Path) -> bool {
     matches!(extension(path).as_str(), "tif" | "tiff")
 }
 
-/// `None` for what only TIFF holds.
+/// The `image` crate's name for this kind of pixel, or `None` if only TIFF can hold it.
 fn colour_type(pixels: &Pixels) -> Option<ColorType> {
     use ColorType::{L8, L16, La8, La16, Rgb8, Rgb16, Rgba8, Rgba16};
     let samples = pixels.colours + usize::from(pixels.has_alpha);
@@ -37,7 +37,7 @@ fn colour_type(pixels: &Pixels) -> Option<ColorType> {
 /// transparency of the `first`.
 pub fn check_format(path: &Path, first: &Pixels, count: usize) -> Result<()> {
     let depth = |form: ColorType| form.bytes_per_pixel() / form.channel_count();
-    // The surest way to know is to try it on one pixel.
+    // The surest way to know what a format keeps is to write one pixel in it and read that back.
     let holds = |form: ColorType| {
         let format = ImageFormat::from_path(path).ok()?;
         let mut bytes = Cursor::new(Vec::new());
@@ -64,7 +64,8 @@ pub fn check_format(path: &Path, first: &Pixels, count: usize) -> Result<()> {
     Err(Error::in_file(path, problem))
 }
 
-/// Writes a page for each of the `metadata`. `restored` gives a few, from the one with that index on.
+/// Writes one page for each item of `metadata`. `restored` is called with the index of the next page, and
+/// returns one or more pages from there on.
 pub fn write(
     output: Output<'_>,
     metadata: &[Metadata],
@@ -145,7 +146,7 @@ fn encode(
     }
 }
 
-/// Left to itself the encoder writes PAM, which few programs read.
+/// Chooses PGM or PPM where they fit. By default the encoder writes PAM, which few programs read.
 fn pnm_subtype(form: ColorType) -> PnmSubtype {
     match form.channel_count() {
         1 => PnmSubtype::Graymap(SampleEncoding::Binary),

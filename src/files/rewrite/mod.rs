@@ -1,5 +1,5 @@
-//! Images, arrays and sound that are restored a page at a time, and written back in the form that
-//! they came in.
+//! Rewriting a file with restored contents. Images, arrays and sound are read a page at a time, and written
+//! back with the sample type, the shape and the metadata that they came with.
 
 mod array;
 mod images;
@@ -18,7 +18,8 @@ use crate::files::image::{Pages, Pixels};
 use crate::files::source::Source;
 use crate::{Error, Result};
 
-/// Smaller pages are handed over several at a time, so that there is enough to learn from.
+/// Pages with fewer pixels than this are restored several at a time, so that there are enough patches to
+/// learn from.
 const PIXELS_TOGETHER: usize = 1 << 16;
 
 enum Contents {
@@ -26,7 +27,8 @@ enum Contents {
     Array(Box<Array>),
 }
 
-/// An open file of one or more pages. A page is an image, or a long signal such as a channel of sound.
+/// A file that is open for restoring. It has one or more pages, each of which is an image or a long signal,
+/// such as one channel of a recording.
 pub struct Editable {
     source: Source,
     contents: Contents,
@@ -50,7 +52,7 @@ impl Editable {
         }
     }
 
-    /// What was not read as it stands, a sentence each.
+    /// A sentence for each part of the file that was skipped or changed in reading.
     pub fn warnings(&self) -> &[String] {
         match &self.contents {
             Contents::Images(pages) => &pages.warnings,
@@ -70,13 +72,15 @@ impl Editable {
         Page::new(self.pixels(index)?, index).map_err(|error| self.source.blame(error))
     }
 
-    /// The same as a mask: what is transparent is not marked, as on a layer that was painted on.
+    /// Reads the page with this `index` as a mask, in which white pixels are marked and transparent ones are
+    /// not.
     pub fn mask(&mut self, index: usize) -> Result<Image> {
         self.pixels(index)?.as_mask().map_err(|error| self.source.blame(error))
     }
 
-    /// Writes it to `path`, with what `restore` makes of its pages, which that gets one or a few at
-    /// a time. A format that cannot hold the result is refused before any call.
+    /// Writes the file to `path`, with each page replaced by what `restore` returns for it. `restore` is
+    /// given one page or a few at a time. If the format of `path` cannot hold the result, this fails before
+    /// `restore` is called.
     pub fn rewrite(self, path: &Path, restore: impl FnMut(&[Page]) -> Result<Vec<Arc<Image>>>) -> Result<()> {
         self.rewrite_into(Output { name: path, writer: None }, restore)
     }
@@ -128,7 +132,7 @@ impl Editable {
         }
     }
 
-    /// Fails unless it has one page, since which is meant is otherwise the user's to say.
+    /// Fails unless the file has exactly one page, because otherwise the user must say which is meant.
     pub(super) fn check_single(&self) -> Result<()> {
         let count = self.page_count();
         let flag = if self.source.is_table() { "--columns" } else { "--page" };

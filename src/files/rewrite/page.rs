@@ -1,4 +1,4 @@
-//! One page in single precision, and the way back to its stored samples.
+//! Converting one page to single precision for restoring, and back to its stored sample type.
 
 use std::sync::Arc;
 
@@ -13,15 +13,17 @@ const SAFE_CONTRASTS: std::ops::Range<f64> = 1e-15..1e15;
 
 /// A page of an [`Editable`](super::Editable).
 pub struct Page {
-    /// Its place in the file, from 0.
+    /// The page's index in the file, from 0.
     pub index: usize,
-    /// Its colours, not composited. A large offset is taken off before any digit is lost.
+    /// The page's colours, without any alpha. A large offset has been subtracted in double precision, so that
+    /// it does not cost the image its detail.
     pub image: Arc<Image>,
     /// The pixels that hold NaN, if there are any. They are 0 in `image`.
     pub gaps: Option<Mask>,
     pixels: Pixels,
-    /// What is stored for 0, and how much more for 1.
+    /// The stored value that stands for 0 in `image`.
     zero: f64,
+    /// The stored difference that stands for a difference of 1 in `image`.
     unit: f64,
 }
 
@@ -55,7 +57,7 @@ impl Page {
         self.unit
     }
 
-    /// The offset that was taken off, in the units of `image`.
+    /// The offset that was subtracted, in the units of `image`.
     pub(in crate::files) fn origin(&self) -> f64 {
         (self.zero - self.pixels.depth.scale()[0]) / self.unit
     }
@@ -64,7 +66,8 @@ impl Page {
         &self.pixels
     }
 
-    /// Its stored samples, with those replaced that differ in `restored`. The rest keep every bit.
+    /// Returns the stored samples, updated wherever `restored` differs from `image`. The others keep every
+    /// bit.
     pub(super) fn with(self, restored: &Image) -> Pixels {
         assert_eq!(restored.shape(), self.image.shape(), "a restored page keeps its shape");
         let mut pixels = self.pixels;

@@ -1,7 +1,7 @@
-//! What an array's axes are, and from that a row for each of its images.
+//! Working out what the axes of an array mean, and flattening it to one image a row.
 //!
-//! The letters are those of `--axes`: `n` counts images, `h` and `w` are their height and width,
-//! and `c` is the colour channel.
+//! The letters are those of `--axes`: `n` counts images, `h` and `w` are their height and width, and `c` is
+//! the colour channel.
 
 use ndarray::{Array2, ArrayD};
 
@@ -11,15 +11,18 @@ use crate::files::table_info::{Account, Needs};
 use crate::files::values::{Convention, Real};
 use crate::{Error, Result};
 
-/// The order in which a table runs through them.
+/// The order of the axes once an array is flattened, from the slowest to the fastest.
 const LETTERS: &str = "nhwc";
+/// The orders in which stacks of images are commonly stored.
 const STACKS: [&str; 5] = ["nhw", "hwn", "nhwc", "nchw", "hwcn"];
 
+/// A shape as text for a message, such as 100×28×28.
 pub(super) fn sizes(shape: &[usize]) -> String {
     shape.iter().map(usize::to_string).collect::<Vec<_>>().join("×")
 }
 
-/// A row for each image, with the axes that the user has `stated`, or else those that convention implies.
+/// Flattens `array` to one image a row. Its axes are those that the user has `stated`, or else are inferred
+/// from its shape and the format's `convention`.
 pub(super) fn flattened<T: Real>(
     array: ArrayD<T>,
     stated: Option<&str>,
@@ -56,6 +59,7 @@ fn has_colours(shape: &[usize], axes: &str) -> bool {
     axes.find('c').is_none_or(|axis| matches!(shape[axis], 1 | 3))
 }
 
+/// Returns the user's `axes` in lower case, and fails unless they suit an array of this `shape`.
 fn checked(axes: &str, shape: &[usize]) -> Result<String> {
     let axes = axes.trim().to_lowercase();
     let known = LETTERS.chars().filter(|&letter| axes.contains(letter)).count();
@@ -77,7 +81,8 @@ fn checked(axes: &str, shape: &[usize]) -> Result<String> {
     Ok(axes)
 }
 
-/// Labels that need so many rows, or atoms that need so many samples, outweigh convention.
+/// Infers the axes from the shape. An order that gives the number of rows or the signal length that the
+/// caller `needs` outweighs the convention.
 fn implied(shape: &[usize], convention: Convention, needs: Needs) -> Result<&'static str> {
     let likely = likely(shape, convention);
     require!(!likely.is_empty(), "its shape is {}: reshape it to one signal a row", sizes(shape));
@@ -107,8 +112,8 @@ fn implied(shape: &[usize], convention: Convention, needs: Needs) -> Result<&'st
     }
 }
 
-/// What the axes may be. Convention settles it, unless the shape speaks against it: two equal
-/// extents are probably an image's sides.
+/// The orders that the axes may plausibly have. The convention decides, unless the shape speaks against it:
+/// two axes of equal length are probably an image's sides.
 fn likely(shape: &[usize], convention: Convention) -> Vec<&'static str> {
     let is_image =
         |height: usize, width: usize| height.max(width) <= 2 * height.min(width) && height.min(width) > 3;

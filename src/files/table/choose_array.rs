@@ -1,4 +1,4 @@
-//! From a file's named arrays to one table.
+//! Choosing which of a file's named arrays is the table.
 
 use super::axes::sizes;
 use crate::error::require;
@@ -7,7 +7,8 @@ use crate::files::table_info::Account;
 use crate::files::values::{NamedArray, Values};
 use crate::{Error, Result};
 
-/// The named array, or the only likely one. Scalars, and labels beside a larger matrix, do not count.
+/// Reads the array that the user names, or else the only likely one. Scalars are passed over, and so are
+/// vectors beside a larger matrix, which are probably labels.
 pub(super) fn choose(
     mut arrays: Vec<NamedArray>,
     reading: &Reading,

@@ -1,4 +1,4 @@
-//! The columns of a table that could hold its labels.
+//! Reading a table together with the columns that could hold its labels.
 
 use ndarray::Array2;
 
@@ -12,7 +12,8 @@ use crate::files::reading::Reading;
 use crate::files::source::Source;
 use crate::files::table_info::{Account, Needs};
 
-/// A table's numbers, and the columns that are named as its labels; or if none is, those of words and the two at its ends.
+/// Reads a table's numbers, and the candidates for its label column. These are the columns that are named as
+/// labels. If none is, they are the columns of text, and the first and last columns of numbers.
 pub fn read_with_labels(source: &Source) -> Result<(Array2<f64>, Vec<LabelColumn>, Account)> {
     let reading = source.reading();
     let mut account = Account::default();

@@ -1,4 +1,7 @@
-//! A table of signals in any format, read whole or some rows at a time.
+//! A table of signals in any format, which is read whole or some rows at a time.
+//!
+//! `read` picks the reader for a file's format, and `write` holds the formats that can be written. The
+//! readers themselves are in the modules beside this one, such as `csv` and `npy`.
 
 mod axes;
 mod choose_array;
@@ -24,17 +27,19 @@ use crate::files::values::{Real, Values, in_either_precision};
 use crate::{Error, Result, linalg};
 
 const ROWS_FOR_MEDIANS: usize = 1001;
-/// How many values are held in double precision on their way to single.
+/// How many values at a time are held in double precision while an offset is subtracted from them.
 const VALUES_PER_BLOCK: usize = 1 << 16;
 
 enum Rows {
-    /// NamedArray row by row, so never held whole.
+    /// A .npy file that is stored row by row, and so is never held whole, with its numbers of rows and
+    /// columns.
     Streamed(npy::Reader<Box<dyn Bytes>>, (usize, usize)),
     InMemory(Values<Ix2>),
 }
 
 impl Rows {
-    /// Fills `out` with the rows from `first` on, which must be the next ones in a file.
+    /// Fills `out` with the rows from `first` on. If the table is streamed, these must be the next rows in
+    /// the file.
     fn fill<T: Real>(&mut self, first: usize, mut out: ArrayViewMut2<'_, T>) -> io::Result<()> {
         match self {
             Self::Streamed(reader, _) => reader.read(out.as_slice_mut().expect("stored by rows"))?,
@@ -46,7 +51,7 @@ impl Rows {
         Ok(())
     }
 
-    /// The same, leaving the rows to be read again.
+    /// Fills `out` as [`fill`](Self::fill) does, but leaves the rows to be read again.
     fn peek(&mut self, first: usize, mut out: ArrayViewMut2<'_, f64>) -> io::Result<()> {
         let Self::Streamed(reader, _) = self else { return self.fill(first, out) };
         let place = reader.source.stream_position()?;
@@ -60,9 +65,9 @@ pub struct Table {
     source: Source,
     rows: Rows,
     next_row: usize,
-    /// What is taken off each column.
+    /// The offset that is subtracted from each column as it is read.
     origin: Option<Vec<f64>>,
-    /// How it was understood.
+    /// How the file was interpreted.
     pub account: Account,
 }
 
@@ -72,7 +77,8 @@ impl Table {
         Self::open_for(source, Needs::default())
     }
 
-    /// The same, but a text's empty cell or NaN is let through to [`read_precisely`](Self::read_precisely).
+    /// Opens a table that may have missing values. An empty cell or a NaN in a text file is not an error, and
+    /// [`read_precisely`](Self::read_precisely) returns it as NaN.
     pub fn open_with_gaps(source: &Source) -> Result<Self> {
         Self::open_for(source, Needs { gaps: true, ..Needs::default() })
     }
@@ -92,7 +98,7 @@ impl Table {
         }
     }
 
-    /// The image that it is, if it is one and not a stack.
+    /// The shape of the image, if the table is a single image and not a stack of them.
     pub fn only_image(&self) -> Option<PatchShape> {
         self.account.image.filter(|image| self.shape() == (1, image.length()))
     }
@@ -105,23 +111,24 @@ impl Table {
         Ok(rows.columns().into_iter().map(|column| median(column.iter().copied())).collect())
     }
 
-    /// From now on each column comes less its `origin`, which is taken off before any digit is lost.
+    /// Subtracts `origin`, one value for each column, from all rows that are read from now on. That is done
+    /// in double precision, so that a large offset does not cost a column its detail.
     ///
     /// # Panics
-    /// Unless there is an origin for each column.
+    /// If `origin` does not have one value for each column.
     pub fn subtract(&mut self, origin: &[f64]) {
         assert_eq!(origin.len(), self.shape().1, "an origin for each column");
         self.origin = Some(origin.to_vec());
     }
 
-    /// Up to `most` more rows; none at the end.
+    /// Reads up to `most` more rows. At the end of the table the result has no rows.
     pub fn next_rows(&mut self, most: usize) -> Result<Array2<f32>> {
         let first = self.next_row;
         let rows = self.take(most)?;
         self.check_finite(rows, first)
     }
 
-    /// All the rows that are left.
+    /// Reads all the remaining rows.
     pub fn read_all(mut self) -> Result<Array2<f32>> {
         if let (Rows::InMemory(Values::Single(table)), 0, None) =
             (&mut self.rows, self.next_row, &self.origin)
@@ -133,7 +140,7 @@ impl Table {
         self.next_rows(usize::MAX)
     }
 
-    /// All the rows that are left, in double precision. NaN is let through, but not infinity.
+    /// Reads all the remaining rows in double precision. NaN is allowed, but infinity is an error.
     pub fn read_precisely(mut self) -> Result<Array2<f64>> {
         let first = self.next_row;
         let rows: Array2<f64> = self.take(usize::MAX)?;
@@ -143,7 +150,7 @@ impl Table {
         }
     }
 
-    /// [`read_precisely`](Self::read_precisely) for a table that may have no gaps.
+    /// Reads the whole table in double precision. Both NaN and infinity are errors.
     pub(super) fn read_precisely_without_gaps(mut self) -> Result<Array2<f64>> {
         let rows: Array2<f64> = self.take(usize::MAX)?;
         match rows.iter().enumerate().find(|(_, value)| !(**value as f32).is_finite()) {
@@ -152,14 +159,14 @@ impl Table {
         }
     }
 
-    /// A single row or column, less its median.
+    /// Reads a table of a single row or column, and subtracts its median.
     pub(super) fn into_centered_signal(mut self) -> Result<Array2<f32>> {
         let signal: Array2<f64> = self.take(usize::MAX)?;
         let origin = median(signal.iter().copied());
         self.check_finite(signal.mapv(|value| (value - origin) as f32), 0)
     }
 
-    /// A single column, laid on its side.
+    /// Turns a table of a single column into one of a single row.
     pub(super) fn into_one_row(mut self) -> Result<Self> {
         let column: Array2<f64> = self.take(usize::MAX)?;
         self.check_finite(column.mapv(f32::nearest), 0)?;
@@ -168,7 +175,7 @@ impl Table {
         Ok(Self { rows: Rows::InMemory(Values::Double(column.reversed_axes())), next_row: 0, ..self })
     }
 
-    /// Up to `most` more rows, less the origin, and unchecked.
+    /// Reads up to `most` more rows and subtracts the origin, without checking that the values are finite.
     fn take<T: Real>(&mut self, most: usize) -> Result<Array2<T>> {
         let first = self.next_row;
         let (count, columns) = self.shape();
@@ -213,7 +220,7 @@ impl Table {
     }
 }
 
-/// The middle one of the finite values, or 0 if there is none.
+/// The median of the finite values, or 0 if there are none. Of two middle values it takes the upper.
 fn median(values: impl Iterator<Item = f64>) -> f64 {
     let mut values: Vec<_> = values.filter(|value| value.is_finite()).collect();
     let middle = values.len() / 2;

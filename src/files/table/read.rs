@@ -1,4 +1,4 @@
-//! From a file in any format to its rows.
+//! Choosing the reader for a table's format, and arranging what it returns as one signal a row.
 
 use std::io::{BufRead, Seek};
 
@@ -18,7 +18,7 @@ use crate::files::values::{Convention, NamedArray, SampleType, Values, in_either
 use crate::files::{hdf5, idx, mat, npy, xlsx};
 use crate::{Error, Result};
 
-/// The arrays of real numbers in a file, if its format holds several by name.
+/// Lists the arrays of real numbers in a file. Returns `None` if its format does not hold named arrays.
 pub fn arrays_in(source: &Source) -> Result<Option<Vec<NamedArray>>> {
     let path = source.file_name();
     let arrays = match extension(path).as_str() {
@@ -30,7 +30,7 @@ pub fn arrays_in(source: &Source) -> Result<Option<Vec<NamedArray>>> {
     arrays.map(Some).map_err(Error::input)
 }
 
-/// Those of a file's lists of texts whose name `is_wanted`.
+/// Reads each of a file's arrays of strings whose name `is_wanted`.
 pub fn texts_in(source: &Source, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<(String, Vec<String>)>> {
     let name = source.file_name();
     let texts = match extension(name).as_str() {
@@ -112,7 +112,9 @@ pub(super) fn read_delimited(
 fn of_text(source: &Source, needs: Needs, account: &mut Account) -> Result<Rows> {
     let reading = source.reading();
     let (mut table, _) = read_delimited(source, needs, account)?;
-    // Where columns are signals, atoms with one more sample were learned with the header as a row.
+    // With --transpose, a first row that is skipped as a header shortens every signal by one sample. If the
+    // atoms are one sample longer than that, they were learned with this row as data, so read it that way
+    // again.
     if reading.transpose && reading.header.is_none() && needs.length == Some(table.nrows() + 1) {
         *account = Account::default();
         (table, _) = read_delimited(
@@ -142,6 +144,7 @@ fn of_array(array: Values, source: &Source, needs: Needs, account: &mut Account)
     Ok(oriented(table, reading, account))
 }
 
+/// Transposes the table if the user asked for that.
 fn oriented(table: Values<Ix2>, reading: &Reading, account: &mut Account) -> Rows {
     if !reading.transpose {
         return Rows::InMemory(table);
@@ -150,7 +153,8 @@ fn oriented(table: Values<Ix2>, reading: &Reading, account: &mut Account) -> Row
     Rows::InMemory(in_either_precision!(map table, table => table.reversed_axes()))
 }
 
-/// A column for each channel, in −1..1; or their mean, unless columns are chosen.
+/// Reads a recording as one column in −1..1, which is the mean of its channels. If the user chooses columns,
+/// each channel stays a column of its own.
 fn sound_as_table(
     bytes: impl BufRead + Seek,
     reading: &Reading,

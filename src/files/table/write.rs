@@ -1,4 +1,4 @@
-//! Writing arrays and codes.
+//! Writing arrays and sparse codes in the table format that a file name asks for.
 
 use std::io::{self, Seek, Write};
 use std::path::Path;
@@ -16,13 +16,13 @@ use crate::{Error, Result};
 /// The formats that arrays and codes are written in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum TableFormat {
-    /// One named array; or for codes, what `scipy.sparse.load_npz` opens.
+    /// NumPy's .npz with one named array. Codes are written as `scipy.sparse.load_npz` expects them.
     Npz,
-    /// Dense.
+    /// NumPy's .npy, which is always dense.
     Npy,
-    /// Dense, with no header, and with this separator.
+    /// Dense text with this separator, and with no header.
     Text(u8),
-    /// One variable in double precision; sparse for codes.
+    /// MATLAB's .mat with one variable in double precision. Codes are written as a sparse matrix.
     Mat,
 }
 

@@ -1,5 +1,6 @@
-//! From a directory's strips or tiles to its samples. tiff-reader decodes an ordinary image whole.
-//! Volumes, half-precision floats and Group 4 fax are put together here, block by block.
+//! Decoding a directory's strips or tiles into samples. tiff-reader decodes an ordinary image whole. It
+//! cannot do so for volumes, half-precision floats or Group 4 fax, so those are assembled here block by
+//! block.
 
 use npyz::half::f16;
 use tiff_reader::{Ifd, TiffError, TiffFile, filters};
@@ -20,11 +21,12 @@ const GROUP_4_FAX: u16 = 4;
 /// How the images of one directory are stored.
 #[derive(Clone, Copy)]
 pub enum Slices {
+    /// The directory holds one image.
     Single,
-    /// So many, with the blocks of each listed, as `ImageDepth` has them.
+    /// The directory holds this many slices, as its `ImageDepth` tag says, and lists the blocks of each.
     Volume(usize),
-    /// So many, uncompressed and one after another, with only the first listed. ImageJ writes a
-    /// stack of over 4 GB so.
+    /// This many uncompressed images follow each other, and the directory lists only the first. ImageJ writes
+    /// stacks of over 4 GB in this way.
     Contiguous(usize),
 }
 
@@ -47,7 +49,8 @@ fn shape(ifd: &Ifd) -> [usize; 3] {
 }
 
 impl Slices {
-    /// For a file that says it has so many images as are `promised`, and lists so many `directories`.
+    /// Works out how `ifd` stores its images. The file's description has `promised` this many images, and the
+    /// file lists this many `directories`.
     pub fn of(file: &TiffFile, ifd: &Ifd, promised: usize, directories: usize) -> Result<Self> {
         if let Some(count @ 2..) = number(ifd, IMAGE_DEPTH) {
             let blocks = ifd.tile_offsets().or(ifd.strip_offsets()).unwrap_or_default().len();
@@ -78,7 +81,8 @@ impl Slices {
         }
     }
 
-    /// The samples of one image, as stored but for colour models that are converted to RGB.
+    /// Reads the samples of one image as they are stored, except that CMYK, YCbCr and Lab are converted to
+    /// RGB.
     pub fn read(self, file: &TiffFile, ifd: &Ifd, slice: usize) -> Result<Pixels> {
         let depth = depth(ifd)?;
         let [.., samples] = shape(ifd);
@@ -189,7 +193,7 @@ impl Slices {
     }
 }
 
-/// A byte for each pixel: 1 in the runs that a fax calls black.
+/// Decodes a Group 4 block to one byte a pixel, which is 1 in the runs that a fax calls black.
 fn decode_fax(stored: &[u8], fill_order: u16, size: [usize; 2]) -> Result<Vec<u8>> {
     let bytes = stored.iter().map(|byte| if fill_order == 2 { byte.reverse_bits() } else { *byte });
     let width = u16::try_from(size[0]).map_err(unreadable)?;

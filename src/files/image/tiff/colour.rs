@@ -1,4 +1,4 @@
-//! From a TIFF's stored samples to grey or RGB, and an opacity.
+//! Converting a TIFF's stored samples to grey or RGB, with or without alpha.
 
 use tiff_reader::Ifd;
 use tiff_reader::constants::{TAG_COLOR_MAP, TAG_EXTRA_SAMPLES};
@@ -8,11 +8,11 @@ use crate::Result;
 use crate::files::image::pixels::Pixels;
 use crate::files::values::SampleType;
 
-/// The photometric interpretations.
+// Values of the PhotometricInterpretation tag.
 const WHITE_IS_ZERO: u16 = 0;
 const PALETTE: u16 = 3;
 pub const CMYK: u16 = 5;
-/// The kinds of extra sample.
+// Values of the ExtraSamples tag.
 const PREMULTIPLIED_ALPHA: u32 = 1;
 const ALPHA: u32 = 2;
 
@@ -29,13 +29,13 @@ pub fn is_white_zero(ifd: &Ifd) -> bool {
     ifd.photometric_interpretation() == Some(WHITE_IS_ZERO)
 }
 
-/// All the reds, then the greens, then the blues.
+/// The palette, which lists all the reds, then all the greens, and then all the blues.
 pub fn colour_map(ifd: &Ifd) -> Option<&[u16]> {
     ifd.tag(TAG_COLOR_MAP)?.value.as_u16_slice()
 }
 
-/// Whether the samples are indices of colours. ImageJ also stores the lookup table of a grey image
-/// as a palette, which is told by its running smoothly. The samples are then measurements.
+/// Whether the samples are indices into a palette. ImageJ also stores the display colours of a grey image as
+/// a palette, and the samples are then measurements. Such a palette is recognised by its smooth ramps.
 pub fn is_indexed(ifd: &Ifd, is_imagej: bool) -> bool {
     let is_smooth = |ramp: &[u16]| ramp.windows(2).all(|pair| pair[0].abs_diff(pair[1]) < u16::MAX / 8);
     let is_lookup_table =
@@ -43,7 +43,8 @@ pub fn is_indexed(ifd: &Ifd, is_imagej: bool) -> bool {
     ifd.photometric_interpretation() == Some(PALETTE) && !(is_imagej && is_lookup_table)
 }
 
-/// If the samples of a pixel `are_pages`, each is a grey level.
+/// Applies the palette, the inversion and the alpha that `ifd` specifies. If the samples of a pixel
+/// `are_pages`, each is a grey level.
 pub fn interpret(mut pixels: Pixels, ifd: &Ifd, are_pages: bool, is_imagej: bool) -> Result<Pixels> {
     if is_indexed(ifd, is_imagej) {
         return look_up(&pixels, colour_map(ifd).unwrap_or_default(), has_alpha(ifd));
@@ -79,6 +80,7 @@ pub fn invert(pixels: &mut Pixels) {
     }
 }
 
+/// Replaces each index with its colour in the palette `map`.
 fn look_up(indices: &Pixels, map: &[u16], has_alpha: bool) -> Result<Pixels> {
     let [height, width, samples] = indices.shape;
     let entries = map.len() / 3;

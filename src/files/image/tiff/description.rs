@@ -1,4 +1,4 @@
-//! What ImageJ and tifffile say of a stack in its first description.
+//! Parsing the ImageDescription tag, in which ImageJ and tifffile say how a stack is laid out.
 
 use serde::Deserialize;
 use tiff_reader::Ifd;
@@ -13,29 +13,32 @@ pub fn is_imagej(description: &str) -> bool {
     description.starts_with("ImageJ=")
 }
 
-/// ImageJ's description for one page of its stack: the units and the display range still hold.
+/// Reduces ImageJ's description of a stack to one for a single page. The counts are dropped, and the units
+/// and the display range are kept.
 pub fn of_one_page(description: &str) -> String {
     let counts = ["images=", "channels=", "slices=", "frames=", "hyperstack=", "mode="];
     let kept = description.lines().filter(|line| !counts.iter().any(|key| line.starts_with(key)));
     kept.flat_map(|line| [line, "\n"]).collect()
 }
 
+/// What the first directory's description says about the whole stack.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct StackDescription {
-    /// From tifffile: the shape and axes of the array that was saved.
+    /// The shape of the array that tifffile saved.
     shape: Vec<usize>,
+    /// tifffile's letters for the axes of that array. `S` stands for colour samples.
     axes: Option<String>,
-    /// From tifffile: only the first image has a directory.
+    /// Whether tifffile wrote a directory for the first image only.
     truncated: bool,
-    /// From ImageJ: the number of pages.
+    /// The number of pages, according to ImageJ.
     #[serde(skip)]
     pages: Option<usize>,
 }
 
-/// What the samples of a pixel are.
+/// How the samples of a pixel are to be interpreted.
 pub struct Bands {
-    /// Whether each belongs to another page, and so is no colour or opacity.
+    /// Whether each sample belongs to a different page. Otherwise they are colours and alpha.
     pub are_pages: bool,
     pub warning: Option<&'static str>,
 }
@@ -46,7 +49,8 @@ impl StackDescription {
         Self { pages, ..serde_json::from_str(description).unwrap_or_default() }
     }
 
-    /// How many images like that of `ifd`, each with so many `bands`, the file says that it has.
+    /// How many images the description says that the file has, if each is like that of `ifd` and holds this
+    /// many `bands`.
     pub fn images(&self, ifd: &Ifd, bands: usize) -> usize {
         let samples = self.shape.iter().fold(1_usize, |count, &extent| count.saturating_mul(extent));
         let extents = [ifd.width(), ifd.height(), ifd.samples_per_pixel().into()];
@@ -59,7 +63,8 @@ impl StackDescription {
         }
     }
 
-    /// For `ifd`, which is one of so many `directories`. `chosen` are the user's axes.
+    /// Decides whether the samples of a pixel in `ifd` are colours or pages. The file has this many
+    /// `directories`, and `chosen` is the value of `--axes`.
     pub fn bands(&self, ifd: &Ifd, directories: usize, chosen: Option<&str>) -> Bands {
         let samples = usize::from(ifd.samples_per_pixel());
         let sure = |are_pages| Bands { are_pages, warning: None };

@@ -1,4 +1,4 @@
-//! What is kept of an image's file, besides its samples, when it is written again.
+//! The metadata that is kept when an image is restored and written again.
 
 use tiff_reader::{ByteOrder, Ifd, Tag, TagValue};
 
@@ -10,7 +10,7 @@ const RESOLUTIONS: [u16; 2] = [282, 283];
 const RESOLUTION_UNIT: u16 = 296;
 const IMAGEJ_METADATA: [u16; 2] = [50838, 50839];
 
-/// The tags that still hold for other samples, and that point nowhere into the file.
+/// The tags that stay valid when the samples change, and that hold no offsets into the file.
 const KEPT: &[&[u16]] = &[
     // The document's name and description, the camera's make and model, and the orientation.
     &[269, DESCRIPTION, 271, 272, super::ORIENTATION],
@@ -22,22 +22,22 @@ const KEPT: &[&[u16]] = &[
     &[33550, 33922, 34264, 34735, 34736, 34737, 42112, 42113],
 ];
 
-/// In TIFF's terms, which hold what the other formats do.
+/// A page's metadata as TIFF tags, which can also express what is kept from the other formats.
 #[derive(Clone)]
 pub struct Metadata {
     pub(super) tags: Vec<Tag>,
-    /// ImageJ's own tags are bytes in the file's order.
+    /// The file's byte order, which must be kept because ImageJ's own tags hold raw bytes in that order.
     pub(super) byte_order: ByteOrder,
-    /// How many pages share an image.
+    /// How many pages are stored as the bands of one image.
     pub(super) bands: usize,
     pub(super) is_planar: bool,
     pub(super) is_white_zero: bool,
-    /// ImageJ's colours for a grey image.
+    /// The colours in which ImageJ displays a grey image.
     pub(super) lookup_table: Option<Vec<u16>>,
 }
 
 impl Metadata {
-    /// For a file that is not TIFF.
+    /// The metadata of a file that is not TIFF, of which only the resolution is kept.
     pub fn with_resolution(resolution: Option<Resolution>) -> Self {
         let mut tags = Vec::new();
         if let Some(Resolution { pixels, unit }) = resolution {
@@ -66,7 +66,9 @@ impl Metadata {
             is_white_zero: colour::is_white_zero(ifd),
             lookup_table: colour::colour_map(ifd).filter(|_| !is_indexed).map(<[u16]>::to_vec),
         };
-        // tifffile's description gives the number of samples, and says whether pages have no directory.
+        // tifffile's description gives the array's shape, which is wrong once the colours are converted to
+        // RGB. It may also say that only the first page has a directory, but every page that is written here
+        // gets one.
         let text = description::text(ifd);
         if text.starts_with("{\"shape\"") {
             let is_reshaped = is_indexed || ifd.photometric_interpretation() == Some(colour::CMYK);
@@ -77,14 +79,16 @@ impl Metadata {
         metadata
     }
 
-    /// For a page that is written without the rest of the stack that has this `description`.
+    /// Adapts the metadata for a page that is written without the rest of its stack. `description` is that of
+    /// the stack.
     pub(super) fn leave_stack(&mut self, description: &str) {
         self.drop_description();
         self.bands = 1;
         self.describe(description::is_imagej(description).then(|| description::of_one_page(description)));
     }
 
-    /// For any but the first image of a directory: what describes the stack is written once.
+    /// Removes the tags that describe the whole stack. They are written only once, with the first image of a
+    /// directory.
     pub(super) fn drop_description(&mut self) {
         self.tags.retain(|tag| tag.code != DESCRIPTION && !IMAGEJ_METADATA.contains(&tag.code));
     }

@@ -1,5 +1,7 @@
-//! The pages of a TIFF file. A directory holds one image, or the slices of a volume; an image is one
-//! page, or has a page in each of its bands.
+//! Reading and writing TIFF files, a page at a time.
+//!
+//! A file is a list of image file directories (IFDs). A directory holds one image, or the slices of a volume.
+//! An image is usually one page, but some programs store several grey pages as the bands of one image.
 
 mod blocks;
 mod bytes;
@@ -24,7 +26,8 @@ use crate::files::errors::CUT_SHORT;
 use crate::files::source::Source;
 use crate::{Error, Result};
 
-/// In a directory's subfile type: it is a thumbnail, a smaller level of a pyramid, or a mask.
+/// The bits of a directory's subfile type that mark it as a thumbnail, a smaller level of a pyramid, or a
+/// mask.
 const NOT_A_PAGE: u32 = 0b101;
 const ORIENTATION: u16 = 274;
 
@@ -33,16 +36,17 @@ struct Directory {
     index: usize,
     pages: Range<usize>,
     slices: Slices,
-    /// The pages in each image: 1, unless each sample of a pixel belongs to another page.
+    /// The number of pages in each image. It is 1, unless each sample of a pixel belongs to a different page.
     bands: usize,
 }
 
 pub struct Stack {
     file: TiffFile,
     directories: Vec<Directory>,
-    /// The last image that had several bands, and the number of its first page.
+    /// The last image read that had several bands, with the number of its first page. It is kept so that it
+    /// is decoded only once for all its pages.
     banded: Option<(usize, Pixels)>,
-    /// How it was read where it could be read in two ways.
+    /// A warning that says which way the file was read, if it could be read in two ways.
     pub warning: Option<&'static str>,
 }
 
@@ -64,7 +68,8 @@ fn number(ifd: &Ifd, tag: u16) -> Option<u32> {
 }
 
 impl Stack {
-    /// `axes` are the user's, who may know better than the file whether its bands are colours.
+    /// Reads the directories. `axes` is the value of `--axes`, which overrides the file on whether its bands
+    /// are colours or pages.
     pub fn open(source: &Source, axes: Option<&str>) -> Result<Self> {
         let options = OpenOptions {
             block_cache_bytes: 0,
@@ -137,7 +142,8 @@ impl Stack {
         Ok(oriented(pixels, number(ifd, ORIENTATION).unwrap_or(1)))
     }
 
-    /// What is kept when `page` is written again: with the rest, or else `alone`.
+    /// The metadata to write with `page`. `alone` says that the page is written without the rest of its
+    /// stack.
     pub fn metadata(&self, page: usize, alone: bool) -> Metadata {
         let directory = self.directory(page);
         let first = &self.file.ifds()[0];

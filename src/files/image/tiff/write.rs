@@ -13,7 +13,7 @@ use crate::files::errors::invalid;
 use crate::files::image::pixels::Pixels;
 use crate::files::values::SampleType;
 
-/// It becomes BigTIFF if it must.
+/// Writes a TIFF file, and switches to BigTIFF if the file grows too large.
 pub struct Writer<W: Write + Seek> {
     writer: TiffWriter<W>,
     byte_order: ByteOrder,
@@ -26,7 +26,7 @@ fn as_io(error: tiff_writer::Error) -> io::Error {
 }
 
 impl<W: Write + Seek> Writer<W> {
-    /// `first` is the metadata of any page.
+    /// Begins a file in the byte order that the metadata of its `first` page gives.
     pub fn new(out: W, first: &Metadata) -> io::Result<Self> {
         let options = WriteOptions { byte_order: first.byte_order, ..WriteOptions::auto() };
         let writer = TiffWriter::new(out, options).map_err(as_io)?;
@@ -44,7 +44,8 @@ impl<W: Write + Seek> Writer<W> {
             image = image.with_samples(ndarray::concatenate(Axis(2), &bands).map_err(invalid)?.view());
             self.bands.clear();
         }
-        // A quarter turn is undone by the opposite one, and any other orientation by itself.
+        // Turn the upright image back to its stored orientation. A quarter turn is undone by the opposite
+        // turn, and every other orientation is its own inverse.
         let mut image = match metadata.value(ORIENTATION).and_then(TagValue::as_u32).unwrap_or(1) {
             6 => oriented(image, 8),
             8 => oriented(image, 6),
