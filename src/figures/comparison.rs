@@ -16,7 +16,7 @@ use crate::settings::Value;
 /// Panels are enlarged, by a whole factor, until they are at least this wide.
 const NARROWEST: usize = 256;
 
-/// One column of the figure.
+/// One column of a comparison figure: an image with its labels and its error map.
 pub struct Panel<'a> {
     /// The heading above the image.
     pub title: String,

@@ -13,7 +13,8 @@ const SIZE: [usize; 2] = [640, 400];
 const TEXT: f64 = 13.0;
 /// The approximate width of a letter, so that text can be laid out without measuring it in the font.
 const LETTER: f64 = 7.0;
-/// Chinese, Japanese and Korean letters, from here on, are twice as wide.
+/// Characters from this code point on, which include Chinese, Japanese and Korean, are taken to be twice as
+/// wide.
 const FIRST_WIDE: char = '\u{2e80}';
 
 /// How a curve's points are drawn.
@@ -34,9 +35,9 @@ pub enum Style {
 pub struct Curve {
     /// The name in the legend. A curve with an empty name is left out of the legend.
     pub name: String,
-    /// Its colour.
+    /// The colour of the curve and of its band.
     pub ink: Ink,
-    /// How it is drawn.
+    /// Whether the points are drawn as a line, as dots or as bars.
     pub style: Style,
     /// The x and y of each point. A y that is NaN leaves a gap in the line.
     pub points: Vec<[f64; 2]>,

@@ -16,7 +16,7 @@ pub struct Tiles {
     /// The side of a tile in pixels. It is the patch's longer side, unless that would make the grid too
     /// large.
     pub side: usize,
-    /// Red, green and blue for each pixel of the grid.
+    /// The red, green and blue of each pixel of the grid, row by row.
     pub pixels: Vec<u8>,
 }
 

@@ -90,7 +90,8 @@ fn named_array(
     if is_matlabs {
         let attributes = dataset.attrs()?;
         let class = attributes.get("MATLAB_class").and_then(|class| class.as_str()).unwrap_or("double");
-        // Text, objects and empty arrays are stored as numbers too.
+        // MATLAB stores text, objects and empty arrays as numbers too, so its attributes must tell them
+        // apart.
         let is_numeric =
             ["double", "single", "logical", "int", "uint"].iter().any(|start| class.starts_with(start));
         if !is_numeric || attributes.contains_key("MATLAB_empty") {

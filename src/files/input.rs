@@ -16,7 +16,7 @@ use crate::{Error, Result};
 pub enum Input {
     /// An image, the pages of a stack, or a long signal as an image of one row.
     Images(Box<Pages>),
-    /// Signals, one a row.
+    /// A table with one signal in each row.
     Table(Box<Table>),
 }
 

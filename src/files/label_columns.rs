@@ -26,7 +26,7 @@ const QUALIFIERS: [&str; 9] = ["id", "index", "idx", "no", "num", "number", "cod
 
 /// Returns a test of whether the column with a given index is named like a label in this `header`.
 pub(super) fn in_header(header: &[String]) -> impl Fn(usize) -> bool {
-    // Beside an x, a y is a coordinate.
+    // A column named y is a coordinate, and not a label, if there is also one named x.
     let has_x = header.iter().any(|name| name.eq_ignore_ascii_case("x"));
     move |column| {
         let name = header.get(column).map(|name| name.to_lowercase()).unwrap_or_default();

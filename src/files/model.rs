@@ -27,9 +27,9 @@ const FORMAT_VERSION: i64 = 2;
 pub struct Saved {
     /// The dictionary, with its settings and preprocessing.
     pub model: Model,
-    /// Where training stopped.
+    /// The state of training when it stopped, from which it can be resumed.
     pub progress: Progress,
-    /// The data it learned from.
+    /// The data that the model was trained on.
     pub sources: Vec<Source>,
     /// The other facts that are needed to repeat the run.
     pub lineage: Lineage,

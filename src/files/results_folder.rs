@@ -97,7 +97,7 @@ impl ResultsFolder {
         let written = write();
         self.list(checksum).and(written)?;
         renewed.into_iter().for_each(|file| drop(fs::remove_file(file)));
-        // This fails, as it should, unless the folder is empty.
+        // Removing the subfolder fails unless it is empty, which keeps any results that have no successor.
         fs::remove_dir(aside).ok();
         Ok(())
     }

@@ -23,11 +23,11 @@ pub(crate) const SAMPLE_PREFIX: &str = "sample:";
 /// Where an image, a table or a model comes from. Nothing is read until it is opened.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Source {
-    /// Bundled data. A photograph is read in grey.
+    /// Data that is bundled with the program. A bundled photograph is read in grey.
     Sample(Sample),
-    /// An image that is already in memory. A model does not record it.
+    /// An image that is already decoded. A model does not record it.
     Image(Arc<Image>),
-    /// A file, and how to read it.
+    /// A file on disk, and how to read it.
     File(PathBuf, Reading),
     /// A file that is held in memory, and how to read it. A model does not record it. See [`Source::memory`].
     Memory(MemoryFile, Reading),

@@ -33,7 +33,8 @@ pub struct Account {
     /// number from 1 in the file. With `--transpose` they are the numbers of the file's rows. Rows
     /// of over a million samples have none.
     pub column_labels: Vec<String>,
-    /// The stored axes, in the order in which the table runs through them.
+    /// The axes of the stored array in the order in which the table's values run through them, from the
+    /// slowest to the fastest.
     pub(super) order: Vec<usize>,
 }
 
@@ -47,7 +48,7 @@ impl Account {
         table.into_shape_clone(extents).expect("as many values as were read").permuted_axes(inverse)
     }
 
-    /// Records that the table runs through an array of this `shape` in the stored order.
+    /// Records the `shape` of the stored array, whose axes have not been reordered.
     pub(super) fn set_shape(&mut self, shape: &[usize]) {
         self.shape = shape.to_vec();
         self.order = (0..shape.len()).collect();

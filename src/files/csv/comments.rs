@@ -5,7 +5,7 @@ use super::cells::Cells;
 use super::rows::{Kind, Row, commonest_kinds};
 
 const MARKS: [char; 2] = ['#', '%'];
-/// A spreadsheet's errors that end in neither `!` nor `?`, in several languages.
+/// The error values of spreadsheets that end in neither `!` nor `?`, in several languages.
 const ERRORS: [&str; 7] = ["#N/A", "#NV", "#N/D", "#N/B", "#Н/Д", "#N/V", "#GETTING_DATA"];
 
 /// The length of the spreadsheet's error, such as `#REF!` or `#NAME?`, that `text` begins with.

@@ -69,7 +69,7 @@ impl Dialect {
     fn digits_outside_numbers(self, first: &[Line<'_>]) -> usize {
         let mut cells = Cells::new(self);
         let digits = |cell: &str| cell.bytes().filter(u8::is_ascii_digit).count();
-        // A long line tells no more than its beginning does.
+        // Only the beginning of a long line is examined, since the rest would add time and no evidence.
         let unread = |(_, line): &Line<'_>| -> usize {
             let cells = cells.split(&line[..line.floor_char_boundary(2000)]);
             cells.iter().filter(|cell| self.number::<f32>(cell).is_none()).map(digits).sum()

@@ -1,4 +1,4 @@
-//! Where a text table's data begins, and what its columns are called.
+//! Finding a text table's header, which says where its data begins and what its columns are called.
 
 use super::dialect::Dialect;
 use super::rows::{Kind, Row, commonest_kinds, first_data_row, is_index_or_time, steps_evenly};
@@ -15,7 +15,8 @@ pub struct Header {
     pub first_row: usize,
     /// A name for each column. It is empty if there is no header.
     pub names: Vec<String>,
-    /// Whether the names come from a comment, which may only happen to have a word for each column.
+    /// Whether the names come from a comment. They are then trusted less, since a comment may have one word
+    /// for each column by chance.
     pub is_comment: bool,
     /// The x coordinates in the names, if they are numbers such as wavelengths.
     pub positions: Option<Positions>,
@@ -37,7 +38,8 @@ impl Header {
             .ok_or_else(|| Error::input("it has no row of numbers near its top: save the table as CSV"))?;
         let top = first_data_row(rows, &kinds);
         let width = kinds.len();
-        // The names stand above any units, and R leaves out the name of the index.
+        // A header may have two rows, with names above units. It may also be one cell short, since R gives
+        // the index no name.
         let above = || rows[..top].iter().rev().filter(|row| !row.cells.is_empty()).take(width.min(2));
         let mut header: Vec<_> = above().take_while(|row| row.cells.len() == width).collect();
         header.reverse();

@@ -21,14 +21,14 @@ pub struct Layout {
     pub comments: Comments,
     /// What each column must hold.
     pub kinds: Vec<Kind>,
-    /// The columns that are read.
+    /// The indices of the columns that are read.
     pub kept: Vec<usize>,
     /// The column that holds the x axis, such as wavelengths. There is one only if the columns are the
     /// signals.
     pub axis_column: Option<usize>,
     /// The number of the first line of data.
     pub first_line: usize,
-    /// The header's rows.
+    /// The cells of the header's rows, which are skipped wherever they recur.
     pub header: Vec<Vec<String>>,
     /// The columns whose cells are also kept as text, since they could be labels.
     pub label_candidates: Vec<usize>,

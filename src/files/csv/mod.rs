@@ -114,7 +114,8 @@ pub(super) fn parse(
 
     let gaps = match layout.kinds.len() {
         _ if !needs.gaps => MissingValues::Refused,
-        // Some programs leave an empty line after every row.
+        // In a single column, an empty line is a missing value, unless every other line is empty. Some
+        // programs leave an empty line after each row.
         1 if body.lines().skip(1).step_by(2).any(|line| !is_blank(line)) => MissingValues::Lines,
         _ => MissingValues::Cells,
     };

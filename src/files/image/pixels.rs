@@ -109,7 +109,8 @@ impl Pixels {
             .expect("whole samples")
     }
 
-    /// The same kind of image with other samples, which are laid out as in [`view`](Self::view).
+    /// An image with this one's sample type and colours, but with other `samples`, laid out as in
+    /// [`view`](Self::view).
     pub fn with_samples(&self, samples: ArrayView4<'_, u8>) -> Self {
         let (height, width, count, _) = samples.dim();
         Self { bytes: samples.iter().copied().collect(), shape: [height, width, count], ..*self }

@@ -182,7 +182,7 @@ fn label_key(label: &str) -> (String, i64) {
         let bits = number.to_bits() as i64;
         return (String::new(), if bits < 0 { bits ^ i64::MAX } else { bits });
     }
-    // macOS spells an accented letter as a letter and an accent.
+    // macOS stores an accented letter as a letter and a combining accent, so normalise first.
     let label: String = label.nfc().collect();
     let label = if label.chars().count() == 1 { label } else { label.to_lowercase() };
     let stem = label.trim_end_matches(|letter: char| letter.is_ascii_digit());
@@ -193,7 +193,8 @@ fn label_key(label: &str) -> (String, i64) {
 }
 
 fn number(label: &str) -> Option<f64> {
-    // Longer identifiers would be rounded into each other. Adding zero turns −0 into 0.
+    // An identifier of over 15 digits stays text, since rounding could merge two of them. Adding zero turns
+    // −0 into 0.
     label.parse().ok().filter(|number: &f64| number.abs() < 1e15).map(|number| number + 0.0)
 }
 

@@ -1,8 +1,7 @@
-//! MATLAB's .mat files: versions 5 to 7 in their own format, and 7.3, which is HDF5.
+//! Reading and writing MATLAB's .mat files. Versions 5 to 7 have their own format, and version 7.3 is HDF5.
 //!
-//! The older format is read and written here because no crate does it whole: matfile refuses int32
-//! arrays, drops structs and truncated variables in silence and prints on standard output, and
-//! matrw refuses SciPy's files.
+//! The older format is implemented here because no crate covers it. matfile refuses int32 arrays, silently
+//! drops structs and truncated variables, and prints on standard output. matrw refuses SciPy's files.
 
 mod v5;
 mod write;

@@ -29,7 +29,8 @@ pub(super) fn arrays(mut source: impl Read, order: char) -> io::Result<Vec<Named
         match elements.next()? {
             (COMPRESSED, packed) => {
                 let mut bytes = Vec::new();
-                // An element's size has 32 bits.
+                // An element's size is stored in 32 bits, so a stream that inflates to more than that is
+                // damaged.
                 ZlibDecoder::new(packed.bytes)
                     .take(1 << 32)
                     .read_to_end(&mut bytes)
@@ -58,7 +59,8 @@ impl Elements<'_> {
     /// The next element's type and contents.
     fn next(&mut self) -> io::Result<(u32, Self)> {
         let tag = Self { bytes: self.bytes.get(..8).ok_or_else(|| invalid(CUT_SHORT))?, ..*self }.words();
-        // Up to four bytes of contents share the tag's eight.
+        // In the small element format, up to four bytes of contents are packed into the eight bytes of the
+        // tag.
         let (kind, start, size) =
             if tag[0] >> 16 == 0 { (tag[0], 8, tag[1]) } else { (tag[0] & 0xffff, 4, tag[0] >> 16) };
         let bytes = self.bytes.get(start..start + size).ok_or_else(|| invalid(CUT_SHORT))?;

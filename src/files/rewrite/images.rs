@@ -14,7 +14,7 @@ use crate::files::image::{Metadata, Pixels, Resolution, TiffWriter, write_bytes_
 use crate::files::values::SampleType;
 use crate::{Error, Result};
 
-/// The usual quality of 75 would add more error than denoising takes out.
+/// The quality at which JPEG is written. The usual 75 would add more error than denoising removes.
 const JPEG_QUALITY: u8 = 95;
 
 fn is_tiff(path: &Path) -> bool {

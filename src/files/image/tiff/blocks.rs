@@ -103,7 +103,8 @@ impl Slices {
         }
         match file.read_image_bytes_from_ifd(ifd) {
             Ok(bytes) => Ok(Pixels::new(bytes, shape(ifd), depth)),
-            // The crate refuses a last strip that is padded to the height of the others.
+            // tiff-reader refuses a last strip that is padded to the height of the others, so assemble such
+            // an image here.
             Err(error @ TiffError::DecompressionFailed { .. }) => {
                 self.assemble(file, ifd, 0).map_err(|_| explain(error))
             }

@@ -88,7 +88,8 @@ impl StackDescription {
         } else if let (true, Some(axes)) = (planes_were_an_axis, &self.axes) {
             sure(!axes.contains('S'))
         } else if planes_were_an_axis && samples == 3 {
-            // tifffile saves three grey pages exactly as it saves planar RGB. Photographs have 8 bits.
+            // tifffile saves three grey pages exactly as it saves planar RGB, so this is a guess: 8 bits
+            // suggest a photograph.
             let are_pages = ifd.bits_per_sample().is_ok_and(|bits| bits.first() != Some(&8));
             let warning = match are_pages {
                 true => {

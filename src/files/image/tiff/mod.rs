@@ -73,7 +73,7 @@ impl Stack {
     pub fn open(source: &Source, axes: Option<&str>) -> Result<Self> {
         let options = OpenOptions {
             block_cache_bytes: 0,
-            // The limit on an image's size is checked before each is decoded.
+            // tiff-reader needs no limit of its own, since each image's size is checked before it is decoded.
             decode_output_bytes: usize::MAX,
             parse_budgets: ParseBudgets { max_ifds: 10_000_000, ..ParseBudgets::default() },
             ..OpenOptions::default()
