@@ -24,7 +24,7 @@ pub fn read(mut bytes: impl BufRead, account: &mut Account) -> Result<Values> {
         [0, 0, kind @ (8 | 9 | 11..=14), axes @ 1..=4] => (kind, axes),
         _ => {
             return Err(Error::input(
-                "it is not an IDX file, as MNIST's are: unpack it, or give it its own extension",
+                "it is not an IDX file, as MNIST's are: unpack it, or give it the extension of its real format",
             ));
         }
     };

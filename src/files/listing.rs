@@ -51,7 +51,7 @@ impl Listing {
                 return Err(Error::in_file(
                     path,
                     format_args!(
-                        "this folder has no images or .wav or .flac files{besides}: name a file itself"
+                        "this folder has no images or .wav or .flac files{besides}: to read a table, give the path of its file"
                     ),
                 ));
             }

@@ -209,6 +209,6 @@ pub(super) fn read_texts(source: impl Read, size: u64) -> io::Result<Vec<String>
 }
 
 pub(super) fn read_text(source: impl Read, size: u64) -> io::Result<String> {
-    let [text] = read_texts(source, size)?.try_into().map_err(|_| invalid("it is not one text"))?;
+    let [text] = read_texts(source, size)?.try_into().map_err(|_| invalid("it is not a single string"))?;
     Ok(text)
 }

@@ -223,7 +223,7 @@ const EMPTY: &str = "it is empty: save or copy it again";
 /// Opens a regular file that is not empty, and also returns its size in bytes.
 fn open_file(path: &Path) -> Result<(File, u64)> {
     let metadata = path.metadata().map_err(Error::input)?;
-    require!(metadata.is_file(), "it is not a file: name one");
+    require!(metadata.is_file(), "it is not a file: give the path of one");
     require!(metadata.len() > 0, "{EMPTY}");
     Ok((File::open(path).map_err(Error::input)?, metadata.len()))
 }

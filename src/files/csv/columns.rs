@@ -48,7 +48,7 @@ impl Role {
             Self::OffAxis => {
                 "is left out, since the other columns are named by numbers: --columns all keeps it"
             }
-            Self::Needed => "looks like no sample, but is read since the atoms have room for it",
+            Self::Needed => "looks like a label or an axis, but is read since the atoms have room for it",
         };
         Some(format!(
             "column {}{} {fate}",

@@ -32,7 +32,10 @@ pub fn decompressed(mut source: impl BufRead, size: u64) -> Result<Vec<u8>> {
 /// Decodes UTF-8, or UTF-16 with a byte order mark, and joins the lines of any row that spans several.
 pub fn decoded(bytes: &[u8]) -> Result<Cow<'_, str>> {
     let (mut text, ..) = encoding_rs::UTF_8.decode(bytes);
-    require!(!text.contains('\0'), "it is not text: give it its own extension, or save it as CSV");
+    require!(
+        !text.contains('\0'),
+        "it is not text: give it the extension of its real format, or save it as CSV"
+    );
     check_not_octaves(&text)?;
     if !text.contains('\n') {
         text = text.replace('\r', "\n").into();
@@ -49,7 +52,7 @@ fn check_not_octaves(text: &str) -> Result<()> {
     };
     require!(
         !(text.starts_with("# Created by Octave") && is_more()),
-        "it is Octave's own text, with more than one plain matrix: save it with -v7"
+        "it is Octave's own text format, and holds something other than one plain matrix: save it with -v7"
     );
     Ok(())
 }

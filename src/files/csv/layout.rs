@@ -80,7 +80,7 @@ impl Layout {
                 roles.iter().zip(0..).filter_map(|(role, column)| role.warning(column, &header.names));
             account.warnings.extend(warnings.take(MOST_WARNINGS));
         }
-        require!(!kept.is_empty(), "the chosen columns hold no numbers: give --columns others");
+        require!(!kept.is_empty(), "the chosen columns hold no numbers: choose others with --columns");
 
         let mut places = vec![None; width];
         kept.iter().enumerate().rev().for_each(|(place, &column)| places[column] = Some(place));

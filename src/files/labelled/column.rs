@@ -32,7 +32,7 @@ pub fn read(training: &Source, test: Option<&PathBuf>) -> Result<Splits> {
             header.iter().zip(&test_header).all(|(one, other)| one.to_lowercase() == other.to_lowercase());
         require!(
             is_alike,
-            "{}: its columns are not those of the training table, in the same order: make them so",
+            "{}: its columns are not those of the training table, in the same order: give both tables the same header",
             test.display()
         );
     }
@@ -76,7 +76,7 @@ fn choose(mut candidates: Vec<LabelColumn>) -> Result<LabelColumn> {
     };
     candidates.retain(|column| column.is_named || could_be(column));
     match candidates.len() {
-        0 => Err(Error::input("no column of it looks like labels: name one with --label")),
+        0 => Err(Error::input("none of its columns looks like labels: name one with --label")),
         1 => Ok(candidates.remove(0)),
         _ => Err(Error::Ambiguous {
             problem: "more than one of its columns could be the labels".to_owned(),

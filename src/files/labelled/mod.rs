@@ -61,7 +61,7 @@ pub fn read_labelled(
         Source::Sample(sample) if *sample == DIGITS => mnist_cifar::digits()?,
         _ => {
             return Err(
-                source.blame(Error::input("it has no labels: of the samples, only sample:digits has"))
+                source.blame(Error::input("it has no labels: the only sample with labels is sample:digits"))
             );
         }
     };
@@ -242,7 +242,7 @@ fn numbered(splits: [Split; 2], shape: Option<PatchShape>) -> Result<Labelled> {
     }
     require!(
         classes.len() <= MOST_CLASSES,
-        "it has {} classes, and the limit is {MOST_CLASSES}: is that the label?",
+        "it has {} classes, and the limit is {MOST_CLASSES}: check that --label names the right column",
         classes.len()
     );
     let places: BTreeMap<_, _> = classes.keys().zip(0..).collect();

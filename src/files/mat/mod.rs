@@ -42,7 +42,7 @@ pub(super) fn arrays(mut bytes: impl Read + Seek + Send + 'static) -> io::Result
         [0, 2, b'I', b'M'] => hdf5::arrays(bytes, Convention::Matlab),
         _ if !is_whole && header.starts_with(b"MATLAB") => Err(invalid(CUT_SHORT)),
         _ => Err(invalid(
-            "it is not a .mat file of version 5, 7 or 7.3: save it with -v7, which Octave needs to be told",
+            "it is not a .mat file of version 5, 7 or 7.3: save it with -v7, which is not Octave's default",
         )),
     }
 }
