@@ -157,7 +157,7 @@ fn bad_usage_exits_with_2_and_names_the_cause() {
     desk.assert_refused("train scene.png signals.npy --out model.npz", &["mixed"]);
     desk.assert_refused("train scene.png --eta1 0.1 --out model.npz", &["--eta1", "online"]);
     desk.assert_refused("train --resume eye.npy --out model.npz", &["eye.npy"]);
-    desk.assert_refused("compare signals.npy --out results", &["signals.npy", "picture"]);
+    desk.assert_refused("compare signals.npy --out results", &["signals.npy", "image"]);
     assert!(!desk.path("codes.npz").exists() && !desk.path("model.npz").exists());
 }
 

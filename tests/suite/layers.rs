@@ -51,6 +51,35 @@ fn no_layer_of_the_application_uses_one_above_or_beside_it() {
 }
 
 #[test]
+fn the_readers_and_writers_have_no_import_cycle() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/files");
+    let mut imports: Vec<(String, String)> = Vec::new();
+    for path in folder.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
+        let code = code_in(&path);
+        let statements = code.split("crate::files::").skip(1).map(|rest| match rest.strip_prefix('{') {
+            Some(list) => list.split(';').next().unwrap(),
+            None => rest.split([':', ';']).next().unwrap(),
+        });
+        imports.push((
+            path.file_stem().unwrap().display().to_string(),
+            statements.collect::<Vec<_>>().join(" "),
+        ));
+    }
+    imports.retain(|(module, _)| module != "mod");
+    assert!(imports.iter().any(|(module, used)| module == "npz" && used.contains("npy")));
+    // Without a cycle, some module always imports none of those that are left.
+    while !imports.is_empty() {
+        let is_left = |word: &str| imports.iter().any(|(module, _)| module == word);
+        let lowest = imports.iter().position(|(module, used)| {
+            !used
+                .split(|letter: char| !letter.is_alphanumeric() && letter != '_')
+                .any(|word| word != module && is_left(word))
+        });
+        imports.remove(lowest.unwrap_or_else(|| panic!("these import each other: {imports:?}")));
+    }
+}
+
+#[test]
 fn no_layer_of_the_engine_uses_one_above_or_beside_it() {
     check_layers("crates/core/src", ENGINE);
 }

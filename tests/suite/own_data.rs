@@ -134,7 +134,9 @@ fn mixed_units_are_standardised_and_spectra_are_left_alone() {
     let years = Array2::from_shape_fn((2000, 1), |(row, _)| 2019.0 + (row % 6) as f32);
     assert_eq!(preprocessing_of(&concatenate![Axis(1), signals, years]), Preprocess::Standardize);
     let dates = gaussian(1500, 1, 7) * 1e5;
-    let error = Dataset::from_table(&concatenate![Axis(1), mixtures, dates], &settings("")).unwrap_err();
+    let error = atomscope::Error::from(
+        Dataset::from_table(&concatenate![Axis(1), mixtures, dates], &settings("")).unwrap_err(),
+    );
     assert!(
         ["column 121", "--columns", "--prepare"].iter().all(|word| error.to_string().contains(word)),
         "{error}"
@@ -229,7 +231,11 @@ fn a_sentinel_in_a_table_is_named_and_settled() {
     }
     // Flags of 0 and 1, and a code for what is missing.
     let flags = signals.mapv(|cell| if cell > 0.5 { -9999.0 } else { f32::from(cell > 0.0) });
-    assert!(Dataset::from_table(&flags, &settings("")).unwrap_err().to_string().contains("--outliers"));
+    assert!(
+        atomscope::Error::from(Dataset::from_table(&flags, &settings("")).unwrap_err())
+            .to_string()
+            .contains("--outliers")
+    );
     // Beside a column of thousands, only its own column shows that 999 is out of place.
     signals.column_mut(0).mapv_inplace(|cell| 5000.0 * cell);
     signals[[40, 6]] = 999.0;
