@@ -1,4 +1,4 @@
-//! `atomscope classify`.
+//! `atomscope classify`, which trains a classifier on sparse features and scores it.
 
 use std::path::PathBuf;
 
@@ -59,7 +59,8 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
     let folder = flags.get_one::<PathBuf>("out");
     let inputs = inputs::all(flags, std::slice::from_ref(&source));
     if let Some(folder) = folder {
-        // Whatever stands in the way is named before the long work.
+        // The folder is checked first, so that a problem with it is reported before the long work and not
+        // after.
         let tables = ["confusion", "answers"].map(|name| Export::Table(name, Vec::new()));
         Export::claim_folder(folder, &tables, &inputs)?;
     }

@@ -1,4 +1,4 @@
-//! `atomscope compare`.
+//! `atomscope compare`, which reconstructs one image with several coders and scores each.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -87,7 +87,7 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
     Ok(report)
 }
 
-/// Runs one method to the end. The progress bar names the method, and the `page` of a stack.
+/// Runs one method on `problem` to the end. The progress bar names the method, and the `page` of a stack.
 pub fn finish(
     problem: &Arc<Problem>,
     model: Model,
@@ -109,14 +109,14 @@ pub fn finish(
     during("Averaging", || comparison.into_outcome())
 }
 
-/// The settings that `methods` can be given, and their names for a message.
+/// Returns the settings that apply to any of `methods`, and the methods' names for an error message.
 fn settings_of(methods: &[Method]) -> (Vec<&'static Spec>, String) {
     let always = [&METHOD.spec, &K.spec, &STRIDE.spec, &SEED.spec, &PATCH.spec, &ATOMS.spec];
     let specs = methods.iter().flat_map(|method| method.settings().concat()).chain(always).collect();
     (specs, methods.iter().map(|method| method.name()).collect::<Vec<_>>().join(" or "))
 }
 
-/// Reads `--dict`, if it is given.
+/// Reads `--dict` if it is given, and checks that the other flags agree with that dictionary.
 pub fn read_dictionary(
     flags: &ArgMatches,
     choices: &Choices,
@@ -144,7 +144,7 @@ fn learn_dictionary(
         (learning::plan(flags, choices, vec![problem.as_source()?])?, settings_of(methods));
     choices.check_all_apply(&[specs, plan.settings_in_use()].concat(), &names)?;
     if !methods.contains(&plan.settings.get(&METHOD)) {
-        // A refit is meant for the methods compared.
+        // `--refit` is meant for the methods that are compared, so it does not apply to training with another.
         plan.settings.reset(&REFIT.spec);
     }
     let cancel = Cancel::default();
@@ -157,7 +157,7 @@ fn result(outcome: &Outcome) -> serde_json::Value {
     let Quality { pixel_mse, psnr, ssim } = outcome.quality.expect("the image is its own truth");
     let mut result = json!({
         "method": outcome.method.name(),
-        // JSON has no infinity, and this is more than single precision can tell.
+        // JSON has no infinity, so an exact result is reported as 200 dB, which is beyond single precision.
         "psnr": psnr.min(200.0),
         "ssim": ssim,
         "pixel_mse": pixel_mse,

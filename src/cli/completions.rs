@@ -1,4 +1,4 @@
-//! `atomscope completions`.
+//! `atomscope completions`, which prints a shell's completion script.
 
 use clap::builder::PossibleValuesParser;
 use clap::{Arg, ArgMatches, Command, value_parser};
@@ -17,7 +17,8 @@ pub fn command() -> Command {
         .args([shell.value_parser(value_parser!(Shell)), flags::json()])
 }
 
-/// The settings check their own values, so clap is told the names only here.
+/// Tells clap the names that each setting accepts, so that they are completed. Ordinary parsing does without
+/// them, because the settings check their own values.
 fn with_names(command: Command) -> Command {
     let named = |flag: Arg| match catalogue::find(flag.get_id().as_str()).map(|spec| &spec.range) {
         Ok(Range::Choice(names)) => flag.value_parser(PossibleValuesParser::new(*names)),

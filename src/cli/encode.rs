@@ -1,4 +1,4 @@
-//! `atomscope encode`.
+//! `atomscope encode`, which finds the sparse codes of signals on a given dictionary.
 
 use std::path::PathBuf;
 use std::time::Instant;

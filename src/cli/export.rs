@@ -1,4 +1,4 @@
-//! `atomscope export`.
+//! `atomscope export`, which writes the dictionary, plots or settings of a saved run.
 
 use std::path::PathBuf;
 
@@ -10,7 +10,8 @@ use crate::documents::Scene;
 use crate::export::Export;
 use crate::{Cancel, Error, Result};
 
-/// The first two are written by `encode`.
+/// The names of the exports. Only `atomscope encode` writes the first two. They are listed so that asking for
+/// one gives an error that says so.
 const NAMES: [&str; 14] = [
     "codes",
     "signals",

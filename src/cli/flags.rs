@@ -24,11 +24,12 @@ pub fn json() -> Arg {
     switch("json", "Print the results as one JSON object")
 }
 
+/// Parses a non-negative number that fits in single precision.
 pub fn from_zero_up(text: &str) -> std::result::Result<f64, &'static str> {
     text.parse().ok().filter(|number: &f64| *number >= 0.0 && *number < 1e38).ok_or("give a number from 0 up")
 }
 
-/// The ways to choose many settings at once, and the threads.
+/// Returns `--preset` and `--config`, which choose many settings at once, and `--threads`.
 pub fn choosing() -> [Arg; 3] {
     [
         Arg::new("preset")
@@ -55,6 +56,7 @@ pub fn threads() -> Arg {
         .help("Threads to use; all cores by default. Results do not depend on it")
 }
 
+/// Returns a flag for each setting, with help that is built from the setting's declaration.
 pub fn settings(specs: &[&'static Spec]) -> Vec<Arg> {
     let headings = [(catalogue::coding(), "Coding"), (catalogue::classifying(), "Classifying")];
     let flag = |spec: &&'static Spec| {
@@ -76,10 +78,11 @@ pub fn settings(specs: &[&'static Spec]) -> Vec<Arg> {
     specs.iter().map(flag).collect()
 }
 
-/// The settings chosen on one command line.
+/// The settings that one command line chooses, kept apart by where they came from.
 pub struct Choices {
     preset: Settings,
     config: Settings,
+    /// The settings that were given as flags.
     pub typed: Settings,
 }
 
@@ -107,21 +110,23 @@ impl Choices {
         Ok(Self { preset: preset.map(Preset::settings).unwrap_or_default(), config, typed })
     }
 
-    /// Later wins: a model's `own` settings, the preset, the config file, the flags.
+    /// Returns `own`, such as a model's settings, overridden in turn by the preset, the config file and the
+    /// flags.
     pub fn over(&self, own: &Settings) -> Settings {
         let chosen = self.preset.clone().overlaid(&self.config).overlaid(&self.typed);
         let own =
             if chosen.is_chosen(&METHOD.spec) { chosen.get(&METHOD).chosen_in(own) } else { own.clone() };
-        // A command checks what was typed against all that it runs, which may be several methods.
+        // Settings that do not apply to the method are dropped without an error. Each command checks the flags
+        // itself, because it may run several methods.
         own.overlaid(&chosen).where_applicable()
     }
 
-    /// Fails if a typed setting is not among those that `apply` to what `runs`.
+    /// Fails if a flag sets a setting that is not in `apply`. `runs` names what is being run, for the message.
     pub fn check_all_apply(&self, apply: &[&Spec], runs: &str) -> Result<()> {
         Ok(self.typed.check_applicable(&catalogue::all(), apply, runs)?)
     }
 
-    /// Fails if a typed setting contradicts what a dictionary fixes.
+    /// Fails if a flag gives `spec` another value than the one that the dictionary fixes.
     pub fn check_matches(&self, spec: &Spec, fixed: Value) -> Result<()> {
         let typed = self.typed.value(spec);
         crate::error::require!(

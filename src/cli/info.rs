@@ -1,4 +1,4 @@
-//! `atomscope info`.
+//! `atomscope info`, which describes a file as Atomscope reads it.
 
 use std::path::PathBuf;
 

@@ -46,7 +46,8 @@ pub fn label_flag() -> Arg {
         .help_heading(HEADING)
 }
 
-/// The same for a table of atoms.
+/// Returns the flags that say how to read a table of atoms. They mirror [`reading_flags`], with `dict-` in
+/// front.
 pub fn dictionary_flags() -> [Arg; 6] {
     [
         switch("dict-transpose", "Read a table's atoms from its columns"),
@@ -82,12 +83,12 @@ pub fn paths(flags: &ArgMatches, name: &str) -> Vec<PathBuf> {
     flags.get_many(name).into_iter().flatten().cloned().collect()
 }
 
-/// The data that the argument with this `name` gives.
+/// Returns the data that the argument called `name` refers to, with the flags for reading it.
 pub fn source(flags: &ArgMatches, name: &str) -> Result<Option<Source>> {
     flags.get_one::<PathBuf>(name).map(|path| Source::named(path, &reading(flags))).transpose()
 }
 
-/// The atoms that the flag with this `name` gives.
+/// Returns the file of atoms that the flag called `name` refers to, with the `--dict-` flags for reading it.
 pub fn dictionary(flags: &ArgMatches, name: &str) -> Option<Source> {
     flags.get_one::<PathBuf>(name).map(|path| Source::File(path.clone(), prefixed_reading(flags, "dict-")))
 }
@@ -97,7 +98,7 @@ pub fn read_dictionary(flags: &ArgMatches) -> Result<Option<Model>> {
     dictionary(flags, "dict").map(|source| files::read_dictionary(&source)).transpose()
 }
 
-/// Every file that the command reads, and so must not overwrite.
+/// Returns every file that the command reads, and so must not overwrite.
 pub fn all<'a>(flags: &'a ArgMatches, data: &'a [Source]) -> Vec<&'a Path> {
     let others = ["resume", "start-from", "config", "dict", "mask"]
         .map(|name| flags.try_get_one::<PathBuf>(name).ok().flatten());

@@ -1,4 +1,4 @@
-//! The flags of every command that learns a dictionary, and the loop that follows them.
+//! The flags of every command that learns a dictionary, and the training loop that those commands share.
 
 use std::path::PathBuf;
 use std::str::FromStr;
@@ -56,7 +56,8 @@ pub fn learning_flags() -> Vec<Arg> {
     .concat()
 }
 
-/// The run that the flags ask for. With no `sources`, it takes the resumed model's or the samples.
+/// Returns the run that the flags ask for. If `sources` is empty, it learns from the resumed model's data, or
+/// else from the bundled photographs.
 pub fn plan(flags: &ArgMatches, choices: &Choices, sources: Vec<Source>) -> Result<Plan> {
     let mut plan = started_as_asked(
         flags,
@@ -71,7 +72,7 @@ pub fn plan(flags: &ArgMatches, choices: &Choices, sources: Vec<Source>) -> Resu
     Ok(plan)
 }
 
-/// `fresh`, or the same data with the start that `--resume` or `--start-from` gives.
+/// Applies `--resume` or `--start-from` to the plan `fresh`, and keeps its data.
 pub fn started_as_asked(flags: &ArgMatches, choices: &Choices, fresh: Plan) -> Result<Plan> {
     let Some(path) = flags.get_one::<PathBuf>("resume") else {
         return Ok(Plan {
@@ -91,7 +92,8 @@ pub fn limit(flags: &ArgMatches) -> Option<Limit> {
         .or(flags.get_one("seconds").copied().map(Limit::Seconds))
 }
 
-/// Trains to the limit that the flags set, or `otherwise`, and returns the seconds that took.
+/// Trains to the limit that the flags set, or to `otherwise` if they set none. Returns the seconds that
+/// training took, even if it failed, and how it ended.
 pub fn learn(
     training: &mut Training,
     flags: &ArgMatches,
@@ -101,7 +103,7 @@ pub fn learn(
     learn_and(training, flags, otherwise, cancel, |_| {})
 }
 
-/// The same, calling `after_step` between steps.
+/// Trains as [`learn`] does, and calls `after_step` after each step.
 pub fn learn_and(
     training: &mut Training,
     flags: &ArgMatches,
@@ -123,6 +125,7 @@ pub fn learn_and(
     (job.seconds(), ended)
 }
 
+/// Returns whether the output includes training curves, which take extra time to measure.
 fn wants_curves(flags: &ArgMatches) -> bool {
     let path = |name| flags.try_get_one::<PathBuf>(name).ok().flatten();
     path("export").is_some() || path("out").is_some_and(|out| files::is_scene(out))

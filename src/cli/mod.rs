@@ -1,4 +1,8 @@
-//! The commands. They read flags, call a job in a loop, and print; they compute nothing.
+//! The `atomscope` command line, whose entry point is [`main`].
+//!
+//! Each command parses its flags, runs a job from the library and prints a report. The commands compute nothing
+//! themselves, so they give the same numbers as the window. Results go to standard output, and progress and
+//! warnings go to standard error.
 
 mod classify;
 mod compare;
@@ -25,6 +29,7 @@ use crate::documents::Opening;
 use crate::settings::Settings;
 use crate::{Error, Result, interrupt};
 
+/// Declares the whole command line: the flags of the window, and every subcommand.
 fn command() -> Command {
     let window = Command::new("atomscope")
         .version(env!("CARGO_PKG_VERSION"))
@@ -63,8 +68,16 @@ fn command() -> Command {
         ])
 }
 
-/// Runs the command line of this process, and if it names no command, calls `open_window` with
-/// the run and the tab that it asks for.
+/// Parses this process's arguments, runs the command that they name, and returns the exit code.
+///
+/// If they name no command, it calls `open_window` with what the arguments ask to open and the value of
+/// `--tab`. The `atomscope` binary passes `gui::open`.
+///
+/// The exit code is 0 on success, 2 for a mistake in the input or the flags, and 1 for a failure of the system
+/// or an interruption. For `--help`, `--version` or arguments that cannot be parsed, the process exits without
+/// returning.
+///
+/// Call it only once, since it installs a handler for Ctrl+C and sets up rayon's global thread pool.
 pub fn main(open_window: impl FnOnce(Opening, Option<&str>) -> Result<()>) -> ExitCode {
     let ended = run(&command().get_matches(), open_window);
     progress::clear();
@@ -116,7 +129,8 @@ fn run(matches: &ArgMatches, open_window: impl FnOnce(Opening, Option<&str>) -> 
         }
     };
     progress::stage("Reading");
-    // On one of the pool's threads, so that no step has to wake another and wait for it.
+    // The job runs on one of the pool's threads, so that its parallel steps need not wake another thread and
+    // wait.
     let report = rayon::scope(|_| job(flags))?;
     progress::clear();
     report.print(flags.get_flag("json"))

@@ -11,7 +11,7 @@ use crate::{Cancel, Result, Watch};
 
 const TICKS: u64 = 1000;
 
-/// It shows only on a terminal.
+/// The progress line, which is drawn only if standard error is a terminal.
 static LINE: LazyLock<ProgressBar> = LazyLock::new(|| ProgressBar::new(TICKS));
 
 fn begin(label: &str, template: &str) {
@@ -25,11 +25,11 @@ fn begin_bar(label: &str) {
     begin(label, "{msg} {wide_bar} {percent}% {elapsed}");
 }
 
-/// Names a stage whose length is not known.
+/// Shows a spinner for a stage whose length is not known.
 pub fn stage(label: &str) {
     LINE.unset_length();
     begin(label, "{msg} {spinner} {elapsed}");
-    // The clock then keeps moving, through this stage and through any slow step of a later one.
+    // A steady tick keeps the elapsed time moving, in this stage and during any slow step of a later one.
     LINE.enable_steady_tick(Duration::from_millis(200));
 }
 
@@ -37,7 +37,7 @@ pub fn clear() {
     LINE.finish_and_clear();
 }
 
-/// Prints a line on standard error. If that is closed or full, the work matters more than the message.
+/// Prints a line on standard error. A failure to print is ignored, since it should not end the work.
 pub fn say(message: impl Display) {
     LINE.suspend(|| drop(writeln!(io::stderr(), "atomscope: {message}")));
 }

@@ -9,10 +9,11 @@ use crate::coding::{Coder, Diagnostics, Score};
 use crate::settings::{Settings, Spec, Value};
 use crate::{Error, Result};
 
+/// The results and the warnings of a command, which are printed as text or as JSON.
 #[derive(Default)]
 pub struct Report {
     results: Map<String, Json>,
-    /// What people read in place of the results.
+    /// Text that is printed in place of the list of results, unless JSON is asked for.
     page: Option<String>,
     pub warnings: Vec<String>,
 }
@@ -53,12 +54,13 @@ impl Report {
     }
 }
 
-/// As it would be typed, without the digits that widening to `f64` makes up.
+/// Converts `number` to JSON with its shortest decimal form, without the spurious digits of widening it to
+/// `f64`.
 pub fn shortest(number: f32) -> Json {
     number.to_string().parse::<f64>().map_or(Json::Null, Json::from)
 }
 
-/// What is chosen among some settings, by key.
+/// Returns the value of each of `specs` that is explicitly set in `settings`, by its key.
 pub fn chosen(settings: &Settings, specs: impl IntoIterator<Item = &'static Spec>) -> Map<String, Json> {
     let entry = |spec: &Spec| {
         (
@@ -73,6 +75,7 @@ pub fn chosen(settings: &Settings, specs: impl IntoIterator<Item = &'static Spec
     specs.into_iter().filter(|spec| settings.is_chosen(spec)).map(entry).collect()
 }
 
+/// Formats results as text, with a key and its value on each line.
 fn lines(results: &Map<String, Json>) -> String {
     let line = |(key, value): (&String, &Json)| match value {
         Json::Array(items) if items.iter().all(Json::is_object) => {

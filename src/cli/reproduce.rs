@@ -1,4 +1,4 @@
-//! `atomscope reproduce`.
+//! `atomscope reproduce`, which reruns an experiment from one of the papers.
 
 use std::path::PathBuf;
 

@@ -23,7 +23,8 @@ use crate::jobs::{Goal, Grid, Job, Plan, Runner, Search, Status, Sweep, SweepFol
 use crate::numbers::{duration, plural};
 use crate::{Cancel, Error, Result, interrupt};
 
-/// results.csv is made afresh from all the runs, so not after each of many quick ones.
+/// The shortest time between two rewrites of results.csv. It is rebuilt from all the runs, which would be slow
+/// after each of many quick ones.
 const BETWEEN_TABLES: Duration = Duration::from_secs(2);
 
 fn with_data(command: Command) -> Command {
@@ -32,6 +33,7 @@ fn with_data(command: Command) -> Command {
     command.args([data, flags::json()]).args(learning::learning_flags())
 }
 
+/// Parses the I/N of `--shard`.
 fn shard(text: &str) -> std::result::Result<[usize; 2], &'static str> {
     let numbers =
         text.split_once('/').and_then(|(index, count)| Some([index.parse().ok()?, count.parse().ok()?]));
@@ -86,7 +88,7 @@ pub fn find_command() -> Command {
     .arg(compare::dictionary_flag().help("The model or table of atoms; if none, one is first learned"))
 }
 
-/// The run that the flags describe. With `--dict` it has that dictionary, and is not to be trained.
+/// Returns the run that the flags describe. With `--dict`, it has that dictionary and is not to be trained.
 fn plan(flags: &ArgMatches, choices: &Choices) -> Result<Plan> {
     let sources = Listing::of(&inputs::paths(flags, "data"), &inputs::reading(flags))?.sources;
     let mut plan = match flags.get_one::<PathBuf>("dict") {
@@ -212,7 +214,7 @@ pub fn sweep(flags: &ArgMatches) -> Result<Report> {
     Ok(report)
 }
 
-/// Does the job's runs, stores each as it finishes, and keeps results.csv nearly up to date.
+/// Runs the sweep, stores each run as it finishes, and keeps results.csv nearly up to date.
 fn run_all(mut job: Sweeping, folder: &mut SweepFolder, cancel: &Cancel, report: &mut Report) -> Result<()> {
     let mut next_table = Instant::now();
     let store = |job: &mut Sweeping| {
@@ -221,7 +223,8 @@ fn run_all(mut job: Sweeping, folder: &mut SweepFolder, cancel: &Cancel, report:
         }
         if Instant::now() >= next_table {
             match folder.write_table() {
-                // A fuller table is written at the end, so there is no need to keep this one.
+                // results.csv is locked, so the table went to another file. That copy is removed, since a
+                // fuller table is written at the end.
                 Err(Error::Displaced { kept, .. }) => drop(std::fs::remove_file(kept)),
                 written => written?,
             }
@@ -232,7 +235,8 @@ fn run_all(mut job: Sweeping, folder: &mut SweepFolder, cancel: &Cancel, report:
     watched(cancel, |watch| job.run_and(watch, store))
 }
 
-/// A file that is open in a spreadsheet must not end a sweep.
+/// Turns the failure to replace a locked file into a warning, so that a file that is open in a spreadsheet does
+/// not end a sweep.
 fn warn_if_displaced(written: Result<()>, report: &mut Report) -> Result<()> {
     match written {
         Err(error @ Error::Displaced { .. }) => report.warnings.push(error.to_string()),

@@ -1,4 +1,4 @@
-//! `atomscope train`.
+//! `atomscope train`, which learns a dictionary and saves it as a model or a scene.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -21,7 +21,7 @@ use crate::learning::{Limit, UPDATE};
 use crate::{Cancel, Error, Result, interrupt};
 
 const BETWEEN_CHECKPOINTS: Duration = Duration::from_secs(60);
-/// The seconds that scoring may take when the run was to end on time, or at once.
+/// The seconds allowed for the final scoring when the run has a time limit or has been interrupted.
 const HURRIED_SCORING: f64 = 0.4;
 
 pub fn command() -> Command {
@@ -63,7 +63,7 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
             .warnings
             .push("--patch does not act on a table: --columns picks one column as a long signal".to_owned());
     }
-    // Whatever stands in the way of the exports is named now, and not after hours of training.
+    // The export folder is checked now, so that a problem with it is not found after hours of training.
     let spared = [&inputs[..], &[out.as_path()]].concat();
     if let Some(folder) = folder {
         Export::claim_folder(folder, &exports(&training, out, folder)?, &spared)?;
@@ -99,7 +99,8 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
     Ok(report)
 }
 
-/// Saves the run however it ends, and returns the seconds of training.
+/// Trains, with periodic checkpoints, and saves the run even if it is interrupted or fails after some steps.
+/// Returns the seconds of training.
 fn learn_and_save(
     training: &mut Training,
     flags: &ArgMatches,
@@ -122,7 +123,7 @@ fn learn_and_save(
         Ok(()) if !is_timed_out => return checkpoints.save_finished(training).map(|()| seconds),
         Ok(()) => Ok("no step was finished in time"),
         Err(Error::Cancelled) => Ok("interrupted"),
-        // With nothing learned, an earlier model of that name is worth more.
+        // Nothing was learned, so any earlier model with the same name is left in place.
         Err(error) if steps == first_step => return Err(error),
         Err(error) => Err(error),
     };
@@ -139,7 +140,7 @@ fn learn_and_save(
     Ok(seconds)
 }
 
-/// All that the run gives, but for its model if `--out` has written that in the `folder` already.
+/// Returns the exports of the run. The model is left out if `--out` already writes it to `folder`.
 fn exports(training: &Training, out: &Path, folder: &Path) -> Result<Vec<Export>> {
     let mut exports = Export::of_run(&Arc::new(training.record()));
     let place = |folder: &Path| std::path::absolute(folder).and_then(std::fs::canonicalize).ok();

@@ -1,4 +1,5 @@
-//! What a view can ask for.
+//! The actions that views emit. Views only read the shared state, and the app applies their actions after each
+//! frame has been laid out.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -17,70 +18,79 @@ use crate::settings::{Settings, Spec, Value};
 
 pub type Actions = Vec<Action>;
 
+/// A change that a view or a background thread asks the app to make.
 #[derive(Debug)]
 pub enum Action {
     Command(Command),
     Disk(IoTask),
     Show(Tab),
-    /// `None` is back to the default.
+    /// Changes a setting of the live run. `None` resets it to its default.
     Set(&'static Spec, Option<Value>),
-    /// `None` is all the defaults.
+    /// Applies a preset. `None` resets the settings to their defaults.
     UsePreset(Option<Preset>),
-    /// Files that have been read.
+    /// Opens data, a model, a scene or a lesson that a background thread has read.
     Open(Box<Opening>),
+    /// Starts a new run on this data.
     LearnFrom(Vec<Source>),
+    /// Starts a new run from the atoms in this file.
     StartFrom(Source),
+    /// Shows an error above the tab.
     Report(Error),
+    /// Shows a message above the tab.
     Tell(String),
     DismissNotice,
     ShowWholeRun(bool),
-    /// To this step of the run.
+    /// Shows the run as it was at this step.
     Rewind(usize),
     Compare(Edit),
     Inspect(inspect::Edit),
     Tune(tune::Edit),
     Classify(classify::Edit),
     Pins(tune::pins::Edit),
-    /// Makes this pin the live run.
+    /// Makes the pinned run with this index the live run.
     Restore(usize),
-    /// Lays these over the run's settings.
+    /// Applies these settings on top of the live run's.
     Adopt(Settings),
-    /// Into the Inspect tab.
+    /// Shows this patch or signal in the Inspect tab.
     Follow(Spot),
-    /// A lesson and its page; `None` is the contents.
+    /// Opens a page, given as the indices of a lesson and of a page in it. `None` opens the list of lessons.
     Page(Option<[usize; 2]>),
 }
 
-/// What needs a dialog, or a thread that reads or writes.
+/// A task that needs a file dialog, or a background thread to read or write files.
 #[derive(Debug)]
 pub enum IoTask {
-    /// Files that have been picked or dropped.
+    /// Reads files that have been picked, or dropped on the window.
     Read(Purpose, Vec<PathBuf>),
-    /// Show how these are understood, before they are used.
+    /// Shows how these files will be read, so that the user can correct that before they are used.
     Preview(Purpose, Vec<Source>),
-    /// Ask for a path.
+    /// Asks for a path, with the system's file dialog unless the user prefers to type.
     Pick(Purpose),
-    /// The same in the window's own dialog, with this filled in.
+    /// Asks for a typed path in the window's own dialog, starting from this text.
     Type(Purpose, String),
     Write(Arc<Export>, PathBuf),
-    /// The window that is on offer is opened, or not.
+    /// Answers the offer to restore an autosaved window: true restores it.
     AnswerOffer(bool),
 }
 
-/// What a file is wanted for.
+/// What a file is being opened or saved for.
 #[derive(Debug, Clone)]
 pub enum Purpose {
-    /// Data to learn from, a model or a scene.
+    /// Open data to learn from, a model or a scene.
     Open,
-    /// The same, but that one image or long signal is only compared.
+    /// Open a file in the Compare tab. One image or long signal becomes the subject of the comparison, and
+    /// anything else is treated as for `Open`.
     Compare,
+    /// Start a run from the file's atoms.
     StartFrom,
+    /// Use the file as the mask for inpainting.
     Mask,
+    /// Compare the coders on the file's atoms.
     Dictionary,
-    /// To classify. The system's dialog picks either a folder or a file.
+    /// Open labelled data to classify. The system's dialog can pick a folder or a file, but not either at once.
     Labelled {
         is_folder: bool,
     },
-    /// With the extension to suggest.
+    /// Save this export, and suggest this extension for it.
     Save(Arc<Export>, &'static str),
 }

@@ -1,4 +1,4 @@
-//! What surrounds every tab: the top bar, and notices.
+//! The parts of the window that every tab shares: the top bar with its menu, and the notices below it.
 
 use std::time::SystemTime;
 
@@ -24,7 +24,7 @@ pub fn top(ui: &mut Ui, app: &App, actions: &mut Actions) {
             ui.add_space(10.0);
             if matches!(workbench.tab, Tab::Train | Tab::Compare) {
                 let previous = workbench.previous_run.as_ref().map(|_| Command::PreviousRun);
-                // They are in the menu too.
+                // These buttons are left out when the window is narrow, since the menu has them too.
                 for command in
                     [Command::Pin].into_iter().chain(previous).chain([Command::NewSeed, Command::Restart])
                 {
@@ -38,7 +38,8 @@ pub fn top(ui: &mut Ui, app: &App, actions: &mut Actions) {
     });
 }
 
-/// Play and step, from the right, for whatever is on the stage.
+/// Draws the Play and Step buttons, from right to left. They drive the traced coder in the Inspect view, and
+/// the training run elsewhere.
 pub fn transport(ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
     let is_playing = match workbench.stage() {
         None | Some(Stage::Plane) => return,
@@ -105,7 +106,7 @@ fn ago(then: SystemTime) -> String {
     format!("{} ago", indicatif::HumanDuration(then.elapsed().unwrap_or_default()))
 }
 
-/// Offers an earlier window back.
+/// Draws the banner that offers to restore an autosaved window, if there is one.
 pub fn offer(ui: &mut Ui, autosave: &Autosave, actions: &mut Actions) {
     let Some((saved, _)) = &autosave.offer else { return };
     widgets::banner(
@@ -122,6 +123,7 @@ pub fn offer(ui: &mut Ui, autosave: &Autosave, actions: &mut Actions) {
     );
 }
 
+/// Draws the current message or error, with a button for each fix that it offers.
 pub fn notice(ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
     let (Some(notice), palette) = (&workbench.notice, Palette::of(ui)) else { return };
     widgets::banner(ui, if notice.is_error { palette.trouble } else { palette.accent }, &notice.text, |ui| {

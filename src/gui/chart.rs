@@ -11,7 +11,8 @@ use super::widgets;
 use crate::figures::{Curve, Plot, Style, Ticks};
 use crate::numbers;
 
-/// Names as many of the first curves as fit, in a layout from the right. Dashed ones are named on the plot.
+/// Draws a legend, in a right-to-left layout, for as many curves as fit. Dashed curves are left out, because
+/// they are labelled on the plot itself.
 pub fn legend(ui: &mut Ui, plot: &Plot) {
     let (named, mut room) = (
         plot.curves.iter().filter(|curve| {
@@ -27,7 +28,7 @@ pub fn legend(ui: &mut Ui, plot: &Plot) {
                 .x;
         room > 0.0
     };
-    // Beside "Learning, by η", each name need not say η again.
+    // If the title ends with a setting, as in "Learning, by η", the names of the curves need not repeat it.
     let said = format!("{} ", plot.title.rsplit(' ').next().unwrap_or_default());
     let brief = |curve: &Curve| widgets::shortened(curve.name.strip_prefix(&said).unwrap_or(&curve.name), 18);
     let shown: Vec<_> = named.map(|curve| (curve.ink, brief(curve))).take_while(fits).collect();
@@ -39,19 +40,20 @@ pub fn legend(ui: &mut Ui, plot: &Plot) {
     }
 }
 
-/// A card with a plot's title, legend and curves. Its title explains its `meaning`.
+/// Draws a card with a plot's title, legend and curves. `meaning` is the tooltip of the title.
 pub fn card(ui: &mut Ui, rect: Rect, plot: &Plot, meaning: &str) {
     widgets::card(ui, rect, &plot.title, |ui| titled(ui, plot).on_hover_text(meaning));
 }
 
-/// Fills `ui`, and returns the title.
+/// Fills `ui` with a plot under its title and legend, and returns the response of the title.
 pub fn titled(ui: &mut Ui, plot: &Plot) -> egui::Response {
     let title = widgets::header(ui, None, &plot.title, |ui| legend(ui, plot));
     show(ui, plot);
     title
 }
 
-/// egui_plot has no logarithmic axis, so it is given places, and our own ticks.
+/// Labels an axis with our own ticks. egui_plot has no logarithmic axis, so it is given coordinates that have
+/// been transformed already, and cannot label them itself.
 fn hints<'a>(hints: AxisHints<'a>, ticks: &'a Ticks) -> Vec<AxisHints<'a>> {
     let label = |place: f64| ticks.marks.iter().find(|(at, _)| *at == place).map(|(_, label)| label.clone());
     vec![hints.formatter(move |mark, _| label(mark.value).unwrap_or_default())]
@@ -63,7 +65,7 @@ fn grid(ticks: &Ticks) -> Vec<GridMark> {
     ticks.marks.iter().map(|&(value, _)| GridMark { value, step_size }).collect()
 }
 
-/// Fills what is left of `ui`.
+/// Draws the plot's axes and curves in the remaining space of `ui`.
 pub fn show(ui: &mut Ui, plot: &Plot) {
     if plot.curves.is_empty() {
         return;
@@ -117,6 +119,7 @@ pub fn show(ui: &mut Ui, plot: &Plot) {
     ui.painter().galley(pos2(space.left(), shown.transform.frame().bottom() + 2.0), name, palette.weak);
 }
 
+/// Draws one curve of `plot`, thinned to suit a canvas that is `width` points wide.
 pub fn draw(canvas: &mut PlotUi<'_>, plot: &Plot, curve: &Curve, palette: &Palette, width: f32) {
     let colour = palette.ink(curve.ink);
     if curve.band.len() > 1 {
@@ -143,7 +146,7 @@ pub fn draw(canvas: &mut PlotUi<'_>, plot: &Plot, curve: &Curve, palette: &Palet
                 part.iter().for_each(|&[x, y]| canvas.line(line(vec![[x, 0.0], [x, y]]).width(thickness)));
             }
         }
-        // A few points show as such, and a lone one would not show at all.
+        // A short curve gets a marker at each point, since a line through a single point would be invisible.
         if curve.style == Style::Dots || (curve.style != Style::Bars && part.len() < 12) {
             canvas.points(
                 Points::new(&curve.name, part.to_vec()).color(colour).radius(if curve.style == Style::Dots {
@@ -156,7 +159,8 @@ pub fn draw(canvas: &mut PlotUi<'_>, plot: &Plot, curve: &Curve, palette: &Palet
     }
 }
 
-/// Each above its own curve, and further left than the last, since the curves may be close.
+/// Writes the name of each dashed curve above it. The labels are staggered leftwards, since the curves may be
+/// close.
 fn label_dashed(ui: &mut Ui, plot: &Plot, transform: &PlotTransform) {
     let (palette, frame, mut right) = (Palette::of(ui), *transform.frame(), transform.frame().right());
     for curve in plot.curves.iter().filter(|curve| curve.style == Style::Dashed && !curve.name.is_empty()) {
@@ -187,7 +191,7 @@ fn label_dashed(ui: &mut Ui, plot: &Plot, transform: &PlotTransform) {
     }
 }
 
-/// Newest first, each where it hides no newer one.
+/// Labels the plot's vertical marks, newest first. A label is left out if it could only cover a newer one.
 fn label_marks(ui: &mut Ui, plot: &Plot, transform: &PlotTransform) {
     let (palette, frame, mut taken) = (Palette::of(ui), *transform.frame(), Vec::<Rect>::new());
     for (x, text) in plot.marks.iter().rev().filter(|(_, text)| !text.is_empty()) {

@@ -5,6 +5,7 @@ use egui::{Button, Key, KeyboardShortcut, Modifiers, Response, Ui};
 use super::action::{Action, Actions};
 use super::workbench::Tab;
 
+/// Something that the user can do with a button, a menu item or a keyboard shortcut.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Command {
     PlayOrPause,
@@ -35,7 +36,7 @@ pub enum Command {
 }
 
 impl Command {
-    /// Those with more modifiers first, since egui lets Ctrl+S match Ctrl+Alt+S too.
+    /// Every command. Those with more modifiers come first, since egui lets Ctrl+Alt+S match Ctrl+S too.
     const ALL: &[Self] = &[
         Self::SaveModel,
         Self::OpenPath,
@@ -64,7 +65,7 @@ impl Command {
         Self::SwitchTheme,
     ];
 
-    /// Its name, its keys, and what it does.
+    /// Returns the command's label, the modifiers and the key of its shortcut, and its tooltip.
     fn describe(self) -> (&'static str, Modifiers, Key, &'static str) {
         let (plain, control) = (Modifiers::NONE, Modifiers::COMMAND);
         match self {
@@ -171,7 +172,7 @@ impl Command {
         KeyboardShortcut::new(modifiers, key)
     }
 
-    /// Makes `button` stand for this command.
+    /// Gives `button` this command's tooltip, and emits the command when it is clicked.
     pub fn attach(self, button: Response, actions: &mut Actions) {
         let hint = format!("{} ({})", self.describe().3, button.ctx.format_shortcut(&self.shortcut()));
         if button.on_hover_text(hint).clicked() {
@@ -189,13 +190,14 @@ impl Command {
     }
 }
 
-/// `arrows` are what the left and the right arrow do on this tab, if anything.
+/// Emits an action for each shortcut that was pressed, unless the user is typing. `arrows` are the commands of
+/// the left and right arrow keys in the current view, if it has any.
 pub fn read_keys(ui: &Ui, arrows: Option<[Command; 2]>, actions: &mut Actions) {
     if ui.ctx().text_edit_focused() {
         return;
     }
     let arrows = arrows.map(|[left, right]| [(Key::ArrowLeft, left), (Key::ArrowRight, right)]);
-    // Space belongs to a button that was reached with Tab.
+    // When a widget has the keyboard focus, Space must activate it and not pause the run.
     let has_focus = ui.memory(|memory| memory.focused().is_some());
     ui.input_mut(|input| {
         let commands =
@@ -203,7 +205,8 @@ pub fn read_keys(ui: &Ui, arrows: Option<[Command; 2]>, actions: &mut Actions) {
         actions.extend(
             commands.filter(|command| input.consume_shortcut(&command.shortcut())).map(Action::Command),
         );
-        // A clicker's third button sends one of the first two. The arrows belong to any slider that has the focus.
+        // The third button of a presentation remote sends B or a full stop. The arrow keys are left alone when
+        // a widget has the focus, since they move a slider.
         let others = [(Key::B, Command::PlayOrPause), (Key::Period, Command::PlayOrPause)]
             .into_iter()
             .chain(arrows.into_iter().flatten().filter(|_| !has_focus));

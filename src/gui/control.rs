@@ -1,5 +1,5 @@
-//! The control of any setting, made from its declaration: a name, a tooltip, a slider, typed entry
-//! and a reset.
+//! The widget for any setting, built from its declaration. It has a name, a tooltip, a slider, a field to type
+//! in and a reset button.
 
 use egui::{
     Align, Align2, Button, Frame, Key, Layout, Response, RichText, Slider, SliderClamping, TextEdit, Ui, vec2,
@@ -18,21 +18,27 @@ use crate::numbers;
 use crate::settings::{Range, Settings, Spec, Value};
 use crate::worker::Snapshot;
 
-/// Whose settings they are.
+/// Which set of settings a control edits.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Owner {
+    /// The live training run.
     Run,
+    /// The pane with this index in the Compare tab.
     Pane(usize),
+    /// The noise or the mask that the Compare tab applies to its image.
     Damage,
-    /// One of those inspected.
+    /// The coder with this index in the Inspect tab.
     Coder(usize),
+    /// The two-atom example in the Inspect tab.
     Plane,
+    /// The study in the Classify tab.
     Classify,
 }
 
 /// Draws the controls of one set of settings.
 pub struct Controls<'a> {
     pub settings: &'a Settings,
+    /// The live run, from which sliders take their scales and the values of `auto`.
     pub snapshot: Option<&'a Snapshot>,
     pub owner: Owner,
 }
@@ -51,6 +57,7 @@ impl Controls<'_> {
         }
     }
 
+    /// Returns the action that changes this owner's setting. `None` resets it.
     pub fn set(&self, spec: &'static Spec, value: Option<Value>) -> Action {
         match self.owner {
             Owner::Run => Action::Set(spec, value),
@@ -88,7 +95,8 @@ impl Controls<'_> {
     }
 
     fn number(&self, ui: &mut Ui, spec: &'static Spec, actions: &mut Actions) {
-        // A setting that restarts the run waits, in the window's memory, until the slider is let go.
+        // Some settings restart the run when they change. While the slider of one is being dragged, its value
+        // is kept in egui's memory, and it is applied only on release.
         let held = ui.scope_id().with("held");
         let value = ui.data(|data| data.get_temp(held)).unwrap_or(self.settings.value(spec));
         let label = line(ui, spec, 20.0, |ui, label| {
@@ -111,6 +119,7 @@ impl Controls<'_> {
         }
     }
 
+    /// Draws the value as a text field. What is typed takes effect when the field loses the focus.
     fn typed_entry(
         &self,
         ui: &mut Ui,
@@ -162,7 +171,8 @@ impl Controls<'_> {
         }
     }
 
-    /// In a pane, `auto` for λ is whatever matches k, and the pane says what that is.
+    /// Returns the number that `auto` stands for in the live run. A Compare pane gets none, because its
+    /// automatic λ is matched to k and the pane shows that value itself.
     fn auto_value(&self, spec: &Spec) -> Option<f64> {
         let known =
             &self.snapshot.filter(|_| matches!(self.owner, Owner::Run | Owner::Coder(_)))?.auto_values;
@@ -188,7 +198,8 @@ impl Controls<'_> {
             }
             Range::Count { usual, .. } => usual.map(|end| end as f64),
             Range::Number { usual, .. } => usual.map(f64::from),
-            // In doublings, so that the scale holds still while the dictionary learns.
+            // The scale is extended past the λ that makes every code zero. It grows only by doubling, so that
+            // it holds still while the dictionary learns.
             Range::Amplitude { usual: [low, high] } if let Some(vanishing) = vanishing => {
                 [low * unit, high * unit * (1.1 * vanishing / (high * unit)).log2().ceil().max(0.0).exp2()]
                     .map(f64::from)
@@ -241,7 +252,7 @@ fn title(spec: &Spec) -> String {
     if spec.symbol.is_empty() { super::widgets::capitalized(spec.name) } else { spec.title() }
 }
 
-/// The setting's name, with `right` laid out from the right. Returns the name's label.
+/// Draws a row with the setting's name on the left and `right` on the right. Returns the name's label.
 fn line(ui: &mut Ui, spec: &Spec, height: f32, right: impl FnOnce(&mut Ui, &Response)) -> Response {
     let line = ui.allocate_ui_with_layout(
         vec2(ui.available_width(), height),

@@ -12,8 +12,10 @@ use super::{App, compare, inspect, widgets};
 use crate::export::{Export, repeating_command};
 
 impl App {
+    /// Applies an action that a view or a background thread has emitted.
     pub(super) fn act(&mut self, action: Action) {
-        // A worker will answer a slider in a moment, and a frame drawn meanwhile would only delay it.
+        // After a slider moves, the repaint is put off: a worker is about to answer, and drawing a frame in the
+        // meantime would only delay it.
         let is_slider = matches!(
             action,
             Action::Set(..)

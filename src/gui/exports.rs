@@ -14,7 +14,7 @@ use crate::documents::Stage;
 use crate::export::Export;
 
 impl App {
-    /// What the tab on show has to give.
+    /// Returns all that the current tab can export.
     pub(super) fn exports(&self) -> Vec<Export> {
         match self.workbench.stage().zip(self.workbench.snapshot.as_ref()) {
             None if self.workbench.tab == Tab::Tune => TuneTab::exports(&self.workbench),
@@ -48,8 +48,8 @@ impl App {
     }
 }
 
-/// Of the run's table, or of the image that Compare has. They can be large, so they are never
-/// part of everything.
+/// Returns the exports of the codes and the preprocessed signals, for the run's first source or for the image
+/// in the Compare tab. They can be large, so "Everything into a folder" leaves them out.
 fn encodings(workbench: &Workbench) -> Vec<Export> {
     let Some(snapshot) = workbench.snapshot.as_ref().filter(|_| workbench.tab != Tab::Classify) else {
         return Vec::new();

@@ -1,4 +1,4 @@
-//! Where the bars, the sidebar and the stage go.
+//! The layout of the window: the top bar, the status bar, the sidebar and the main view.
 
 use egui::{Align, CentralPanel, Frame, Key, Layout, Margin, Panel, ScrollArea, Ui, Vec2, vec2};
 
@@ -9,7 +9,7 @@ use super::workbench::Tab;
 use super::{App, bars, classify, compare, lessons, timeline, tune, widgets};
 use crate::documents::Stage;
 
-/// A presentation is enlarged until the screen is no more than this many points.
+/// In a presentation, the window is zoomed until it is about this size in points, so that the text is large.
 const SLIDE: Vec2 = vec2(1120.0, 630.0);
 
 impl App {

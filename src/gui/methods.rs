@@ -10,7 +10,7 @@ use super::widgets;
 use crate::coding::{METHOD, Method};
 use crate::settings::Typed;
 
-/// A button for each of the `usual` methods, and a menu of the rest.
+/// Draws a button for each of the `usual` methods, and a menu of the others.
 pub fn buttons(ui: &mut Ui, controls: &Controls<'_>, usual: &[(Method, &str)], actions: &mut Actions) {
     let current = controls.settings.get(&METHOD);
     let mut offer = |button: Response, method: Method| {
@@ -41,7 +41,7 @@ pub fn buttons(ui: &mut Ui, controls: &Controls<'_>, usual: &[(Method, &str)], a
     });
 }
 
-/// The objective, each term in the colour of its curve.
+/// Writes out the method's objective, with each term in the colour of its curve.
 pub fn objective(ui: &mut Ui, method: Method) {
     let palette = Palette::of(ui);
     let mut terms = vec![("½‖x − Dz‖²", palette.fit)];

@@ -1,4 +1,10 @@
-//! The window. Views read the workbench and emit actions; workers do the computing.
+//! The Atomscope window, built with egui.
+//!
+//! [`open`] runs it as a native application. [`App`] is the same window as an [`eframe::App`], for a caller
+//! that has its own event loop, such as a test harness.
+//!
+//! In each frame, the views read the shared state and emit actions, which are applied once the frame has been
+//! laid out. Training, coding and file access run on background threads, so the window never waits for them.
 
 mod action;
 mod bars;
@@ -43,7 +49,14 @@ use crate::{Error, Result};
 
 const ICON: &[u8] = include_bytes!("../../assets/icon.png");
 
-/// Opens the window on a run and a tab, and returns when it is closed.
+/// Opens the window on `opening`, and blocks until it is closed. Call it from the main thread.
+///
+/// `tab` names the tab to show first: `train`, `compare`, `inspect`, `tune`, `classify` or `lessons`. The
+/// window saves its state from time to time in the user's state directory.
+///
+/// # Errors
+///
+/// Fails if `tab` is not one of those names, or if no window can be opened, as when there is no display.
 pub fn open(opening: Opening, tab: Option<&str>) -> Result<()> {
     let unknown =
         |name| Error::Input(format!("--tab cannot be {name}: give one of {}", Tab::NAMES.join(", ")));
@@ -57,7 +70,7 @@ pub fn open(opening: Opening, tab: Option<&str>) -> Result<()> {
     let create = |context: &eframe::CreationContext<'_>| {
         let mut app = App::new(&context.egui_ctx, opening, Autosave::usual_folder())?;
         tab.into_iter().for_each(|tab| app.workbench.show(tab));
-        // Closing saves the window's work.
+        // Ctrl+C in the terminal closes the window in the ordinary way, so that its state is saved.
         let context = context.egui_ctx.clone();
         crate::interrupt::defer(move || {
             context.send_viewport_cmd_to(egui::ViewportId::ROOT, egui::ViewportCommand::Close)
@@ -65,7 +78,7 @@ pub fn open(opening: Opening, tab: Option<&str>) -> Result<()> {
         Ok(Box::new(app) as Box<dyn eframe::App>)
     };
     eframe::run_native("Atomscope", options, Box::new(create)).map_err(|error| {
-        // What comes before the last colon is a place in a library's source.
+        // The message starts with a location in a library's source code. Only its last part helps the user.
         let cause = error.to_string().rsplit(": ").next().unwrap_or_default().trim_end_matches('.').to_owned();
         Error::System(format!(
             "cannot open a window: {cause}.\nWith no display, use the commands that --help lists, as in: atomscope compare --out results"
@@ -73,7 +86,9 @@ pub fn open(opening: Opening, tab: Option<&str>) -> Result<()> {
     })
 }
 
-/// The whole window.
+/// The Atomscope window as an [`eframe::App`]: its tabs, the state that they share and its worker threads.
+///
+/// Dropping it stops the workers, writes a last autosave and waits for any export that is being written.
 pub struct App {
     context: Context,
     workbench: Workbench,
@@ -83,12 +98,19 @@ pub struct App {
     inspect: InspectTab,
     tune: TuneTab,
     classify: ClassifyTab,
-    /// While presenting: the zoom to go back to.
+    /// During a presentation, the zoom factor to restore afterwards. It is `None` at other times.
     presenting: Option<f32>,
 }
 
 impl App {
-    /// Starts the workers. The window saves itself in the folder `autosaves`, if there is one.
+    /// Installs Atomscope's fonts and theme in `context`, starts the worker threads and opens `opening`.
+    ///
+    /// The window saves its state in the folder `autosaves`, and offers to restore an earlier window that it
+    /// finds there. With `None` it does neither.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the threads cannot be started. A problem with the data is shown in the window instead.
     pub fn new(context: &Context, opening: Opening, autosaves: Option<PathBuf>) -> Result<Self> {
         theme::install(context);
         let is_own_data = opening.plan.sources.iter().any(|source| source.path().is_some());
@@ -112,8 +134,9 @@ impl App {
         Ok(app)
     }
 
+    /// Opens a page of a lesson, or the list of lessons for `None`.
     fn turn_to(&mut self, place: Option<[usize; 2]>) {
-        // A page replaces the user's work, which must therefore be kept first.
+        // A page replaces the user's run and settings, so they are autosaved first.
         if self.workbench.course.place.is_none() && place.is_some() {
             let outgoing = self.scene();
             self.disk.autosave.begin_anew(outgoing);
@@ -124,6 +147,7 @@ impl App {
         }
     }
 
+    /// Starts or ends a full-screen presentation of the lessons.
     fn present(&mut self, is_on: bool) {
         let before = std::mem::replace(&mut self.presenting, is_on.then(|| self.context.zoom_factor()));
         before.into_iter().for_each(|zoom| self.context.set_zoom_factor(zoom));
@@ -150,7 +174,8 @@ impl eframe::App for App {
         }
         self.lay_out(ui, &mut actions);
         self.disk.show(ui, &mut actions);
-        // Views keep some state of their own, such as a zoom.
+        // Views change some state of their own, such as a zoom, without an action. Any input may therefore have
+        // changed what the autosave should hold.
         if ui.input(|input| {
             input.pointer.any_released() || input.is_scrolling() || !input.keys_down.is_empty()
         }) {

@@ -5,11 +5,12 @@ use egui::{Align2, Painter, Pos2, Rect, Shape, Ui, Vec2, vec2};
 use super::theme::{self, BODY, Palette};
 use crate::figures::Ink;
 
+/// A painter that takes coordinates in the plane and maps them to the screen.
 pub struct Canvas {
     pub painter: Painter,
     palette: &'static Palette,
     origin: Pos2,
-    /// Points on the screen for one unit.
+    /// The screen points for one unit along each axis. The y scale is negative, since screen y runs downward.
     scale: Vec2,
 }
 
@@ -35,11 +36,12 @@ impl Canvas {
         }
     }
 
+    /// Converts a point of the plane to a position on the screen.
     pub fn place(&self, point: Vec2) -> Pos2 {
         self.origin + point * self.scale
     }
 
-    /// The reverse of [`place`](Self::place), kept within the canvas.
+    /// Converts a position on the screen to a point of the plane, after clamping it to the canvas.
     pub fn point(&self, place: Pos2) -> Vec2 {
         (self.painter.clip_rect().shrink(12.0).clamp(place) - self.origin) / self.scale
     }
@@ -67,7 +69,7 @@ impl Canvas {
         self.painter.circle_filled(self.place(point), radius, self.palette.ink(ink));
     }
 
-    /// Beside a point, on the side away from `anchor`, and never off the canvas.
+    /// Writes `text` beside `point`, with its `anchor` towards the point, and keeps it inside the canvas.
     pub fn label(&self, point: Vec2, anchor: Align2, text: &str, ink: Ink) {
         let galley =
             self.painter.layout_no_wrap(text.to_owned(), theme::regular(BODY), self.palette.ink(ink));

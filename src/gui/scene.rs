@@ -1,4 +1,7 @@
-//! The window as a scene, and back. The names here are part of the scene format.
+//! Saving the window's state as a scene, and restoring it.
+//!
+//! The JSON keys here, and the serialised field names of the structs that are stored under them, are part of
+//! the scene file format and must not change.
 
 use std::sync::Arc;
 
@@ -17,7 +20,7 @@ use crate::jobs::Record;
 use crate::{Error, Result};
 
 impl App {
-    /// `None` until there is a run.
+    /// Captures the window's state, or returns `None` if no run has started yet.
     pub(super) fn scene(&self) -> Option<Scene> {
         let workbench = &self.workbench;
         let mut runs = vec![Arc::clone(&workbench.snapshot.as_ref()?.latest)];
@@ -50,7 +53,8 @@ impl App {
         Some(Scene { runs, view })
     }
 
-    /// Starts the run, and sets the window up as the scene has it, if there is one.
+    /// Opens labelled data, a sweep or a lesson in its tab. For anything else it starts the run, and then
+    /// restores the window's state from the scene if there is one.
     pub(super) fn open(&mut self, Opening { plan, scene, lesson, sweep, labelled, note }: Opening) {
         if let Some(source) = labelled {
             self.workbench.show(Tab::Classify);
@@ -75,6 +79,7 @@ impl App {
         note.into_iter().for_each(|note| self.workbench.tell(note));
     }
 
+    /// Restores the state of every tab from `scene`.
     fn arrange(&mut self, Scene { runs, view }: &Scene) -> Result<()> {
         let (workbench, run) = (&mut self.workbench, |index: usize| runs.get(index).cloned());
         workbench.tab = field(view, "tab")?.unwrap_or(workbench.tab);
@@ -116,7 +121,7 @@ impl App {
     }
 }
 
-/// `None` if the scene does not say, as one that a command wrote does not.
+/// Reads one key of a scene's view. It is `None` if the key is missing, as in a scene that a command wrote.
 fn field<T: DeserializeOwned>(view: &Json, key: &str) -> Result<Option<T>> {
     serde_json::from_value(view[key].clone()).map_err(|error| {
         Error::Input(format!("the scene's run is open, but its `{key}` cannot be read: {error}"))

@@ -11,15 +11,17 @@ use crate::data::PatchShape;
 use crate::figures::{Tiles, waveform};
 use crate::learning::Model;
 
-/// Curves smaller than this come in thousands, and smoothing them would take longer than a frame.
+/// Curves narrower than this many points are drawn without anti-aliasing. Such small ones come in thousands,
+/// and anti-aliasing them would take longer than a frame.
 const SMALLEST_SMOOTH: f32 = 18.0;
 
+/// Draws any of a set of atoms or signals. Image patches are uploaded once, as tiles of a single texture.
 pub struct Sheet {
-    /// The texture, and the tiles across it.
+    /// The texture and the number of tiles across it, or `None` if the signals are drawn as curves.
     tiles: Option<(TextureHandle, usize)>,
-    /// What the curves share as their top, unless each has its own.
+    /// The amplitude at the top of every curve's box, or `None` if each curve is scaled to its own peak.
     peak: Option<f32>,
-    /// Where the curves' samples lie, unless they are evenly spaced.
+    /// The x coordinate of each sample of a curve, or `None` if the samples are evenly spaced.
     axis: Option<Arc<[f64]>>,
 }
 
@@ -31,12 +33,12 @@ impl Sheet {
         Self { tiles: tiles.map(|tiles| (upload(tiles), tiles.columns)), peak: None, axis: None }
     }
 
-    /// The same, with its curves along the axis of this model, if it has one.
+    /// Makes the curves use the model's x axis, such as wavelengths, if it has one.
     pub fn along(self, model: &Model) -> Self {
         Self { axis: model.axis.clone(), ..self }
     }
 
-    /// For a few signals.
+    /// Makes a sheet in which each signal has its own scale. The tiles are computed on the calling thread.
     pub fn of<'a>(
         context: &Context,
         signals: impl IntoIterator<Item = ArrayView1<'a, f32>>,
@@ -45,6 +47,7 @@ impl Sheet {
         Self::new(context, layout.map(|shape| Tiles::of(&Vec::from_iter(signals), shape, None)).as_ref())
     }
 
+    /// Makes a sheet in which all the signals share the scale ±`peak`, so that their sizes can be compared.
     pub fn on_one_scale<'a>(
         context: &Context,
         signals: impl IntoIterator<Item = ArrayView1<'a, f32>>,
@@ -55,7 +58,7 @@ impl Sheet {
         Self { peak: Some(peak), ..Self::new(context, tiles.as_ref()) }
     }
 
-    /// All the `signals` that it was made of, in a grid that fills `space`.
+    /// Draws all the `signals` that the sheet was made from, in a grid that fills `space`.
     pub fn paint_all(&self, ui: &Ui, space: Rect, signals: ArrayView2<'_, f32>) {
         let (columns, pitch) = widgets::roomiest_grid(space, signals.nrows());
         let corner = space.center_top() - vec2(columns as f32 * pitch / 2.0, 0.0);
@@ -82,7 +85,7 @@ impl Sheet {
         self.paint_each(painter, palette, [(rect, index, signal)]);
     }
 
-    /// The same for many, as one mesh where they can be.
+    /// Draws many signals, each given with its rectangle and its index. Tiles and small curves share one mesh.
     pub fn paint_each<'a>(
         &self,
         painter: &Painter,
@@ -112,7 +115,7 @@ impl Sheet {
     }
 }
 
-/// A line from left to right, with no smoothing.
+/// Adds a line that runs from left to right to `mesh`, as a strip of triangles with no anti-aliasing.
 fn add_ribbon(mesh: &mut Mesh, points: impl Iterator<Item = Pos2>, colour: Color32) {
     let first = mesh.vertices.len() as u32;
     for middle in points {

@@ -1,4 +1,5 @@
-//! How a slider looks. egui's takes the pointer and the keys, unseen, and ours is painted over it.
+//! The look of a slider. An invisible egui slider handles the pointer and the keys, and ours is painted over
+//! it.
 
 use egui::{Align2, Color32, Rect, Response, Slider, Ui, pos2};
 
@@ -6,7 +7,7 @@ use super::theme::{self, Palette, SMALL};
 
 const HANDLE_RADIUS: f32 = 6.0;
 
-/// Across all the width that is left.
+/// Adds `slider` across the remaining width, where it takes input but is not drawn.
 pub fn unseen(ui: &mut Ui, slider: Slider<'_>) -> Response {
     let scope = ui.scope(|ui| {
         ui.spacing_mut().slider_width = ui.available_width();
@@ -16,6 +17,7 @@ pub fn unseen(ui: &mut Ui, slider: Slider<'_>) -> Response {
     scope.inner
 }
 
+/// Returns the x coordinate of the handle when it is the fraction `share` of the way along.
 fn x(rect: Rect, share: f32) -> f32 {
     egui::lerp(rect.x_range().shrink(rect.height() / 2.5), share)
 }
@@ -28,7 +30,7 @@ fn rail(ui: &Ui, rect: Rect, from: f32, to: f32, colour: Color32) {
     );
 }
 
-/// With its handle this `share` of the way along.
+/// Paints a slider with its handle the fraction `share` of the way along.
 pub fn paint_slider(ui: &Ui, slider: &Response, share: f32, is_faint: bool) {
     let (palette, rect) = (Palette::of(ui), slider.rect);
     rail(ui, rect, rect.left(), rect.right(), palette.border);
@@ -48,7 +50,7 @@ pub fn paint_slider(ui: &Ui, slider: &Response, share: f32, is_faint: bool) {
     );
 }
 
-/// Tints the part beyond `share`, where trouble lies, and says why below it.
+/// Tints the rail beyond the fraction `share`, where the setting is unsafe, and writes `note` below that limit.
 pub fn mark_limit(ui: &mut Ui, slider: &Response, share: f32, note: &str) {
     let (palette, rect, at) = (Palette::of(ui), slider.rect, x(slider.rect, share));
     rail(ui, rect, at, rect.right(), palette.trouble.gamma_multiply(0.45));

@@ -1,4 +1,4 @@
-//! Colours and type.
+//! The window's colours, fonts and spacing.
 
 use std::sync::Arc;
 
@@ -11,20 +11,26 @@ use crate::figures::{FONTS, Ink};
 pub const BODY: f32 = 13.0;
 pub const SMALL: f32 = 11.0;
 
+/// The colours of one theme, named by their use.
 pub struct Palette {
+    /// The background behind the cards.
     pub page: Color32,
+    /// The background of cards, bars and the sidebar.
     pub panel: Color32,
     pub border: Color32,
     pub text: Color32,
     pub weak: Color32,
+    /// The colour of text on a background of `accent`.
     pub on_accent: Color32,
-    /// Blue.
+    /// The blue of selections and primary buttons.
     pub accent: Color32,
-    /// The objective's terms: green, orange and purple.
+    /// The green of the objective's reconstruction term.
     pub fit: Color32,
+    /// The orange of the objective's sparsity penalty, which warnings use too.
     pub penalty: Color32,
+    /// The purple of the objective's encoder term.
     pub encoder: Color32,
-    /// Vermilion.
+    /// The vermilion of errors and unsafe ranges.
     pub trouble: Color32,
     is_dark: bool,
 }
@@ -38,7 +44,7 @@ const fn ink(ink: Ink, is_dark: bool) -> Color32 {
     Color32::from_rgb(red, green, blue)
 }
 
-/// A missing pixel, in either theme.
+/// The colour of a missing pixel, in either theme.
 pub const HOLE: Color32 = rgb(0xd55e00);
 
 const DARK: Palette = Palette::new(true, [0x111317, 0x1a1d23, 0x2c303a, 0x0b1620]);
@@ -91,8 +97,8 @@ pub fn install(context: &Context) {
     }
 }
 
-/// Bundled fonts, so that the window looks the same everywhere. eframe adds the system's, found on a
-/// thread of its own, for the letters in a user's text that these lack.
+/// Returns the bundled fonts, which make the window look the same everywhere. eframe loads the system's fonts
+/// in the background, as a fallback for any letters in the user's text that these lack.
 fn fonts() -> FontDefinitions {
     let files = ["regular", "strong", "formula"].into_iter().zip(FONTS);
     let mut fonts = FontDefinitions::empty();

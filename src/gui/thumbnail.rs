@@ -1,4 +1,4 @@
-//! A strip that shows how some data looks.
+//! A strip of thumbnails that shows what some data looks like.
 
 use egui::{Color32, ColorImage, Context, Rect, Role, Sense, TextureHandle, Ui, WidgetInfo, vec2};
 
@@ -11,12 +11,14 @@ use crate::files::to_byte;
 
 const GAP: f32 = 4.0;
 
+/// What a thumbnail is drawn with.
 enum Shown {
     Image(TextureHandle),
     Signals(Sheet),
 }
 
-/// Of an overview, which alone is smoothed.
+/// Uploads a reduced copy of an image. Unlike the window's other textures it is smoothed, since its pixels are
+/// not the data's own.
 pub fn texture(context: &Context, image: &Image) -> TextureHandle {
     let bytes: Vec<u8> =
         image.with_channels(3).flat().iter().map(|&sample| to_byte(sample, [0.0, 1.0])).collect();
@@ -27,7 +29,7 @@ pub fn texture(context: &Context, image: &Image) -> TextureHandle {
     )
 }
 
-/// Glimpses with their names, ready to draw.
+/// Named thumbnails, with their textures uploaded and ready to draw.
 #[derive(Default)]
 pub struct Strip(Vec<(String, Thumbnail, Shown)>);
 
@@ -46,7 +48,7 @@ impl Strip {
         )
     }
 
-    /// Fills the width with so many `lines` of squares, `across` in each. A long signal takes them all.
+    /// Fills the width with `lines` rows of `across` squares. A long signal is drawn over the whole area.
     pub fn show(&self, ui: &mut Ui, across: usize, lines: usize) {
         let (palette, pitch) = (Palette::of(ui), (ui.available_width() + GAP) / across as f32);
         let (whole, _) =

@@ -1,4 +1,4 @@
-//! The status bar: where the run or the inspected coder is, and a slider to take it elsewhere.
+//! The status bar. It shows the step of the run or of the inspected coder, with a slider to go to another step.
 
 use std::ops::RangeInclusive;
 
@@ -28,7 +28,7 @@ pub fn show(ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
     });
 }
 
-/// Of a steady width, so that the slider beside it stays put.
+/// Lays `contents` out in a fixed width, so that the slider beside them does not move as their text changes.
 fn steady(ui: &mut Ui, width: f32, contents: impl FnOnce(&mut Ui)) {
     ui.allocate_ui_with_layout(vec2(width, 26.0), Layout::left_to_right(Align::Center), |ui| {
         ui.set_min_width(width);
@@ -36,7 +36,7 @@ fn steady(ui: &mut Ui, width: f32, contents: impl FnOnce(&mut Ui)) {
     });
 }
 
-/// Fills what is left of the bar, and returns where it was moved to.
+/// Draws a slider across the rest of the bar, and returns its new value if the user moved it.
 fn scrubber(ui: &mut Ui, name: &str, mut value: usize, range: RangeInclusive<usize>) -> Option<usize> {
     ui.spacing_mut().interact_size.y = 18.0;
     let (first, last) = (*range.start(), *range.end().max(&(range.start() + 1)));

@@ -7,7 +7,7 @@ use egui::{
 
 use super::theme::{self, BODY, Palette, SMALL};
 
-/// Between cards, and around their contents.
+/// The gap between cards, and the margin inside them, in points.
 pub const GAP: f32 = 12.0;
 
 /// Fills `rect` with a card, and lays `contents` out inside it.
@@ -24,7 +24,7 @@ pub fn card<Out>(
     contents(&mut inside)
 }
 
-/// `rect` cut into equal columns with gaps between them.
+/// Splits `rect` into equal columns with gaps between them.
 pub fn columns(rect: Rect, count: usize) -> impl Iterator<Item = Rect> {
     let width = (rect.width() - GAP * (count - 1) as f32) / count as f32;
     (0..count).map(move |index| {
@@ -37,7 +37,7 @@ pub fn rows(rect: Rect, count: usize) -> impl Iterator<Item = Rect> {
     columns(flipped(rect), count).map(flipped)
 }
 
-/// The columns in which `count` squares fill `space` best, and their pitch.
+/// Returns the number of columns in which `count` squares fill `space` best, and the distance between squares.
 pub fn roomiest_grid(space: Rect, count: usize) -> (usize, f32) {
     let pitch = |columns: usize| {
         (space.width() / columns as f32).min(space.height() / count.div_ceil(columns) as f32)
@@ -48,7 +48,8 @@ pub fn roomiest_grid(space: Rect, count: usize) -> (usize, f32) {
     (columns, pitch(columns).max(1.0))
 }
 
-/// A card's first line: its title, and then `right`, laid out from the right.
+/// Draws a card's first line, with its title on the left and `right` on the right. Returns the title's
+/// response.
 pub fn header(ui: &mut Ui, colour: Option<Color32>, title: &str, right: impl FnOnce(&mut Ui)) -> Response {
     ui.allocate_ui_with_layout(vec2(ui.available_width(), 26.0), Layout::left_to_right(Align::Center), |ui| {
         if let Some(colour) = colour {
@@ -61,12 +62,12 @@ pub fn header(ui: &mut Ui, colour: Option<Color32>, title: &str, right: impl FnO
     .inner
 }
 
-/// The one figure that a card is about.
+/// Draws the main number of a card in large type.
 pub fn headline(ui: &mut Ui, text: impl Into<RichText>) -> Response {
     ui.label(text.into().font(theme::strong(17.0)))
 }
 
-/// Quiet text that is cut short rather than pushing its neighbours aside.
+/// Draws faint text, which is truncated if it would push its neighbours aside.
 pub fn aside(ui: &mut Ui, text: impl Into<RichText>) -> Response {
     ui.add(Label::new(text.into().weak()).truncate())
 }
@@ -88,12 +89,12 @@ pub fn section(ui: &mut Ui, title: &str) {
     ui.label(section_title(ui, title));
 }
 
-/// A section that starts folded.
+/// Draws a section that is collapsed at first.
 pub fn folded(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) {
     egui::CollapsingHeader::new(section_title(ui, title)).id_salt(title).show_unindented(ui, contents);
 }
 
-/// A button that is filled while it is the choice.
+/// Makes a button that is filled with the accent colour when `is_on`.
 pub fn toggle_button(ui: &Ui, is_on: bool, text: &str) -> Button<'static> {
     let palette = Palette::of(ui);
     if is_on {
@@ -109,7 +110,7 @@ pub fn toggle(ui: &mut Ui, is_on: bool, text: &str) -> Response {
     ui.add(toggle_button(ui, is_on, text))
 }
 
-/// A row of buttons of which one is on. Returns the one that is clicked.
+/// Draws a row of buttons with the `current` choice highlighted, and returns any choice that was clicked.
 pub fn choose<T: Copy + PartialEq>(ui: &mut Ui, current: T, choices: &[(T, &str)]) -> Option<T> {
     let row = ui.horizontal(|ui| {
         choices
@@ -120,7 +121,7 @@ pub fn choose<T: Copy + PartialEq>(ui: &mut Ui, current: T, choices: &[(T, &str)
     row.inner.first().map(|(choice, _)| *choice)
 }
 
-/// A progress bar. Returns whether its Stop button is clicked.
+/// Draws a progress bar with a Stop button, and returns whether the button was clicked.
 pub fn stoppable(ui: &mut Ui, share: f64) -> bool {
     let row = ui.horizontal(|ui| {
         let is_stopped = ui.button("Stop").clicked();
@@ -130,7 +131,7 @@ pub fn stoppable(ui: &mut Ui, share: f64) -> bool {
     row.inner
 }
 
-/// A message with a coloured edge; `buttons` are laid out from the right.
+/// Draws a message in a coloured frame, with `buttons` laid out from the right.
 pub fn banner(ui: &mut Ui, colour: Color32, text: &str, buttons: impl FnOnce(&mut Ui)) {
     let fill = Palette::of(ui).panel.lerp_to_gamma(colour, 0.12);
     Frame::new().fill(fill).stroke((1.0, colour)).corner_radius(8).inner_margin(vec2(GAP, 7.0)).show(
@@ -146,12 +147,12 @@ pub fn banner(ui: &mut Ui, colour: Color32, text: &str, buttons: impl FnOnce(&mu
     ui.add_space(GAP - ui.spacing().item_spacing.y);
 }
 
-/// For a word of ASCII.
+/// Capitalises `word`, which must start with an ASCII character.
 pub fn capitalized(word: &str) -> String {
     format!("{}{}", word[..1].to_uppercase(), &word[1..])
 }
 
-/// A message from the engine, begun with a capital unless it begins with a file's name.
+/// Capitalises an error or a warning for display, unless its first word looks like a file name or a symbol.
 pub fn sentence(text: &str) -> String {
     match text.split_once(' ') {
         Some((first, rest))
@@ -163,7 +164,7 @@ pub fn sentence(text: &str) -> String {
     }
 }
 
-/// Makes something that has been painted a button with this `name`.
+/// Makes a painted area clickable. Screen readers see it as a button called `name`.
 pub fn link(ui: &Ui, rect: Rect, name: &str) -> Response {
     let response = ui
         .interact(rect, ui.scope_id().with(name), Sense::click())
@@ -176,7 +177,7 @@ pub fn modal(ui: &Ui, name: &str) -> egui::Modal {
     egui::Modal::new(egui::Id::unique(name)).frame(Frame::popup(ui.style()).inner_margin(18))
 }
 
-/// At most so many letters of a user's text.
+/// Cuts `text` to at most `most` characters, and ends it with an ellipsis if it was longer.
 pub fn shortened(text: &str, most: usize) -> String {
     if text.chars().count() > most {
         text.chars().take(most - 1).chain(['…']).collect()
@@ -185,10 +186,10 @@ pub fn shortened(text: &str, most: usize) -> String {
     }
 }
 
-/// A texture whose pixels are never smoothed.
+/// Uploads a texture without smoothing, so that each pixel stays sharp when it is enlarged.
 pub fn texture(context: &Context, image: ColorImage) -> TextureHandle {
     context.load_texture("pixels", image, TextureOptions::NEAREST)
 }
 
-/// All of a texture.
+/// The texture coordinates that cover a whole texture.
 pub const WHOLE: Rect = Rect { min: egui::Pos2::ZERO, max: egui::pos2(1.0, 1.0) };

@@ -1,4 +1,4 @@
-//! The classifying worker: reads a labelled set, and runs a study's trials one by one.
+//! The worker behind the Classify tab. It reads a labelled data set and runs the trials of a study one by one.
 
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -10,36 +10,43 @@ use crate::jobs::{Study, Trial};
 use crate::settings::Settings;
 use crate::{Error, Result, Watch};
 
+/// The shortest time between two reports of progress, since each one makes the window repaint.
 const BETWEEN_REPORTS: Duration = Duration::from_millis(150);
 
+/// What the Classify tab asks its worker to do.
 #[derive(Debug, Clone)]
 pub struct ClassifyingRequest {
-    /// A new one starts afresh.
+    /// Identifies the request. When the number changes, the worker drops its trials and starts again.
     pub number: u64,
-    /// A new number reads it again.
+    /// The labelled data, with a number that changes whenever the data must be read again.
     pub source: (u64, Source),
-    /// `None` stops.
+    /// The study to run, or `None` to stop.
     pub study: Option<Study>,
 }
 
-/// A set that has been split, and the warnings of its reading.
+/// A labelled data set, split into training and test parts, with the warnings that reading it gave.
 type Read = (Labelled, Vec<String>);
 
-/// How far a study has come.
+/// The results of a study so far.
 #[derive(Debug, Clone, Default)]
 pub struct Classified {
+    /// The number of the request that this answers.
     pub number: u64,
     pub data: Option<Arc<Read>>,
+    /// The trials that have finished, in the order in which they ran.
     pub trials: Vec<Arc<Trial>>,
     pub trials_planned: usize,
-    /// While it runs: the stage that it is at, and the share of that which is done.
+    /// The name of the current stage and the fraction of it that is done, or `None` if the study is not
+    /// running.
     pub stage: Option<(String, f64)>,
     pub failure: Option<Error>,
 }
 
+/// The state that the classifying worker keeps between requests.
 #[derive(Default)]
 pub struct ClassifyingService {
-    /// With the number of its source, and the settings that shaped it.
+    /// The data that was last read, keyed by its source's number and the settings that shaped it, so that a
+    /// change of classifier does not read it again.
     read: Option<((u64, Settings), Arc<Read>)>,
     shown: Classified,
 }
@@ -73,6 +80,7 @@ impl Service for ClassifyingService {
 }
 
 impl ClassifyingService {
+    /// Reads the data if this study does not have it yet, and otherwise runs the next trial.
     fn step(&mut self, (number, source): &(u64, Source), study: &Study, watch: &Watch<'_>) -> Result<()> {
         let Some(data) = &self.shown.data else {
             let key = (*number, study.settings.only(&Labelled::shaping_settings()));

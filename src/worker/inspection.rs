@@ -1,4 +1,4 @@
-//! The inspection worker: traces one or two coders on one signal.
+//! The worker behind the Inspect tab. It records every step of one or two coders on one signal.
 
 use std::sync::Arc;
 
@@ -13,16 +13,19 @@ use crate::learning::Model;
 use crate::settings::Settings;
 use crate::{Result, Watch};
 
+/// The longest side, in pixels, of the reduced image on which the user picks a patch.
 const OVERVIEW_SIDE: usize = 512;
 
+/// What the Inspect tab asks its worker to trace.
 #[derive(Debug, Clone)]
 pub struct InspectionRequest {
     pub number: u64,
     pub model: Model,
     pub data: Arc<Dataset>,
-    /// `None` for a run on a table.
+    /// The image or long signal to take a patch from, or `None` if the run learns from a table.
     pub source: Option<Source>,
     pub spot: Spot,
+    /// The settings of each coder to trace.
     pub coders: Vec<Settings>,
 }
 
@@ -30,32 +33,34 @@ pub struct InspectionRequest {
 #[derive(Debug)]
 pub struct Overview {
     pub image: Arc<Image>,
-    /// Small, and with black at 0 and white at 1.
+    /// A reduced copy for display, scaled so that black is 0 and white is 1.
     pub small: Image,
 }
 
-/// All that the window shows of an inspection.
+/// The inspected signal, and the trace of each coder on it.
 #[derive(Debug)]
 pub struct Inspection {
-    /// Of the request that it answers.
+    /// The number of the request that this answers.
     pub number: u64,
     pub overview: Option<Arc<Overview>>,
     pub subject: Result<Subject>,
-    /// Each with the plot of its coefficients.
+    /// Each coder's trace, with a plot of its coefficients against the step.
     pub traces: Vec<Result<(Trace, Plot)>>,
 }
 
 impl Inspection {
+    /// Returns the traces of the coders that did not fail.
     pub fn traced(&self) -> Vec<&Trace> {
         self.traces.iter().flatten().map(|(trace, _)| trace).collect()
     }
 
-    /// The last step of the longest trace.
+    /// Returns the last step of the longest trace.
     pub fn last(&self) -> usize {
         self.traced().iter().map(|trace| trace.last()).max().unwrap_or(0)
     }
 }
 
+/// The state of the inspection worker. It caches the image, so that picking another patch reads no file.
 #[derive(Default)]
 pub struct InspectionService {
     overview: Remembered<Source, Result<Arc<Overview>>>,

@@ -1,6 +1,9 @@
-//! Jobs on threads of their own. Only whole state crosses: a one-slot mailbox carries what is
-//! wanted, another what there is to show, and in both the newest wins. A small queue carries the
-//! events that must arrive.
+//! Background threads that do the window's computing, so that the window never waits.
+//!
+//! A [`Worker`] runs a [`Service`] on a thread. The window sends it requests and the service sends back
+//! outputs, each through a one-slot mailbox in which a new message replaces an unread one. Every message
+//! therefore holds the whole state and never a difference. Failures must not be lost in this way, so they
+//! travel in a queue of [`Event`]s.
 
 mod classifying;
 mod inspection;
@@ -27,23 +30,27 @@ pub use self::training::{TrainingRequest, TrainingService};
 pub use self::tuning::{Tuned, Tuning, TuningService};
 use crate::{Cancel, Error, Result};
 
-/// The first answer to a request may take this long before a newer request cancels it. Otherwise nothing
-/// would show while a slider is being dragged.
+/// A newer request cannot cancel the first answer to a request until this much time has passed. Otherwise
+/// nothing would be shown while a slider is being dragged.
 const GRACE: Duration = Duration::from_millis(90);
 
-/// What must reach the window.
+/// A failure that must reach the window, and so is queued and never replaced by a later message.
 #[derive(Debug)]
 pub enum Event {
-    /// The run with this number could not start, and the one before it goes on.
+    /// The run with this number could not start, so the previous run continues.
     Refused(u64, Error),
+    /// The service failed, and is idle until the next request.
     Failed(Error),
 }
 
-/// Set while the user is waiting for a preview. Training then only creeps.
+/// A flag that is set while the user is waiting for a preview. Training then slows down to leave it the cores.
 pub type RightOfWay = Arc<AtomicBool>;
 
+/// The work that a [`Worker`] does on its thread, in pieces short enough that new requests are noticed quickly.
 pub trait Service: Send + 'static {
+    /// All that the window wants from the service.
     type Request: Send + 'static;
+    /// All that the service has for the window to show.
     type Shown: Send + 'static;
 
     /// Does a little of what is requested, and returns whether there is more to do. After
@@ -51,28 +58,31 @@ pub trait Service: Send + 'static {
     fn advance(&mut self, request: &Self::Request, link: &Link<Self::Shown>) -> Result<bool>;
 }
 
-/// A job's side of the channels.
+/// The service's end of its connection to the window.
 pub struct Link<Shown> {
+    /// Raised by the window when it sends a newer request or closes.
     cancel: Cancel,
     shown: Mailbox<Shown>,
     events: Sender<Event>,
+    /// Asks the window to repaint, which is when it collects outputs and events.
     wake: Box<dyn Fn() + Send + Sync>,
 }
 
 impl<Shown> Link<Shown> {
+    /// Sends `output` to the window, in place of any output that it has not collected.
     fn show(&self, shown: Shown) {
         self.shown.post(shown);
         (self.wake)();
     }
 
     fn tell(&self, events: Event) {
-        // This fails only once the window has gone.
+        // Sending fails only if the window has closed, and then there is nobody to tell.
         self.events.send(events).ok();
         (self.wake)();
     }
 }
 
-/// The window's side. Dropping it ends the thread.
+/// The window's handle on a service that runs in the background. Dropping it ends the thread.
 pub struct Worker<S: Service> {
     requests: Mailbox<S::Request>,
     shown: Receiver<S::Shown>,
@@ -81,24 +91,26 @@ pub struct Worker<S: Service> {
 }
 
 impl<S: Service> Worker<S> {
-    /// `wake` is called whenever there is something to collect.
+    /// Starts `service` on a thread. `wake` is called whenever there is an output or an event to collect.
     pub fn spawn(mut service: S, wake: impl Fn() + Send + Sync + 'static) -> Result<Self> {
         let (requests, shown, cancel) = (Mailbox::new(), Mailbox::new(), Cancel::default());
         let (event_sender, events) = crossbeam_channel::bounded(16);
         let (requested, worker_shown) = (requests.receiver(), shown.receiver());
         let link = Link { cancel: cancel.clone(), shown, events: event_sender, wake: Box::new(wake) };
-        // A pool each, so that a preview never queues behind training.
+        // Each worker has its own thread pool, so that a preview never queues behind training.
         let pool = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build();
         pool.map_err(|error| Error::System(error.to_string()))?
             .spawn(move || serve(&mut service, &requested, &link));
         Ok(Self { requests, shown: worker_shown, events, cancel })
     }
 
+    /// Replaces the current request, and cancels the work that is being done for it.
     pub fn request(&self, request: S::Request) {
         self.requests.post(request);
         self.cancel.raise();
     }
 
+    /// Takes the newest output, if one has arrived since the last call.
     pub fn newest(&self) -> Option<S::Shown> {
         self.shown.try_recv().ok()
     }
@@ -114,7 +126,10 @@ impl<S: Service> Drop for Worker<S> {
     }
 }
 
-/// Cancellation ends the job's turn. Any other failure, a panic included, belongs to one part of what it shows.
+/// Runs `work`, and separates cancellation from other failures.
+///
+/// Cancellation is the outer error, so that `?` abandons the current request. Any other failure, including a
+/// panic, is the inner error, which the caller shows in place of the one result that it affects.
 fn unless_cancelled<T>(work: impl FnOnce() -> Result<T>) -> Result<Result<T>> {
     match Error::catching(work) {
         Err(Error::Cancelled) => Err(Error::Cancelled),
@@ -122,6 +137,8 @@ fn unless_cancelled<T>(work: impl FnOnce() -> Result<T>) -> Result<Result<T>> {
     }
 }
 
+/// The loop of a worker's thread: it advances the newest request until that is done, and then waits for
+/// another.
 fn serve<S: Service>(service: &mut S, requested: &Receiver<S::Request>, link: &Link<S::Shown>) {
     while let Ok(mut request) = requested.recv() {
         loop {

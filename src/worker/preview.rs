@@ -1,4 +1,5 @@
-//! The preview worker: runs each pane's coder on the image, coarse first.
+//! The worker behind the Compare tab. It runs each pane's coder on the image, and reports a coarse result
+//! before it codes the overlapping patches that refine it.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
@@ -15,38 +16,45 @@ use crate::files::Source;
 use crate::jobs::{Comparison, Damage, Entrant, Outcome, Part, Problem};
 use crate::{Cancel, Result};
 
+/// The shortest time between two reports of unfinished results.
 const BETWEEN_REPORTS: Duration = Duration::from_millis(250);
+/// How long the worker pauses after its first report, to let the window draw it.
 const TIME_TO_DRAW: Duration = Duration::from_millis(40);
 
+/// What the Compare tab asks its worker to compute.
 #[derive(Debug, Clone)]
 pub struct PreviewRequest {
-    /// A new number starts afresh.
+    /// Identifies the request. When the number changes, the worker starts again.
     pub number: u64,
-    /// The training steps behind the dictionary, if it is the live one.
+    /// How many steps the dictionary has been trained for, if it is that of the live run.
     pub steps: Option<usize>,
     pub source: Source,
     pub damage: Damage,
+    /// The dictionary and the settings of each pane.
     pub entrants: Vec<Entrant>,
-    /// Show only the end. For a newer dictionary, which should not blur a finished image.
+    /// Whether to report only the final result. This is set when only the live dictionary has changed, so that
+    /// a finished image is not replaced by a coarse one.
     pub quietly: bool,
 }
 
+/// The result so far of one coder in the comparison.
 #[derive(Debug, Clone)]
 pub struct Pane {
     pub method: Method,
-    /// `None` until there is an answer for every pixel.
+    /// The reconstruction and its scores, or `None` until every pixel has an estimate.
     pub outcome: Result<Option<Arc<Outcome>>>,
     pub share_done: f64,
+    /// Whether the pane is still learning its own dictionary.
     pub is_learning: bool,
 }
 
-/// All that the window shows of a comparison.
+/// The results so far of all the coders in a comparison.
 #[derive(Debug, Clone)]
 pub struct Panes {
-    /// Of the request that it answers.
+    /// The number of the request that this answers.
     pub number: u64,
     pub steps: Option<usize>,
-    /// Counts the reports.
+    /// Increases with each report, so that the window knows when to renew its textures.
     pub version: u64,
     pub name: String,
     pub problem: Result<Arc<Problem>>,
@@ -54,19 +62,22 @@ pub struct Panes {
 }
 
 impl Panes {
+    /// Returns the fraction of its work that the slowest pane has done.
     pub fn share_done(&self) -> f64 {
         self.panes.iter().map(|pane| pane.share_done).fold(1.0, f64::min)
     }
 }
 
-/// The work for one request.
+/// The comparisons that are in progress for one request, with one for each pane.
 struct Round {
     number: u64,
     comparisons: Vec<Result<Comparison>>,
-    /// Heeds no newer request until the first answer has had its chance.
+    /// Ignores newer requests during the grace period, so that the first answer has a chance to appear.
     cancel: Cancel,
-    /// When the next report is due, unless it is the first with every pane whole.
+    /// When the next report is due. The first report in which every pane covers the image does not wait for
+    /// this.
     next_report: Instant,
+    /// Whether a report has been sent in which every pane covers the whole image.
     has_shown_all: bool,
 }
 
@@ -75,7 +86,7 @@ impl Round {
         self.comparisons.iter().flatten().all(holds)
     }
 
-    /// Steps the pane that is furthest behind.
+    /// Advances the pane that is furthest behind, so that all the panes improve together.
     fn step(&mut self) -> Result<()> {
         let progress = |pane: &Result<Comparison>| {
             pane.as_ref().map_or(2.0, |pane| f64::from(pane.is_whole()) + pane.share_done())
@@ -91,15 +102,19 @@ impl Round {
     }
 }
 
-/// An image, or as much of it as there is room to compare, and what was taken off its samples.
+/// An image, cropped if the whole would not fit in memory, with the part that was kept and the offset that was
+/// subtracted from its samples.
 type Fitted = ((Arc<Image>, Option<Part>), f64);
 
+/// The state that the preview worker keeps between requests.
 pub struct PreviewService {
-    /// Each is for a source and a number of panes.
+    /// The image, keyed by its source and by the number of panes, which decides how much of it fits in memory.
     image: Remembered<(Source, usize), Result<Fitted>>,
+    /// The image with its noise or mask applied, so that a change of coder does not apply them again.
     problem: Remembered<(Source, usize, Damage), Result<Arc<Problem>>>,
     round: Option<Round>,
-    /// The last two, newest first, so that large images are freed here and not by the window.
+    /// The last two reports, newest first. Holding them here means that their large images are freed on this
+    /// thread, and not on the window's.
     reports: [Option<Panes>; 2],
     right_of_way: RightOfWay,
 }
@@ -115,8 +130,9 @@ impl PreviewService {
         }
     }
 
+    /// Sends the window the current result of every pane.
     fn report(&mut self, request: &PreviewRequest, problem: Result<Arc<Problem>>, link: &Link<Panes>) {
-        // The window has long since let go of the older report, and the next one needs its memory.
+        // The window no longer holds the older report, so dropping it frees memory for the new one.
         self.reports[1] = None;
         let (Some(round), last, started) = (&mut self.round, self.reports[0].as_ref(), Instant::now()) else {
             return;
@@ -157,7 +173,7 @@ impl PreviewService {
 }
 
 impl Service for PreviewService {
-    /// `None` while nobody is looking.
+    /// `None` means that the Compare tab is hidden, so the work stops.
     type Request = Option<PreviewRequest>;
     type Shown = Panes;
 
@@ -203,7 +219,7 @@ impl Service for PreviewService {
         if is_final || (is_due && !request.quietly) {
             let is_first = !round.has_shown_all;
             self.report(request, problem, link);
-            // Under software rendering, drawing the first answer needs the cores for a moment.
+            // With software rendering, the window needs the cores for a moment to draw the first answer.
             std::thread::sleep(if is_first { TIME_TO_DRAW } else { Duration::ZERO });
         }
         self.right_of_way.fetch_and(!is_final, Ordering::Relaxed);

@@ -1,6 +1,6 @@
 //! A cache of one value.
 
-/// The last value computed, and what it was computed from.
+/// The last value that was computed, with the key that it was computed for.
 pub struct Remembered<Key, T>(Option<(Key, T)>);
 
 impl<Key, T> Default for Remembered<Key, T> {
@@ -10,6 +10,7 @@ impl<Key, T> Default for Remembered<Key, T> {
 }
 
 impl<Key: PartialEq, T: Clone> Remembered<Key, T> {
+    /// Returns the value for `key`, and calls `compute` only if the key differs from the last one.
     pub fn get(&mut self, key: Key, compute: impl FnOnce() -> T) -> T {
         self.0.take_if(|(known, _)| *known != key);
         self.0.get_or_insert_with(|| (key, compute())).1.clone()

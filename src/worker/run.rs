@@ -1,4 +1,4 @@
-//! One run in the window: when it is measured, and the snapshots that are taken of it.
+//! A training run as the window drives it: stepping, rewinding, measuring and taking snapshots.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -12,29 +12,36 @@ use crate::learning::{CodedBatch, Start};
 use crate::settings::Settings;
 use crate::{Cancel, Error, Result};
 
-/// Repainting costs a core under software rendering, so reports come no faster than this.
+/// The shortest time between two snapshots. Repainting takes a whole core under software rendering.
 const BETWEEN_REPORTS: Duration = Duration::from_millis(70);
 
+/// The held-out error of each baseline dictionary.
 type Errors = Vec<(Start, f64)>;
 
+/// A training run, with the extra state that the window needs to rewind it, slow it down and plot it.
 pub struct Run {
     pub number: u64,
     pub training: Training,
-    /// An earlier step of it, while that is what is shown.
+    /// A copy of the run at an earlier step, which is shown while the user has rewound the timeline.
     rewound: Option<Training>,
-    /// Between the two halves of a step.
+    /// In slow motion, the batch that has been coded and is waiting for the dictionary update.
     coded: Option<CodedBatch>,
+    /// In slow motion, what the last half of a step did.
     half: Option<HalfStep>,
-    /// `None` while they are not wanted. With the settings that they are for, once they are known.
+    /// The errors of the baseline dictionaries, with the settings that they were measured at once they have
+    /// been measured. It is `None` while baselines are switched off.
     baselines: Option<(Option<Settings>, Errors)>,
-    /// The last that were asked for, even if they were refused.
+    /// The settings that were last requested, even if they were refused, so that each change is applied once.
     requested: Settings,
+    /// The latest measurement of the dictionary on a fixed sample of signals.
     probe: Option<Arc<Probe>>,
+    /// The error that stopped the run. A change of settings clears it.
     trouble: Option<Error>,
     signals_a_second: f64,
-    /// Whether the probe is of other settings than those now in force.
+    /// Whether the window's snapshot is out of date for a reason other than further steps, such as a new
+    /// setting.
     pub is_stale: bool,
-    /// When it was last measured: the clock, how long that took, and the run's own counts.
+    /// When the run was last measured, and how long measuring took.
     measured: (Instant, Duration),
     steps_when_measured: usize,
     signals_when_measured: usize,
@@ -63,8 +70,10 @@ impl Run {
         }
     }
 
+    /// Applies the requested settings to the run, if they have changed.
     pub fn steer(&mut self, requested: &Settings) {
-        // The data or a file of atoms decides some of the shape, which the request may not know yet.
+        // The data or a file of atoms can fix the patch size or the number of atoms before the window knows of
+        // it, so the run keeps its own values for those settings.
         let new = requested.clone().overlaid(&self.requested.only(&catalogue::shape()));
         if new != self.requested {
             self.trouble = self.training.steer(&new.where_applicable()).err();
@@ -80,7 +89,7 @@ impl Run {
         self.rewound.as_ref().unwrap_or(&self.training)
     }
 
-    /// Of what is shown.
+    /// Returns the step that is shown, which is an earlier one while the run is rewound.
     pub fn steps(&self) -> usize {
         self.shown().trainer.progress().steps
     }
@@ -91,7 +100,9 @@ impl Run {
         }
     }
 
-    /// Moves a step nearer to a `goal` in the past, coarse first, and returns whether it is one.
+    /// If `goal` is an earlier step than the run has reached, moves the shown copy towards it and returns true.
+    ///
+    /// The copy first jumps to the last checkpoint before the goal. Each later call replays one step.
     pub fn rewind(&mut self, goal: Option<usize>, link: &Link<Snapshot>) -> Result<bool> {
         let goal = goal.map(|goal| goal.max(self.training.first_step()));
         let Some(goal) = goal.filter(|&goal| goal < self.training.trainer.progress().steps) else {
@@ -116,6 +127,7 @@ impl Run {
         goal.is_some_and(|goal| self.steps() < goal)
     }
 
+    /// Takes a step, or half of one in slow motion. A failure stops the run, and only cancellation is returned.
     pub fn step(&mut self, is_slow: bool, cancel: &Cancel) -> Result<()> {
         let step = || {
             if is_slow {
@@ -131,6 +143,7 @@ impl Run {
         Ok(())
     }
 
+    /// Codes a batch, or updates the dictionary from the batch that the previous call coded.
     fn half_step(&mut self, cancel: &Cancel) -> Result<()> {
         let (trainer, started) = (&mut self.training.trainer, Instant::now());
         let old = Arc::clone(&trainer.model().dictionary);
@@ -148,8 +161,10 @@ impl Run {
         Ok(())
     }
 
-    /// Whether to measure now. Early on, when the run changes fast, that is each time its steps
-    /// double; later, measuring never takes more than about a quarter of the time.
+    /// Returns whether to measure the run now.
+    ///
+    /// A young run changes fast, so it is measured each time its step count doubles. Later, measurements are
+    /// spaced so that they take at most about a quarter of the time.
     pub fn is_due(&self, playing: bool) -> bool {
         let (steps, (then, took)) = (self.steps(), self.measured);
         let is_early = steps >= 2 * self.steps_when_measured && took < BETWEEN_REPORTS;
@@ -157,6 +172,7 @@ impl Run {
         self.is_stale || (steps > self.steps_when_measured && is_time)
     }
 
+    /// Measures the step that is shown, and sends the window a snapshot of it.
     pub fn measure(&mut self, link: &Link<Snapshot>) -> Result<()> {
         let (started, cancel) = (Instant::now(), link.cancel.after(GRACE));
         self.rewound.iter_mut().for_each(|rewound| rewound.recall(&self.training));

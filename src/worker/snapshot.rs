@@ -1,4 +1,4 @@
-//! What the training worker shows.
+//! The output of the training worker.
 
 use std::sync::Arc;
 
@@ -11,29 +11,39 @@ use crate::jobs::{HalfStep, Loaded, Probe, Record};
 use crate::learning::{Model, Start};
 use crate::settings::Spec;
 
-/// All that the window shows of a run.
+/// The state of a training run at one moment, with all that the window needs to draw it.
 #[derive(Debug)]
 pub struct Snapshot {
+    /// The number of the run, as given in the request that started it.
     pub run: u64,
-    /// Whole, so that what is saved is what is seen, and saving never holds up the worker.
+    /// The complete run at the step that is shown. The window saves from this, so that what is saved is what is
+    /// seen and saving never holds up the worker.
     pub record: Arc<Record>,
-    /// The same, unless the run is rewound; it is then the furthest that it has got.
+    /// The run at the furthest step that it has reached. It differs from `record` only while the run is
+    /// rewound.
     pub latest: Arc<Record>,
+    /// The earliest step that the run can be rewound to.
     pub first_step: usize,
-    /// In slow motion.
+    /// In slow motion, what the last half of a step did.
     pub half: Option<HalfStep>,
+    /// The held-out error of each baseline dictionary, if baselines are switched on.
     pub baselines: Vec<(Start, f64)>,
     /// The data's true atoms, if they are known.
     pub planted: Option<Array2<f32>>,
+    /// The atoms drawn as small images, if they are image patches.
     pub tiles: Option<Tiles>,
     pub data: Arc<Dataset>,
     pub loaded: Arc<Loaded>,
     pub signals_a_second: f64,
+    /// The mutual coherence, which is the largest absolute cosine between two atoms.
     pub coherence: f32,
+    /// The largest step size η at which FSA is sure to be stable on this dictionary.
     pub safe_step: f32,
+    /// The number that `auto` currently stands for in each setting that allows it.
     pub auto_values: Vec<(&'static Spec, f64)>,
+    /// The latest measurement of the dictionary on a fixed sample of signals.
     pub probe: Option<Arc<Probe>>,
-    /// Why the run has stopped, until a setting changes.
+    /// The error that stopped the run. A change of settings clears it.
     pub trouble: Option<Error>,
 }
 

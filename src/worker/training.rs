@@ -1,4 +1,4 @@
-//! The training worker: starts, steers and steps runs as the window requests.
+//! The worker that trains the dictionary. It starts, adjusts and steps runs as the window requests.
 
 use std::ops::Range;
 use std::sync::atomic::Ordering;
@@ -10,36 +10,43 @@ use crate::Result;
 use crate::deadline::Deadline;
 use crate::jobs::{Plan, Training};
 
-/// The time between steps while a preview has the right of way.
+/// The time between training steps while a preview has priority.
 const CREEPING: Duration = Duration::from_millis(500);
+/// The time between the two halves of a step in slow motion.
 const BETWEEN_HALVES: Duration = Duration::from_millis(1400);
 
+/// The state that the window wants the training run to be in.
 #[derive(Debug, Clone, Default)]
 pub struct TrainingRequest {
-    /// A new number starts a new run; the number of the run before brings that back.
+    /// Identifies the run. A new number starts a new run, and the previous run's number brings that run back.
     pub run: u64,
     pub plan: Plan,
     pub playing: bool,
-    /// Counts the presses of Step. Those before its start were meant for another run.
+    /// The presses of Step. The end counts all of them, and the start counts those that were meant for earlier
+    /// runs. They are sent as counts because a request can be replaced before it is read.
     pub single_steps: Range<u64>,
-    /// A step to be at: a later one is trained to, and an earlier one is shown without harm to the run.
+    /// The step to go to. The run trains up to a later step, and shows an earlier one without losing its
+    /// progress.
     pub goal: Option<usize>,
-    /// Whether steps are taken in halves, and slowly.
+    /// Whether slow motion is on, in which coding and the dictionary update are shown as separate steps.
     pub is_slow: bool,
     pub wants_baselines: bool,
 }
 
 impl TrainingRequest {
-    /// Turns to another run, which owes nothing that was asked of this one.
+    /// Switches to another run, and drops the goal and the presses of Step that were meant for this one.
     pub fn switch_to(&mut self, run: u64, plan: Plan) {
         (self.run, self.plan, self.goal, self.single_steps.start) = (run, plan, None, self.single_steps.end);
     }
 }
 
+/// The state of the training worker: the live run, and the one that it replaced.
 pub struct TrainingService {
     current: Option<Run>,
     previous: Option<Run>,
+    /// The number of the last run that failed to start, so that it is not tried again.
     refused: Option<u64>,
+    /// How many presses of Step have been dealt with.
     single_steps: u64,
     right_of_way: RightOfWay,
     last_step: Instant,

@@ -1,4 +1,5 @@
-//! The tuning worker: estimates and runs sweeps, follows one in a folder, and searches.
+//! The worker behind the Tune tab. It runs a sweep or estimates its time, follows a sweep that another process
+//! is writing to a folder, or searches for a setting.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -8,47 +9,57 @@ use super::{Link, Service, unless_cancelled};
 use crate::jobs::{Cell, Found, Goal, Job, Plan, Results, Runner, Search, Sweep, SweepFolder, Sweeping};
 use crate::{Result, Watch};
 
+/// The shortest time between two reports of a sweep's results.
 const BETWEEN_REPORTS: Duration = Duration::from_millis(300);
+/// How often a watched folder is checked for new results.
 const BETWEEN_LOOKS: Duration = Duration::from_secs(1);
-/// The most numbers kept of the atoms of a sweep's runs: 256 MB.
+/// The most `f32` values of atoms that are kept for display over all the runs of a sweep, which is 256 MB.
 const MOST_KEPT: usize = 1 << 26;
 
+/// What the Tune tab asks its worker to do.
 #[derive(Debug, Clone)]
 pub enum Tuning {
     Idle,
+    /// Estimate how long the sweep would take, without running all of it.
     Estimate(Sweep),
     Run(Sweep),
+    /// Follow the results that a sweep writes to this folder.
     Watch(PathBuf),
+    /// Search for the settings that meet the goal.
     Find(Plan, Goal),
 }
 
+/// What the tuning worker reports to the window.
 #[derive(Debug, Clone)]
 pub enum Tuned {
-    /// Of a whole sweep, in seconds.
+    /// The estimated time of the whole sweep, in seconds.
     Estimate(f64),
     Results(Arc<Results>),
-    /// The share that is done.
+    /// A search is under way, and this fraction of it is done.
     Searching(f64),
     Found(Found),
 }
 
+/// The job that the tuning worker has in progress.
 enum Work {
     Sweep(Box<Sweeping>, Results),
     Folder(SweepFolder),
     Search(Box<Search>),
 }
 
+/// The state that the tuning worker keeps between steps.
 #[derive(Default)]
 pub struct TuningService {
     runner: Runner,
-    /// With the number of its request.
+    /// The job in progress, with the number of the request that started it.
     work: Option<(u64, Work)>,
+    /// How many values of atoms have been counted against [`MAX_ATOM_VALUES`] for this job.
     numbers_kept: usize,
     last_report: Option<Instant>,
 }
 
 impl Service for TuningService {
-    /// A new number starts afresh.
+    /// A request with its number. When the number changes, the worker drops its job and starts the new one.
     type Request = (u64, Tuning);
     type Shown = (u64, Result<Tuned>);
 
@@ -67,7 +78,7 @@ impl Service for TuningService {
 }
 
 impl TuningService {
-    /// Returns anything to show, and whether there is more to do.
+    /// Starts or advances the job. Returns any output for the window, and whether there is more to do.
     fn step(
         &mut self,
         number: u64,
@@ -126,7 +137,7 @@ impl TuningService {
             }
             Work::Folder(folder) => {
                 let has_news = folder.refresh() || self.last_report.is_none();
-                // The first seed's atoms are the ones that are shown.
+                // The window shows only the first seed's atoms, and those runs are numbered first.
                 for run in (0..folder.results.grid.points()).filter(|_| has_news) {
                     let bare =
                         folder.results.cells.get(&run).filter(|cell| cell.atoms.is_none() && has_room(0));

@@ -70,7 +70,7 @@ pub fn denoise(flags: &ArgMatches) -> Result<Report> {
     }))
 }
 
-/// To six digits, beyond which single precision has made them up.
+/// Returns the median, rounded to the six significant digits that single precision supports.
 fn median(values: &mut [f64]) -> f64 {
     let middle = *values.select_nth_unstable_by(values.len() / 2, f64::total_cmp).1;
     format!("{middle:.5e}").parse().unwrap_or(middle)
@@ -101,11 +101,13 @@ pub fn inpaint(flags: &ArgMatches) -> Result<Report> {
     Ok(restoration.run(original, pose)?.report(|report| report.add("missing", missing)))
 }
 
-/// A mask for so many `pages` of `data`. An array is read with the data's axes, if it has as many.
+/// Opens the mask for `data`, which has `pages` pages. An array is read with the data's order of axes if it can
+/// be.
 fn open_mask(path: &Path, data: &Source, pages: usize) -> Result<(Source, Editable)> {
     let (Reading { axes, transpose, .. }, source) = (data.reading(), Source::file(path));
     let alike = source.read_as(Reading { axes, transpose, ..Reading::default() });
-    // One mask for a whole stack has fewer axes than the stack.
+    // A single mask for a whole stack has fewer axes than the stack, so it is then read with the default
+    // options.
     let file = Editable::read(&alike).or_else(|_| Editable::read(&source))?;
     let count = file.page_count();
     require!(

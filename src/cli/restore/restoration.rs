@@ -1,4 +1,5 @@
-//! Restoring a file's pages: learning a dictionary for each, coding it, and summing up.
+//! The work that `denoise` and `inpaint` share: learning a dictionary for a file's pages, coding them, and
+//! totalling the results.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -19,16 +20,17 @@ use crate::learning::{Limit, Model};
 use crate::settings::Settings;
 use crate::{Cancel, Error, Result};
 
-/// What both commands do with their pages, and what has come of it so far.
+/// The state of a `denoise` or `inpaint` command, with its totals over the pages that have been restored so
+/// far.
 pub struct Restoration<'a> {
     flags: &'a ArgMatches,
     choices: Choices,
     pub source: Source,
-    /// `--dict`, once it has been read.
+    /// The dictionary that `--dict` gives, once it has been read.
     given: Option<Model>,
     pages: usize,
     method: &'static str,
-    /// The mean non-zeros of each page that was coded.
+    /// The mean number of non-zeros in a code, for each page that was coded.
     nonzeros: Vec<f64>,
     seconds: f64,
     outliers: usize,
@@ -62,7 +64,8 @@ impl<'a> Restoration<'a> {
         Ok((restoration, original))
     }
 
-    /// Writes `original` to `--out`, with the problem solved that `pose` makes of each page.
+    /// Restores each page of `original` and writes the result to `--out`. `pose` turns a page into the
+    /// denoising or inpainting problem to solve.
     pub fn run(mut self, original: Editable, mut pose: impl FnMut(&Page) -> Result<Problem>) -> Result<Self> {
         original.rewrite(self.flags.get_one::<PathBuf>("out").expect("required"), |pages| {
             let problems = during("Examining", || {
@@ -73,7 +76,8 @@ impl<'a> Restoration<'a> {
         Ok(self)
     }
 
-    /// Solves some `problems`, from that of the page with the index `first` on, with one dictionary.
+    /// Solves the `problems` of consecutive pages with one dictionary. `first` is the index of the first of
+    /// those pages.
     fn solve(&mut self, problems: &[Arc<Problem>], first: usize) -> Result<Vec<Arc<Image>>> {
         let damaged: Vec<&Problem> =
             problems.iter().map(Arc::as_ref).filter(|problem| !problem.has_nothing_to_restore()).collect();
@@ -134,14 +138,14 @@ impl<'a> Restoration<'a> {
         self.nonzeros.push(outcome.mean_nonzeros);
         self.seconds += outcome.seconds;
         self.outliers += problem.outliers();
-        // Each page would say much the same.
+        // Only the first page's warnings are kept, since the other pages would repeat them.
         if self.nonzeros.len() == 1 {
             self.warnings.extend(outcome.warnings);
         }
         Ok(Arc::new(outcome.picture))
     }
 
-    /// `begin` adds the command's own results.
+    /// Builds the report. `begin` adds the results that are particular to the command, which come first.
     pub fn report(self, begin: impl FnOnce(&mut Report)) -> Report {
         let mut report = Report::default();
         begin(&mut report);

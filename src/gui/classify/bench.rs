@@ -1,4 +1,4 @@
-//! What the Classify tab asks for and has been told, and its traffic with the worker.
+//! The state of the Classify tab, and the requests that it sends to its worker.
 
 use std::sync::Arc;
 
@@ -15,6 +15,7 @@ use crate::learning::ATOMS;
 use crate::settings::{Spec, Value};
 use crate::worker::{Classified, ClassifyingRequest};
 
+/// A change to the state of the Classify tab.
 #[derive(Debug)]
 pub enum Edit {
     Data(Source),
@@ -22,22 +23,26 @@ pub enum Edit {
     ToggleCoder(Method),
     Start,
     Stop,
+    /// Shows the trial with this index.
     Trial(usize),
-    /// A true class and an answer; `None` is all the mistakes.
+    /// Shows the examples in one cell of the confusion matrix, given as a true and a predicted class. `None`
+    /// shows all the misclassified examples.
     Cell(Option<[usize; 2]>),
 }
 
+/// The data and the study that the Classify tab has set up, its results so far, and which of them is shown.
 #[derive(Serialize, Deserialize)]
 #[serde(default)]
 pub struct Bench {
     pub source: Source,
     pub study: Study,
-    /// Unless it is the best so far.
+    /// The index of the trial that the user picked, or `None` to show the best so far.
     trial: Option<usize>,
+    /// The selected cell of the confusion matrix, as a true and a predicted class.
     pub cell: Option<[usize; 2]>,
     #[serde(skip)]
     pub classified: Classified,
-    /// Whether the worker has the study as it now is. It is not told until the tab is on show.
+    /// Whether the worker has been sent the current study. It is not sent until the tab is visible.
     #[serde(skip)]
     is_sent: bool,
     #[serde(skip)]
@@ -63,7 +68,8 @@ impl Default for Bench {
 }
 
 impl Bench {
-    /// Takes on a scene's state. The counts go on, so that no old answer passes for a new one.
+    /// Replaces the state with one from a scene. The counters keep rising, so that a late answer to an old
+    /// request is not mistaken for a new one.
     pub fn replace(&mut self, other: Self) {
         *self = Self { counts: self.counts.map(|count| count + 1), ..other };
     }
@@ -76,7 +82,7 @@ impl Bench {
         self.classified.stage.is_some()
     }
 
-    /// The one on show, and its place.
+    /// Returns the trial to show, with its index.
     pub fn trial(&self) -> Option<(usize, &Arc<Trial>)> {
         let trials = &self.classified.trials;
         let best = || {
@@ -97,7 +103,7 @@ impl Bench {
             Edit::Stop => self.classified.stage = None,
             Edit::Start => {}
             Edit::Data(source) => {
-                // What suited the last data may not suit this.
+                // Settings that suited the previous data may not suit the new data, so they are reset.
                 if source.path() != self.source.path() {
                     [&FEATURES.spec, &ATOMS.spec, &MIRROR.spec, &PER_CLASS.spec]
                         .into_iter()
@@ -122,7 +128,7 @@ impl Bench {
         Ok(())
     }
 
-    /// What the worker has yet to be told.
+    /// Returns the request to send to the worker, if the study has changed or been stopped since the last one.
     pub fn next_request(&mut self, is_on_show: bool) -> Option<ClassifyingRequest> {
         if self.is_sent || !(is_on_show || self.is_stopped) {
             return None;
@@ -141,10 +147,11 @@ impl Bench {
         })
     }
 
-    /// Takes in the worker's answer, unless it is to an earlier request.
+    /// Stores the worker's answer, unless it answers an earlier request.
     pub fn take(&mut self, answer: Classified) {
         if answer.number == self.counts[0] {
-            // The last data stays, and with it the controls that could mend a failure.
+            // If reading failed, the previous data is kept, so that the controls that could fix the failure
+            // stay visible.
             self.classified = Classified { data: answer.data.or(self.classified.data.take()), ..answer };
         }
     }

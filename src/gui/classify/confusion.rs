@@ -7,10 +7,12 @@ use crate::gui::theme::{self, Palette, SMALL};
 use crate::gui::widgets;
 use crate::numbers::plural;
 
-/// The cells that are not empty, since with many classes nearly all are.
+/// A confusion matrix that is ready to draw. It holds only the non-empty cells, since with many classes nearly
+/// all are empty.
 pub struct Matrix {
+    /// Each cell's true and predicted class, with its count.
     cells: Vec<([usize; 2], usize)>,
-    /// The largest count that is wrong, and that is right.
+    /// The largest count off the diagonal and the largest on it, which set the two colour scales.
     most: [usize; 2],
 }
 
@@ -23,7 +25,7 @@ impl Matrix {
         Self { most: [false, true].map(|is_right| most(is_right).unwrap_or(1)), cells }
     }
 
-    /// Fills `ui`, and frames the `chosen` cell. Returns the one that is clicked.
+    /// Fills `ui` with the matrix and outlines the `chosen` cell. Returns any cell that was clicked.
     pub fn show(&self, ui: &mut Ui, classes: &[String], chosen: Option<[usize; 2]>) -> Option<[usize; 2]> {
         let (palette, space, painter) =
             (Palette::of(ui), ui.available_rect_before_wrap(), ui.painter().clone());

@@ -1,4 +1,4 @@
-//! Each class's atoms, and the test examples that were mistaken.
+//! The galleries of the Classify tab: the atoms of each class, and the misclassified test examples.
 
 use egui::{Align2, Context, Rect, ScrollArea, Sense, Ui, vec2};
 use ndarray::{Array2, Axis, s};
@@ -18,9 +18,9 @@ const MOST_ROWS: usize = 128;
 const MOST_EXAMPLES: usize = 300;
 const EXAMPLE_SIDE: f32 = 56.0;
 
-/// The first atoms of each dictionary, or all of the only one.
+/// A gallery of a trial's atoms. Several dictionaries get a row each, and a single dictionary gets a grid.
 pub struct Atoms {
-    /// Of each row. There are none if all share one dictionary.
+    /// The name of each row, which is a class or a region of the face. It is empty if there is one dictionary.
     names: Vec<String>,
     are_of_classes: bool,
     atoms: Option<(Array2<f32>, Sheet)>,
@@ -107,13 +107,13 @@ impl Atoms {
     }
 }
 
-/// The test examples of one cell of the confusion matrix, or of all that are wrong.
+/// A gallery of the test examples in one cell of the confusion matrix, or of all the misclassified ones.
 pub struct Mistakes {
     pub cell: Option<[usize; 2]>,
     count: usize,
-    /// The first of them: each one's row in the test part, and the answer that it got.
+    /// The examples that are drawn, each as its row in the test set and its predicted class.
     shown: Vec<(usize, usize)>,
-    /// Those, with the middle of their range at zero.
+    /// The signals of those examples, shifted so that the middle of each one's range is zero.
     signals: Array2<f32>,
     sheet: Sheet,
 }

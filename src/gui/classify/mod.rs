@@ -24,10 +24,10 @@ use crate::figures::Ink;
 use crate::jobs::{Study, Trial};
 use crate::numbers::{count, duration};
 
-/// Of a coder's name and its four figures.
+/// The width that a coder's name and its four accuracies need, in points.
 const ROW_WIDTH: f32 = 250.0;
 
-/// What is drawn of one trial, made once.
+/// The matrix and the galleries of one trial, cached so that they are not rebuilt in every frame.
 struct Figures {
     trial: Arc<Trial>,
     matrix: Matrix,
@@ -35,6 +35,7 @@ struct Figures {
     mistakes: Option<Mistakes>,
 }
 
+/// The view of the Classify tab. It holds only what is cached for drawing.
 #[derive(Default)]
 pub struct ClassifyTab {
     figures: Option<Figures>,
@@ -106,7 +107,7 @@ fn percent(trial: &Trial) -> String {
     format!("{:.1}%", 100.0 * (1.0 - trial.confusion.error()))
 }
 
-/// Why the study ended early. If a file can be read in several ways, each is a button.
+/// Shows why the study ended early, if it did. If the file can be read in several ways, each gets a button.
 fn failure(ui: &mut Ui, bench: &Bench, actions: &mut Actions) {
     let Some(error) = &bench.classified.failure else { return };
     let (text, flag, choices) = match error {
@@ -126,7 +127,7 @@ fn failure(ui: &mut Ui, bench: &Bench, actions: &mut Actions) {
     });
 }
 
-/// The plot, beside a row of buttons for each coder that picks the trial on show.
+/// Draws the plot of accuracy and, for each coder, a row of buttons that pick the trial to show.
 fn accuracy(ui: &mut Ui, bench: &Bench, shown: usize, actions: &mut Actions) {
     let (trials, palette) = (&bench.classified.trials, Palette::of(ui));
     let has_curves = has_curves(bench);
@@ -151,7 +152,7 @@ fn accuracy(ui: &mut Ui, bench: &Bench, shown: usize, actions: &mut Actions) {
     let space = ui.available_rect_before_wrap();
     let across = (space.width() / ROW_WIDTH).clamp(1.0, 2.0) as usize;
     let height = 26.0 * rows.len().div_ceil(across) as f32;
-    // The figures say all that the plot does, so it is the plot that gives way.
+    // The buttons show the same numbers as the plot, so the plot is left out when there is no room for both.
     let has_plot = has_curves && space.height() > height + 90.0;
     let (chart, list) =
         space.split_top_bottom_at_y(if has_plot { space.bottom() - height } else { space.top() });

@@ -1,4 +1,4 @@
-//! The data, the features, the coders and the classifier.
+//! The sidebar of the Classify tab, which chooses the data, the features, the coders and the classifier.
 
 use egui::Ui;
 
@@ -17,7 +17,7 @@ use crate::numbers::{count, plural};
 pub fn show(ui: &mut Ui, bench: &Bench, actions: &mut Actions) {
     data(ui, bench, actions);
     let recipe = bench.data().and_then(|data| bench.study.recipe(data).ok());
-    // The controls show what auto and the defaults have come to for this data.
+    // The controls show the values that `auto` and the defaults resolve to for this data.
     let settings = recipe.as_ref().map_or(Ok(bench.study.settings.clone()), |recipe| {
         recipe.settings.clone().with(&CLASSIFIER, recipe.classifier)
     });
@@ -90,7 +90,7 @@ fn data(ui: &mut Ui, bench: &Bench, actions: &mut Actions) {
             "{} classes · {each}\n{training} to learn from · {test} to test",
             data.classes.len()
         ));
-        // Without any advice about a flag.
+        // A warning may end in advice about a command-line flag, which is of no use in the window.
         let facts = warnings.iter().take(3).filter_map(|warning| warning.split(": --").next());
         facts.for_each(|fact| drop(ui.weak(widgets::sentence(fact))));
     }

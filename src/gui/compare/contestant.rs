@@ -1,4 +1,4 @@
-//! A pane's name, colour and figures, as every view of the comparison gives them.
+//! The name and the scores of one pane, which all the views of a comparison share.
 
 use egui::{RichText, Ui};
 
@@ -9,9 +9,12 @@ use crate::jobs::Outcome;
 use crate::numbers;
 use crate::worker::{Pane, Panes};
 
+/// One coder's result in the comparison, with the name that it is shown under.
 pub struct Contestant<'a> {
+    /// The method's name, with a number added if an earlier pane has the same method.
     pub name: String,
     pub pane: &'a Pane,
+    /// Whether every patch has been coded with the current settings.
     is_final: bool,
 }
 
@@ -33,14 +36,14 @@ impl<'a> Contestant<'a> {
         self.pane.outcome.as_ref().ok()?.as_deref()
     }
 
-    /// Grey, and marked as approximate, until every patch is coded.
+    /// Returns the PSNR as text, which is grey and marked as approximate until every patch has been coded.
     pub fn psnr(&self) -> Option<RichText> {
         let psnr = self.outcome()?.quality?.psnr;
         let text = if psnr.is_finite() { format!("{psnr:.1} dB") } else { "exact".to_owned() };
         Some(if self.is_final { RichText::new(text) } else { RichText::new(format!("≈ {text}")).weak() })
     }
 
-    /// Its header and two lines of figures, or why it has none.
+    /// Draws the pane's header and two lines of scores, or the reason that it has none.
     pub fn figures(&self, ui: &mut Ui) {
         widgets::header(ui, Some(Palette::of(ui).ink(Ink::Of(self.pane.method))), &self.name, |ui| {
             if let Some(psnr) = self.psnr() {

@@ -1,4 +1,4 @@
-//! The Compare tab: one image, and what several coders make of it.
+//! The Compare tab, in which several coders reconstruct, denoise or inpaint the same image.
 
 mod contestant;
 mod overlay;
@@ -32,6 +32,7 @@ use crate::numbers;
 use crate::reports::Compared;
 use crate::worker::Panes;
 
+/// How the results are arranged.
 #[derive(Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
 enum View {
     #[default]
@@ -40,6 +41,7 @@ enum View {
     Flicker,
 }
 
+/// What the heat map under each result shows.
 #[derive(Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
 enum Map {
     #[default]
@@ -47,14 +49,14 @@ enum Map {
     Nonzeros,
 }
 
-/// What every view of the comparison draws from.
+/// The data that every view of the comparison draws, gathered once in each frame.
 struct Scene<'a> {
     panes: &'a Panes,
     problem: &'a Problem,
     contestants: Vec<Contestant<'a>>,
-    /// Those that have an answer.
+    /// The results of the panes that have one, in the form that plots and exports take.
     compared: Compared,
-    /// Its width in pixels, when a mask can be painted.
+    /// The width of the brush in pixels, or `None` if the task has no mask to paint.
     brush: Option<f32>,
 }
 
@@ -84,7 +86,7 @@ impl<'a> Scene<'a> {
         }
     }
 
-    /// What the coders are given.
+    /// Returns the image that the coders are given, with its noise or its missing pixels.
     fn given(&self) -> Layer<'a> {
         Layer {
             holes: self.problem.mask.as_ref(),
@@ -107,7 +109,7 @@ impl<'a> Scene<'a> {
         }
     }
 
-    /// The image's name, and what is left out of it.
+    /// Returns the image's name, with the number of outliers that were excluded from it if there are any.
     fn describe_image(&self) -> String {
         let name = &self.compared.name;
         match self.problem.outliers() {
@@ -117,6 +119,7 @@ impl<'a> Scene<'a> {
     }
 }
 
+/// The view of the Compare tab: how the results are arranged and zoomed. None of it affects the results.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct CompareTab {
@@ -215,7 +218,7 @@ impl CompareTab {
     }
 }
 
-/// What each coder's error costs: in non-zeros, and in time.
+/// Plots each coder's error against its number of non-zeros, and against its time.
 fn curves(ui: &mut Ui, rect: Rect, scene: &Scene<'_>, k: Option<usize>) {
     let mut by_nonzeros = scene.compared.error_by_nonzeros();
     by_nonzeros.marks.extend(k.map(|k| (k as f64, format!("k = {k}"))));

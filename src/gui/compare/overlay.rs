@@ -1,4 +1,4 @@
-//! Two images in one place: split by a wipe, or taking turns.
+//! Two images shown in the same place, either split by a movable line (a wipe) or alternating (a flicker).
 
 use std::time::Duration;
 
@@ -11,11 +11,12 @@ use crate::gui::widgets;
 
 const FLICKER_SECONDS: f64 = 0.5;
 
+/// The state of the wipe and flicker views.
 #[derive(serde::Serialize, serde::Deserialize)]
 pub struct Overlay {
-    /// Which two, counting the contestants first.
+    /// The indices of the two images. The panes' results come first, then the input, and then the original.
     pair: [usize; 2],
-    /// Where the wipe is, as a share of the width.
+    /// The position of the dividing line, as a fraction of the width.
     split: f32,
 }
 
@@ -79,7 +80,7 @@ impl Overlay {
         self.split = (self.split
             + handle.on_hover_and_drag_cursor(CursorIcon::ResizeHorizontal).drag_delta().x / rect.width())
         .clamp(0.02, 0.98);
-        // Black and white, to show on any image.
+        // The line is white with a black edge, so that it shows on any image.
         ui.painter().vline(x, rect.y_range(), (3.0, Color32::BLACK));
         ui.painter().vline(x, rect.y_range(), (1.0, Color32::WHITE));
         ui.painter().circle(pos2(x, rect.center().y), 8.0, Color32::WHITE, (1.5, Color32::BLACK));

@@ -1,4 +1,4 @@
-//! What is to be compared, and when to ask the preview worker for it.
+//! The state of the Compare tab, and the requests that it sends to the preview worker.
 
 use serde::{Deserialize, Serialize};
 
@@ -15,17 +15,19 @@ use crate::worker::{Panes, PreviewRequest, Snapshot};
 
 pub const MOST_PANES: usize = 4;
 
-/// A change to the setup.
+/// A change to the state of the Compare tab.
 #[derive(Debug)]
 pub enum Edit {
+    /// Chooses the image. `None` is the first image of the live run.
     Image(Option<Source>),
     Task(Task),
     Dictionary(Basis),
-    /// A dictionary that has been read from a file, and that file's name.
+    /// Uses a dictionary that has been read from a file, given with that file's name.
     Saved(String, Model),
     EqualSparsity(bool),
-    /// `None` is back to the default.
+    /// Changes a setting of the pane with this index. `None` resets it to its default.
     InPane(usize, &'static Spec, Option<Value>),
+    /// Changes a setting of the noise or of the mask.
     InDamage(&'static Spec, Option<Value>),
     AddPane(Method),
     RemovePane(usize),
@@ -34,40 +36,48 @@ pub enum Edit {
     ClearMask,
 }
 
-/// Each task keeps its own contestants.
+/// The coders and the dictionary of one task. Reconstruction, denoising and inpainting each keep their own.
 #[derive(Serialize, Deserialize)]
 pub struct Lineup {
-    /// Each pane's method, and whatever else differs from the run's settings.
+    /// Each pane's method, with any of its settings that differ from the live run's.
     #[serde(deserialize_with = "crate::catalogue::list_of_settings")]
     pub panes: Vec<Settings>,
     pub dictionary: Basis,
 }
 
-/// All that decides a comparison, but for how far the live dictionary has got.
+/// All that determines a comparison, except for the step that the live dictionary has reached. When this
+/// changes, the results on screen are out of date.
 #[derive(PartialEq)]
 struct Question {
     source: Source,
     damage: Damage,
     settings: Vec<Settings>,
     dictionary: Basis,
-    /// The number of the live run, or of the saved dictionary.
+    /// The number of the live run or of the saved dictionary, which tells one such dictionary from another.
     which: u64,
 }
 
+/// What the Compare tab compares: the image, the task, and the coder of each pane.
 #[derive(Serialize, Deserialize)]
 #[serde(default)]
 pub struct Setup {
-    /// `None` is the run's first image.
+    /// The chosen image, or `None` for the first image of the live run.
     #[serde(rename = "picture")]
     image: Option<Source>,
+    /// The task, with the noise or the mask that it applies to the image.
     pub damage: Damage,
+    /// The panes of each task, indexed by [`Task`].
     lineups: [Lineup; 3],
+    /// A dictionary that was read from a file, with that file's name.
     #[serde(skip)]
     pub saved: Option<(String, Model)>,
+    /// How many dictionaries have been read from files, so that a new one causes a new request.
     #[serde(skip)]
     saved_count: u64,
+    /// Whether all the panes are held to the live run's k, and so ignore their own k and λ.
     pub equal_sparsity: bool,
-    /// What was last asked, of which step of the live run, and whether quietly.
+    /// The last request: its key, the step of the live dictionary, and whether it asked for the final result
+    /// only.
     #[serde(skip)]
     asked: Option<(Question, Option<usize>, bool)>,
     #[serde(skip)]
@@ -102,7 +112,7 @@ impl Default for Setup {
     }
 }
 
-/// Each image or long signal of a run, and each page of a stack.
+/// Returns a source for each image or long signal that a run learns from, and for each page of a stack.
 pub fn own_images(snapshot: &Snapshot) -> impl Iterator<Item = Source> {
     let sources = snapshot.loaded.sources.iter().filter(|_| snapshot.model().shape.is_some());
     sources.flat_map(|(source, pages)| {
@@ -112,6 +122,7 @@ pub fn own_images(snapshot: &Snapshot) -> impl Iterator<Item = Source> {
 }
 
 impl Setup {
+    /// Returns the state that a lesson's page asks for.
     pub fn of_page(page: &Page, image: Option<Source>) -> Self {
         let mut setup = Self { image, ..Self::default() };
         (setup.damage.task, setup.damage.settings) = (page.task.unwrap_or(Task::Rebuild), page.damage());
@@ -133,12 +144,13 @@ impl Setup {
         self.image.clone().or_else(|| own_images(snapshot).next()).unwrap_or(Source::Sample(SAMPLES[0]))
     }
 
-    /// The files that it reads.
+    /// Returns the image and the mask, where the user has chosen them.
     pub fn sources(&self) -> impl Iterator<Item = &Source> {
         self.image.iter().chain(&self.damage.mask)
     }
 
-    /// Takes on a scene's setup. The counts go on, so that no old answer passes for a new one.
+    /// Replaces the state with one from a scene or a lesson. The counters keep rising, so that a late answer to
+    /// an old request is not mistaken for a new one.
     pub fn replace(&mut self, other: Self, saved: Option<(String, Model)>) {
         *self =
             Self { saved, saved_count: self.saved_count + 1, questions_asked: self.questions_asked, ..other };
@@ -158,9 +170,9 @@ impl Setup {
                     (Some((name, model)), self.saved_count + 1, Basis::Saved)
             }
             Edit::EqualSparsity(is_equal) => self.equal_sparsity = is_equal,
-            // Removed in the same frame.
+            // The pane was removed earlier in the same frame.
             Edit::InPane(pane, ..) if pane >= lineup.panes.len() => {}
-            // A reset must override the run's setting too, so the default is chosen outright.
+            // A reset stores the default explicitly, because a pane would otherwise inherit the run's value.
             Edit::InPane(pane, spec, value) => {
                 lineup.panes[pane] = changed(&lineup.panes[pane], spec, value.or(Some(spec.default)))?
             }
@@ -171,7 +183,8 @@ impl Setup {
             Edit::RemovePane(pane) => drop(lineup.panes.remove(pane)),
             Edit::Paint(strokes) => self.damage.strokes.extend(strokes),
             Edit::Mask(source) => {
-                // A mask that is loaded is all that is missing, until more is asked for.
+                // No pixels are dropped at random on top of a loaded mask, unless the user asks for that
+                // afterwards.
                 self.damage.settings = self.damage.settings.clone().with(&DROPPED, 0.0)?;
                 (self.damage.mask, self.damage.task) = (Some(source), Task::Inpaint);
             }
@@ -180,12 +193,13 @@ impl Setup {
         Ok(())
     }
 
-    /// Whether a method's sparsity follows from the noise, and not from k.
+    /// Returns whether the method stops when the residual reaches the noise level, and so ignores k.
     pub fn stops_at_noise(&self, method: Method) -> bool {
         self.damage.task == Task::Denoise && method.has(&MAX_ERROR.spec)
     }
 
-    /// All the settings of a pane. Its λ is matched to k unless it has one of its own.
+    /// Returns a pane's complete settings, which are its own on top of the run's. The run's λ is not inherited,
+    /// so λ is matched to k unless the pane sets it.
     pub fn settings(&self, pane: usize, of_run: &Settings) -> Settings {
         let mut own = self.lineup().panes[pane].clone();
         let method = own.get(&METHOD);
@@ -204,7 +218,9 @@ impl Setup {
         shared.overlaid(&own)
     }
 
-    /// What to tell the worker, if anything has changed. `live` is `None` while the tab is hidden.
+    /// Returns the request to send to the worker, or `None` if nothing has changed.
+    ///
+    /// `live` is `None` while the tab is hidden, and the request is then `Some(None)`, which stops the worker.
     pub fn next_request(
         &mut self,
         live: Option<&Snapshot>,
@@ -230,7 +246,8 @@ impl Setup {
         };
         let question = Question { source: self.image(live), damage, settings, dictionary, which };
         let same = self.asked.as_ref().filter(|(asked, ..)| *asked == question);
-        // A newer dictionary waits until the panes are finished with the last, or they never would be.
+        // A newer live dictionary waits until the panes have finished with the previous one. Otherwise they
+        // would never finish while the run is training.
         if same.is_some_and(|&(_, asked_of, _)| asked_of == steps || !self.is_answered(shown)) {
             return None;
         }
@@ -248,7 +265,7 @@ impl Setup {
         shown.is_some_and(|panes| panes.number == self.questions_asked && panes.share_done() >= 1.0)
     }
 
-    /// Whether `panes` are for the present settings.
+    /// Returns whether `panes` were computed with the current settings, even if on a slightly older dictionary.
     pub fn is_current(&self, panes: &Panes) -> bool {
         panes.number == self.questions_asked || self.asked.as_ref().is_some_and(|&(.., quietly)| quietly)
     }

@@ -1,4 +1,4 @@
-//! A card for what the coders are given, and one for each coder with a map below its result.
+//! The side-by-side view: a card for the input image, and a card for each coder with its result and a heat map.
 
 use egui::{Color32, Rect, Sense, Ui, UiBuilder, vec2};
 
@@ -9,7 +9,7 @@ use crate::figures::heat_colour;
 use crate::gui::theme::Palette;
 use crate::gui::widgets;
 
-/// Returns any strokes that have just been painted.
+/// Draws the cards, and returns any strokes that the user has just painted on the mask.
 pub fn show(ui: &mut Ui, rect: Rect, scene: &Scene<'_>, map: Map, viewer: &mut Viewer) -> Vec<Stroke> {
     let top = match map {
         Map::Errors => scene.compared.largest_error(),
@@ -56,7 +56,7 @@ pub fn show(ui: &mut Ui, rect: Rect, scene: &Scene<'_>, map: Map, viewer: &mut V
     strokes
 }
 
-/// Below a card's three lines of text: an image, and its map.
+/// Returns the rectangles for a card's image and for its heat map, below its three lines of text.
 fn places(ui: &Ui) -> [Rect; 2] {
     let space = ui.max_rect();
     let (above, below) = space

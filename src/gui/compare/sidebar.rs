@@ -1,4 +1,4 @@
-//! The image, the task, the dictionary, and each pane's coder.
+//! The sidebar of the Compare tab, which chooses the image, the task, the dictionary and each pane's coder.
 
 use egui::{Button, RichText, Ui};
 
@@ -157,7 +157,7 @@ fn methods_menu(ui: &mut Ui, title: &str) -> Option<Method> {
     menu.inner?.pop()
 }
 
-/// Its name is cut to so many `letters`.
+/// Draws the menu of images. Its button shows the current image's name, cut to `letters` characters.
 pub fn images_menu(
     ui: &mut Ui,
     workbench: &Workbench,

@@ -1,4 +1,4 @@
-//! Images under one shared zoom and pan.
+//! An image viewer whose zoom and pan are shared by all the images that it draws.
 
 use std::collections::HashMap;
 
@@ -13,27 +13,30 @@ use crate::files::to_byte;
 use crate::gui::theme::{HOLE, Palette};
 use crate::gui::widgets;
 
-/// The most screen points that one pixel may cover.
+/// The limit of the zoom, as the most screen points that one pixel may cover.
 const CLOSEST: f32 = 64.0;
 /// Crops begin and end on multiples of this many texels, so that a small pan needs no new texture.
 const CROP_GRID: usize = 64;
-/// With its margins, a crop then fits the smallest texture limit among graphics drivers.
+/// The most texels along a side of the visible area. With its margins, a crop then fits within the smallest
+/// texture size that graphics drivers allow.
 const MOST_TEXELS: f32 = 1900.0;
 
 /// How samples become colours.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Tone {
-    /// Between this black and white.
+    /// Shows the samples as they are, with these two values as black and white.
     Plain([f32; 2]),
-    /// On the colour scale of the maps, up to this.
+    /// Shows the samples as a heat map from zero to this value.
     Heat(f32),
 }
 
+/// An image to draw, and how to colour it.
 pub struct Layer<'a> {
     pub name: String,
     pub image: &'a Image,
+    /// The missing pixels, which are drawn in a colour of their own.
     pub holes: Option<&'a Mask>,
-    /// Changes whenever the image does.
+    /// A number that changes whenever the image does, so that its texture is renewed.
     pub version: u64,
     pub tone: Tone,
 }
@@ -44,7 +47,8 @@ impl Layer<'_> {
     }
 }
 
-/// Every `step`th pixel of a part of an image. A large image would not fit in a texture whole.
+/// The part of an image that is uploaded as a texture, sampled at every `step`th pixel. A large image would not
+/// fit in a texture whole.
 #[derive(Clone, Copy, PartialEq)]
 struct Crop {
     first: [usize; 2],
@@ -52,19 +56,20 @@ struct Crop {
     step: usize,
 }
 
+/// The zoom and the pan that all the panes share, with the cached texture of each image.
 #[derive(serde::Serialize, serde::Deserialize)]
 #[serde(default)]
 pub struct Viewer {
-    /// 1 shows the whole image.
+    /// The magnification, where 1 fits the whole image.
     zoom: f32,
-    /// The point in the middle, as shares of the image's width and height.
+    /// The point at the centre of the view, as fractions of the image's width and height.
     centre: [f32; 2],
     #[serde(skip)]
     textures: HashMap<Id, ((u64, Crop, Tone), TextureHandle)>,
-    /// The stroke that is being painted, in pixels.
+    /// The points of the stroke that is being painted, in image pixels.
     #[serde(skip)]
     wet: Vec<Pos2>,
-    /// Where the user has just asked to inspect, as shares of the width and height.
+    /// The point that the user has just right-clicked to inspect, as fractions of the width and height.
     #[serde(skip)]
     pub picked: Option<[f32; 2]>,
 }
@@ -100,7 +105,7 @@ impl Viewer {
         self.draw(ui, rect, rect, layer);
     }
 
-    /// Shows `layer` in `rect`, where dragging paints. Returns a stroke's pieces when it ends.
+    /// Shows `layer` in `rect`, where dragging paints the mask. Returns a stroke's segments once it has ended.
     pub fn paint_on(&mut self, ui: &mut Ui, rect: Rect, layer: &Layer<'_>, width: f32) -> Vec<Stroke> {
         let response = interact(ui, rect, layer).on_hover_and_drag_cursor(CursorIcon::Crosshair);
         self.steer(&response, layer, Vec2::ZERO);
@@ -128,12 +133,13 @@ impl Viewer {
         (0..points.len()).map(piece).collect()
     }
 
-    /// Where the image's corner is on the screen, and the points that a pixel covers.
+    /// Returns the screen position of the image's top left corner, and the screen points that one pixel covers.
     fn placement(&self, rect: Rect, layer: &Layer<'_>) -> (Pos2, f32) {
         let scale = whole_scale(rect, layer) * self.zoom;
         (rect.center() - Vec2::from(self.centre) * layer.size() * scale, scale)
     }
 
+    /// Pans by `pan` screen points, applies any scrolling as a zoom, and keeps the image in view.
     fn steer(&mut self, response: &Response, layer: &Layer<'_>, pan: Vec2) {
         let scale = whole_scale(response.rect, layer);
         let whole_size = layer.size() * scale;
@@ -142,7 +148,7 @@ impl Viewer {
             let factor =
                 response.ctx.input(|input| input.zoom_delta() * (input.smooth_scroll_delta.y / 200.0).exp());
             let zoom = (self.zoom * factor).clamp(1.0, (CLOSEST / scale).max(1.0));
-            // The point under the pointer stays there.
+            // The centre moves so that the point under the pointer stays where it is.
             let offset = (pointer - response.rect.center()) / whole_size;
             (centre, self.zoom) = (centre + offset / self.zoom - offset / zoom, zoom);
         }
@@ -179,13 +185,14 @@ impl Viewer {
 }
 
 fn interact(ui: &Ui, rect: Rect, layer: &Layer<'_>) -> Response {
-    // By place and not by name, so that a drag goes on when the image under it changes.
+    // The id does not depend on the layer's name, so that a drag continues when the flicker view swaps images.
     let response =
         ui.interact(rect, ui.scope_id().with(matches!(layer.tone, Tone::Heat(_))), Sense::click_and_drag());
     response.widget_info(|| WidgetInfo::labeled(Role::Image, true, &layer.name));
     response
 }
 
+/// Returns the screen points that one pixel covers when the whole image just fits in `rect`.
 fn whole_scale(rect: Rect, layer: &Layer<'_>) -> f32 {
     (rect.size() / layer.size()).min_elem().max(1e-9)
 }

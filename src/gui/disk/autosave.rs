@@ -1,4 +1,5 @@
-//! The window's own saving. Each window keeps a scene of its own, so that none overwrites another's.
+//! Saving the window's state automatically. Each window writes its own scene file, so none overwrites
+//! another's.
 
 use std::fs;
 use std::io::{self, Write};
@@ -12,27 +13,32 @@ use crate::files::{self, SCENE_EXTENSION};
 use crate::{Error, Result};
 
 const BETWEEN_SAVES: Duration = Duration::from_secs(5);
-/// Saving a large scene takes at most one part in this many of the time.
+/// After a save, the next one waits at least this many times as long as it took, so that saving a large scene
+/// uses little of the machine's time.
 const PATIENCE: u32 = 30;
 
-/// What a file's name begins with: a window that the user worked in, one that was only watched,
-/// and one of the first kind whose offer has been answered. With each, how many are kept.
+/// The file name prefix for a window that the user worked in, and how many such files are kept.
 const WORKED: (&str, usize) = ("worked", 10);
+/// The prefix and the number kept for a window that the user only watched.
 const WATCHED: (&str, usize) = ("watched", 2);
+/// The prefix and the number kept for a worked-in window once the offer to restore it has been answered.
 const ANSWERED: (&str, usize) = ("answered", 10);
 
+/// Decides when to save the window's state, and saves it on a background thread.
 pub struct Autosave {
-    /// `None` saves nothing.
+    /// The folder of the autosaves, or `None` if autosaving is off.
     folder: Option<PathBuf>,
-    /// What tells this window's file from the others.
+    /// The timestamp in this window's file name, which tells it from the files of other windows.
     stamp: u128,
     background: Background,
-    /// An earlier window's scene.
+    /// The time and the path of an earlier window's scene, while the user is being offered it.
     pub offer: Option<(SystemTime, PathBuf)>,
     is_worked_in: bool,
     has_changed: bool,
+    /// Whether a failure to save has been reported. Only the first one is.
     has_complained: bool,
     next_save: Instant,
+    /// The save in progress, which returns how long it took and whether it succeeded.
     saving: Option<JoinHandle<(Duration, Result<()>)>>,
 }
 
@@ -40,7 +46,7 @@ fn new_stamp() -> u128 {
     SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros()
 }
 
-/// The scenes of one kind, newest first.
+/// Returns the time and the path of each autosave of one kind, newest first.
 fn scenes(folder: &Path, (kind, _): (&str, usize)) -> Vec<(SystemTime, PathBuf)> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     let named = entries.filter(|entry| {
@@ -57,7 +63,7 @@ fn file(folder: &Path, (kind, _): (&str, usize), stamp: u128) -> PathBuf {
 }
 
 impl Autosave {
-    /// Where a user's windows are kept.
+    /// Returns the folder in which this user's autosaves are kept by default.
     pub fn usual_folder() -> Option<PathBuf> {
         dirs::state_dir().or_else(dirs::data_local_dir).map(|folder| folder.join("atomscope"))
     }
@@ -80,7 +86,7 @@ impl Autosave {
         }
     }
 
-    /// Those of other windows, newest first.
+    /// Returns the autosaves of other windows, newest first.
     pub fn earlier(&self) -> Vec<(SystemTime, PathBuf)> {
         let all = self
             .folder
@@ -92,7 +98,8 @@ impl Autosave {
         others
     }
 
-    /// The scene that was on offer. It is kept, but not offered again.
+    /// Ends the offer, and returns the path of its scene. A scene that the user worked in is renamed, so that
+    /// it is kept but not offered again.
     pub(super) fn take_offer(&mut self) -> Option<PathBuf> {
         let (_, offered) = self.offer.take()?;
         let answered = file(self.folder.as_ref()?, ANSWERED, new_stamp());
@@ -100,11 +107,12 @@ impl Autosave {
         Some(if is_worked && fs::rename(&offered, &answered).is_ok() { answered } else { offered })
     }
 
+    /// Notes that there is something new to save. A change by the user marks the window as worked in.
     pub fn note_change(&mut self, is_by_user: bool) {
         (self.has_changed, self.is_worked_in) = (true, self.is_worked_in || is_by_user);
     }
 
-    /// Saves what is about to be replaced, and leaves that file behind.
+    /// Saves the state that is about to be replaced, and switches to a new file so that the old one is kept.
     pub fn begin_anew(&mut self, scene: Option<Scene>) {
         self.finish(scene);
         (self.stamp, self.is_worked_in) = (new_stamp(), false);
@@ -114,7 +122,8 @@ impl Autosave {
         self.has_changed && self.folder.is_some() && self.saving.is_none() && Instant::now() >= self.next_save
     }
 
-    /// Begins to save the scene, if one is given. Returns a failure, but only the first.
+    /// Collects the result of a finished save, and starts to save `scene` if one is given. Returns an error
+    /// only the first time that saving fails.
     pub fn keep_up(&mut self, scene: Option<Scene>) -> Option<Error> {
         let finished =
             self.saving.take_if(|saving| saving.is_finished()).and_then(|saving| saving.join().ok());
@@ -132,7 +141,7 @@ impl Autosave {
         })
     }
 
-    /// Saves now, and waits for that.
+    /// Saves `scene` now, and blocks until it has been written.
     pub fn finish(&mut self, scene: Option<Scene>) {
         self.saving.take().map(JoinHandle::join);
         self.start(scene);
@@ -141,6 +150,7 @@ impl Autosave {
         }
     }
 
+    /// Starts a thread that writes `scene` and then deletes the oldest autosaves, if anything has changed.
     fn start(&mut self, scene: Option<Scene>) {
         let Some((folder, scene)) = self.folder.clone().filter(|_| self.has_changed).zip(scene) else {
             return;

@@ -10,13 +10,13 @@ use crate::gui::action::{Action, Actions, IoTask, Purpose};
 use crate::gui::theme::{self, Palette};
 use crate::gui::widgets;
 
-/// The name to offer for what is to be saved.
+/// Returns the file name to suggest in a dialog for saving, or an empty string for any other dialog.
 pub fn suggestion(purpose: &Purpose) -> String {
     let Purpose::Save(export, extension) = purpose else { return String::new() };
     PathBuf::from(export.naming().0).with_added_extension(extension).display().to_string()
 }
 
-/// `path` with the extension that was asked for, unless it has another that serves.
+/// Adds the suggested extension to a path for saving, unless it already has one that the export supports.
 fn completed(purpose: &Purpose, path: PathBuf) -> PathBuf {
     match purpose {
         Purpose::Save(export, extension) if !export.suits(&path) => path.with_added_extension(extension),
@@ -31,8 +31,8 @@ fn io_task(purpose: Purpose, mut paths: Vec<PathBuf>) -> IoTask {
     }
 }
 
-/// Asks with the system's dialog, which holds up its thread. `None` means that it was cancelled, or that the system
-/// has no dialog: rfd does not tell which.
+/// Asks for files with the system's dialog, which blocks the calling thread. `None` means either that it was
+/// cancelled or that the system has no dialog, since rfd does not say which.
 pub fn pick(purpose: Purpose) -> Option<IoTask> {
     let dialog = rfd::FileDialog::new();
     let filtered = |name: &str, extensions: &[&[&str]]| {
@@ -61,7 +61,8 @@ pub fn pick(purpose: Purpose) -> Option<IoTask> {
         }
     };
     let paths = picked.filter(|paths| !paths.is_empty())?;
-    // The system has not asked about replacing the file that the full name may be, or a folder's files.
+    // The system's dialog confirms overwriting only for the name as it was typed. If adding the extension names
+    // an existing file, or the target is an existing folder, our own dialog must ask.
     let full = completed(&purpose, paths[0].clone());
     let is_unasked =
         matches!(purpose, Purpose::Save(..)) && full.exists() && (full != paths[0] || full.is_dir());
@@ -92,14 +93,14 @@ pub fn take_dropped_files(ui: &Ui, actions: &mut Actions) {
     }
 }
 
-/// Returns whether the dialog has closed.
+/// Draws the dialog for typing a path, and returns whether it has closed.
 pub fn ask_for_path(ui: &Ui, purpose: &Purpose, text: &mut String, actions: &mut Actions) -> bool {
     let modal = widgets::modal(ui, "typed path").show(ui.ctx(), |ui| typed_path(ui, purpose, text));
     actions.extend(modal.inner.clone().map(|path| Action::Disk(io_task(purpose.clone(), vec![path]))));
     modal.should_close()
 }
 
-/// Returns the path once it is chosen.
+/// Draws the contents of that dialog, and returns the path once the user has confirmed it.
 fn typed_path(ui: &mut Ui, purpose: &Purpose, text: &mut String) -> Option<PathBuf> {
     let (title, hint, verb) = match purpose {
         Purpose::Open | Purpose::Compare => {
@@ -126,7 +127,7 @@ fn typed_path(ui: &mut Ui, purpose: &Purpose, text: &mut String) -> Option<PathB
     let response = field.response.response.clone().labelled_by(label.id);
     let is_entered = response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
     if ui.memory(|memory| memory.focused().is_none()) {
-        // Typing then replaces the suggestion.
+        // The suggested name is selected, so that typing replaces it.
         field.state.cursor.set_char_range(Some(egui::text::CCursorRange::select_all(&field.galley)));
         field.state.store(ui.ctx(), response.id);
         response.request_focus();

@@ -1,4 +1,5 @@
-//! All that the window reads and writes, on threads of its own so that it never waits.
+//! The window's file dialogs, reading and writing. Files are handled on background threads, so that the window
+//! never waits for the disk.
 
 mod autosave;
 mod dialogs;
@@ -21,7 +22,7 @@ use crate::{Cancel, Error};
 
 const NO_FILE_CHOSEN: &str = "No file was chosen. If no dialog appeared, press Ctrl+L to type paths instead.";
 
-/// Runs work on a thread, and brings its action back to the window.
+/// Runs work on a new thread, and sends the action that results back to the window.
 #[derive(Clone)]
 pub struct Background {
     sender: Sender<Action>,
@@ -34,7 +35,7 @@ impl Background {
         std::thread::spawn(move || {
             let done = Error::catching(|| Ok(work()));
             if let Some(action) = done.unwrap_or_else(|fault| Some(Action::Report(fault))) {
-                // This fails only once the window has gone.
+                // Sending fails only if the window has closed, and then there is nobody to tell.
                 sender.send(action).ok();
                 context.request_repaint();
             }
@@ -42,15 +43,18 @@ impl Background {
     }
 }
 
+/// The file dialogs that are open, and the threads that are reading or writing files.
 pub struct Disk {
     background: Background,
     answers: Receiver<Action>,
+    /// The purpose and the text of the dialog for typing a path, while it is open.
     typing: Option<(Purpose, String)>,
     preview: Option<Preview>,
-    /// For a system whose own dialogs do not work.
+    /// Whether paths are always typed, for a system on which the native file dialog does not work.
     pub always_types: bool,
     pub autosave: Autosave,
-    /// The last, which waits for any before it, so that a slow file cannot land on top of a later one.
+    /// The newest reading thread. Each one waits for the one before it, so that a slow file cannot replace a
+    /// file that was opened later.
     reader: Option<JoinHandle<()>>,
     writers: Vec<JoinHandle<()>>,
 }
@@ -95,7 +99,7 @@ impl Disk {
                 self.typing = Some((purpose.clone(), dialogs::suggestion(&purpose)));
             }
             IoTask::Pick(purpose) => {
-                // Only a Linux system may lack a dialog.
+                // On Linux there may be no file dialog at all, which looks the same as cancelling it.
                 let hint = cfg!(target_os = "linux").then(|| Action::Tell(NO_FILE_CHOSEN.to_owned()));
                 self.background.run(move || dialogs::pick(purpose).map(Action::Disk).or(hint));
             }
@@ -128,7 +132,7 @@ impl Disk {
 }
 
 impl Drop for Disk {
-    /// What the user asked to have written is written, even if the window is closed meanwhile.
+    /// Waits for the exports that are being written, so that closing the window does not cut one short.
     fn drop(&mut self) {
         self.writers.drain(..).for_each(|writer| drop(writer.join()));
     }

@@ -1,4 +1,4 @@
-//! The dialog that shows how a file is understood, and lets that be changed before it is used.
+//! The import dialog, which shows how a file will be read and lets the user change that before it is used.
 
 use crossbeam_channel::Receiver;
 use egui::{RichText, TextEdit, Ui};
@@ -16,16 +16,18 @@ use crate::{Error, Result, numbers};
 const MOST_CHOICES: usize = 12;
 const AXES: [&str; 8] = ["hw", "nhw", "hwn", "hwc", "chw", "nhwc", "nchw", "hwcn"];
 
+/// The state of the import dialog.
 pub struct Preview {
     purpose: Purpose,
-    /// The first is shown, and all are read alike.
+    /// The files to import. The first is previewed, and all are read with the same options.
     sources: Vec<Source>,
     reading: Reading,
     typed_columns: String,
-    /// The reading that was last sent off, and where its file_info arrives.
+    /// The options that the file was last read with, and the channel on which that result arrives.
     asked: Option<(Reading, Receiver<Result<FileInfo>>)>,
     file_info: Option<Result<(FileInfo, Strip)>>,
-    /// What the file offers, which outlasts a choice that fails.
+    /// The columns, arrays and shape that the file has. They are kept when a choice of options fails, so that
+    /// the menus still let the user choose again.
     offers: Account,
 }
 
@@ -44,7 +46,7 @@ impl Preview {
         }
     }
 
-    /// Returns whether it has closed.
+    /// Draws the dialog, reads the file again if the options have changed, and returns whether it has closed.
     pub fn show(&mut self, ui: &Ui, background: &Background) -> bool {
         if let Some(file_info) = self.asked.as_ref().and_then(|(_, answer)| answer.try_recv().ok()) {
             let strip = |file_info: &FileInfo| {
@@ -96,7 +98,8 @@ impl Preview {
             self.choices(ui);
         }
         ui.separator();
-        // Of one height whatever it says, so that the switches stay under the pointer.
+        // This area has a fixed height, so that the controls do not move under the pointer when its text
+        // changes.
         ui.allocate_ui(egui::vec2(ui.available_width(), 270.0), |ui| {
             ui.set_min_height(270.0);
             self.findings(ui);
@@ -167,7 +170,7 @@ impl Preview {
         });
     }
 
-    /// What a text's first row is, or an array's axes.
+    /// Draws the menus that say whether a text table has a header, and what an array's axes mean.
     fn layout_choices(&mut self, ui: &mut Ui) {
         let open = self.sources[0].choices();
         if open.contains(&"header") {
@@ -193,6 +196,7 @@ impl Preview {
         }
     }
 
+    /// Shows what reading the file gave: a summary with thumbnails, a question, or an error.
     fn findings(&mut self, ui: &mut Ui) {
         let palette = Palette::of(ui);
         match &self.file_info {

@@ -1,4 +1,5 @@
-//! What comes of the files that a user has named. This reads them, so it is not for the window's thread.
+//! Turns the files that the user has named into an action. This reads them, so it must not run on the window's
+//! thread.
 
 use std::path::PathBuf;
 
@@ -9,7 +10,8 @@ use crate::gui::action::{Action, IoTask, Purpose};
 use crate::gui::compare::Edit;
 use crate::settings::Settings;
 
-/// A table can be read in several ways, so it is previewed first.
+/// Returns the action that opens `paths` for `purpose`. A table can be read in several ways, so it goes to the
+/// import dialog first.
 pub fn read(purpose: Purpose, paths: &[PathBuf], settings: &Settings) -> Result<Action> {
     let is_data = Opening::is_data(paths);
     let (opening, source) = match purpose {
@@ -35,7 +37,7 @@ pub fn read(purpose: Purpose, paths: &[PathBuf], settings: &Settings) -> Result<
     }
 }
 
-/// Once it is settled how they are read.
+/// Returns the action that uses `sources` for `purpose`, once the options for reading them are settled.
 pub fn use_for(purpose: &Purpose, mut sources: Vec<Source>) -> Result<Action> {
     Ok(match purpose {
         Purpose::Compare if sources.len() == 1 => {

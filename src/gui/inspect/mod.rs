@@ -1,4 +1,5 @@
-//! The Inspect tab: one or two coders on one signal, a step at a time; and two atoms in the plane.
+//! The Inspect tab. It steps through one or two coders on one signal, or shows the geometry of a code with two
+//! atoms.
 
 mod picker;
 mod plane;
@@ -23,19 +24,22 @@ use crate::figures::{Ink, Plot};
 use crate::jobs::Trace;
 use crate::worker::Inspection;
 
-/// A trace plays in about this long, but no step takes longer than the next.
+/// How long playing a whole trace takes, unless that would make a step last longer than [`SLOWEST_STEP`].
 const WHOLE_PLAY: Duration = Duration::from_secs(14);
+/// The longest time for which one step is shown during playback.
 const SLOWEST_STEP: Duration = Duration::from_millis(900);
+/// The shortest time between two frames of playback. A long trace skips steps to keep to it.
 const FASTEST_FRAME: Duration = Duration::from_millis(80);
 
-/// A sentence about a step, and its images.
+/// The sentence and the plots that explain one step of a coder.
 type Explanation = (String, Vec<Plot>);
 
+/// The view of the Inspect tab. It holds the playback clock and what is cached for drawing.
 #[derive(Default)]
 pub struct InspectTab {
     picker: Picker,
     plane: PlaneView,
-    /// One for each trace, with the inspection and the step that they are of.
+    /// The explanation of each trace, keyed by the number of the inspection and the step.
     shown: Option<((u64, usize), Vec<Explanation>)>,
     last_move: Option<Instant>,
 }
@@ -93,7 +97,7 @@ impl InspectTab {
         let (mut sums, rest) =
             whole.split_top_bottom_at_y(whole.top() + (height + GAP) * traces.len() as f32);
         sums.max.y -= GAP;
-        // A lesson's text takes the place of the sidebar.
+        // In a lesson the text replaces the sidebar, so the patch picker is drawn here instead.
         if workbench.tab == Tab::Lessons {
             let side = sums.height().min(0.2 * sums.width());
             self.picker.show(
@@ -117,7 +121,7 @@ impl InspectTab {
         self.steps(ui, images, inspection, at);
     }
 
-    /// What each coder sees now, under what it does next.
+    /// Draws a card for each coder, with a sentence on its next move above plots of its state at step `at`.
     fn steps(&mut self, ui: &mut Ui, rect: Rect, inspection: &Inspection, at: usize) {
         let (traces, key) = (inspection.traced(), (inspection.number, at));
         self.shown.take_if(|(known, _)| *known != key);
@@ -136,7 +140,7 @@ impl InspectTab {
                 } else {
                     3.0
                 };
-                // Room for the usual sentence, so that the plot stays put from step to step.
+                // The sentence gets a fixed number of lines, so that the plot does not move from step to step.
                 let (words, mut below) = space.split_top_bottom_at_y(space.top() + 10.0 + 18.0 * lines);
                 let warning = trace
                     .warnings
@@ -167,6 +171,7 @@ impl InspectTab {
         }
     }
 
+    /// Advances the shown step as time passes, while the trace is playing.
     fn play(&mut self, ui: &Ui, study: &Study, inspection: &Inspection, actions: &mut Actions) {
         let (last, moved) = (inspection.last(), *self.last_move.get_or_insert_with(Instant::now));
         if !study.is_playing {
@@ -184,7 +189,7 @@ impl InspectTab {
     }
 }
 
-/// The plots over all the steps, with a mark at the one on show.
+/// Plots the coefficients and the error over all the steps, with a mark at step `at`.
 fn whole_traces(ui: &mut Ui, rect: Rect, inspection: &Inspection, at: usize) {
     let traces = inspection.traces.iter().flatten();
     let named = |(trace, plot): &(Trace, Plot)| Plot {

@@ -15,9 +15,10 @@ use crate::gui::{thumbnail, widgets};
 use crate::jobs::Spot;
 use crate::worker::Overview;
 
-/// A patch of a large image would be too small to see.
+/// The smallest side of the outline around the chosen patch, which on a large image would be too small to see.
 const SMALLEST_MARK: f32 = 7.0;
 
+/// The widget that picks the signal to inspect. It caches the texture of the image's overview.
 #[derive(Default)]
 pub struct Picker(Option<(Arc<Overview>, TextureHandle)>);
 

@@ -1,4 +1,5 @@
-//! Two atoms and a signal to drag, beside the plane of their two coefficients.
+//! The two-atom example. The user drags two atoms and a signal in the plane, and sees the error contours and
+//! the constraint set in the plane of the two coefficients.
 
 use egui::{Align2, CursorIcon, Mesh, Rect, Role, Sense, Shape, Ui, Vec2, WidgetInfo, vec2};
 
@@ -12,16 +13,17 @@ use crate::gui::theme::Palette;
 use crate::gui::{chart, widgets};
 use crate::jobs::{Penalty, Plane, PlaneSolution};
 
-/// From the origin to the nearest edge.
+/// The largest coordinate of the signal, in either direction. The sizes of both canvases follow from it.
 const REACH: f32 = 2.0;
 
+/// The view of the two-atom example. It caches the last problem with its solution.
 #[derive(Default)]
 pub struct PlaneView(Option<(Plane, Result<PlaneSolution>)>);
 
 impl PlaneView {
     pub fn show(&mut self, ui: &mut Ui, plane: &Plane, actions: &mut Actions) {
         self.0.take_if(|(known, _)| known != plane);
-        // Two unknowns take microseconds, so they need no worker.
+        // A problem with two unknowns is solved in microseconds, so it needs no worker.
         let solution = match &self.0.get_or_insert_with(|| (plane.clone(), plane.solve())).1 {
             Ok(solution) => solution,
             Err(error) => return widgets::banner(ui, Palette::of(ui).trouble, &error.to_string(), |_| {}),
@@ -65,7 +67,7 @@ fn paths(solution: &PlaneSolution) -> Plot {
     Plot::new("The two coefficients", ["z₁", "z₂"].map(|name| Axis::new(name, Scale::FromZero)), curves)
 }
 
-/// Returns where it has been dragged to.
+/// Draws a point that can be dragged, and returns its new position while it is being dragged.
 fn handle(ui: &Ui, canvas: &Canvas, at: Vec2, name: &str, ink: Ink) -> Option<Vec2> {
     let response = ui.interact(
         Rect::from_center_size(canvas.place(at), Vec2::splat(28.0)),
@@ -119,7 +121,7 @@ fn code_plane(ui: &mut Ui, plane: &mut Plane, solution: &PlaneSolution) {
     let points = |points: &[[f32; 2]]| points.iter().copied().map(Vec2::from).collect::<Vec<_>>();
     let closed = |list: &[[f32; 2]]| [points(list), points(&list[..list.len().min(1)])].concat();
     canvas.name_axes(["z₁", "z₂"]);
-    // Every set can be seen whole from the origin, so a fan from there fills it.
+    // Each constraint set is star-shaped about the origin, so a fan of triangles from there fills it.
     let (mut fan, fill) = (Mesh::default(), Palette::of(ui).penalty.gamma_multiply(0.18));
     [Vec2::ZERO]
         .into_iter()

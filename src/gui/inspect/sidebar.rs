@@ -1,4 +1,5 @@
-//! The signal and its coders, or the plane's penalty.
+//! The sidebar of the Inspect tab, which chooses the signal and its coders, or the penalty of the two-atom
+//! example.
 
 use egui::{Sense, Ui, vec2};
 

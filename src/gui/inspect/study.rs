@@ -1,4 +1,4 @@
-//! What is inspected, and when to ask the worker for it.
+//! The state of the Inspect tab, and the requests that it sends to its worker.
 
 use std::sync::Arc;
 
@@ -12,36 +12,41 @@ use crate::jobs::{Plane, Spot};
 use crate::settings::{Settings, Spec, Value};
 use crate::worker::{InspectionRequest, Snapshot};
 
-/// A change to the study.
+/// A change to the state of the Inspect tab.
 #[derive(Debug)]
 pub enum Edit {
     ShowPlane(bool),
     Spot(Spot),
-    /// `None` is back to the default.
+    /// Changes a setting of the coder with this index. `None` resets it to its default.
     InCoder(usize, &'static Spec, Option<Value>),
+    /// Adds or removes a second coder, which is stepped beside the first.
     Race(bool),
-    /// To this step, and whether it then plays on.
+    /// Goes to this step, and plays on from there if the flag is set.
     Go(usize, bool),
+    /// Switches this atom off in the sum, or back on.
     LeaveOut(usize),
     Plane(Plane),
     InPlane(&'static Spec, Option<Value>),
 }
 
+/// What the Inspect tab shows: which signal, which coders, and which of their steps.
 #[derive(Serialize, Deserialize)]
 #[serde(default)]
 pub struct Study {
+    /// Whether the two-atom example is shown instead of a trace.
     pub shows_plane: bool,
     pub spot: Spot,
-    /// One or two: each one's method, and whatever else differs from the run's settings.
+    /// The one or two coders, each as its method and any settings that differ from the live run's.
     #[serde(deserialize_with = "crate::catalogue::list_of_settings")]
     pub coders: Vec<Settings>,
-    /// `None` is the end, however many steps that takes.
+    /// The step that is shown, or `None` for the last one, however many there are.
     pub step: Option<usize>,
     /// Atoms that are switched off in the sum.
     pub left_out: Vec<usize>,
     pub plane: Plane,
     #[serde(skip)]
     pub is_playing: bool,
+    /// The last request that was sent, so that the same one is not sent twice.
     #[serde(skip)]
     asked: Option<InspectionRequest>,
 }
@@ -62,6 +67,7 @@ impl Default for Study {
 }
 
 impl Study {
+    /// Returns the state that a lesson's page asks for.
     pub fn of_page(page: &Page) -> Self {
         let usual = Self::default();
         Self {
@@ -78,25 +84,27 @@ impl Study {
         }
     }
 
-    /// Takes on another's state. The count of requests goes on, so that no old answer passes for a new one.
+    /// Replaces the state with one from a scene or a lesson. The request numbers keep rising, so that a late
+    /// answer to an old request is not mistaken for a new one.
     pub fn replace(&mut self, other: Self) {
         *self = Self { asked: self.asked.take(), ..other };
     }
 
-    /// For when the last answer has been thrown away.
+    /// Makes the next request be sent even if nothing has changed, for when the last answer has been discarded.
     pub fn ask_again(&mut self) {
         self.asked.iter_mut().for_each(|asked| asked.coders.clear());
     }
 
-    /// `last` is the last step of what is on show.
+    /// Applies `edit`. `last` is the last step of the traces that are shown.
     pub fn edit(&mut self, edit: Edit, last: usize) -> crate::Result<()> {
         match edit {
             Edit::ShowPlane(shows) => (self.shows_plane, self.is_playing) = (shows, false),
             Edit::Spot(spot) => (self.spot, self.left_out, self.shows_plane) = (spot, Vec::new(), false),
-            // Removed in the same frame.
+            // The coder was removed earlier in the same frame.
             Edit::InCoder(coder, ..) if coder >= self.coders.len() => {}
             Edit::InCoder(coder, spec, value) => {
-                // A reset must override the run's setting too, so the default is chosen outright.
+                // A reset stores the default explicitly, because a coder would otherwise inherit the run's
+                // value.
                 self.coders[coder] = changed(&self.coders[coder], spec, value.or(Some(spec.default)))?;
                 self.left_out.clear();
             }
@@ -122,13 +130,13 @@ impl Study {
         self.step.map_or(last, |step| step.min(last))
     }
 
-    /// All the settings of a coder.
+    /// Returns a coder's complete settings, which are its own on top of the run's.
     pub fn settings(&self, coder: usize, of_run: &Settings) -> Settings {
         let (own, method) = (&self.coders[coder], self.coders[coder].get(&METHOD));
         method.chosen_in(of_run).only(&method.settings().concat()).overlaid(own)
     }
 
-    /// What to tell the worker, if anything has changed.
+    /// Returns the request to send to the worker, or `None` if nothing has changed.
     pub fn next_request(
         &mut self,
         live: &Snapshot,

@@ -1,4 +1,4 @@
-//! A signal as a weighted sum of atoms, and what is left over.
+//! Draws a signal as a weighted sum of atoms plus a residual.
 
 use egui::{Align2, Rect, Ui, pos2, vec2};
 
@@ -12,7 +12,7 @@ use crate::jobs::Trace;
 use crate::numbers;
 
 const CAPTION: f32 = 20.0;
-/// The room for a sign between two tiles.
+/// The width of the space for a + or = sign between two tiles, in points.
 const SIGN: f32 = 20.0;
 
 pub fn show(ui: &mut Ui, trace: &Trace, at: usize, left_out: &[usize], actions: &mut Actions) {
@@ -31,7 +31,7 @@ pub fn show(ui: &mut Ui, trace: &Trace, at: usize, left_out: &[usize], actions: 
         },
     );
     let space = ui.available_rect_before_wrap();
-    // Small enough for five terms to show.
+    // The tiles are kept small enough for five terms to fit.
     let side = (space.height() - CAPTION).min(space.width() / 7.0 - SIGN).max(8.0);
     let (small, painter) = (0.78 * side, ui.painter().clone());
     let tile = |left: f32, size: f32| {
@@ -46,7 +46,7 @@ pub fn show(ui: &mut Ui, trace: &Trace, at: usize, left_out: &[usize], actions: 
         write(pos2(right - SIGN / 2.0, space.top() + side / 2.0), Align2::CENTER_CENTER, text, palette.text)
     };
 
-    // On one scale, so that a small remainder looks small.
+    // These three share one scale, so that a small residual looks small.
     let wholes = [trace.signal.view(), so_far.view(), residual.view()];
     let peak = trace.signal.fold(f32::MIN_POSITIVE, |peak, sample| peak.max(sample.abs()));
     let sheet = Sheet::on_one_scale(ui.ctx(), wholes, layout, peak).along(&trace.model);

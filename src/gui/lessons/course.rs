@@ -1,4 +1,4 @@
-//! The lessons, the page that is open, and how a page sets the workbench up.
+//! The state of the Lessons tab, and how opening a page sets up the workbench.
 
 use std::path::PathBuf;
 
@@ -8,12 +8,13 @@ use crate::gui::compare::Setup;
 use crate::gui::inspect::Study;
 use crate::gui::workbench::{Tab, Workbench};
 
+/// The lessons that are available, and the page that is open.
 pub struct Course {
-    /// The bundled ones, and then perhaps the user's own.
+    /// The bundled lessons, followed by the user's own if one has been opened.
     pub lessons: Vec<Lesson>,
-    /// The file of the last, if it is the user's.
+    /// The file of the user's own lesson, if there is one.
     pub own: Option<PathBuf>,
-    /// The lesson and the page.
+    /// The indices of the open lesson and of its open page, or `None` while the list of lessons is shown.
     pub place: Option<[usize; 2]>,
 }
 
@@ -29,7 +30,8 @@ impl Course {
         self.lessons.get(lesson).and_then(|lesson| Some((lesson, lesson.pages.get(page)?)))
     }
 
-    /// The page so many `turns` away, through all the lessons; `None` is the contents, at either end.
+    /// Returns the page that is `turns` pages away, counting through all the lessons. Beyond either end it
+    /// returns `None`, which stands for the list of lessons.
     pub fn after(&self, turns: isize) -> Option<[usize; 2]> {
         let places = self
             .lessons
@@ -41,7 +43,7 @@ impl Course {
         places.get(now.checked_add_signed(turns)?).copied().flatten()
     }
 
-    /// Takes the place of any earlier one of the user's, and returns its first page.
+    /// Adds the user's own lesson in place of any earlier one, and returns its first page.
     pub fn add_own(&mut self, lesson: Lesson) -> [usize; 2] {
         self.lessons.truncate(self.lessons.len() - usize::from(self.own.is_some()));
         self.own = Some(lesson.path.clone());
@@ -51,6 +53,7 @@ impl Course {
 }
 
 impl Workbench {
+    /// Opens a page, and sets up the run and the Compare and Inspect views as the page describes.
     pub fn turn_to(&mut self, place: Option<[usize; 2]>) -> Result<()> {
         (self.course.place, self.tab, self.notice) = (place, Tab::Lessons, None);
         let Some((lesson, page)) = self.course.page() else { return Ok(()) };

@@ -19,7 +19,7 @@ use crate::settings::{Settings, Spec};
 
 const TEXT: f32 = 15.5;
 
-/// All the lessons, when none is open.
+/// Draws the list of lessons, which is shown when no page is open.
 pub fn contents(ui: &mut Ui, course: &Course, actions: &mut Actions) {
     let (whole, lines) = (ui.available_rect_before_wrap(), course.lessons.len().div_ceil(2));
     let whole = whole.with_max_y(whole.bottom().min(whole.top() + 190.0 * lines as f32));
@@ -98,7 +98,8 @@ pub fn sidebar(ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
     }
 }
 
-/// Whose setting a page's control turns: the last coder on show that has it, or else the run's.
+/// Returns the settings that a control on a page edits. They are those of the last visible coder that has this
+/// setting, or else those of the live run.
 fn owner_of(spec: &Spec, page: &Page, workbench: &Workbench) -> (Owner, Settings) {
     let (run, study, setup) = (workbench.settings(), &workbench.study, &workbench.setup);
     let mut coders: Vec<_> = match page.show {
@@ -106,7 +107,7 @@ fn owner_of(spec: &Spec, page: &Page, workbench: &Workbench) -> (Owner, Settings
             return (Owner::Damage, setup.damage.settings.clone());
         }
         Stage::Plane => return (Owner::Plane, study.plane.settings()),
-        // One k serves all the coders.
+        // All the coders share the run's k.
         _ if *spec == K.spec => Vec::new(),
         Stage::Train => Vec::new(),
         Stage::Inspect => {
@@ -120,7 +121,7 @@ fn owner_of(spec: &Spec, page: &Page, workbench: &Workbench) -> (Owner, Settings
     coders.pop().unwrap_or((Owner::Run, run.clone()))
 }
 
-/// Under the page, where it stays put.
+/// Draws the buttons that turn the page. They sit below the text, so that they do not scroll with it.
 pub fn turning(ui: &mut Ui, course: &Course, actions: &mut Actions) {
     ui.horizontal_centered(|ui| {
         if ui.button("All lessons").clicked() {

@@ -1,4 +1,4 @@
-//! Signals of two samples, as points among which the atoms turn.
+//! A scatter plot of two-dimensional signals, with the atoms drawn as directions among them.
 
 use egui::{Ui, Vec2, vec2};
 use ndarray::ArrayView1;
@@ -9,7 +9,7 @@ use crate::gui::widgets;
 use crate::worker::Snapshot;
 
 const MOST_POINTS: usize = 700;
-/// More are drawn as ticks around the rim, or they would hide the points.
+/// With more atoms than this, they are drawn as ticks around the rim, since lines would hide the points.
 const FEW_ATOMS: usize = 12;
 
 fn point(row: ArrayView1<'_, f32>) -> Vec2 {

@@ -1,4 +1,4 @@
-//! The sheet of live atoms, and what there is to know about the chosen one.
+//! The grid of the live dictionary's atoms, and the details of the selected atom.
 
 use egui::emath::GuiRounding;
 use egui::{Key, Rect, Response, RichText, Role, Sense, StrokeKind, Ui, UiBuilder, WidgetInfo, vec2};
@@ -14,24 +14,27 @@ use crate::numbers;
 use crate::worker::Snapshot;
 
 const DETAIL_HEIGHT: f32 = 88.0;
-/// How much taller the card is than it is wide, when the sheet fills it.
+/// The height that the card needs for its header and the atom's details, in addition to the square grid.
 pub const HEIGHT_BESIDE_SHEET: f32 = DETAIL_HEIGHT + 36.0;
+/// The side of the tile for a signal that uses the selected atom, in points.
 const USER_SIDE: f32 = 44.0;
 
+/// The state of the dictionary card: the order of the atoms, the selected one, and their cached texture.
 #[derive(Default, serde::Serialize, serde::Deserialize)]
 #[serde(default)]
 pub struct DictionaryView {
     chosen: Option<usize>,
     by_index: bool,
     as_curves: bool,
-    /// The atom in each place, and the run and step at which they were last sorted.
+    /// The index of the atom at each position of the grid.
     #[serde(skip)]
     order: Vec<usize>,
+    /// The run and the step at which the atoms were last sorted.
     #[serde(skip)]
     sorted_at: Option<(u64, usize)>,
     #[serde(skip)]
     is_hovered: bool,
-    /// With the count of the snapshot that it shows.
+    /// The atoms ready to draw, with the count of the snapshot that they came from.
     #[serde(skip)]
     sheet: Option<(u64, Sheet)>,
 }
@@ -85,7 +88,8 @@ impl DictionaryView {
         });
     }
 
-    /// Only each time the steps double, and never under the pointer, so that an atom can be watched.
+    /// Sorts the atoms by usage. This happens only each time the step count doubles, and never while the
+    /// pointer is over the grid, so that the user can follow one atom as it learns.
     fn sort(&mut self, snapshot: &Snapshot) {
         if self.sorted_at.is_some_and(|(run, steps)| {
             run == snapshot.run && (snapshot.steps() <= 2 * steps || self.is_hovered)
@@ -156,7 +160,7 @@ impl DictionaryView {
         }
     }
 
-    /// Returns the place of the chosen atom.
+    /// Moves the selection with the arrow keys, and returns the selected atom's position in the grid.
     fn follow_arrow_keys(&mut self, grid: &Response, columns: usize) -> Option<usize> {
         let mut place = self.order.iter().position(|&atom| Some(atom) == self.chosen)?;
         if grid.ctx.memory(|memory| memory.focused().is_none()) {
@@ -179,7 +183,8 @@ impl DictionaryView {
         Some(place)
     }
 
-    /// Until an atom is clicked, this follows the first on the sheet.
+    /// Draws the selected atom, the signals that use it most, and the atom that is most coherent with it. Until
+    /// the user selects one, it shows the first atom in the grid.
     fn detail(&mut self, ui: &mut Ui, sheet: &Sheet, snapshot: &Snapshot, actions: &mut Actions) {
         let (palette, atoms, space) = (Palette::of(ui), snapshot.model().dictionary.atoms(), ui.max_rect());
         let atom = self.chosen.unwrap_or(self.order[0]);
@@ -211,7 +216,8 @@ impl DictionaryView {
 
         let strip = ui.allocate_exact_size(vec2(ui.available_width(), USER_SIDE), Sense::hover()).0;
         let tile = |left: f32| Rect::from_min_size(egui::pos2(left, strip.top()), vec2(USER_SIDE, USER_SIDE));
-        // Signed to match the atom, since a negative coefficient uses it just as much.
+        // Each signal is flipped to match the atom's sign, since a negative coefficient uses the atom just as
+        // much.
         let signed: Vec<_> = detail
             .users
             .iter()
@@ -253,7 +259,7 @@ impl DictionaryView {
     }
 }
 
-/// One atom, as a plot if the model has an axis to plot it against.
+/// Draws one atom at a large size, as a plot with axes if the model has an x axis.
 fn enlarge(ui: &mut Ui, rect: Rect, sheet: &Sheet, snapshot: &Snapshot, atom: usize) {
     let model = snapshot.model();
     match Plot::of_atoms(model, &[atom]) {

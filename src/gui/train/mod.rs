@@ -25,15 +25,19 @@ use crate::reports::Curves;
 use crate::settings::{Spec, Value};
 use crate::worker::Snapshot;
 
+/// The width that is kept for the plots beside the dictionary, in points.
 const ROOM_FOR_PLOTS: f32 = 385.0;
+/// How many seconds of training the plots show, unless the whole run is asked for.
 const RECENT_SECONDS: f64 = 15.0;
 
+/// The view of the Train tab.
 #[derive(Default, serde::Serialize, serde::Deserialize)]
 #[serde(default)]
 pub struct TrainTab {
     dictionary: DictionaryView,
+    /// Whether the optimality plot shows the number of KKT violations, and not the largest one.
     counts_violations: bool,
-    /// With the run that it is of.
+    /// The thumbnails of the data, with the number of the run that they belong to.
     #[serde(skip)]
     strip: (u64, Strip),
 }
@@ -46,7 +50,7 @@ impl TrainTab {
         sidebar::show(ui, &self.strip.1, workbench, actions);
     }
 
-    /// The plots are as they are shown, but of the whole run.
+    /// Returns the run's exports. The plots have the same curves as on screen, but always cover the whole run.
     pub fn exports(&self, snapshot: &Snapshot, pins: &Pins) -> Vec<Export> {
         let mut exports = Export::of_run(&snapshot.record);
         if let Some(curves) = Curves::of(&snapshot.record.past.history, f64::INFINITY) {
@@ -63,7 +67,7 @@ impl TrainTab {
         let Some(snapshot) = &workbench.snapshot else { return };
         trouble(ui, snapshot, actions);
         let whole = ui.available_rect_before_wrap();
-        // The sheet is square, and the plots take what it leaves.
+        // The grid of atoms is square, and the plots take the remaining width.
         let split = whole.left()
             + (whole.height() - dictionary::HEIGHT_BESIDE_SHEET)
                 .min(whole.width() - ROOM_FOR_PLOTS)
@@ -104,7 +108,7 @@ impl TrainTab {
     }
 }
 
-/// Those that have been found are framed.
+/// Draws the true atoms of synthetic data, and outlines those that the run has recovered.
 fn planted_atoms(ui: &mut Ui, planted: &Array2<f32>, snapshot: &Snapshot) {
     widgets::header(ui, None, "Planted atoms", |ui| drop(widgets::aside(ui, "framed once found")));
     let (space, count, palette) = (ui.available_rect_before_wrap(), planted.nrows(), Palette::of(ui));
@@ -123,7 +127,8 @@ fn planted_atoms(ui: &mut Ui, planted: &Array2<f32>, snapshot: &Snapshot) {
     }
 }
 
-/// Says why the run has stopped or is getting nowhere, with the mend one click away.
+/// Explains why the run has stopped or is making no progress, with a button that applies the fix if one is
+/// known.
 fn trouble(ui: &mut Ui, snapshot: &Snapshot, actions: &mut Actions) {
     let (text, mend): (String, Option<(&'static Spec, Value)>) = match (&snapshot.trouble, &snapshot.probe) {
         (Some(error), _) => {

@@ -12,9 +12,10 @@ use crate::learning::Start;
 use crate::numbers;
 use crate::reports::Curves;
 
-/// A plot needs about this much.
+/// The least height at which a plot is readable, in points.
 const LEAST_HEIGHT: f32 = 135.0;
 
+/// The plots of the Train tab, in the order in which they are stacked.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
 enum Kind {
     Recovery,
@@ -24,7 +25,7 @@ enum Kind {
     HeldOut,
 }
 
-/// What the plots are made from.
+/// The data of the plots: the live run's curves, the baselines and the pinned runs.
 pub struct Sources<'a> {
     pub curves: Curves<'a>,
     pub baselines: &'a [(Start, f64)],
@@ -32,7 +33,8 @@ pub struct Sources<'a> {
 }
 
 impl Sources<'_> {
-    /// `counts` is whether the violations are counted, rather than the largest shown.
+    /// Builds one plot, with the pinned runs overlaid. `counts` is whether the optimality plot shows the number
+    /// of KKT violations, and not the largest one.
     fn plot(&self, kind: Kind, counts: bool) -> Plot {
         let of = |curves: &Curves<'_>, baselines| match kind {
             Kind::Recovery => curves.recovery(),
@@ -48,7 +50,8 @@ impl Sources<'_> {
             else {
                 continue;
             };
-            // Another kind of method measures something else there.
+            // L1 and L0 methods measure optimality differently, so a pinned run of the other kind is left off
+            // that plot.
             let main = if kind == Kind::Optimality {
                 pinned.curves.last().filter(|_| pinned.title == plot.title)
             } else {
@@ -78,7 +81,7 @@ impl Sources<'_> {
 pub fn show(ui: &mut Ui, rect: Rect, sources: &Sources<'_>, counts: &mut bool) {
     use Kind::*;
     let Sources { curves, baselines, .. } = sources;
-    // Where there is no room for all, the last of these give way.
+    // The plots are listed by importance, and the last are left out if there is no room for all.
     let mut kinds = Vec::from_iter(curves.now.recovery.map(|_| Recovery));
     kinds.extend(if baselines.is_empty() {
         [Objective, Sparsity, HeldOut, Optimality]
@@ -89,7 +92,7 @@ pub fn show(ui: &mut Ui, rect: Rect, sources: &Sources<'_>, counts: &mut bool) {
     kinds.sort();
     for (index, (rect, &kind)) in widgets::rows(rect, kinds.len().max(1)).zip(&kinds).enumerate() {
         let mut plot = sources.plot(kind, *counts);
-        // The first plot's labels serve for all.
+        // All the plots have the same marks, so only the first one labels them.
         plot.marks.iter_mut().filter(|_| index > 0).for_each(|(_, label)| label.clear());
         widgets::card(ui, rect, kind, |ui| {
             widgets::header(ui, None, &plot.title, |ui| heading(ui, kind, &plot, curves.now, counts));
@@ -122,7 +125,7 @@ fn heading(ui: &mut Ui, kind: Kind, plot: &Plot, now: &Measurement, counts: &mut
     }
 }
 
-/// Only an L1 method has violations to count.
+/// Draws the heading of the optimality plot. `counts` is `None` for an L0 method, which has no KKT violations.
 fn optimality(ui: &mut Ui, plot: &Plot, counts: Option<&mut bool>) {
     let left = plot
         .curves

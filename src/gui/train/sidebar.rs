@@ -1,4 +1,4 @@
-//! The data, the method and its settings.
+//! The sidebar of the Train tab, which chooses the data, the method and their settings.
 
 use egui::{CursorIcon, Label, RichText, Sense, Ui};
 

@@ -1,4 +1,4 @@
-//! The half of a step that has just been taken, in slow motion.
+//! The slow-motion card, which shows the last half of a training step: the coding or the dictionary update.
 
 use egui::{Rect, RichText, Sense, Ui, vec2};
 use ndarray::{Array2, s};
@@ -9,6 +9,7 @@ use crate::gui::widgets;
 use crate::numbers::{count, figure};
 use crate::worker::Snapshot;
 
+/// How many signals or atoms are shown in each row.
 const ACROSS: usize = 8;
 
 pub fn show(ui: &mut Ui, snapshot: &Snapshot) {
@@ -38,7 +39,7 @@ pub fn show(ui: &mut Ui, snapshot: &Snapshot) {
     };
     widgets::header(ui, None, title, |ui| drop(widgets::aside(ui, "of the two halves of a step")));
     ui.label(RichText::new(words).size(14.0));
-    // In the plane the cloud shows the rest.
+    // For two-dimensional signals, the scatter plot shows the batch instead.
     if half.signals.ncols() == 2 {
         return;
     }

@@ -27,7 +27,7 @@ use crate::figures::{HeatMap, Plot};
 use crate::jobs::{Group, Results};
 use crate::numbers::{duration, figure};
 
-/// What is drawn of a sweep, made once for each report.
+/// The plots of a sweep, cached so that they are rebuilt only when new results arrive.
 struct Figures {
     results: Arc<Results>,
     map: HeatMap,
@@ -35,13 +35,14 @@ struct Figures {
     trade_offs: [Plot; 2],
 }
 
+/// The view of the Tune tab.
 #[derive(Default, serde::Serialize, serde::Deserialize)]
 #[serde(default)]
 pub struct TuneTab {
     runs: RunsView,
     #[serde(skip)]
     figures: Option<Figures>,
-    /// The atoms of the run with this number.
+    /// The atoms that the detail card shows, with the number of the sweep's run that learned them.
     #[serde(skip)]
     sheet: Option<(usize, Sheet)>,
 }
@@ -123,7 +124,8 @@ impl TuneTab {
         {
             self.detail(ui, detail, results, group);
             if pointed.is_some_and(|(_, is_clicked)| is_clicked) && group.failure().is_none() {
-                // The dictionary that was re-coded on stays, so its shape must.
+                // A sweep that only re-codes says nothing about training, so only its coding settings are
+                // adopted. The others could restart the run and lose the dictionary.
                 let adopted = if results.grid.recoded.is_some() {
                     catalogue::coding()
                 } else {
@@ -134,6 +136,7 @@ impl TuneTab {
         }
     }
 
+    /// Draws the scores and the atoms of one point of the grid.
     fn detail(&mut self, ui: &mut Ui, rect: Rect, results: &Results, group: &Group<'_>) {
         widgets::card(ui, rect, "detail", |ui| {
             widgets::header(ui, None, &widgets::shortened(&results.grid.label(group.point), 36), |_| {});
@@ -150,7 +153,7 @@ impl TuneTab {
             if !cell.reason.is_empty() {
                 ui.colored_label(Palette::of(ui).trouble, widgets::sentence(&cell.reason));
             }
-            // Re-coding has one dictionary for all.
+            // In a sweep that only re-codes, all the runs share one dictionary.
             let shared = results.atoms.as_deref().filter(|_| group.failure().is_none());
             if let Some(atoms) = cell.atoms.as_deref().or(shared).map(|atoms| atoms.view()) {
                 self.sheet.take_if(|(run, _)| *run != cell.run);

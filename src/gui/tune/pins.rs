@@ -6,6 +6,7 @@ use crate::catalogue;
 use crate::jobs::{Measurement, Record};
 use crate::settings::Spec;
 
+/// A named copy of a run, as it was when the user pinned it.
 #[derive(Debug, Clone)]
 pub struct Pin {
     pub name: String,
@@ -18,6 +19,7 @@ impl Pin {
     }
 }
 
+/// A change to the list of pinned runs.
 #[derive(Debug)]
 pub enum Edit {
     Rename(usize, String),
@@ -25,15 +27,16 @@ pub enum Edit {
     Undelete,
 }
 
+/// The pinned runs, and the deleted ones that can still be brought back.
 #[derive(Default)]
 pub struct Pins {
     pub all: Vec<Pin>,
-    /// With their places, the last deleted last.
+    /// The deleted pins with their former positions, in the order in which they were deleted.
     pub deleted: Vec<(usize, Pin)>,
 }
 
 impl Pins {
-    /// Returns its name.
+    /// Pins a copy of `record` under the first free name, and returns that name.
     pub fn add(&mut self, record: &Record) -> &str {
         let is_free = |name: &String| {
             self.all.iter().chain(self.deleted.iter().map(|(_, pin)| pin)).all(|pin| pin.name != *name)
@@ -60,7 +63,8 @@ impl Pins {
         }
     }
 
-    /// A header, and a row for each: its name, the settings that differ among them, and its results.
+    /// Returns the settings that differ among the pinned runs, and a table of the runs. After its header, the
+    /// table has a row for each run, with its name, its values of those settings and its results.
     pub fn table(&self) -> (Vec<&'static Spec>, Vec<Vec<String>>) {
         let value = |pin: &Pin, spec: &Spec| {
             let model = &pin.record.saved.model;
@@ -68,7 +72,8 @@ impl Pins {
         };
         let differs =
             |spec: &&Spec| self.all.windows(2).any(|two| value(&two[0], spec) != value(&two[1], spec));
-        // A setting that only some of them have says nothing while those leave it alone.
+        // A setting that only some of the methods have is not worth a column if they all leave it at its
+        // default.
         let is_telling = |spec: &&Spec| {
             self.all.iter().any(|pin| value(pin, spec).is_some_and(|value| value != spec.default))
         };

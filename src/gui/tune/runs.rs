@@ -18,15 +18,16 @@ use crate::numbers;
 const MOST_SHEETS: usize = 4;
 const RESULTS: [&str; 5] = ["Steps", "Seconds", "Held-out error", "Non-zeros", "Objective"];
 
-/// The live run has the first colour.
+/// Returns the colour of a pinned run. Blue is left out, because the live run has it.
 pub fn ink(pin: usize) -> Ink {
     [Ink::Yellow, Ink::Vermilion, Ink::Grey, Ink::Purple, Ink::Green, Ink::Orange][pin % 6]
 }
 
+/// The view of the pinned runs: the order of their table, and the cached textures of their atoms.
 #[derive(Default, serde::Serialize, serde::Deserialize)]
 #[serde(default)]
 pub struct RunsView {
-    /// A column's key, and whether the largest come first.
+    /// The key of the column that the table is sorted by, and whether the order is descending.
     sorted_by: Option<(String, bool)>,
     #[serde(skip)]
     sheets: Vec<(Arc<Record>, Sheet)>,
@@ -82,7 +83,7 @@ impl RunsView {
         }
     }
 
-    /// Returns the pins in the order of its rows.
+    /// Draws the table, and returns the indices of the pins in the order of its rows.
     fn table(&mut self, ui: &mut Ui, pins: &Pins, actions: &mut Actions) -> Vec<usize> {
         let (specs, rows) = pins.table();
         let (keys, rows, mut order) = (&rows[0], &rows[1..], Vec::from_iter(0..pins.all.len()));

@@ -1,4 +1,4 @@
-//! Setting a sweep up, and the searches.
+//! The sidebar of the Tune tab, which sets up a sweep or starts a search.
 
 use egui::{DragValue, TextEdit, Ui};
 

@@ -1,4 +1,4 @@
-//! The sweep that is being set up, run or watched, and its traffic with the worker.
+//! The state of the Tune tab, and the requests that it sends to its worker.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -13,22 +13,24 @@ use crate::learning::Limit;
 use crate::settings::Settings;
 use crate::worker::{Snapshot, Tuned, Tuning};
 
-/// Its cells are all drawn, and all kept in a scene.
+/// The most runs in a sweep from the window, which draws every run and stores them all in a scene.
 const MOST_RUNS: usize = 2500;
 
-/// A grid, and the number of the run that it is on.
+/// What a time estimate is for: a grid, and the number of the live run that it would start from.
 type Question = (Grid, u64);
 
-/// What the sidebar asks for, as it was typed.
+/// The contents of the sidebar's fields, as the user typed them.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Form {
+    /// Whether each run trains a new dictionary. Otherwise it only codes with the live one.
     pub retrains: bool,
-    /// One or two: a setting's key, and its values.
+    /// The one or two settings to vary, each as its key and the text of its values.
     pub axes: Vec<(String, String)>,
     pub seeds: usize,
     pub steps: usize,
     pub wanted_nonzeros: usize,
+    /// The time allowed for the search for the best way to learn, in seconds.
     pub budget: usize,
 }
 
@@ -40,18 +42,22 @@ impl Default for Form {
     }
 }
 
+/// A change to the state of the Tune tab.
 #[derive(Debug)]
 pub enum Edit {
     ShowRuns(bool),
     Form(Form),
     Start,
+    /// Starts the sweep of η, N and μ from Mou and Barbu (2018).
     StartPoster,
     Stop,
     Find(Goal),
+    /// Follows the results that a sweep writes to this folder.
     Watch(PathBuf),
     DismissFound,
 }
 
+/// What the tuning worker is busy with. Estimating a sweep's time counts as idle.
 #[derive(Clone, Copy, PartialEq, Eq, Default)]
 pub enum Activity {
     #[default]
@@ -61,9 +67,11 @@ pub enum Activity {
     Searching,
 }
 
+/// The sweep or the search that the Tune tab has set up, and its results so far.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Tuner {
+    /// Whether the pinned runs are shown instead of the sweep.
     pub shows_runs: bool,
     pub form: Form,
     #[serde(skip)]
@@ -74,23 +82,26 @@ pub struct Tuner {
     pub share_searched: f64,
     #[serde(skip)]
     pub found: Option<Found>,
-    /// What was last asked, and the answer in seconds once it has come.
+    /// What the last time estimate was requested for, and the answer in seconds once it has arrived.
     #[serde(skip)]
     estimate: Option<(Question, Option<Result<f64>>)>,
+    /// The number of the latest request. Answers with any other number are ignored.
     #[serde(skip)]
     number: u64,
+    /// A numbered request that is waiting to be sent at the end of the frame.
     #[serde(skip)]
     pub unsent: Option<(u64, Tuning)>,
 }
 
 impl Tuner {
-    /// Takes on a scene's state. The count of requests goes on, so that no old answer passes for a new one.
+    /// Replaces the state with one from a scene. The request numbers keep rising, so that a late answer to an
+    /// old request is not mistaken for a new one.
     pub fn replace(&mut self, other: Self) {
         *self = Self { number: self.number, ..other };
         self.ask(Tuning::Idle, Activity::Idle);
     }
 
-    /// The form's grid, over the run's `settings`.
+    /// Builds the grid that the form describes. Settings that it does not vary come from `settings`.
     pub fn grid(&self, settings: &Settings) -> Result<Grid> {
         let (form, varied) = (
             &self.form,
@@ -114,7 +125,7 @@ impl Tuner {
         Ok(grid)
     }
 
-    /// In seconds, once it is known.
+    /// Returns the estimated time of the sweep in seconds, once it is known.
     pub fn estimate(&self) -> Option<&Result<f64>> {
         self.estimate.as_ref()?.1.as_ref()
     }
@@ -164,7 +175,7 @@ impl Tuner {
         }
     }
 
-    /// Takes in the worker's answer.
+    /// Stores the worker's answer, unless it answers an earlier request.
     pub fn take(&mut self, (number, answer): (u64, Result<Tuned>)) -> Result<()> {
         if number != self.number {
             return Ok(());

@@ -1,4 +1,4 @@
-//! The state that every tab shares, and its traffic with the workers.
+//! The state that all the tabs share, and the exchange of requests and results with the workers.
 
 mod steering;
 
@@ -40,29 +40,36 @@ choices! {
         Tune = "tune",
         /// Tell labelled examples apart by their sparse features.
         Classify = "classify",
-        /// Pages of text beside any of those.
+        /// Read a lesson beside the view that it sets up.
         Lessons = "lessons",
     }
 }
 
-/// A message above the tab, until it is dismissed or overtaken.
+/// A message above the tab, which stays until it is dismissed or replaced.
 pub struct Notice {
     pub text: String,
     pub is_error: bool,
-    /// For data that was refused until the user judges it: each button's words, and the run that it starts.
+    /// If the data was refused until the user decides how to treat it, the label of each choice and the run
+    /// that it starts.
     pub offers: Vec<(String, Plan)>,
 }
 
+/// The state that the views read: the live run, what each tab has set up, and the latest results of the
+/// workers.
 pub struct Workbench {
     pub tab: Tab,
+    /// The state that the training run should be in.
     pub request: TrainingRequest,
+    /// The latest state that the training worker has reported.
     pub snapshot: Option<Snapshot>,
     /// Counts the snapshots, so that views know when to renew their textures.
     pub snapshots_seen: u64,
-    /// With its number, which the worker may still know.
+    /// The run that the live one replaced, with the number by which the worker may still have it.
     pub previous_run: Option<(u64, Arc<Record>)>,
-    /// The run that a scene opened, whose own previous run stands.
+    /// The number of a run that was opened from a scene. The scene brings its own previous run, which must not
+    /// be replaced when this run's first snapshot arrives.
     run_of_scene: u64,
+    /// Whether the plots cover the whole run, and not only its last seconds.
     pub shows_whole_run: bool,
     pub setup: Setup,
     pub panes: Option<Panes>,
@@ -74,14 +81,15 @@ pub struct Workbench {
     pub course: Course,
     pub notice: Option<Notice>,
     runs_started: u64,
+    /// Whether `request` has changed since it was last sent.
     is_request_new: bool,
     training: Worker<TrainingService>,
     preview: Worker<PreviewService>,
     inspector: Worker<InspectionService>,
     tuning: Worker<TuningService>,
     classifying: Worker<ClassifyingService>,
-    /// Whether the run was last told to wait, so that a dictionary holds still under inspection
-    /// and a sweep has the cores to itself.
+    /// Whether training was last told to wait. It waits so that the dictionary does not change while it is
+    /// being inspected, and so that a sweep or a study has the cores to itself.
     is_held: bool,
 }
 
@@ -118,7 +126,7 @@ impl Workbench {
         })
     }
 
-    /// Those of the step on show.
+    /// Returns the settings of the step that is shown, which are earlier ones while the run is rewound.
     pub fn settings(&self) -> &Settings {
         self.snapshot
             .as_ref()
@@ -126,7 +134,8 @@ impl Workbench {
             .map_or(&self.request.plan.settings, |snapshot| &snapshot.model().settings)
     }
 
-    /// What fills the window; `None` is the Tune or the Classify tab, or the lessons' contents.
+    /// Returns which view of the live run fills the window. It is `None` in the Tune and Classify tabs, and for
+    /// the list of lessons.
     pub fn stage(&self) -> Option<Stage> {
         match self.tab {
             Tab::Train => Some(Stage::Train),
@@ -146,7 +155,7 @@ impl Workbench {
         self.request.goal.zip(latest).is_some_and(|(goal, latest)| goal < latest)
     }
 
-    /// Whether the run is at the step that it was sent to, or can get no further.
+    /// Returns whether the run has reached the requested step, or has failed and can get no further.
     pub fn has_arrived(&self) -> bool {
         let is_there = |snapshot: &Snapshot| {
             self.request.goal.is_none_or(|goal| goal.max(snapshot.first_step) == snapshot.steps())
@@ -155,7 +164,8 @@ impl Workbench {
         !self.is_loading() && self.snapshot.as_ref().is_some_and(is_there)
     }
 
-    /// The same, but for a length of window, which would not suit images.
+    /// Returns the current settings, without those that suit only the current data. For example, the window
+    /// length of a long signal would not suit images as a patch size.
     pub fn settings_for_other_data(&self) -> Settings {
         let mut settings = self.settings().clone();
         if self
@@ -165,12 +175,13 @@ impl Workbench {
         {
             settings.reset(&PATCH.spec);
         }
-        // What was decided about the faults of one data set says nothing of the next.
+        // How the user chose to treat the faults of one data set, such as outliers, does not carry over to the
+        // next.
         catalogue::safeguards().into_iter().for_each(|spec| settings.reset(spec));
         settings
     }
 
-    /// What must never be written over.
+    /// Returns the input files of all the runs and tabs, which an export must never overwrite.
     pub fn files_in_use(&self) -> Vec<PathBuf> {
         let runs = self
             .snapshot
@@ -188,12 +199,12 @@ impl Workbench {
             .collect()
     }
 
-    /// Whether a new run has been asked for and has not shown itself yet.
+    /// Returns whether a run has been requested whose first snapshot has not arrived yet.
     pub fn is_loading(&self) -> bool {
         self.snapshot.as_ref().is_none_or(|snapshot| snapshot.run != self.request.run)
     }
 
-    /// Takes in what the workers have sent, and returns whether the run has moved.
+    /// Collects the workers' outputs and events, and returns whether there is a new snapshot of the run.
     pub fn collect(&mut self) -> bool {
         let has_moved = self.training.newest().map(|snapshot| self.take(snapshot)).is_some();
         self.panes = self.preview.newest().or(self.panes.take());
@@ -213,7 +224,7 @@ impl Workbench {
                         Some(snapshot) => {
                             self.request.switch_to(snapshot.run, Plan::going_on(Arc::clone(&snapshot.latest)))
                         }
-                        // There is nothing to go back to.
+                        // There is no earlier run to go back to, so the default run starts.
                         None => self.start(Plan::default()),
                     }
                     self.notice = Some(Notice { text: error.to_string(), is_error: true, offers });
@@ -235,7 +246,8 @@ impl Workbench {
             }
         }
         if snapshot.run == self.request.run {
-            // The data or a file of atoms decides some of the shape.
+            // The data or a file of atoms can fix the patch size or the number of atoms, so the request takes
+            // those settings from the run.
             self.request.plan.settings = self
                 .request
                 .plan
@@ -246,18 +258,20 @@ impl Workbench {
         (self.snapshot, self.snapshots_seen) = (Some(snapshot), self.snapshots_seen + 1);
     }
 
-    /// A model that is opened to be looked at should not start to change.
+    /// Starts a run of `plan`. A saved model starts paused, so that it does not change while it is being looked
+    /// at.
     pub fn open(&mut self, plan: Plan) {
         self.request.playing = plan.saved().is_none();
         self.start(plan);
     }
 
-    /// For the run that has just been opened.
+    /// Makes `record` the previous run of the run that has just been opened from a scene.
     pub fn offer_as_previous(&mut self, record: Arc<Record>) {
         self.runs_started += 1;
         (self.previous_run, self.run_of_scene) = (Some((self.runs_started, record)), self.request.run);
     }
 
+    /// Sends each worker a new request, if what is wanted from it has changed.
     pub fn send_requests(&mut self) {
         let (stage, settings) = (self.stage(), self.settings().clone());
         let is_timing = matches!(self.tab, Tab::Tune | Tab::Classify)
@@ -295,12 +309,13 @@ impl Workbench {
     }
 }
 
-/// egui paints twice for a request with no delay, which under software rendering starves the workers.
+/// Asks for one repaint. egui paints twice for a request with no delay, which under software rendering takes
+/// the cores from the workers.
 fn repaint_once(context: &egui::Context) {
     context.request_repaint_after(Duration::from_millis(1));
 }
 
-/// `settings` with one of them set, or with `None` reset.
+/// Returns a copy of `settings` in which `spec` is set to `value`, or is reset if that is `None`.
 pub fn changed(settings: &Settings, spec: &'static Spec, value: Option<Value>) -> Result<Settings> {
     let mut settings = settings.clone();
     match value {
@@ -313,7 +328,8 @@ pub fn changed(settings: &Settings, spec: &'static Spec, value: Option<Value>) -
     Ok(settings)
 }
 
-/// The ways to settle what `error` leaves to the user, each as a version of the refused `plan`.
+/// If `error` asks the user to make a choice, returns each option's label and the refused `plan` with that
+/// option set.
 fn offers(error: &Error, plan: &Plan) -> Vec<(String, Plan)> {
     let Error::Unsettled { setting, choices, .. } = error else { return Vec::new() };
     let offer = |&(value, _): &(&'static str, &str)| {

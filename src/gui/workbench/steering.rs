@@ -17,7 +17,7 @@ use crate::settings::{Settings, Spec, Typed, Value};
 use crate::worker::{Inspection, Snapshot};
 use crate::{Error, Result};
 
-/// The buttons that move through time, as on a tape recorder.
+/// The playback buttons, which move through the steps of a run or of a trace.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Transport {
     PlayOrPause,
@@ -51,6 +51,7 @@ impl Workbench {
         self.change_settings(preset.map_or(kept.clone(), |preset| kept.overlaid(&preset.settings())));
     }
 
+    /// Starts a new run on `sources`, and resets the settings that would not suit them.
     pub fn learn_from(&mut self, sources: Vec<Source>) {
         let mut settings = self.settings_for_other_data();
         if sources[0].planted().is_some() || self.request.plan.sources[0].planted().is_some() {
@@ -62,6 +63,7 @@ impl Workbench {
         self.open(Plan { sources, origin: Origin::Fresh, settings });
     }
 
+    /// Starts a new run on the same data from the given atoms, which fix their own number and size.
     pub fn start_from(&mut self, atoms: Source) {
         let mut plan = Plan { origin: Origin::Atoms(atoms), ..self.request.plan.clone() };
         [&ATOMS.spec, &PATCH.spec].into_iter().for_each(|spec| plan.settings.reset(spec));
@@ -103,7 +105,7 @@ impl Workbench {
         }
     }
 
-    /// Lays settings that a sweep or a search has found over the run's own.
+    /// Applies the settings that a sweep or a search has found to the live run, and says which ones changed.
     pub fn adopt(&mut self, adopted: &Settings) {
         let new = adopted.get(&METHOD).chosen_in(self.settings()).overlaid(adopted);
         let changed = self.settings().differences(&new, &catalogue::in_training(&new, false));
@@ -133,7 +135,7 @@ impl Workbench {
             return self.transport_trace(transport);
         }
         match transport {
-            // Going forward again loses nothing, so it need not begin a new run.
+            // Stepping forward through a rewound run only replays it, so it need not start a new run.
             Transport::Step if self.is_rewound() && !self.request.is_slow => {
                 self.rewind(self.request.goal.unwrap_or(0) + 1)
             }
@@ -209,6 +211,8 @@ impl Workbench {
         }
     }
 
+    /// Applies `settings` to the live run, or restarts it if they change its shape, such as the number of
+    /// atoms.
     fn change_settings(&mut self, mut settings: Settings) {
         if settings.is_chosen(&K.spec) && settings.get(&K) > settings.get(&ATOMS) {
             settings = settings.clone().with(&K, settings.get(&ATOMS)).unwrap_or(settings);
@@ -224,7 +228,8 @@ impl Workbench {
         }
     }
 
-    /// A rewound run goes on as a new one, so that what it had done later stays at hand.
+    /// Drops the goal, so that training continues from the step that is shown. A rewound run continues as a new
+    /// run, so that its later steps are kept as the previous run.
     fn go_on_from_here(&mut self) {
         match self.snapshot.as_ref().filter(|_| self.is_rewound()) {
             Some(snapshot) => self.start(Plan::going_on(Arc::clone(&snapshot.record))),
@@ -232,7 +237,8 @@ impl Workbench {
         }
     }
 
-    /// Has a fresh run of `plan` at this step, or with none playing; the one on show, if that will do.
+    /// Brings a run of `plan` to the step `steps`, or leaves it playing if that is `None`. The live run is
+    /// reused if it has the same data and settings and has not passed that step.
     pub fn run_to(&mut self, plan: Plan, steps: Option<usize>) {
         let acts_alike = |snapshot: &Snapshot| {
             let (saved, in_use) = (&snapshot.latest.saved, plan.settings_in_use());
