@@ -38,15 +38,15 @@ pub fn command() -> Command {
 }
 
 pub fn run(flags: &ArgMatches) -> Result<Report> {
-    let (choices, mut report) = (Choices::read(flags)?, Report::default());
-    let (source, chosen) = (
-        inputs::source(flags, "dataset")?.unwrap_or(Source::Sample(DIGITS)),
-        choices.over(&Settings::default()),
-    );
-    let data;
-    (data, report.warnings) =
+    let choices = Choices::read(flags)?;
+    let mut report = Report::default();
+    let source = inputs::source(flags, "dataset")?.unwrap_or(Source::Sample(DIGITS));
+    let chosen = choices.over(&Settings::default());
+    let (data, warnings) =
         watched(&Default::default(), |watch| files::read_labelled(&source, &chosen, watch))?;
-    let (has_test, validates) = (!data.test.labels.is_empty(), flags.get_flag("validate"));
+    report.warnings = warnings;
+    let has_test = !data.test.labels.is_empty();
+    let validates = flags.get_flag("validate");
     let data =
         data.split(&chosen).and_then(|data| if validates { data.validation(&chosen) } else { Ok(data) });
     let data = data.map_err(|error| source.blame(error))?;
@@ -75,7 +75,9 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
     report.add("features", recipe.features.name());
     report.add("classifier", recipe.classifier.name());
     report.add("feature_count", trial.feature_count);
-    trial.mean_nonzeros.into_iter().for_each(|nonzeros| report.add("mean_nonzeros", nonzeros));
+    if let Some(nonzeros) = trial.mean_nonzeros {
+        report.add("mean_nonzeros", nonzeros);
+    }
     report.add("training_examples", data.training.labels.len());
     report.add("test_examples", data.test.labels.len());
     report.add(

@@ -46,7 +46,8 @@ pub fn dictionary_flag() -> Arg {
 }
 
 pub fn run(flags: &ArgMatches) -> Result<Report> {
-    let (folder, choices) = (flags.get_one::<PathBuf>("out").expect("required"), Choices::read(flags)?);
+    let folder = flags.get_one::<PathBuf>("out").expect("required");
+    let choices = Choices::read(flags)?;
     let methods: Vec<Method> = flags.get_many("methods").expect("it has a default").copied().collect();
     let is_repeated = (1..methods.len()).any(|index| methods[..index].contains(&methods[index]));
     require!(!is_repeated, "--methods names a method twice, and each writes one METHOD.png: name it once");
@@ -95,7 +96,9 @@ pub fn finish(
     source: &Source,
     page: Option<&str>,
 ) -> Result<Outcome> {
-    let (label, cancel, image) = (settings.get(&METHOD).label(), Cancel::default(), &problem.observed);
+    let label = settings.get(&METHOD).label();
+    let cancel = Cancel::default();
+    let image = &problem.observed;
     model
         .patch_shape(image)
         .and_then(|shape| shape.last_position(image))
@@ -140,8 +143,8 @@ fn learn_dictionary(
     problem: &Problem,
     source: &Source,
 ) -> Result<Model> {
-    let (mut plan, (specs, names)) =
-        (learning::plan(flags, choices, vec![problem.as_source()?])?, settings_of(methods));
+    let mut plan = learning::plan(flags, choices, vec![problem.as_source()?])?;
+    let (specs, names) = settings_of(methods);
     choices.check_all_apply(&[specs, plan.settings_in_use()].concat(), &names)?;
     if !methods.contains(&plan.settings.get(&METHOD)) {
         // `--refit` is meant for the methods that are compared, so it does not apply to training with another.

@@ -28,7 +28,8 @@ fn with_names(command: Command) -> Command {
 }
 
 pub fn run(flags: &ArgMatches) -> Result<Report> {
-    let (shell, mut script) = (*flags.get_one::<Shell>("shell").expect("required"), Vec::new());
+    let shell = *flags.get_one::<Shell>("shell").expect("required");
+    let mut script = Vec::new();
     clap_complete::generate(shell, &mut with_names(super::command()), "atomscope", &mut script);
     let script = String::from_utf8_lossy(&script).into_owned();
     let mut report = Report::of_page(script.clone());

@@ -45,9 +45,10 @@ pub fn command() -> Command {
 }
 
 pub fn run(flags: &ArgMatches) -> Result<Report> {
-    let (out, preprocessed) =
-        (flags.get_one::<PathBuf>("out").expect("required"), flags.get_one::<PathBuf>("prepared"));
-    let (source, choices) = (inputs::source(flags, "signals")?.expect("required"), Choices::read(flags)?);
+    let out = flags.get_one::<PathBuf>("out").expect("required");
+    let preprocessed = flags.get_one::<PathBuf>("prepared");
+    let source = inputs::source(flags, "signals")?.expect("required");
+    let choices = Choices::read(flags)?;
     require!(preprocessed != Some(out), "--prepared and --out name one file: give two");
     for path in preprocessed.into_iter().chain([out]) {
         TableFormat::of(path)?;

@@ -55,8 +55,8 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
     let named = NAMES.into_iter().find(|name| {
         out.extension().is_some() && out.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case(name))
     });
-    let (all, what) =
-        (Export::of_run(&record), flags.get_one::<String>("what").map(String::as_str).or(named));
+    let all = Export::of_run(&record);
+    let what = flags.get_one::<String>("what").map(String::as_str).or(named);
     let is_wanted = |export: &&Export| {
         what.map_or(export.suits(out), |what| what.eq_ignore_ascii_case(export.naming().0))
     };

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use clap::builder::PossibleValuesParser;
 use clap::{Arg, ArgAction, ArgMatches, value_parser};
 
-use crate::catalogue;
-use crate::catalogue::Preset;
+use crate::catalogue::{self, Preset};
 use crate::coding::METHOD;
+use crate::error::require;
 use crate::files;
 use crate::settings::{Range, Settings, Spec, Value};
 use crate::{Error, Result};
@@ -88,10 +88,11 @@ pub struct Choices {
 
 impl Choices {
     pub fn read(flags: &ArgMatches) -> Result<Self> {
-        let (mut preset, mut config) = (None, Settings::default());
+        let mut preset = None;
+        let mut config = Settings::default();
         if let Some(path) = flags.get_one::<PathBuf>("config") {
-            let name;
-            (name, config) = files::read_config(path)?;
+            let (name, settings) = files::read_config(path)?;
+            config = settings;
             let unknown = |name| {
                 Error::in_file(
                     path,
@@ -129,7 +130,7 @@ impl Choices {
     /// Fails if a flag gives `spec` another value than the one that the dictionary fixes.
     pub fn check_matches(&self, spec: &Spec, fixed: Value) -> Result<()> {
         let typed = self.typed.value(spec);
-        crate::error::require!(
+        require!(
             !self.typed.is_chosen(spec) || typed == fixed,
             "--{} is {typed}, but the dictionary has {fixed}: leave it out",
             spec.key

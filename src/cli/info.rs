@@ -28,9 +28,10 @@ pub fn command() -> Command {
 }
 
 pub fn run(flags: &ArgMatches) -> Result<Report> {
-    let (listing, mut report) =
-        (Listing::of(&inputs::paths(flags, "file"), &inputs::reading(flags))?, Report::default());
-    let (out, sources) = (flags.get_one::<PathBuf>("out"), &listing.sources);
+    let listing = Listing::of(&inputs::paths(flags, "file"), &inputs::reading(flags))?;
+    let mut report = Report::default();
+    let out = flags.get_one::<PathBuf>("out");
+    let sources = &listing.sources;
     let format = out.map(|out| TableFormat::of(out)).transpose()?;
     if let Some(out) = out {
         require!(

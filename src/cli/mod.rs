@@ -27,7 +27,7 @@ use clap::{Arg, ArgMatches, Command, value_parser};
 
 use crate::documents::Opening;
 use crate::settings::Settings;
-use crate::{Error, Result, interrupt};
+use crate::{Error, Result, catalogue, interrupt};
 
 /// Declares the whole command line: the flags of the window, and every subcommand.
 fn command() -> Command {
@@ -46,7 +46,7 @@ fn command() -> Command {
                 .value_name("NAME")
                 .help("The tab to show first: train, compare, inspect, tune, classify or lessons"),
         );
-    let hidden = flags::settings(&crate::catalogue::all()).into_iter().map(|flag| flag.hide_short_help(true));
+    let hidden = flags::settings(&catalogue::all()).into_iter().map(|flag| flag.hide_short_help(true));
     window
         .args(inputs::reading_flags())
         .arg(inputs::label_flag())

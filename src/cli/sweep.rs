@@ -11,15 +11,15 @@ use super::flags::{self, Choices};
 use super::progress::{self, watched};
 use super::report::{Report, chosen};
 use super::{compare, inputs, learning};
-use crate::catalogue;
-use crate::catalogue::Preset;
-use crate::coding::{K, METHOD};
+use crate::catalogue::{self, Preset};
+use crate::coding::{K, METHOD, Method};
 use crate::data::{PATCH, PatchShape};
 use crate::documents::Scene;
 use crate::error::require;
 use crate::export::Export;
 use crate::files::{Listing, Saved, Source};
 use crate::jobs::{Goal, Grid, Job, Plan, Runner, Search, Status, Sweep, SweepFolder, Sweeping, Varied};
+use crate::learning::Limit;
 use crate::numbers::{duration, plural};
 use crate::{Cancel, Error, Result, interrupt};
 
@@ -103,7 +103,7 @@ fn plan(flags: &ArgMatches, choices: &Choices) -> Result<Plan> {
             model.settings = choices
                 .over(&model.settings.with(&PATCH, side)?)
                 .only(&catalogue::shape())
-                .with(&METHOD, crate::coding::Method::Smo)?;
+                .with(&METHOD, Method::Smo)?;
             Plan { sources: Source::default_samples(), ..Plan::going_on(Arc::new(Saved::from(model).into())) }
         }
     };
@@ -147,15 +147,17 @@ fn grid(flags: &ArgMatches, choices: &Choices, plan: &Plan) -> Result<Grid> {
 }
 
 pub fn sweep(flags: &ArgMatches) -> Result<Report> {
-    let (out, choices) = (flags.get_one::<PathBuf>("out").expect("required"), Choices::read(flags)?);
+    let out = flags.get_one::<PathBuf>("out").expect("required");
+    let choices = Choices::read(flags)?;
     require!(!flags.contains_id("then"), "--then does not act on a sweep: leave it out");
     let plan = plan(flags, &choices)?;
-    let (sweep, [index, count]) = (
-        SweepFolder::resuming(out, Sweep { grid: grid(flags, &choices, &plan)?, plan })?,
-        flags.get_one("shard").copied().unwrap_or([1_usize, 1]),
-    );
-    let (mut runner, cancel, mut report) = (Runner::default(), Cancel::default(), Report::default());
-    let (base, own) = (runner.base(&sweep, &cancel)?, (index - 1..sweep.grid.runs()).step_by(count));
+    let sweep = SweepFolder::resuming(out, Sweep { grid: grid(flags, &choices, &plan)?, plan })?;
+    let [index, count] = flags.get_one("shard").copied().unwrap_or([1_usize, 1]);
+    let mut runner = Runner::default();
+    let cancel = Cancel::default();
+    let mut report = Report::default();
+    let base = runner.base(&sweep, &cancel)?;
+    let own = (index - 1..sweep.grid.runs()).step_by(count);
     report.add("runs", sweep.grid.runs());
     report.warnings.extend_from_slice(&base.loaded.warnings);
     if flags.get_flag("dry-run") {
@@ -169,7 +171,8 @@ pub fn sweep(flags: &ArgMatches) -> Result<Report> {
         let estimate = runner.estimate(&sweep, &cancel)? * left.len() as f64;
         progress::say(format_args!("{} to do, in about {}", plural(left.len(), "run"), duration(estimate)));
     }
-    let (started, cancel) = (Instant::now(), interrupt::defer_to_flag());
+    let started = Instant::now();
+    let cancel = interrupt::defer_to_flag();
     let ended =
         run_all(Sweeping::new(runner, sweep.clone(), left.clone()), &mut folder, &cancel, &mut report);
     let seconds = started.elapsed().as_secs_f64();
@@ -246,11 +249,13 @@ fn warn_if_displaced(written: Result<()>, report: &mut Report) -> Result<()> {
 }
 
 pub fn find(flags: &ArgMatches) -> Result<Report> {
-    let (choices, cancel, mut report) = (Choices::read(flags)?, Cancel::default(), Report::default());
+    let choices = Choices::read(flags)?;
+    let cancel = Cancel::default();
+    let mut report = Report::default();
     let mut plan = plan(flags, &choices)?;
     plan.settings = choices.over(&plan.settings);
-    let (k, what) =
-        (plan.settings.get(&K), flags.get_one::<String>("what").expect("required").to_ascii_lowercase());
+    let k = plan.settings.get(&K);
+    let what = flags.get_one::<String>("what").expect("required").to_ascii_lowercase();
     let goal = match what.as_str() {
         "lambda" => Goal::Lambda(k as f32),
         "eta" => Goal::Eta,
@@ -262,12 +267,14 @@ pub fn find(flags: &ArgMatches) -> Result<Report> {
     );
     let mut training = Runner::default().start(&plan, &cancel)?;
     if what != "best" && !flags.contains_id("dict") {
-        learning::learn(&mut training, flags, crate::learning::Limit::LevelledOff, &cancel).1?;
+        learning::learn(&mut training, flags, Limit::LevelledOff, &cancel).1?;
     }
     let mut search = Search::new(training, goal)?;
     watched(&cancel, |watch| search.run(watch))?;
     let found = search.found.expect("the search has ended");
-    chosen(&found.settings, catalogue::all()).into_iter().for_each(|(key, value)| report.add(&key, value));
+    for (key, value) in chosen(&found.settings, catalogue::all()) {
+        report.add(&key, value);
+    }
     report.add("held_out_mse", found.scores[0]);
     report.add("mean_nonzeros", found.scores[1]);
     report.add("summary", found.summary);

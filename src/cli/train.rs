@@ -35,9 +35,10 @@ pub fn command() -> Command {
 }
 
 pub fn run(flags: &ArgMatches) -> Result<Report> {
-    let (out, choices) = (flags.get_one::<PathBuf>("out").expect("required"), Choices::read(flags)?);
-    let (listing, mut report) =
-        (Listing::of(&inputs::paths(flags, "data"), &inputs::reading(flags))?, Report::default());
+    let out = flags.get_one::<PathBuf>("out").expect("required");
+    let choices = Choices::read(flags)?;
+    let listing = Listing::of(&inputs::paths(flags, "data"), &inputs::reading(flags))?;
+    let mut report = Report::default();
     report.warnings.extend(listing.note());
     let plan = plan(flags, &choices, listing.sources)?;
     let runs = format!(
@@ -52,8 +53,11 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
         "{}: a model is written as .npz, and a scene as .atomscope: end --out in one of these",
         out.display()
     );
-    let (inputs, folder) = (inputs::all(flags, &plan.sources), flags.get_one::<PathBuf>("export"));
-    folder.map_or(Ok(()), |folder| files::create_folder(folder))?;
+    let inputs = inputs::all(flags, &plan.sources);
+    let folder = flags.get_one::<PathBuf>("export");
+    if let Some(folder) = folder {
+        files::create_folder(folder)?;
+    }
     files::check_output(out, &inputs)?;
 
     let mut training = Training::new(&plan, &Cancel::default())?;
@@ -108,8 +112,8 @@ fn learn_and_save(
     cancel: &Cancel,
     report: &mut Report,
 ) -> Result<f64> {
-    let (first_step, mut checkpoints) =
-        (training.trainer.progress().steps, CheckpointFile::new(out, BETWEEN_CHECKPOINTS));
+    let first_step = training.trainer.progress().steps;
+    let mut checkpoints = CheckpointFile::new(out, BETWEEN_CHECKPOINTS);
     let (seconds, ended) = learn_and(training, flags, Limit::LevelledOff, cancel, |training| {
         if let Err(error) = checkpoints.keep_up(training) {
             progress::say(format_args!("warning: a checkpoint failed, and training goes on: {error}"));
@@ -130,7 +134,8 @@ fn learn_and_save(
     checkpoints.save_unfinished(training)?;
     let earlier =
         checkpoints.earlier.map(|copy| format!(". The file that had its name is now {}", copy.display()));
-    let (earlier, out) = (earlier.unwrap_or_default(), out.display());
+    let earlier = earlier.unwrap_or_default();
+    let out = out.display();
     let how = how.map_err(|error| {
         Error::Input(format!("{error}. The last good model, of step {steps}, is in {out}{earlier}"))
     })?;

@@ -88,9 +88,7 @@ pub enum Purpose {
     /// Compare the coders on the file's atoms.
     Dictionary,
     /// Open labelled data to classify. The system's dialog can pick a folder or a file, but not either at once.
-    Labelled {
-        is_folder: bool,
-    },
+    Labelled { is_folder: bool },
     /// Save this export, and suggest this extension for it.
     Save(Arc<Export>, &'static str),
 }

@@ -76,16 +76,18 @@ fn tabs(ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
 
 fn menu(ui: &mut Ui, autosave: &Autosave, actions: &mut Actions) {
     use Command::*;
-    [Open, OpenPath].into_iter().for_each(|command| command.menu_item(ui, actions));
+    for command in [Open, OpenPath] {
+        command.menu_item(ui, actions);
+    }
     ui.menu_button("Recover an earlier window", |ui| {
         let earlier = autosave.earlier();
         if earlier.is_empty() {
             ui.weak("There is none");
         }
-        for (_, path) in
-            earlier.into_iter().filter(|(saved, _)| ui.button(format!("Of {}", ago(*saved))).clicked())
-        {
-            actions.push(Action::Disk(IoTask::Read(Purpose::Open, vec![path])));
+        for (saved, path) in earlier {
+            if ui.button(format!("Of {}", ago(saved))).clicked() {
+                actions.push(Action::Disk(IoTask::Read(Purpose::Open, vec![path])));
+            }
         }
     });
     for group in [
@@ -125,7 +127,8 @@ pub fn offer(ui: &mut Ui, autosave: &Autosave, actions: &mut Actions) {
 
 /// Draws the current message or error, with a button for each fix that it offers.
 pub fn notice(ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
-    let (Some(notice), palette) = (&workbench.notice, Palette::of(ui)) else { return };
+    let Some(notice) = &workbench.notice else { return };
+    let palette = Palette::of(ui);
     widgets::banner(ui, if notice.is_error { palette.trouble } else { palette.accent }, &notice.text, |ui| {
         if ui.button("Dismiss").clicked() {
             actions.push(Action::DismissNotice);

@@ -14,24 +14,25 @@ use crate::numbers;
 /// Draws a legend, in a right-to-left layout, for as many curves as fit. Dashed curves are left out, because
 /// they are labelled on the plot itself.
 pub fn legend(ui: &mut Ui, plot: &Plot) {
-    let (named, mut room) = (
-        plot.curves.iter().filter(|curve| {
-            !curve.name.is_empty() && !curve.points.is_empty() && curve.style != Style::Dashed
-        }),
-        ui.available_width(),
-    );
-    let fits = |(_, name): &(_, String)| {
-        room -= 23.0
-            + ui.painter()
-                .layout_no_wrap(name.clone(), theme::regular(theme::BODY), Palette::of(ui).weak)
-                .size()
-                .x;
-        room > 0.0
-    };
+    let named = plot
+        .curves
+        .iter()
+        .filter(|curve| !curve.name.is_empty() && !curve.points.is_empty() && curve.style != Style::Dashed);
+    let mut room = ui.available_width();
     // If the title ends with a setting, as in "Learning, by η", the names of the curves need not repeat it.
     let said = format!("{} ", plot.title.rsplit(' ').next().unwrap_or_default());
     let brief = |curve: &Curve| widgets::shortened(curve.name.strip_prefix(&said).unwrap_or(&curve.name), 18);
-    let shown: Vec<_> = named.map(|curve| (curve.ink, brief(curve))).take_while(fits).collect();
+    let mut shown = Vec::new();
+    for curve in named {
+        let name = brief(curve);
+        let text =
+            ui.painter().layout_no_wrap(name.clone(), theme::regular(theme::BODY), Palette::of(ui).weak);
+        room -= 23.0 + text.size().x;
+        if room <= 0.0 {
+            break;
+        }
+        shown.push((curve.ink, name));
+    }
     for (ink, name) in shown.into_iter().rev() {
         ui.weak(name);
         ui.add_space(-3.0);
@@ -70,7 +71,8 @@ pub fn show(ui: &mut Ui, plot: &Plot) {
     if plot.curves.is_empty() {
         return;
     }
-    let (palette, space) = (Palette::of(ui), ui.available_rect_before_wrap());
+    let palette = Palette::of(ui);
+    let space = ui.available_rect_before_wrap();
     let [across, up] = plot
         .ticks([f64::from(space.width() / 90.0).max(1.0), f64::from(space.height() / 45.0).clamp(2.0, 5.0)]);
     let name = ui.painter().layout_no_wrap(plot.axes[0].name.clone(), theme::regular(SMALL), palette.weak);
@@ -102,8 +104,10 @@ pub fn show(ui: &mut Ui, plot: &Plot) {
             HoverPosition::Elsewhere { .. } => None,
         });
     let shown = widget.show(&mut plot_ui, |canvas| {
-        let ([left, right], [low, high]) = (across.ends, up.ends);
-        let (width, margin) = (right - left, 0.07 * (high - low));
+        let [left, right] = across.ends;
+        let [low, high] = up.ends;
+        let width = right - left;
+        let margin = 0.07 * (high - low);
         canvas.set_plot_bounds(PlotBounds::from_min_max(
             [left - 0.02 * width, low - margin],
             [right + 0.04 * width, high + margin],
@@ -162,7 +166,9 @@ pub fn draw(canvas: &mut PlotUi<'_>, plot: &Plot, curve: &Curve, palette: &Palet
 /// Writes the name of each dashed curve above it. The labels are staggered leftwards, since the curves may be
 /// close.
 fn label_dashed(ui: &mut Ui, plot: &Plot, transform: &PlotTransform) {
-    let (palette, frame, mut right) = (Palette::of(ui), *transform.frame(), transform.frame().right());
+    let palette = Palette::of(ui);
+    let frame = *transform.frame();
+    let mut right = transform.frame().right();
     for curve in plot.curves.iter().filter(|curve| curve.style == Style::Dashed && !curve.name.is_empty()) {
         let places = curve
             .points
@@ -193,7 +199,9 @@ fn label_dashed(ui: &mut Ui, plot: &Plot, transform: &PlotTransform) {
 
 /// Labels the plot's vertical marks, newest first. A label is left out if it could only cover a newer one.
 fn label_marks(ui: &mut Ui, plot: &Plot, transform: &PlotTransform) {
-    let (palette, frame, mut taken) = (Palette::of(ui), *transform.frame(), Vec::<Rect>::new());
+    let palette = Palette::of(ui);
+    let frame = *transform.frame();
+    let mut taken = Vec::<Rect>::new();
     for (x, text) in plot.marks.iter().rev().filter(|(_, text)| !text.is_empty()) {
         let x = transform.position_from_point_x(plot.axes[0].scale.place(*x));
         let size = ui.painter().layout_no_wrap(text.clone(), theme::regular(SMALL), palette.text).size();

@@ -67,7 +67,8 @@ impl Command {
 
     /// Returns the command's label, the modifiers and the key of its shortcut, and its tooltip.
     fn describe(self) -> (&'static str, Modifiers, Key, &'static str) {
-        let (plain, control) = (Modifiers::NONE, Modifiers::COMMAND);
+        let plain = Modifiers::NONE;
+        let control = Modifiers::COMMAND;
         match self {
             Self::PlayOrPause => (
                 "Play or pause",
@@ -202,23 +203,26 @@ pub fn read_keys(ui: &Ui, arrows: Option<[Command; 2]>, actions: &mut Actions) {
     ui.input_mut(|input| {
         let commands =
             Command::ALL.iter().copied().filter(|&command| !has_focus || command != Command::PlayOrPause);
-        actions.extend(
-            commands.filter(|command| input.consume_shortcut(&command.shortcut())).map(Action::Command),
-        );
+        for command in commands {
+            if input.consume_shortcut(&command.shortcut()) {
+                actions.push(Action::Command(command));
+            }
+        }
         // The third button of a presentation remote sends B or a full stop. The arrow keys are left alone when
         // a widget has the focus, since they move a slider.
         let others = [(Key::B, Command::PlayOrPause), (Key::Period, Command::PlayOrPause)]
             .into_iter()
             .chain(arrows.into_iter().flatten().filter(|_| !has_focus));
-        actions.extend(
-            others
-                .filter(|&(key, _)| input.consume_key(Modifiers::NONE, key))
-                .map(|(_, command)| Action::Command(command)),
-        );
+        for (key, command) in others {
+            if input.consume_key(Modifiers::NONE, key) {
+                actions.push(Action::Command(command));
+            }
+        }
         let tabs = Tab::ALL.iter().zip([Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Num5, Key::Num6]);
-        actions.extend(
-            tabs.filter(|&(_, key)| input.consume_key(Modifiers::NONE, key))
-                .map(|(&tab, _)| Action::Show(tab)),
-        );
+        for (&tab, key) in tabs {
+            if input.consume_key(Modifiers::NONE, key) {
+                actions.push(Action::Show(tab));
+            }
+        }
     });
 }

@@ -7,9 +7,9 @@ use egui::{
 
 use super::action::{Action, Actions};
 use super::compare::Edit;
-use super::inspect;
 use super::slider::{mark_limit, paint_slider, unseen};
 use super::theme::{self, Palette};
+use super::{classify, inspect, widgets};
 use crate::catalogue;
 use crate::coding::{ETA, K, LAMBDA, METHOD, REFIT};
 use crate::data::PATCH;
@@ -35,6 +35,17 @@ pub enum Owner {
     Classify,
 }
 
+/// The usual range of a numeric setting, which its slider covers.
+#[derive(Clone, Copy)]
+enum SliderRange {
+    /// Whole numbers.
+    Count([usize; 2]),
+    /// Real numbers.
+    Number([f32; 2]),
+    /// Real numbers that are scaled by the root mean square of the preprocessed samples.
+    Amplitude([f32; 2]),
+}
+
 /// Draws the controls of one set of settings.
 pub struct Controls<'a> {
     pub settings: &'a Settings,
@@ -47,11 +58,16 @@ impl Controls<'_> {
     pub fn show(&self, ui: &mut Ui, specs: &[&'static Spec], actions: &mut Actions) {
         for &spec in specs {
             ui.push_id((spec.key, self.owner), |ui| {
-                (ui.spacing_mut().item_spacing.y, ui.spacing_mut().interact_size.y) = (0.0, 18.0);
+                ui.spacing_mut().item_spacing.y = 0.0;
+                ui.spacing_mut().interact_size.y = 18.0;
                 match spec.range {
                     Range::Switch => self.switch(ui, spec, actions),
                     Range::Choice(names) => self.choice(ui, spec, names, actions),
-                    _ => self.number(ui, spec, actions),
+                    Range::Count { usual, .. } => self.number(ui, spec, SliderRange::Count(usual), actions),
+                    Range::Number { usual, .. } => self.number(ui, spec, SliderRange::Number(usual), actions),
+                    Range::Amplitude { usual } => {
+                        self.number(ui, spec, SliderRange::Amplitude(usual), actions)
+                    }
                 }
             });
         }
@@ -64,7 +80,7 @@ impl Controls<'_> {
             Owner::Pane(pane) => Action::Compare(Edit::InPane(pane, spec, value)),
             Owner::Damage => Action::Compare(Edit::InDamage(spec, value)),
             Owner::Coder(coder) => Action::Inspect(inspect::Edit::InCoder(coder, spec, value)),
-            Owner::Classify => Action::Classify(super::classify::Edit::Set(spec, value)),
+            Owner::Classify => Action::Classify(classify::Edit::Set(spec, value)),
             Owner::Plane => Action::Inspect(inspect::Edit::InPlane(spec, value)),
         }
     }
@@ -94,7 +110,7 @@ impl Controls<'_> {
         });
     }
 
-    fn number(&self, ui: &mut Ui, spec: &'static Spec, actions: &mut Actions) {
+    fn number(&self, ui: &mut Ui, spec: &'static Spec, range: SliderRange, actions: &mut Actions) {
         // Some settings restart the run when they change. While the slider of one is being dragged, its value
         // is kept in egui's memory, and it is applied only on release.
         let held = ui.scope_id().with("held");
@@ -108,7 +124,7 @@ impl Controls<'_> {
                 actions.push(self.set(spec, None));
             }
         });
-        let (response, moved) = self.slider(ui, spec, value);
+        let (response, moved) = self.slider(ui, spec, range, value);
         let is_held =
             response.labelled_by(label.id).is_pointer_button_down_on() && catalogue::shape().contains(&spec);
         if is_held {
@@ -128,9 +144,10 @@ impl Controls<'_> {
         label: &Response,
         actions: &mut Actions,
     ) {
-        let (id, shown) = (ui.scope_id().with("typed"), self.describe(spec, value));
-        let (draft, has_focus) =
-            (ui.data(|data| data.get_temp::<String>(id)), ui.memory(|memory| memory.has_focus(id)));
+        let id = ui.scope_id().with("typed");
+        let shown = self.describe(spec, value);
+        let draft = ui.data(|data| data.get_temp::<String>(id));
+        let has_focus = ui.memory(|memory| memory.has_focus(id));
         let mut text = draft.clone().unwrap_or_else(|| if has_focus { String::new() } else { shown.clone() });
         let width =
             ui.painter().layout_no_wrap(shown, theme::regular(theme::BODY), Palette::of(ui).text).size().x;
@@ -179,7 +196,14 @@ impl Controls<'_> {
         known.iter().find(|(known, _)| *known == spec).map(|&(_, number)| number)
     }
 
-    fn slider(&self, ui: &mut Ui, spec: &Spec, value: Value) -> (Response, Option<Value>) {
+    /// Draws the slider, and returns its response with the new value if the user moved it.
+    fn slider(
+        &self,
+        ui: &mut Ui,
+        spec: &Spec,
+        range: SliderRange,
+        value: Value,
+    ) -> (Response, Option<Value>) {
         let unit =
             self.snapshot.and_then(|snapshot| snapshot.model().preprocessing.sample_rms).unwrap_or(1.0);
         let probe = self
@@ -187,8 +211,8 @@ impl Controls<'_> {
             .filter(|_| *spec == LAMBDA.spec && self.owner == Owner::Run)
             .and_then(|snapshot| snapshot.probe.as_ref());
         let vanishing = probe.and_then(|probe| probe.vanishing_lambda);
-        let [low, high] = match spec.range {
-            Range::Count { usual: [low, high], .. } if *spec == K.spec => {
+        let [low, high] = match range {
+            SliderRange::Count([low, high]) if *spec == K.spec => {
                 [low, high.min(self.settings.get(&ATOMS)).max(2)].map(|end| end as f64)
             }
             _ if *spec == PATCH.spec
@@ -196,17 +220,15 @@ impl Controls<'_> {
             {
                 [8.0, 512.0]
             }
-            Range::Count { usual, .. } => usual.map(|end| end as f64),
-            Range::Number { usual, .. } => usual.map(f64::from),
+            SliderRange::Count(usual) => usual.map(|end| end as f64),
+            SliderRange::Number(usual) => usual.map(f64::from),
             // The scale is extended past the λ that makes every code zero. It grows only by doubling, so that
             // it holds still while the dictionary learns.
-            Range::Amplitude { usual: [low, high] } if let Some(vanishing) = vanishing => {
+            SliderRange::Amplitude([low, high]) if let Some(vanishing) = vanishing => {
                 [low * unit, high * unit * (1.1 * vanishing / (high * unit)).log2().ceil().max(0.0).exp2()]
                     .map(f64::from)
             }
-            Range::Amplitude { usual } => usual.map(|end| f64::from(end * unit)),
-            Range::Switch => [0.0, 1.0],
-            Range::Choice(names) => [0.0, names.len() as f64],
+            SliderRange::Amplitude(usual) => usual.map(|end| f64::from(end * unit)),
         };
         let is_logarithmic = low > 0.0 && high / low >= 16.0;
         let place = |number: f64| {
@@ -224,7 +246,8 @@ impl Controls<'_> {
 
         let slider =
             Slider::new(&mut number, low..=high).logarithmic(is_logarithmic).clamping(SliderClamping::Edits);
-        let slider = if matches!(spec.range, Range::Count { .. }) { slider.integer() } else { slider };
+        let is_count = matches!(range, SliderRange::Count(_));
+        let slider = if is_count { slider.integer() } else { slider };
         let response = unseen(ui, slider);
         paint_slider(ui, &response, place(number), value == Value::Auto);
         if let Some(safe) = safe_step {
@@ -238,18 +261,15 @@ impl Controls<'_> {
                 &format!("all zero above {}", Value::rounded(lambda, 2)),
             );
         }
-        let moved = if matches!(spec.range, Range::Count { .. }) {
-            Value::Count(number.round() as usize)
-        } else {
-            Value::rounded(number as f32, 3)
-        };
+        let moved =
+            if is_count { Value::Count(number.round() as usize) } else { Value::rounded(number as f32, 3) };
         let is_moved = response.changed() && moved != value;
         (response, is_moved.then_some(moved))
     }
 }
 
 fn title(spec: &Spec) -> String {
-    if spec.symbol.is_empty() { super::widgets::capitalized(spec.name) } else { spec.title() }
+    if spec.symbol.is_empty() { widgets::capitalized(spec.name) } else { spec.title() }
 }
 
 /// Draws a row with the setting's name on the left and `right` on the right. Returns the name's label.

@@ -36,15 +36,17 @@ impl App {
             };
             match *export.naming().1 {
                 [extension] => offer(ui, &format!("{} (.{extension})…", title(&export)), extension),
-                ref several => drop(ui.menu_button(title(&export), |ui| {
-                    several.iter().for_each(|extension| offer(ui, &format!(".{extension}…"), extension))
-                })),
+                ref several => {
+                    ui.menu_button(title(&export), |ui| {
+                        several.iter().for_each(|extension| offer(ui, &format!(".{extension}…"), extension))
+                    });
+                }
             }
         }
         ui.separator();
-        [Command::CopyLine, Command::ExportAll]
-            .into_iter()
-            .for_each(|command| command.menu_item(ui, actions));
+        for command in [Command::CopyLine, Command::ExportAll] {
+            command.menu_item(ui, actions);
+        }
     }
 }
 

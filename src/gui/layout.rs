@@ -25,9 +25,11 @@ impl App {
     }
 
     pub(super) fn lay_out(&mut self, ui: &mut Ui, actions: &mut Actions) {
-        let (workbench, palette) = (&self.workbench, Palette::of(ui));
+        let workbench = &self.workbench;
+        let palette = Palette::of(ui);
         let bar = Frame::new().fill(palette.panel).inner_margin(Margin::symmetric(16, 0));
-        let (is_lesson, is_presenting) = (workbench.tab == Tab::Lessons, self.presenting.is_some());
+        let is_lesson = workbench.tab == Tab::Lessons;
+        let is_presenting = self.presenting.is_some();
         if is_presenting {
             let zoom = (ui.ctx().content_rect().size() * ui.ctx().zoom_factor() / SLIDE).min_elem().max(1.0);
             if (zoom - ui.ctx().zoom_factor()).abs() > 0.02 {
@@ -90,7 +92,7 @@ impl App {
                     None => lessons::contents(ui, &workbench.course, actions),
                     Some(Stage::Train) => self.train.show(ui, workbench, actions),
                     Some(Stage::Compare | Stage::Inspect) if is_lesson && !workbench.has_arrived() => {
-                        drop(ui.centered_and_justified(|ui| ui.weak("Learning the dictionary…")))
+                        ui.centered_and_justified(|ui| ui.weak("Learning the dictionary…"));
                     }
                     Some(Stage::Compare) => self.compare.show(ui, workbench, actions),
                     Some(Stage::Inspect | Stage::Plane) => self.inspect.show(ui, workbench, actions),

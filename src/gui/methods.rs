@@ -19,7 +19,8 @@ pub fn buttons(ui: &mut Ui, controls: &Controls<'_>, usual: &[(Method, &str)], a
         }
     };
     ui.horizontal(|ui| {
-        (ui.spacing_mut().button_padding.x, ui.spacing_mut().item_spacing.x) = (7.0, 5.0);
+        ui.spacing_mut().button_padding.x = 7.0;
+        ui.spacing_mut().item_spacing.x = 5.0;
         usual.iter().for_each(|&(method, name)| offer(widgets::toggle(ui, current == method, name), method));
         let others: Vec<_> = Method::ALL
             .iter()

@@ -45,7 +45,7 @@ use self::train::TrainTab;
 use self::tune::TuneTab;
 use self::workbench::{Tab, Workbench};
 use crate::documents::Opening;
-use crate::{Error, Result};
+use crate::{Error, Result, interrupt};
 
 const ICON: &[u8] = include_bytes!("../../assets/icon.png");
 
@@ -69,10 +69,12 @@ pub fn open(opening: Opening, tab: Option<&str>) -> Result<()> {
     let options = eframe::NativeOptions { viewport, dithering: false, ..Default::default() };
     let create = |context: &eframe::CreationContext<'_>| {
         let mut app = App::new(&context.egui_ctx, opening, Autosave::usual_folder())?;
-        tab.into_iter().for_each(|tab| app.workbench.show(tab));
+        if let Some(tab) = tab {
+            app.workbench.show(tab);
+        }
         // Ctrl+C in the terminal closes the window in the ordinary way, so that its state is saved.
         let context = context.egui_ctx.clone();
-        crate::interrupt::defer(move || {
+        interrupt::defer(move || {
             context.send_viewport_cmd_to(egui::ViewportId::ROOT, egui::ViewportCommand::Close)
         });
         Ok(Box::new(app) as Box<dyn eframe::App>)
@@ -141,7 +143,8 @@ impl App {
             let outgoing = self.scene();
             self.disk.autosave.begin_anew(outgoing);
         }
-        (self.train, self.compare) = Default::default();
+        self.train = TrainTab::default();
+        self.compare = CompareTab::default();
         if let Err(error) = self.workbench.turn_to(place) {
             self.workbench.report(error);
         }
@@ -150,7 +153,9 @@ impl App {
     /// Starts or ends a full-screen presentation of the lessons.
     fn present(&mut self, is_on: bool) {
         let before = std::mem::replace(&mut self.presenting, is_on.then(|| self.context.zoom_factor()));
-        before.into_iter().for_each(|zoom| self.context.set_zoom_factor(zoom));
+        if let Some(zoom) = before {
+            self.context.set_zoom_factor(zoom);
+        }
         self.context.send_viewport_cmd(egui::ViewportCommand::Fullscreen(is_on));
         self.workbench.show(Tab::Lessons);
     }
@@ -181,7 +186,9 @@ impl eframe::App for App {
         }) {
             self.disk.autosave.note_change(false);
         }
-        actions.into_iter().for_each(|action| self.act(action));
+        for action in actions {
+            self.act(action);
+        }
         self.workbench.send_requests();
     }
 }

@@ -17,7 +17,8 @@ pub struct Canvas {
 impl Canvas {
     /// Draws the axes, with `middle` in the middle of `rect` and `reach` units to its nearest edge.
     pub fn new(ui: &Ui, rect: Rect, reach: f32, middle: Vec2) -> Self {
-        let (scale, palette) = (vec2(1.0, -1.0) * rect.size().min_elem() / (2.0 * reach), Palette::of(ui));
+        let scale = vec2(1.0, -1.0) * rect.size().min_elem() / (2.0 * reach);
+        let palette = Palette::of(ui);
         let canvas =
             Self { painter: ui.painter_at(rect), palette, origin: rect.center() - middle * scale, scale };
         canvas.painter.hline(rect.x_range(), canvas.origin.y, (1.0, palette.border));
@@ -73,10 +74,8 @@ impl Canvas {
     pub fn label(&self, point: Vec2, anchor: Align2, text: &str, ink: Ink) {
         let galley =
             self.painter.layout_no_wrap(text.to_owned(), theme::regular(BODY), self.palette.ink(ink));
-        let (rect, room) = (
-            anchor.anchor_size(self.place(point) - 11.0 * anchor.to_sign(), galley.size()),
-            self.painter.clip_rect(),
-        );
+        let rect = anchor.anchor_size(self.place(point) - 11.0 * anchor.to_sign(), galley.size());
+        let room = self.painter.clip_rect();
         if room.contains(self.place(point)) {
             self.painter.galley(
                 rect.min.min(room.max - rect.size()).max(room.min),

@@ -76,12 +76,15 @@ impl App {
         if let Some(Err(error)) = scene.map(|scene| self.arrange(&scene)) {
             self.workbench.report(error);
         }
-        note.into_iter().for_each(|note| self.workbench.tell(note));
+        if let Some(note) = note {
+            self.workbench.tell(note);
+        }
     }
 
     /// Restores the state of every tab from `scene`.
     fn arrange(&mut self, Scene { runs, view }: &Scene) -> Result<()> {
-        let (workbench, run) = (&mut self.workbench, |index: usize| runs.get(index).cloned());
+        let workbench = &mut self.workbench;
+        let run = |index: usize| runs.get(index).cloned();
         workbench.tab = field(view, "tab")?.unwrap_or(workbench.tab);
         if let Some(is_light) = field(view, "is_light")? {
             self.context.set_theme(if is_light { Theme::Light } else { Theme::Dark });
@@ -95,8 +98,10 @@ impl App {
         let saved = field(view, "saved_dictionary")?
             .and_then(|(name, index)| Some((name, run(index)?.saved.model.clone())));
         workbench.setup.replace(field::<Setup>(view, "setup")?.unwrap_or_default(), saved);
-        (self.train, self.compare) =
-            (field(view, "train")?.unwrap_or_default(), field(view, "compare")?.unwrap_or_default());
+        let train = field(view, "train")?.unwrap_or_default();
+        let compare = field(view, "compare")?.unwrap_or_default();
+        self.train = train;
+        self.compare = compare;
         let pins: Vec<(String, usize)> = field(view, "pins")?.unwrap_or_default();
         workbench.pins = Pins {
             all: pins

@@ -32,7 +32,8 @@ fn rail(ui: &Ui, rect: Rect, from: f32, to: f32, colour: Color32) {
 
 /// Paints a slider with its handle the fraction `share` of the way along.
 pub fn paint_slider(ui: &Ui, slider: &Response, share: f32, is_faint: bool) {
-    let (palette, rect) = (Palette::of(ui), slider.rect);
+    let palette = Palette::of(ui);
+    let rect = slider.rect;
     rail(ui, rect, rect.left(), rect.right(), palette.border);
     rail(
         ui,
@@ -52,7 +53,9 @@ pub fn paint_slider(ui: &Ui, slider: &Response, share: f32, is_faint: bool) {
 
 /// Tints the rail beyond the fraction `share`, where the setting is unsafe, and writes `note` below that limit.
 pub fn mark_limit(ui: &mut Ui, slider: &Response, share: f32, note: &str) {
-    let (palette, rect, at) = (Palette::of(ui), slider.rect, x(slider.rect, share));
+    let palette = Palette::of(ui);
+    let rect = slider.rect;
+    let at = x(slider.rect, share);
     rail(ui, rect, at, rect.right(), palette.trouble.gamma_multiply(0.45));
     ui.painter().vline(at, rect.center().y - 5.0..=rect.center().y + 5.0, (1.5, palette.trouble));
     let anchor = Align2([

@@ -121,18 +121,26 @@ fn apply(style: &mut egui::Style, palette: &Palette) {
     style.animation_time = 0.0;
     style.interaction.selectable_labels = false;
     let spacing = &mut style.spacing;
-    (spacing.item_spacing, spacing.button_padding) = (vec2(7.0, 7.0), vec2(10.0, 5.0));
+    spacing.item_spacing = vec2(7.0, 7.0);
+    spacing.button_padding = vec2(10.0, 5.0);
     spacing.interact_size.y = 26.0;
-    (spacing.slider_rail_height, spacing.tooltip_width, spacing.icon_width) = (4.0, 320.0, 15.0);
-    (spacing.window_margin, spacing.menu_margin) = (16.into(), 8.into());
+    spacing.slider_rail_height = 4.0;
+    spacing.tooltip_width = 320.0;
+    spacing.icon_width = 15.0;
+    spacing.window_margin = 16.into();
+    spacing.menu_margin = 8.into();
 
-    let (visuals, border) = (&mut style.visuals, Stroke::new(1.0, palette.border));
-    (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) =
-        (palette.panel, palette.panel, palette.page);
-    (visuals.window_stroke, visuals.weak_text_color) = (border, Some(palette.weak));
+    let visuals = &mut style.visuals;
+    let border = Stroke::new(1.0, palette.border);
+    visuals.panel_fill = palette.panel;
+    visuals.window_fill = palette.panel;
+    visuals.extreme_bg_color = palette.page;
+    visuals.window_stroke = border;
+    visuals.weak_text_color = Some(palette.weak);
     visuals.selection.bg_fill = palette.accent.gamma_multiply(0.35);
     visuals.selection.stroke = Stroke::new(1.0, palette.text);
-    let (widgets, lifted) = (&mut visuals.widgets, palette.panel.lerp_to_gamma(palette.border, 0.6));
+    let widgets = &mut visuals.widgets;
+    let lifted = palette.panel.lerp_to_gamma(palette.border, 0.6);
     let states = [
         (&mut widgets.noninteractive, palette.panel, palette.border),
         (&mut widgets.inactive, palette.panel, palette.border),
@@ -141,9 +149,11 @@ fn apply(style: &mut egui::Style, palette: &Palette) {
         (&mut widgets.active, palette.border, palette.accent),
     ];
     for (state, fill, outline) in states {
-        (state.weak_bg_fill, state.bg_fill, state.bg_stroke) =
-            (fill, palette.border, Stroke::new(1.0, outline));
-        (state.fg_stroke, state.corner_radius, state.expansion) =
-            (Stroke::new(1.5, palette.text), 5.into(), 0.0);
+        state.weak_bg_fill = fill;
+        state.bg_fill = palette.border;
+        state.bg_stroke = Stroke::new(1.0, outline);
+        state.fg_stroke = Stroke::new(1.5, palette.text);
+        state.corner_radius = 5.into();
+        state.expansion = 0.0;
     }
 }

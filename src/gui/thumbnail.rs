@@ -5,8 +5,7 @@ use egui::{Color32, ColorImage, Context, Rect, Role, Sense, TextureHandle, Ui, W
 use super::sheet::Sheet;
 use super::theme::Palette;
 use super::widgets;
-use crate::data::Image;
-use crate::data::Thumbnail;
+use crate::data::{Image, Thumbnail};
 use crate::files::to_byte;
 
 const GAP: f32 = 4.0;
@@ -50,7 +49,8 @@ impl Strip {
 
     /// Fills the width with `lines` rows of `across` squares. A long signal is drawn over the whole area.
     pub fn show(&self, ui: &mut Ui, across: usize, lines: usize) {
-        let (palette, pitch) = (Palette::of(ui), (ui.available_width() + GAP) / across as f32);
+        let palette = Palette::of(ui);
+        let pitch = (ui.available_width() + GAP) / across as f32;
         let (whole, _) =
             ui.allocate_exact_size(vec2(ui.available_width(), pitch * lines as f32 - GAP), Sense::hover());
         let square = |place: usize| {

@@ -14,15 +14,30 @@ use crate::documents::Stage;
 use crate::numbers;
 use crate::worker::Snapshot;
 
+const PLANE_HINT: &str =
+    "The green contours join codes of equal error. The best code is where the smallest one meets the set.";
+const CLASSIFY_HINT: &str =
+    "Features and classifiers learn from the training part alone. The run of the other tabs waits meanwhile.";
+
 pub fn show(ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
     ui.horizontal_centered(|ui| {
         ui.spacing_mut().button_padding.y = 3.0;
-        let Some(snapshot) = workbench.snapshot.as_ref().filter(|_| !workbench.is_loading()) else { return drop(ui.weak("Reading the data…")) };
+        let Some(snapshot) = workbench.snapshot.as_ref().filter(|_| !workbench.is_loading()) else {
+            ui.weak("Reading the data…");
+            return;
+        };
         match workbench.stage() {
             Some(Stage::Inspect) => solver(ui, workbench, snapshot, actions),
-            Some(Stage::Plane) => drop(ui.weak("The green contours join codes of equal error. The best code is where the smallest one meets the set.")),
-            None if workbench.tab == Tab::Classify => drop(ui.weak("Features and classifiers learn from the training part alone. The run of the other tabs waits meanwhile.")),
-            None if workbench.tab == Tab::Tune => drop(ui.weak(format!("The run waits at step {}, so that sweeps are timed fairly.", numbers::count(snapshot.steps())))),
+            Some(Stage::Plane) => {
+                ui.weak(PLANE_HINT);
+            }
+            None if workbench.tab == Tab::Classify => {
+                ui.weak(CLASSIFY_HINT);
+            }
+            None if workbench.tab == Tab::Tune => {
+                let step = numbers::count(snapshot.steps());
+                ui.weak(format!("The run waits at step {step}, so that sweeps are timed fairly."));
+            }
             _ => run(ui, workbench, snapshot, actions),
         }
     });
@@ -39,7 +54,8 @@ fn steady(ui: &mut Ui, width: f32, contents: impl FnOnce(&mut Ui)) {
 /// Draws a slider across the rest of the bar, and returns its new value if the user moved it.
 fn scrubber(ui: &mut Ui, name: &str, mut value: usize, range: RangeInclusive<usize>) -> Option<usize> {
     ui.spacing_mut().interact_size.y = 18.0;
-    let (first, last) = (*range.start(), *range.end().max(&(range.start() + 1)));
+    let first = *range.start();
+    let last = *range.end().max(&(range.start() + 1));
     let response = slider::unseen(ui, Slider::new(&mut value, first..=last).smart_aim(false));
     response.widget_info(|| egui::WidgetInfo::slider(true, value as f64, name));
     slider::paint_slider(ui, &response, value.saturating_sub(first) as f32 / (last - first) as f32, false);
@@ -50,7 +66,7 @@ fn solver(ui: &mut Ui, workbench: &Workbench, snapshot: &Snapshot, actions: &mut
     let Some(last) = workbench.inspection.as_ref().map(|inspection| inspection.last()) else { return };
     let at = workbench.study.step_within(last);
     steady(ui, 170.0, |ui| {
-        drop(ui.label(format!("Solver step {} of {}", numbers::count(at), numbers::count(last))))
+        ui.label(format!("Solver step {} of {}", numbers::count(at), numbers::count(last)));
     });
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
         if workbench.tab != Tab::Lessons {
@@ -72,10 +88,8 @@ fn run(ui: &mut Ui, workbench: &Workbench, snapshot: &Snapshot, actions: &mut Ac
     let is_brief = workbench.tab == Tab::Lessons || ui.available_width() < 1100.0;
     steady(ui, if is_brief { 170.0 } else { 420.0 }, |ui| {
         ui.label(format!("Step {}{state}", numbers::count(snapshot.steps())));
-        let (time, rate) = (
-            numbers::duration(snapshot.record.past.seconds),
-            numbers::figure(snapshot.signals_a_second / 1e3),
-        );
+        let time = numbers::duration(snapshot.record.past.seconds);
+        let rate = numbers::figure(snapshot.signals_a_second / 1e3);
         if !is_brief {
             widgets::aside(
                 ui,

@@ -112,13 +112,15 @@ pub fn toggle(ui: &mut Ui, is_on: bool, text: &str) -> Response {
 
 /// Draws a row of buttons with the `current` choice highlighted, and returns any choice that was clicked.
 pub fn choose<T: Copy + PartialEq>(ui: &mut Ui, current: T, choices: &[(T, &str)]) -> Option<T> {
-    let row = ui.horizontal(|ui| {
-        choices
-            .iter()
-            .filter(|(choice, name)| toggle(ui, *choice == current, name).clicked())
-            .collect::<Vec<_>>()
+    let mut clicked = None;
+    ui.horizontal(|ui| {
+        for &(choice, name) in choices {
+            if toggle(ui, choice == current, name).clicked() {
+                clicked = clicked.or(Some(choice));
+            }
+        }
     });
-    row.inner.first().map(|(choice, _)| *choice)
+    clicked
 }
 
 /// Draws a progress bar with a Stop button, and returns whether the button was clicked.

@@ -60,7 +60,8 @@ impl Service for ClassifyingService {
         if self.shown.number != request.number {
             self.shown = Classified { number: request.number, ..Classified::default() };
         }
-        let (so_far, last_report) = (self.shown.clone(), Mutex::new(Instant::now()));
+        let so_far = self.shown.clone();
+        let last_report = Mutex::new(Instant::now());
         let watch = Watch::new(link.cancel.clone(), |stage, share| {
             if let Some(mut last) =
                 last_report.try_lock().ok().filter(|last| last.elapsed() >= BETWEEN_REPORTS)

@@ -75,9 +75,9 @@ impl<Shown> Link<Shown> {
         (self.wake)();
     }
 
-    fn tell(&self, events: Event) {
+    fn tell(&self, event: Event) {
         // Sending fails only if the window has closed, and then there is nobody to tell.
-        self.events.send(events).ok();
+        self.events.send(event).ok();
         (self.wake)();
     }
 }
@@ -93,9 +93,12 @@ pub struct Worker<S: Service> {
 impl<S: Service> Worker<S> {
     /// Starts `service` on a thread. `wake` is called whenever there is an output or an event to collect.
     pub fn spawn(mut service: S, wake: impl Fn() + Send + Sync + 'static) -> Result<Self> {
-        let (requests, shown, cancel) = (Mailbox::new(), Mailbox::new(), Cancel::default());
+        let requests = Mailbox::new();
+        let shown = Mailbox::new();
+        let cancel = Cancel::default();
         let (event_sender, events) = crossbeam_channel::bounded(16);
-        let (requested, worker_shown) = (requests.receiver(), shown.receiver());
+        let requested = requests.receiver();
+        let worker_shown = shown.receiver();
         let link = Link { cancel: cancel.clone(), shown, events: event_sender, wake: Box::new(wake) };
         // Each worker has its own thread pool, so that a preview never queues behind training.
         let pool = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build();

@@ -134,9 +134,9 @@ impl PreviewService {
     fn report(&mut self, request: &PreviewRequest, problem: Result<Arc<Problem>>, link: &Link<Panes>) {
         // The window no longer holds the older report, so dropping it frees memory for the new one.
         self.reports[1] = None;
-        let (Some(round), last, started) = (&mut self.round, self.reports[0].as_ref(), Instant::now()) else {
-            return;
-        };
+        let Some(round) = &mut self.round else { return };
+        let last = self.reports[0].as_ref();
+        let started = Instant::now();
         let pane = |(index, (comparison, entrant)): (usize, (&Result<Comparison>, &Entrant))| {
             let method = entrant.settings.get(&METHOD);
             let comparison = match comparison {
@@ -145,10 +145,8 @@ impl PreviewService {
                     return Pane { method, outcome: Err(error.clone()), share_done: 1.0, is_learning: false };
                 }
             };
-            let (share_done, before) = (
-                comparison.share_done(),
-                last.filter(|last| last.number == request.number).map(|last| &last.panes[index]),
-            );
+            let share_done = comparison.share_done();
+            let before = last.filter(|last| last.number == request.number).map(|last| &last.panes[index]);
             let outcome = match before {
                 Some(before) if before.share_done >= 1.0 || !comparison.is_whole() => before.outcome.clone(),
                 _ => comparison.is_whole().then(|| comparison.outcome().map(Arc::new)).transpose(),

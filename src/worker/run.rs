@@ -50,7 +50,8 @@ pub struct Run {
 
 impl Run {
     pub fn new(number: u64, training: Training) -> Self {
-        let (progress, seconds) = (training.trainer.progress(), training.past.seconds);
+        let progress = training.trainer.progress();
+        let seconds = training.past.seconds;
         Self {
             number,
             requested: training.trainer.model().settings.clone(),
@@ -77,7 +78,10 @@ impl Run {
         let new = requested.clone().overlaid(&self.requested.only(&catalogue::shape()));
         if new != self.requested {
             self.trouble = self.training.steer(&new.where_applicable()).err();
-            (self.requested, self.is_stale, self.coded, self.half) = (new, true, None, None);
+            self.requested = new;
+            self.is_stale = true;
+            self.coded = None;
+            self.half = None;
         }
     }
 
@@ -96,7 +100,8 @@ impl Run {
 
     pub fn want_baselines(&mut self, are_wanted: bool) {
         if are_wanted != self.baselines.is_some() {
-            (self.baselines, self.is_stale) = (are_wanted.then(Default::default), true);
+            self.baselines = are_wanted.then(Default::default);
+            self.is_stale = true;
         }
     }
 
@@ -110,8 +115,10 @@ impl Run {
             return Ok(false);
         };
         if !(self.training.last_kept(goal)..=goal).contains(&self.steps()) {
-            (self.rewound, self.half, self.coded, self.is_stale) =
-                (Some(self.training.rewound(goal)?), None, None, true);
+            self.rewound = Some(self.training.rewound(goal)?);
+            self.half = None;
+            self.coded = None;
+            self.is_stale = true;
         } else if let Some(rewound) =
             self.rewound.as_mut().filter(|rewound| rewound.trainer.progress().steps < goal)
         {
@@ -133,24 +140,27 @@ impl Run {
             if is_slow {
                 self.half_step(cancel)
             } else {
-                (self.coded, self.half) = (None, None);
+                self.coded = None;
+                self.half = None;
                 self.training.step(cancel)
             }
         };
         if let Err(error) = unless_cancelled(step)? {
-            (self.trouble, self.is_stale) = (Some(error), true);
+            self.trouble = Some(error);
+            self.is_stale = true;
         }
         Ok(())
     }
 
     /// Codes a batch, or updates the dictionary from the batch that the previous call coded.
     fn half_step(&mut self, cancel: &Cancel) -> Result<()> {
-        let (trainer, started) = (&mut self.training.trainer, Instant::now());
+        let trainer = &mut self.training.trainer;
+        let started = Instant::now();
         let old = Arc::clone(&trainer.model().dictionary);
         self.half = Some(match &self.coded {
             None => HalfStep::of(self.coded.insert(trainer.code_batch(cancel)?), &old, None),
             Some(batch) => {
-                trainer.finish_step(&batch, cancel)?;
+                trainer.finish_step(batch, cancel)?;
                 let half = HalfStep::of(batch, &old, Some(&trainer.model().dictionary));
                 self.coded = None;
                 half
@@ -166,7 +176,8 @@ impl Run {
     /// A young run changes fast, so it is measured each time its step count doubles. Later, measurements are
     /// spaced so that they take at most about a quarter of the time.
     pub fn is_due(&self, playing: bool) -> bool {
-        let (steps, (then, took)) = (self.steps(), self.measured);
+        let steps = self.steps();
+        let (then, took) = self.measured;
         let is_early = steps >= 2 * self.steps_when_measured && took < BETWEEN_REPORTS;
         let is_time = !playing || is_early || then.elapsed() >= BETWEEN_REPORTS.max(3 * took);
         self.is_stale || (steps > self.steps_when_measured && is_time)
@@ -174,8 +185,11 @@ impl Run {
 
     /// Measures the step that is shown, and sends the window a snapshot of it.
     pub fn measure(&mut self, link: &Link<Snapshot>) -> Result<()> {
-        let (started, cancel) = (Instant::now(), link.cancel.after(GRACE));
-        self.rewound.iter_mut().for_each(|rewound| rewound.recall(&self.training));
+        let started = Instant::now();
+        let cancel = link.cancel.after(GRACE);
+        if let Some(rewound) = &mut self.rewound {
+            rewound.recall(&self.training);
+        }
         if self.trouble.is_none() || self.rewound.is_some() {
             let shown = self.rewound.as_mut().unwrap_or(&mut self.training);
             match unless_cancelled(|| shown.measure(&cancel))? {
@@ -187,22 +201,27 @@ impl Run {
                 *baselines = (settings, shown.baselines(&cancel)?);
             }
         }
-        let (progress, seconds) = (self.training.trainer.progress(), self.training.past.seconds);
+        let progress = self.training.trainer.progress();
+        let seconds = self.training.past.seconds;
         if progress.signals_seen > self.signals_when_measured {
             let rate = (progress.signals_seen - self.signals_when_measured) as f64
                 / (seconds - self.seconds_when_measured);
             self.signals_a_second += (rate - self.signals_a_second) * if seconds < 1.0 { 1.0 } else { 0.2 };
-            (self.signals_when_measured, self.seconds_when_measured) = (progress.signals_seen, seconds);
+            self.signals_when_measured = progress.signals_seen;
+            self.seconds_when_measured = seconds;
         }
-        (self.steps_when_measured, self.is_stale) = (self.steps(), false);
+        self.steps_when_measured = self.steps();
+        self.is_stale = false;
         link.show(self.snapshot());
         self.measured = (Instant::now(), started.elapsed());
         Ok(())
     }
 
     fn snapshot(&self) -> Snapshot {
-        let (trainer, latest) = (&self.shown().trainer, Arc::new(self.training.record()));
-        let (model, atoms) = (trainer.model(), trainer.model().dictionary.atoms());
+        let trainer = &self.shown().trainer;
+        let latest = Arc::new(self.training.record());
+        let model = trainer.model();
+        let atoms = trainer.model().dictionary.atoms();
         Snapshot {
             run: self.number,
             record: self

@@ -36,7 +36,10 @@ pub struct TrainingRequest {
 impl TrainingRequest {
     /// Switches to another run, and drops the goal and the presses of Step that were meant for this one.
     pub fn switch_to(&mut self, run: u64, plan: Plan) {
-        (self.run, self.plan, self.goal, self.single_steps.start) = (run, plan, None, self.single_steps.end);
+        self.run = run;
+        self.plan = plan;
+        self.goal = None;
+        self.single_steps.start = self.single_steps.end;
     }
 }
 
@@ -69,7 +72,9 @@ impl TrainingService {
         let is_requested = |run: &Option<Run>| run.as_ref().is_some_and(|run| run.number == request.run);
         if is_requested(&self.previous) {
             std::mem::swap(&mut self.current, &mut self.previous);
-            self.current.iter_mut().for_each(|run| run.is_stale = true);
+            if let Some(run) = &mut self.current {
+                run.is_stale = true;
+            }
         } else if !is_requested(&self.current) && self.refused != Some(request.run) {
             let plan = Plan { settings: request.plan.settings.where_applicable(), ..request.plan.clone() };
             let sibling = self.current.as_ref().and_then(|run| run.training.sibling(&plan));
@@ -120,8 +125,8 @@ impl Service for TrainingService {
             return Ok(true);
         }
         run.step(request.is_slow && !is_hurrying, &link.cancel.after(GRACE / 3))?;
-        (self.single_steps, self.last_step) =
-            (request.single_steps.end.min(self.single_steps + 1), Instant::now());
+        self.single_steps = request.single_steps.end.min(self.single_steps + 1);
+        self.last_step = Instant::now();
         Ok(true)
     }
 }

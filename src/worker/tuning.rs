@@ -85,7 +85,8 @@ impl TuningService {
         request: &Tuning,
         link: &Link<(u64, Result<Tuned>)>,
     ) -> Result<(Option<Tuned>, bool)> {
-        let (cancel, since) = (&link.cancel, self.last_report.map_or(Duration::MAX, |then| then.elapsed()));
+        let cancel = &link.cancel;
+        let since = self.last_report.map_or(Duration::MAX, |then| then.elapsed());
         let Some((_, work)) = &mut self.work else {
             let work = match request {
                 Tuning::Idle => return Ok((None, false)),
@@ -108,20 +109,21 @@ impl TuningService {
                     Work::Search(Box::new(Search::new(self.runner.start(plan, cancel)?, *goal)?))
                 }
             };
-            (self.work, self.numbers_kept, self.last_report) = (Some((number, work)), 0, None);
+            self.work = Some((number, work));
+            self.numbers_kept = 0;
+            self.last_report = None;
             return Ok((None, true));
         };
         let watch = Watch::from(cancel.clone());
-        let mut has_room = |count: usize| {
-            self.numbers_kept += count;
-            self.numbers_kept <= MOST_KEPT
-        };
         match work {
             Work::Sweep(job, results) => {
                 job.step(&watch)?;
                 for mut cell in job.finished.drain(..) {
-                    if cell.atoms.as_ref().is_some_and(|atoms| !has_room(atoms.len())) {
-                        cell.atoms = None;
+                    if let Some(atoms) = &cell.atoms {
+                        self.numbers_kept += atoms.len();
+                        if self.numbers_kept > MOST_KEPT {
+                            cell.atoms = None;
+                        }
                     }
                     results.cells.insert(cell.run, cell);
                 }
@@ -136,21 +138,22 @@ impl TuningService {
                 Ok((None, true))
             }
             Work::Folder(folder) => {
-                let has_news = folder.refresh() || self.last_report.is_none();
+                let has_changed = folder.refresh() || self.last_report.is_none();
                 // The window shows only the first seed's atoms, and those runs are numbered first.
-                for run in (0..folder.results.grid.points()).filter(|_| has_news) {
-                    let bare =
-                        folder.results.cells.get(&run).filter(|cell| cell.atoms.is_none() && has_room(0));
-                    if let Some((cell, atoms)) =
-                        bare.and_then(|cell| Some((Cell::clone(cell), folder.atoms(run)?)))
+                for run in (0..folder.results.grid.points()).filter(|_| has_changed) {
+                    let Some(cell) = folder.results.cells.get(&run) else { continue };
+                    if cell.atoms.is_none()
+                        && self.numbers_kept <= MOST_KEPT
+                        && let Some(atoms) = folder.atoms(run)
                     {
-                        has_room(atoms.len());
+                        let cell = Cell::clone(cell);
+                        self.numbers_kept += atoms.len();
                         folder.results.cells.insert(run, Cell { atoms: Some(Arc::new(atoms)), ..cell });
                     }
                 }
                 self.last_report = Some(Instant::now());
                 Ok((
-                    has_news.then(|| Tuned::Results(Arc::new(folder.results.clone()))),
+                    has_changed.then(|| Tuned::Results(Arc::new(folder.results.clone()))),
                     folder.results.cells.len() < folder.results.grid.runs(),
                 ))
             }

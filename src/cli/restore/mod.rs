@@ -46,7 +46,9 @@ pub fn inpaint_command() -> Command {
 
 pub fn denoise(flags: &ArgMatches) -> Result<Report> {
     let (restoration, original) = Restoration::open(flags)?;
-    let (source, mut sigmas, mut gains) = (restoration.source.clone(), Vec::new(), Vec::new());
+    let source = restoration.source.clone();
+    let mut sigmas = Vec::new();
+    let mut gains = Vec::new();
     let pose = |page: &Page| {
         if let Some((row, column)) = page.gaps.as_ref().and_then(Mask::first_missing) {
             let place = format!("page {}, row {}, column {}", page.index + 1, row + 1, column + 1);
@@ -78,13 +80,15 @@ fn median(values: &mut [f64]) -> f64 {
 
 pub fn inpaint(flags: &ArgMatches) -> Result<Report> {
     let (restoration, original) = Restoration::open(flags)?;
-    let (source, count, mut missing) = (restoration.source.clone(), original.page_count(), 0);
+    let source = restoration.source.clone();
+    let count = original.page_count();
+    let mut missing = 0;
     let mut drawing =
         flags.get_one::<PathBuf>("mask").map(|path| open_mask(path, &source, count)).transpose()?;
     let has_mask = drawing.is_some();
     let pose = |page: &Page| {
-        let (mut mask, mut culprit) =
-            (page.gaps.clone().unwrap_or_else(|| Mask::empty(&page.image)), &source);
+        let mut mask = page.gaps.clone().unwrap_or_else(|| Mask::empty(&page.image));
+        let mut culprit = &source;
         if let Some((source, file)) = &mut drawing {
             let white = file.mask(page.index.min(file.page_count() - 1))?;
             mask.add_white(&white).map_err(|error| source.blame(error))?;
@@ -104,7 +108,8 @@ pub fn inpaint(flags: &ArgMatches) -> Result<Report> {
 /// Opens the mask for `data`, which has `pages` pages. An array is read with the data's order of axes if it can
 /// be.
 fn open_mask(path: &Path, data: &Source, pages: usize) -> Result<(Source, Editable)> {
-    let (Reading { axes, transpose, .. }, source) = (data.reading(), Source::file(path));
+    let Reading { axes, transpose, .. } = data.reading();
+    let source = Source::file(path);
     let alike = source.read_as(Reading { axes, transpose, ..Reading::default() });
     // A single mask for a whole stack has fewer axes than the stack, so it is then read with the default
     // options.

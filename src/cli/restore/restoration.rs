@@ -39,7 +39,8 @@ pub struct Restoration<'a> {
 
 impl<'a> Restoration<'a> {
     pub fn open(flags: &'a ArgMatches) -> Result<(Self, Editable)> {
-        let (source, choices) = (inputs::source(flags, "picture")?.expect("required"), Choices::read(flags)?);
+        let source = inputs::source(flags, "picture")?.expect("required");
+        let choices = Choices::read(flags)?;
         let out = flags.get_one::<PathBuf>("out").expect("required");
         files::check_output(out, &inputs::all(flags, std::slice::from_ref(&source)))?;
         let original = during("Reading", || Editable::read(&source))?;
@@ -84,7 +85,8 @@ impl<'a> Restoration<'a> {
         let (leader, others) =
             damaged.split_first().map_or((&*problems[0], &[][..]), |(leader, others)| (*leader, others));
         let mut settings = self.choices.over(&leader.best_method().chosen_in(&Settings::default()));
-        let (method, plan) = (settings.get(&METHOD), leader.learning_plan(others, &settings)?);
+        let method = settings.get(&METHOD);
+        let plan = leader.learning_plan(others, &settings)?;
         self.method = method.name();
         if self.given.is_none() {
             self.given = read_dictionary(self.flags, &self.choices, &[method], &leader.observed)?;
@@ -114,8 +116,8 @@ impl<'a> Restoration<'a> {
     }
 
     fn learn(&mut self, plan: Plan) -> Result<Model> {
-        let (plan, cancel) =
-            (learning::started_as_asked(self.flags, &self.choices, plan)?, Cancel::default());
+        let plan = learning::started_as_asked(self.flags, &self.choices, plan)?;
+        let cancel = Cancel::default();
         let mut training = Training::new(&plan, &cancel).map_err(|error| self.source.blame(error))?;
         let limit = Limit::Steps(Problem::learning_steps(&plan.settings));
         let (seconds, ended) = learning::learn(&mut training, self.flags, limit, &cancel);

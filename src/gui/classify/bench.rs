@@ -47,9 +47,12 @@ pub struct Bench {
     is_sent: bool,
     #[serde(skip)]
     is_stopped: bool,
-    /// How many requests there have been, and how many sources.
+    /// The number of the latest request. Answers with any other number are ignored.
     #[serde(skip)]
-    counts: [u64; 2],
+    request_number: u64,
+    /// Increases whenever data is chosen, which tells the worker to read it again.
+    #[serde(skip)]
+    source_number: u64,
 }
 
 impl Default for Bench {
@@ -62,7 +65,8 @@ impl Default for Bench {
             classified: Classified::default(),
             is_sent: false,
             is_stopped: false,
-            counts: [0; 2],
+            request_number: 0,
+            source_number: 0,
         }
     }
 }
@@ -71,7 +75,8 @@ impl Bench {
     /// Replaces the state with one from a scene. The counters keep rising, so that a late answer to an old
     /// request is not mistaken for a new one.
     pub fn replace(&mut self, other: Self) {
-        *self = Self { counts: self.counts.map(|count| count + 1), ..other };
+        *self =
+            Self { request_number: self.request_number + 1, source_number: self.source_number + 1, ..other };
     }
 
     pub fn data(&self) -> Option<&Labelled> {
@@ -95,7 +100,8 @@ impl Bench {
     }
 
     pub fn edit(&mut self, edit: Edit) -> Result<()> {
-        let (settings, is_stop) = (&mut self.study.settings, matches!(edit, Edit::Stop));
+        let settings = &mut self.study.settings;
+        let is_stop = matches!(edit, Edit::Stop);
         let is_about_view = matches!(edit, Edit::Trial(_) | Edit::Cell(_));
         match edit {
             Edit::Trial(index) => self.trial = Some(index),
@@ -105,25 +111,31 @@ impl Bench {
             Edit::Data(source) => {
                 // Settings that suited the previous data may not suit the new data, so they are reset.
                 if source.path() != self.source.path() {
-                    [&FEATURES.spec, &ATOMS.spec, &MIRROR.spec, &PER_CLASS.spec]
-                        .into_iter()
-                        .for_each(|spec| settings.reset(spec));
+                    for spec in [&FEATURES.spec, &ATOMS.spec, &MIRROR.spec, &PER_CLASS.spec] {
+                        settings.reset(spec);
+                    }
                 }
                 if source.path().is_none() {
                     *settings = Study::default().settings.overlaid(settings);
                 }
-                (self.source, self.cell, self.classified.data) = (source, None, None);
-                self.counts[1] += 1;
+                self.source = source;
+                self.cell = None;
+                self.classified.data = None;
+                self.source_number += 1;
             }
             Edit::Set(spec, value) => *settings = changed(settings, spec, value)?,
             Edit::ToggleCoder(coder) => match self.study.coders.iter().position(|&other| other == coder) {
-                Some(place) => drop(self.study.coders.remove(place)),
+                Some(place) => {
+                    self.study.coders.remove(place);
+                }
                 None => self.study.coders.push(coder),
             },
         }
         if !is_about_view {
-            (self.is_stopped, self.is_sent, self.trial) = (is_stop, false, self.trial.filter(|_| is_stop));
-            self.counts[0] += 1;
+            self.is_stopped = is_stop;
+            self.is_sent = false;
+            self.trial = self.trial.filter(|_| is_stop);
+            self.request_number += 1;
         }
         Ok(())
     }
@@ -133,7 +145,7 @@ impl Bench {
         if self.is_sent || !(is_on_show || self.is_stopped) {
             return None;
         }
-        self.counts[0] += 1;
+        self.request_number += 1;
         if !self.is_stopped {
             let data = self.classified.data.take();
             self.classified = Classified { data, stage: Some(Default::default()), ..Classified::default() };
@@ -141,15 +153,15 @@ impl Bench {
         self.is_sent = true;
         let study = (!self.is_stopped).then(|| self.study.clone());
         Some(ClassifyingRequest {
-            number: self.counts[0],
-            source: (self.counts[1], self.source.clone()),
+            number: self.request_number,
+            source: (self.source_number, self.source.clone()),
             study,
         })
     }
 
     /// Stores the worker's answer, unless it answers an earlier request.
-    pub fn take(&mut self, answer: Classified) {
-        if answer.number == self.counts[0] {
+    pub fn receive(&mut self, answer: Classified) {
+        if answer.number == self.request_number {
             // If reading failed, the previous data is kept, so that the controls that could fix the failure
             // stay visible.
             self.classified = Classified { data: answer.data.or(self.classified.data.take()), ..answer };

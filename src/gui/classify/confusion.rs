@@ -27,8 +27,9 @@ impl Matrix {
 
     /// Fills `ui` with the matrix and outlines the `chosen` cell. Returns any cell that was clicked.
     pub fn show(&self, ui: &mut Ui, classes: &[String], chosen: Option<[usize; 2]>) -> Option<[usize; 2]> {
-        let (palette, space, painter) =
-            (Palette::of(ui), ui.available_rect_before_wrap(), ui.painter().clone());
+        let palette = Palette::of(ui);
+        let space = ui.available_rect_before_wrap();
+        let painter = ui.painter().clone();
         let write = |place, anchor, text: &str, colour| {
             painter.text(place, anchor, text, theme::regular(SMALL), colour)
         };
@@ -67,11 +68,10 @@ impl Matrix {
         }
         let mut clicked = None;
         for &(place @ [truth, answer], count) in &self.cells {
-            let (rect, is_right) = (cell(place), truth == answer);
-            let (hue, strength) = (
-                if is_right { palette.accent } else { palette.trouble },
-                count as f32 / self.most[usize::from(is_right)] as f32,
-            );
+            let rect = cell(place);
+            let is_right = truth == answer;
+            let hue = if is_right { palette.accent } else { palette.trouble };
+            let strength = count as f32 / self.most[usize::from(is_right)] as f32;
             let least = if pitch.y > SMALL { 0.15 } else { 0.45 };
             painter.rect_filled(
                 rect.shrink(0.05 * pitch.y.min(10.0)),

@@ -28,10 +28,8 @@ pub struct Atoms {
 
 impl Atoms {
     pub fn of(context: &Context, trial: &Trial, data: &Labelled) -> Self {
-        let (sheets, are_of_classes) = (
-            &trial.sheets[..trial.sheets.len().min(MOST_ROWS)],
-            trial.recipe.features == Features::ClassCodes,
-        );
+        let sheets = &trial.sheets[..trial.sheets.len().min(MOST_ROWS)];
+        let are_of_classes = trial.recipe.features == Features::ClassCodes;
         let names = match sheets.len() {
             _ if are_of_classes => data
                 .training
@@ -60,21 +58,23 @@ impl Atoms {
     pub fn show(&self, ui: &mut Ui) {
         let title = if self.are_of_classes { "Each class's atoms" } else { "Atoms" };
         widgets::header(ui, None, title, |ui| {
-            drop((!self.names.is_empty()).then(|| widgets::aside(ui, "the first of each dictionary")))
+            if !self.names.is_empty() {
+                widgets::aside(ui, "the first of each dictionary");
+            }
         });
-        let (space, palette) = (ui.available_rect_before_wrap(), Palette::of(ui));
+        let space = ui.available_rect_before_wrap();
+        let palette = Palette::of(ui);
         let Some((atoms, sheet)) = &self.atoms else {
-            return drop(ui.centered_and_justified(|ui| {
+            ui.centered_and_justified(|ui| {
                 ui.weak("Raw values need no atoms. Other features do: pick some on the left.")
-            }));
+            });
+            return;
         };
         if self.names.is_empty() {
             return sheet.paint_all(ui, space, atoms.view());
         }
-        let (each, pitch) = (
-            atoms.nrows() / self.names.len(),
-            (space.height() / self.names.len() as f32).floor().clamp(18.0, 56.0),
-        );
+        let each = atoms.nrows() / self.names.len();
+        let pitch = (space.height() / self.names.len() as f32).floor().clamp(18.0, 56.0);
         let indent =
             10.0 + 6.3 * self.names.iter().map(|name| name.chars().count()).max().unwrap_or(0).min(11) as f32;
         ui.spacing_mut().item_spacing.y = 0.0;
@@ -141,8 +141,8 @@ impl Mistakes {
     }
 
     pub fn show(&self, ui: &mut Ui, data: &Labelled, actions: &mut Actions) {
-        let (palette, name) =
-            (Palette::of(ui), |class: usize| data.classes.get(class).map_or("", String::as_str));
+        let palette = Palette::of(ui);
+        let name = |class: usize| data.classes.get(class).map_or("", String::as_str);
         let title = match self.cell {
             Some([truth, answer]) => format!(
                 "{} of {} taken for {}",

@@ -61,7 +61,7 @@ impl ClassifyTab {
                 (false, _) => "There are no results yet.",
             };
             return widgets::card(ui, whole, "empty", |ui| {
-                drop(ui.centered_and_justified(|ui| ui.weak(words)))
+                ui.centered_and_justified(|ui| ui.weak(words));
             });
         };
         self.figures.take_if(|figures| !Arc::ptr_eq(&figures.trial, trial));
@@ -81,8 +81,8 @@ impl ClassifyTab {
             (above, below.with_min_y(below.top() + GAP))
         };
         let share = if has_curves(bench) { 0.54 } else { 104.0 / left.height().max(200.0) };
-        let ((results, atoms), (matrix, gallery)) =
-            (halves(left, share), halves(right.with_min_x(right.left() + GAP), 0.54));
+        let (results, atoms) = halves(left, share);
+        let (matrix, gallery) = halves(right.with_min_x(right.left() + GAP), 0.54);
         widgets::card(ui, results, "accuracy", |ui| accuracy(ui, bench, place, actions));
         widgets::card(ui, atoms, "atoms", |ui| figures.atoms.show(ui));
         widgets::card(ui, matrix, "confusion", |ui| {
@@ -117,28 +117,30 @@ fn failure(ui: &mut Ui, bench: &Bench, actions: &mut Actions) {
         other => (other.to_string().replace(" --", " "), "", &[][..]),
     };
     widgets::banner(ui, Palette::of(ui).trouble, &text, |ui| {
-        for choice in
-            choices.iter().take(6).rev().filter(|choice| ui.button(widgets::shortened(choice, 16)).clicked())
-        {
-            let mut reading = bench.source.reading();
-            reading.answer(flag, choice);
-            actions.push(Action::Classify(Edit::Data(bench.source.read_as(reading))));
+        for choice in choices.iter().take(6).rev() {
+            if ui.button(widgets::shortened(choice, 16)).clicked() {
+                let mut reading = bench.source.reading();
+                reading.answer(flag, choice);
+                actions.push(Action::Classify(Edit::Data(bench.source.read_as(reading))));
+            }
         }
     });
 }
 
 /// Draws the plot of accuracy and, for each coder, a row of buttons that pick the trial to show.
 fn accuracy(ui: &mut Ui, bench: &Bench, shown: usize, actions: &mut Actions) {
-    let (trials, palette) = (&bench.classified.trials, Palette::of(ui));
+    let trials = &bench.classified.trials;
+    let palette = Palette::of(ui);
     let has_curves = has_curves(bench);
     let plot = Study::plot(trials);
     let title = if has_curves { &plot.title } else { "Accuracy" };
     widgets::header(ui, None, title, |ui| {
-        drop(widgets::aside(ui, "percent right on the test part · click one to look into it"))
+        widgets::aside(ui, "percent right on the test part · click one to look into it");
     });
     let mut rows: Vec<(&str, Ink, Vec<usize>)> = Vec::new();
     for (place, trial) in trials.iter().enumerate() {
-        let (coder, features) = (trial.recipe.coder(), trial.recipe.features);
+        let coder = trial.recipe.coder();
+        let features = trial.recipe.features;
         let name = coder.map_or(features.label(), |coder| coder.label());
         match rows.iter_mut().find(|(other, ..)| *other == name) {
             Some((.., places)) => places.push(place),
@@ -175,11 +177,9 @@ fn accuracy(ui: &mut Ui, bench: &Bench, shown: usize, actions: &mut Actions) {
                 .max_rect(rect)
                 .layout(egui::Layout::left_to_right(egui::Align::Center)),
         );
-        (
-            ui.spacing_mut().button_padding,
-            ui.spacing_mut().item_spacing.x,
-            ui.spacing_mut().interact_size.y,
-        ) = (egui::vec2(5.0, 2.0), 4.0, 22.0);
+        ui.spacing_mut().button_padding = egui::vec2(5.0, 2.0);
+        ui.spacing_mut().item_spacing.x = 4.0;
+        ui.spacing_mut().interact_size.y = 22.0;
         widgets::dot(&mut ui, palette.ink(*ink));
         let taken = widgets::aside(&mut ui, *name).rect.width();
         ui.add_space((if has_curves { 52.0 } else { 120.0 } - taken).max(0.0));

@@ -92,12 +92,15 @@ fn data(ui: &mut Ui, bench: &Bench, actions: &mut Actions) {
         ));
         // A warning may end in advice about a command-line flag, which is of no use in the window.
         let facts = warnings.iter().take(3).filter_map(|warning| warning.split(": --").next());
-        facts.for_each(|fact| drop(ui.weak(widgets::sentence(fact))));
+        for fact in facts {
+            ui.weak(widgets::sentence(fact));
+        }
     }
 }
 
 fn progress(ui: &mut Ui, bench: &Bench, actions: &mut Actions) {
-    let (done, planned) = (bench.classified.trials.len(), bench.classified.trials_planned);
+    let done = bench.classified.trials.len();
+    let planned = bench.classified.trials_planned;
     let Some((stage, share)) = &bench.classified.stage else {
         if (done < planned || planned == 0) && widgets::toggle(ui, true, "Start again").clicked() {
             actions.push(Action::Classify(Edit::Start));

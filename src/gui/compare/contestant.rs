@@ -56,11 +56,13 @@ impl<'a> Contestant<'a> {
         ui.spacing_mut().item_spacing.y = 2.0;
         let outcome = match &self.pane.outcome {
             Ok(Some(outcome)) => outcome,
-            Ok(None) => return drop(ui.weak("Coding the first pass…")),
+            Ok(None) => {
+                ui.weak("Coding the first pass…");
+                return;
+            }
             Err(error) => {
-                return drop(
-                    ui.colored_label(Palette::of(ui).trouble, widgets::sentence(&error.to_string())),
-                );
+                ui.colored_label(Palette::of(ui).trouble, widgets::sentence(&error.to_string()));
+                return;
             }
         };
         let about = if self.is_final { "" } else { "≈ " };

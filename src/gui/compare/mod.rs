@@ -62,9 +62,10 @@ struct Scene<'a> {
 
 impl<'a> Scene<'a> {
     fn of(workbench: &'a Workbench) -> Option<Self> {
-        let (panes, setup) = (workbench.panes.as_ref()?, &workbench.setup);
-        let (problem, contestants) =
-            (panes.problem.as_ref().ok()?, Contestant::all(panes, setup.is_current(panes)));
+        let panes = workbench.panes.as_ref()?;
+        let setup = &workbench.setup;
+        let problem = panes.problem.as_ref().ok()?;
+        let contestants = Contestant::all(panes, setup.is_current(panes));
         let results =
             contestants.iter().filter_map(|one| Some((one.name.clone(), one.pane.outcome.clone().ok()??)));
         let compared = Compared {

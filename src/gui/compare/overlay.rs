@@ -48,9 +48,9 @@ impl Overlay {
                 }
                 ui.push_id(side, |ui| {
                     ui.menu_button(format!("{} ▾", layers[*chosen % layers.len()].0.name), |ui| {
-                        layers.iter().enumerate().for_each(|(index, (layer, _))| {
-                            drop(ui.selectable_value(chosen, index, &layer.name))
-                        });
+                        for (index, (layer, _)) in layers.iter().enumerate() {
+                            ui.selectable_value(chosen, index, &layer.name);
+                        }
                     })
                 });
             }

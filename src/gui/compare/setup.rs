@@ -9,9 +9,9 @@ use crate::files::{Reading, SAMPLES, Source};
 use crate::gui::workbench::changed;
 use crate::jobs::{Atoms, Damage, Entrant, Task};
 use crate::learning::{ATOMS, Model, Start};
-use crate::numbers;
 use crate::settings::{Settings, Spec, Value};
 use crate::worker::{Panes, PreviewRequest, Snapshot};
+use crate::{Result, numbers};
 
 pub const MOST_PANES: usize = 4;
 
@@ -67,6 +67,7 @@ pub struct Setup {
     /// The task, with the noise or the mask that it applies to the image.
     pub damage: Damage,
     /// The panes of each task, indexed by [`Task`].
+    #[serde(rename = "lineups")]
     lineups: [Lineup; 3],
     /// A dictionary that was read from a file, with that file's name.
     #[serde(skip)]
@@ -125,7 +126,8 @@ impl Setup {
     /// Returns the state that a lesson's page asks for.
     pub fn of_page(page: &Page, image: Option<Source>) -> Self {
         let mut setup = Self { image, ..Self::default() };
-        (setup.damage.task, setup.damage.settings) = (page.task.unwrap_or(Task::Rebuild), page.damage());
+        setup.damage.task = page.task.unwrap_or(Task::Rebuild);
+        setup.damage.settings = page.damage();
         let lineup = &mut setup.lineups[setup.damage.task as usize];
         lineup.dictionary = page.dictionary.unwrap_or(Basis::Live);
         if page.show == Stage::Compare && !page.coders.is_empty() {
@@ -156,7 +158,7 @@ impl Setup {
             Self { saved, saved_count: self.saved_count + 1, questions_asked: self.questions_asked, ..other };
     }
 
-    pub fn edit(&mut self, edit: Edit) -> crate::Result<()> {
+    pub fn edit(&mut self, edit: Edit) -> Result<()> {
         let lineup = &mut self.lineups[self.damage.task as usize];
         match edit {
             Edit::Image(source) => {
@@ -166,8 +168,9 @@ impl Setup {
             Edit::Task(task) => self.damage.task = task,
             Edit::Dictionary(dictionary) => lineup.dictionary = dictionary,
             Edit::Saved(name, model) => {
-                (self.saved, self.saved_count, lineup.dictionary) =
-                    (Some((name, model)), self.saved_count + 1, Basis::Saved)
+                self.saved = Some((name, model));
+                self.saved_count += 1;
+                lineup.dictionary = Basis::Saved;
             }
             Edit::EqualSparsity(is_equal) => self.equal_sparsity = is_equal,
             // The pane was removed earlier in the same frame.
@@ -180,15 +183,21 @@ impl Setup {
                 self.damage.settings = changed(&self.damage.settings, spec, value)?
             }
             Edit::AddPane(method) => lineup.panes.push(method.chosen_in(&Settings::default())),
-            Edit::RemovePane(pane) => drop(lineup.panes.remove(pane)),
+            Edit::RemovePane(pane) => {
+                lineup.panes.remove(pane);
+            }
             Edit::Paint(strokes) => self.damage.strokes.extend(strokes),
             Edit::Mask(source) => {
                 // No pixels are dropped at random on top of a loaded mask, unless the user asks for that
                 // afterwards.
                 self.damage.settings = self.damage.settings.clone().with(&DROPPED, 0.0)?;
-                (self.damage.mask, self.damage.task) = (Some(source), Task::Inpaint);
+                self.damage.mask = Some(source);
+                self.damage.task = Task::Inpaint;
             }
-            Edit::ClearMask => (self.damage.strokes, self.damage.mask) = (Vec::new(), None),
+            Edit::ClearMask => {
+                self.damage.strokes = Vec::new();
+                self.damage.mask = None;
+            }
         }
         Ok(())
     }
@@ -213,7 +222,9 @@ impl Setup {
             shared.reset(spec);
         }
         if self.equal_sparsity {
-            [&K.spec, &LAMBDA.spec, &MAX_ERROR.spec].into_iter().for_each(|spec| own.reset(spec));
+            for spec in [&K.spec, &LAMBDA.spec, &MAX_ERROR.spec] {
+                own.reset(spec);
+            }
         }
         shared.overlaid(&own)
     }
@@ -256,8 +267,11 @@ impl Setup {
             .iter()
             .map(|settings| Entrant { atoms: atoms.clone(), settings: settings.clone() })
             .collect();
-        let (source, damage, quietly) = (question.source.clone(), question.damage.clone(), same.is_some());
-        (self.asked, self.questions_asked) = (Some((question, steps, quietly)), self.questions_asked + 1);
+        let source = question.source.clone();
+        let damage = question.damage.clone();
+        let quietly = same.is_some();
+        self.asked = Some((question, steps, quietly));
+        self.questions_asked += 1;
         Some(Some(PreviewRequest { number: self.questions_asked, steps, source, damage, entrants, quietly }))
     }
 

@@ -8,6 +8,7 @@ use crate::data::Stroke;
 use crate::figures::heat_colour;
 use crate::gui::theme::Palette;
 use crate::gui::widgets;
+use crate::settings::Value;
 
 /// Draws the cards, and returns any strokes that the user has just painted on the mask.
 pub fn show(ui: &mut Ui, rect: Rect, scene: &Scene<'_>, map: Map, viewer: &mut Viewer) -> Vec<Stroke> {
@@ -67,9 +68,10 @@ fn places(ui: &Ui) -> [Rect; 2] {
 }
 
 fn given(ui: &mut Ui, scene: &Scene<'_>, map: Map, top: f32, viewer: &mut Viewer) -> Vec<Stroke> {
-    let ([above, below], layer) = (places(ui), scene.given());
+    let [above, below] = places(ui);
+    let layer = scene.given();
     widgets::header(ui, None, &layer.name, |ui| {
-        drop(ui.weak(format!("{} × {}", layer.image.width(), layer.image.height())))
+        ui.weak(format!("{} × {}", layer.image.width(), layer.image.height()));
     });
     ui.scope(|ui| {
         ui.add_space(-7.0);
@@ -92,11 +94,7 @@ fn given(ui: &mut Ui, scene: &Scene<'_>, map: Map, top: f32, viewer: &mut Viewer
             Map::Nonzeros => "Non-zeros a patch",
         });
         colour_bar(ui);
-        egui::Sides::new().show(
-            ui,
-            |ui| ui.weak("0"),
-            |ui| ui.weak(crate::settings::Value::rounded(top, 2).to_string()),
-        );
+        egui::Sides::new().show(ui, |ui| ui.weak("0"), |ui| ui.weak(Value::rounded(top, 2).to_string()));
         ui.add_space(4.0);
         ui.weak(match scene.brush {
             Some(_) => "Drag here to paint pixels out. Scroll to zoom, and drag another pane to pan.",

@@ -19,7 +19,8 @@ use crate::settings::{Settings, Typed, Value};
 use crate::worker::Snapshot;
 
 pub fn show(ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
-    let (Some(snapshot), setup) = (&workbench.snapshot, &workbench.setup) else { return };
+    let Some(snapshot) = &workbench.snapshot else { return };
+    let setup = &workbench.setup;
     let shared = Controls { settings: workbench.settings(), snapshot: Some(snapshot), owner: Owner::Run };
     widgets::section(ui, "Image");
     ui.horizontal(|ui| {
@@ -147,14 +148,15 @@ fn coder(ui: &mut Ui, setup: &Setup, pane: usize, controls: &Controls<'_>, actio
 }
 
 fn methods_menu(ui: &mut Ui, title: &str) -> Option<Method> {
-    let menu = ui.menu_button(title, |ui| {
-        Method::ALL
-            .iter()
-            .copied()
-            .filter(|method| ui.button(method.label()).on_hover_text(method.summary()).clicked())
-            .collect::<Vec<_>>()
+    let mut clicked = None;
+    ui.menu_button(title, |ui| {
+        for &method in Method::ALL {
+            if ui.button(method.label()).on_hover_text(method.summary()).clicked() {
+                clicked = Some(method);
+            }
+        }
     });
-    menu.inner?.pop()
+    clicked
 }
 
 /// Draws the menu of images. Its button shows the current image's name, cut to `letters` characters.

@@ -21,10 +21,11 @@ pub fn show(ui: &mut Ui, rect: Rect, scene: &Scene<'_>, span: &mut Option<Range<
         widgets::card(ui, rect, index, |ui| contestant.figures(ui));
     }
     widgets::card(ui, curves.with_min_y(curves.top() + GAP), "signal", |ui| {
-        let (palette, width, length) =
-            (Palette::of(ui), ui.available_width(), scene.problem.observed.width());
+        let palette = Palette::of(ui);
+        let width = ui.available_width();
+        let length = scene.problem.observed.width();
         widgets::header(ui, None, &scene.describe_image(), |ui| {
-            drop(widgets::aside(ui, "Drag to pan, Ctrl and scroll to zoom, and click a name to hide it"))
+            widgets::aside(ui, "Drag to pan, Ctrl and scroll to zoom, and click a name to hide it");
         });
         let plot = Plot::new(("signal", &scene.panes.name))
             .legend(Legend::default())

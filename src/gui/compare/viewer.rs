@@ -110,7 +110,8 @@ impl Viewer {
         let response = interact(ui, rect, layer).on_hover_and_drag_cursor(CursorIcon::Crosshair);
         self.steer(&response, layer, Vec2::ZERO);
         self.draw(ui, rect, rect, layer);
-        let ((origin, scale), painter) = (self.placement(rect, layer), ui.painter_at(rect));
+        let (origin, scale) = self.placement(rect, layer);
+        let painter = ui.painter_at(rect);
         self.wet
             .extend(response.interact_pointer_pos().map(|pointer| ((pointer - origin) / scale).to_pos2()));
         self.wet.dedup();
@@ -150,7 +151,8 @@ impl Viewer {
             let zoom = (self.zoom * factor).clamp(1.0, (CLOSEST / scale).max(1.0));
             // The centre moves so that the point under the pointer stays where it is.
             let offset = (pointer - response.rect.center()) / whole_size;
-            (centre, self.zoom) = (centre + offset / self.zoom - offset / zoom, zoom);
+            centre = centre + offset / self.zoom - offset / zoom;
+            self.zoom = zoom;
         }
         let margin =
             (0.5 * response.rect.size() / (whole_size * self.zoom)).clamp(Vec2::ZERO, Vec2::splat(0.5));
@@ -162,7 +164,8 @@ impl Viewer {
         if !rect.is_positive() {
             return;
         }
-        let ((origin, scale), size) = (self.placement(rect, layer), layer.size());
+        let (origin, scale) = self.placement(rect, layer);
+        let size = layer.size();
         let fitting = ((rect.size() / scale).min(size).max_elem() / MOST_TEXELS).ceil();
         let step = (1.0 / (scale * ui.pixels_per_point())).floor().max(fitting).max(1.0) as usize;
         let span = |axis: usize| {
@@ -171,9 +174,11 @@ impl Viewer {
             let end = (pixel(rect.max[axis]) + 1).next_multiple_of(CROP_GRID * step).min(size[axis] as usize);
             (first, (end - first).div_ceil(step))
         };
-        let (across, down) = (span(0), span(1));
+        let across = span(0);
+        let down = span(1);
         let crop = Crop { first: [across.0, down.0], texels: [across.1, down.1], step };
-        let (id, key) = (Id::unique(&layer.name), (layer.version, crop, layer.tone));
+        let id = Id::unique(&layer.name);
+        let key = (layer.version, crop, layer.tone);
         if self.textures.get(&id).is_none_or(|(known, _)| *known != key) {
             self.textures.insert(id, (key, widgets::texture(ui.ctx(), render(layer, crop))));
         }
@@ -198,7 +203,9 @@ fn whole_scale(rect: Rect, layer: &Layer<'_>) -> f32 {
 }
 
 fn render(layer: &Layer<'_>, crop: Crop) -> ColorImage {
-    let (samples, channels, width) = (layer.image.flat(), layer.image.channels(), layer.image.width());
+    let samples = layer.image.flat();
+    let channels = layer.image.channels();
+    let width = layer.image.width();
     let mut pixels = Vec::with_capacity(crop.texels[0] * crop.texels[1]);
     for row in (0..crop.texels[1]).map(|texel| crop.first[1] + texel * crop.step) {
         pixels.extend((0..crop.texels[0]).map(|texel| crop.first[0] + texel * crop.step).map(|column| {

@@ -109,13 +109,15 @@ impl Autosave {
 
     /// Notes that there is something new to save. A change by the user marks the window as worked in.
     pub fn note_change(&mut self, is_by_user: bool) {
-        (self.has_changed, self.is_worked_in) = (true, self.is_worked_in || is_by_user);
+        self.has_changed = true;
+        self.is_worked_in |= is_by_user;
     }
 
     /// Saves the state that is about to be replaced, and switches to a new file so that the old one is kept.
     pub fn begin_anew(&mut self, scene: Option<Scene>) {
         self.finish(scene);
-        (self.stamp, self.is_worked_in) = (new_stamp(), false);
+        self.stamp = new_stamp();
+        self.is_worked_in = false;
     }
 
     pub fn is_due(&self) -> bool {
@@ -127,10 +129,16 @@ impl Autosave {
     pub fn keep_up(&mut self, scene: Option<Scene>) -> Option<Error> {
         let finished =
             self.saving.take_if(|saving| saving.is_finished()).and_then(|saving| saving.join().ok());
-        let failure = finished.and_then(|(took, result)| {
+        let mut failure = None;
+        if let Some((took, result)) = finished {
             self.next_save = self.next_save.max(Instant::now() + PATIENCE * took);
-            result.err().filter(|_| !std::mem::replace(&mut self.has_complained, true))
-        });
+            if let Err(error) = result
+                && !self.has_complained
+            {
+                self.has_complained = true;
+                failure = Some(error);
+            }
+        }
         self.start(scene);
         if self.folder.is_some() && (self.has_changed || self.saving.is_some()) {
             let wait = self.next_save.saturating_duration_since(Instant::now());
@@ -155,8 +163,10 @@ impl Autosave {
         let Some((folder, scene)) = self.folder.clone().filter(|_| self.has_changed).zip(scene) else {
             return;
         };
-        let (kind, stamp) = (if self.is_worked_in { WORKED } else { WATCHED }, self.stamp);
-        (self.has_changed, self.next_save) = (false, Instant::now() + BETWEEN_SAVES);
+        let kind = if self.is_worked_in { WORKED } else { WATCHED };
+        let stamp = self.stamp;
+        self.has_changed = false;
+        self.next_save = Instant::now() + BETWEEN_SAVES;
         self.saving = Some(std::thread::spawn(move || {
             let started = Instant::now();
             let saved = files::create_folder(&folder).and_then(|()| scene.write(&file(&folder, kind, stamp)));

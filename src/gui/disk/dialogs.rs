@@ -81,7 +81,8 @@ pub fn take_dropped_files(ui: &Ui, actions: &mut Actions) {
     }
     if ui.input(|input| !input.raw.hovered_files.is_empty()) {
         let painter = ui.ctx().layer_painter(egui::LayerId::new(egui::Order::Foreground, Id::unique("drop")));
-        let (whole, palette) = (ui.ctx().content_rect(), Palette::of(ui));
+        let whole = ui.ctx().content_rect();
+        let palette = Palette::of(ui);
         painter.rect_filled(whole, 0.0, palette.page.gamma_multiply(0.85));
         painter.text(
             whole.center(),

@@ -88,7 +88,8 @@ impl Disk {
                     (Purpose::Open, Tab::Classify) => Purpose::Labelled { is_folder: false },
                     (purpose, _) => purpose,
                 };
-                let (settings, earlier) = (workbench.settings_for_other_data(), self.reader.take());
+                let settings = workbench.settings_for_other_data();
+                let earlier = self.reader.take();
                 self.reader = Some(self.background.run(move || {
                     earlier.map(JoinHandle::join);
                     Some(reading::read(purpose, &paths, &settings).unwrap_or_else(Action::Report))
@@ -126,8 +127,18 @@ impl Disk {
     pub fn show(&mut self, ui: &Ui, actions: &mut Actions) {
         actions.extend(self.answers.try_iter());
         dialogs::take_dropped_files(ui, actions);
-        self.typing.take_if(|(purpose, text)| dialogs::ask_for_path(ui, purpose, text, actions));
-        self.preview.take_if(|preview| preview.show(ui, &self.background));
+        if let Some((purpose, text)) = &mut self.typing {
+            let has_closed = dialogs::ask_for_path(ui, purpose, text, actions);
+            if has_closed {
+                self.typing = None;
+            }
+        }
+        if let Some(preview) = &mut self.preview {
+            let has_closed = preview.show(ui, &self.background);
+            if has_closed {
+                self.preview = None;
+            }
+        }
     }
 }
 

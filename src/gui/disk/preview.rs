@@ -65,12 +65,11 @@ impl Preview {
             background.run(move || Some(reading::use_for(&purpose, sources).unwrap_or_else(Action::Report)));
         }
         if self.asked.as_ref().is_none_or(|(asked, _)| *asked != self.reading) {
-            let ((sender, answer), source, context) = (
-                crossbeam_channel::bounded(1),
-                self.sources[0].read_as(self.reading.clone()),
-                ui.ctx().clone(),
-            );
-            (self.asked, self.file_info) = (Some((self.reading.clone(), answer)), None);
+            let (sender, answer) = crossbeam_channel::bounded(1);
+            let source = self.sources[0].read_as(self.reading.clone());
+            let context = ui.ctx().clone();
+            self.asked = Some((self.reading.clone(), answer));
+            self.file_info = None;
             background.run(move || {
                 sender.send(Error::catching(|| FileInfo::of(&source, false))).ok();
                 context.request_repaint();
@@ -150,7 +149,8 @@ impl Preview {
                         .filter(|(_, name)| !name.is_empty())
                     {
                         if ui.button(name).clicked() {
-                            (self.typed_columns, is_entered) = ((index + 1).to_string(), true);
+                            self.typed_columns = (index + 1).to_string();
+                            is_entered = true;
                         }
                     }
                 });
@@ -200,7 +200,9 @@ impl Preview {
     fn findings(&mut self, ui: &mut Ui) {
         let palette = Palette::of(ui);
         match &self.file_info {
-            None => drop(ui.weak("Reading…")),
+            None => {
+                ui.weak("Reading…");
+            }
             Some(Ok((file_info, strip))) => {
                 ui.label(
                     RichText::new(widgets::sentence(&file_info.summary)).font(theme::strong(theme::BODY)),
@@ -235,7 +237,9 @@ impl Preview {
                     }
                 });
             }
-            Some(Err(error)) => drop(ui.colored_label(palette.trouble, error.to_string())),
+            Some(Err(error)) => {
+                ui.colored_label(palette.trouble, error.to_string());
+            }
         }
     }
 }

@@ -53,7 +53,8 @@ impl InspectTab {
         let Some(inspection) = workbench.inspection.as_ref().filter(|_| !workbench.study.shows_plane) else {
             return self.plane.exports();
         };
-        let (at, mut plots) = (workbench.study.step_within(inspection.last()), Vec::new());
+        let at = workbench.study.step_within(inspection.last());
+        let mut plots = Vec::new();
         for (index, (trace, coefficients)) in inspection.traces.iter().flatten().enumerate() {
             let own = trace.plots(at.min(trace.last())).into_iter().chain([coefficients.clone()]).zip(1..);
             let titled =
@@ -73,10 +74,9 @@ impl InspectTab {
         if workbench.study.shows_plane {
             return self.plane.show(ui, &workbench.study.plane, actions);
         }
-        let (Some(inspection), study, palette) = (&workbench.inspection, &workbench.study, Palette::of(ui))
-        else {
-            return;
-        };
+        let Some(inspection) = &workbench.inspection else { return };
+        let study = &workbench.study;
+        let palette = Palette::of(ui);
         for error in inspection
             .subject
             .as_ref()
@@ -86,7 +86,8 @@ impl InspectTab {
         {
             widgets::banner(ui, palette.trouble, &error.to_string(), |_| {});
         }
-        let (traces, at) = (inspection.traced(), study.step_within(inspection.last()));
+        let traces = inspection.traced();
+        let at = study.step_within(inspection.last());
         if traces.is_empty() {
             return;
         }
@@ -123,7 +124,8 @@ impl InspectTab {
 
     /// Draws a card for each coder, with a sentence on its next move above plots of its state at step `at`.
     fn steps(&mut self, ui: &mut Ui, rect: Rect, inspection: &Inspection, at: usize) {
-        let (traces, key) = (inspection.traced(), (inspection.number, at));
+        let traces = inspection.traced();
+        let key = (inspection.number, at);
         self.shown.take_if(|(known, _)| *known != key);
         let explain =
             |trace: &&Trace| (trace.sentence(at.min(trace.last())), trace.plots(at.min(trace.last())));
@@ -132,7 +134,8 @@ impl InspectTab {
             widgets::columns(rect, traces.len()).zip(&*shown).zip(&traces).enumerate()
         {
             widgets::card(ui, rect, ("step", index), |ui| {
-                let (palette, space) = (Palette::of(ui), ui.max_rect());
+                let palette = Palette::of(ui);
+                let space = ui.max_rect();
                 let lines = if space.width() > 1000.0 {
                     1.0
                 } else if space.width() > 520.0 {
@@ -173,9 +176,11 @@ impl InspectTab {
 
     /// Advances the shown step as time passes, while the trace is playing.
     fn play(&mut self, ui: &Ui, study: &Study, inspection: &Inspection, actions: &mut Actions) {
-        let (last, moved) = (inspection.last(), *self.last_move.get_or_insert_with(Instant::now));
+        let last = inspection.last();
+        let moved = *self.last_move.get_or_insert_with(Instant::now);
         if !study.is_playing {
-            return self.last_move = None;
+            self.last_move = None;
+            return;
         }
         let each = (WHOLE_PLAY / last.max(1) as u32).min(SLOWEST_STEP);
         if moved.elapsed() >= each.max(FASTEST_FRAME) {

@@ -24,7 +24,8 @@ pub struct Picker(Option<(Arc<Overview>, TextureHandle)>);
 
 impl Picker {
     pub fn show(&mut self, ui: &mut Ui, space: Rect, workbench: &Workbench, actions: &mut Actions) {
-        let (Some(inspection), palette) = (&workbench.inspection, Palette::of(ui)) else { return };
+        let Some(inspection) = &workbench.inspection else { return };
+        let palette = Palette::of(ui);
         let mut rect = space;
         match &inspection.overview {
             Some(overview) if overview.small.height() > 1 => {

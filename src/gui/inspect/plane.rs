@@ -28,7 +28,8 @@ impl PlaneView {
             Ok(solution) => solution,
             Err(error) => return widgets::banner(ui, Palette::of(ui).trouble, &error.to_string(), |_| {}),
         };
-        let (mut moved, whole) = (plane.clone(), ui.available_rect_before_wrap());
+        let mut moved = plane.clone();
+        let whole = ui.available_rect_before_wrap();
         let (left, right) = whole.split_left_right_at_fraction(0.42);
         widgets::card(ui, left, "signal", |ui| signal_plane(ui, &mut moved, solution));
         widgets::card(ui, right.with_min_x(right.left() + widgets::GAP), "codes", |ui| {
@@ -84,10 +85,13 @@ fn handle(ui: &Ui, canvas: &Canvas, at: Vec2, name: &str, ink: Ink) -> Option<Ve
 }
 
 fn signal_plane(ui: &mut Ui, plane: &mut Plane, solution: &PlaneSolution) {
-    widgets::header(ui, None, "The signal and its atoms", |ui| drop(widgets::aside(ui, "drag them")));
+    widgets::header(ui, None, "The signal and its atoms", |ui| {
+        widgets::aside(ui, "drag them");
+    });
     let canvas = Canvas::new(ui, ui.available_rect_before_wrap(), 0.7 * REACH, vec2(0.45, 0.3));
     let atoms = plane.angles.map(|angle| Vec2::angled(angle.to_radians()));
-    let (first, signal) = (solution.best[0] * atoms[0], Vec2::from(plane.signal));
+    let first = solution.best[0] * atoms[0];
+    let signal = Vec2::from(plane.signal);
     let rebuilt = first + solution.best[1] * atoms[1];
     canvas.circle(1.0);
     canvas.dashes([rebuilt, signal], Ink::Green);
@@ -108,7 +112,7 @@ fn code_plane(ui: &mut Ui, plane: &mut Plane, solution: &PlaneSolution) {
         .best
         .map(|value| if value == 0.0 { "0".to_owned() } else { format!("{value:.2}").replace('-', "−") });
     widgets::header(ui, None, "The two coefficients", |ui| {
-        drop(widgets::headline(ui, format!("z = ({first}, {second})")))
+        widgets::headline(ui, format!("z = ({first}, {second})"));
     });
     ui.horizontal(|ui| {
         let sets = [(Penalty::L1, "L1"), (Penalty::L2, "L2"), (Penalty::Lq, "ℓq"), (Penalty::L0, "L0")];
@@ -122,7 +126,8 @@ fn code_plane(ui: &mut Ui, plane: &mut Plane, solution: &PlaneSolution) {
     let closed = |list: &[[f32; 2]]| [points(list), points(&list[..list.len().min(1)])].concat();
     canvas.name_axes(["z₁", "z₂"]);
     // Each constraint set is star-shaped about the origin, so a fan of triangles from there fills it.
-    let (mut fan, fill) = (Mesh::default(), Palette::of(ui).penalty.gamma_multiply(0.18));
+    let mut fan = Mesh::default();
+    let fill = Palette::of(ui).penalty.gamma_multiply(0.18);
     [Vec2::ZERO]
         .into_iter()
         .chain(closed(&solution.edge))

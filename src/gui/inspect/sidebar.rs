@@ -13,7 +13,8 @@ use crate::gui::{compare, methods, widgets};
 use crate::jobs::{Penalty, Plane};
 
 pub fn show(ui: &mut Ui, picker: &mut Picker, workbench: &Workbench, actions: &mut Actions) {
-    let (Some(snapshot), study) = (&workbench.snapshot, &workbench.study) else { return };
+    let Some(snapshot) = &workbench.snapshot else { return };
+    let study = &workbench.study;
     ui.add_space(6.0);
     let views = [(false, "One signal"), (true, "Two atoms")];
     actions.extend(widgets::choose(ui, study.shows_plane, &views).map(Edit::ShowPlane).map(Action::Inspect));
@@ -43,10 +44,8 @@ pub fn show(ui: &mut Ui, picker: &mut Picker, workbench: &Workbench, actions: &m
     });
     for coder in 0..study.coders.len() {
         let settings = study.settings(coder, workbench.settings());
-        let (controls, method) = (
-            Controls { settings: &settings, snapshot: Some(snapshot), owner: Owner::Coder(coder) },
-            settings.get(&METHOD),
-        );
+        let controls = Controls { settings: &settings, snapshot: Some(snapshot), owner: Owner::Coder(coder) };
+        let method = settings.get(&METHOD);
         widgets::section(ui, ["Coder", "Its rival"][coder]);
         ui.push_id(coder, |ui| {
             methods::buttons(

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Result;
 use crate::coding::{METHOD, Method};
 use crate::documents::{Page, Stage};
 use crate::files::Source;
@@ -92,14 +93,23 @@ impl Study {
 
     /// Makes the next request be sent even if nothing has changed, for when the last answer has been discarded.
     pub fn ask_again(&mut self) {
-        self.asked.iter_mut().for_each(|asked| asked.coders.clear());
+        if let Some(asked) = &mut self.asked {
+            asked.coders.clear();
+        }
     }
 
     /// Applies `edit`. `last` is the last step of the traces that are shown.
-    pub fn edit(&mut self, edit: Edit, last: usize) -> crate::Result<()> {
+    pub fn edit(&mut self, edit: Edit, last: usize) -> Result<()> {
         match edit {
-            Edit::ShowPlane(shows) => (self.shows_plane, self.is_playing) = (shows, false),
-            Edit::Spot(spot) => (self.spot, self.left_out, self.shows_plane) = (spot, Vec::new(), false),
+            Edit::ShowPlane(shows) => {
+                self.shows_plane = shows;
+                self.is_playing = false;
+            }
+            Edit::Spot(spot) => {
+                self.spot = spot;
+                self.left_out = Vec::new();
+                self.shows_plane = false;
+            }
             // The coder was removed earlier in the same frame.
             Edit::InCoder(coder, ..) if coder >= self.coders.len() => {}
             Edit::InCoder(coder, spec, value) => {
@@ -114,7 +124,8 @@ impl Study {
                 self.coders.resize(1 + usize::from(is_racing), rival.chosen_in(&Settings::default()));
             }
             Edit::Go(step, plays) => {
-                (self.step, self.is_playing) = (Some(step).filter(|&step| step < last), plays && step < last)
+                self.step = Some(step).filter(|&step| step < last);
+                self.is_playing = plays && step < last;
             }
             Edit::LeaveOut(atom) if self.left_out.contains(&atom) => {
                 self.left_out.retain(|&other| other != atom)
@@ -132,7 +143,8 @@ impl Study {
 
     /// Returns a coder's complete settings, which are its own on top of the run's.
     pub fn settings(&self, coder: usize, of_run: &Settings) -> Settings {
-        let (own, method) = (&self.coders[coder], self.coders[coder].get(&METHOD));
+        let own = &self.coders[coder];
+        let method = self.coders[coder].get(&METHOD);
         method.chosen_in(of_run).only(&method.settings().concat()).overlaid(own)
     }
 
@@ -158,6 +170,10 @@ impl Study {
                 && (&asked.source, asked.spot, &asked.coders)
                     == (&request.source, request.spot, &request.coders)
         };
-        (!self.asked.as_ref().is_some_and(is_same)).then(|| self.asked.insert(request).clone())
+        if self.asked.as_ref().is_some_and(is_same) {
+            return None;
+        }
+        self.asked = Some(request.clone());
+        Some(request)
     }
 }

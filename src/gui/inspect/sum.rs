@@ -16,7 +16,9 @@ const CAPTION: f32 = 20.0;
 const SIGN: f32 = 20.0;
 
 pub fn show(ui: &mut Ui, trace: &Trace, at: usize, left_out: &[usize], actions: &mut Actions) {
-    let (palette, terms, layout) = (Palette::of(ui), trace.terms(at), trace.model.layout());
+    let palette = Palette::of(ui);
+    let terms = trace.terms(at);
+    let layout = trace.model.layout();
     let so_far = trace.sum(terms.iter().copied().filter(|(atom, _)| !left_out.contains(atom)));
     let residual = &trace.signal - &so_far;
     let noun = if layout.is_some() { "patch" } else { "signal" };
@@ -33,7 +35,8 @@ pub fn show(ui: &mut Ui, trace: &Trace, at: usize, left_out: &[usize], actions: 
     let space = ui.available_rect_before_wrap();
     // The tiles are kept small enough for five terms to fit.
     let side = (space.height() - CAPTION).min(space.width() / 7.0 - SIGN).max(8.0);
-    let (small, painter) = (0.78 * side, ui.painter().clone());
+    let small = 0.78 * side;
+    let painter = ui.painter().clone();
     let tile = |left: f32, size: f32| {
         Rect::from_min_size(pos2(left, space.top() + (side - size) / 2.0), vec2(size, size))
     };
@@ -60,15 +63,16 @@ pub fn show(ui: &mut Ui, trace: &Trace, at: usize, left_out: &[usize], actions: 
     }
     sign(space.left() + side + SIGN, "≈");
 
-    let (first, atoms) = (space.left() + 2.0 * (side + SIGN), trace.model.dictionary.atoms());
+    let first = space.left() + 2.0 * (side + SIGN);
+    let atoms = trace.model.dictionary.atoms();
     let room = ((space.right() - side - first) / (small + SIGN)) as usize;
     let shown = &terms[..if terms.len() > room { room.saturating_sub(1) } else { terms.len() }];
-    let (sheet, left) = (
-        Sheet::of(ui.ctx(), shown.iter().map(|&(atom, _)| atoms.row(atom)), layout).along(&trace.model),
-        |place: usize| first + place as f32 * (small + SIGN),
-    );
+    let sheet =
+        Sheet::of(ui.ctx(), shown.iter().map(|&(atom, _)| atoms.row(atom)), layout).along(&trace.model);
+    let left = |place: usize| first + place as f32 * (small + SIGN);
     for (place, &(atom, value)) in shown.iter().enumerate() {
-        let (rect, is_off) = (tile(left(place), small), left_out.contains(&atom));
+        let rect = tile(left(place), small);
+        let is_off = left_out.contains(&atom);
         sign(rect.left(), if place == 0 { "=" } else { "+" });
         sheet.paint(&painter, palette, rect, place, atoms.row(atom));
         caption(

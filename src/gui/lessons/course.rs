@@ -55,15 +55,21 @@ impl Course {
 impl Workbench {
     /// Opens a page, and sets up the run and the Compare and Inspect views as the page describes.
     pub fn turn_to(&mut self, place: Option<[usize; 2]>) -> Result<()> {
-        (self.course.place, self.tab, self.notice) = (place, Tab::Lessons, None);
+        self.course.place = place;
+        self.tab = Tab::Lessons;
+        self.notice = None;
         let Some((lesson, page)) = self.course.page() else { return Ok(()) };
-        let (plan, image, page) = (lesson.plan(page)?, lesson.image(page)?, page.clone());
+        let plan = lesson.plan(page)?;
+        let image = lesson.image(page)?;
+        let page = page.clone();
         self.run_to(plan, page.steps_to_take());
-        (self.request.is_slow, self.request.wants_baselines, self.shows_whole_run) =
-            (page.slow_motion, page.baselines, true);
+        self.request.is_slow = page.slow_motion;
+        self.request.wants_baselines = page.baselines;
+        self.shows_whole_run = true;
         self.setup.replace(Setup::of_page(&page, image), None);
         self.study.replace(Study::of_page(&page));
-        (self.panes, self.inspection) = (None, None);
+        self.panes = None;
+        self.inspection = None;
         Ok(())
     }
 }

@@ -7,6 +7,7 @@ use egui::{Align, Button, Frame, Layout, RichText, Ui, vec2};
 pub use self::course::Course;
 use super::action::{Action, Actions};
 use super::command::Command;
+use super::compare::dictionary_menu;
 use super::control::{Controls, Owner};
 use super::theme::{self, Palette};
 use super::widgets::{self, GAP};
@@ -21,7 +22,8 @@ const TEXT: f32 = 15.5;
 
 /// Draws the list of lessons, which is shown when no page is open.
 pub fn contents(ui: &mut Ui, course: &Course, actions: &mut Actions) {
-    let (whole, lines) = (ui.available_rect_before_wrap(), course.lessons.len().div_ceil(2));
+    let whole = ui.available_rect_before_wrap();
+    let lines = course.lessons.len().div_ceil(2);
     let whole = whole.with_max_y(whole.bottom().min(whole.top() + 190.0 * lines as f32));
     let places = widgets::rows(whole, lines).flat_map(|row| widgets::columns(row, 2));
     for (index, (rect, lesson)) in places.zip(&course.lessons).enumerate() {
@@ -36,11 +38,9 @@ pub fn contents(ui: &mut Ui, course: &Course, actions: &mut Actions) {
                 .shrink_left()
                 .show(ui, |ui| ui.add(title).clicked().then_some(0), |ui| ui.weak(minutes))
                 .0;
-            (
-                ui.spacing_mut().item_spacing.y,
-                ui.spacing_mut().interact_size.y,
-                ui.spacing_mut().button_padding.y,
-            ) = (2.0, 18.0, 0.0);
+            ui.spacing_mut().item_spacing.y = 2.0;
+            ui.spacing_mut().interact_size.y = 18.0;
+            ui.spacing_mut().button_padding.y = 0.0;
             for (number, page) in
                 lesson.pages.iter().enumerate().take((ui.available_height() / 20.0) as usize)
             {
@@ -61,7 +61,8 @@ pub fn contents(ui: &mut Ui, course: &Course, actions: &mut Actions) {
 }
 
 pub fn sidebar(ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
-    let (course, palette) = (&workbench.course, Palette::of(ui));
+    let course = &workbench.course;
+    let palette = Palette::of(ui);
     let (Some([index, number]), Some((lesson, page))) = (course.place, course.page()) else {
         return welcome(ui, course, actions);
     };
@@ -89,7 +90,7 @@ pub fn sidebar(ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
             });
     }
     if page.show == Stage::Compare && page.dictionary.is_some() {
-        super::compare::dictionary_menu(ui, &workbench.setup, actions);
+        dictionary_menu(ui, &workbench.setup, actions);
     }
     for spec in page.controls().unwrap_or_default() {
         let (owner, settings) = owner_of(spec, page, workbench);
@@ -101,7 +102,9 @@ pub fn sidebar(ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
 /// Returns the settings that a control on a page edits. They are those of the last visible coder that has this
 /// setting, or else those of the live run.
 fn owner_of(spec: &Spec, page: &Page, workbench: &Workbench) -> (Owner, Settings) {
-    let (run, study, setup) = (workbench.settings(), &workbench.study, &workbench.setup);
+    let run = workbench.settings();
+    let study = &workbench.study;
+    let setup = &workbench.setup;
     let mut coders: Vec<_> = match page.show {
         _ if [&NOISE.spec, &DROPPED.spec].contains(&spec) => {
             return (Owner::Damage, setup.damage.settings.clone());

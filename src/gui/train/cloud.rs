@@ -17,8 +17,11 @@ fn point(row: ArrayView1<'_, f32>) -> Vec2 {
 }
 
 pub fn show(ui: &mut Ui, snapshot: &Snapshot) {
-    widgets::header(ui, None, "The signals and the atoms", |ui| drop(widgets::aside(ui, "by nearest atom")));
-    let (signals, atoms) = (snapshot.data.some_training(MOST_POINTS), snapshot.model().dictionary.atoms());
+    widgets::header(ui, None, "The signals and the atoms", |ui| {
+        widgets::aside(ui, "by nearest atom");
+    });
+    let signals = snapshot.data.some_training(MOST_POINTS);
+    let atoms = snapshot.model().dictionary.atoms();
     let reach =
         1.1 * signals.rows().into_iter().map(|row| point(row).length()).fold(f32::MIN_POSITIVE, f32::max);
     let canvas = Canvas::new(ui, ui.available_rect_before_wrap(), reach, Vec2::ZERO);

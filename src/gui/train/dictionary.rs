@@ -43,10 +43,8 @@ impl DictionaryView {
     pub fn show(&mut self, ui: &mut Ui, snapshot: &Snapshot, snapshots_seen: u64, actions: &mut Actions) {
         widgets::header(ui, None, "Dictionary", |ui| {
             self.order_menu(ui);
-            let (atom_usage, atoms) = (
-                &snapshot.record.saved.progress.atom_usage,
-                numbers::plural(snapshot.model().dictionary.atom_count(), "atom"),
-            );
+            let atom_usage = &snapshot.record.saved.progress.atom_usage;
+            let atoms = numbers::plural(snapshot.model().dictionary.atom_count(), "atom");
             let unused = if ui.available_width() > 250.0 {
                 format!(" · {} unused", atom_usage.unused)
             } else {
@@ -78,7 +76,8 @@ impl DictionaryView {
         ui.menu_button(format!("{} ▾", names[usize::from(self.by_index)]), |ui| {
             for (by_index, name) in [false, true].into_iter().zip(names) {
                 if ui.selectable_label(self.by_index == by_index, name).clicked() {
-                    (self.by_index, self.sorted_at) = (by_index, None);
+                    self.by_index = by_index;
+                    self.sorted_at = None;
                 }
             }
             ui.separator();
@@ -106,9 +105,11 @@ impl DictionaryView {
     }
 
     fn grid(&mut self, ui: &mut Ui, space: Rect, sheet: &Sheet, snapshot: &Snapshot) {
-        let (palette, atoms, count) =
-            (Palette::of(ui), snapshot.model().dictionary.atoms(), self.order.len());
-        let ((columns, pitch), scale) = (widgets::roomiest_grid(space, count), ui.pixels_per_point());
+        let palette = Palette::of(ui);
+        let atoms = snapshot.model().dictionary.atoms();
+        let count = self.order.len();
+        let (columns, pitch) = widgets::roomiest_grid(space, count);
+        let scale = ui.pixels_per_point();
         let grid = Rect::from_center_size(
             space.center(),
             vec2(columns as f32, count.div_ceil(columns) as f32) * pitch,
@@ -186,12 +187,15 @@ impl DictionaryView {
     /// Draws the selected atom, the signals that use it most, and the atom that is most coherent with it. Until
     /// the user selects one, it shows the first atom in the grid.
     fn detail(&mut self, ui: &mut Ui, sheet: &Sheet, snapshot: &Snapshot, actions: &mut Actions) {
-        let (palette, atoms, space) = (Palette::of(ui), snapshot.model().dictionary.atoms(), ui.max_rect());
+        let palette = Palette::of(ui);
+        let atoms = snapshot.model().dictionary.atoms();
+        let space = ui.max_rect();
         let atom = self.chosen.unwrap_or(self.order[0]);
         let width = if snapshot.model().axis.is_some() { 0.5 * space.width() } else { DETAIL_HEIGHT };
         enlarge(ui, Rect::from_min_size(space.min, vec2(width, DETAIL_HEIGHT)), sheet, snapshot, atom);
         let ui = &mut ui.new_child(UiBuilder::new().max_rect(space.with_min_x(space.left() + width + GAP)));
-        (ui.spacing_mut().item_spacing, ui.spacing_mut().interact_size.y) = (vec2(4.0, 4.0), 18.0);
+        ui.spacing_mut().item_spacing = vec2(4.0, 4.0);
+        ui.spacing_mut().interact_size.y = 18.0;
         let Some(probe) = &snapshot.probe else { return };
         let detail = probe
             .detail(atom, ((ui.available_width() / (USER_SIDE + 4.0)) as usize).saturating_sub(2).max(1));

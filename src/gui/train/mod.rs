@@ -110,8 +110,12 @@ impl TrainTab {
 
 /// Draws the true atoms of synthetic data, and outlines those that the run has recovered.
 fn planted_atoms(ui: &mut Ui, planted: &Array2<f32>, snapshot: &Snapshot) {
-    widgets::header(ui, None, "Planted atoms", |ui| drop(widgets::aside(ui, "framed once found")));
-    let (space, count, palette) = (ui.available_rect_before_wrap(), planted.nrows(), Palette::of(ui));
+    widgets::header(ui, None, "Planted atoms", |ui| {
+        widgets::aside(ui, "framed once found");
+    });
+    let space = ui.available_rect_before_wrap();
+    let count = planted.nrows();
+    let palette = Palette::of(ui);
     let (columns, pitch) = widgets::roomiest_grid(space, count);
     let sheet = Sheet::of(ui.ctx(), planted.rows(), snapshot.model().layout());
     for (index, atom) in planted.axis_chunks_iter(Axis(0), 1).enumerate() {

@@ -57,7 +57,9 @@ impl Sources<'_> {
             } else {
                 pinned.curves.first()
             };
-            main.into_iter().for_each(|curve| plot.overlay(curve, &pin.name, pin_ink(index)));
+            if let Some(curve) = main {
+                plot.overlay(curve, &pin.name, pin_ink(index));
+            }
         }
         plot
     }
@@ -93,7 +95,11 @@ pub fn show(ui: &mut Ui, rect: Rect, sources: &Sources<'_>, counts: &mut bool) {
     for (index, (rect, &kind)) in widgets::rows(rect, kinds.len().max(1)).zip(&kinds).enumerate() {
         let mut plot = sources.plot(kind, *counts);
         // All the plots have the same marks, so only the first one labels them.
-        plot.marks.iter_mut().filter(|_| index > 0).for_each(|(_, label)| label.clear());
+        if index > 0 {
+            for (_, label) in &mut plot.marks {
+                label.clear();
+            }
+        }
         widgets::card(ui, rect, kind, |ui| {
             widgets::header(ui, None, &plot.title, |ui| heading(ui, kind, &plot, curves.now, counts));
             chart::show(ui, &plot);
@@ -115,13 +121,16 @@ fn heading(ui: &mut Ui, kind: Kind, plot: &Plot, now: &Measurement, counts: &mut
             (format!("{:.1}", now.score.mean_nonzeros()), "non-zeros a code, mean and 10–90%")
         }
         (Kind::HeldOut, _, Some(error)) => (numbers::figure(error), "mean ‖x − Dz‖², never trained on"),
-        _ => return drop(widgets::aside(ui, "nothing is held out")),
+        _ => {
+            widgets::aside(ui, "nothing is held out");
+            return;
+        }
     };
     widgets::headline(ui, headline).on_hover_text(meaning);
     if plot.curves.len() > 1 || kind == Kind::Objective {
         chart::legend(ui, plot)
     } else {
-        drop(widgets::aside(ui, meaning))
+        widgets::aside(ui, meaning);
     }
 }
 
@@ -136,7 +145,8 @@ fn optimality(ui: &mut Ui, plot: &Plot, counts: Option<&mut bool>) {
     let headline = widgets::headline(ui, numbers::figure(left));
     let Some(counts) = counts else {
         headline.on_hover_text("A fixed-k code has no KKT conditions. This is near zero when it is the least-squares fit on its atoms.");
-        return drop(widgets::aside(ui, "largest"));
+        widgets::aside(ui, "largest");
+        return;
     };
     headline.on_hover_text(
         "What the coder leaves. Before is at the encoder's guess for FASE, and otherwise at zero.",

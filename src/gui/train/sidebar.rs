@@ -22,8 +22,10 @@ use crate::numbers;
 use crate::worker::Snapshot;
 
 pub fn show(ui: &mut Ui, strip: &Strip, workbench: &Workbench, actions: &mut Actions) {
-    let (settings, snapshot) = (workbench.settings(), workbench.snapshot.as_ref());
-    let (controls, method) = (Controls { settings, snapshot, owner: Owner::Run }, settings.get(&METHOD));
+    let settings = workbench.settings();
+    let snapshot = workbench.snapshot.as_ref();
+    let controls = Controls { settings, snapshot, owner: Owner::Run };
+    let method = settings.get(&METHOD);
     let is_cut_up = snapshot.is_none_or(|snapshot| snapshot.model().shape.is_some());
     let has_encoder =
         method == Method::Fase || snapshot.is_some_and(|snapshot| snapshot.model().encoder.is_some());
@@ -95,10 +97,8 @@ fn describe_data(snapshot: &Snapshot) -> String {
     };
     let [training, held_out] =
         [&snapshot.data.training, &snapshot.data.held_out].map(|signals| signals.nrows());
-    let (sources, share) = (
-        numbers::plural(snapshot.loaded.sources.iter().map(|(_, pages)| pages).sum(), source),
-        100.0 * held_out as f32 / (training + held_out) as f32,
-    );
+    let sources = numbers::plural(snapshot.loaded.sources.iter().map(|(_, pages)| pages).sum(), source);
+    let share = 100.0 * held_out as f32 / (training + held_out) as f32;
     format!(
         "{sources} · {} {signals}\n{share:.0}% held out · {} preprocessing",
         numbers::count(training + held_out),

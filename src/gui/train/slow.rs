@@ -15,9 +15,8 @@ const ACROSS: usize = 8;
 pub fn show(ui: &mut Ui, snapshot: &Snapshot) {
     let Some(half) = &snapshot.half else {
         widgets::header(ui, None, "Slow motion", |_| {});
-        return drop(
-            ui.label("Step or Play now takes half a step at a time: first the coding, and then the update."),
-        );
+        ui.label("Step or Play now takes half a step at a time: first the coding, and then the update.");
+        return;
     };
     let (title, words) = match half.errors {
         (error, None) => (
@@ -37,7 +36,9 @@ pub fn show(ui: &mut Ui, snapshot: &Snapshot) {
             ),
         ),
     };
-    widgets::header(ui, None, title, |ui| drop(widgets::aside(ui, "of the two halves of a step")));
+    widgets::header(ui, None, title, |ui| {
+        widgets::aside(ui, "of the two halves of a step");
+    });
     ui.label(RichText::new(words).size(14.0));
     // For two-dimensional signals, the scatter plot shows the batch instead.
     if half.signals.ncols() == 2 {
@@ -61,7 +62,8 @@ pub fn show(ui: &mut Ui, snapshot: &Snapshot) {
     for (name, signals, peak) in rows {
         ui.weak(name);
         let (strip, _) = ui.allocate_exact_size(vec2(ui.available_width(), side + 4.0), Sense::hover());
-        let (some, layout) = (|| signals.rows().into_iter().take(ACROSS), snapshot.model().layout());
+        let some = || signals.rows().into_iter().take(ACROSS);
+        let layout = snapshot.model().layout();
         let sheet = peak.map_or_else(
             || Sheet::of(ui.ctx(), some(), layout),
             |peak| Sheet::on_one_scale(ui.ctx(), some(), layout, peak),

@@ -14,7 +14,9 @@ pub fn show(
     marked: Option<usize>,
     name: impl Fn(usize) -> String,
 ) -> Option<(usize, bool)> {
-    let (palette, space, painter) = (Palette::of(ui), ui.available_rect_before_wrap(), ui.painter().clone());
+    let palette = Palette::of(ui);
+    let space = ui.available_rect_before_wrap();
+    let painter = ui.painter().clone();
     let [(across, columns), (up, rows)] = &map.axes;
     let write =
         |place, anchor, text: &str, colour| painter.text(place, anchor, text, theme::regular(SMALL), colour);
@@ -44,7 +46,8 @@ pub fn show(
     for (row, label) in rows.iter().enumerate().step_by((14.0 / pitch.y).ceil() as usize) {
         write(cell([0, row]).left_center() - vec2(6.0, 0.0), Align2::RIGHT_CENTER, label, palette.weak);
     }
-    let (mut pointed, mut frames) = (None, Vec::new());
+    let mut pointed = None;
+    let mut frames = Vec::new();
     for Painted { place, cell: content, colour: [red, green, blue], text, is_dark } in map.painted() {
         let rect = cell(place).shrink(0.5);
         painter.rect_filled(rect, 0.0, Color32::from_rgb(red, green, blue));

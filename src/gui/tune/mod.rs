@@ -21,7 +21,7 @@ use super::theme::Palette;
 use super::widgets::{self, GAP};
 use super::workbench::Workbench;
 use crate::catalogue;
-use crate::data::SEED;
+use crate::data::{PatchShape, SEED};
 use crate::export::Export;
 use crate::figures::{HeatMap, Plot};
 use crate::jobs::{Group, Results};
@@ -60,8 +60,8 @@ impl TuneTab {
         let tuner = &workbench.tuner;
         if let Some(found) = &tuner.found {
             widgets::banner(ui, Palette::of(ui).accent, &format!("{}.", found.summary), |ui| {
-                let (is_dismissed, is_used) =
-                    (ui.button("Dismiss").clicked(), widgets::toggle(ui, true, "Use it").clicked());
+                let is_dismissed = ui.button("Dismiss").clicked();
+                let is_used = widgets::toggle(ui, true, "Use it").clicked();
                 actions.extend((is_dismissed || is_used).then_some(Action::Tune(Edit::DismissFound)));
                 actions.extend(is_used.then(|| Action::Adopt(found.settings.clone())));
             });
@@ -73,7 +73,7 @@ impl TuneTab {
         let Some(results) = &tuner.results else {
             let words = "Choose one or two settings on the left, and press Start. Every result is scored on held-out signals.";
             return widgets::card(ui, whole, "empty", |ui| {
-                drop(ui.centered_and_justified(|ui| ui.weak(words)))
+                ui.centered_and_justified(|ui| ui.weak(words));
             });
         };
         if self.figures.take_if(|figures| !Arc::ptr_eq(&figures.results, results)).is_some() {
@@ -109,14 +109,17 @@ impl TuneTab {
             map.min.y = curves.bottom() + GAP;
             detail.min.y = if figures.curves.len() > 2 { map.top() } else { detail.top() };
         }
-        let (groups, best) = (results.groups(), results.best().map(|best| best.point));
+        let groups = results.groups();
+        let best = results.best().map(|best| best.point);
         let pointed = widgets::card(ui, map.with_max_x(map.right() - GAP), "heat", |ui| {
             let hint = format!(
                 "{} of {} runs · the best is framed · click a cell to adopt it",
                 results.cells.len(),
                 results.grid.runs()
             );
-            widgets::header(ui, None, &figures.map.title, |ui| drop(widgets::aside(ui, hint)));
+            widgets::header(ui, None, &figures.map.title, |ui| {
+                widgets::aside(ui, hint);
+            });
             heat::show(ui, &figures.map, best, |point| results.grid.label(point))
         });
         if let Some(group) =
@@ -142,8 +145,8 @@ impl TuneTab {
             widgets::header(ui, None, &widgets::shortened(&results.grid.label(group.point), 36), |_| {});
             let cell = group.failure().unwrap_or(group.cells[0]);
             if group.failure().is_none() {
-                let (nonzeros, seconds) =
-                    (group.mean(|cell| cell.mean_nonzeros), group.mean(|cell| cell.seconds));
+                let nonzeros = group.mean(|cell| cell.mean_nonzeros);
+                let seconds = group.mean(|cell| cell.seconds);
                 ui.weak(format!(
                     "error {} · {nonzeros:.1} non-zeros · {}",
                     figure(group.error()),
@@ -160,7 +163,7 @@ impl TuneTab {
                 let layout = results
                     .layout
                     .filter(|shape| shape.length() == atoms.ncols())
-                    .or(crate::data::PatchShape::of_rows(atoms));
+                    .or(PatchShape::of_rows(atoms));
                 let (_, sheet) =
                     self.sheet.get_or_insert_with(|| (cell.run, Sheet::of(ui.ctx(), atoms.rows(), layout)));
                 sheet.paint_all(ui, ui.available_rect_before_wrap(), atoms);

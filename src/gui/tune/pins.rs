@@ -49,17 +49,19 @@ impl Pins {
     pub fn edit(&mut self, edit: Edit) {
         match edit {
             Edit::Rename(index, name) => {
-                self.all.get_mut(index).into_iter().for_each(|pin| pin.name.clone_from(&name))
+                if let Some(pin) = self.all.get_mut(index) {
+                    pin.name = name;
+                }
             }
             Edit::Delete(index) if index < self.all.len() => {
                 self.deleted.push((index, self.all.remove(index)))
             }
             Edit::Delete(_) => {}
-            Edit::Undelete => self
-                .deleted
-                .pop()
-                .into_iter()
-                .for_each(|(index, pin)| self.all.insert(index.min(self.all.len()), pin)),
+            Edit::Undelete => {
+                if let Some((index, pin)) = self.deleted.pop() {
+                    self.all.insert(index.min(self.all.len()), pin);
+                }
+            }
         }
     }
 
@@ -86,9 +88,8 @@ impl Pins {
             "objective",
         ]);
         let row = |pin: &Pin| {
-            let (now, text) = (pin.measurement(), |figure: Option<f64>| {
-                figure.map_or(String::new(), |figure| figure.to_string())
-            });
+            let now = pin.measurement();
+            let text = |figure: Option<f64>| figure.map_or(String::new(), |figure| figure.to_string());
             let figures = [
                 Some(pin.record.past.seconds),
                 now.and_then(|now| now.held_out_mse),

@@ -60,7 +60,8 @@ impl RunsView {
         for (rect, &index) in
             widgets::columns(below.with_min_y(below.top() + GAP), shown.len().max(2)).zip(shown)
         {
-            let (pin, model) = (&pins.all[index], &pins.all[index].record.saved.model);
+            let pin = &pins.all[index];
+            let model = &pins.all[index].record.saved.model;
             let place =
                 self.sheets.iter().position(|(record, _)| Arc::ptr_eq(record, &pin.record)).unwrap_or_else(
                     || {
@@ -86,7 +87,9 @@ impl RunsView {
     /// Draws the table, and returns the indices of the pins in the order of its rows.
     fn table(&mut self, ui: &mut Ui, pins: &Pins, actions: &mut Actions) -> Vec<usize> {
         let (specs, rows) = pins.table();
-        let (keys, rows, mut order) = (&rows[0], &rows[1..], Vec::from_iter(0..pins.all.len()));
+        let keys = &rows[0];
+        let rows = &rows[1..];
+        let mut order = Vec::from_iter(0..pins.all.len());
         if let Some((column, is_reversed)) = self
             .sorted_by
             .as_ref()

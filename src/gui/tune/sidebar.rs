@@ -14,7 +14,9 @@ use crate::jobs::{Goal, Varied};
 use crate::numbers::{duration, plural};
 
 pub fn show(ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
-    let (tuner, mut form, mut edits) = (&workbench.tuner, workbench.tuner.form.clone(), Vec::new());
+    let tuner = &workbench.tuner;
+    let mut form = workbench.tuner.form.clone();
+    let mut edits = Vec::new();
     ui.add_space(6.0);
     let runs = format!("Pinned runs · {}", workbench.pins.all.len());
     edits.extend(
@@ -23,7 +25,9 @@ pub fn show(ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
     widgets::section(ui, "Sweep");
     form.retrains = widgets::choose(ui, form.retrains, &[(false, "Re-code only"), (true, "Retrain")])
         .unwrap_or(form.retrains);
-    (0..2).for_each(|index| drop(ui.push_id(index, |ui| axis(ui, &mut form, index))));
+    for index in 0..2 {
+        ui.push_id(index, |ui| axis(ui, &mut form, index));
+    }
     ui.horizontal(|ui| {
         number(ui, "Seeds", &mut form.seeds, 100);
         if form.retrains {
@@ -52,12 +56,11 @@ pub fn show(ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
         edits.extend(widgets::stoppable(ui, tuner.share_searched).then_some(Edit::Stop));
     } else {
         let is_free = tuner.activity != Activity::Sweeping;
-        edits.extend(
-            goals
-                .into_iter()
-                .filter(|(_, name)| ui.add_enabled(is_free, egui::Button::new(name)).clicked())
-                .map(|(goal, _)| Edit::Find(goal)),
-        );
+        for (goal, name) in goals {
+            if ui.add_enabled(is_free, egui::Button::new(name)).clicked() {
+                edits.push(Edit::Find(goal));
+            }
+        }
     }
     actions
         .extend((form != tuner.form).then_some(Edit::Form(form)).into_iter().chain(edits).map(Action::Tune));
@@ -84,15 +87,11 @@ fn axis(ui: &mut Ui, form: &mut Form, index: usize) {
                 catalogue::coding()
             };
             egui::ScrollArea::vertical().max_height(420.0).show(ui, |ui| {
-                for spec in specs
-                    .into_iter()
-                    .filter(|spec| {
-                        **spec != SEED.spec && ui.button(name(spec.key)).on_hover_text(spec.meaning).clicked()
-                    })
-                    .collect::<Vec<_>>()
-                {
-                    form.axes.resize(form.axes.len().max(index + 1), Default::default());
-                    form.axes[index] = (spec.key.to_owned(), Varied::usual(spec));
+                for spec in specs.into_iter().filter(|spec| **spec != SEED.spec) {
+                    if ui.button(name(spec.key)).on_hover_text(spec.meaning).clicked() {
+                        form.axes.resize(form.axes.len().max(index + 1), Default::default());
+                        form.axes[index] = (spec.key.to_owned(), Varied::usual(spec));
+                    }
                 }
             });
         });
@@ -117,10 +116,10 @@ fn start(ui: &mut Ui, tuner: &Tuner, workbench: &Workbench, edits: &mut Vec<Edit
     let grid = tuner.grid(workbench.settings());
     match (&grid, tuner.estimate()) {
         (Err(error), _) | (_, Some(Err(error))) => {
-            drop(ui.colored_label(
+            ui.colored_label(
                 Palette::of(ui).trouble,
                 widgets::sentence(&error.to_string().replace("--", "")),
-            ))
+            );
         }
         (Ok(grid), estimate) => {
             let is_varied = grid.varied.iter().any(|varied| *varied.spec == METHOD.spec);

@@ -103,10 +103,8 @@ impl Tuner {
 
     /// Builds the grid that the form describes. Settings that it does not vary come from `settings`.
     pub fn grid(&self, settings: &Settings) -> Result<Grid> {
-        let (form, varied) = (
-            &self.form,
-            self.form.axes.iter().map(|(key, values)| Varied::new(catalogue::find(key)?, values)),
-        );
+        let form = &self.form;
+        let varied = self.form.axes.iter().map(|(key, values)| Varied::new(catalogue::find(key)?, values));
         let mut grid = Grid {
             settings: settings.clone(),
             varied: varied.collect::<Result<_>>()?,
@@ -132,7 +130,8 @@ impl Tuner {
 
     fn ask(&mut self, request: Tuning, activity: Activity) {
         self.number += 1;
-        (self.unsent, self.activity) = (Some((self.number, request)), activity);
+        self.unsent = Some((self.number, request));
+        self.activity = activity;
         self.estimate.take_if(|(_, answer)| answer.is_none());
     }
 
@@ -154,7 +153,8 @@ impl Tuner {
                 self.ask(Tuning::Run(sweep(Grid::poster(), live)), Activity::Sweeping)
             }
             (Edit::Find(goal), Some(live)) => {
-                (self.found, self.share_searched) = (None, 0.0);
+                self.found = None;
+                self.share_searched = 0.0;
                 // The snapshot may be older than the last change of a setting.
                 let plan = Plan { settings: settings.clone(), ..Plan::going_on(Arc::clone(&live.record)) };
                 self.ask(Tuning::Find(plan, goal), Activity::Searching);
@@ -176,7 +176,7 @@ impl Tuner {
     }
 
     /// Stores the worker's answer, unless it answers an earlier request.
-    pub fn take(&mut self, (number, answer): (u64, Result<Tuned>)) -> Result<()> {
+    pub fn receive(&mut self, (number, answer): (u64, Result<Tuned>)) -> Result<()> {
         if number != self.number {
             return Ok(());
         }
@@ -190,7 +190,10 @@ impl Tuner {
                 self.results = Some(results);
             }
             (Ok(Tuned::Searching(share)), _) => self.share_searched = share,
-            (Ok(Tuned::Found(found)), _) => (self.found, self.activity) = (Some(found), Activity::Idle),
+            (Ok(Tuned::Found(found)), _) => {
+                self.found = Some(found);
+                self.activity = Activity::Idle;
+            }
             (Ok(Tuned::Estimate(_)), None) => {}
             (Err(error), _) => {
                 self.activity = Activity::Idle;

@@ -95,8 +95,8 @@ pub struct Workbench {
 
 impl Workbench {
     pub fn new(context: &egui::Context) -> Result<Self> {
-        let (right_of_way, wake) =
-            (RightOfWay::default(), |context: egui::Context| move || repaint_once(&context));
+        let right_of_way = RightOfWay::default();
+        let wake = |context: egui::Context| move || repaint_once(&context);
         let request = TrainingRequest::default();
         Ok(Self {
             tab: Tab::Train,
@@ -177,7 +177,9 @@ impl Workbench {
         }
         // How the user chose to treat the faults of one data set, such as outliers, does not carry over to the
         // next.
-        catalogue::safeguards().into_iter().for_each(|spec| settings.reset(spec));
+        for spec in catalogue::safeguards() {
+            settings.reset(spec);
+        }
         settings
     }
 
@@ -206,13 +208,21 @@ impl Workbench {
 
     /// Collects the workers' outputs and events, and returns whether there is a new snapshot of the run.
     pub fn collect(&mut self) -> bool {
-        let has_moved = self.training.newest().map(|snapshot| self.take(snapshot)).is_some();
+        let snapshot = self.training.newest();
+        let has_moved = snapshot.is_some();
+        if let Some(snapshot) = snapshot {
+            self.receive(snapshot);
+        }
         self.panes = self.preview.newest().or(self.panes.take());
         self.inspection = self.inspector.newest().or(self.inspection.take());
-        if let Some(Err(error)) = self.tuning.newest().map(|answer| self.tuner.take(answer)) {
+        if let Some(answer) = self.tuning.newest()
+            && let Err(error) = self.tuner.receive(answer)
+        {
             self.report(error);
         }
-        self.classifying.newest().into_iter().for_each(|answer| self.bench.take(answer));
+        if let Some(answer) = self.classifying.newest() {
+            self.bench.receive(answer);
+        }
         let workers = [self.training.events(), self.preview.events(), self.inspector.events()];
         for event in workers.into_iter().chain([self.tuning.events(), self.classifying.events()]).flatten() {
             match event {
@@ -235,9 +245,10 @@ impl Workbench {
         has_moved
     }
 
-    fn take(&mut self, snapshot: Snapshot) {
+    fn receive(&mut self, snapshot: Snapshot) {
         if self.snapshot.as_ref().is_none_or(|old| old.run != snapshot.run) {
-            let is_of_scene = std::mem::take(&mut self.run_of_scene) == snapshot.run;
+            let is_of_scene = self.run_of_scene == snapshot.run;
+            self.run_of_scene = 0;
             if let Some(old) = self.snapshot.take().filter(|_| !is_of_scene) {
                 self.previous_run = Some((old.run, old.latest));
             }
@@ -255,7 +266,8 @@ impl Workbench {
                 .clone()
                 .overlaid(&snapshot.model().settings.only(&catalogue::shape()));
         }
-        (self.snapshot, self.snapshots_seen) = (Some(snapshot), self.snapshots_seen + 1);
+        self.snapshot = Some(snapshot);
+        self.snapshots_seen += 1;
     }
 
     /// Starts a run of `plan`. A saved model starts paused, so that it does not change while it is being looked
@@ -268,18 +280,20 @@ impl Workbench {
     /// Makes `record` the previous run of the run that has just been opened from a scene.
     pub fn offer_as_previous(&mut self, record: Arc<Record>) {
         self.runs_started += 1;
-        (self.previous_run, self.run_of_scene) = (Some((self.runs_started, record)), self.request.run);
+        self.previous_run = Some((self.runs_started, record));
+        self.run_of_scene = self.request.run;
     }
 
     /// Sends each worker a new request, if what is wanted from it has changed.
     pub fn send_requests(&mut self) {
-        let (stage, settings) = (self.stage(), self.settings().clone());
+        let stage = self.stage();
+        let settings = self.settings().clone();
         let is_timing = matches!(self.tab, Tab::Tune | Tab::Classify)
             || matches!(self.tuner.activity, Activity::Sweeping | Activity::Searching);
         let is_held = is_timing || matches!(stage, Some(Stage::Inspect | Stage::Plane));
-        if std::mem::take(&mut self.is_request_new)
-            | (std::mem::replace(&mut self.is_held, is_held) != is_held)
-        {
+        if self.is_request_new || self.is_held != is_held {
+            self.is_request_new = false;
+            self.is_held = is_held;
             self.training.request(TrainingRequest {
                 playing: self.request.playing && !is_held,
                 ..self.request.clone()
@@ -301,11 +315,12 @@ impl Workbench {
         if let Some(live) = live.filter(|_| self.tab == Tab::Tune) {
             self.tuner.keep_estimating(live, &settings);
         }
-        self.bench
-            .next_request(self.tab == Tab::Classify)
-            .into_iter()
-            .for_each(|request| self.classifying.request(request));
-        self.tuner.unsent.take().into_iter().for_each(|request| self.tuning.request(request));
+        if let Some(request) = self.bench.next_request(self.tab == Tab::Classify) {
+            self.classifying.request(request);
+        }
+        if let Some(request) = self.tuner.unsent.take() {
+            self.tuning.request(request);
+        }
     }
 }
 

@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use super::{Notice, Tab, Workbench, changed};
-use crate::catalogue;
-use crate::catalogue::Preset;
+use crate::catalogue::{self, Preset};
 use crate::coding::{K, METHOD, Method};
 use crate::data::{PATCH, SEED};
 use crate::documents::Stage;
@@ -66,7 +65,9 @@ impl Workbench {
     /// Starts a new run on the same data from the given atoms, which fix their own number and size.
     pub fn start_from(&mut self, atoms: Source) {
         let mut plan = Plan { origin: Origin::Atoms(atoms), ..self.request.plan.clone() };
-        [&ATOMS.spec, &PATCH.spec].into_iter().for_each(|spec| plan.settings.reset(spec));
+        for spec in [&ATOMS.spec, &PATCH.spec] {
+            plan.settings.reset(spec);
+        }
         self.start(plan);
     }
 
@@ -221,7 +222,8 @@ impl Workbench {
             if self.is_rewound() {
                 self.go_on_from_here();
             }
-            (self.request.plan.settings, self.is_request_new) = (settings, true);
+            self.request.plan.settings = settings;
+            self.is_request_new = true;
         } else {
             self.request.plan.origin = Origin::Fresh;
             self.restart(settings);
@@ -233,7 +235,10 @@ impl Workbench {
     fn go_on_from_here(&mut self) {
         match self.snapshot.as_ref().filter(|_| self.is_rewound()) {
             Some(snapshot) => self.start(Plan::going_on(Arc::clone(&snapshot.record))),
-            None => (self.request.goal, self.is_request_new) = (None, true),
+            None => {
+                self.request.goal = None;
+                self.is_request_new = true;
+            }
         }
     }
 
@@ -241,7 +246,8 @@ impl Workbench {
     /// reused if it has the same data and settings and has not passed that step.
     pub fn run_to(&mut self, plan: Plan, steps: Option<usize>) {
         let acts_alike = |snapshot: &Snapshot| {
-            let (saved, in_use) = (&snapshot.latest.saved, plan.settings_in_use());
+            let saved = &snapshot.latest.saved;
+            let in_use = plan.settings_in_use();
             let is_alike = |change: &Change| change.settings.differences(&plan.settings, &in_use).is_empty();
             saved.sources == plan.sources
                 && steps.is_some_and(|goal| saved.progress.steps <= goal)
@@ -252,7 +258,9 @@ impl Workbench {
         } else {
             self.start(plan);
         }
-        (self.request.goal, self.request.playing, self.is_request_new) = (steps, steps.is_none(), true);
+        self.request.goal = steps;
+        self.request.playing = steps.is_none();
+        self.is_request_new = true;
         self.study.ask_again();
     }
 
