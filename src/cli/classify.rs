@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap::{ArgMatches, Command};
 use serde_json::json;
 
-use super::flags::{self, Choices};
-use super::progress::watched;
+use super::flags::{self, SettingFlags};
+use super::progress::with_progress_bar;
 use super::report::Report;
 use super::{inputs, learning};
 use crate::Result;
@@ -33,17 +33,17 @@ pub fn command() -> Command {
         ])
         .args(learning::limit_flags())
         .args(inputs::reading_flags())
-        .args(flags::choosing())
+        .args(flags::general())
         .args(flags::settings(&catalogue::all()))
 }
 
 pub fn run(flags: &ArgMatches) -> Result<Report> {
-    let choices = Choices::read(flags)?;
+    let setting_flags = SettingFlags::read(flags)?;
     let mut report = Report::default();
     let source = inputs::source(flags, "dataset")?.unwrap_or(Source::Sample(DIGITS));
-    let chosen = choices.over(&Settings::default());
+    let chosen = setting_flags.over(&Settings::default());
     let (data, warnings) =
-        watched(&Default::default(), |watch| files::read_labelled(&source, &chosen, watch))?;
+        with_progress_bar(&Default::default(), |watch| files::read_labelled(&source, &chosen, watch))?;
     report.warnings = warnings;
     let has_test = !data.test.labels.is_empty();
     let validates = flags.get_flag("validate");
@@ -55,7 +55,7 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
     recipe.limit = learning::limit(flags).unwrap_or(recipe.limit);
     let runs =
         format!("the {} features and the {} classifier", recipe.features.name(), recipe.classifier.name());
-    choices.check_all_apply(&recipe.settings_in_use(), &runs)?;
+    setting_flags.check_all_apply(&recipe.settings_in_use(), &runs)?;
     let folder = flags.get_one::<PathBuf>("out");
     let inputs = inputs::all(flags, std::slice::from_ref(&source));
     if let Some(folder) = folder {
@@ -64,7 +64,7 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
         let tables = ["confusion", "answers"].map(|name| Export::Table(name, Vec::new()));
         Export::claim_folder(folder, &tables, &inputs)?;
     }
-    let trial = watched(&Default::default(), |watch| recipe.run(&data, watch))?;
+    let trial = with_progress_bar(&Default::default(), |watch| recipe.run(&data, watch))?;
     if let Some(folder) = folder {
         Export::Folder(trial.exports(&data)).write(folder, &inputs, &Default::default())?;
     }

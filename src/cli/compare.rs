@@ -7,8 +7,8 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ArgMatches, Command};
 use serde_json::json;
 
-use super::flags::{self, Choices};
-use super::progress::{during, watched};
+use super::flags::{self, SettingFlags};
+use super::progress::{with_progress_bar, with_spinner};
 use super::report::{Report, shortest};
 use super::{inputs, learning};
 use crate::coding::{K, LAMBDA, METHOD, Method, REFIT};
@@ -47,12 +47,12 @@ pub fn dictionary_flag() -> Arg {
 
 pub fn run(flags: &ArgMatches) -> Result<Report> {
     let folder = flags.get_one::<PathBuf>("out").expect("required");
-    let choices = Choices::read(flags)?;
+    let setting_flags = SettingFlags::read(flags)?;
     let methods: Vec<Method> = flags.get_many("methods").expect("it has a default").copied().collect();
     let is_repeated = (1..methods.len()).any(|index| methods[..index].contains(&methods[index]));
     require!(!is_repeated, "--methods names a method twice, and each writes one METHOD.png: name it once");
     let source = inputs::source(flags, "picture")?.unwrap_or(Source::Sample(SAMPLES[0]));
-    let (image, origin) = during("Reading", || source.open_image_and_origin())?;
+    let (image, origin) = with_spinner("Reading", || source.open_image_and_origin())?;
     let problem = Arc::new(Problem::rebuilding(image).with_origin(origin));
 
     let inputs = inputs::all(flags, std::slice::from_ref(&source));
@@ -60,9 +60,9 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
     let names =
         methods.iter().map(|method| method.name()).chain(["compare"]).map(|name| format!("{name}.png"));
     let results = ResultsFolder::claim(folder, "compare", names.collect(), &inputs)?;
-    let model = match read_dictionary(flags, &choices, &methods, &problem.observed)? {
+    let model = match read_dictionary(flags, &setting_flags, &methods, &problem.observed)? {
         Some(model) => model,
-        None => learn_dictionary(flags, &choices, &methods, &problem, &source)?,
+        None => learn_dictionary(flags, &setting_flags, &methods, &problem, &source)?,
     };
 
     let mut report = Report::default();
@@ -72,24 +72,24 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
         for (index, &method) in methods.iter().enumerate() {
             let mut own = method.chosen_in(&model.settings);
             own.reset(&LAMBDA.spec);
-            let settings = own.overlaid(&choices.over(&Settings::default())).with(&METHOD, method)?;
-            let outcome = finish(&compared.problem, model.clone(), settings, &source, None)?;
+            let settings = own.overlaid(&setting_flags.over(&Settings::default())).with(&METHOD, method)?;
+            let outcome = run_method(&compared.problem, model.clone(), settings, &source, None)?;
             report.warnings.extend_from_slice(&outcome.warnings);
             compared.results.push((method.label().to_owned(), Arc::new(outcome)));
-            during("Writing", || {
+            with_spinner("Writing", || {
                 compared.write_result(&png(method.name()), index)?;
                 // A large image leaves no room for several results at full size.
                 compared.reduce_results()
             })?;
         }
-        during("Drawing", || compared.write_figure(&png("compare")))
+        with_spinner("Drawing", || compared.write_figure(&png("compare")))
     })?;
     report.add("results", compared.results.iter().map(|(_, outcome)| result(outcome)).collect::<Vec<_>>());
     Ok(report)
 }
 
 /// Runs one method on `problem` to the end. The progress bar names the method, and the `page` of a stack.
-pub fn finish(
+pub fn run_method(
     problem: &Arc<Problem>,
     model: Model,
     settings: Settings,
@@ -104,12 +104,12 @@ pub fn finish(
         .and_then(|shape| shape.last_position(image))
         .map_err(|error| source.blame(error))?;
     let entrant = Entrant { atoms: Atoms::Given(model), settings };
-    let mut comparison = during(label, || Comparison::new(Arc::clone(problem), entrant, &cancel))?;
-    watched(&cancel, |watch| match page {
+    let mut comparison = with_spinner(label, || Comparison::new(Arc::clone(problem), entrant, &cancel))?;
+    with_progress_bar(&cancel, |watch| match page {
         Some(page) => comparison.run(&watch.within(page)),
         None => comparison.run(watch),
     })?;
-    during("Averaging", || comparison.into_outcome())
+    with_spinner("Averaging", || comparison.into_outcome())
 }
 
 /// Returns the settings that apply to any of `methods`, and the methods' names for an error message.
@@ -122,30 +122,30 @@ fn settings_of(methods: &[Method]) -> (Vec<&'static Spec>, String) {
 /// Reads `--dict` if it is given, and checks that the other flags agree with that dictionary.
 pub fn read_dictionary(
     flags: &ArgMatches,
-    choices: &Choices,
+    setting_flags: &SettingFlags,
     methods: &[Method],
     image: &Image,
 ) -> Result<Option<Model>> {
     let Some(model) = inputs::read_dictionary(flags)? else { return Ok(None) };
     let (specs, names) = settings_of(methods);
-    choices.check_all_apply(&specs, &names)?;
+    setting_flags.check_all_apply(&specs, &names)?;
     let path = flags.get_one::<PathBuf>("dict").expect("it was read");
     let shape = model.patch_shape(image).map_err(|error| Error::in_file(path, error))?;
-    choices.check_matches(&PATCH.spec, Value::Count(shape.width))?;
-    choices.check_matches(&ATOMS.spec, Value::Count(model.dictionary.atom_count()))?;
+    setting_flags.check_matches(&PATCH.spec, Value::Count(shape.width))?;
+    setting_flags.check_matches(&ATOMS.spec, Value::Count(model.dictionary.atom_count()))?;
     Ok(Some(model))
 }
 
 fn learn_dictionary(
     flags: &ArgMatches,
-    choices: &Choices,
+    setting_flags: &SettingFlags,
     methods: &[Method],
     problem: &Problem,
     source: &Source,
 ) -> Result<Model> {
-    let mut plan = learning::plan(flags, choices, vec![problem.as_source()?])?;
+    let mut plan = learning::plan(flags, setting_flags, vec![problem.as_source()?])?;
     let (specs, names) = settings_of(methods);
-    choices.check_all_apply(&[specs, plan.settings_in_use()].concat(), &names)?;
+    setting_flags.check_all_apply(&[specs, plan.settings_in_use()].concat(), &names)?;
     if !methods.contains(&plan.settings.get(&METHOD)) {
         // `--refit` is meant for the methods that are compared, so it does not apply to training with another.
         plan.settings.reset(&REFIT.spec);

@@ -32,7 +32,7 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut with_names(super::command()), "atomscope", &mut script);
     let script = String::from_utf8_lossy(&script).into_owned();
-    let mut report = Report::of_page(script.clone());
+    let mut report = Report::from_text(script.clone());
     report.add("script", script);
     Ok(report)
 }

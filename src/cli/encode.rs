@@ -5,9 +5,9 @@ use std::time::Instant;
 
 use clap::{ArgMatches, Command};
 
-use super::flags::{self, Choices};
+use super::flags::{self, SettingFlags};
 use super::inputs;
-use super::progress::watched;
+use super::progress::with_progress_bar;
 use super::report::Report;
 use crate::Result;
 use crate::catalogue;
@@ -40,7 +40,7 @@ pub fn command() -> Command {
         .args([flags::path("prepared", "FILE", preprocessed).long("prepared"), flags::json()])
         .args(inputs::reading_flags())
         .args(inputs::dictionary_flags())
-        .args(flags::choosing())
+        .args(flags::general())
         .args(flags::settings(&[catalogue::coding(), vec![&PATCH.spec, &STRIDE.spec, &SEED.spec]].concat()))
 }
 
@@ -48,7 +48,7 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
     let out = flags.get_one::<PathBuf>("out").expect("required");
     let preprocessed = flags.get_one::<PathBuf>("prepared");
     let source = inputs::source(flags, "signals")?.expect("required");
-    let choices = Choices::read(flags)?;
+    let setting_flags = SettingFlags::read(flags)?;
     require!(preprocessed != Some(out), "--prepared and --out name one file: give two");
     for path in preprocessed.into_iter().chain([out]) {
         TableFormat::of(path)?;
@@ -58,21 +58,21 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
     let started = Instant::now();
     let model = inputs::read_dictionary(flags)?.expect("required");
     let loading = started.elapsed().as_secs_f64();
-    let settings = choices.over(&model.settings);
+    let settings = setting_flags.over(&model.settings);
     let method = settings.get(&METHOD);
-    choices.check_all_apply(
+    setting_flags.check_all_apply(
         &[method.settings().concat(), vec![&METHOD.spec, &PATCH.spec, &STRIDE.spec, &SEED.spec]].concat(),
         method.name(),
     )?;
 
     let mut encoding = Encoding::new(&source, &model, &settings)?;
     if let Some(shape) = encoding.patch_shape() {
-        choices.check_matches(&PATCH.spec, Value::Count(shape.width))?;
+        setting_flags.check_matches(&PATCH.spec, Value::Count(shape.width))?;
     }
     if preprocessed.is_some() {
         encoding.keep_preprocessed();
     }
-    watched(&Default::default(), |watch| encoding.run(watch))?;
+    with_progress_bar(&Default::default(), |watch| encoding.run(watch))?;
     TableFormat::of(out)?.write_codes(out, &encoding.codes)?;
     if let Some((path, signals)) = preprocessed.zip(encoding.preprocessed.as_ref()) {
         TableFormat::of(path)?.write(path, "signals", signals)?;

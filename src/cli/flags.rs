@@ -25,12 +25,12 @@ pub fn json() -> Arg {
 }
 
 /// Parses a non-negative number that fits in single precision.
-pub fn from_zero_up(text: &str) -> std::result::Result<f64, &'static str> {
+pub fn parse_non_negative(text: &str) -> std::result::Result<f64, &'static str> {
     text.parse().ok().filter(|number: &f64| *number >= 0.0 && *number < 1e38).ok_or("give a number from 0 up")
 }
 
 /// Returns `--preset` and `--config`, which choose many settings at once, and `--threads`.
-pub fn choosing() -> [Arg; 3] {
+pub fn general() -> [Arg; 3] {
     [
         Arg::new("preset")
             .long("preset")
@@ -79,14 +79,14 @@ pub fn settings(specs: &[&'static Spec]) -> Vec<Arg> {
 }
 
 /// The settings that one command line chooses, kept apart by where they came from.
-pub struct Choices {
+pub struct SettingFlags {
     preset: Settings,
     config: Settings,
     /// The settings that were given as flags.
     pub typed: Settings,
 }
 
-impl Choices {
+impl SettingFlags {
     pub fn read(flags: &ArgMatches) -> Result<Self> {
         let mut preset = None;
         let mut config = Settings::default();

@@ -12,37 +12,37 @@ use crate::learning::Model;
 
 const HEADING: &str = "Reading files";
 
-fn valued(name: &'static str, value_name: &'static str, help: &'static str) -> Arg {
+fn option(name: &'static str, value_name: &'static str, help: &'static str) -> Arg {
     Arg::new(name).long(name).value_name(value_name).help(help)
 }
 
 fn decimal(name: &'static str, help: &'static str) -> Arg {
-    valued(name, "MARK", help).ignore_case(true).value_parser(PossibleValuesParser::new(Decimal::NAMES))
+    option(name, "MARK", help).ignore_case(true).value_parser(PossibleValuesParser::new(Decimal::NAMES))
 }
 
 fn header(name: &'static str, help: &'static str) -> Arg {
-    valued(name, "yes|no", help).ignore_case(true).value_parser(["yes", "no"]).hide_possible_values(true)
+    option(name, "yes|no", help).ignore_case(true).value_parser(["yes", "no"]).hide_possible_values(true)
 }
 
 pub fn reading_flags() -> [Arg; 7] {
     [
         switch("transpose", "Read a table's signals from its columns"),
-        valued("array", "NAME", "Which array of a .npz, .mat or .h5 file, or which sheet of a workbook"),
-        valued(
+        option("array", "NAME", "Which array of a .npz, .mat or .h5 file, or which sheet of a workbook"),
+        option(
             "columns",
             "LIST",
             "Which columns of a table: all, or names, numbers from 1 and ranges, as in 2-5,8",
         ),
         decimal("decimal", "A text table's decimal mark, where the table does not tell"),
         header("header", "Whether a text table's first row is a header, where its numbers do not tell"),
-        valued("axes", "LETTERS", "What an array's axes are, as in nhw, hwn, nchw or hwc: n counts images, h and w are their sides, and c is colour"),
-        valued("page", "N", "Which page of a TIFF stack, from 1").value_parser(value_parser!(usize)),
+        option("axes", "LETTERS", "What an array's axes are, as in nhw, hwn, nchw or hwc: n counts images, h and w are their sides, and c is colour"),
+        option("page", "N", "Which page of a TIFF stack, from 1").value_parser(value_parser!(usize)),
     ]
     .map(|flag| flag.help_heading(HEADING))
 }
 
 pub fn label_flag() -> Arg {
-    valued("label", "COLUMN", "The name or number of the column that holds a table's labels")
+    option("label", "COLUMN", "The name or number of the column that holds a table's labels")
         .help_heading(HEADING)
 }
 
@@ -51,12 +51,12 @@ pub fn label_flag() -> Arg {
 pub fn dictionary_flags() -> [Arg; 6] {
     [
         switch("dict-transpose", "Read a table's atoms from its columns"),
-        valued("dict-array", "NAME", "Which array holds the atoms"),
-        valued("dict-columns", "LIST", "Which columns of the table of atoms").hide_short_help(true),
+        option("dict-array", "NAME", "Which array holds the atoms"),
+        option("dict-columns", "LIST", "Which columns of the table of atoms").hide_short_help(true),
         decimal("dict-decimal", "The decimal mark in the table of atoms").hide_short_help(true),
         header("dict-header", "Whether the first row of the table of atoms is a header")
             .hide_short_help(true),
-        valued("dict-axes", "LETTERS", "What the axes of the array of atoms are").hide_short_help(true),
+        option("dict-axes", "LETTERS", "What the axes of the array of atoms are").hide_short_help(true),
     ]
     .map(|flag| flag.help_heading(HEADING))
 }

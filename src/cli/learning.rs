@@ -5,9 +5,9 @@ use std::str::FromStr;
 
 use clap::{Arg, ArgAction, ArgMatches, value_parser};
 
-use super::flags::{self, Choices};
+use super::flags::{self, SettingFlags};
 use super::inputs;
-use super::progress::watched;
+use super::progress::with_progress_bar;
 use crate::catalogue;
 use crate::documents::Scene;
 use crate::files::{self, Source};
@@ -26,7 +26,7 @@ pub fn limit_flags() -> [Arg; 2] {
         Arg::new("seconds")
             .long("seconds")
             .value_name("S")
-            .value_parser(flags::from_zero_up)
+            .value_parser(flags::parse_non_negative)
             .conflicts_with("steps")
             .help("Train for this long"),
     ]
@@ -50,7 +50,7 @@ pub fn learning_flags() -> Vec<Arg> {
         own.to_vec(),
         inputs::reading_flags().to_vec(),
         inputs::dictionary_flags().to_vec(),
-        flags::choosing().to_vec(),
+        flags::general().to_vec(),
         flags::settings(&[catalogue::coding(), catalogue::training()].concat()),
     ]
     .concat()
@@ -58,11 +58,11 @@ pub fn learning_flags() -> Vec<Arg> {
 
 /// Returns the run that the flags ask for. If `sources` is empty, it learns from the resumed model's data, or
 /// else from the bundled photographs.
-pub fn plan(flags: &ArgMatches, choices: &Choices, sources: Vec<Source>) -> Result<Plan> {
-    let mut plan = started_as_asked(
+pub fn plan(flags: &ArgMatches, setting_flags: &SettingFlags, sources: Vec<Source>) -> Result<Plan> {
+    let mut plan = with_requested_start(
         flags,
-        choices,
-        Plan { sources, settings: choices.over(&Settings::default()), ..Plan::default() },
+        setting_flags,
+        Plan { sources, settings: setting_flags.over(&Settings::default()), ..Plan::default() },
     )?;
     if plan.sources.is_empty() {
         plan.sources = plan.saved().map_or_else(Source::default_samples, |saved| {
@@ -73,7 +73,7 @@ pub fn plan(flags: &ArgMatches, choices: &Choices, sources: Vec<Source>) -> Resu
 }
 
 /// Applies `--resume` or `--start-from` to the plan `fresh`, and keeps its data.
-pub fn started_as_asked(flags: &ArgMatches, choices: &Choices, fresh: Plan) -> Result<Plan> {
+pub fn with_requested_start(flags: &ArgMatches, setting_flags: &SettingFlags, fresh: Plan) -> Result<Plan> {
     let Some(path) = flags.get_one::<PathBuf>("resume") else {
         return Ok(Plan {
             origin: inputs::dictionary(flags, "start-from").map_or(Origin::Fresh, Origin::Atoms),
@@ -81,7 +81,7 @@ pub fn started_as_asked(flags: &ArgMatches, choices: &Choices, fresh: Plan) -> R
         });
     };
     let resumed = Plan::going_on(Scene::read(path)?.runs.swap_remove(0));
-    Ok(Plan { sources: fresh.sources, settings: choices.over(&resumed.settings), ..resumed })
+    Ok(Plan { sources: fresh.sources, settings: setting_flags.over(&resumed.settings), ..resumed })
 }
 
 pub fn limit(flags: &ArgMatches) -> Option<Limit> {
@@ -100,11 +100,11 @@ pub fn learn(
     otherwise: Limit,
     cancel: &Cancel,
 ) -> (f64, Result<()>) {
-    learn_and(training, flags, otherwise, cancel, |_| {})
+    learn_with_callback(training, flags, otherwise, cancel, |_| {})
 }
 
 /// Trains as [`learn`] does, and calls `after_step` after each step.
-pub fn learn_and(
+pub fn learn_with_callback(
     training: &mut Training,
     flags: &ArgMatches,
     otherwise: Limit,
@@ -116,7 +116,7 @@ pub fn learn_and(
     if wants_curves(flags) {
         job = job.with_curves();
     }
-    let ended = watched(cancel, |watch| {
+    let ended = with_progress_bar(cancel, |watch| {
         job.run_and(watch, |job| {
             after_step(job.training);
             Ok(())

@@ -50,7 +50,7 @@ fn command() -> Command {
     window
         .args(inputs::reading_flags())
         .arg(inputs::label_flag())
-        .args(flags::choosing())
+        .args(flags::general())
         .args(hidden)
         .subcommands([
             train::command(),
@@ -118,13 +118,13 @@ fn run(matches: &ArgMatches, open_window: impl FnOnce(Opening, Option<&str>) -> 
         "export" => export::run,
         "completions" => completions::run,
         _ => {
-            let choices = flags::Choices::read(flags)?;
+            let setting_flags = flags::SettingFlags::read(flags)?;
             let tab = flags.get_one::<String>("tab").map(String::as_str);
             let is_classifying = tab.is_some_and(|name| name.eq_ignore_ascii_case("classify"));
             let open = if is_classifying { Opening::for_classifying } else { Opening::of };
             let mut opening =
                 open(&inputs::paths(flags, "files"), &inputs::reading(flags), &Settings::default())?;
-            opening.plan.settings = choices.over(&opening.plan.settings);
+            opening.plan.settings = setting_flags.over(&opening.plan.settings);
             return open_window(opening, tab);
         }
     };

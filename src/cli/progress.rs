@@ -43,7 +43,7 @@ pub fn say(message: impl Display) {
 }
 
 /// Runs `work`, while a bar follows the stages that it reports.
-pub fn watched<T>(cancel: &Cancel, work: impl FnOnce(&Watch<'_>) -> Result<T>) -> Result<T> {
+pub fn with_progress_bar<T>(cancel: &Cancel, work: impl FnOnce(&Watch<'_>) -> Result<T>) -> Result<T> {
     let done = work(&Watch::new(cancel.clone(), |stage, share| {
         if LINE.length().is_none() || LINE.message() != stage {
             begin_bar(stage);
@@ -55,7 +55,7 @@ pub fn watched<T>(cancel: &Cancel, work: impl FnOnce(&Watch<'_>) -> Result<T>) -
 }
 
 /// Runs `work` as a [`stage`].
-pub fn during<T>(label: &str, work: impl FnOnce() -> T) -> T {
+pub fn with_spinner<T>(label: &str, work: impl FnOnce() -> T) -> T {
     stage(label);
     work()
 }

@@ -14,13 +14,13 @@ use crate::{Error, Result};
 pub struct Report {
     results: Map<String, Json>,
     /// Text that is printed in place of the list of results, unless JSON is asked for.
-    page: Option<String>,
+    text: Option<String>,
     pub warnings: Vec<String>,
 }
 
 impl Report {
-    pub fn of_page(page: String) -> Self {
-        Self { page: Some(page), ..Self::default() }
+    pub fn from_text(text: String) -> Self {
+        Self { text: Some(text), ..Self::default() }
     }
 
     pub fn add(&mut self, key: &str, value: impl Into<Json>) {
@@ -46,7 +46,7 @@ impl Report {
             self.results.insert("warnings".to_owned(), json!(self.warnings));
             format!("{}\n", Json::Object(self.results))
         } else {
-            self.page.unwrap_or_else(|| lines(&self.results))
+            self.text.unwrap_or_else(|| lines(&self.results))
         };
         io::stdout()
             .write_all(text.as_bytes())

@@ -7,7 +7,7 @@ use clap::{Arg, ArgMatches, Command};
 use serde_json::{Map, Value as Json, json};
 
 use super::flags;
-use super::progress::watched;
+use super::progress::with_progress_bar;
 use super::report::Report;
 use crate::Result;
 use crate::data::SEED;
@@ -51,9 +51,9 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
         is_quick: flags.get_flag("quick"),
         seed: usize::from_value(seed),
     };
-    let findings = watched(&Default::default(), |watch| reproduction.run(rerun, watch))?;
+    let findings = with_progress_bar(&Default::default(), |watch| reproduction.run(rerun, watch))?;
 
-    let mut report = Report::of_page(findings.to_string());
+    let mut report = Report::from_text(findings.to_string());
     let value = |cell: &String| {
         if cell.is_empty() { Json::Null } else { cell.parse().map_or_else(|_| json!(cell), Json::Number) }
     };
@@ -81,7 +81,7 @@ fn list() -> Report {
     let line =
         |each: &Reproduction| format!("{:<19}{} (data: {})\n", each.name(), each.title(), each.folders()[0]);
     let entry = |each: &Reproduction| json!({ "name": each.name(), "title": each.title(), "data": each.folders()[0] });
-    let mut report = Report::of_page(Reproduction::ALL.iter().map(line).collect());
+    let mut report = Report::from_text(Reproduction::ALL.iter().map(line).collect());
     report.add("reproductions", Reproduction::ALL.iter().map(entry).collect::<Vec<_>>());
     report
 }

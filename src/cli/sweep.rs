@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
-use super::flags::{self, Choices};
-use super::progress::{self, watched};
+use super::flags::{self, SettingFlags};
+use super::progress::{self, with_progress_bar};
 use super::report::{Report, chosen};
 use super::{compare, inputs, learning};
 use crate::catalogue::{self, Preset};
@@ -25,7 +25,7 @@ use crate::{Cancel, Error, Result, interrupt};
 
 /// The shortest time between two rewrites of results.csv. It is rebuilt from all the runs, which would be slow
 /// after each of many quick ones.
-const BETWEEN_TABLES: Duration = Duration::from_secs(2);
+const TABLE_INTERVAL: Duration = Duration::from_secs(2);
 
 fn with_data(command: Command) -> Command {
     let data = flags::path("data", "DATA", "As for train; with a model as --dict, its own data if none")
@@ -89,10 +89,10 @@ pub fn find_command() -> Command {
 }
 
 /// Returns the run that the flags describe. With `--dict`, it has that dictionary and is not to be trained.
-fn plan(flags: &ArgMatches, choices: &Choices) -> Result<Plan> {
+fn plan(flags: &ArgMatches, setting_flags: &SettingFlags) -> Result<Plan> {
     let sources = Listing::of(&inputs::paths(flags, "data"), &inputs::reading(flags))?.sources;
     let mut plan = match flags.get_one::<PathBuf>("dict") {
-        None => return learning::plan(flags, choices, sources),
+        None => return learning::plan(flags, setting_flags, sources),
         Some(path) if Scene::is_at(path) => Plan::going_on(Scene::read(path)?.runs.swap_remove(0)),
         Some(_) => {
             let mut model = inputs::read_dictionary(flags)?.expect("it is given");
@@ -100,7 +100,7 @@ fn plan(flags: &ArgMatches, choices: &Choices) -> Result<Plan> {
             let side = PatchShape::square(length)
                 .filter(|_| !sources.first().is_some_and(Source::is_table))
                 .map_or(length, |shape| shape.width);
-            model.settings = choices
+            model.settings = setting_flags
                 .over(&model.settings.with(&PATCH, side)?)
                 .only(&catalogue::shape())
                 .with(&METHOD, Method::Smo)?;
@@ -109,16 +109,16 @@ fn plan(flags: &ArgMatches, choices: &Choices) -> Result<Plan> {
     };
     catalogue::shape()
         .into_iter()
-        .try_for_each(|spec| choices.check_matches(spec, plan.settings.value(spec)))?;
+        .try_for_each(|spec| setting_flags.check_matches(spec, plan.settings.value(spec)))?;
     plan.sources =
         if sources.is_empty() { Source::reread(&plan.sources, &inputs::reading(flags)) } else { sources };
     Ok(plan)
 }
 
-fn grid(flags: &ArgMatches, choices: &Choices, plan: &Plan) -> Result<Grid> {
+fn grid(flags: &ArgMatches, setting_flags: &SettingFlags, plan: &Plan) -> Result<Grid> {
     let number = |name| flags.get_one::<u32>(name).map(|&number| number as usize);
     let mut grid = Grid {
-        settings: choices.over(&plan.settings),
+        settings: setting_flags.over(&plan.settings),
         varied: flags.get_many("vary").into_iter().flatten().cloned().collect(),
         is_one_at_a_time: flags.get_flag("one-at-a-time"),
         seeds: number("seeds").unwrap_or(1),
@@ -137,21 +137,21 @@ fn grid(flags: &ArgMatches, choices: &Choices, plan: &Plan) -> Result<Grid> {
             ..poster
         };
     }
-    if !choices.over(&Default::default()).is_chosen(&METHOD.spec) {
+    if !setting_flags.over(&Default::default()).is_chosen(&METHOD.spec) {
         grid.choose_method();
     }
     grid.check()?;
-    choices
+    setting_flags
         .check_all_apply(&[grid.settings_in_use(), catalogue::shape()].concat(), "this sweep's methods")?;
     Ok(grid)
 }
 
 pub fn sweep(flags: &ArgMatches) -> Result<Report> {
     let out = flags.get_one::<PathBuf>("out").expect("required");
-    let choices = Choices::read(flags)?;
+    let setting_flags = SettingFlags::read(flags)?;
     require!(!flags.contains_id("then"), "--then does not act on a sweep: leave it out");
-    let plan = plan(flags, &choices)?;
-    let sweep = SweepFolder::resuming(out, Sweep { grid: grid(flags, &choices, &plan)?, plan })?;
+    let plan = plan(flags, &setting_flags)?;
+    let sweep = SweepFolder::resuming(out, Sweep { grid: grid(flags, &setting_flags, &plan)?, plan })?;
     let [index, count] = flags.get_one("shard").copied().unwrap_or([1_usize, 1]);
     let mut runner = Runner::default();
     let cancel = Cancel::default();
@@ -231,11 +231,11 @@ fn run_all(mut job: Sweeping, folder: &mut SweepFolder, cancel: &Cancel, report:
                 Err(Error::Displaced { kept, .. }) => drop(std::fs::remove_file(kept)),
                 written => written?,
             }
-            next_table = Instant::now() + BETWEEN_TABLES;
+            next_table = Instant::now() + TABLE_INTERVAL;
         }
         Ok(())
     };
-    watched(cancel, |watch| job.run_and(watch, store))
+    with_progress_bar(cancel, |watch| job.run_and(watch, store))
 }
 
 /// Turns the failure to replace a locked file into a warning, so that a file that is open in a spreadsheet does
@@ -249,11 +249,11 @@ fn warn_if_displaced(written: Result<()>, report: &mut Report) -> Result<()> {
 }
 
 pub fn find(flags: &ArgMatches) -> Result<Report> {
-    let choices = Choices::read(flags)?;
+    let setting_flags = SettingFlags::read(flags)?;
     let cancel = Cancel::default();
     let mut report = Report::default();
-    let mut plan = plan(flags, &choices)?;
-    plan.settings = choices.over(&plan.settings);
+    let mut plan = plan(flags, &setting_flags)?;
+    plan.settings = setting_flags.over(&plan.settings);
     let k = plan.settings.get(&K);
     let what = flags.get_one::<String>("what").expect("required").to_ascii_lowercase();
     let goal = match what.as_str() {
@@ -270,7 +270,7 @@ pub fn find(flags: &ArgMatches) -> Result<Report> {
         learning::learn(&mut training, flags, Limit::LevelledOff, &cancel).1?;
     }
     let mut search = Search::new(training, goal)?;
-    watched(&cancel, |watch| search.run(watch))?;
+    with_progress_bar(&cancel, |watch| search.run(watch))?;
     let found = search.found.expect("the search has ended");
     for (key, value) in chosen(&found.settings, catalogue::all()) {
         report.add(&key, value);

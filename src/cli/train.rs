@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use clap::{ArgMatches, Command};
 
-use super::flags::{self, Choices};
-use super::learning::{learn_and, learning_flags, plan};
+use super::flags::{self, SettingFlags};
+use super::learning::{learn_with_callback, learning_flags, plan};
 use super::report::{Report, shortest};
 use super::{inputs, progress};
 use crate::coding::METHOD;
@@ -20,9 +20,9 @@ use crate::jobs::Training;
 use crate::learning::{Limit, UPDATE};
 use crate::{Cancel, Error, Result, interrupt};
 
-const BETWEEN_CHECKPOINTS: Duration = Duration::from_secs(60);
+const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(60);
 /// The seconds allowed for the final scoring when the run has a time limit or has been interrupted.
-const HURRIED_SCORING: f64 = 0.4;
+const QUICK_SCORING_SECONDS: f64 = 0.4;
 
 pub fn command() -> Command {
     Command::new("train")
@@ -36,17 +36,17 @@ pub fn command() -> Command {
 
 pub fn run(flags: &ArgMatches) -> Result<Report> {
     let out = flags.get_one::<PathBuf>("out").expect("required");
-    let choices = Choices::read(flags)?;
+    let setting_flags = SettingFlags::read(flags)?;
     let listing = Listing::of(&inputs::paths(flags, "data"), &inputs::reading(flags))?;
     let mut report = Report::default();
     report.warnings.extend(listing.note());
-    let plan = plan(flags, &choices, listing.sources)?;
+    let plan = plan(flags, &setting_flags, listing.sources)?;
     let runs = format!(
         "{} with the {} update",
         plan.settings.get(&METHOD).name(),
         plan.settings.get(&UPDATE).name()
     );
-    choices.check_all_apply(&plan.settings_in_use(), &runs)?;
+    setting_flags.check_all_apply(&plan.settings_in_use(), &runs)?;
     let is_named_well = files::is_scene(out) || files::extension(out) == "npz";
     require!(
         is_named_well,
@@ -62,28 +62,28 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
 
     let mut training = Training::new(&plan, &Cancel::default())?;
     report.warnings.extend_from_slice(&training.loaded.warnings);
-    if choices.typed.is_chosen(&PATCH.spec) && training.trainer.data().shape.is_none() {
+    if setting_flags.typed.is_chosen(&PATCH.spec) && training.trainer.data().shape.is_none() {
         report
             .warnings
             .push("--patch does not act on a table: --columns picks one column as a long signal".to_owned());
     }
     // The export folder is checked now, so that a problem with it is not found after hours of training.
-    let spared = [&inputs[..], &[out.as_path()]].concat();
+    let protected = [&inputs[..], &[out.as_path()]].concat();
     if let Some(folder) = folder {
-        Export::claim_folder(folder, &exports(&training, out, folder)?, &spared)?;
+        Export::claim_folder(folder, &exports(&training, out, folder)?, &protected)?;
     }
 
     let cancel = interrupt::defer_to_flag();
     let seconds = learn_and_save(&mut training, flags, out, &cancel, &mut report)?;
     if let Some(folder) = folder {
         progress::stage("Exporting");
-        Export::Folder(exports(&training, out, folder)?).write(folder, &spared, &cancel)?;
+        Export::Folder(exports(&training, out, folder)?).write(folder, &protected, &cancel)?;
     }
     progress::stage("Scoring");
     let whole =
         if flags.contains_id("seconds") { Err(Error::Cancelled) } else { training.score_until(&cancel) };
     let (score, diagnostics) = match whole {
-        Err(Error::Cancelled) => training.score_within(HURRIED_SCORING),
+        Err(Error::Cancelled) => training.score_within(QUICK_SCORING_SECONDS),
         scored => scored,
     }?;
     let steps = training.trainer.progress().steps;
@@ -113,8 +113,8 @@ fn learn_and_save(
     report: &mut Report,
 ) -> Result<f64> {
     let first_step = training.trainer.progress().steps;
-    let mut checkpoints = CheckpointFile::new(out, BETWEEN_CHECKPOINTS);
-    let (seconds, ended) = learn_and(training, flags, Limit::LevelledOff, cancel, |training| {
+    let mut checkpoints = CheckpointFile::new(out, CHECKPOINT_INTERVAL);
+    let (seconds, ended) = learn_with_callback(training, flags, Limit::LevelledOff, cancel, |training| {
         if let Err(error) = checkpoints.keep_up(training) {
             progress::say(format_args!("warning: a checkpoint failed, and training goes on: {error}"));
         }

@@ -33,18 +33,18 @@ pub fn top(ui: &mut Ui, app: &App, actions: &mut Actions) {
                     }
                 }
             }
-            transport(ui, workbench, actions);
+            playback(ui, workbench, actions);
         });
     });
 }
 
 /// Draws the Play and Step buttons, from right to left. They drive the traced coder in the Inspect view, and
 /// the training run elsewhere.
-pub fn transport(ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
+pub fn playback(ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
     let is_playing = match workbench.stage() {
         None | Some(Stage::Plane) => return,
         Some(Stage::Compare) if workbench.tab == Tab::Lessons => return,
-        Some(Stage::Inspect) => workbench.study.is_playing,
+        Some(Stage::Inspect) => workbench.inspect_state.is_playing,
         Some(Stage::Train | Stage::Compare) => workbench.request.playing,
     };
     Command::Step.button(ui, actions);
@@ -129,7 +129,7 @@ pub fn offer(ui: &mut Ui, autosave: &Autosave, actions: &mut Actions) {
 pub fn notice(ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
     let Some(notice) = &workbench.notice else { return };
     let palette = Palette::of(ui);
-    widgets::banner(ui, if notice.is_error { palette.trouble } else { palette.accent }, &notice.text, |ui| {
+    widgets::banner(ui, if notice.is_error { palette.error } else { palette.accent }, &notice.text, |ui| {
         if ui.button("Dismiss").clicked() {
             actions.push(Action::DismissNotice);
         }

@@ -7,7 +7,7 @@ use egui::{
 
 use super::action::{Action, Actions};
 use super::compare::Edit;
-use super::slider::{mark_limit, paint_slider, unseen};
+use super::slider::{add_invisible, mark_limit, paint_slider};
 use super::theme::{self, Palette};
 use super::{classify, inspect, widgets};
 use crate::catalogue;
@@ -210,7 +210,7 @@ impl Controls<'_> {
             .snapshot
             .filter(|_| *spec == LAMBDA.spec && self.owner == Owner::Run)
             .and_then(|snapshot| snapshot.probe.as_ref());
-        let vanishing = probe.and_then(|probe| probe.vanishing_lambda);
+        let lambda_max = probe.and_then(|probe| probe.vanishing_lambda);
         let [low, high] = match range {
             SliderRange::Count([low, high]) if *spec == K.spec => {
                 [low, high.min(self.settings.get(&ATOMS)).max(2)].map(|end| end as f64)
@@ -224,8 +224,8 @@ impl Controls<'_> {
             SliderRange::Number(usual) => usual.map(f64::from),
             // The scale is extended past the λ that makes every code zero. It grows only by doubling, so that
             // it holds still while the dictionary learns.
-            SliderRange::Amplitude([low, high]) if let Some(vanishing) = vanishing => {
-                [low * unit, high * unit * (1.1 * vanishing / (high * unit)).log2().ceil().max(0.0).exp2()]
+            SliderRange::Amplitude([low, high]) if let Some(lambda_max) = lambda_max => {
+                [low * unit, high * unit * (1.1 * lambda_max / (high * unit)).log2().ceil().max(0.0).exp2()]
                     .map(f64::from)
             }
             SliderRange::Amplitude(usual) => usual.map(|end| f64::from(end * unit)),
@@ -248,12 +248,12 @@ impl Controls<'_> {
             Slider::new(&mut number, low..=high).logarithmic(is_logarithmic).clamping(SliderClamping::Edits);
         let is_count = matches!(range, SliderRange::Count(_));
         let slider = if is_count { slider.integer() } else { slider };
-        let response = unseen(ui, slider);
+        let response = add_invisible(ui, slider);
         paint_slider(ui, &response, place(number), value == Value::Auto);
         if let Some(safe) = safe_step {
             mark_limit(ui, &response, place(safe), &format!("safe up to {}", Value::rounded(safe as f32, 2)));
         }
-        if let Some(lambda) = vanishing {
+        if let Some(lambda) = lambda_max {
             mark_limit(
                 ui,
                 &response,

@@ -7,13 +7,13 @@ use egui::Theme;
 
 use super::action::{Action, IoTask, Purpose};
 use super::command::Command;
-use super::workbench::{Tab, Transport};
+use super::workbench::{Playback, Tab};
 use super::{App, compare, inspect, widgets};
 use crate::export::{Export, repeating_command};
 
 impl App {
     /// Applies an action that a view or a background thread has emitted.
-    pub(super) fn act(&mut self, action: Action) {
+    pub(super) fn dispatch(&mut self, action: Action) {
         // After a slider moves, the repaint is put off: a worker is about to answer, and drawing a frame in the
         // meantime would only delay it.
         let is_slider = matches!(
@@ -33,7 +33,7 @@ impl App {
         );
         let workbench = &mut self.workbench;
         match action {
-            Action::Command(command) => self.obey(command),
+            Action::Command(command) => self.run_command(command),
             Action::Disk(task) => self.disk.run(task, workbench),
             Action::Open(opening) => self.open(*opening),
             Action::Page(place) => self.turn_to(place),
@@ -59,12 +59,12 @@ impl App {
         self.disk.autosave.note_change(is_work && self.workbench.tab != Tab::Lessons);
     }
 
-    fn obey(&mut self, command: Command) {
+    fn run_command(&mut self, command: Command) {
         let workbench = &mut self.workbench;
         match command {
-            Command::PlayOrPause => workbench.transport(Transport::PlayOrPause),
-            Command::Step => workbench.transport(Transport::Step),
-            Command::Back => workbench.transport(Transport::Back),
+            Command::PlayOrPause => workbench.playback(Playback::PlayOrPause),
+            Command::Step => workbench.playback(Playback::Step),
+            Command::Back => workbench.playback(Playback::Back),
             Command::SlowMotion => workbench.toggle_slow_motion(),
             Command::Baselines => workbench.toggle_baselines(),
             Command::Pin => workbench.pin_run(),
@@ -89,8 +89,9 @@ impl App {
             Command::ExportAll => self.save(Some(Export::Folder(self.exports()))),
             Command::CopyLine => self.copy_command_line(),
             Command::TypePaths => {
-                self.disk.always_types ^= true;
-                let how = if self.disk.always_types { "by a typed path" } else { "with the system's dialog" };
+                self.disk.always_type_paths ^= true;
+                let how =
+                    if self.disk.always_type_paths { "by a typed path" } else { "with the system's dialog" };
                 workbench.tell(format!("Files are now asked for {how}."));
             }
             Command::SwitchTheme => {
@@ -106,7 +107,7 @@ impl App {
 
     fn turn_by(&mut self, pages: isize) {
         if self.workbench.tab == Tab::Lessons {
-            self.turn_to(self.workbench.course.after(pages));
+            self.turn_to(self.workbench.lessons_state.after(pages));
         }
     }
 

@@ -18,7 +18,9 @@ impl App {
     pub(super) fn exports(&self) -> Vec<Export> {
         match self.workbench.stage().zip(self.workbench.snapshot.as_ref()) {
             None if self.workbench.tab == Tab::Tune => TuneTab::exports(&self.workbench),
-            None if self.workbench.tab == Tab::Classify => ClassifyTab::exports(&self.workbench.bench),
+            None if self.workbench.tab == Tab::Classify => {
+                ClassifyTab::exports(&self.workbench.classify_state)
+            }
             None => Vec::new(),
             Some((Stage::Train, snapshot)) => self.train.exports(snapshot, &self.workbench.pins),
             Some((Stage::Compare, _)) => self.compare.exports(&self.workbench),
@@ -61,7 +63,7 @@ fn encodings(workbench: &Workbench) -> Vec<Export> {
     };
     let model = snapshot.model();
     let source = if workbench.tab == Tab::Compare && model.shape.is_some() {
-        workbench.setup.image(snapshot)
+        workbench.compare_state.image(snapshot)
     } else {
         first
     };

@@ -10,7 +10,7 @@ use super::{App, bars, classify, compare, lessons, timeline, tune, widgets};
 use crate::documents::Stage;
 
 /// In a presentation, the window is zoomed until it is about this size in points, so that the text is large.
-const SLIDE: Vec2 = vec2(1120.0, 630.0);
+const PRESENTATION_SIZE: Vec2 = vec2(1120.0, 630.0);
 
 impl App {
     pub(super) fn read_keys(&self, ui: &Ui, actions: &mut Actions) {
@@ -31,7 +31,9 @@ impl App {
         let is_lesson = workbench.tab == Tab::Lessons;
         let is_presenting = self.presenting.is_some();
         if is_presenting {
-            let zoom = (ui.ctx().content_rect().size() * ui.ctx().zoom_factor() / SLIDE).min_elem().max(1.0);
+            let zoom = (ui.ctx().content_rect().size() * ui.ctx().zoom_factor() / PRESENTATION_SIZE)
+                .min_elem()
+                .max(1.0);
             if (zoom - ui.ctx().zoom_factor()).abs() > 0.02 {
                 ui.ctx().set_zoom_factor(zoom);
             }
@@ -42,7 +44,7 @@ impl App {
         Panel::bottom("status").frame(bar).exact_size(38.0).show(ui, |ui| {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 if is_presenting && is_lesson {
-                    bars::transport(ui, workbench, actions);
+                    bars::playback(ui, workbench, actions);
                 }
                 ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                     timeline::show(ui, workbench, actions)
@@ -55,14 +57,14 @@ impl App {
             .resizable(false)
             .exact_size(width)
             .show(ui, |ui| {
-                if is_lesson && workbench.course.place.is_some() {
+                if is_lesson && workbench.lessons_state.place.is_some() {
                     Panel::bottom("turning")
                         .frame(bar)
                         .exact_size(44.0)
-                        .show(ui, |ui| lessons::turning(ui, &workbench.course, actions));
+                        .show(ui, |ui| lessons::page_buttons(ui, &workbench.lessons_state, actions));
                 }
                 ScrollArea::vertical()
-                    .id_salt((workbench.tab, workbench.course.place))
+                    .id_salt((workbench.tab, workbench.lessons_state.place))
                     .auto_shrink(false)
                     .show(ui, |ui| {
                         Frame::new().inner_margin(Margin::symmetric(16, 8)).show(ui, |ui| {
@@ -71,7 +73,7 @@ impl App {
                                 Tab::Compare => compare::sidebar(ui, workbench, actions),
                                 Tab::Inspect => self.inspect.sidebar(ui, workbench, actions),
                                 Tab::Tune => tune::sidebar(ui, workbench, actions),
-                                Tab::Classify => classify::sidebar(ui, &workbench.bench, actions),
+                                Tab::Classify => classify::sidebar(ui, &workbench.classify_state, actions),
                                 Tab::Lessons => lessons::sidebar(ui, workbench, actions),
                             }
                         });
@@ -87,11 +89,11 @@ impl App {
                 match workbench.stage() {
                     None if workbench.tab == Tab::Tune => self.tune.show(ui, workbench, actions),
                     None if workbench.tab == Tab::Classify => {
-                        self.classify.show(ui, &workbench.bench, actions)
+                        self.classify.show(ui, &workbench.classify_state, actions)
                     }
-                    None => lessons::contents(ui, &workbench.course, actions),
+                    None => lessons::contents(ui, &workbench.lessons_state, actions),
                     Some(Stage::Train) => self.train.show(ui, workbench, actions),
-                    Some(Stage::Compare | Stage::Inspect) if is_lesson && !workbench.has_arrived() => {
+                    Some(Stage::Compare | Stage::Inspect) if is_lesson && !workbench.has_reached_goal() => {
                         ui.centered_and_justified(|ui| ui.weak("Learning the dictionary…"));
                     }
                     Some(Stage::Compare) => self.compare.show(ui, workbench, actions),

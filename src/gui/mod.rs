@@ -139,9 +139,9 @@ impl App {
     /// Opens a page of a lesson, or the list of lessons for `None`.
     fn turn_to(&mut self, place: Option<[usize; 2]>) {
         // A page replaces the user's run and settings, so they are autosaved first.
-        if self.workbench.course.place.is_none() && place.is_some() {
+        if self.workbench.lessons_state.place.is_none() && place.is_some() {
             let outgoing = self.scene();
-            self.disk.autosave.begin_anew(outgoing);
+            self.disk.autosave.start_new_file(outgoing);
         }
         self.train = TrainTab::default();
         self.compare = CompareTab::default();
@@ -167,7 +167,7 @@ impl eframe::App for App {
             self.disk.autosave.note_change(false);
         }
         let scene = self.disk.autosave.is_due().then(|| self.scene()).flatten();
-        if let Some(failure) = self.disk.autosave.keep_up(scene) {
+        if let Some(failure) = self.disk.autosave.poll(scene) {
             self.workbench.report(failure);
         }
     }
@@ -187,7 +187,7 @@ impl eframe::App for App {
             self.disk.autosave.note_change(false);
         }
         for action in actions {
-            self.act(action);
+            self.dispatch(action);
         }
         self.workbench.send_requests();
     }

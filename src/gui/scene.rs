@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value as Json, json};
 
 use super::App;
-use super::compare::Setup;
+use super::compare::CompareState;
 use super::tune::pins::{Pin, Pins};
 use super::workbench::Tab;
 use super::{classify, tune};
@@ -34,19 +34,19 @@ impl App {
             "zoom": self.presenting.unwrap_or(self.context.zoom_factor()),
             "shows_whole_run": workbench.shows_whole_run,
             "previous_run": workbench.previous_run.as_ref().map(|(_, record)| place(Arc::clone(record))),
-            "setup": workbench.setup,
-            "saved_dictionary": workbench.setup.saved.as_ref().map(|(name, model)| (name, place(Arc::new(Saved::from(model.clone()).into())))),
+            "setup": workbench.compare_state,
+            "saved_dictionary": workbench.compare_state.saved.as_ref().map(|(name, model)| (name, place(Arc::new(Saved::from(model.clone()).into())))),
             "rewound_to": workbench.request.goal.filter(|_| workbench.is_rewound()),
             "is_slow": workbench.request.is_slow,
             "wants_baselines": workbench.request.wants_baselines,
-            "study": workbench.study,
-            "page": workbench.course.place,
-            "own_lesson": workbench.course.own.as_ref().map(Source::file),
+            "study": workbench.inspect_state,
+            "page": workbench.lessons_state.place,
+            "own_lesson": workbench.lessons_state.own.as_ref().map(Source::file),
             "pins": workbench.pins.all.iter().map(|pin| (&pin.name, place(Arc::clone(&pin.record)))).collect::<Vec<_>>(),
-            "tuner": workbench.tuner,
-            "sweep": workbench.tuner.results.as_deref(),
+            "tuner": workbench.tune_state,
+            "sweep": workbench.tune_state.results.as_deref(),
             "tune": self.tune,
-            "classify": workbench.bench,
+            "classify": workbench.classify_state,
             "train": self.train,
             "compare": self.compare,
         });
@@ -65,12 +65,12 @@ impl App {
             return self.workbench.edit_tune(tune::Edit::Watch(folder));
         }
         if let Some(lesson) = lesson {
-            let place = self.workbench.course.add_own(lesson);
+            let place = self.workbench.lessons_state.add_own(lesson);
             return self.turn_to(Some(place));
         }
         if scene.is_some() {
             let outgoing = self.scene();
-            self.disk.autosave.begin_anew(outgoing);
+            self.disk.autosave.start_new_file(outgoing);
         }
         self.workbench.open(plan);
         if let Some(Err(error)) = scene.map(|scene| self.arrange(&scene)) {
@@ -97,7 +97,7 @@ impl App {
         }
         let saved = field(view, "saved_dictionary")?
             .and_then(|(name, index)| Some((name, run(index)?.saved.model.clone())));
-        workbench.setup.replace(field::<Setup>(view, "setup")?.unwrap_or_default(), saved);
+        workbench.compare_state.replace(field::<CompareState>(view, "setup")?.unwrap_or_default(), saved);
         let train = field(view, "train")?.unwrap_or_default();
         let compare = field(view, "compare")?.unwrap_or_default();
         self.train = train;
@@ -110,18 +110,18 @@ impl App {
                 .collect(),
             deleted: Vec::new(),
         };
-        workbench.tuner.replace(field(view, "tuner")?.unwrap_or_default());
-        workbench.tuner.results = field(view, "sweep")?.map(Arc::new);
+        workbench.tune_state.replace(field(view, "tuner")?.unwrap_or_default());
+        workbench.tune_state.results = field(view, "sweep")?.map(Arc::new);
         self.tune = field(view, "tune")?.unwrap_or_default();
-        workbench.bench.replace(field(view, "classify")?.unwrap_or_default());
+        workbench.classify_state.replace(field(view, "classify")?.unwrap_or_default());
         workbench.request.goal = field(view, "rewound_to")?;
         workbench.request.is_slow = field(view, "is_slow")?.unwrap_or_default();
         workbench.request.wants_baselines = field(view, "wants_baselines")?.unwrap_or_default();
-        workbench.study.replace(field(view, "study")?.unwrap_or_default());
+        workbench.inspect_state.replace(field(view, "study")?.unwrap_or_default());
         if let Some(path) = field::<Source>(view, "own_lesson")?.as_ref().and_then(Source::path) {
-            workbench.course.add_own(Lesson::open(path)?);
+            workbench.lessons_state.add_own(Lesson::open(path)?);
         }
-        workbench.course.place = field(view, "page")?;
+        workbench.lessons_state.place = field(view, "page")?;
         Ok(())
     }
 }

@@ -60,7 +60,7 @@ impl Sheet {
 
     /// Draws all the `signals` that the sheet was made from, in a grid that fills `space`.
     pub fn paint_all(&self, ui: &Ui, space: Rect, signals: ArrayView2<'_, f32>) {
-        let (columns, pitch) = widgets::roomiest_grid(space, signals.nrows());
+        let (columns, pitch) = widgets::best_grid(space, signals.nrows());
         let corner = space.center_top() - vec2(columns as f32 * pitch / 2.0, 0.0);
         let place = |index: usize| {
             let min = corner + pitch * vec2((index % columns) as f32, (index / columns) as f32);

@@ -8,7 +8,7 @@ use super::theme::{self, Palette, SMALL};
 const HANDLE_RADIUS: f32 = 6.0;
 
 /// Adds `slider` across the remaining width, where it takes input but is not drawn.
-pub fn unseen(ui: &mut Ui, slider: Slider<'_>) -> Response {
+pub fn add_invisible(ui: &mut Ui, slider: Slider<'_>) -> Response {
     let scope = ui.scope(|ui| {
         ui.spacing_mut().slider_width = ui.available_width();
         ui.set_opacity(0.0);
@@ -56,8 +56,8 @@ pub fn mark_limit(ui: &mut Ui, slider: &Response, share: f32, note: &str) {
     let palette = Palette::of(ui);
     let rect = slider.rect;
     let at = x(slider.rect, share);
-    rail(ui, rect, at, rect.right(), palette.trouble.gamma_multiply(0.45));
-    ui.painter().vline(at, rect.center().y - 5.0..=rect.center().y + 5.0, (1.5, palette.trouble));
+    rail(ui, rect, at, rect.right(), palette.error.gamma_multiply(0.45));
+    ui.painter().vline(at, rect.center().y - 5.0..=rect.center().y + 5.0, (1.5, palette.error));
     let anchor = Align2([
         if share < 0.25 {
             egui::Align::Min

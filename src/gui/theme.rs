@@ -31,7 +31,7 @@ pub struct Palette {
     /// The purple of the objective's encoder term.
     pub encoder: Color32,
     /// The vermilion of errors and unsafe ranges.
-    pub trouble: Color32,
+    pub error: Color32,
     is_dark: bool,
 }
 
@@ -67,7 +67,7 @@ impl Palette {
             fit: ink(Ink::Green, is_dark),
             penalty: ink(Ink::Orange, is_dark),
             encoder: ink(Ink::Purple, is_dark),
-            trouble: ink(Ink::Vermilion, is_dark),
+            error: ink(Ink::Vermilion, is_dark),
             is_dark,
         }
     }

@@ -11,7 +11,7 @@ use crate::files::to_byte;
 const GAP: f32 = 4.0;
 
 /// What a thumbnail is drawn with.
-enum Shown {
+enum Drawable {
     Image(TextureHandle),
     Signals(Sheet),
 }
@@ -30,14 +30,14 @@ pub fn texture(context: &Context, image: &Image) -> TextureHandle {
 
 /// Named thumbnails, with their textures uploaded and ready to draw.
 #[derive(Default)]
-pub struct Strip(Vec<(String, Thumbnail, Shown)>);
+pub struct ThumbnailStrip(Vec<(String, Thumbnail, Drawable)>);
 
-impl Strip {
+impl ThumbnailStrip {
     pub fn new(context: &Context, thumbnails: &[(String, Thumbnail)]) -> Self {
         let shown = |thumbnail: &Thumbnail| match thumbnail {
-            Thumbnail::Image(image) => Shown::Image(texture(context, image)),
-            Thumbnail::Signal(_) => Shown::Signals(Sheet::new(context, None)),
-            Thumbnail::Rows(rows, layout) => Shown::Signals(Sheet::of(context, rows.rows(), *layout)),
+            Thumbnail::Image(image) => Drawable::Image(texture(context, image)),
+            Thumbnail::Signal(_) => Drawable::Signals(Sheet::new(context, None)),
+            Thumbnail::Rows(rows, layout) => Drawable::Signals(Sheet::of(context, rows.rows(), *layout)),
         };
         Self(
             thumbnails
@@ -61,11 +61,11 @@ impl Strip {
         };
         for (index, (name, thumbnail, shown)) in self.0.iter().enumerate().take(across * lines) {
             let rect =
-                if matches!(shown, Shown::Image(_)) && self.0.len() > 1 { square(index) } else { whole };
+                if matches!(shown, Drawable::Image(_)) && self.0.len() > 1 { square(index) } else { whole };
             match (thumbnail, shown) {
-                (_, Shown::Image(texture)) => {
+                (_, Drawable::Image(texture)) => {
                     let middle = Rect::from_center_size(
-                        widgets::WHOLE.center(),
+                        widgets::WHOLE_TEXTURE.center(),
                         egui::Vec2::splat(texture.resolution_vec2().min_elem()) / texture.resolution_vec2(),
                     );
                     ui.painter().image(
@@ -76,15 +76,15 @@ impl Strip {
                     );
                 }
                 _ if index > 0 => continue,
-                (Thumbnail::Signal(signal), Shown::Signals(sheet)) => {
+                (Thumbnail::Signal(signal), Drawable::Signals(sheet)) => {
                     sheet.paint(ui.painter(), palette, whole, 0, signal.view())
                 }
-                (Thumbnail::Rows(rows, _), Shown::Signals(sheet)) => {
+                (Thumbnail::Rows(rows, _), Drawable::Signals(sheet)) => {
                     for (place, row) in rows.rows().into_iter().enumerate().take(across * lines) {
                         sheet.paint(ui.painter(), palette, square(place), place, row);
                     }
                 }
-                (Thumbnail::Image(_), Shown::Signals(_)) => {}
+                (Thumbnail::Image(_), Drawable::Signals(_)) => {}
             }
             let response = ui
                 .interact(rect, ui.scope_id().with(("thumbnail", index)), Sense::hover())

@@ -44,7 +44,7 @@ pub fn show(ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
 }
 
 /// Lays `contents` out in a fixed width, so that the slider beside them does not move as their text changes.
-fn steady(ui: &mut Ui, width: f32, contents: impl FnOnce(&mut Ui)) {
+fn fixed_width(ui: &mut Ui, width: f32, contents: impl FnOnce(&mut Ui)) {
     ui.allocate_ui_with_layout(vec2(width, 26.0), Layout::left_to_right(Align::Center), |ui| {
         ui.set_min_width(width);
         contents(ui);
@@ -56,7 +56,7 @@ fn scrubber(ui: &mut Ui, name: &str, mut value: usize, range: RangeInclusive<usi
     ui.spacing_mut().interact_size.y = 18.0;
     let first = *range.start();
     let last = *range.end().max(&(range.start() + 1));
-    let response = slider::unseen(ui, Slider::new(&mut value, first..=last).smart_aim(false));
+    let response = slider::add_invisible(ui, Slider::new(&mut value, first..=last).smart_aim(false));
     response.widget_info(|| egui::WidgetInfo::slider(true, value as f64, name));
     slider::paint_slider(ui, &response, value.saturating_sub(first) as f32 / (last - first) as f32, false);
     response.changed().then_some(value.min(*range.end()))
@@ -64,8 +64,8 @@ fn scrubber(ui: &mut Ui, name: &str, mut value: usize, range: RangeInclusive<usi
 
 fn solver(ui: &mut Ui, workbench: &Workbench, snapshot: &Snapshot, actions: &mut Actions) {
     let Some(last) = workbench.inspection.as_ref().map(|inspection| inspection.last()) else { return };
-    let at = workbench.study.step_within(last);
-    steady(ui, 170.0, |ui| {
+    let at = workbench.inspect_state.step_within(last);
+    fixed_width(ui, 170.0, |ui| {
         ui.label(format!("Solver step {} of {}", numbers::count(at), numbers::count(last)));
     });
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
@@ -79,17 +79,17 @@ fn solver(ui: &mut Ui, workbench: &Workbench, snapshot: &Snapshot, actions: &mut
 }
 
 fn run(ui: &mut Ui, workbench: &Workbench, snapshot: &Snapshot, actions: &mut Actions) {
-    let state = match (&snapshot.trouble, workbench.request.playing) {
+    let state = match (&snapshot.failure, workbench.request.playing) {
         (Some(_), _) => " · stopped",
         _ if workbench.is_rewound() => " · rewound",
-        (None, false) if workbench.has_arrived() => " · paused",
+        (None, false) if workbench.has_reached_goal() => " · paused",
         (None, _) => "",
     };
     let is_brief = workbench.tab == Tab::Lessons || ui.available_width() < 1100.0;
-    steady(ui, if is_brief { 170.0 } else { 420.0 }, |ui| {
+    fixed_width(ui, if is_brief { 170.0 } else { 420.0 }, |ui| {
         ui.label(format!("Step {}{state}", numbers::count(snapshot.steps())));
         let time = numbers::duration(snapshot.record.past.seconds);
-        let rate = numbers::figure(snapshot.signals_a_second / 1e3);
+        let rate = numbers::figure(snapshot.signals_per_second / 1e3);
         if !is_brief {
             widgets::aside(
                 ui,
@@ -99,7 +99,7 @@ fn run(ui: &mut Ui, workbench: &Workbench, snapshot: &Snapshot, actions: &mut Ac
     });
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
         if workbench.stage() == Some(Stage::Compare) {
-            ui.weak(workbench.setup.status(workbench.panes.as_ref()));
+            ui.weak(workbench.compare_state.status(workbench.panes.as_ref()));
             return;
         }
         if workbench.tab == Tab::Train {

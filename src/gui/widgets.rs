@@ -38,7 +38,7 @@ pub fn rows(rect: Rect, count: usize) -> impl Iterator<Item = Rect> {
 }
 
 /// Returns the number of columns in which `count` squares fill `space` best, and the distance between squares.
-pub fn roomiest_grid(space: Rect, count: usize) -> (usize, f32) {
+pub fn best_grid(space: Rect, count: usize) -> (usize, f32) {
     let pitch = |columns: usize| {
         (space.width() / columns as f32).min(space.height() / count.div_ceil(columns) as f32)
     };
@@ -124,7 +124,7 @@ pub fn choose<T: Copy + PartialEq>(ui: &mut Ui, current: T, choices: &[(T, &str)
 }
 
 /// Draws a progress bar with a Stop button, and returns whether the button was clicked.
-pub fn stoppable(ui: &mut Ui, share: f64) -> bool {
+pub fn progress_with_stop(ui: &mut Ui, share: f64) -> bool {
     let row = ui.horizontal(|ui| {
         let is_stopped = ui.button("Stop").clicked();
         ui.add(egui::ProgressBar::new(share as f32).fill(Palette::of(ui).accent).desired_height(8.0));
@@ -194,4 +194,4 @@ pub fn texture(context: &Context, image: ColorImage) -> TextureHandle {
 }
 
 /// The texture coordinates that cover a whole texture.
-pub const WHOLE: Rect = Rect { min: egui::Pos2::ZERO, max: egui::pos2(1.0, 1.0) };
+pub const WHOLE_TEXTURE: Rect = Rect { min: egui::Pos2::ZERO, max: egui::pos2(1.0, 1.0) };

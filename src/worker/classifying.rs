@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use super::{Link, Service, unless_cancelled};
+use super::{Connection, Service, unless_cancelled};
 use crate::data::Labelled;
 use crate::files::{self, Source};
 use crate::jobs::{Study, Trial};
@@ -11,7 +11,7 @@ use crate::settings::Settings;
 use crate::{Error, Result, Watch};
 
 /// The shortest time between two reports of progress, since each one makes the window repaint.
-const BETWEEN_REPORTS: Duration = Duration::from_millis(150);
+const REPORT_INTERVAL: Duration = Duration::from_millis(150);
 
 /// What the Classify tab asks its worker to do.
 #[derive(Debug, Clone)]
@@ -25,14 +25,14 @@ pub struct ClassifyingRequest {
 }
 
 /// A labelled data set, split into training and test parts, with the warnings that reading it gave.
-type Read = (Labelled, Vec<String>);
+type LoadedData = (Labelled, Vec<String>);
 
 /// The results of a study so far.
 #[derive(Debug, Clone, Default)]
-pub struct Classified {
+pub struct ClassifyingOutput {
     /// The number of the request that this answers.
     pub number: u64,
-    pub data: Option<Arc<Read>>,
+    pub data: Option<Arc<LoadedData>>,
     /// The trials that have finished, in the order in which they ran.
     pub trials: Vec<Arc<Trial>>,
     pub trials_planned: usize,
@@ -47,43 +47,45 @@ pub struct Classified {
 pub struct ClassifyingService {
     /// The data that was last read, keyed by its source's number and the settings that shaped it, so that a
     /// change of classifier does not read it again.
-    read: Option<((u64, Settings), Arc<Read>)>,
-    shown: Classified,
+    read: Option<((u64, Settings), Arc<LoadedData>)>,
+    output: ClassifyingOutput,
 }
 
 impl Service for ClassifyingService {
     type Request = ClassifyingRequest;
-    type Shown = Classified;
+    type Output = ClassifyingOutput;
 
-    fn advance(&mut self, request: &Self::Request, link: &Link<Self::Shown>) -> Result<bool> {
+    fn advance(&mut self, request: &Self::Request, connection: &Connection<Self::Output>) -> Result<bool> {
         let Some(study) = &request.study else { return Ok(false) };
-        if self.shown.number != request.number {
-            self.shown = Classified { number: request.number, ..Classified::default() };
+        if self.output.number != request.number {
+            self.output = ClassifyingOutput { number: request.number, ..ClassifyingOutput::default() };
         }
-        let so_far = self.shown.clone();
+        let so_far = self.output.clone();
         let last_report = Mutex::new(Instant::now());
-        let watch = Watch::new(link.cancel.clone(), |stage, share| {
+        let watch = Watch::new(connection.cancel.clone(), |stage, share| {
             if let Some(mut last) =
-                last_report.try_lock().ok().filter(|last| last.elapsed() >= BETWEEN_REPORTS)
+                last_report.try_lock().ok().filter(|last| last.elapsed() >= REPORT_INTERVAL)
             {
                 *last = Instant::now();
-                link.show(Classified { stage: Some((stage.to_owned(), share)), ..so_far.clone() });
+                connection
+                    .publish(ClassifyingOutput { stage: Some((stage.to_owned(), share)), ..so_far.clone() });
             }
         });
-        self.shown.failure = unless_cancelled(|| self.step(&request.source, study, &watch))?.err();
-        let goes_on = self.shown.failure.is_none() && self.shown.trials.len() < self.shown.trials_planned;
-        link.show(Classified {
-            stage: goes_on.then(|| ("Starting the next trial".to_owned(), 0.0)),
-            ..self.shown.clone()
+        self.output.failure = unless_cancelled(|| self.step(&request.source, study, &watch))?.err();
+        let has_more_work =
+            self.output.failure.is_none() && self.output.trials.len() < self.output.trials_planned;
+        connection.publish(ClassifyingOutput {
+            stage: has_more_work.then(|| ("Starting the next trial".to_owned(), 0.0)),
+            ..self.output.clone()
         });
-        Ok(goes_on)
+        Ok(has_more_work)
     }
 }
 
 impl ClassifyingService {
     /// Reads the data if this study does not have it yet, and otherwise runs the next trial.
     fn step(&mut self, (number, source): &(u64, Source), study: &Study, watch: &Watch<'_>) -> Result<()> {
-        let Some(data) = &self.shown.data else {
+        let Some(data) = &self.output.data else {
             let key = (*number, study.settings.only(&Labelled::shaping_settings()));
             self.read.take_if(|(known, _)| *known != key);
             if self.read.is_none() {
@@ -92,12 +94,12 @@ impl ClassifyingService {
                 self.read = Some((key, Arc::new((data, warnings))));
             }
             let (_, data) = self.read.as_ref().expect("just read");
-            self.shown.data = Some(Arc::clone(data));
-            self.shown.trials_planned = study.recipes(&data.0)?.len();
+            self.output.data = Some(Arc::clone(data));
+            self.output.trials_planned = study.recipes(&data.0)?.len();
             return Ok(());
         };
-        if let Some(recipe) = study.recipes(&data.0)?.get(self.shown.trials.len()) {
-            self.shown.trials.push(Arc::new(Study::run(recipe, &data.0, watch)?));
+        if let Some(recipe) = study.recipes(&data.0)?.get(self.output.trials.len()) {
+            self.output.trials.push(Arc::new(Study::run(recipe, &data.0, watch)?));
         }
         Ok(())
     }

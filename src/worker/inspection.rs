@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::remembered::Remembered;
-use super::{GRACE, Link, Service};
+use super::cache::Cache;
+use super::{Connection, GRACE_PERIOD, Service};
 use crate::data::{Dataset, Image};
 use crate::deadline::Deadline;
 use crate::figures::Plot;
@@ -63,14 +63,14 @@ impl Inspection {
 /// The state of the inspection worker. It caches the image, so that picking another patch reads no file.
 #[derive(Default)]
 pub struct InspectionService {
-    overview: Remembered<Source, Result<Arc<Overview>>>,
+    overview: Cache<Source, Result<Arc<Overview>>>,
 }
 
 impl Service for InspectionService {
     type Request = InspectionRequest;
-    type Shown = Inspection;
+    type Output = Inspection;
 
-    fn advance(&mut self, request: &InspectionRequest, link: &Link<Inspection>) -> Result<bool> {
+    fn advance(&mut self, request: &InspectionRequest, connection: &Connection<Inspection>) -> Result<bool> {
         let read = |source: &Source| {
             source
                 .open_picture()
@@ -92,14 +92,14 @@ impl Service for InspectionService {
         let mut traces = Vec::new();
         if let Ok(subject) = &subject {
             let mut job = Inspecting::new(&request.model, &request.coders, &subject.signal);
-            job.run(&Watch::from(link.cancel.after(GRACE)))?;
+            job.run(&Watch::from(connection.cancel.after(GRACE_PERIOD)))?;
             traces = job.traces;
         }
         let with_plot = |trace: Trace| {
             let coefficients = trace.coefficients();
             (trace, coefficients)
         };
-        link.show(Inspection {
+        connection.publish(Inspection {
             number: request.number,
             traces: traces.into_iter().map(|trace| trace.map(with_plot)).collect(),
             overview: overview.ok().flatten(),

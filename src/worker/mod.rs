@@ -5,11 +5,11 @@
 //! therefore holds the whole state and never a difference. Failures must not be lost in this way, so they
 //! travel in a queue of [`Event`]s.
 
+mod cache;
 mod classifying;
 mod inspection;
 mod mailbox;
 mod preview;
-mod remembered;
 mod run;
 mod snapshot;
 mod training;
@@ -21,18 +21,18 @@ use std::time::Duration;
 
 use crossbeam_channel::{Receiver, Sender};
 
-pub use self::classifying::{Classified, ClassifyingRequest, ClassifyingService};
+pub use self::classifying::{ClassifyingOutput, ClassifyingRequest, ClassifyingService};
 pub use self::inspection::{Inspection, InspectionRequest, InspectionService, Overview};
 use self::mailbox::Mailbox;
 pub use self::preview::{Pane, Panes, PreviewRequest, PreviewService};
 pub use self::snapshot::Snapshot;
 pub use self::training::{TrainingRequest, TrainingService};
-pub use self::tuning::{Tuned, Tuning, TuningService};
+pub use self::tuning::{TuningOutput, TuningRequest, TuningService};
 use crate::{Cancel, Error, Result};
 
 /// A newer request cannot cancel the first answer to a request until this much time has passed. Otherwise
 /// nothing would be shown while a slider is being dragged.
-const GRACE: Duration = Duration::from_millis(90);
+const GRACE_PERIOD: Duration = Duration::from_millis(90);
 
 /// A failure that must reach the window, and so is queued and never replaced by a later message.
 #[derive(Debug)]
@@ -44,38 +44,38 @@ pub enum Event {
 }
 
 /// A flag that is set while the user is waiting for a preview. Training then slows down to leave it the cores.
-pub type RightOfWay = Arc<AtomicBool>;
+pub type PreviewPriority = Arc<AtomicBool>;
 
 /// The work that a [`Worker`] does on its thread, in pieces short enough that new requests are noticed quickly.
 pub trait Service: Send + 'static {
     /// All that the window wants from the service.
     type Request: Send + 'static;
     /// All that the service has for the window to show.
-    type Shown: Send + 'static;
+    type Output: Send + 'static;
 
     /// Does a little of what is requested, and returns whether there is more to do. After
     /// [`Error::Cancelled`] it is called again, perhaps with the same request.
-    fn advance(&mut self, request: &Self::Request, link: &Link<Self::Shown>) -> Result<bool>;
+    fn advance(&mut self, request: &Self::Request, connection: &Connection<Self::Output>) -> Result<bool>;
 }
 
 /// The service's end of its connection to the window.
-pub struct Link<Shown> {
+pub struct Connection<Output> {
     /// Raised by the window when it sends a newer request or closes.
     cancel: Cancel,
-    shown: Mailbox<Shown>,
+    output: Mailbox<Output>,
     events: Sender<Event>,
     /// Asks the window to repaint, which is when it collects outputs and events.
     wake: Box<dyn Fn() + Send + Sync>,
 }
 
-impl<Shown> Link<Shown> {
+impl<Output> Connection<Output> {
     /// Sends `output` to the window, in place of any output that it has not collected.
-    fn show(&self, shown: Shown) {
-        self.shown.post(shown);
+    fn publish(&self, output: Output) {
+        self.output.post(output);
         (self.wake)();
     }
 
-    fn tell(&self, event: Event) {
+    fn send_event(&self, event: Event) {
         // Sending fails only if the window has closed, and then there is nobody to tell.
         self.events.send(event).ok();
         (self.wake)();
@@ -85,7 +85,7 @@ impl<Shown> Link<Shown> {
 /// The window's handle on a service that runs in the background. Dropping it ends the thread.
 pub struct Worker<S: Service> {
     requests: Mailbox<S::Request>,
-    shown: Receiver<S::Shown>,
+    output: Receiver<S::Output>,
     events: Receiver<Event>,
     cancel: Cancel,
 }
@@ -94,17 +94,18 @@ impl<S: Service> Worker<S> {
     /// Starts `service` on a thread. `wake` is called whenever there is an output or an event to collect.
     pub fn spawn(mut service: S, wake: impl Fn() + Send + Sync + 'static) -> Result<Self> {
         let requests = Mailbox::new();
-        let shown = Mailbox::new();
+        let output = Mailbox::new();
         let cancel = Cancel::default();
         let (event_sender, events) = crossbeam_channel::bounded(16);
-        let requested = requests.receiver();
-        let worker_shown = shown.receiver();
-        let link = Link { cancel: cancel.clone(), shown, events: event_sender, wake: Box::new(wake) };
+        let request_receiver = requests.receiver();
+        let output_receiver = output.receiver();
+        let connection =
+            Connection { cancel: cancel.clone(), output, events: event_sender, wake: Box::new(wake) };
         // Each worker has its own thread pool, so that a preview never queues behind training.
         let pool = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build();
         pool.map_err(|error| Error::System(error.to_string()))?
-            .spawn(move || serve(&mut service, &requested, &link));
-        Ok(Self { requests, shown: worker_shown, events, cancel })
+            .spawn(move || serve(&mut service, &request_receiver, &connection));
+        Ok(Self { requests, output: output_receiver, events, cancel })
     }
 
     /// Replaces the current request, and cancels the work that is being done for it.
@@ -114,8 +115,8 @@ impl<S: Service> Worker<S> {
     }
 
     /// Takes the newest output, if one has arrived since the last call.
-    pub fn newest(&self) -> Option<S::Shown> {
-        self.shown.try_recv().ok()
+    pub fn newest(&self) -> Option<S::Output> {
+        self.output.try_recv().ok()
     }
 
     pub fn events(&self) -> Vec<Event> {
@@ -142,19 +143,23 @@ fn unless_cancelled<T>(work: impl FnOnce() -> Result<T>) -> Result<Result<T>> {
 
 /// The loop of a worker's thread: it advances the newest request until that is done, and then waits for
 /// another.
-fn serve<S: Service>(service: &mut S, requested: &Receiver<S::Request>, link: &Link<S::Shown>) {
-    while let Ok(mut request) = requested.recv() {
+fn serve<S: Service>(
+    service: &mut S,
+    request_receiver: &Receiver<S::Request>,
+    connection: &Connection<S::Output>,
+) {
+    while let Ok(mut request) = request_receiver.recv() {
         loop {
-            link.cancel.lower();
-            match requested.try_recv() {
+            connection.cancel.lower();
+            match request_receiver.try_recv() {
                 Ok(newer) => request = newer,
                 Err(error) if error.is_disconnected() => return,
                 Err(_) => {}
             }
-            match Error::catching(|| service.advance(&request, link)) {
+            match Error::catching(|| service.advance(&request, connection)) {
                 Ok(true) | Err(Error::Cancelled) => {}
                 Ok(false) => break,
-                Err(error) => break link.tell(Event::Failed(error)),
+                Err(error) => break connection.send_event(Event::Failed(error)),
             }
         }
     }

@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
-use super::remembered::Remembered;
-use super::{GRACE, Link, RightOfWay, Service, unless_cancelled};
+use super::cache::Cache;
+use super::{Connection, GRACE_PERIOD, PreviewPriority, Service, unless_cancelled};
 use crate::coding::{METHOD, Method};
 use crate::data::Image;
 use crate::deadline::Deadline;
@@ -17,7 +17,7 @@ use crate::jobs::{Comparison, Damage, Entrant, Outcome, Part, Problem};
 use crate::{Cancel, Result};
 
 /// The shortest time between two reports of unfinished results.
-const BETWEEN_REPORTS: Duration = Duration::from_millis(250);
+const REPORT_INTERVAL: Duration = Duration::from_millis(250);
 /// How long the worker pauses after its first report, to let the window draw it.
 const TIME_TO_DRAW: Duration = Duration::from_millis(40);
 
@@ -34,7 +34,7 @@ pub struct PreviewRequest {
     pub entrants: Vec<Entrant>,
     /// Whether to report only the final result. This is set when only the live dictionary has changed, so that
     /// a finished image is not replaced by a coarse one.
-    pub quietly: bool,
+    pub final_only: bool,
 }
 
 /// The result so far of one coder in the comparison.
@@ -69,7 +69,7 @@ impl Panes {
 }
 
 /// The comparisons that are in progress for one request, with one for each pane.
-struct Round {
+struct PreviewJob {
     number: u64,
     comparisons: Vec<Result<Comparison>>,
     /// Ignores newer requests during the grace period, so that the first answer has a chance to appear.
@@ -81,7 +81,7 @@ struct Round {
     has_shown_all: bool,
 }
 
-impl Round {
+impl PreviewJob {
     fn all_are(&self, holds: impl Fn(&Comparison) -> bool) -> bool {
         self.comparisons.iter().flatten().all(holds)
     }
@@ -104,37 +104,42 @@ impl Round {
 
 /// An image, cropped if the whole would not fit in memory, with the part that was kept and the offset that was
 /// subtracted from its samples.
-type Fitted = ((Arc<Image>, Option<Part>), f64);
+type FittedImage = ((Arc<Image>, Option<Part>), f64);
 
 /// The state that the preview worker keeps between requests.
 pub struct PreviewService {
     /// The image, keyed by its source and by the number of panes, which decides how much of it fits in memory.
-    image: Remembered<(Source, usize), Result<Fitted>>,
+    image: Cache<(Source, usize), Result<FittedImage>>,
     /// The image with its noise or mask applied, so that a change of coder does not apply them again.
-    problem: Remembered<(Source, usize, Damage), Result<Arc<Problem>>>,
-    round: Option<Round>,
+    problem: Cache<(Source, usize, Damage), Result<Arc<Problem>>>,
+    job: Option<PreviewJob>,
     /// The last two reports, newest first. Holding them here means that their large images are freed on this
     /// thread, and not on the window's.
     reports: [Option<Panes>; 2],
-    right_of_way: RightOfWay,
+    preview_priority: PreviewPriority,
 }
 
 impl PreviewService {
-    pub fn new(right_of_way: RightOfWay) -> Self {
+    pub fn new(preview_priority: PreviewPriority) -> Self {
         Self {
-            image: Remembered::default(),
-            problem: Remembered::default(),
-            round: None,
+            image: Cache::default(),
+            problem: Cache::default(),
+            job: None,
             reports: [None, None],
-            right_of_way,
+            preview_priority,
         }
     }
 
     /// Sends the window the current result of every pane.
-    fn report(&mut self, request: &PreviewRequest, problem: Result<Arc<Problem>>, link: &Link<Panes>) {
+    fn report(
+        &mut self,
+        request: &PreviewRequest,
+        problem: Result<Arc<Problem>>,
+        connection: &Connection<Panes>,
+    ) {
         // The window no longer holds the older report, so dropping it frees memory for the new one.
         self.reports[1] = None;
-        let Some(round) = &mut self.round else { return };
+        let Some(job) = &mut self.job else { return };
         let last = self.reports[0].as_ref();
         let started = Instant::now();
         let pane = |(index, (comparison, entrant)): (usize, (&Result<Comparison>, &Entrant))| {
@@ -153,7 +158,7 @@ impl PreviewService {
             };
             Pane { method, outcome, share_done, is_learning: comparison.is_learning() }
         };
-        let panes = round.comparisons.par_iter().zip(&request.entrants).enumerate().map(pane).collect();
+        let panes = job.comparisons.par_iter().zip(&request.entrants).enumerate().map(pane).collect();
         let version = last.map_or(0, |last| last.version + 1);
         let panes = Panes {
             number: request.number,
@@ -163,9 +168,9 @@ impl PreviewService {
             problem,
             panes,
         };
-        link.show(panes.clone());
-        round.has_shown_all |= round.all_are(Comparison::is_whole);
-        round.next_report = Instant::now() + BETWEEN_REPORTS.max(4 * started.elapsed());
+        connection.publish(panes.clone());
+        job.has_shown_all |= job.all_are(Comparison::is_whole);
+        job.next_report = Instant::now() + REPORT_INTERVAL.max(4 * started.elapsed());
         self.reports = [Some(panes), self.reports[0].take()];
     }
 }
@@ -173,11 +178,12 @@ impl PreviewService {
 impl Service for PreviewService {
     /// `None` means that the Compare tab is hidden, so the work stops.
     type Request = Option<PreviewRequest>;
-    type Shown = Panes;
+    type Output = Panes;
 
-    fn advance(&mut self, request: &Self::Request, link: &Link<Panes>) -> Result<bool> {
-        self.right_of_way.store(request.as_ref().is_some_and(|request| !request.quietly), Ordering::Relaxed);
-        self.round.take_if(|round| request.as_ref().is_none_or(|request| request.number != round.number));
+    fn advance(&mut self, request: &Self::Request, connection: &Connection<Panes>) -> Result<bool> {
+        self.preview_priority
+            .store(request.as_ref().is_some_and(|request| !request.final_only), Ordering::Relaxed);
+        self.job.take_if(|job| request.as_ref().is_none_or(|request| request.number != job.number));
         let Some(request) = request else { return Ok(false) };
         let panes = request.entrants.len();
         let problem = self.problem.get((request.source.clone(), panes, request.damage.clone()), || {
@@ -188,10 +194,11 @@ impl Service for PreviewService {
             let ((image, part), origin) = self.image.get((request.source.clone(), panes), open)?;
             Ok(Arc::new(Problem::of_part(image, part, &request.damage)?.with_origin(origin)))
         });
-        let round = match &mut self.round {
-            Some(round) => round,
+        let job = match &mut self.job {
+            Some(job) => job,
             none => {
-                let cancel = link.cancel.after(if request.quietly { Duration::ZERO } else { GRACE });
+                let cancel =
+                    connection.cancel.after(if request.final_only { Duration::ZERO } else { GRACE_PERIOD });
                 let start = |entrant: &Entrant| {
                     unless_cancelled(|| {
                         let entrant =
@@ -200,8 +207,8 @@ impl Service for PreviewService {
                     })
                 };
                 let comparisons = request.entrants.iter().map(start).collect::<Result<_>>()?;
-                let next_report = Instant::now() + 2 * BETWEEN_REPORTS;
-                none.insert(Round {
+                let next_report = Instant::now() + 2 * REPORT_INTERVAL;
+                none.insert(PreviewJob {
                     number: request.number,
                     comparisons,
                     cancel,
@@ -210,17 +217,17 @@ impl Service for PreviewService {
                 })
             }
         };
-        round.step()?;
-        let is_final = round.all_are(|comparison| comparison.share_done() >= 1.0);
-        let is_due = Instant::now() >= round.next_report
-            || (!round.has_shown_all && round.all_are(Comparison::is_whole));
-        if is_final || (is_due && !request.quietly) {
-            let is_first = !round.has_shown_all;
-            self.report(request, problem, link);
+        job.step()?;
+        let is_final = job.all_are(|comparison| comparison.share_done() >= 1.0);
+        let is_due =
+            Instant::now() >= job.next_report || (!job.has_shown_all && job.all_are(Comparison::is_whole));
+        if is_final || (is_due && !request.final_only) {
+            let is_first = !job.has_shown_all;
+            self.report(request, problem, connection);
             // With software rendering, the window needs the cores for a moment to draw the first answer.
             std::thread::sleep(if is_first { TIME_TO_DRAW } else { Duration::ZERO });
         }
-        self.right_of_way.fetch_and(!is_final, Ordering::Relaxed);
+        self.preview_priority.fetch_and(!is_final, Ordering::Relaxed);
         Ok(!is_final)
     }
 }

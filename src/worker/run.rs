@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::{GRACE, Link, Snapshot, unless_cancelled};
+use super::{Connection, GRACE_PERIOD, Snapshot, unless_cancelled};
 use crate::catalogue;
 use crate::deadline::Deadline;
 use crate::figures::Tiles;
@@ -13,10 +13,10 @@ use crate::settings::Settings;
 use crate::{Cancel, Error, Result};
 
 /// The shortest time between two snapshots. Repainting takes a whole core under software rendering.
-const BETWEEN_REPORTS: Duration = Duration::from_millis(70);
+const REPORT_INTERVAL: Duration = Duration::from_millis(70);
 
 /// The held-out error of each baseline dictionary.
-type Errors = Vec<(Start, f64)>;
+type BaselineErrors = Vec<(Start, f64)>;
 
 /// A training run, with the extra state that the window needs to rewind it, slow it down and plot it.
 pub struct Run {
@@ -30,19 +30,19 @@ pub struct Run {
     half: Option<HalfStep>,
     /// The errors of the baseline dictionaries, with the settings that they were measured at once they have
     /// been measured. It is `None` while baselines are switched off.
-    baselines: Option<(Option<Settings>, Errors)>,
+    baselines: Option<(Option<Settings>, BaselineErrors)>,
     /// The settings that were last requested, even if they were refused, so that each change is applied once.
     requested: Settings,
     /// The latest measurement of the dictionary on a fixed sample of signals.
     probe: Option<Arc<Probe>>,
     /// The error that stopped the run. A change of settings clears it.
-    trouble: Option<Error>,
-    signals_a_second: f64,
+    failure: Option<Error>,
+    signals_per_second: f64,
     /// Whether the window's snapshot is out of date for a reason other than further steps, such as a new
     /// setting.
     pub is_stale: bool,
     /// When the run was last measured, and how long measuring took.
-    measured: (Instant, Duration),
+    last_measurement: (Instant, Duration),
     steps_when_measured: usize,
     signals_when_measured: usize,
     seconds_when_measured: f64,
@@ -60,10 +60,10 @@ impl Run {
             half: None,
             baselines: None,
             probe: None,
-            trouble: None,
-            signals_a_second: if seconds > 0.0 { progress.signals_seen as f64 / seconds } else { 0.0 },
+            failure: None,
+            signals_per_second: if seconds > 0.0 { progress.signals_seen as f64 / seconds } else { 0.0 },
             is_stale: true,
-            measured: (Instant::now(), Duration::ZERO),
+            last_measurement: (Instant::now(), Duration::ZERO),
             steps_when_measured: progress.steps,
             signals_when_measured: progress.signals_seen,
             seconds_when_measured: seconds,
@@ -77,7 +77,7 @@ impl Run {
         // it, so the run keeps its own values for those settings.
         let new = requested.clone().overlaid(&self.requested.only(&catalogue::shape()));
         if new != self.requested {
-            self.trouble = self.training.steer(&new.where_applicable()).err();
+            self.failure = self.training.steer(&new.where_applicable()).err();
             self.requested = new;
             self.is_stale = true;
             self.coded = None;
@@ -86,7 +86,7 @@ impl Run {
     }
 
     pub fn has_stopped(&self) -> bool {
-        self.trouble.is_some()
+        self.failure.is_some()
     }
 
     fn shown(&self) -> &Training {
@@ -108,7 +108,7 @@ impl Run {
     /// If `goal` is an earlier step than the run has reached, moves the shown copy towards it and returns true.
     ///
     /// The copy first jumps to the last checkpoint before the goal. Each later call replays one step.
-    pub fn rewind(&mut self, goal: Option<usize>, link: &Link<Snapshot>) -> Result<bool> {
+    pub fn rewind(&mut self, goal: Option<usize>, connection: &Connection<Snapshot>) -> Result<bool> {
         let goal = goal.map(|goal| goal.max(self.training.first_step()));
         let Some(goal) = goal.filter(|&goal| goal < self.training.trainer.progress().steps) else {
             self.is_stale |= self.rewound.take().is_some();
@@ -122,10 +122,10 @@ impl Run {
         } else if let Some(rewound) =
             self.rewound.as_mut().filter(|rewound| rewound.trainer.progress().steps < goal)
         {
-            rewound.replay(&self.training, &link.cancel.after(GRACE / 3))?;
+            rewound.replay(&self.training, &connection.cancel.after(GRACE_PERIOD / 3))?;
         }
         if self.is_due(self.steps() < goal) {
-            self.measure(link)?;
+            self.measure(connection)?;
         }
         Ok(true)
     }
@@ -146,7 +146,7 @@ impl Run {
             }
         };
         if let Err(error) = unless_cancelled(step)? {
-            self.trouble = Some(error);
+            self.failure = Some(error);
             self.is_stale = true;
         }
         Ok(())
@@ -177,24 +177,24 @@ impl Run {
     /// spaced so that they take at most about a quarter of the time.
     pub fn is_due(&self, playing: bool) -> bool {
         let steps = self.steps();
-        let (then, took) = self.measured;
-        let is_early = steps >= 2 * self.steps_when_measured && took < BETWEEN_REPORTS;
-        let is_time = !playing || is_early || then.elapsed() >= BETWEEN_REPORTS.max(3 * took);
+        let (then, took) = self.last_measurement;
+        let is_early = steps >= 2 * self.steps_when_measured && took < REPORT_INTERVAL;
+        let is_time = !playing || is_early || then.elapsed() >= REPORT_INTERVAL.max(3 * took);
         self.is_stale || (steps > self.steps_when_measured && is_time)
     }
 
     /// Measures the step that is shown, and sends the window a snapshot of it.
-    pub fn measure(&mut self, link: &Link<Snapshot>) -> Result<()> {
+    pub fn measure(&mut self, connection: &Connection<Snapshot>) -> Result<()> {
         let started = Instant::now();
-        let cancel = link.cancel.after(GRACE);
+        let cancel = connection.cancel.after(GRACE_PERIOD);
         if let Some(rewound) = &mut self.rewound {
             rewound.recall(&self.training);
         }
-        if self.trouble.is_none() || self.rewound.is_some() {
+        if self.failure.is_none() || self.rewound.is_some() {
             let shown = self.rewound.as_mut().unwrap_or(&mut self.training);
             match unless_cancelled(|| shown.measure(&cancel))? {
                 Ok(probe) => self.probe = Some(Arc::new(probe)),
-                Err(error) => self.trouble = Some(error),
+                Err(error) => self.failure = Some(error),
             }
             let settings = Some(shown.trainer.model().settings.clone());
             if let Some(baselines) = self.baselines.as_mut().filter(|(known, _)| *known != settings) {
@@ -206,14 +206,15 @@ impl Run {
         if progress.signals_seen > self.signals_when_measured {
             let rate = (progress.signals_seen - self.signals_when_measured) as f64
                 / (seconds - self.seconds_when_measured);
-            self.signals_a_second += (rate - self.signals_a_second) * if seconds < 1.0 { 1.0 } else { 0.2 };
+            self.signals_per_second +=
+                (rate - self.signals_per_second) * if seconds < 1.0 { 1.0 } else { 0.2 };
             self.signals_when_measured = progress.signals_seen;
             self.seconds_when_measured = seconds;
         }
         self.steps_when_measured = self.steps();
         self.is_stale = false;
-        link.show(self.snapshot());
-        self.measured = (Instant::now(), started.elapsed());
+        connection.publish(self.snapshot());
+        self.last_measurement = (Instant::now(), started.elapsed());
         Ok(())
     }
 
@@ -238,7 +239,7 @@ impl Run {
                 .map(|shape| Tiles::of(&atoms.rows().into_iter().collect::<Vec<_>>(), shape, None)),
             data: Arc::clone(trainer.data()),
             loaded: Arc::clone(&self.training.loaded),
-            signals_a_second: self.signals_a_second,
+            signals_per_second: self.signals_per_second,
             coherence: model.dictionary.coherence(),
             safe_step: model.dictionary.safe_step(),
             auto_values: catalogue::all()
@@ -246,7 +247,7 @@ impl Run {
                 .filter_map(|spec| Some((spec, trainer.auto_value(spec)?)))
                 .collect(),
             probe: self.probe.clone(),
-            trouble: self.trouble.clone().filter(|_| self.rewound.is_none()),
+            failure: self.failure.clone().filter(|_| self.rewound.is_none()),
         }
     }
 }

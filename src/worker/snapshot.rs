@@ -34,7 +34,7 @@ pub struct Snapshot {
     pub tiles: Option<Tiles>,
     pub data: Arc<Dataset>,
     pub loaded: Arc<Loaded>,
-    pub signals_a_second: f64,
+    pub signals_per_second: f64,
     /// The mutual coherence, which is the largest absolute cosine between two atoms.
     pub coherence: f32,
     /// The largest step size η at which FSA is sure to be stable on this dictionary.
@@ -44,7 +44,7 @@ pub struct Snapshot {
     /// The latest measurement of the dictionary on a fixed sample of signals.
     pub probe: Option<Arc<Probe>>,
     /// The error that stopped the run. A change of settings clears it.
-    pub trouble: Option<Error>,
+    pub failure: Option<Error>,
 }
 
 impl Snapshot {

@@ -5,15 +5,15 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use super::run::Run;
-use super::{Event, GRACE, Link, RightOfWay, Service, Snapshot, unless_cancelled};
+use super::{Connection, Event, GRACE_PERIOD, PreviewPriority, Service, Snapshot, unless_cancelled};
 use crate::Result;
 use crate::deadline::Deadline;
 use crate::jobs::{Plan, Training};
 
 /// The time between training steps while a preview has priority.
-const CREEPING: Duration = Duration::from_millis(500);
+const THROTTLED_STEP_INTERVAL: Duration = Duration::from_millis(500);
 /// The time between the two halves of a step in slow motion.
-const BETWEEN_HALVES: Duration = Duration::from_millis(1400);
+const HALF_STEP_INTERVAL: Duration = Duration::from_millis(1400);
 
 /// The state that the window wants the training run to be in.
 #[derive(Debug, Clone, Default)]
@@ -51,24 +51,24 @@ pub struct TrainingService {
     refused: Option<u64>,
     /// How many presses of Step have been dealt with.
     single_steps: u64,
-    right_of_way: RightOfWay,
+    preview_priority: PreviewPriority,
     last_step: Instant,
 }
 
 impl TrainingService {
-    pub fn new(right_of_way: RightOfWay) -> Self {
+    pub fn new(preview_priority: PreviewPriority) -> Self {
         Self {
             current: None,
             previous: None,
             refused: None,
             single_steps: 0,
-            right_of_way,
+            preview_priority,
             last_step: Instant::now(),
         }
     }
 
     /// Makes the requested run the current one, unless it is refused.
-    fn switch_run(&mut self, request: &TrainingRequest, link: &Link<Snapshot>) -> Result<()> {
+    fn switch_run(&mut self, request: &TrainingRequest, connection: &Connection<Snapshot>) -> Result<()> {
         let is_requested = |run: &Option<Run>| run.as_ref().is_some_and(|run| run.number == request.run);
         if is_requested(&self.previous) {
             std::mem::swap(&mut self.current, &mut self.previous);
@@ -78,11 +78,11 @@ impl TrainingService {
         } else if !is_requested(&self.current) && self.refused != Some(request.run) {
             let plan = Plan { settings: request.plan.settings.where_applicable(), ..request.plan.clone() };
             let sibling = self.current.as_ref().and_then(|run| run.training.sibling(&plan));
-            match unless_cancelled(|| sibling.map_or_else(|| Training::new(&plan, &link.cancel), Ok))? {
+            match unless_cancelled(|| sibling.map_or_else(|| Training::new(&plan, &connection.cancel), Ok))? {
                 Ok(training) => self.previous = self.current.replace(Run::new(request.run, training)),
                 Err(error) => {
                     self.refused = Some(request.run);
-                    link.tell(Event::Refused(request.run, error));
+                    connection.send_event(Event::Refused(request.run, error));
                 }
             }
         }
@@ -92,39 +92,39 @@ impl TrainingService {
 
 impl Service for TrainingService {
     type Request = TrainingRequest;
-    type Shown = Snapshot;
+    type Output = Snapshot;
 
-    fn advance(&mut self, request: &TrainingRequest, link: &Link<Snapshot>) -> Result<bool> {
-        self.switch_run(request, link)?;
+    fn advance(&mut self, request: &TrainingRequest, connection: &Connection<Snapshot>) -> Result<bool> {
+        self.switch_run(request, connection)?;
         let Some(run) = self.current.as_mut().filter(|run| run.number == request.run) else {
             return Ok(false);
         };
         self.single_steps = self.single_steps.max(request.single_steps.start);
         run.steer(&request.plan.settings);
         run.want_baselines(request.wants_baselines);
-        if run.rewind(request.goal, link)? {
+        if run.rewind(request.goal, connection)? {
             return Ok(run.is_replaying(request.goal));
         }
-        let is_hurrying = request.goal.is_some_and(|goal| run.steps() < goal);
-        if run.is_due((request.playing && !request.is_slow) || is_hurrying) {
-            run.measure(link)?;
+        let is_before_goal = request.goal.is_some_and(|goal| run.steps() < goal);
+        if run.is_due((request.playing && !request.is_slow) || is_before_goal) {
+            run.measure(connection)?;
         }
         if run.has_stopped()
-            || !(request.playing || is_hurrying || self.single_steps < request.single_steps.end)
+            || !(request.playing || is_before_goal || self.single_steps < request.single_steps.end)
         {
             self.single_steps = request.single_steps.end;
             return Ok(false);
         }
         let pause = if request.is_slow {
-            BETWEEN_HALVES
+            HALF_STEP_INTERVAL
         } else {
-            CREEPING * u32::from(self.right_of_way.load(Ordering::Relaxed))
+            THROTTLED_STEP_INTERVAL * u32::from(self.preview_priority.load(Ordering::Relaxed))
         };
         if request.playing && self.last_step.elapsed() < pause {
             std::thread::sleep(Duration::from_millis(5));
             return Ok(true);
         }
-        run.step(request.is_slow && !is_hurrying, &link.cancel.after(GRACE / 3))?;
+        run.step(request.is_slow && !is_before_goal, &connection.cancel.after(GRACE_PERIOD / 3))?;
         self.single_steps = request.single_steps.end.min(self.single_steps + 1);
         self.last_step = Instant::now();
         Ok(true)

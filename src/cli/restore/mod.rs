@@ -32,7 +32,7 @@ pub fn denoise_command() -> Command {
         .long("sigma")
         .value_name("S")
         .allow_hyphen_values(true)
-        .value_parser(flags::from_zero_up)
+        .value_parser(flags::parse_non_negative)
         .help("Take the noise as Gaussian, with this standard deviation in the file's own units, such as 0 to 255. Without it, the kind of noise and its level are estimated");
     command("denoise", sigma)
         .about("Take Gaussian or photon noise out of an image or a signal, with a dictionary learned from it")
@@ -49,7 +49,7 @@ pub fn denoise(flags: &ArgMatches) -> Result<Report> {
     let source = restoration.source.clone();
     let mut sigmas = Vec::new();
     let mut gains = Vec::new();
-    let pose = |page: &Page| {
+    let make_problem = |page: &Page| {
         if let Some((row, column)) = page.gaps.as_ref().and_then(Mask::first_missing) {
             let place = format!("page {}, row {}, column {}", page.index + 1, row + 1, column + 1);
             return Err(source
@@ -63,7 +63,7 @@ pub fn denoise(flags: &ArgMatches) -> Result<Report> {
         gains.extend(problem.photon_gain().map(stored));
         Ok(problem)
     };
-    Ok(restoration.run(original, pose)?.report(|report| {
+    Ok(restoration.run(original, make_problem)?.report(|report| {
         report.add("sigma", median(&mut sigmas));
         report.add("noise", if gains.is_empty() { "gaussian" } else { "poisson-gaussian" });
         if !gains.is_empty() {
@@ -86,13 +86,13 @@ pub fn inpaint(flags: &ArgMatches) -> Result<Report> {
     let mut drawing =
         flags.get_one::<PathBuf>("mask").map(|path| open_mask(path, &source, count)).transpose()?;
     let has_mask = drawing.is_some();
-    let pose = |page: &Page| {
+    let make_problem = |page: &Page| {
         let mut mask = page.gaps.clone().unwrap_or_else(|| Mask::empty(&page.image));
-        let mut culprit = &source;
+        let mut blamed_source = &source;
         if let Some((source, file)) = &mut drawing {
             let white = file.mask(page.index.min(file.page_count() - 1))?;
             mask.add_white(&white).map_err(|error| source.blame(error))?;
-            culprit = source;
+            blamed_source = source;
         }
         missing += mask.missing().iter().filter(|&&missing| missing).count();
         if !has_mask && missing == 0 && page.index + 1 == count {
@@ -100,9 +100,9 @@ pub fn inpaint(flags: &ArgMatches) -> Result<Report> {
                 source.blame(Error::input("it holds no NaN, so nothing is marked as missing: give --mask"))
             );
         }
-        Problem::inpainting(Arc::clone(&page.image), mask).map_err(|error| culprit.blame(error))
+        Problem::inpainting(Arc::clone(&page.image), mask).map_err(|error| blamed_source.blame(error))
     };
-    Ok(restoration.run(original, pose)?.report(|report| report.add("missing", missing)))
+    Ok(restoration.run(original, make_problem)?.report(|report| report.add("missing", missing)))
 }
 
 /// Opens the mask for `data`, which has `pages` pages. An array is read with the data's order of axes if it can

@@ -7,9 +7,9 @@ use std::sync::Arc;
 use clap::ArgMatches;
 
 use crate::catalogue;
-use crate::cli::compare::{finish, read_dictionary};
-use crate::cli::flags::Choices;
-use crate::cli::progress::during;
+use crate::cli::compare::{read_dictionary, run_method};
+use crate::cli::flags::SettingFlags;
+use crate::cli::progress::with_spinner;
 use crate::cli::report::Report;
 use crate::cli::{inputs, learning};
 use crate::coding::METHOD;
@@ -24,7 +24,7 @@ use crate::{Cancel, Error, Result};
 /// far.
 pub struct Restoration<'a> {
     flags: &'a ArgMatches,
-    choices: Choices,
+    setting_flags: SettingFlags,
     pub source: Source,
     /// The dictionary that `--dict` gives, once it has been read.
     given: Option<Model>,
@@ -40,10 +40,10 @@ pub struct Restoration<'a> {
 impl<'a> Restoration<'a> {
     pub fn open(flags: &'a ArgMatches) -> Result<(Self, Editable)> {
         let source = inputs::source(flags, "picture")?.expect("required");
-        let choices = Choices::read(flags)?;
+        let setting_flags = SettingFlags::read(flags)?;
         let out = flags.get_one::<PathBuf>("out").expect("required");
         files::check_output(out, &inputs::all(flags, std::slice::from_ref(&source)))?;
-        let original = during("Reading", || Editable::read(&source))?;
+        let original = with_spinner("Reading", || Editable::read(&source))?;
         let warnings = original
             .warnings()
             .iter()
@@ -52,7 +52,7 @@ impl<'a> Restoration<'a> {
         let pages = original.page_count();
         let restoration = Self {
             flags,
-            choices,
+            setting_flags,
             source,
             given: None,
             pages,
@@ -65,12 +65,16 @@ impl<'a> Restoration<'a> {
         Ok((restoration, original))
     }
 
-    /// Restores each page of `original` and writes the result to `--out`. `pose` turns a page into the
+    /// Restores each page of `original` and writes the result to `--out`. `make_problem` turns a page into the
     /// denoising or inpainting problem to solve.
-    pub fn run(mut self, original: Editable, mut pose: impl FnMut(&Page) -> Result<Problem>) -> Result<Self> {
+    pub fn run(
+        mut self,
+        original: Editable,
+        mut make_problem: impl FnMut(&Page) -> Result<Problem>,
+    ) -> Result<Self> {
         original.rewrite(self.flags.get_one::<PathBuf>("out").expect("required"), |pages| {
-            let problems = during("Examining", || {
-                pages.iter().map(|page| pose(page).map(Arc::new)).collect::<Result<Vec<_>>>()
+            let problems = with_spinner("Examining", || {
+                pages.iter().map(|page| make_problem(page).map(Arc::new)).collect::<Result<Vec<_>>>()
             })?;
             self.solve(&problems, pages[0].index)
         })?;
@@ -82,25 +86,28 @@ impl<'a> Restoration<'a> {
     fn solve(&mut self, problems: &[Arc<Problem>], first: usize) -> Result<Vec<Arc<Image>>> {
         let damaged: Vec<&Problem> =
             problems.iter().map(Arc::as_ref).filter(|problem| !problem.has_nothing_to_restore()).collect();
-        let (leader, others) =
-            damaged.split_first().map_or((&*problems[0], &[][..]), |(leader, others)| (*leader, others));
-        let mut settings = self.choices.over(&leader.best_method().chosen_in(&Settings::default()));
+        let (first_damaged, others) = damaged
+            .split_first()
+            .map_or((&*problems[0], &[][..]), |(first_damaged, others)| (*first_damaged, others));
+        let mut settings =
+            self.setting_flags.over(&first_damaged.best_method().chosen_in(&Settings::default()));
         let method = settings.get(&METHOD);
-        let plan = leader.learning_plan(others, &settings)?;
+        let plan = first_damaged.learning_plan(others, &settings)?;
         self.method = method.name();
         if self.given.is_none() {
-            self.given = read_dictionary(self.flags, &self.choices, &[method], &leader.observed)?;
+            self.given =
+                read_dictionary(self.flags, &self.setting_flags, &[method], &first_damaged.observed)?;
         }
         let side = match &self.given {
-            Some(model) => model.patch_shape(&leader.observed)?.width,
+            Some(model) => model.patch_shape(&first_damaged.observed)?.width,
             None => {
                 let apply = [catalogue::in_training(&plan.settings, false), vec![&STRIDE.spec]].concat();
-                self.choices.check_all_apply(&apply, method.name())?;
+                self.setting_flags.check_all_apply(&apply, method.name())?;
                 plan.settings.get(&PATCH)
             }
         };
         if !settings.is_chosen(&STRIDE.spec) {
-            settings = settings.with(&STRIDE, leader.suited_stride().min(side))?;
+            settings = settings.with(&STRIDE, first_damaged.suited_stride().min(side))?;
         }
         if damaged.is_empty() {
             return Ok(problems.iter().map(|problem| Arc::clone(&problem.observed)).collect());
@@ -116,7 +123,7 @@ impl<'a> Restoration<'a> {
     }
 
     fn learn(&mut self, plan: Plan) -> Result<Model> {
-        let plan = learning::started_as_asked(self.flags, &self.choices, plan)?;
+        let plan = learning::with_requested_start(self.flags, &self.setting_flags, plan)?;
         let cancel = Cancel::default();
         let mut training = Training::new(&plan, &cancel).map_err(|error| self.source.blame(error))?;
         let limit = Limit::Steps(Problem::learning_steps(&plan.settings));
@@ -136,7 +143,7 @@ impl<'a> Restoration<'a> {
             return Ok(Arc::clone(&problem.observed));
         }
         let page = (self.pages > 1).then(|| format!("Page {} of {}", index + 1, self.pages));
-        let outcome = finish(problem, model.clone(), settings.clone(), &self.source, page.as_deref())?;
+        let outcome = run_method(problem, model.clone(), settings.clone(), &self.source, page.as_deref())?;
         self.nonzeros.push(outcome.mean_nonzeros);
         self.seconds += outcome.seconds;
         self.outliers += problem.outliers();

@@ -70,7 +70,7 @@ impl Matrix {
         for &(place @ [truth, answer], count) in &self.cells {
             let rect = cell(place);
             let is_right = truth == answer;
-            let hue = if is_right { palette.accent } else { palette.trouble };
+            let hue = if is_right { palette.accent } else { palette.error };
             let strength = count as f32 / self.most[usize::from(is_right)] as f32;
             let least = if pitch.y > SMALL { 0.15 } else { 0.45 };
             painter.rect_filled(

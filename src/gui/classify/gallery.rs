@@ -13,7 +13,7 @@ use crate::gui::widgets;
 use crate::jobs::Trial;
 use crate::numbers::{count, plural};
 
-const ATOMS_A_ROW: usize = 32;
+const ATOMS_PER_ROW: usize = 32;
 const MOST_ROWS: usize = 128;
 const MOST_EXAMPLES: usize = 300;
 const EXAMPLE_SIDE: f32 = 56.0;
@@ -43,7 +43,7 @@ impl Atoms {
             0 | 1 => Vec::new(),
             _ => ["left eye", "right eye", "nose", "mouth"].map(str::to_owned).to_vec(),
         };
-        let most = if names.is_empty() { 1024 } else { ATOMS_A_ROW };
+        let most = if names.is_empty() { 1024 } else { ATOMS_PER_ROW };
         let parts: Vec<_> = sheets
             .iter()
             .map(|(dictionary, _)| dictionary.atoms().slice_move(s![..dictionary.atom_count().min(most), ..]))

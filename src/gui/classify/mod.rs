@@ -1,18 +1,18 @@
 //! The Classify tab: how well each coder's features tell labelled examples apart.
 
-mod bench;
 mod confusion;
 mod gallery;
 mod sidebar;
+mod state;
 
 use std::sync::Arc;
 
 use egui::{Rect, Ui};
 
-pub use self::bench::{Bench, Edit};
 use self::confusion::Matrix;
 use self::gallery::{Atoms, Mistakes};
 pub use self::sidebar::show as sidebar;
+pub use self::state::{ClassifyState, Edit};
 use super::action::{Action, Actions};
 use super::chart;
 use super::theme::Palette;
@@ -42,20 +42,22 @@ pub struct ClassifyTab {
 }
 
 impl ClassifyTab {
-    pub fn exports(bench: &Bench) -> Vec<Export> {
-        let Some(((_, trial), data)) = bench.trial().zip(bench.data()) else { return Vec::new() };
+    pub fn exports(classify_state: &ClassifyState) -> Vec<Export> {
+        let Some(((_, trial), data)) = classify_state.trial().zip(classify_state.data()) else {
+            return Vec::new();
+        };
         [
-            vec![Export::Plot("accuracy".to_owned(), Study::plot(&bench.classified.trials))],
+            vec![Export::Plot("accuracy".to_owned(), Study::plot(&classify_state.results.trials))],
             trial.exports(data),
         ]
         .concat()
     }
 
-    pub fn show(&mut self, ui: &mut Ui, bench: &Bench, actions: &mut Actions) {
-        failure(ui, bench, actions);
+    pub fn show(&mut self, ui: &mut Ui, classify_state: &ClassifyState, actions: &mut Actions) {
+        failure(ui, classify_state, actions);
         let whole = ui.available_rect_before_wrap();
-        let Some(((place, trial), data)) = bench.trial().zip(bench.data()) else {
-            let words = match (bench.is_running(), bench.data()) {
+        let Some(((place, trial), data)) = classify_state.trial().zip(classify_state.data()) else {
+            let words = match (classify_state.is_running(), classify_state.data()) {
                 (true, None) => "Reading the data…",
                 (true, Some(_)) => "Learning the features…",
                 (false, _) => "There are no results yet.",
@@ -71,36 +73,36 @@ impl ClassifyTab {
             atoms: Atoms::of(ui.ctx(), trial, data),
             mistakes: None,
         });
-        figures.mistakes.take_if(|mistakes| mistakes.cell != bench.cell);
+        figures.mistakes.take_if(|mistakes| mistakes.cell != classify_state.cell);
         let mistakes =
-            figures.mistakes.get_or_insert_with(|| Mistakes::of(ui.ctx(), trial, data, bench.cell));
+            figures.mistakes.get_or_insert_with(|| Mistakes::of(ui.ctx(), trial, data, classify_state.cell));
 
         let (left, right) = whole.split_left_right_at_fraction(0.58);
         let halves = |column: Rect, share: f32| {
             let (above, below) = column.split_top_bottom_at_fraction(share);
             (above, below.with_min_y(below.top() + GAP))
         };
-        let share = if has_curves(bench) { 0.54 } else { 104.0 / left.height().max(200.0) };
+        let share = if has_curves(classify_state) { 0.54 } else { 104.0 / left.height().max(200.0) };
         let (results, atoms) = halves(left, share);
         let (matrix, gallery) = halves(right.with_min_x(right.left() + GAP), 0.54);
-        widgets::card(ui, results, "accuracy", |ui| accuracy(ui, bench, place, actions));
+        widgets::card(ui, results, "accuracy", |ui| accuracy(ui, classify_state, place, actions));
         widgets::card(ui, atoms, "atoms", |ui| figures.atoms.show(ui));
         widgets::card(ui, matrix, "confusion", |ui| {
             widgets::header(ui, None, "Confusion", |ui| {
                 widgets::headline(ui, percent(trial));
                 widgets::aside(ui, format!("{} · {}", trial.recipe.label(), trial.recipe.classifier.label()));
             });
-            let clicked = figures.matrix.show(ui, &data.classes, bench.cell);
-            actions.extend(
-                clicked.map(|cell| Action::Classify(Edit::Cell((Some(cell) != bench.cell).then_some(cell)))),
-            );
+            let clicked = figures.matrix.show(ui, &data.classes, classify_state.cell);
+            actions.extend(clicked.map(|cell| {
+                Action::Classify(Edit::Cell((Some(cell) != classify_state.cell).then_some(cell)))
+            }));
         });
         widgets::card(ui, gallery, "mistakes", |ui| mistakes.show(ui, data, actions));
     }
 }
 
-fn has_curves(bench: &Bench) -> bool {
-    bench.classified.trials.iter().any(|trial| trial.recipe.coder().is_some())
+fn has_curves(classify_state: &ClassifyState) -> bool {
+    classify_state.results.trials.iter().any(|trial| trial.recipe.coder().is_some())
 }
 
 fn percent(trial: &Trial) -> String {
@@ -108,30 +110,30 @@ fn percent(trial: &Trial) -> String {
 }
 
 /// Shows why the study ended early, if it did. If the file can be read in several ways, each gets a button.
-fn failure(ui: &mut Ui, bench: &Bench, actions: &mut Actions) {
-    let Some(error) = &bench.classified.failure else { return };
+fn failure(ui: &mut Ui, classify_state: &ClassifyState, actions: &mut Actions) {
+    let Some(error) = &classify_state.results.failure else { return };
     let (text, flag, choices) = match error {
         Error::Ambiguous { problem, flag, choices } => {
             (format!("{problem}. Which is meant?"), flag.as_str(), &choices[..])
         }
         other => (other.to_string().replace(" --", " "), "", &[][..]),
     };
-    widgets::banner(ui, Palette::of(ui).trouble, &text, |ui| {
+    widgets::banner(ui, Palette::of(ui).error, &text, |ui| {
         for choice in choices.iter().take(6).rev() {
             if ui.button(widgets::shortened(choice, 16)).clicked() {
-                let mut reading = bench.source.reading();
+                let mut reading = classify_state.source.reading();
                 reading.answer(flag, choice);
-                actions.push(Action::Classify(Edit::Data(bench.source.read_as(reading))));
+                actions.push(Action::Classify(Edit::Data(classify_state.source.read_as(reading))));
             }
         }
     });
 }
 
 /// Draws the plot of accuracy and, for each coder, a row of buttons that pick the trial to show.
-fn accuracy(ui: &mut Ui, bench: &Bench, shown: usize, actions: &mut Actions) {
-    let trials = &bench.classified.trials;
+fn accuracy(ui: &mut Ui, classify_state: &ClassifyState, shown: usize, actions: &mut Actions) {
+    let trials = &classify_state.results.trials;
     let palette = Palette::of(ui);
-    let has_curves = has_curves(bench);
+    let has_curves = has_curves(classify_state);
     let plot = Study::plot(trials);
     let title = if has_curves { &plot.title } else { "Accuracy" };
     widgets::header(ui, None, title, |ui| {

@@ -2,7 +2,7 @@
 
 use egui::Ui;
 
-use super::{Bench, Edit};
+use super::{ClassifyState, Edit};
 use crate::classify::CLASSIFIER;
 use crate::classify::features::{CELLS, FACE_REGIONS, FEATURES, MIRROR};
 use crate::coding::Method;
@@ -14,11 +14,11 @@ use crate::gui::widgets;
 use crate::learning::ATOMS;
 use crate::numbers::{count, plural};
 
-pub fn show(ui: &mut Ui, bench: &Bench, actions: &mut Actions) {
-    data(ui, bench, actions);
-    let recipe = bench.data().and_then(|data| bench.study.recipe(data).ok());
+pub fn show(ui: &mut Ui, classify_state: &ClassifyState, actions: &mut Actions) {
+    data(ui, classify_state, actions);
+    let recipe = classify_state.data().and_then(|data| classify_state.study.recipe(data).ok());
     // The controls show the values that `auto` and the defaults resolve to for this data.
-    let settings = recipe.as_ref().map_or(Ok(bench.study.settings.clone()), |recipe| {
+    let settings = recipe.as_ref().map_or(Ok(classify_state.study.settings.clone()), |recipe| {
         recipe.settings.clone().with(&CLASSIFIER, recipe.classifier)
     });
     let controls =
@@ -38,7 +38,7 @@ pub fn show(ui: &mut Ui, bench: &Bench, actions: &mut Actions) {
     if recipe.as_ref().is_some_and(|recipe| recipe.features.are_codes()) {
         ui.horizontal_wrapped(|ui| {
             for &coder in Method::ALL {
-                if widgets::toggle(ui, bench.study.coders.contains(&coder), coder.label())
+                if widgets::toggle(ui, classify_state.study.coders.contains(&coder), coder.label())
                     .on_hover_text(coder.summary())
                     .clicked()
                 {
@@ -54,17 +54,19 @@ pub fn show(ui: &mut Ui, bench: &Bench, actions: &mut Actions) {
         &recipe.iter().map(|recipe| recipe.classifier.setting()).chain([&PER_CLASS.spec]).collect::<Vec<_>>(),
         actions,
     );
-    if bench.data().is_some_and(|data| data.shape.is_some()) {
+    if classify_state.data().is_some_and(|data| data.shape.is_some()) {
         controls.show(ui, &[&MIRROR.spec], actions);
     }
     ui.add_space(6.0);
-    progress(ui, bench, actions);
+    progress(ui, classify_state, actions);
 }
 
-fn data(ui: &mut Ui, bench: &Bench, actions: &mut Actions) {
+fn data(ui: &mut Ui, classify_state: &ClassifyState, actions: &mut Actions) {
     widgets::section(ui, "Labelled data");
     ui.horizontal(|ui| {
-        if widgets::toggle(ui, bench.source.path().is_none(), "Digits").on_hover_text(DIGITS.credit).clicked()
+        if widgets::toggle(ui, classify_state.source.path().is_none(), "Digits")
+            .on_hover_text(DIGITS.credit)
+            .clicked()
         {
             actions.push(Action::Classify(Edit::Data(Source::Sample(DIGITS))));
         }
@@ -78,10 +80,10 @@ fn data(ui: &mut Ui, bench: &Bench, actions: &mut Actions) {
             }
         }
     });
-    if bench.source.path().is_some() {
-        ui.label(widgets::shortened(&bench.source.name(), 34));
+    if classify_state.source.path().is_some() {
+        ui.label(widgets::shortened(&classify_state.source.name(), 34));
     }
-    if let Some((data, warnings)) = bench.classified.data.as_deref() {
+    if let Some((data, warnings)) = classify_state.results.data.as_deref() {
         let [training, test] = [&data.training, &data.test].map(|part| count(part.labels.len()));
         let each = data.shape.map_or(plural(data.training.signals.ncols(), "column"), |shape| {
             format!("{} × {} pixels", shape.width, shape.height)
@@ -98,16 +100,16 @@ fn data(ui: &mut Ui, bench: &Bench, actions: &mut Actions) {
     }
 }
 
-fn progress(ui: &mut Ui, bench: &Bench, actions: &mut Actions) {
-    let done = bench.classified.trials.len();
-    let planned = bench.classified.trials_planned;
-    let Some((stage, share)) = &bench.classified.stage else {
+fn progress(ui: &mut Ui, classify_state: &ClassifyState, actions: &mut Actions) {
+    let done = classify_state.results.trials.len();
+    let planned = classify_state.results.trials_planned;
+    let Some((stage, share)) = &classify_state.results.stage else {
         if (done < planned || planned == 0) && widgets::toggle(ui, true, "Start again").clicked() {
             actions.push(Action::Classify(Edit::Start));
         }
         return;
     };
     let share = if planned > 2 { done as f64 / planned as f64 } else { *share };
-    actions.extend(widgets::stoppable(ui, share).then_some(Action::Classify(Edit::Stop)));
+    actions.extend(widgets::progress_with_stop(ui, share).then_some(Action::Classify(Edit::Stop)));
     ui.weak(stage);
 }

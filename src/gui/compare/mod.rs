@@ -1,11 +1,11 @@
 //! The Compare tab, in which several coders reconstruct, denoise or inpaint the same image.
 
-mod contestant;
 mod overlay;
-mod setup;
 mod side_by_side;
 mod sidebar;
 mod signal;
+mod state;
+mod summary;
 mod viewer;
 
 use std::ops::Range;
@@ -14,11 +14,11 @@ use std::sync::Arc;
 use egui::{Align, Layout, Rect, Ui};
 use serde::{Deserialize, Serialize};
 
-use self::contestant::Contestant;
 use self::overlay::Overlay;
-pub use self::setup::{Edit, Setup};
 pub use self::sidebar::{dictionary as dictionary_menu, images_menu, show as sidebar};
-use self::viewer::{Layer, Tone, Viewer};
+pub use self::state::{CompareState, Edit};
+use self::summary::PaneSummary;
+use self::viewer::{ColourScale, Layer, Viewer};
 use super::action::{Action, Actions};
 use super::chart;
 use super::theme::Palette;
@@ -43,38 +43,38 @@ enum View {
 
 /// What the heat map under each result shows.
 #[derive(Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
-enum Map {
+enum MapKind {
     #[default]
     Errors,
     Nonzeros,
 }
 
 /// The data that every view of the comparison draws, gathered once in each frame.
-struct Scene<'a> {
+struct ViewData<'a> {
     panes: &'a Panes,
     problem: &'a Problem,
-    contestants: Vec<Contestant<'a>>,
+    summaries: Vec<PaneSummary<'a>>,
     /// The results of the panes that have one, in the form that plots and exports take.
     compared: Compared,
     /// The width of the brush in pixels, or `None` if the task has no mask to paint.
     brush: Option<f32>,
 }
 
-impl<'a> Scene<'a> {
+impl<'a> ViewData<'a> {
     fn of(workbench: &'a Workbench) -> Option<Self> {
         let panes = workbench.panes.as_ref()?;
-        let setup = &workbench.setup;
+        let compare_state = &workbench.compare_state;
         let problem = panes.problem.as_ref().ok()?;
-        let contestants = Contestant::all(panes, setup.is_current(panes));
+        let summaries = PaneSummary::all(panes, compare_state.is_current(panes));
         let results =
-            contestants.iter().filter_map(|one| Some((one.name.clone(), one.pane.outcome.clone().ok()??)));
+            summaries.iter().filter_map(|one| Some((one.name.clone(), one.pane.outcome.clone().ok()??)));
         let compared = Compared {
             name: problem.part.map_or(panes.name.clone(), |_| format!("Middle of {}", panes.name)),
             problem: Arc::clone(problem),
             results: results.collect(),
         };
-        let brush = problem.mask.as_ref().map(|_| setup.damage.settings.get(&BRUSH) as f32);
-        Some(Self { panes, problem, contestants, compared, brush })
+        let brush = problem.mask.as_ref().map(|_| compare_state.damage.settings.get(&BRUSH) as f32);
+        Some(Self { panes, problem, summaries, compared, brush })
     }
 
     fn layer(&self, name: String, image: &'a Image) -> Layer<'a> {
@@ -83,7 +83,7 @@ impl<'a> Scene<'a> {
             image,
             holes: None,
             version: self.panes.version,
-            tone: Tone::Plain(self.problem.levels),
+            colour_scale: ColourScale::Plain(self.problem.levels),
         }
     }
 
@@ -125,7 +125,7 @@ impl<'a> Scene<'a> {
 #[serde(default)]
 pub struct CompareTab {
     view: View,
-    map: Map,
+    map: MapKind,
     viewer: Viewer,
     overlay: Overlay,
     /// The samples of a long signal that are in view.
@@ -135,9 +135,9 @@ pub struct CompareTab {
 impl CompareTab {
     pub fn show(&mut self, ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
         if let Some(Err(error)) = workbench.panes.as_ref().map(|panes| &panes.problem) {
-            return widgets::banner(ui, Palette::of(ui).trouble, &error.to_string(), |_| {});
+            return widgets::banner(ui, Palette::of(ui).error, &error.to_string(), |_| {});
         }
-        let Some(scene @ Scene { problem, .. }) = Scene::of(workbench) else { return };
+        let Some(data @ ViewData { problem, .. }) = ViewData::of(workbench) else { return };
         let is_signal = problem.observed.height() == 1;
         if !is_signal {
             self.toolbar(ui);
@@ -148,21 +148,21 @@ impl CompareTab {
             && (self.view == View::SideBySide || is_signal)
         {
             let below = stage.with_min_y(stage.bottom() - (0.24 * stage.height()).max(130.0));
-            let has_k = workbench.setup.equal_sparsity && !scene.problem.is_damaged();
-            curves(ui, below, &scene, has_k.then(|| workbench.settings().get(&K)));
+            let has_k = workbench.compare_state.equal_sparsity && !data.problem.is_damaged();
+            curves(ui, below, &data, has_k.then(|| workbench.settings().get(&K)));
             stage.max.y = below.top() - GAP;
         }
         if is_signal {
-            signal::show(ui, stage, &scene, &mut self.span);
+            signal::show(ui, stage, &data, &mut self.span);
         } else if self.view == View::SideBySide {
-            let mut strokes = side_by_side::show(ui, stage, &scene, self.map, &mut self.viewer);
+            let mut strokes = side_by_side::show(ui, stage, &data, self.map, &mut self.viewer);
             if let Some(part) = problem.part {
                 strokes.iter_mut().for_each(|stroke| *stroke = part.stroke_in_whole(*stroke));
             }
             actions.extend((!strokes.is_empty()).then(|| Action::Compare(Edit::Paint(strokes))));
         } else {
             widgets::card(ui, stage, "overlay", |ui| {
-                self.overlay.show(ui, &scene, self.view, &mut self.viewer)
+                self.overlay.show(ui, &data, self.view, &mut self.viewer)
             });
         }
         let picked = self
@@ -174,8 +174,8 @@ impl CompareTab {
     }
 
     pub fn exports(&self, workbench: &Workbench) -> Vec<Export> {
-        let Some(Scene { compared, .. }) =
-            Scene::of(workbench).filter(|scene| !scene.compared.results.is_empty())
+        let Some(ViewData { compared, .. }) =
+            ViewData::of(workbench).filter(|data| !data.compared.results.is_empty())
         else {
             return Vec::new();
         };
@@ -203,9 +203,12 @@ impl CompareTab {
             if self.view == View::SideBySide {
                 ui.add_space(GAP);
                 ui.weak("Map");
-                self.map =
-                    widgets::choose(ui, self.map, &[(Map::Errors, "Errors"), (Map::Nonzeros, "Non-zeros")])
-                        .unwrap_or(self.map);
+                self.map = widgets::choose(
+                    ui,
+                    self.map,
+                    &[(MapKind::Errors, "Errors"), (MapKind::Nonzeros, "Non-zeros")],
+                )
+                .unwrap_or(self.map);
             }
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 if self.viewer.zoom() > 1.0
@@ -220,8 +223,8 @@ impl CompareTab {
 }
 
 /// Plots each coder's error against its number of non-zeros, and against its time.
-fn curves(ui: &mut Ui, rect: Rect, scene: &Scene<'_>, k: Option<usize>) {
-    let mut by_nonzeros = scene.compared.error_by_nonzeros();
+fn curves(ui: &mut Ui, rect: Rect, data: &ViewData<'_>, k: Option<usize>) {
+    let mut by_nonzeros = data.compared.error_by_nonzeros();
     by_nonzeros.marks.extend(k.map(|k| (k as f64, format!("k = {k}"))));
     let plots = [
         (
@@ -229,7 +232,7 @@ fn curves(ui: &mut Ui, rect: Rect, scene: &Scene<'_>, k: Option<usize>) {
             "The MSE of a sample of single patches, before overlaps are averaged. In inpainting, of the missing pixels alone",
         ),
         (
-            scene.compared.error_by_time(),
+            data.compared.error_by_time(),
             "The MSE of the whole image, as more and more overlapping patches are coded",
         ),
     ];

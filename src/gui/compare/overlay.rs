@@ -5,7 +5,7 @@ use std::time::Duration;
 use egui::{Color32, CursorIcon, Rect, Role, Sense, Ui, WidgetInfo, pos2, vec2};
 
 use super::viewer::{Layer, Viewer};
-use super::{Scene, View};
+use super::{View, ViewData};
 use crate::gui::theme::{self, BODY};
 use crate::gui::widgets;
 
@@ -27,19 +27,19 @@ impl Default for Overlay {
 }
 
 impl Overlay {
-    pub fn show(&mut self, ui: &mut Ui, scene: &Scene<'_>, view: View, viewer: &mut Viewer) {
-        let results = scene.contestants.iter().filter_map(|contestant| {
-            let psnr = contestant.psnr().map_or(String::new(), |psnr| format!("  {}", psnr.text()));
-            Some((scene.layer(contestant.name.clone(), &contestant.outcome()?.picture), psnr))
+    pub fn show(&mut self, ui: &mut Ui, data: &ViewData<'_>, view: View, viewer: &mut Viewer) {
+        let results = data.summaries.iter().filter_map(|summary| {
+            let psnr = summary.psnr().map_or(String::new(), |psnr| format!("  {}", psnr.text()));
+            Some((data.layer(summary.name.clone(), &summary.outcome()?.picture), psnr))
         });
-        let truth = scene
+        let truth = data
             .problem
             .truth
             .as_ref()
-            .filter(|_| scene.problem.is_damaged())
-            .map(|truth| scene.layer("Original".to_owned(), truth));
+            .filter(|_| data.problem.is_damaged())
+            .map(|truth| data.layer("Original".to_owned(), truth));
         let layers: Vec<(Layer<'_>, String)> = results
-            .chain([scene.given()].into_iter().chain(truth).map(|layer| (layer, String::new())))
+            .chain([data.given()].into_iter().chain(truth).map(|layer| (layer, String::new())))
             .collect();
         ui.horizontal(|ui| {
             for (side, chosen) in self.pair.iter_mut().enumerate() {

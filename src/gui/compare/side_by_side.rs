@@ -2,8 +2,8 @@
 
 use egui::{Color32, Rect, Sense, Ui, UiBuilder, vec2};
 
-use super::viewer::{Layer, Tone, Viewer};
-use super::{Map, Scene};
+use super::viewer::{ColourScale, Layer, Viewer};
+use super::{MapKind, ViewData};
 use crate::data::Stroke;
 use crate::figures::heat_colour;
 use crate::gui::theme::Palette;
@@ -11,29 +11,29 @@ use crate::gui::widgets;
 use crate::settings::Value;
 
 /// Draws the cards, and returns any strokes that the user has just painted on the mask.
-pub fn show(ui: &mut Ui, rect: Rect, scene: &Scene<'_>, map: Map, viewer: &mut Viewer) -> Vec<Stroke> {
+pub fn show(ui: &mut Ui, rect: Rect, data: &ViewData<'_>, map: MapKind, viewer: &mut Viewer) -> Vec<Stroke> {
     let top = match map {
-        Map::Errors => scene.compared.largest_error(),
-        Map::Nonzeros => {
-            let most = scene
-                .contestants
+        MapKind::Errors => data.compared.largest_error(),
+        MapKind::Nonzeros => {
+            let most = data
+                .summaries
                 .iter()
-                .filter_map(|contestant| contestant.outcome())
+                .filter_map(|summary| summary.outcome())
                 .map(|outcome| outcome.mean_nonzeros);
             ((1.9 * most.fold(2.0, f64::max)) as usize).next_power_of_two() as f32
         }
     };
-    let mut cards = widgets::columns(rect, 1 + scene.contestants.len());
+    let mut cards = widgets::columns(rect, 1 + data.summaries.len());
     let strokes = widgets::card(ui, cards.next().expect("a card for what is given"), "given", |ui| {
-        given(ui, scene, map, top, viewer)
+        given(ui, data, map, top, viewer)
     });
-    for (index, (rect, contestant)) in cards.zip(&scene.contestants).enumerate() {
+    for (index, (rect, summary)) in cards.zip(&data.summaries).enumerate() {
         widgets::card(ui, rect, index, |ui| {
             let [above, below] = places(ui);
-            contestant.figures(ui);
-            let Some(outcome) = contestant.outcome() else { return };
-            viewer.show(ui, above, &scene.layer(format!("Result of {}", contestant.name), &outcome.picture));
-            let (what, image) = if map == Map::Errors {
+            summary.figures(ui);
+            let Some(outcome) = summary.outcome() else { return };
+            viewer.show(ui, above, &data.layer(format!("Result of {}", summary.name), &outcome.picture));
+            let (what, image) = if map == MapKind::Errors {
                 ("Errors", &outcome.errors)
             } else {
                 ("Non-zeros", &outcome.nonzero_map)
@@ -42,8 +42,8 @@ pub fn show(ui: &mut Ui, rect: Rect, scene: &Scene<'_>, map: Map, viewer: &mut V
                 ui,
                 below,
                 &Layer {
-                    tone: Tone::Heat(top),
-                    ..scene.layer(format!("{what} of {}", contestant.name), image)
+                    colour_scale: ColourScale::Heat(top),
+                    ..data.layer(format!("{what} of {}", summary.name), image)
                 },
             );
             if let Some(warning) = outcome.warnings.first() {
@@ -67,19 +67,19 @@ fn places(ui: &Ui) -> [Rect; 2] {
     [above.with_max_y(above.bottom() - 3.0), below.with_min_y(below.top() + 3.0)]
 }
 
-fn given(ui: &mut Ui, scene: &Scene<'_>, map: Map, top: f32, viewer: &mut Viewer) -> Vec<Stroke> {
+fn given(ui: &mut Ui, data: &ViewData<'_>, map: MapKind, top: f32, viewer: &mut Viewer) -> Vec<Stroke> {
     let [above, below] = places(ui);
-    let layer = scene.given();
+    let layer = data.given();
     widgets::header(ui, None, &layer.name, |ui| {
         ui.weak(format!("{} × {}", layer.image.width(), layer.image.height()));
     });
     ui.scope(|ui| {
         ui.add_space(-7.0);
         ui.spacing_mut().item_spacing.y = 2.0;
-        widgets::aside(ui, scene.describe_image());
-        widgets::aside(ui, scene.describe_damage());
+        widgets::aside(ui, data.describe_image());
+        widgets::aside(ui, data.describe_damage());
     });
-    let strokes = match scene.brush {
+    let strokes = match data.brush {
         Some(width) => viewer.paint_on(ui, above, &layer, width),
         None => {
             viewer.show(ui, above, &layer);
@@ -89,14 +89,14 @@ fn given(ui: &mut Ui, scene: &Scene<'_>, map: Map, top: f32, viewer: &mut Viewer
     ui.scope_builder(UiBuilder::new().max_rect(below.with_min_y(below.top() + 6.0)), |ui| {
         ui.spacing_mut().interact_size.y = 16.0;
         ui.weak(match map {
-            Map::Errors if scene.problem.truth.is_none() => "What was taken out",
-            Map::Errors => "Error, on one scale for all",
-            Map::Nonzeros => "Non-zeros a patch",
+            MapKind::Errors if data.problem.truth.is_none() => "What was taken out",
+            MapKind::Errors => "Error, on one scale for all",
+            MapKind::Nonzeros => "Non-zeros a patch",
         });
         colour_bar(ui);
         egui::Sides::new().show(ui, |ui| ui.weak("0"), |ui| ui.weak(Value::rounded(top, 2).to_string()));
         ui.add_space(4.0);
-        ui.weak(match scene.brush {
+        ui.weak(match data.brush {
             Some(_) => "Drag here to paint pixels out. Scroll to zoom, and drag another pane to pan.",
             None => "Scroll to zoom and drag to pan, in all panes at once. Right-click to inspect a patch.",
         });

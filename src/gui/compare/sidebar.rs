@@ -2,7 +2,7 @@
 
 use egui::{Button, RichText, Ui};
 
-use super::setup::{Edit, MOST_PANES, Setup, own_images};
+use super::state::{CompareState, Edit, MOST_PANES, own_images};
 use crate::coding::{K, LAMBDA, MAX_ERROR, METHOD, Method, NON_NEGATIVE};
 use crate::data::{BRUSH, DROPPED, NOISE, STRIDE};
 use crate::documents::Basis;
@@ -20,7 +20,7 @@ use crate::worker::Snapshot;
 
 pub fn show(ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
     let Some(snapshot) = &workbench.snapshot else { return };
-    let setup = &workbench.setup;
+    let compare_state = &workbench.compare_state;
     let shared = Controls { settings: workbench.settings(), snapshot: Some(snapshot), owner: Owner::Run };
     widgets::section(ui, "Image");
     ui.horizontal(|ui| {
@@ -28,46 +28,50 @@ pub fn show(ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
         Command::Open.button(ui, actions);
     });
     widgets::section(ui, "Task");
-    task(ui, setup, actions);
+    task(ui, compare_state, actions);
     shared.show(ui, &[&STRIDE.spec], actions);
 
     widgets::section(ui, "Fairness");
-    dictionary(ui, setup, actions);
+    dictionary(ui, compare_state, actions);
     let fairness = [(true, "Equal non-zeros"), (false, "Own settings")];
     actions.extend(
-        widgets::choose(ui, setup.equal_sparsity, &fairness).map(Edit::EqualSparsity).map(Action::Compare),
+        widgets::choose(ui, compare_state.equal_sparsity, &fairness)
+            .map(Edit::EqualSparsity)
+            .map(Action::Compare),
     );
-    let follows_k = |pane: &Settings| !setup.stops_at_noise(pane.get(&METHOD));
-    if setup.equal_sparsity && setup.lineup().panes.iter().any(follows_k) {
+    let follows_k = |pane: &Settings| !compare_state.stops_at_noise(pane.get(&METHOD));
+    if compare_state.equal_sparsity && compare_state.task_panes().panes.iter().any(follows_k) {
         shared.show(ui, &[&K.spec], actions);
     }
-    for pane in 0..setup.lineup().panes.len() {
+    for pane in 0..compare_state.task_panes().panes.len() {
         ui.separator();
-        let settings = setup.settings(pane, workbench.settings());
+        let settings = compare_state.settings(pane, workbench.settings());
         ui.push_id(pane, |ui| {
             coder(
                 ui,
-                setup,
+                compare_state,
                 pane,
                 &Controls { settings: &settings, owner: Owner::Pane(pane), ..shared },
                 actions,
             )
         });
     }
-    if setup.lineup().panes.len() < MOST_PANES {
+    if compare_state.task_panes().panes.len() < MOST_PANES {
         ui.separator();
         actions.extend(methods_menu(ui, "Add a method ▾").map(Edit::AddPane).map(Action::Compare));
     }
 }
 
-fn task(ui: &mut Ui, setup: &Setup, actions: &mut Actions) {
+fn task(ui: &mut Ui, compare_state: &CompareState, actions: &mut Actions) {
     let tasks = [(Task::Rebuild, "Rebuild"), (Task::Denoise, "Denoise"), (Task::Inpaint, "Inpaint")];
-    actions.extend(widgets::choose(ui, setup.damage.task, &tasks).map(Edit::Task).map(Action::Compare));
-    let controls = Controls { settings: &setup.damage.settings, snapshot: None, owner: Owner::Damage };
-    match setup.damage.task {
+    actions
+        .extend(widgets::choose(ui, compare_state.damage.task, &tasks).map(Edit::Task).map(Action::Compare));
+    let controls =
+        Controls { settings: &compare_state.damage.settings, snapshot: None, owner: Owner::Damage };
+    match compare_state.damage.task {
         Task::Rebuild => {}
         Task::Denoise => {
-            let mut is_noisy = setup.damage.settings.get(&NOISE) == 0.0;
+            let mut is_noisy = compare_state.damage.settings.get(&NOISE) == 0.0;
             if ui
                 .checkbox(&mut is_noisy, "It is noisy already")
                 .on_hover_text("Add no noise, and find the image's own: Gaussian or photon noise, and its σ")
@@ -81,7 +85,8 @@ fn task(ui: &mut Ui, setup: &Setup, actions: &mut Actions) {
             controls.show(ui, &[&DROPPED.spec, &BRUSH.spec], actions);
             ui.horizontal(|ui| {
                 Command::OpenMask.button(ui, actions);
-                let has_mask = setup.damage.mask.is_some() || !setup.damage.strokes.is_empty();
+                let has_mask =
+                    compare_state.damage.mask.is_some() || !compare_state.damage.strokes.is_empty();
                 if ui.add_enabled(has_mask, Button::new("Clear the mask")).clicked() {
                     actions.push(Action::Compare(Edit::ClearMask));
                 }
@@ -90,7 +95,7 @@ fn task(ui: &mut Ui, setup: &Setup, actions: &mut Actions) {
     }
 }
 
-pub fn dictionary(ui: &mut Ui, setup: &Setup, actions: &mut Actions) {
+pub fn dictionary(ui: &mut Ui, compare_state: &CompareState, actions: &mut Actions) {
     let mut choices = vec![
         (Basis::Live, "Live run"),
         (Basis::Cosines, "DCT"),
@@ -98,16 +103,18 @@ pub fn dictionary(ui: &mut Ui, setup: &Setup, actions: &mut Actions) {
         (Basis::Random, "Random"),
         (Basis::Own, "Each learns its own"),
     ];
-    choices.extend(setup.saved.as_ref().map(|(name, _)| (Basis::Saved, name.as_str())));
-    let current =
-        choices.iter().find(|(choice, _)| *choice == setup.lineup().dictionary).map_or("", |(_, name)| name);
+    choices.extend(compare_state.saved.as_ref().map(|(name, _)| (Basis::Saved, name.as_str())));
+    let current = choices
+        .iter()
+        .find(|(choice, _)| *choice == compare_state.task_panes().dictionary)
+        .map_or("", |(_, name)| name);
     egui::Sides::new().show(
         ui,
         |ui| ui.label("Dictionary"),
         |ui| {
             ui.menu_button(format!("{} ▾", widgets::shortened(current, 19)), |ui| {
                 for &(choice, name) in &choices {
-                    if ui.selectable_label(choice == setup.lineup().dictionary, name).clicked() {
+                    if ui.selectable_label(choice == compare_state.task_panes().dictionary, name).clicked() {
                         actions.push(Action::Compare(Edit::Dictionary(choice)));
                     }
                 }
@@ -118,14 +125,20 @@ pub fn dictionary(ui: &mut Ui, setup: &Setup, actions: &mut Actions) {
     );
 }
 
-fn coder(ui: &mut Ui, setup: &Setup, pane: usize, controls: &Controls<'_>, actions: &mut Actions) {
+fn coder(
+    ui: &mut Ui,
+    compare_state: &CompareState,
+    pane: usize,
+    controls: &Controls<'_>,
+    actions: &mut Actions,
+) {
     let method = controls.settings.get(&METHOD);
     ui.horizontal(|ui| {
         widgets::dot(ui, Palette::of(ui).ink(Ink::Of(method)));
         let chosen = methods_menu(ui, &format!("{} ▾", method.label()));
         actions.extend(chosen.map(|method| controls.set(&METHOD.spec, Some(Method::to_value(method)))));
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-            if setup.lineup().panes.len() > 2
+            if compare_state.task_panes().panes.len() > 2
                 && ui.add(Button::new(RichText::new("Remove").weak()).frame(false)).clicked()
             {
                 actions.push(Action::Compare(Edit::RemovePane(pane)));
@@ -133,15 +146,15 @@ fn coder(ui: &mut Ui, setup: &Setup, pane: usize, controls: &Controls<'_>, actio
         });
     });
     let [mut own, rest] = method.settings();
-    if setup.equal_sparsity {
+    if compare_state.equal_sparsity {
         own.retain(|&spec| *spec != K.spec && *spec != LAMBDA.spec);
     } else {
         own.extend(rest.into_iter().filter(|&spec| *spec == MAX_ERROR.spec || *spec == NON_NEGATIVE.spec));
     }
-    if setup.stops_at_noise(method) {
+    if compare_state.stops_at_noise(method) {
         own.retain(|&spec| *spec != K.spec);
         ui.weak("Stops at the level of the noise.");
-    } else if setup.damage.task == Task::Inpaint && method.is_l1() && setup.equal_sparsity {
+    } else if compare_state.damage.task == Task::Inpaint && method.is_l1() && compare_state.equal_sparsity {
         ui.weak("Takes a small λ, whatever k is.");
     }
     controls.show(ui, &own, actions);
@@ -167,7 +180,7 @@ pub fn images_menu(
     letters: usize,
     actions: &mut Actions,
 ) {
-    let name = widgets::shortened(&workbench.setup.image(snapshot).name(), letters);
+    let name = widgets::shortened(&workbench.compare_state.image(snapshot).name(), letters);
     ui.menu_button(format!("{name} ▾"), |ui| images(ui, snapshot, actions));
 }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use egui::{Rect, Ui};
 use egui_plot::{Legend, Plot};
 
-use super::Scene;
+use super::ViewData;
 use crate::gui::chart;
 use crate::gui::theme::Palette;
 use crate::gui::widgets::{self, GAP};
@@ -13,21 +13,21 @@ use crate::reports::Compared;
 
 const FIGURES_HEIGHT: f32 = 84.0;
 
-pub fn show(ui: &mut Ui, rect: Rect, scene: &Scene<'_>, span: &mut Option<Range<usize>>) {
+pub fn show(ui: &mut Ui, rect: Rect, data: &ViewData<'_>, span: &mut Option<Range<usize>>) {
     let (figures, curves) = rect.split_top_bottom_at_y(rect.top() + FIGURES_HEIGHT);
-    for (index, (rect, contestant)) in
-        widgets::columns(figures, scene.contestants.len()).zip(&scene.contestants).enumerate()
+    for (index, (rect, summary)) in
+        widgets::columns(figures, data.summaries.len()).zip(&data.summaries).enumerate()
     {
-        widgets::card(ui, rect, index, |ui| contestant.figures(ui));
+        widgets::card(ui, rect, index, |ui| summary.figures(ui));
     }
     widgets::card(ui, curves.with_min_y(curves.top() + GAP), "signal", |ui| {
         let palette = Palette::of(ui);
         let width = ui.available_width();
-        let length = scene.problem.observed.width();
-        widgets::header(ui, None, &scene.describe_image(), |ui| {
+        let length = data.problem.observed.width();
+        widgets::header(ui, None, &data.describe_image(), |ui| {
             widgets::aside(ui, "Drag to pan, Ctrl and scroll to zoom, and click a name to hide it");
         });
-        let plot = Plot::new(("signal", &scene.panes.name))
+        let plot = Plot::new(("signal", &data.panes.name))
             .legend(Legend::default())
             .show_background(false)
             .grid_color(palette.border);
@@ -45,7 +45,7 @@ pub fn show(ui: &mut Ui, rect: Rect, scene: &Scene<'_>, span: &mut Option<Range<
             .show(ui, |canvas| {
                 let bounds = canvas.plot_bounds().range_x();
                 let first = (*bounds.start() as usize).min(length - 1);
-                let overlaid = scene.compared.overlaid(
+                let overlaid = data.compared.overlaid(
                     span.insert(first..(bounds.end().ceil() as usize).clamp(first + 1, length)).clone(),
                 );
                 overlaid

@@ -14,7 +14,7 @@ use crate::gui::theme::{HOLE, Palette};
 use crate::gui::widgets;
 
 /// The limit of the zoom, as the most screen points that one pixel may cover.
-const CLOSEST: f32 = 64.0;
+const MAX_POINTS_PER_PIXEL: f32 = 64.0;
 /// Crops begin and end on multiples of this many texels, so that a small pan needs no new texture.
 const CROP_GRID: usize = 64;
 /// The most texels along a side of the visible area. With its margins, a crop then fits within the smallest
@@ -23,7 +23,7 @@ const MOST_TEXELS: f32 = 1900.0;
 
 /// How samples become colours.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Tone {
+pub enum ColourScale {
     /// Shows the samples as they are, with these two values as black and white.
     Plain([f32; 2]),
     /// Shows the samples as a heat map from zero to this value.
@@ -38,7 +38,7 @@ pub struct Layer<'a> {
     pub holes: Option<&'a Mask>,
     /// A number that changes whenever the image does, so that its texture is renewed.
     pub version: u64,
-    pub tone: Tone,
+    pub colour_scale: ColourScale,
 }
 
 impl Layer<'_> {
@@ -65,10 +65,10 @@ pub struct Viewer {
     /// The point at the centre of the view, as fractions of the image's width and height.
     centre: [f32; 2],
     #[serde(skip)]
-    textures: HashMap<Id, ((u64, Crop, Tone), TextureHandle)>,
+    textures: HashMap<Id, ((u64, Crop, ColourScale), TextureHandle)>,
     /// The points of the stroke that is being painted, in image pixels.
     #[serde(skip)]
-    wet: Vec<Pos2>,
+    current_stroke: Vec<Pos2>,
     /// The point that the user has just right-clicked to inspect, as fractions of the width and height.
     #[serde(skip)]
     pub picked: Option<[f32; 2]>,
@@ -76,7 +76,13 @@ pub struct Viewer {
 
 impl Default for Viewer {
     fn default() -> Self {
-        Self { zoom: 1.0, centre: [0.5; 2], textures: HashMap::new(), wet: Vec::new(), picked: None }
+        Self {
+            zoom: 1.0,
+            centre: [0.5; 2],
+            textures: HashMap::new(),
+            current_stroke: Vec::new(),
+            picked: None,
+        }
     }
 }
 
@@ -101,21 +107,22 @@ impl Viewer {
                 ((pointer - origin) / (layer.size() * scale)).clamp(Vec2::ZERO, Vec2::splat(1.0)).into(),
             );
         }
-        self.steer(&response, layer, response.drag_delta());
+        self.pan_and_zoom(&response, layer, response.drag_delta());
         self.draw(ui, rect, rect, layer);
     }
 
     /// Shows `layer` in `rect`, where dragging paints the mask. Returns a stroke's segments once it has ended.
     pub fn paint_on(&mut self, ui: &mut Ui, rect: Rect, layer: &Layer<'_>, width: f32) -> Vec<Stroke> {
         let response = interact(ui, rect, layer).on_hover_and_drag_cursor(CursorIcon::Crosshair);
-        self.steer(&response, layer, Vec2::ZERO);
+        self.pan_and_zoom(&response, layer, Vec2::ZERO);
         self.draw(ui, rect, rect, layer);
         let (origin, scale) = self.placement(rect, layer);
         let painter = ui.painter_at(rect);
-        self.wet
+        self.current_stroke
             .extend(response.interact_pointer_pos().map(|pointer| ((pointer - origin) / scale).to_pos2()));
-        self.wet.dedup();
-        let on_screen: Vec<Pos2> = self.wet.iter().map(|pixel| origin + pixel.to_vec2() * scale).collect();
+        self.current_stroke.dedup();
+        let on_screen: Vec<Pos2> =
+            self.current_stroke.iter().map(|pixel| origin + pixel.to_vec2() * scale).collect();
         for (index, &point) in on_screen.iter().enumerate() {
             painter.circle_filled(point, width * scale / 2.0, HOLE);
             painter.line_segment([on_screen[index.saturating_sub(1)], point], (width * scale, HOLE));
@@ -126,7 +133,7 @@ impl Viewer {
         if response.is_pointer_button_down_on() {
             return Vec::new();
         }
-        let points = std::mem::take(&mut self.wet);
+        let points = std::mem::take(&mut self.current_stroke);
         let piece = |index: usize| Stroke {
             ends: [points[index.saturating_sub(1)].into(), points[index].into()],
             radius: width / 2.0,
@@ -141,14 +148,14 @@ impl Viewer {
     }
 
     /// Pans by `pan` screen points, applies any scrolling as a zoom, and keeps the image in view.
-    fn steer(&mut self, response: &Response, layer: &Layer<'_>, pan: Vec2) {
+    fn pan_and_zoom(&mut self, response: &Response, layer: &Layer<'_>, pan: Vec2) {
         let scale = whole_scale(response.rect, layer);
         let whole_size = layer.size() * scale;
         let mut centre = Pos2::from(self.centre) - pan / (whole_size * self.zoom);
         if let Some(pointer) = response.hover_pos() {
             let factor =
                 response.ctx.input(|input| input.zoom_delta() * (input.smooth_scroll_delta.y / 200.0).exp());
-            let zoom = (self.zoom * factor).clamp(1.0, (CLOSEST / scale).max(1.0));
+            let zoom = (self.zoom * factor).clamp(1.0, (MAX_POINTS_PER_PIXEL / scale).max(1.0));
             // The centre moves so that the point under the pointer stays where it is.
             let offset = (pointer - response.rect.center()) / whole_size;
             centre = centre + offset / self.zoom - offset / zoom;
@@ -178,21 +185,24 @@ impl Viewer {
         let down = span(1);
         let crop = Crop { first: [across.0, down.0], texels: [across.1, down.1], step };
         let id = Id::unique(&layer.name);
-        let key = (layer.version, crop, layer.tone);
+        let key = (layer.version, crop, layer.colour_scale);
         if self.textures.get(&id).is_none_or(|(known, _)| *known != key) {
             self.textures.insert(id, (key, widgets::texture(ui.ctx(), render(layer, crop))));
         }
         let on_screen = |pixels: [usize; 2]| vec2(pixels[0] as f32, pixels[1] as f32) * scale;
         let place = Rect::from_min_size(origin + on_screen(crop.first), on_screen(crop.texels) * step as f32);
         ui.painter().rect_filled(clip, 0.0, Palette::of(ui).panel);
-        ui.painter_at(clip).image(self.textures[&id].1.id(), place, widgets::WHOLE, Color32::WHITE);
+        ui.painter_at(clip).image(self.textures[&id].1.id(), place, widgets::WHOLE_TEXTURE, Color32::WHITE);
     }
 }
 
 fn interact(ui: &Ui, rect: Rect, layer: &Layer<'_>) -> Response {
     // The id does not depend on the layer's name, so that a drag continues when the flicker view swaps images.
-    let response =
-        ui.interact(rect, ui.scope_id().with(matches!(layer.tone, Tone::Heat(_))), Sense::click_and_drag());
+    let response = ui.interact(
+        rect,
+        ui.scope_id().with(matches!(layer.colour_scale, ColourScale::Heat(_))),
+        Sense::click_and_drag(),
+    );
     response.widget_info(|| WidgetInfo::labeled(Role::Image, true, &layer.name));
     response
 }
@@ -210,11 +220,11 @@ fn render(layer: &Layer<'_>, crop: Crop) -> ColorImage {
     for row in (0..crop.texels[1]).map(|texel| crop.first[1] + texel * crop.step) {
         pixels.extend((0..crop.texels[0]).map(|texel| crop.first[0] + texel * crop.step).map(|column| {
             let pixel = &samples[(row * width + column) * channels..];
-            let [red, green, blue] = match layer.tone {
+            let [red, green, blue] = match layer.colour_scale {
                 _ if layer.holes.is_some_and(|holes| holes.missing()[[row, column]]) => return HOLE,
-                Tone::Plain(range) if channels == 1 => [to_byte(pixel[0], range); 3],
-                Tone::Plain(range) => [0, 1, 2].map(|channel| to_byte(pixel[channel], range)),
-                Tone::Heat(top) => heat_colour(pixel[0] / top),
+                ColourScale::Plain(range) if channels == 1 => [to_byte(pixel[0], range); 3],
+                ColourScale::Plain(range) => [0, 1, 2].map(|channel| to_byte(pixel[channel], range)),
+                ColourScale::Heat(top) => heat_colour(pixel[0] / top),
             };
             Color32::from_rgb(red, green, blue)
         }));

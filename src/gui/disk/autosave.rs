@@ -12,10 +12,10 @@ use crate::documents::Scene;
 use crate::files::{self, SCENE_EXTENSION};
 use crate::{Error, Result};
 
-const BETWEEN_SAVES: Duration = Duration::from_secs(5);
+const SAVE_INTERVAL: Duration = Duration::from_secs(5);
 /// After a save, the next one waits at least this many times as long as it took, so that saving a large scene
 /// uses little of the machine's time.
-const PATIENCE: u32 = 30;
+const SAVE_BACKOFF: u32 = 30;
 
 /// The file name prefix for a window that the user worked in, and how many such files are kept.
 const WORKED: (&str, usize) = ("worked", 10);
@@ -36,7 +36,7 @@ pub struct Autosave {
     is_worked_in: bool,
     has_changed: bool,
     /// Whether a failure to save has been reported. Only the first one is.
-    has_complained: bool,
+    has_reported_failure: bool,
     next_save: Instant,
     /// The save in progress, which returns how long it took and whether it succeeded.
     saving: Option<JoinHandle<(Duration, Result<()>)>>,
@@ -72,7 +72,7 @@ impl Autosave {
         let offer = folder
             .as_deref()
             .and_then(|folder| [WORKED, WATCHED].into_iter().flat_map(|kind| scenes(folder, kind)).next());
-        let next_save = Instant::now() + BETWEEN_SAVES;
+        let next_save = Instant::now() + SAVE_INTERVAL;
         Self {
             folder,
             stamp: new_stamp(),
@@ -80,7 +80,7 @@ impl Autosave {
             offer,
             is_worked_in: false,
             has_changed: false,
-            has_complained: false,
+            has_reported_failure: false,
             next_save,
             saving: None,
         }
@@ -114,7 +114,7 @@ impl Autosave {
     }
 
     /// Saves the state that is about to be replaced, and switches to a new file so that the old one is kept.
-    pub fn begin_anew(&mut self, scene: Option<Scene>) {
+    pub fn start_new_file(&mut self, scene: Option<Scene>) {
         self.finish(scene);
         self.stamp = new_stamp();
         self.is_worked_in = false;
@@ -126,16 +126,16 @@ impl Autosave {
 
     /// Collects the result of a finished save, and starts to save `scene` if one is given. Returns an error
     /// only the first time that saving fails.
-    pub fn keep_up(&mut self, scene: Option<Scene>) -> Option<Error> {
+    pub fn poll(&mut self, scene: Option<Scene>) -> Option<Error> {
         let finished =
             self.saving.take_if(|saving| saving.is_finished()).and_then(|saving| saving.join().ok());
         let mut failure = None;
         if let Some((took, result)) = finished {
-            self.next_save = self.next_save.max(Instant::now() + PATIENCE * took);
+            self.next_save = self.next_save.max(Instant::now() + SAVE_BACKOFF * took);
             if let Err(error) = result
-                && !self.has_complained
+                && !self.has_reported_failure
             {
-                self.has_complained = true;
+                self.has_reported_failure = true;
                 failure = Some(error);
             }
         }
@@ -166,7 +166,7 @@ impl Autosave {
         let kind = if self.is_worked_in { WORKED } else { WATCHED };
         let stamp = self.stamp;
         self.has_changed = false;
-        self.next_save = Instant::now() + BETWEEN_SAVES;
+        self.next_save = Instant::now() + SAVE_INTERVAL;
         self.saving = Some(std::thread::spawn(move || {
             let started = Instant::now();
             let saved = files::create_folder(&folder).and_then(|()| scene.write(&file(&folder, kind, stamp)));

@@ -144,7 +144,7 @@ fn typed_path(ui: &mut Ui, purpose: &Purpose, text: &mut String) -> Option<PathB
         } else {
             "A file of that name exists."
         };
-        ui.colored_label(Palette::of(ui).trouble, warning);
+        ui.colored_label(Palette::of(ui).error, warning);
     }
     let buttons = ui.horizontal(|ui| {
         let is_clicked = widgets::toggle(ui, true, if replaces { "Replace it" } else { verb }).clicked();

@@ -51,7 +51,7 @@ pub struct Disk {
     typing: Option<(Purpose, String)>,
     preview: Option<Preview>,
     /// Whether paths are always typed, for a system on which the native file dialog does not work.
-    pub always_types: bool,
+    pub always_type_paths: bool,
     pub autosave: Autosave,
     /// The newest reading thread. Each one waits for the one before it, so that a slow file cannot replace a
     /// file that was opened later.
@@ -69,7 +69,7 @@ impl Disk {
             answers,
             typing: None,
             preview: None,
-            always_types: false,
+            always_type_paths: false,
             autosave,
             reader: None,
             writers: Vec::new(),
@@ -96,7 +96,7 @@ impl Disk {
                 }));
             }
             IoTask::Preview(purpose, sources) => self.preview = Some(Preview::new(purpose, sources)),
-            IoTask::Pick(purpose) if self.always_types => {
+            IoTask::Pick(purpose) if self.always_type_paths => {
                 self.typing = Some((purpose.clone(), dialogs::suggestion(&purpose)));
             }
             IoTask::Pick(purpose) => {

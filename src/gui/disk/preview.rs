@@ -9,7 +9,7 @@ use crate::documents::FileInfo;
 use crate::files::{Account, Reading, Source};
 use crate::gui::action::{Action, Purpose};
 use crate::gui::theme::{self, Palette};
-use crate::gui::thumbnail::Strip;
+use crate::gui::thumbnail::ThumbnailStrip;
 use crate::gui::widgets;
 use crate::{Error, Result, numbers};
 
@@ -24,11 +24,11 @@ pub struct Preview {
     reading: Reading,
     typed_columns: String,
     /// The options that the file was last read with, and the channel on which that result arrives.
-    asked: Option<(Reading, Receiver<Result<FileInfo>>)>,
-    file_info: Option<Result<(FileInfo, Strip)>>,
+    last_request: Option<(Reading, Receiver<Result<FileInfo>>)>,
+    file_info: Option<Result<(FileInfo, ThumbnailStrip)>>,
     /// The columns, arrays and shape that the file has. They are kept when a choice of options fails, so that
     /// the menus still let the user choose again.
-    offers: Account,
+    file_contents: Account,
 }
 
 impl Preview {
@@ -40,35 +40,35 @@ impl Preview {
             sources,
             reading,
             typed_columns,
-            asked: None,
+            last_request: None,
             file_info: None,
-            offers: Account::default(),
+            file_contents: Account::default(),
         }
     }
 
     /// Draws the dialog, reads the file again if the options have changed, and returns whether it has closed.
     pub fn show(&mut self, ui: &Ui, background: &Background) -> bool {
-        if let Some(file_info) = self.asked.as_ref().and_then(|(_, answer)| answer.try_recv().ok()) {
+        if let Some(file_info) = self.last_request.as_ref().and_then(|(_, answer)| answer.try_recv().ok()) {
             let strip = |file_info: &FileInfo| {
-                Strip::new(ui.ctx(), &[("How it begins".to_owned(), file_info.thumbnail.clone())])
+                ThumbnailStrip::new(ui.ctx(), &[("How it begins".to_owned(), file_info.thumbnail.clone())])
             };
             self.file_info = Some(file_info.map(|file_info| (file_info.clone(), strip(&file_info))));
         }
         if let Some(Ok((file_info, _))) = &self.file_info
-            && (self.reading.columns.is_none() || self.offers.shape.is_empty())
+            && (self.reading.columns.is_none() || self.file_contents.shape.is_empty())
         {
-            self.offers = file_info.account.clone();
+            self.file_contents = file_info.account.clone();
         }
         let modal = widgets::modal(ui, "preview").show(ui.ctx(), |ui| self.contents(ui));
         if let Some(purpose) = modal.inner.clone() {
             let sources = self.sources.iter().map(|source| source.read_as(self.reading.clone())).collect();
             background.run(move || Some(reading::use_for(&purpose, sources).unwrap_or_else(Action::Report)));
         }
-        if self.asked.as_ref().is_none_or(|(asked, _)| *asked != self.reading) {
+        if self.last_request.as_ref().is_none_or(|(last_request, _)| *last_request != self.reading) {
             let (sender, answer) = crossbeam_channel::bounded(1);
             let source = self.sources[0].read_as(self.reading.clone());
             let context = ui.ctx().clone();
-            self.asked = Some((self.reading.clone(), answer));
+            self.last_request = Some((self.reading.clone(), answer));
             self.file_info = None;
             background.run(move || {
                 sender.send(Error::catching(|| FileInfo::of(&source, false))).ok();
@@ -101,7 +101,7 @@ impl Preview {
         // changes.
         ui.allocate_ui(egui::vec2(ui.available_width(), 270.0), |ui| {
             ui.set_min_height(270.0);
-            self.findings(ui);
+            self.show_result(ui);
         });
         let file_info = self.file_info.as_ref().and_then(|file_info| file_info.as_ref().ok());
         let is_table =
@@ -138,10 +138,10 @@ impl Preview {
                     .margin(4),
             );
             let mut is_entered = field.labelled_by(label.id).lost_focus();
-            if !self.offers.columns.is_empty() {
+            if !self.file_contents.columns.is_empty() {
                 ui.menu_button("One column ▾", |ui| {
                     for (index, name) in self
-                        .offers
+                        .file_contents
                         .columns
                         .iter()
                         .enumerate()
@@ -159,9 +159,9 @@ impl Preview {
                 self.reading.columns =
                     Some(self.typed_columns.trim().to_owned()).filter(|list| !list.is_empty());
             }
-            if self.offers.arrays.len() > 1 {
+            if self.file_contents.arrays.len() > 1 {
                 ui.menu_button("Array ▾", |ui| {
-                    for name in &self.offers.arrays {
+                    for name in &self.file_contents.arrays {
                         ui.selectable_value(&mut self.reading.array, Some(name.clone()), name);
                     }
                 });
@@ -185,8 +185,8 @@ impl Preview {
                 }
             });
         }
-        let fitting = AXES.iter().filter(|axes| axes.len() == self.offers.shape.len());
-        if open.contains(&"axes") && self.offers.shape.len() > 1 {
+        let fitting = AXES.iter().filter(|axes| axes.len() == self.file_contents.shape.len());
+        if open.contains(&"axes") && self.file_contents.shape.len() > 1 {
             ui.menu_button("Axes ▾", |ui| {
                 ui.selectable_value(&mut self.reading.axes, None, "Automatic");
                 for &axes in fitting {
@@ -197,7 +197,7 @@ impl Preview {
     }
 
     /// Shows what reading the file gave: a summary with thumbnails, a question, or an error.
-    fn findings(&mut self, ui: &mut Ui) {
+    fn show_result(&mut self, ui: &mut Ui) {
         let palette = Palette::of(ui);
         match &self.file_info {
             None => {
@@ -238,7 +238,7 @@ impl Preview {
                 });
             }
             Some(Err(error)) => {
-                ui.colored_label(palette.trouble, error.to_string());
+                ui.colored_label(palette.error, error.to_string());
             }
         }
     }

@@ -4,7 +4,7 @@
 mod picker;
 mod plane;
 mod sidebar;
-mod study;
+mod state;
 mod sum;
 
 use std::time::{Duration, Instant};
@@ -13,7 +13,7 @@ use egui::{Label, Rect, RichText, Ui};
 
 use self::picker::Picker;
 use self::plane::PlaneView;
-pub use self::study::{Edit, Study};
+pub use self::state::{Edit, InspectState};
 use super::action::{Action, Actions};
 use super::chart;
 use super::theme::Palette;
@@ -25,7 +25,7 @@ use crate::jobs::Trace;
 use crate::worker::Inspection;
 
 /// How long playing a whole trace takes, unless that would make a step last longer than [`SLOWEST_STEP`].
-const WHOLE_PLAY: Duration = Duration::from_secs(14);
+const PLAYBACK_TIME: Duration = Duration::from_secs(14);
 /// The longest time for which one step is shown during playback.
 const SLOWEST_STEP: Duration = Duration::from_millis(900);
 /// The shortest time between two frames of playback. A long trace skips steps to keep to it.
@@ -50,10 +50,11 @@ impl InspectTab {
     }
 
     pub fn exports(&self, workbench: &Workbench) -> Vec<Export> {
-        let Some(inspection) = workbench.inspection.as_ref().filter(|_| !workbench.study.shows_plane) else {
+        let Some(inspection) = workbench.inspection.as_ref().filter(|_| !workbench.inspect_state.shows_plane)
+        else {
             return self.plane.exports();
         };
-        let at = workbench.study.step_within(inspection.last());
+        let at = workbench.inspect_state.step_within(inspection.last());
         let mut plots = Vec::new();
         for (index, (trace, coefficients)) in inspection.traces.iter().flatten().enumerate() {
             let own = trace.plots(at.min(trace.last())).into_iter().chain([coefficients.clone()]).zip(1..);
@@ -71,11 +72,11 @@ impl InspectTab {
     }
 
     pub fn show(&mut self, ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
-        if workbench.study.shows_plane {
-            return self.plane.show(ui, &workbench.study.plane, actions);
+        if workbench.inspect_state.shows_plane {
+            return self.plane.show(ui, &workbench.inspect_state.plane, actions);
         }
         let Some(inspection) = &workbench.inspection else { return };
-        let study = &workbench.study;
+        let inspect_state = &workbench.inspect_state;
         let palette = Palette::of(ui);
         for error in inspection
             .subject
@@ -84,14 +85,14 @@ impl InspectTab {
             .into_iter()
             .chain(inspection.traces.iter().filter_map(|trace| trace.as_ref().err()))
         {
-            widgets::banner(ui, palette.trouble, &error.to_string(), |_| {});
+            widgets::banner(ui, palette.error, &error.to_string(), |_| {});
         }
         let traces = inspection.traced();
-        let at = study.step_within(inspection.last());
+        let at = inspect_state.step_within(inspection.last());
         if traces.is_empty() {
             return;
         }
-        self.play(ui, study, inspection, actions);
+        self.play(ui, inspect_state, inspection, actions);
         let whole = ui.available_rect_before_wrap();
         let is_roomy = whole.height() > 440.0 + 160.0 * traces.len() as f32;
         let height = if is_roomy && traces.len() == 1 { 156.0 } else { 122.0 };
@@ -111,7 +112,7 @@ impl InspectTab {
         }
         for (index, (rect, trace)) in widgets::rows(sums, traces.len()).zip(&traces).enumerate() {
             widgets::card(ui, rect, ("sum", index), |ui| {
-                sum::show(ui, trace, at.min(trace.last()), &study.left_out, actions)
+                sum::show(ui, trace, at.min(trace.last()), &inspect_state.left_out, actions)
             });
         }
         let mut images = rest;
@@ -175,17 +176,23 @@ impl InspectTab {
     }
 
     /// Advances the shown step as time passes, while the trace is playing.
-    fn play(&mut self, ui: &Ui, study: &Study, inspection: &Inspection, actions: &mut Actions) {
+    fn play(
+        &mut self,
+        ui: &Ui,
+        inspect_state: &InspectState,
+        inspection: &Inspection,
+        actions: &mut Actions,
+    ) {
         let last = inspection.last();
         let moved = *self.last_move.get_or_insert_with(Instant::now);
-        if !study.is_playing {
+        if !inspect_state.is_playing {
             self.last_move = None;
             return;
         }
-        let each = (WHOLE_PLAY / last.max(1) as u32).min(SLOWEST_STEP);
+        let each = (PLAYBACK_TIME / last.max(1) as u32).min(SLOWEST_STEP);
         if moved.elapsed() >= each.max(FASTEST_FRAME) {
             actions.push(Action::Inspect(Edit::Go(
-                study.step_within(last) + moved.elapsed().div_duration_f32(each) as usize,
+                inspect_state.step_within(last) + moved.elapsed().div_duration_f32(each) as usize,
                 true,
             )));
             self.last_move = Some(Instant::now());

@@ -37,7 +37,7 @@ impl Picker {
                     space.center(),
                     texture.resolution_vec2() * (space.size() / texture.resolution_vec2()).min_elem(),
                 );
-                ui.painter().image(texture.id(), rect, widgets::WHOLE, Color32::WHITE);
+                ui.painter().image(texture.id(), rect, widgets::WHOLE_TEXTURE, Color32::WHITE);
             }
             Some(overview) => {
                 let centred = ndarray::aview1(overview.small.flat()).mapv(|sample| sample - 0.5);
@@ -72,7 +72,8 @@ impl Picker {
         if let Some(pointer) = response.interact_pointer_pos() {
             let spot =
                 Spot::Point(((pointer - rect.min) / rect.size()).clamp(Vec2::ZERO, Vec2::splat(1.0)).into());
-            actions.extend((spot != workbench.study.spot).then_some(Action::Inspect(Edit::Spot(spot))));
+            actions
+                .extend((spot != workbench.inspect_state.spot).then_some(Action::Inspect(Edit::Spot(spot))));
         }
     }
 }

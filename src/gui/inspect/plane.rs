@@ -26,7 +26,7 @@ impl PlaneView {
         // A problem with two unknowns is solved in microseconds, so it needs no worker.
         let solution = match &self.0.get_or_insert_with(|| (plane.clone(), plane.solve())).1 {
             Ok(solution) => solution,
-            Err(error) => return widgets::banner(ui, Palette::of(ui).trouble, &error.to_string(), |_| {}),
+            Err(error) => return widgets::banner(ui, Palette::of(ui).error, &error.to_string(), |_| {}),
         };
         let mut moved = plane.clone();
         let whole = ui.available_rect_before_wrap();

@@ -14,11 +14,13 @@ use crate::jobs::{Penalty, Plane};
 
 pub fn show(ui: &mut Ui, picker: &mut Picker, workbench: &Workbench, actions: &mut Actions) {
     let Some(snapshot) = &workbench.snapshot else { return };
-    let study = &workbench.study;
+    let inspect_state = &workbench.inspect_state;
     ui.add_space(6.0);
     let views = [(false, "One signal"), (true, "Two atoms")];
-    actions.extend(widgets::choose(ui, study.shows_plane, &views).map(Edit::ShowPlane).map(Action::Inspect));
-    if study.shows_plane {
+    actions.extend(
+        widgets::choose(ui, inspect_state.shows_plane, &views).map(Edit::ShowPlane).map(Action::Inspect),
+    );
+    if inspect_state.shows_plane {
         return plane(ui, workbench, actions);
     }
     let is_image = snapshot.model().shape.is_some_and(|shape| shape.height > 1);
@@ -33,7 +35,7 @@ pub fn show(ui: &mut Ui, picker: &mut Picker, workbench: &Workbench, actions: &m
         if is_image {
             compare::images_menu(ui, workbench, snapshot, 10, actions);
         }
-        let mut is_racing = study.coders.len() > 1;
+        let mut is_racing = inspect_state.coders.len() > 1;
         if ui
             .checkbox(&mut is_racing, "Race two")
             .on_hover_text("Step a second coder beside the first")
@@ -42,8 +44,8 @@ pub fn show(ui: &mut Ui, picker: &mut Picker, workbench: &Workbench, actions: &m
             actions.push(Action::Inspect(Edit::Race(is_racing)));
         }
     });
-    for coder in 0..study.coders.len() {
-        let settings = study.settings(coder, workbench.settings());
+    for coder in 0..inspect_state.coders.len() {
+        let settings = inspect_state.settings(coder, workbench.settings());
         let controls = Controls { settings: &settings, snapshot: Some(snapshot), owner: Owner::Coder(coder) };
         let method = settings.get(&METHOD);
         widgets::section(ui, ["Coder", "Its rival"][coder]);
@@ -55,7 +57,7 @@ pub fn show(ui: &mut Ui, picker: &mut Picker, workbench: &Workbench, actions: &m
                 actions,
             )
         });
-        if study.coders.len() == 1 {
+        if inspect_state.coders.len() == 1 {
             methods::objective(ui, method);
         }
         controls.show(ui, &method.settings()[0], actions);
@@ -63,7 +65,7 @@ pub fn show(ui: &mut Ui, picker: &mut Picker, workbench: &Workbench, actions: &m
 }
 
 fn plane(ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
-    let plane = &workbench.study.plane;
+    let plane = &workbench.inspect_state.plane;
     widgets::section(ui, "Size of the sets");
     let specs = [&LAMBDA.spec, &Q.spec];
     Controls { settings: &plane.settings(), snapshot: None, owner: Owner::Plane }.show(

@@ -1,10 +1,10 @@
 //! The Lessons tab: a page of text beside the live workbench, which the page sets up.
 
-mod course;
+mod state;
 
 use egui::{Align, Button, Frame, Layout, RichText, Ui, vec2};
 
-pub use self::course::Course;
+pub use self::state::LessonsState;
 use super::action::{Action, Actions};
 use super::command::Command;
 use super::compare::dictionary_menu;
@@ -21,12 +21,12 @@ use crate::settings::{Settings, Spec};
 const TEXT: f32 = 15.5;
 
 /// Draws the list of lessons, which is shown when no page is open.
-pub fn contents(ui: &mut Ui, course: &Course, actions: &mut Actions) {
+pub fn contents(ui: &mut Ui, lessons_state: &LessonsState, actions: &mut Actions) {
     let whole = ui.available_rect_before_wrap();
-    let lines = course.lessons.len().div_ceil(2);
+    let lines = lessons_state.lessons.len().div_ceil(2);
     let whole = whole.with_max_y(whole.bottom().min(whole.top() + 190.0 * lines as f32));
     let places = widgets::rows(whole, lines).flat_map(|row| widgets::columns(row, 2));
-    for (index, (rect, lesson)) in places.zip(&course.lessons).enumerate() {
+    for (index, (rect, lesson)) in places.zip(&lessons_state.lessons).enumerate() {
         widgets::card(ui, rect, index, |ui| {
             let title = Button::new(
                 RichText::new(format!("{}. {}", index + 1, lesson.title)).font(theme::strong(16.0)),
@@ -61,10 +61,10 @@ pub fn contents(ui: &mut Ui, course: &Course, actions: &mut Actions) {
 }
 
 pub fn sidebar(ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
-    let course = &workbench.course;
+    let lessons_state = &workbench.lessons_state;
     let palette = Palette::of(ui);
-    let (Some([index, number]), Some((lesson, page))) = (course.place, course.page()) else {
-        return welcome(ui, course, actions);
+    let (Some([index, number]), Some((lesson, page))) = (lessons_state.place, lessons_state.page()) else {
+        return welcome(ui, lessons_state, actions);
     };
     ui.add_space(4.0);
     widgets::aside(ui, format!("{}. {} · {} of {}", index + 1, lesson.title, number + 1, lesson.pages.len()));
@@ -90,7 +90,7 @@ pub fn sidebar(ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
             });
     }
     if page.show == Stage::Compare && page.dictionary.is_some() {
-        dictionary_menu(ui, &workbench.setup, actions);
+        dictionary_menu(ui, &workbench.compare_state, actions);
     }
     for spec in page.controls().unwrap_or_default() {
         let (owner, settings) = owner_of(spec, page, workbench);
@@ -103,21 +103,21 @@ pub fn sidebar(ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
 /// setting, or else those of the live run.
 fn owner_of(spec: &Spec, page: &Page, workbench: &Workbench) -> (Owner, Settings) {
     let run = workbench.settings();
-    let study = &workbench.study;
-    let setup = &workbench.setup;
+    let inspect_state = &workbench.inspect_state;
+    let compare_state = &workbench.compare_state;
     let mut coders: Vec<_> = match page.show {
         _ if [&NOISE.spec, &DROPPED.spec].contains(&spec) => {
-            return (Owner::Damage, setup.damage.settings.clone());
+            return (Owner::Damage, compare_state.damage.settings.clone());
         }
-        Stage::Plane => return (Owner::Plane, study.plane.settings()),
+        Stage::Plane => return (Owner::Plane, inspect_state.plane.settings()),
         // All the coders share the run's k.
         _ if *spec == K.spec => Vec::new(),
         Stage::Train => Vec::new(),
-        Stage::Inspect => {
-            (0..study.coders.len()).map(|coder| (Owner::Coder(coder), study.settings(coder, run))).collect()
-        }
-        Stage::Compare => (0..setup.lineup().panes.len())
-            .map(|pane| (Owner::Pane(pane), setup.settings(pane, run)))
+        Stage::Inspect => (0..inspect_state.coders.len())
+            .map(|coder| (Owner::Coder(coder), inspect_state.settings(coder, run)))
+            .collect(),
+        Stage::Compare => (0..compare_state.task_panes().panes.len())
+            .map(|pane| (Owner::Pane(pane), compare_state.settings(pane, run)))
             .collect(),
     };
     coders.retain(|(_, settings)| *spec == METHOD.spec || settings.get(&METHOD).has(spec));
@@ -125,14 +125,18 @@ fn owner_of(spec: &Spec, page: &Page, workbench: &Workbench) -> (Owner, Settings
 }
 
 /// Draws the buttons that turn the page. They sit below the text, so that they do not scroll with it.
-pub fn turning(ui: &mut Ui, course: &Course, actions: &mut Actions) {
+pub fn page_buttons(ui: &mut Ui, lessons_state: &LessonsState, actions: &mut Actions) {
     ui.horizontal_centered(|ui| {
         if ui.button("All lessons").clicked() {
             actions.push(Action::Page(None));
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             Command::NextPage.attach(
-                widgets::toggle(ui, true, if course.after(1).is_some() { "Next page" } else { "Finish" }),
+                widgets::toggle(
+                    ui,
+                    true,
+                    if lessons_state.after(1).is_some() { "Next page" } else { "Finish" },
+                ),
                 actions,
             );
             Command::PreviousPage.attach(ui.button("Previous"), actions);
@@ -140,13 +144,13 @@ pub fn turning(ui: &mut Ui, course: &Course, actions: &mut Actions) {
     });
 }
 
-fn welcome(ui: &mut Ui, course: &Course, actions: &mut Actions) {
+fn welcome(ui: &mut Ui, lessons_state: &LessonsState, actions: &mut Actions) {
     ui.add_space(8.0);
     ui.label(RichText::new("Sparse coding, watched").font(theme::strong(20.0)));
-    let minutes: u32 = course.lessons.iter().filter_map(|lesson| lesson.minutes).sum();
+    let minutes: u32 = lessons_state.lessons.iter().filter_map(|lesson| lesson.minutes).sum();
     let words = format!(
         "{} make a lecture of {minutes} minutes. Each page sets the workbench up by itself, and asks you to try one thing.\n\nPage Down and Page Up turn the pages, as a clicker does.",
-        plural(course.lessons.len(), "lesson")
+        plural(lessons_state.lessons.len(), "lesson")
     );
     ui.label(RichText::new(words).size(TEXT));
     ui.add_space(6.0);

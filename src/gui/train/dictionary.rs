@@ -15,9 +15,9 @@ use crate::worker::Snapshot;
 
 const DETAIL_HEIGHT: f32 = 88.0;
 /// The height that the card needs for its header and the atom's details, in addition to the square grid.
-pub const HEIGHT_BESIDE_SHEET: f32 = DETAIL_HEIGHT + 36.0;
+pub const HEIGHT_WITHOUT_GRID: f32 = DETAIL_HEIGHT + 36.0;
 /// The side of the tile for a signal that uses the selected atom, in points.
-const USER_SIDE: f32 = 44.0;
+const EXAMPLE_SIDE: f32 = 44.0;
 
 /// The state of the dictionary card: the order of the atoms, the selected one, and their cached texture.
 #[derive(Default, serde::Serialize, serde::Deserialize)]
@@ -108,7 +108,7 @@ impl DictionaryView {
         let palette = Palette::of(ui);
         let atoms = snapshot.model().dictionary.atoms();
         let count = self.order.len();
-        let (columns, pitch) = widgets::roomiest_grid(space, count);
+        let (columns, pitch) = widgets::best_grid(space, count);
         let scale = ui.pixels_per_point();
         let grid = Rect::from_center_size(
             space.center(),
@@ -198,28 +198,29 @@ impl DictionaryView {
         ui.spacing_mut().interact_size.y = 18.0;
         let Some(probe) = &snapshot.probe else { return };
         let detail = probe
-            .detail(atom, ((ui.available_width() / (USER_SIDE + 4.0)) as usize).saturating_sub(2).max(1));
+            .detail(atom, ((ui.available_width() / (EXAMPLE_SIDE + 4.0)) as usize).saturating_sub(2).max(1));
         let noun =
             if snapshot.model().shape.is_some_and(|shape| shape.height > 1) { "patches" } else { "signals" };
         ui.horizontal(|ui| {
             ui.label(RichText::new(format!("Atom {atom}")).font(theme::strong(BODY)));
-            let twin = detail
+            let most_coherent = detail
                 .twin
                 .filter(|_| ui.available_width() > 330.0)
-                .map_or(String::new(), |(twin, cosine)| {
-                    format!(" · nearest twin {twin}, cosine {cosine:.2}")
+                .map_or(String::new(), |(most_coherent, cosine)| {
+                    format!(" · nearest twin {most_coherent}, cosine {cosine:.2}")
                 });
             widgets::aside(
                 ui,
                 format!(
-                    "used by {:.1}% of {noun}{twin}",
+                    "used by {:.1}% of {noun}{most_coherent}",
                     100.0 * snapshot.record.saved.progress.atom_usage.usage[atom]
                 ),
             );
         });
 
-        let strip = ui.allocate_exact_size(vec2(ui.available_width(), USER_SIDE), Sense::hover()).0;
-        let tile = |left: f32| Rect::from_min_size(egui::pos2(left, strip.top()), vec2(USER_SIDE, USER_SIDE));
+        let strip = ui.allocate_exact_size(vec2(ui.available_width(), EXAMPLE_SIDE), Sense::hover()).0;
+        let tile =
+            |left: f32| Rect::from_min_size(egui::pos2(left, strip.top()), vec2(EXAMPLE_SIDE, EXAMPLE_SIDE));
         // Each signal is flipped to match the atom's sign, since a negative coefficient uses the atom just as
         // much.
         let signed: Vec<_> = detail
@@ -227,15 +228,15 @@ impl DictionaryView {
             .iter()
             .map(|&(row, value)| &snapshot.data.training.row(row) * value.signum())
             .collect();
-        let users = Sheet::of(
+        let examples = Sheet::of(
             ui.ctx(),
             signed.iter().map(|signal| signal.view()),
             snapshot.model().layout().filter(|_| !self.as_curves),
         )
         .along(snapshot.model());
         for (index, (signal, &(row, _))) in signed.iter().zip(&detail.users).enumerate() {
-            let rect = tile(strip.left() + index as f32 * (USER_SIDE + 4.0));
-            users.paint(ui.painter(), palette, rect, index, signal.view());
+            let rect = tile(strip.left() + index as f32 * (EXAMPLE_SIDE + 4.0));
+            examples.paint(ui.painter(), palette, rect, index, signal.view());
             if widgets::link(ui, rect, &format!("Inspect user {}", index + 1))
                 .on_hover_text("Click to inspect it")
                 .clicked()
@@ -253,11 +254,11 @@ impl DictionaryView {
             |ui| ui.weak(caption),
             |ui| detail.twin.map(|_| ui.weak("its twin")),
         );
-        if let Some((twin, _)) = detail.twin {
-            let rect = tile(strip.right() - USER_SIDE);
-            sheet.paint(ui.painter(), palette, rect, twin, atoms.row(twin));
+        if let Some((most_coherent, _)) = detail.twin {
+            let rect = tile(strip.right() - EXAMPLE_SIDE);
+            sheet.paint(ui.painter(), palette, rect, most_coherent, atoms.row(most_coherent));
             if widgets::link(ui, rect, "Go to the twin").clicked() {
-                self.chosen = Some(twin);
+                self.chosen = Some(most_coherent);
             }
         }
     }

@@ -13,7 +13,7 @@ use self::dictionary::DictionaryView;
 use super::action::{Action, Actions};
 use super::sheet::Sheet;
 use super::theme::Palette;
-use super::thumbnail::Strip;
+use super::thumbnail::ThumbnailStrip;
 use super::tune::pins::Pins;
 use super::widgets::{self, GAP};
 use super::workbench::Workbench;
@@ -39,13 +39,13 @@ pub struct TrainTab {
     counts_violations: bool,
     /// The thumbnails of the data, with the number of the run that they belong to.
     #[serde(skip)]
-    strip: (u64, Strip),
+    strip: (u64, ThumbnailStrip),
 }
 
 impl TrainTab {
     pub fn sidebar(&mut self, ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
         if let Some(snapshot) = workbench.snapshot.as_ref().filter(|snapshot| snapshot.run != self.strip.0) {
-            self.strip = (snapshot.run, Strip::new(ui.ctx(), &snapshot.loaded.thumbnails));
+            self.strip = (snapshot.run, ThumbnailStrip::new(ui.ctx(), &snapshot.loaded.thumbnails));
         }
         sidebar::show(ui, &self.strip.1, workbench, actions);
     }
@@ -65,11 +65,11 @@ impl TrainTab {
 
     pub fn show(&mut self, ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
         let Some(snapshot) = &workbench.snapshot else { return };
-        trouble(ui, snapshot, actions);
+        problem_banner(ui, snapshot, actions);
         let whole = ui.available_rect_before_wrap();
         // The grid of atoms is square, and the plots take the remaining width.
         let split = whole.left()
-            + (whole.height() - dictionary::HEIGHT_BESIDE_SHEET)
+            + (whole.height() - dictionary::HEIGHT_WITHOUT_GRID)
                 .min(whole.width() - ROOM_FOR_PLOTS)
                 .clamp(0.42 * whole.width(), 0.6 * whole.width());
         widgets::card(ui, whole.with_max_x(split), "dictionary", |ui| {
@@ -116,7 +116,7 @@ fn planted_atoms(ui: &mut Ui, planted: &Array2<f32>, snapshot: &Snapshot) {
     let space = ui.available_rect_before_wrap();
     let count = planted.nrows();
     let palette = Palette::of(ui);
-    let (columns, pitch) = widgets::roomiest_grid(space, count);
+    let (columns, pitch) = widgets::best_grid(space, count);
     let sheet = Sheet::of(ui.ctx(), planted.rows(), snapshot.model().layout());
     for (index, atom) in planted.axis_chunks_iter(Axis(0), 1).enumerate() {
         let rect = Rect::from_min_size(
@@ -133,32 +133,32 @@ fn planted_atoms(ui: &mut Ui, planted: &Array2<f32>, snapshot: &Snapshot) {
 
 /// Explains why the run has stopped or is making no progress, with a button that applies the fix if one is
 /// known.
-fn trouble(ui: &mut Ui, snapshot: &Snapshot, actions: &mut Actions) {
-    let (text, mend): (String, Option<(&'static Spec, Value)>) = match (&snapshot.trouble, &snapshot.probe) {
+fn problem_banner(ui: &mut Ui, snapshot: &Snapshot, actions: &mut Actions) {
+    let (text, fix): (String, Option<(&'static Spec, Value)>) = match (&snapshot.failure, &snapshot.probe) {
         (Some(error), _) => {
-            let mend = if let Error::Diverged { setting, safe, .. } = error {
+            let fix = if let Error::Diverged { setting, safe, .. } = error {
                 Some((*setting, *safe))
             } else {
                 None
             };
-            (format!("{error}. The run has stopped, and keeps its last good dictionary."), mend)
+            (format!("{error}. The run has stopped, and keeps its last good dictionary."), fix)
         }
         (None, Some(probe)) if !probe.warnings.is_empty() => {
             let diagnostics = &probe.diagnostics;
-            let mend = (diagnostics.overshot > 0)
+            let fix = (diagnostics.overshot > 0)
                 .then_some(&ETA.spec)
                 .or((diagnostics.empty == diagnostics.signals).then_some(&LAMBDA.spec));
-            (format!("{}.", probe.warnings[0]), mend.map(|spec| (spec, Value::Auto)))
+            (format!("{}.", probe.warnings[0]), fix.map(|spec| (spec, Value::Auto)))
         }
         _ => return,
     };
     let palette = Palette::of(ui);
     widgets::banner(
         ui,
-        if snapshot.trouble.is_some() { palette.trouble } else { palette.penalty },
+        if snapshot.failure.is_some() { palette.error } else { palette.penalty },
         &text,
         |ui| {
-            if let Some((spec, value)) = mend
+            if let Some((spec, value)) = fix
                 && widgets::toggle(ui, true, &format!("Set {} to {value}", spec.short_name())).clicked()
             {
                 actions.push(Action::Set(spec, Some(value)));

@@ -12,7 +12,7 @@ use crate::files::{DIGITS, ECG, PLANTED, SAMPLES, Source};
 use crate::gui::action::{Action, Actions, IoTask, Purpose};
 use crate::gui::command::Command;
 use crate::gui::control::{Controls, Owner};
-use crate::gui::thumbnail::Strip;
+use crate::gui::thumbnail::ThumbnailStrip;
 use crate::gui::workbench::Workbench;
 use crate::gui::{methods, widgets};
 use crate::learning::{
@@ -21,12 +21,12 @@ use crate::learning::{
 use crate::numbers;
 use crate::worker::Snapshot;
 
-pub fn show(ui: &mut Ui, strip: &Strip, workbench: &Workbench, actions: &mut Actions) {
+pub fn show(ui: &mut Ui, strip: &ThumbnailStrip, workbench: &Workbench, actions: &mut Actions) {
     let settings = workbench.settings();
     let snapshot = workbench.snapshot.as_ref();
     let controls = Controls { settings, snapshot, owner: Owner::Run };
     let method = settings.get(&METHOD);
-    let is_cut_up = snapshot.is_none_or(|snapshot| snapshot.model().shape.is_some());
+    let has_patches = snapshot.is_none_or(|snapshot| snapshot.model().shape.is_some());
     let has_encoder =
         method == Method::Fase || snapshot.is_some_and(|snapshot| snapshot.model().encoder.is_some());
     let only_if = |condition: bool, specs| if condition { specs } else { Vec::new() };
@@ -51,7 +51,7 @@ pub fn show(ui: &mut Ui, strip: &Strip, workbench: &Workbench, actions: &mut Act
         Command::Open.button(ui, actions);
         ui.menu_button("Preset ▾", |ui| presets_menu(ui, actions));
     });
-    controls.show(ui, &[only_if(is_cut_up, vec![&PATCH.spec]), vec![&ATOMS.spec]].concat(), actions);
+    controls.show(ui, &[only_if(has_patches, vec![&PATCH.spec]), vec![&ATOMS.spec]].concat(), actions);
 
     widgets::section(ui, "Method");
     methods::buttons(ui, &controls, &[(Method::Fase, "FASE · L1"), (Method::Fsa, "FSA · L0")], actions);
@@ -67,9 +67,9 @@ pub fn show(ui: &mut Ui, strip: &Strip, workbench: &Workbench, actions: &mut Act
             ui,
             &[
                 vec![&PREPARE.spec, &START.spec, &HOLD_OUT.spec],
-                only_if(is_cut_up, vec![&PATCHES.spec]),
+                only_if(has_patches, vec![&PATCHES.spec]),
                 vec![&SEED.spec, &NON_NEGATIVE_ATOMS.spec, &OUTLIERS.spec],
-                vec![if is_cut_up { &OWN_RANGE.spec } else { &BALANCE_COLUMNS.spec }, &GROUP_COPIES.spec],
+                vec![if has_patches { &OWN_RANGE.spec } else { &BALANCE_COLUMNS.spec }, &GROUP_COPIES.spec],
             ]
             .concat(),
             actions,

@@ -4,7 +4,7 @@ mod heat;
 pub mod pins;
 mod runs;
 mod sidebar;
-mod tuner;
+mod state;
 
 use std::sync::Arc;
 
@@ -13,7 +13,7 @@ use egui::{Rect, Ui};
 use self::runs::RunsView;
 pub use self::runs::ink as pin_ink;
 pub use self::sidebar::show as sidebar;
-pub use self::tuner::{Activity, Edit, Tuner};
+pub use self::state::{Activity, Edit, TuneState};
 use super::action::{Action, Actions};
 use super::chart;
 use super::sheet::Sheet;
@@ -49,16 +49,16 @@ pub struct TuneTab {
 
 impl TuneTab {
     pub fn exports(workbench: &Workbench) -> Vec<Export> {
-        match &workbench.tuner.results {
-            _ if workbench.tuner.shows_runs => vec![Export::Table("runs", workbench.pins.table().1)],
+        match &workbench.tune_state.results {
+            _ if workbench.tune_state.shows_runs => vec![Export::Table("runs", workbench.pins.table().1)],
             Some(results) => [vec![Export::Table("results", results.table())], results.figures()].concat(),
             None => Vec::new(),
         }
     }
 
     pub fn show(&mut self, ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
-        let tuner = &workbench.tuner;
-        if let Some(found) = &tuner.found {
+        let tune_state = &workbench.tune_state;
+        if let Some(found) = &tune_state.found {
             widgets::banner(ui, Palette::of(ui).accent, &format!("{}.", found.summary), |ui| {
                 let is_dismissed = ui.button("Dismiss").clicked();
                 let is_used = widgets::toggle(ui, true, "Use it").clicked();
@@ -66,11 +66,11 @@ impl TuneTab {
                 actions.extend(is_used.then(|| Action::Adopt(found.settings.clone())));
             });
         }
-        if tuner.shows_runs {
+        if tune_state.shows_runs {
             return self.runs.show(ui, &workbench.pins, actions);
         }
         let whole = ui.available_rect_before_wrap();
-        let Some(results) = &tuner.results else {
+        let Some(results) = &tune_state.results else {
             let words = "Choose one or two settings on the left, and press Start. Every result is scored on held-out signals.";
             return widgets::card(ui, whole, "empty", |ui| {
                 ui.centered_and_justified(|ui| ui.weak(words));
@@ -154,7 +154,7 @@ impl TuneTab {
                 ));
             }
             if !cell.reason.is_empty() {
-                ui.colored_label(Palette::of(ui).trouble, widgets::sentence(&cell.reason));
+                ui.colored_label(Palette::of(ui).error, widgets::sentence(&cell.reason));
             }
             // In a sweep that only re-codes, all the runs share one dictionary.
             let shared = results.atoms.as_deref().filter(|_| group.failure().is_none());

@@ -76,10 +76,10 @@ impl Pins {
             |spec: &&Spec| self.all.windows(2).any(|two| value(&two[0], spec) != value(&two[1], spec));
         // A setting that only some of the methods have is not worth a column if they all leave it at its
         // default.
-        let is_telling = |spec: &&Spec| {
+        let is_informative = |spec: &&Spec| {
             self.all.iter().any(|pin| value(pin, spec).is_some_and(|value| value != spec.default))
         };
-        let specs: Vec<_> = catalogue::all().into_iter().filter(differs).filter(is_telling).collect();
+        let specs: Vec<_> = catalogue::all().into_iter().filter(differs).filter(is_informative).collect();
         let header = ["name"].into_iter().chain(specs.iter().map(|spec| spec.key)).chain([
             "steps",
             "seconds",

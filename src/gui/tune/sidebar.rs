@@ -2,7 +2,7 @@
 
 use egui::{DragValue, TextEdit, Ui};
 
-use super::tuner::{Activity, Edit, Form, Tuner};
+use super::state::{Activity, Edit, Form, TuneState};
 use crate::catalogue;
 use crate::coding::METHOD;
 use crate::data::SEED;
@@ -14,13 +14,13 @@ use crate::jobs::{Goal, Varied};
 use crate::numbers::{duration, plural};
 
 pub fn show(ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
-    let tuner = &workbench.tuner;
-    let mut form = workbench.tuner.form.clone();
+    let tune_state = &workbench.tune_state;
+    let mut form = workbench.tune_state.form.clone();
     let mut edits = Vec::new();
     ui.add_space(6.0);
     let runs = format!("Pinned runs · {}", workbench.pins.all.len());
     edits.extend(
-        widgets::choose(ui, tuner.shows_runs, &[(false, "Sweep"), (true, &runs)]).map(Edit::ShowRuns),
+        widgets::choose(ui, tune_state.shows_runs, &[(false, "Sweep"), (true, &runs)]).map(Edit::ShowRuns),
     );
     widgets::section(ui, "Sweep");
     form.retrains = widgets::choose(ui, form.retrains, &[(false, "Re-code only"), (true, "Retrain")])
@@ -34,7 +34,7 @@ pub fn show(ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
             number(ui, "Steps", &mut form.steps, 1_000_000);
         }
     });
-    start(ui, tuner, workbench, &mut edits);
+    start(ui, tune_state, workbench, &mut edits);
 
     widgets::section(ui, "Find for me");
     ui.horizontal(|ui| {
@@ -52,18 +52,19 @@ pub fn show(ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
             format!("The best way to learn, in {} s", form.budget),
         ),
     ];
-    if tuner.activity == Activity::Searching {
-        edits.extend(widgets::stoppable(ui, tuner.share_searched).then_some(Edit::Stop));
+    if tune_state.activity == Activity::Searching {
+        edits.extend(widgets::progress_with_stop(ui, tune_state.share_searched).then_some(Edit::Stop));
     } else {
-        let is_free = tuner.activity != Activity::Sweeping;
+        let is_free = tune_state.activity != Activity::Sweeping;
         for (goal, name) in goals {
             if ui.add_enabled(is_free, egui::Button::new(name)).clicked() {
                 edits.push(Edit::Find(goal));
             }
         }
     }
-    actions
-        .extend((form != tuner.form).then_some(Edit::Form(form)).into_iter().chain(edits).map(Action::Tune));
+    actions.extend(
+        (form != tune_state.form).then_some(Edit::Form(form)).into_iter().chain(edits).map(Action::Tune),
+    );
 }
 
 fn number(ui: &mut Ui, name: &str, value: &mut usize, most: usize) {
@@ -105,21 +106,18 @@ fn axis(ui: &mut Ui, form: &mut Form, index: usize) {
     }
 }
 
-fn start(ui: &mut Ui, tuner: &Tuner, workbench: &Workbench, edits: &mut Vec<Edit>) {
-    if matches!(tuner.activity, Activity::Sweeping | Activity::Watching) {
-        let share = tuner
+fn start(ui: &mut Ui, tune_state: &TuneState, workbench: &Workbench, edits: &mut Vec<Edit>) {
+    if matches!(tune_state.activity, Activity::Sweeping | Activity::Watching) {
+        let share = tune_state
             .results
             .as_ref()
             .map_or(0.0, |results| results.cells.len() as f64 / results.grid.runs() as f64);
-        return edits.extend(widgets::stoppable(ui, share % 1.0).then_some(Edit::Stop));
+        return edits.extend(widgets::progress_with_stop(ui, share % 1.0).then_some(Edit::Stop));
     }
-    let grid = tuner.grid(workbench.settings());
-    match (&grid, tuner.estimate()) {
+    let grid = tune_state.grid(workbench.settings());
+    match (&grid, tune_state.estimate()) {
         (Err(error), _) | (_, Some(Err(error))) => {
-            ui.colored_label(
-                Palette::of(ui).trouble,
-                widgets::sentence(&error.to_string().replace("--", "")),
-            );
+            ui.colored_label(Palette::of(ui).error, widgets::sentence(&error.to_string().replace("--", "")));
         }
         (Ok(grid), estimate) => {
             let is_varied = grid.varied.iter().any(|varied| *varied.spec == METHOD.spec);

@@ -1,18 +1,18 @@
 //! The state that all the tabs share, and the exchange of requests and results with the workers.
 
-mod steering;
+mod actions;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use self::steering::Transport;
-use super::classify::Bench;
-use super::compare::Setup;
-use super::inspect::Study;
-use super::lessons::Course;
+pub use self::actions::Playback;
+use super::classify::ClassifyState;
+use super::compare::CompareState;
+use super::inspect::InspectState;
+use super::lessons::LessonsState;
 use super::tune::pins::Pins;
-use super::tune::{Activity, Tuner};
+use super::tune::{Activity, TuneState};
 use super::widgets;
 use crate::catalogue;
 use crate::coding::{METHOD, Method};
@@ -22,8 +22,8 @@ use crate::files::Source;
 use crate::jobs::{Plan, Record};
 use crate::settings::{Settings, Spec, Typed, Value, choices};
 use crate::worker::{
-    ClassifyingService, Event, Inspection, InspectionService, Panes, PreviewService, RightOfWay, Snapshot,
-    TrainingRequest, TrainingService, TuningService, Worker,
+    ClassifyingService, Event, Inspection, InspectionService, Panes, PreviewPriority, PreviewService,
+    Snapshot, TrainingRequest, TrainingService, TuningService, Worker,
 };
 use crate::{Error, Result};
 
@@ -71,14 +71,14 @@ pub struct Workbench {
     run_of_scene: u64,
     /// Whether the plots cover the whole run, and not only its last seconds.
     pub shows_whole_run: bool,
-    pub setup: Setup,
+    pub compare_state: CompareState,
     pub panes: Option<Panes>,
-    pub study: Study,
+    pub inspect_state: InspectState,
     pub inspection: Option<Inspection>,
-    pub tuner: Tuner,
-    pub bench: Bench,
+    pub tune_state: TuneState,
+    pub classify_state: ClassifyState,
     pub pins: Pins,
-    pub course: Course,
+    pub lessons_state: LessonsState,
     pub notice: Option<Notice>,
     runs_started: u64,
     /// Whether `request` has changed since it was last sent.
@@ -95,7 +95,7 @@ pub struct Workbench {
 
 impl Workbench {
     pub fn new(context: &egui::Context) -> Result<Self> {
-        let right_of_way = RightOfWay::default();
+        let preview_priority = PreviewPriority::default();
         let wake = |context: egui::Context| move || repaint_once(&context);
         let request = TrainingRequest::default();
         Ok(Self {
@@ -106,20 +106,23 @@ impl Workbench {
             previous_run: None,
             run_of_scene: 0,
             shows_whole_run: false,
-            setup: Setup::default(),
+            compare_state: CompareState::default(),
             panes: None,
-            study: Study::default(),
+            inspect_state: InspectState::default(),
             inspection: None,
-            tuner: Tuner::default(),
-            bench: Bench::default(),
+            tune_state: TuneState::default(),
+            classify_state: ClassifyState::default(),
             pins: Pins::default(),
-            course: Course::default(),
+            lessons_state: LessonsState::default(),
             is_held: false,
             notice: None,
             runs_started: 0,
             is_request_new: false,
-            training: Worker::spawn(TrainingService::new(Arc::clone(&right_of_way)), wake(context.clone()))?,
-            preview: Worker::spawn(PreviewService::new(right_of_way), wake(context.clone()))?,
+            training: Worker::spawn(
+                TrainingService::new(Arc::clone(&preview_priority)),
+                wake(context.clone()),
+            )?,
+            preview: Worker::spawn(PreviewService::new(preview_priority), wake(context.clone()))?,
             tuning: Worker::spawn(TuningService::default(), wake(context.clone()))?,
             classifying: Worker::spawn(ClassifyingService::default(), wake(context.clone()))?,
             inspector: Worker::spawn(InspectionService::default(), wake(context.clone()))?,
@@ -140,9 +143,9 @@ impl Workbench {
         match self.tab {
             Tab::Train => Some(Stage::Train),
             Tab::Compare => Some(Stage::Compare),
-            Tab::Inspect => Some(if self.study.shows_plane { Stage::Plane } else { Stage::Inspect }),
+            Tab::Inspect => Some(if self.inspect_state.shows_plane { Stage::Plane } else { Stage::Inspect }),
             Tab::Tune | Tab::Classify => None,
-            Tab::Lessons => self.course.page().map(|(_, page)| page.show),
+            Tab::Lessons => self.lessons_state.page().map(|(_, page)| page.show),
         }
     }
 
@@ -156,10 +159,10 @@ impl Workbench {
     }
 
     /// Returns whether the run has reached the requested step, or has failed and can get no further.
-    pub fn has_arrived(&self) -> bool {
+    pub fn has_reached_goal(&self) -> bool {
         let is_there = |snapshot: &Snapshot| {
             self.request.goal.is_none_or(|goal| goal.max(snapshot.first_step) == snapshot.steps())
-                || snapshot.trouble.is_some()
+                || snapshot.failure.is_some()
         };
         !self.is_loading() && self.snapshot.as_ref().is_some_and(is_there)
     }
@@ -194,8 +197,8 @@ impl Workbench {
         let sources =
             runs.flat_map(|record| record.saved.sources.iter().chain(&record.saved.lineage.first_atoms));
         sources
-            .chain(self.setup.sources())
-            .chain([&self.bench.source])
+            .chain(self.compare_state.sources())
+            .chain([&self.classify_state.source])
             .filter_map(Source::path)
             .map(PathBuf::from)
             .collect()
@@ -216,12 +219,12 @@ impl Workbench {
         self.panes = self.preview.newest().or(self.panes.take());
         self.inspection = self.inspector.newest().or(self.inspection.take());
         if let Some(answer) = self.tuning.newest()
-            && let Err(error) = self.tuner.receive(answer)
+            && let Err(error) = self.tune_state.receive(answer)
         {
             self.report(error);
         }
         if let Some(answer) = self.classifying.newest() {
-            self.bench.receive(answer);
+            self.classify_state.receive(answer);
         }
         let workers = [self.training.events(), self.preview.events(), self.inspector.events()];
         for event in workers.into_iter().chain([self.tuning.events(), self.classifying.events()]).flatten() {
@@ -289,7 +292,7 @@ impl Workbench {
         let stage = self.stage();
         let settings = self.settings().clone();
         let is_timing = matches!(self.tab, Tab::Tune | Tab::Classify)
-            || matches!(self.tuner.activity, Activity::Sweeping | Activity::Searching);
+            || matches!(self.tune_state.activity, Activity::Sweeping | Activity::Searching);
         let is_held = is_timing || matches!(stage, Some(Stage::Inspect | Stage::Plane));
         if self.is_request_new || self.is_held != is_held {
             self.is_request_new = false;
@@ -299,8 +302,8 @@ impl Workbench {
                 ..self.request.clone()
             });
         }
-        let live = self.snapshot.as_ref().filter(|_| self.tab != Tab::Lessons || self.has_arrived());
-        if let Some(request) = self.setup.next_request(
+        let live = self.snapshot.as_ref().filter(|_| self.tab != Tab::Lessons || self.has_reached_goal());
+        if let Some(request) = self.compare_state.next_request(
             live.filter(|_| stage == Some(Stage::Compare)),
             &settings,
             self.panes.as_ref(),
@@ -308,17 +311,18 @@ impl Workbench {
             self.preview.request(request);
         }
         if let Some(live) = live.filter(|_| stage == Some(Stage::Inspect))
-            && let Some(request) = self.study.next_request(live, &settings, self.setup.image(live))
+            && let Some(request) =
+                self.inspect_state.next_request(live, &settings, self.compare_state.image(live))
         {
             self.inspector.request(request);
         }
         if let Some(live) = live.filter(|_| self.tab == Tab::Tune) {
-            self.tuner.keep_estimating(live, &settings);
+            self.tune_state.keep_estimating(live, &settings);
         }
-        if let Some(request) = self.bench.next_request(self.tab == Tab::Classify) {
+        if let Some(request) = self.classify_state.next_request(self.tab == Tab::Classify) {
             self.classifying.request(request);
         }
-        if let Some(request) = self.tuner.unsent.take() {
+        if let Some(request) = self.tune_state.unsent.take() {
             self.tuning.request(request);
         }
     }
@@ -331,7 +335,7 @@ fn repaint_once(context: &egui::Context) {
 }
 
 /// Returns a copy of `settings` in which `spec` is set to `value`, or is reset if that is `None`.
-pub fn changed(settings: &Settings, spec: &'static Spec, value: Option<Value>) -> Result<Settings> {
+pub fn with_setting(settings: &Settings, spec: &'static Spec, value: Option<Value>) -> Result<Settings> {
     let mut settings = settings.clone();
     match value {
         Some(method) if *spec == METHOD.spec => {
@@ -348,7 +352,7 @@ pub fn changed(settings: &Settings, spec: &'static Spec, value: Option<Value>) -
 fn offers(error: &Error, plan: &Plan) -> Vec<(String, Plan)> {
     let Error::Unsettled { setting, choices, .. } = error else { return Vec::new() };
     let offer = |&(value, _): &(&'static str, &str)| {
-        let settings = changed(&plan.settings, setting, Some(Value::Choice(value))).ok()?;
+        let settings = with_setting(&plan.settings, setting, Some(Value::Choice(value))).ok()?;
         Some((widgets::capitalized(value), Plan { settings, ..plan.clone() }))
     };
     choices.iter().filter_map(offer).collect()

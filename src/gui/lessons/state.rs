@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use crate::Result;
 use crate::documents::{Lesson, Page};
-use crate::gui::compare::Setup;
-use crate::gui::inspect::Study;
+use crate::gui::compare::CompareState;
+use crate::gui::inspect::InspectState;
 use crate::gui::workbench::{Tab, Workbench};
 
 /// The lessons that are available, and the page that is open.
-pub struct Course {
+pub struct LessonsState {
     /// The bundled lessons, followed by the user's own if one has been opened.
     pub lessons: Vec<Lesson>,
     /// The file of the user's own lesson, if there is one.
@@ -18,13 +18,13 @@ pub struct Course {
     pub place: Option<[usize; 2]>,
 }
 
-impl Default for Course {
+impl Default for LessonsState {
     fn default() -> Self {
         Self { lessons: Lesson::bundled(), own: None, place: None }
     }
 }
 
-impl Course {
+impl LessonsState {
     pub fn page(&self) -> Option<(&Lesson, &Page)> {
         let [lesson, page] = self.place?;
         self.lessons.get(lesson).and_then(|lesson| Some((lesson, lesson.pages.get(page)?)))
@@ -55,10 +55,10 @@ impl Course {
 impl Workbench {
     /// Opens a page, and sets up the run and the Compare and Inspect views as the page describes.
     pub fn turn_to(&mut self, place: Option<[usize; 2]>) -> Result<()> {
-        self.course.place = place;
+        self.lessons_state.place = place;
         self.tab = Tab::Lessons;
         self.notice = None;
-        let Some((lesson, page)) = self.course.page() else { return Ok(()) };
+        let Some((lesson, page)) = self.lessons_state.page() else { return Ok(()) };
         let plan = lesson.plan(page)?;
         let image = lesson.image(page)?;
         let page = page.clone();
@@ -66,8 +66,8 @@ impl Workbench {
         self.request.is_slow = page.slow_motion;
         self.request.wants_baselines = page.baselines;
         self.shows_whole_run = true;
-        self.setup.replace(Setup::of_page(&page, image), None);
-        self.study.replace(Study::of_page(&page));
+        self.compare_state.replace(CompareState::of_page(&page, image), None);
+        self.inspect_state.replace(InspectState::of_page(&page));
         self.panes = None;
         self.inspection = None;
         Ok(())

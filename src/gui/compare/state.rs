@@ -6,7 +6,7 @@ use crate::coding::{K, LAMBDA, MAX_ERROR, METHOD, Method};
 use crate::data::{DROPPED, PATCH, SEED, STRIDE, Stroke};
 use crate::documents::{Basis, Page, Stage};
 use crate::files::{Reading, SAMPLES, Source};
-use crate::gui::workbench::changed;
+use crate::gui::workbench::with_setting;
 use crate::jobs::{Atoms, Damage, Entrant, Task};
 use crate::learning::{ATOMS, Model, Start};
 use crate::settings::{Settings, Spec, Value};
@@ -38,7 +38,7 @@ pub enum Edit {
 
 /// The coders and the dictionary of one task. Reconstruction, denoising and inpainting each keep their own.
 #[derive(Serialize, Deserialize)]
-pub struct Lineup {
+pub struct TaskPanes {
     /// Each pane's method, with any of its settings that differ from the live run's.
     #[serde(deserialize_with = "crate::catalogue::list_of_settings")]
     pub panes: Vec<Settings>,
@@ -48,7 +48,7 @@ pub struct Lineup {
 /// All that determines a comparison, except for the step that the live dictionary has reached. When this
 /// changes, the results on screen are out of date.
 #[derive(PartialEq)]
-struct Question {
+struct RequestKey {
     source: Source,
     damage: Damage,
     settings: Vec<Settings>,
@@ -60,7 +60,7 @@ struct Question {
 /// What the Compare tab compares: the image, the task, and the coder of each pane.
 #[derive(Serialize, Deserialize)]
 #[serde(default)]
-pub struct Setup {
+pub struct CompareState {
     /// The chosen image, or `None` for the first image of the live run.
     #[serde(rename = "picture")]
     image: Option<Source>,
@@ -68,7 +68,7 @@ pub struct Setup {
     pub damage: Damage,
     /// The panes of each task, indexed by [`Task`].
     #[serde(rename = "lineups")]
-    lineups: [Lineup; 3],
+    panes_by_task: [TaskPanes; 3],
     /// A dictionary that was read from a file, with that file's name.
     #[serde(skip)]
     pub saved: Option<(String, Model)>,
@@ -80,14 +80,14 @@ pub struct Setup {
     /// The last request: its key, the step of the live dictionary, and whether it asked for the final result
     /// only.
     #[serde(skip)]
-    asked: Option<(Question, Option<usize>, bool)>,
+    last_request: Option<(RequestKey, Option<usize>, bool)>,
     #[serde(skip)]
-    questions_asked: u64,
+    request_number: u64,
 }
 
-impl Default for Setup {
+impl Default for CompareState {
     fn default() -> Self {
-        let lineup = |methods: &[Method], dictionary| Lineup {
+        let task_panes = |methods: &[Method], dictionary| TaskPanes {
             panes: methods.iter().map(|method| method.chosen_in(&Settings::default())).collect(),
             dictionary,
         };
@@ -99,16 +99,16 @@ impl Default for Setup {
                 strokes: Vec::new(),
                 mask: None,
             },
-            lineups: [
-                lineup(&[Method::Fsa, Method::Lars, Method::Omp], Basis::Live),
-                lineup(&[Method::Ormp, Method::Lasso], Basis::Own),
-                lineup(&[Method::Lasso, Method::Omp], Basis::Live),
+            panes_by_task: [
+                task_panes(&[Method::Fsa, Method::Lars, Method::Omp], Basis::Live),
+                task_panes(&[Method::Ormp, Method::Lasso], Basis::Own),
+                task_panes(&[Method::Lasso, Method::Omp], Basis::Live),
             ],
             saved: None,
             saved_count: 0,
             equal_sparsity: true,
-            asked: None,
-            questions_asked: 0,
+            last_request: None,
+            request_number: 0,
         }
     }
 }
@@ -122,24 +122,24 @@ pub fn own_images(snapshot: &Snapshot) -> impl Iterator<Item = Source> {
     })
 }
 
-impl Setup {
+impl CompareState {
     /// Returns the state that a lesson's page asks for.
     pub fn of_page(page: &Page, image: Option<Source>) -> Self {
-        let mut setup = Self { image, ..Self::default() };
-        setup.damage.task = page.task.unwrap_or(Task::Rebuild);
-        setup.damage.settings = page.damage();
-        let lineup = &mut setup.lineups[setup.damage.task as usize];
-        lineup.dictionary = page.dictionary.unwrap_or(Basis::Live);
+        let mut compare_state = Self { image, ..Self::default() };
+        compare_state.damage.task = page.task.unwrap_or(Task::Rebuild);
+        compare_state.damage.settings = page.damage();
+        let task_panes = &mut compare_state.panes_by_task[compare_state.damage.task as usize];
+        task_panes.dictionary = page.dictionary.unwrap_or(Basis::Live);
         if page.show == Stage::Compare && !page.coders.is_empty() {
-            lineup.panes = page.coders.clone();
-            setup.equal_sparsity =
+            task_panes.panes = page.coders.clone();
+            compare_state.equal_sparsity =
                 page.coders.iter().all(|coder| !coder.is_chosen(&K.spec) && !coder.is_chosen(&LAMBDA.spec));
         }
-        setup
+        compare_state
     }
 
-    pub fn lineup(&self) -> &Lineup {
-        &self.lineups[self.damage.task as usize]
+    pub fn task_panes(&self) -> &TaskPanes {
+        &self.panes_by_task[self.damage.task as usize]
     }
 
     pub fn image(&self, snapshot: &Snapshot) -> Source {
@@ -155,36 +155,37 @@ impl Setup {
     /// an old request is not mistaken for a new one.
     pub fn replace(&mut self, other: Self, saved: Option<(String, Model)>) {
         *self =
-            Self { saved, saved_count: self.saved_count + 1, questions_asked: self.questions_asked, ..other };
+            Self { saved, saved_count: self.saved_count + 1, request_number: self.request_number, ..other };
     }
 
     pub fn edit(&mut self, edit: Edit) -> Result<()> {
-        let lineup = &mut self.lineups[self.damage.task as usize];
+        let task_panes = &mut self.panes_by_task[self.damage.task as usize];
         match edit {
             Edit::Image(source) => {
                 self.image = source;
                 self.edit(Edit::ClearMask)?;
             }
             Edit::Task(task) => self.damage.task = task,
-            Edit::Dictionary(dictionary) => lineup.dictionary = dictionary,
+            Edit::Dictionary(dictionary) => task_panes.dictionary = dictionary,
             Edit::Saved(name, model) => {
                 self.saved = Some((name, model));
                 self.saved_count += 1;
-                lineup.dictionary = Basis::Saved;
+                task_panes.dictionary = Basis::Saved;
             }
             Edit::EqualSparsity(is_equal) => self.equal_sparsity = is_equal,
             // The pane was removed earlier in the same frame.
-            Edit::InPane(pane, ..) if pane >= lineup.panes.len() => {}
+            Edit::InPane(pane, ..) if pane >= task_panes.panes.len() => {}
             // A reset stores the default explicitly, because a pane would otherwise inherit the run's value.
             Edit::InPane(pane, spec, value) => {
-                lineup.panes[pane] = changed(&lineup.panes[pane], spec, value.or(Some(spec.default)))?
+                task_panes.panes[pane] =
+                    with_setting(&task_panes.panes[pane], spec, value.or(Some(spec.default)))?
             }
             Edit::InDamage(spec, value) => {
-                self.damage.settings = changed(&self.damage.settings, spec, value)?
+                self.damage.settings = with_setting(&self.damage.settings, spec, value)?
             }
-            Edit::AddPane(method) => lineup.panes.push(method.chosen_in(&Settings::default())),
+            Edit::AddPane(method) => task_panes.panes.push(method.chosen_in(&Settings::default())),
             Edit::RemovePane(pane) => {
-                lineup.panes.remove(pane);
+                task_panes.panes.remove(pane);
             }
             Edit::Paint(strokes) => self.damage.strokes.extend(strokes),
             Edit::Mask(source) => {
@@ -210,7 +211,7 @@ impl Setup {
     /// Returns a pane's complete settings, which are its own on top of the run's. The run's λ is not inherited,
     /// so λ is matched to k unless the pane sets it.
     pub fn settings(&self, pane: usize, of_run: &Settings) -> Settings {
-        let mut own = self.lineup().panes[pane].clone();
+        let mut own = self.task_panes().panes[pane].clone();
         let method = own.get(&METHOD);
         let passed_on =
             [method.settings().concat(), vec![&K.spec, &STRIDE.spec, &ATOMS.spec, &PATCH.spec, &SEED.spec]]
@@ -238,8 +239,8 @@ impl Setup {
         of_run: &Settings,
         shown: Option<&Panes>,
     ) -> Option<Option<PreviewRequest>> {
-        let Some(live) = live else { return self.asked.take().map(|_| None) };
-        let dictionary = self.lineup().dictionary;
+        let Some(live) = live else { return self.last_request.take().map(|_| None) };
+        let dictionary = self.task_panes().dictionary;
         let (atoms, which, steps) = match (dictionary, &self.saved) {
             (Basis::Saved, Some((_, model))) => (Atoms::Given(model.clone()), self.saved_count, None),
             (Basis::Live | Basis::Saved, _) => {
@@ -250,38 +251,46 @@ impl Setup {
             (Basis::Random, _) => (Atoms::Fixed(Start::Noise), 0, None),
             (Basis::Own, _) => (Atoms::Learned, 0, None),
         };
-        let settings = (0..self.lineup().panes.len()).map(|pane| self.settings(pane, of_run)).collect();
+        let settings = (0..self.task_panes().panes.len()).map(|pane| self.settings(pane, of_run)).collect();
         let damage = Damage {
             settings: self.damage.settings.clone().overlaid(&of_run.only(&[&SEED.spec])),
             ..self.damage.clone()
         };
-        let question = Question { source: self.image(live), damage, settings, dictionary, which };
-        let same = self.asked.as_ref().filter(|(asked, ..)| *asked == question);
+        let key = RequestKey { source: self.image(live), damage, settings, dictionary, which };
+        let same = self.last_request.as_ref().filter(|(last_request, ..)| *last_request == key);
         // A newer live dictionary waits until the panes have finished with the previous one. Otherwise they
         // would never finish while the run is training.
-        if same.is_some_and(|&(_, asked_of, _)| asked_of == steps || !self.is_answered(shown)) {
+        if same.is_some_and(|&(_, requested_steps, _)| requested_steps == steps || !self.is_answered(shown)) {
             return None;
         }
-        let entrants = question
+        let entrants = key
             .settings
             .iter()
             .map(|settings| Entrant { atoms: atoms.clone(), settings: settings.clone() })
             .collect();
-        let source = question.source.clone();
-        let damage = question.damage.clone();
-        let quietly = same.is_some();
-        self.asked = Some((question, steps, quietly));
-        self.questions_asked += 1;
-        Some(Some(PreviewRequest { number: self.questions_asked, steps, source, damage, entrants, quietly }))
+        let source = key.source.clone();
+        let damage = key.damage.clone();
+        let final_only = same.is_some();
+        self.last_request = Some((key, steps, final_only));
+        self.request_number += 1;
+        Some(Some(PreviewRequest {
+            number: self.request_number,
+            steps,
+            source,
+            damage,
+            entrants,
+            final_only,
+        }))
     }
 
     fn is_answered(&self, shown: Option<&Panes>) -> bool {
-        shown.is_some_and(|panes| panes.number == self.questions_asked && panes.share_done() >= 1.0)
+        shown.is_some_and(|panes| panes.number == self.request_number && panes.share_done() >= 1.0)
     }
 
     /// Returns whether `panes` were computed with the current settings, even if on a slightly older dictionary.
     pub fn is_current(&self, panes: &Panes) -> bool {
-        panes.number == self.questions_asked || self.asked.as_ref().is_some_and(|&(.., quietly)| quietly)
+        panes.number == self.request_number
+            || self.last_request.as_ref().is_some_and(|&(.., final_only)| final_only)
     }
 
     pub fn status(&self, shown: Option<&Panes>) -> String {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Notice, Tab, Workbench, changed};
+use super::{Notice, Tab, Workbench, with_setting};
 use crate::catalogue::{self, Preset};
 use crate::coding::{K, METHOD, Method};
 use crate::data::{PATCH, SEED};
@@ -18,7 +18,7 @@ use crate::{Error, Result};
 
 /// The playback buttons, which move through the steps of a run or of a trace.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Transport {
+pub enum Playback {
     PlayOrPause,
     Step,
     Back,
@@ -78,23 +78,23 @@ impl Workbench {
     }
 
     pub fn edit_compare(&mut self, edit: Edit) {
-        let outcome = self.setup.edit(edit);
+        let outcome = self.compare_state.edit(edit);
         self.report_failure(outcome);
     }
 
     pub fn edit_inspect(&mut self, edit: inspect::Edit) {
-        let outcome = self.study.edit(edit, self.last_traced_step());
+        let outcome = self.inspect_state.edit(edit, self.last_traced_step());
         self.report_failure(outcome);
     }
 
     pub fn edit_tune(&mut self, edit: tune::Edit) {
         let settings = self.settings().clone();
-        let outcome = self.tuner.edit(edit, self.snapshot.as_ref(), &settings);
+        let outcome = self.tune_state.edit(edit, self.snapshot.as_ref(), &settings);
         self.report_failure(outcome);
     }
 
     pub fn edit_classify(&mut self, edit: classify::Edit) {
-        let outcome = self.bench.edit(edit);
+        let outcome = self.classify_state.edit(edit);
         self.report_failure(outcome);
     }
 
@@ -131,42 +131,42 @@ impl Workbench {
     }
 
     /// Plays or steps the coder that is being inspected, and otherwise the training run.
-    pub fn transport(&mut self, transport: Transport) {
+    pub fn playback(&mut self, playback: Playback) {
         if self.stage() == Some(Stage::Inspect) {
-            return self.transport_trace(transport);
+            return self.playback_of_trace(playback);
         }
-        match transport {
+        match playback {
             // Stepping forward through a rewound run only replays it, so it need not start a new run.
-            Transport::Step if self.is_rewound() && !self.request.is_slow => {
+            Playback::Step if self.is_rewound() && !self.request.is_slow => {
                 self.rewind(self.request.goal.unwrap_or(0) + 1)
             }
-            Transport::Step => {
-                self.go_on_from_here();
+            Playback::Step => {
+                self.continue_from_shown_step();
                 self.request.playing = false;
                 self.request.single_steps.end += 1;
             }
-            Transport::PlayOrPause => {
-                self.go_on_from_here();
+            Playback::PlayOrPause => {
+                self.continue_from_shown_step();
                 self.request.playing = !self.request.playing;
             }
-            Transport::Back => {
+            Playback::Back => {
                 let at = self.request.goal.or(self.snapshot.as_ref().map(Snapshot::steps));
                 self.rewind(at.unwrap_or(0).saturating_sub(1));
             }
         }
     }
 
-    fn transport_trace(&mut self, transport: Transport) {
+    fn playback_of_trace(&mut self, playback: Playback) {
         let last = self.last_traced_step();
-        let at = self.study.step_within(last);
-        let step = match transport {
-            Transport::Back => at.saturating_sub(1),
+        let at = self.inspect_state.step_within(last);
+        let step = match playback {
+            Playback::Back => at.saturating_sub(1),
             // Going forward from the last step starts again.
-            Transport::Step | Transport::PlayOrPause if at == last => 0,
-            Transport::Step => at + 1,
-            Transport::PlayOrPause => at,
+            Playback::Step | Playback::PlayOrPause if at == last => 0,
+            Playback::Step => at + 1,
+            Playback::PlayOrPause => at,
         };
-        let plays = transport == Transport::PlayOrPause && !self.study.is_playing;
+        let plays = playback == Playback::PlayOrPause && !self.inspect_state.is_playing;
         self.edit_inspect(inspect::Edit::Go(step, plays));
     }
 
@@ -206,7 +206,7 @@ impl Workbench {
     }
 
     pub fn set(&mut self, spec: &'static Spec, value: Option<Value>) {
-        match changed(self.settings(), spec, value) {
+        match with_setting(self.settings(), spec, value) {
             Ok(settings) => self.change_settings(settings),
             Err(error) => self.report(error),
         }
@@ -220,7 +220,7 @@ impl Workbench {
         }
         if settings.differences(self.settings(), &catalogue::shape()).is_empty() {
             if self.is_rewound() {
-                self.go_on_from_here();
+                self.continue_from_shown_step();
             }
             self.request.plan.settings = settings;
             self.is_request_new = true;
@@ -232,7 +232,7 @@ impl Workbench {
 
     /// Drops the goal, so that training continues from the step that is shown. A rewound run continues as a new
     /// run, so that its later steps are kept as the previous run.
-    fn go_on_from_here(&mut self) {
+    fn continue_from_shown_step(&mut self) {
         match self.snapshot.as_ref().filter(|_| self.is_rewound()) {
             Some(snapshot) => self.start(Plan::going_on(Arc::clone(&snapshot.record))),
             None => {
@@ -261,7 +261,7 @@ impl Workbench {
         self.request.goal = steps;
         self.request.playing = steps.is_none();
         self.is_request_new = true;
-        self.study.ask_again();
+        self.inspect_state.ask_again();
     }
 
     pub fn restart(&mut self, settings: Settings) {

@@ -8,7 +8,7 @@ use crate::Result;
 use crate::coding::{METHOD, Method};
 use crate::documents::{Page, Stage};
 use crate::files::Source;
-use crate::gui::workbench::changed;
+use crate::gui::workbench::with_setting;
 use crate::jobs::{Plane, Spot};
 use crate::settings::{Settings, Spec, Value};
 use crate::worker::{InspectionRequest, Snapshot};
@@ -33,7 +33,7 @@ pub enum Edit {
 /// What the Inspect tab shows: which signal, which coders, and which of their steps.
 #[derive(Serialize, Deserialize)]
 #[serde(default)]
-pub struct Study {
+pub struct InspectState {
     /// Whether the two-atom example is shown instead of a trace.
     pub shows_plane: bool,
     pub spot: Spot,
@@ -49,10 +49,10 @@ pub struct Study {
     pub is_playing: bool,
     /// The last request that was sent, so that the same one is not sent twice.
     #[serde(skip)]
-    asked: Option<InspectionRequest>,
+    last_request: Option<InspectionRequest>,
 }
 
-impl Default for Study {
+impl Default for InspectState {
     fn default() -> Self {
         Self {
             shows_plane: false,
@@ -62,12 +62,12 @@ impl Default for Study {
             left_out: Vec::new(),
             plane: Plane::default(),
             is_playing: false,
-            asked: None,
+            last_request: None,
         }
     }
 }
 
-impl Study {
+impl InspectState {
     /// Returns the state that a lesson's page asks for.
     pub fn of_page(page: &Page) -> Self {
         let usual = Self::default();
@@ -88,13 +88,13 @@ impl Study {
     /// Replaces the state with one from a scene or a lesson. The request numbers keep rising, so that a late
     /// answer to an old request is not mistaken for a new one.
     pub fn replace(&mut self, other: Self) {
-        *self = Self { asked: self.asked.take(), ..other };
+        *self = Self { last_request: self.last_request.take(), ..other };
     }
 
     /// Makes the next request be sent even if nothing has changed, for when the last answer has been discarded.
     pub fn ask_again(&mut self) {
-        if let Some(asked) = &mut self.asked {
-            asked.coders.clear();
+        if let Some(last_request) = &mut self.last_request {
+            last_request.coders.clear();
         }
     }
 
@@ -115,7 +115,7 @@ impl Study {
             Edit::InCoder(coder, spec, value) => {
                 // A reset stores the default explicitly, because a coder would otherwise inherit the run's
                 // value.
-                self.coders[coder] = changed(&self.coders[coder], spec, value.or(Some(spec.default)))?;
+                self.coders[coder] = with_setting(&self.coders[coder], spec, value.or(Some(spec.default)))?;
                 self.left_out.clear();
             }
             Edit::Race(is_racing) => {
@@ -132,7 +132,9 @@ impl Study {
             }
             Edit::LeaveOut(atom) => self.left_out.push(atom),
             Edit::Plane(plane) => self.plane = plane,
-            Edit::InPlane(spec, value) => self.plane.settings = changed(&self.plane.settings, spec, value)?,
+            Edit::InPlane(spec, value) => {
+                self.plane.settings = with_setting(&self.plane.settings, spec, value)?
+            }
         }
         Ok(())
     }
@@ -156,24 +158,24 @@ impl Study {
         image: Source,
     ) -> Option<InspectionRequest> {
         let request = InspectionRequest {
-            number: self.asked.as_ref().map_or(0, |asked| asked.number + 1),
+            number: self.last_request.as_ref().map_or(0, |last_request| last_request.number + 1),
             model: live.model().clone(),
             data: Arc::clone(&live.data),
             source: live.model().shape.map(|_| image),
             spot: self.spot,
             coders: (0..self.coders.len()).map(|coder| self.settings(coder, of_run)).collect(),
         };
-        let is_same = |asked: &InspectionRequest| {
-            let has_same_model = Arc::ptr_eq(&asked.model.dictionary, &request.model.dictionary)
-                && asked.model.encoder.is_some() == request.model.encoder.is_some();
+        let is_same = |last_request: &InspectionRequest| {
+            let has_same_model = Arc::ptr_eq(&last_request.model.dictionary, &request.model.dictionary)
+                && last_request.model.encoder.is_some() == request.model.encoder.is_some();
             has_same_model
-                && (&asked.source, asked.spot, &asked.coders)
+                && (&last_request.source, last_request.spot, &last_request.coders)
                     == (&request.source, request.spot, &request.coders)
         };
-        if self.asked.as_ref().is_some_and(is_same) {
+        if self.last_request.as_ref().is_some_and(is_same) {
             return None;
         }
-        self.asked = Some(request.clone());
+        self.last_request = Some(request.clone());
         Some(request)
     }
 }

@@ -10,7 +10,7 @@ use crate::numbers;
 use crate::worker::{Pane, Panes};
 
 /// One coder's result in the comparison, with the name that it is shown under.
-pub struct Contestant<'a> {
+pub struct PaneSummary<'a> {
     /// The method's name, with a number added if an earlier pane has the same method.
     pub name: String,
     pub pane: &'a Pane,
@@ -18,9 +18,9 @@ pub struct Contestant<'a> {
     is_final: bool,
 }
 
-impl<'a> Contestant<'a> {
+impl<'a> PaneSummary<'a> {
     pub fn all(panes: &'a Panes, is_current: bool) -> Vec<Self> {
-        let contestant = |(index, pane): (usize, &'a Pane)| {
+        let summary = |(index, pane): (usize, &'a Pane)| {
             let earlier = panes.panes[..index].iter().filter(|other| other.method == pane.method).count();
             let name = if earlier > 0 {
                 format!("{} {}", pane.method.label(), earlier + 1)
@@ -29,7 +29,7 @@ impl<'a> Contestant<'a> {
             };
             Self { name, pane, is_final: is_current && pane.share_done >= 1.0 }
         };
-        panes.panes.iter().enumerate().map(contestant).collect()
+        panes.panes.iter().enumerate().map(summary).collect()
     }
 
     pub fn outcome(&self) -> Option<&'a Outcome> {
@@ -61,7 +61,7 @@ impl<'a> Contestant<'a> {
                 return;
             }
             Err(error) => {
-                ui.colored_label(Palette::of(ui).trouble, widgets::sentence(&error.to_string()));
+                ui.colored_label(Palette::of(ui).error, widgets::sentence(&error.to_string()));
                 return;
             }
         };

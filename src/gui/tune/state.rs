@@ -11,13 +11,13 @@ use crate::error::require;
 use crate::jobs::{Found, Goal, Grid, Plan, Results, Sweep, Varied};
 use crate::learning::Limit;
 use crate::settings::Settings;
-use crate::worker::{Snapshot, Tuned, Tuning};
+use crate::worker::{Snapshot, TuningOutput, TuningRequest};
 
 /// The most runs in a sweep from the window, which draws every run and stores them all in a scene.
 const MOST_RUNS: usize = 2500;
 
 /// What a time estimate is for: a grid, and the number of the live run that it would start from.
-type Question = (Grid, u64);
+type RequestKey = (Grid, u64);
 
 /// The contents of the sidebar's fields, as the user typed them.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -70,7 +70,7 @@ pub enum Activity {
 /// The sweep or the search that the Tune tab has set up, and its results so far.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Tuner {
+pub struct TuneState {
     /// Whether the pinned runs are shown instead of the sweep.
     pub shows_runs: bool,
     pub form: Form,
@@ -84,21 +84,21 @@ pub struct Tuner {
     pub found: Option<Found>,
     /// What the last time estimate was requested for, and the answer in seconds once it has arrived.
     #[serde(skip)]
-    estimate: Option<(Question, Option<Result<f64>>)>,
+    estimate: Option<(RequestKey, Option<Result<f64>>)>,
     /// The number of the latest request. Answers with any other number are ignored.
     #[serde(skip)]
     number: u64,
     /// A numbered request that is waiting to be sent at the end of the frame.
     #[serde(skip)]
-    pub unsent: Option<(u64, Tuning)>,
+    pub unsent: Option<(u64, TuningRequest)>,
 }
 
-impl Tuner {
+impl TuneState {
     /// Replaces the state with one from a scene. The request numbers keep rising, so that a late answer to an
     /// old request is not mistaken for a new one.
     pub fn replace(&mut self, other: Self) {
         *self = Self { number: self.number, ..other };
-        self.ask(Tuning::Idle, Activity::Idle);
+        self.ask(TuningRequest::Idle, Activity::Idle);
     }
 
     /// Builds the grid that the form describes. Settings that it does not vary come from `settings`.
@@ -128,7 +128,7 @@ impl Tuner {
         self.estimate.as_ref()?.1.as_ref()
     }
 
-    fn ask(&mut self, request: Tuning, activity: Activity) {
+    fn ask(&mut self, request: TuningRequest, activity: Activity) {
         self.number += 1;
         self.unsent = Some((self.number, request));
         self.activity = activity;
@@ -140,24 +140,24 @@ impl Tuner {
             (Edit::ShowRuns(shows), _) => self.shows_runs = shows,
             (Edit::Form(form), _) => self.form = form,
             (Edit::DismissFound, _) => self.found = None,
-            (Edit::Stop, _) => self.ask(Tuning::Idle, Activity::Idle),
+            (Edit::Stop, _) => self.ask(TuningRequest::Idle, Activity::Idle),
             (Edit::Watch(path), _) => {
                 self.shows_runs = false;
-                self.ask(Tuning::Watch(path), Activity::Watching);
+                self.ask(TuningRequest::Watch(path), Activity::Watching);
             }
             (_, None) => {}
             (Edit::Start, Some(live)) => {
-                self.ask(Tuning::Run(sweep(self.grid(settings)?, live)), Activity::Sweeping)
+                self.ask(TuningRequest::Run(sweep(self.grid(settings)?, live)), Activity::Sweeping)
             }
             (Edit::StartPoster, Some(live)) => {
-                self.ask(Tuning::Run(sweep(Grid::poster(), live)), Activity::Sweeping)
+                self.ask(TuningRequest::Run(sweep(Grid::poster(), live)), Activity::Sweeping)
             }
             (Edit::Find(goal), Some(live)) => {
                 self.found = None;
                 self.share_searched = 0.0;
                 // The snapshot may be older than the last change of a setting.
                 let plan = Plan { settings: settings.clone(), ..Plan::going_on(Arc::clone(&live.record)) };
-                self.ask(Tuning::Find(plan, goal), Activity::Searching);
+                self.ask(TuningRequest::Find(plan, goal), Activity::Searching);
             }
         }
         Ok(())
@@ -166,35 +166,35 @@ impl Tuner {
     /// Asks how long the form's sweep would take, if that is not known and the worker is free.
     pub fn keep_estimating(&mut self, live: &Snapshot, settings: &Settings) {
         let Ok(grid) = self.grid(settings) else { return };
-        let question = (grid.clone(), live.run);
+        let key = (grid.clone(), live.run);
         if self.activity == Activity::Idle
-            && self.estimate.as_ref().is_none_or(|(asked, _)| *asked != question)
+            && self.estimate.as_ref().is_none_or(|(last_request, _)| *last_request != key)
         {
-            self.ask(Tuning::Estimate(sweep(grid, live)), Activity::Idle);
-            self.estimate = Some((question, None));
+            self.ask(TuningRequest::Estimate(sweep(grid, live)), Activity::Idle);
+            self.estimate = Some((key, None));
         }
     }
 
     /// Stores the worker's answer, unless it answers an earlier request.
-    pub fn receive(&mut self, (number, answer): (u64, Result<Tuned>)) -> Result<()> {
+    pub fn receive(&mut self, (number, answer): (u64, Result<TuningOutput>)) -> Result<()> {
         if number != self.number {
             return Ok(());
         }
         match (answer, &mut self.estimate) {
-            (Ok(Tuned::Estimate(seconds)), Some((_, answer))) => *answer = Some(Ok(seconds)),
+            (Ok(TuningOutput::Estimate(seconds)), Some((_, answer))) => *answer = Some(Ok(seconds)),
             (Err(error), Some((_, answer @ None))) => *answer = Some(Err(error)),
-            (Ok(Tuned::Results(results)), _) => {
+            (Ok(TuningOutput::Results(results)), _) => {
                 if results.cells.len() == results.grid.runs() {
                     self.activity = Activity::Idle;
                 }
                 self.results = Some(results);
             }
-            (Ok(Tuned::Searching(share)), _) => self.share_searched = share,
-            (Ok(Tuned::Found(found)), _) => {
+            (Ok(TuningOutput::Searching(share)), _) => self.share_searched = share,
+            (Ok(TuningOutput::Found(found)), _) => {
                 self.found = Some(found);
                 self.activity = Activity::Idle;
             }
-            (Ok(Tuned::Estimate(_)), None) => {}
+            (Ok(TuningOutput::Estimate(_)), None) => {}
             (Err(error), _) => {
                 self.activity = Activity::Idle;
                 return Err(error);

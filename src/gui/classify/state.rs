@@ -9,11 +9,11 @@ use crate::classify::features::{FEATURES, MIRROR};
 use crate::coding::Method;
 use crate::data::{Labelled, PER_CLASS};
 use crate::files::{DIGITS, Source};
-use crate::gui::workbench::changed;
+use crate::gui::workbench::with_setting;
 use crate::jobs::{Study, Trial};
 use crate::learning::ATOMS;
 use crate::settings::{Spec, Value};
-use crate::worker::{Classified, ClassifyingRequest};
+use crate::worker::{ClassifyingOutput, ClassifyingRequest};
 
 /// A change to the state of the Classify tab.
 #[derive(Debug)]
@@ -33,7 +33,7 @@ pub enum Edit {
 /// The data and the study that the Classify tab has set up, its results so far, and which of them is shown.
 #[derive(Serialize, Deserialize)]
 #[serde(default)]
-pub struct Bench {
+pub struct ClassifyState {
     pub source: Source,
     pub study: Study,
     /// The index of the trial that the user picked, or `None` to show the best so far.
@@ -41,7 +41,7 @@ pub struct Bench {
     /// The selected cell of the confusion matrix, as a true and a predicted class.
     pub cell: Option<[usize; 2]>,
     #[serde(skip)]
-    pub classified: Classified,
+    pub results: ClassifyingOutput,
     /// Whether the worker has been sent the current study. It is not sent until the tab is visible.
     #[serde(skip)]
     is_sent: bool,
@@ -55,14 +55,14 @@ pub struct Bench {
     source_number: u64,
 }
 
-impl Default for Bench {
+impl Default for ClassifyState {
     fn default() -> Self {
         Self {
             source: Source::Sample(DIGITS),
             study: Study::default(),
             trial: None,
             cell: None,
-            classified: Classified::default(),
+            results: ClassifyingOutput::default(),
             is_sent: false,
             is_stopped: false,
             request_number: 0,
@@ -71,7 +71,7 @@ impl Default for Bench {
     }
 }
 
-impl Bench {
+impl ClassifyState {
     /// Replaces the state with one from a scene. The counters keep rising, so that a late answer to an old
     /// request is not mistaken for a new one.
     pub fn replace(&mut self, other: Self) {
@@ -80,16 +80,16 @@ impl Bench {
     }
 
     pub fn data(&self) -> Option<&Labelled> {
-        self.classified.data.as_deref().map(|(data, _)| data)
+        self.results.data.as_deref().map(|(data, _)| data)
     }
 
     pub fn is_running(&self) -> bool {
-        self.classified.stage.is_some()
+        self.results.stage.is_some()
     }
 
     /// Returns the trial to show, with its index.
     pub fn trial(&self) -> Option<(usize, &Arc<Trial>)> {
-        let trials = &self.classified.trials;
+        let trials = &self.results.trials;
         let best = || {
             trials
                 .iter()
@@ -106,7 +106,7 @@ impl Bench {
         match edit {
             Edit::Trial(index) => self.trial = Some(index),
             Edit::Cell(cell) => self.cell = cell,
-            Edit::Stop => self.classified.stage = None,
+            Edit::Stop => self.results.stage = None,
             Edit::Start => {}
             Edit::Data(source) => {
                 // Settings that suited the previous data may not suit the new data, so they are reset.
@@ -120,10 +120,10 @@ impl Bench {
                 }
                 self.source = source;
                 self.cell = None;
-                self.classified.data = None;
+                self.results.data = None;
                 self.source_number += 1;
             }
-            Edit::Set(spec, value) => *settings = changed(settings, spec, value)?,
+            Edit::Set(spec, value) => *settings = with_setting(settings, spec, value)?,
             Edit::ToggleCoder(coder) => match self.study.coders.iter().position(|&other| other == coder) {
                 Some(place) => {
                     self.study.coders.remove(place);
@@ -147,8 +147,9 @@ impl Bench {
         }
         self.request_number += 1;
         if !self.is_stopped {
-            let data = self.classified.data.take();
-            self.classified = Classified { data, stage: Some(Default::default()), ..Classified::default() };
+            let data = self.results.data.take();
+            self.results =
+                ClassifyingOutput { data, stage: Some(Default::default()), ..ClassifyingOutput::default() };
         }
         self.is_sent = true;
         let study = (!self.is_stopped).then(|| self.study.clone());
@@ -160,11 +161,11 @@ impl Bench {
     }
 
     /// Stores the worker's answer, unless it answers an earlier request.
-    pub fn receive(&mut self, answer: Classified) {
+    pub fn receive(&mut self, answer: ClassifyingOutput) {
         if answer.number == self.request_number {
             // If reading failed, the previous data is kept, so that the controls that could fix the failure
             // stay visible.
-            self.classified = Classified { data: answer.data.or(self.classified.data.take()), ..answer };
+            self.results = ClassifyingOutput { data: answer.data.or(self.results.data.take()), ..answer };
         }
     }
 }
