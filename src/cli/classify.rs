@@ -17,23 +17,23 @@ use crate::jobs::Recipe;
 use crate::settings::Settings;
 
 pub fn command() -> Command {
-    let data = "A folder with a folder of images for each class, MNIST's or CIFAR's files, or a table with a label column; the bundled digits if none";
+    let data = "The labelled data: a folder that holds a folder of images for each class, the files of MNIST or CIFAR, or a table with a label column. By default, the bundled digits";
     Command::new("classify")
-        .about("Learn features and a classifier on labelled data, and score them on its test part")
+        .about("Learn features and a classifier on labelled data, and score them on its test set")
         .args([
             flags::path("dataset", "DATASET", data),
-            flags::path("out", "DIR", "Also write confusion.csv, answers.csv and the atoms there")
+            flags::path("out", "DIR", "A folder in which to write confusion.csv, answers.csv and the atoms")
                 .long("out"),
             flags::switch(
                 "validate",
-                "Score on a held-out share of the training part, and leave the test part unseen",
+                "Score on a validation split of the training set, and leave the test set unused",
             ),
             flags::json(),
             inputs::label_flag(),
         ])
         .args(learning::limit_flags())
         .args(inputs::reading_flags())
-        .args(flags::general())
+        .args(flags::general_flags())
         .args(flags::settings(&catalogue::all()))
 }
 

@@ -25,8 +25,8 @@ pub fn command() -> Command {
     let method =
         PossibleValuesParser::new(Method::NAMES).map(|name| Method::named(&name).expect("one of the names"));
     Command::new("compare")
-        .about("Rebuild an image with several methods at equal sparsity, and score each")
-        .arg(flags::path("picture", "IMAGE", "An image or a long signal; a bundled photograph if none"))
+        .about("Reconstruct an image with several methods at equal sparsity, and score each")
+        .arg(flags::path("picture", "IMAGE", "An image or a long signal. By default, a bundled photograph"))
         .arg(flags::path("out", "DIR", "The folder for METHOD.png and compare.png").long("out").required(true))
         .arg(Arg::new("methods").long("methods").value_name("NAMES").value_delimiter(',').ignore_case(true).value_parser(method).default_value("fsa,lars").help("The coders to compare. An L1 method is matched to a mean of k non-zeros, unless --lambda is given"))
         .arg(dictionary_flag().conflicts_with("method"))
@@ -36,7 +36,8 @@ pub fn command() -> Command {
 }
 
 pub fn dictionary_flag() -> Arg {
-    let help = "A model or a table of atoms; if none, one is first learned from the image";
+    let help =
+        "The dictionary, as a model or a table of atoms. By default, one is first learned from the image";
     flags::path("dict", "FILE", help).long("dict").conflicts_with_all([
         "resume",
         "start-from",

@@ -19,12 +19,13 @@ use crate::jobs::{Encoding, Job};
 use crate::settings::Value;
 
 pub fn command() -> Command {
-    let dictionary = "A model, whose preprocessing and settings apply, or a table with one atom a row";
-    let preprocessed = "Also write the signals as they were coded, cut up and preprocessed, as a table";
+    let dictionary = "The dictionary: a model, whose preprocessing and settings are used, or a table with one atom per row";
+    let preprocessed =
+        "Also write the signals that were coded, after patch extraction and preprocessing, to this table";
     Command::new("encode")
         .about("Find the sparse codes of signals")
         .arg(
-            flags::path("signals", "SIGNALS", "A table with one signal a row, a long signal, or an image")
+            flags::path("signals", "SIGNALS", "A table with one signal per row, a long signal, or an image")
                 .required(true),
         )
         .arg(flags::path("dict", "FILE", dictionary).long("dict").required(true))
@@ -40,7 +41,7 @@ pub fn command() -> Command {
         .args([flags::path("prepared", "FILE", preprocessed).long("prepared"), flags::json()])
         .args(inputs::reading_flags())
         .args(inputs::dictionary_flags())
-        .args(flags::general())
+        .args(flags::general_flags())
         .args(flags::settings(&[catalogue::coding(), vec![&PATCH.spec, &STRIDE.spec, &SEED.spec]].concat()))
 }
 
@@ -49,7 +50,7 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
     let preprocessed = flags.get_one::<PathBuf>("prepared");
     let source = inputs::source(flags, "signals")?.expect("required");
     let setting_flags = SettingFlags::read(flags)?;
-    require!(preprocessed != Some(out), "--prepared and --out name one file: give two");
+    require!(preprocessed != Some(out), "--prepared and --out name one file: give two different paths");
     for path in preprocessed.into_iter().chain([out]) {
         TableFormat::of(path)?;
         files::check_output(path, &inputs::all(flags, std::slice::from_ref(&source)))?;

@@ -31,7 +31,7 @@ const NAMES: [&str; 14] = [
 
 pub fn command() -> Command {
     let what = format!(
-        "One of {}. By default what --out is named for, or else the first that suits its extension",
+        "What to export: one of {}. By default, the one that matches the name of the --out file, or else the first that can be written with its extension",
         NAMES[2..].join(", ")
     );
     Command::new("export")
@@ -41,7 +41,7 @@ pub fn command() -> Command {
             flags::path(
                 "out",
                 "FILE",
-                "Its extension chooses the format. With none it is a folder, which gets everything",
+                "The file to write, whose extension chooses the format. A path with no extension is a folder, and every export is written into it",
             )
             .long("out")
             .required(true),

@@ -30,14 +30,14 @@ pub fn parse_non_negative(text: &str) -> std::result::Result<f64, &'static str> 
 }
 
 /// Returns `--preset` and `--config`, which choose many settings at once, and `--threads`.
-pub fn general() -> [Arg; 3] {
+pub fn general_flags() -> [Arg; 3] {
     [
         Arg::new("preset")
             .long("preset")
             .value_name("NAME")
             .ignore_case(true)
             .value_parser(PossibleValuesParser::new(Preset::NAMES))
-            .help("A paper's method, as printed"),
+            .help("Use a paper's method and settings as published: thesis is Mahnaz (2015), and poster is Mou and Barbu (2018)"),
         path(
             "config",
             "FILE.toml",

@@ -14,14 +14,18 @@ use crate::numbers::plural;
 
 pub fn command() -> Command {
     Command::new("info")
-        .about("Say what a file holds, as it is understood")
+        .about("Describe what a file holds, and how Atomscope reads it")
         .arg(
             flags::path("file", "FILE", "An image, a folder of them, a table, a model or a scene")
                 .required(true),
         )
         .arg(
-            flags::path("out", "as-read.npy", "Write its values as they were read, or a model's atoms")
-                .long("out"),
+            flags::path(
+                "out",
+                "as-read.npy",
+                "Write the file's values as they were read, or a model's atoms, to this table",
+            )
+            .long("out"),
         )
         .arg(flags::json())
         .args(inputs::reading_flags())

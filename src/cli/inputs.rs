@@ -33,8 +33,8 @@ pub fn reading_flags() -> [Arg; 7] {
             "LIST",
             "Which columns of a table: all, or names, numbers from 1 and ranges, as in 2-5,8",
         ),
-        decimal("decimal", "A text table's decimal mark, where the table does not tell"),
-        header("header", "Whether a text table's first row is a header, where its numbers do not tell"),
+        decimal("decimal", "The decimal mark of a text table, if it cannot be detected"),
+        header("header", "Whether a text table's first row is a header, if that cannot be detected"),
         option("axes", "LETTERS", "What an array's axes are, as in nhw, hwn, nchw or hwc: n counts images, h and w are their sides, and c is colour"),
         option("page", "N", "Which page of a TIFF stack, from 1").value_parser(value_parser!(usize)),
     ]

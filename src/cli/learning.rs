@@ -37,20 +37,27 @@ pub fn learning_flags() -> Vec<Arg> {
         flags::path(
             "resume",
             "MODEL",
-            "Go on from where this model stopped, on its own data unless other is given",
+            "Resume training from this model. It uses the model's own data unless other data is given",
         )
         .long("resume"),
         flags::path("start-from", "FILE", "Start from the atoms of this model or table")
             .long("start-from")
             .conflicts_with_all(["resume", "start"]),
- Arg::new("then").long("then").value_name("STEP:KEY=VALUE,...").action(ArgAction::Append).value_parser(Steering::from_str).help("Change settings once so many steps have been taken, as in 500:lambda=0.5. It may be repeated"),
+        Arg::new("then")
+            .long("then")
+            .value_name("STEP:KEY=VALUE,...")
+            .action(ArgAction::Append)
+            .value_parser(Steering::from_str)
+            .help(
+                "Change settings after the given number of steps, as in 500:lambda=0.5. It may be repeated",
+            ),
     ];
     [
         limit_flags().to_vec(),
         own.to_vec(),
         inputs::reading_flags().to_vec(),
         inputs::dictionary_flags().to_vec(),
-        flags::general().to_vec(),
+        flags::general_flags().to_vec(),
         flags::settings(&[catalogue::coding(), catalogue::training()].concat()),
     ]
     .concat()

@@ -37,7 +37,7 @@ fn command() -> Command {
         .args_conflicts_with_subcommands(true)
         .arg(
             Arg::new("files").value_name("FILE").num_args(0..).value_parser(value_parser!(PathBuf)).help(
-                "Images, tables, a model, a scene, a lesson or a sweep's folder to open; the bundled photographs if none",
+                "Images, tables, a model, a scene, a lesson or a sweep's folder to open. By default, the bundled photographs",
             ),
         )
         .arg(
@@ -50,7 +50,7 @@ fn command() -> Command {
     window
         .args(inputs::reading_flags())
         .arg(inputs::label_flag())
-        .args(flags::general())
+        .args(flags::general_flags())
         .args(hidden)
         .subcommands([
             train::command(),

@@ -20,17 +20,17 @@ pub fn command() -> Command {
         .ignore_case(true)
         .value_parser(PossibleValuesParser::new(Reproduction::NAMES));
     Command::new("reproduce")
-        .about("Run one of the papers' experiments, and put its numbers beside theirs")
+        .about("Rerun an experiment from one of the papers, and show the results beside the published ones")
         .args([
-            name.requires("out").help("Which one; with none, they are listed"),
-            flags::path("data", "DIR", "Its data set, or a folder that holds it").long("data"),
+            name.requires("out").help("The experiment to run. Leave it out to list them all"),
+            flags::path("data", "DIR", "The experiment's data set, or a folder that holds it").long("data"),
             flags::path(
                 "out",
                 "DIR",
-                "For the table and the figures. What an earlier run finished there is not redone",
+                "The folder for the table and the figures. Results that an earlier run left there are reused",
             )
             .long("out"),
-            flags::switch("quick", "Run a small form, in under a minute"),
+            flags::switch("quick", "Run a reduced version, which takes under a minute"),
             flags::threads(),
             flags::json(),
         ])

@@ -28,8 +28,12 @@ use crate::{Cancel, Error, Result, interrupt};
 const TABLE_INTERVAL: Duration = Duration::from_secs(2);
 
 fn with_data(command: Command) -> Command {
-    let data = flags::path("data", "DATA", "As for train; with a model as --dict, its own data if none")
-        .num_args(0..);
+    let data = flags::path(
+        "data",
+        "DATA",
+        "The data, as for train. If --dict is a model, the default is that model's own data",
+    )
+    .num_args(0..);
     command.args([data, flags::json()]).args(learning::learning_flags())
 }
 
@@ -44,7 +48,7 @@ pub fn sweep_command() -> Command {
     let count = |name: &'static str, help: &'static str| {
         Arg::new(name).long(name).value_name("N").value_parser(value_parser!(u32).range(1..)).help(help)
     };
-    let vary = "A setting and its values: k=2,4,8, or a range FROM:TO:COUNT, with :log for equal ratios. It may be repeated";
+    let vary = "A setting and its values: k=2,4,8, or a range FROM:TO:COUNT, with :log for logarithmic spacing. It may be repeated";
     with_data(
         Command::new("sweep")
             .about("Train or re-code over a grid of settings, and score each on held-out data"),
@@ -59,7 +63,8 @@ pub fn sweep_command() -> Command {
         flags::path("out", "DIR", "The sweep's folder. Runs that it already has are not redone")
             .long("out")
             .required(true),
-        compare::dictionary_flag().help("Only re-code, on this model or table of atoms"),
+        compare::dictionary_flag()
+            .help("Do not train: only code with this model or table of atoms, at each setting"),
         count("seeds", "Repeat each run with this many seeds"),
         count("signals", "With --dict, how many held-out signals to code; 2,000 by default").requires("dict"),
         Arg::new("shard")
@@ -85,7 +90,10 @@ pub fn find_command() -> Command {
                 .help(what),
         ),
     )
-    .arg(compare::dictionary_flag().help("The model or table of atoms; if none, one is first learned"))
+    .arg(
+        compare::dictionary_flag()
+            .help("The dictionary, as a model or a table of atoms. By default, one is first learned"),
+    )
 }
 
 /// Returns the run that the flags describe. With `--dict`, it has that dictionary and is not to be trained.
@@ -263,7 +271,7 @@ pub fn find(flags: &ArgMatches) -> Result<Report> {
     };
     require!(
         what != "best" || !flags.contains_id("dict"),
-        "best learns its own dictionaries: leave out --dict"
+        "`find best` learns its own dictionaries: leave out --dict"
     );
     let mut training = Runner::default().start(&plan, &cancel)?;
     if what != "best" && !flags.contains_id("dict") {

@@ -27,9 +27,9 @@ const QUICK_SCORING_SECONDS: f64 = 0.4;
 pub fn command() -> Command {
     Command::new("train")
         .about("Learn a dictionary from images or tables")
-        .arg(flags::path("data", "DATA", "Images, folders, long signals, tables with one signal a row, or sample:NAME; the bundled photographs if none").num_args(0..))
-        .arg(flags::path("out", "model.npz", "Where to write the model; or as .atomscope, a scene with its curves too").long("out").required(true))
-        .arg(flags::path("export", "DIR", "Also write the dictionary, plots, atom sheet, film, settings and command there").long("export"))
+        .arg(flags::path("data", "DATA", "Images, folders, long signals, tables with one signal per row, or sample:NAME. By default, the bundled photographs").num_args(0..))
+        .arg(flags::path("out", "model.npz", "Where to write the model. A name that ends in .atomscope writes a scene, which holds the training curves too").long("out").required(true))
+        .arg(flags::path("export", "DIR", "Also write the dictionary, plots, atom sheet, film, settings and command to this folder").long("export"))
 .arg(flags::json())
         .args(learning_flags())
 }
@@ -97,7 +97,9 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
         report.add("mean_cosine", shortest(recovery.mean_cosine));
     }
     match score.signals {
-        0 => report.warnings.push("there was no time to score the model: `atomscope encode` does".to_owned()),
+        0 => report
+            .warnings
+            .push("there was no time to score the model: use `atomscope encode` to score it".to_owned()),
         _ => report.add_score(&training.trainer.coder()?, &score, &diagnostics),
     }
     Ok(report)
@@ -155,7 +157,7 @@ fn exports(training: &Training, out: &Path, folder: &Path) -> Result<Vec<Export>
         };
         require!(
             exports.iter().all(|export| !is_out(export) || matches!(export, Export::Model(_))),
-            "{}: --export would write another file of that name: give the model another",
+            "{}: --export would write another file of that name: give the model another name",
             out.display()
         );
         exports.retain(|export| !is_out(export));

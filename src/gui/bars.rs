@@ -68,7 +68,7 @@ fn tabs(ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
                 (2.0, palette.accent),
             );
         }
-        if button.on_hover_text(format!("Key {}", tab as usize + 1)).clicked() {
+        if button.on_hover_text(format!("Shortcut: {}", tab as usize + 1)).clicked() {
             actions.push(Action::Show(tab));
         }
     }
@@ -82,10 +82,10 @@ fn menu(ui: &mut Ui, autosave: &Autosave, actions: &mut Actions) {
     ui.menu_button("Recover an earlier window", |ui| {
         let earlier = autosave.earlier();
         if earlier.is_empty() {
-            ui.weak("There is none");
+            ui.weak("None has been saved");
         }
         for (saved, path) in earlier {
-            if ui.button(format!("Of {}", ago(saved))).clicked() {
+            if ui.button(format!("From {}", ago(saved))).clicked() {
                 actions.push(Action::Disk(IoTask::Read(Purpose::Open, vec![path])));
             }
         }

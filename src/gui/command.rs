@@ -96,15 +96,18 @@ impl Command {
                 "Pin this run",
                 plain,
                 Key::P,
-                "Keep the run as it is now, to compare with and to go back to",
+                "Keep a copy of the run as it is now, to compare with or to restore later",
             ),
             Self::Present => {
-                ("Present", plain, Key::F5, "Give the lessons on the whole screen, in large type; or stop")
+                ("Present", plain, Key::F5, "Start or stop showing the lessons full screen, in large type")
             }
             Self::Restart => ("Restart", plain, Key::R, "Start again with the same seed"),
-            Self::NewSeed => {
-                ("New seed", plain, Key::N, "Start again with other patches and other first atoms")
-            }
+            Self::NewSeed => (
+                "New seed",
+                plain,
+                Key::N,
+                "Start again with the next random seed, which picks other patches and other initial atoms",
+            ),
             Self::PreviousRun => {
                 ("Previous run", control, Key::Z, "Go back to the run that this one replaced")
             }
@@ -136,30 +139,32 @@ impl Command {
                 "Inpaint the pixels that are white in an image of the same size",
             ),
             Self::OpenDictionary => (
-                "A saved one…",
+                "From a file…",
                 control,
                 Key::D,
-                "Compare on a model or a table of atoms, leaving the run alone",
+                "Compare the coders on the atoms of a model or a table. The live run is not changed",
             ),
-            Self::SaveScene => ("Save scene…", control, Key::S, "Save all that the window shows"),
+            Self::SaveScene => {
+                ("Save scene…", control, Key::S, "Save the run and the state of every tab as a scene file")
+            }
             Self::SaveModel => (
                 "Save model…",
                 control | Modifiers::ALT,
                 Key::S,
-                "Save the dictionary, with all that it takes to go on training",
+                "Save the dictionary, with the state that is needed to resume training",
             ),
             Self::ExportAll => (
                 "Everything into a folder…",
                 control,
                 Key::E,
-                "Write all that this tab shows, in every format, but for the codes",
+                "Write all of this tab's exports except the codes, in every format",
             ),
             Self::CopyLine => ("Copy the command", control, Key::K, "Copy the command that repeats this run"),
             Self::TypePaths => (
                 "Type paths, or browse",
                 control,
                 Key::L,
-                "Ask for files by a typed path, and not with the system's dialog",
+                "Switch between typing the paths of files and browsing with the system's dialog",
             ),
             Self::SwitchTheme => {
                 ("Light or dark", plain, Key::T, "Switch between the light and the dark theme")

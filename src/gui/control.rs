@@ -119,7 +119,7 @@ impl Controls<'_> {
             self.typed_entry(ui, spec, value, label, actions);
             let reset = Button::new(RichText::new("↺").weak()).frame(false).small();
             if value != spec.default
-                && ui.add(reset).on_hover_text(format!("Back to {}", spec.default)).clicked()
+                && ui.add(reset).on_hover_text(format!("Reset to {}", spec.default)).clicked()
             {
                 actions.push(self.set(spec, None));
             }

@@ -74,9 +74,9 @@ fn title(export: &Export) -> String {
     match export {
         Export::Dictionary(_) => "Dictionary".to_owned(),
         Export::Codes(_, source) => format!("Codes of {}", widgets::shortened(&source.name(), 24)),
-        Export::Signals(..) => "Those signals, preprocessed".to_owned(),
+        Export::Signals(..) => "Preprocessed signals".to_owned(),
         Export::Atoms(_) => "Sheet of atoms".to_owned(),
-        Export::Film(_) => "Atoms learning".to_owned(),
+        Export::Film(_) => "Film of the atoms".to_owned(),
         Export::Settings(_) => "Settings".to_owned(),
         Export::Command(_) => "Command that repeats the run".to_owned(),
         Export::Plot(_, plot) => format!("Plot: {}", widgets::shortened(&plot.title, 40)),

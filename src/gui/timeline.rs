@@ -15,9 +15,8 @@ use crate::numbers;
 use crate::worker::Snapshot;
 
 const PLANE_HINT: &str =
-    "The green contours join codes of equal error. The best code is where the smallest one meets the set.";
-const CLASSIFY_HINT: &str =
-    "Features and classifiers learn from the training part alone. The run of the other tabs waits meanwhile.";
+    "Green contours join codes of equal error. The best code is where they first touch the constraint set.";
+const CLASSIFY_HINT: &str = "Features and classifiers learn from the training set alone. The live run is paused while this tab is open.";
 
 pub fn show(ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
     ui.horizontal_centered(|ui| {
@@ -93,7 +92,10 @@ fn run(ui: &mut Ui, workbench: &Workbench, snapshot: &Snapshot, actions: &mut Ac
         if !is_brief {
             widgets::aside(
                 ui,
-                format!("{time} · {rate}k signals a second · seed {}", snapshot.model().settings.get(&SEED)),
+                format!(
+                    "{time} · {rate}k signals per second · seed {}",
+                    snapshot.model().settings.get(&SEED)
+                ),
             );
         }
     });
@@ -105,7 +107,7 @@ fn run(ui: &mut Ui, workbench: &Workbench, snapshot: &Snapshot, actions: &mut Ac
         if workbench.tab == Tab::Train {
             if ui
                 .selectable_label(workbench.shows_whole_run, "Whole run")
-                .on_hover_text("Plot all of it, and not the last 15 seconds")
+                .on_hover_text("Plot the whole run instead of its last 15 seconds")
                 .clicked()
             {
                 actions.push(Action::ShowWholeRun(!workbench.shows_whole_run));

@@ -33,13 +33,13 @@ pub fn denoise_command() -> Command {
         .value_name("S")
         .allow_hyphen_values(true)
         .value_parser(flags::parse_non_negative)
-        .help("Take the noise as Gaussian, with this standard deviation in the file's own units, such as 0 to 255. Without it, the kind of noise and its level are estimated");
+        .help("Treat the noise as Gaussian, with this standard deviation in the file's own units, such as 0 to 255. Without it, the kind of noise and its level are estimated");
     command("denoise", sigma)
-        .about("Take Gaussian or photon noise out of an image or a signal, with a dictionary learned from it")
+        .about("Remove Gaussian or photon noise from an image or a signal, with a dictionary learned from it")
 }
 
 pub fn inpaint_command() -> Command {
-    let help = "An image that is white where pixels are missing, or an array that is 1 there. NaN is missing in any case";
+    let help = "An image that is white where pixels are missing, or an array that is 1 there. NaN values always count as missing";
     command("inpaint", flags::path("mask", "FILE", help).long("mask"))
         .about("Fill in the missing pixels of an image or a signal")
 }

@@ -47,7 +47,7 @@ impl Matrix {
         };
         painter.rect_filled(grid, 0.0, palette.page);
         write(space.min, Align2::LEFT_TOP, "true class", palette.text);
-        write(pos2(grid.center().x, space.bottom()), Align2::CENTER_BOTTOM, "taken for", palette.text);
+        write(pos2(grid.center().x, space.bottom()), Align2::CENTER_BOTTOM, "predicted class", palette.text);
         for (class, name) in classes.iter().enumerate().step_by((13.0 / pitch.y).ceil() as usize) {
             write(
                 cell([class, 0]).left_center() - vec2(6.0, 0.0),
@@ -82,7 +82,7 @@ impl Matrix {
                 write(rect.center(), Align2::CENTER_CENTER, &count.to_string(), palette.text);
             }
             if classes.len() <= 50 || ui.rect_contains_pointer(rect) {
-                let name = format!("{} taken for {}", classes[truth], classes[answer]);
+                let name = format!("{} predicted as {}", classes[truth], classes[answer]);
                 let response = widgets::link(ui, rect, &name)
                     .on_hover_text(format!("{name}, {}", plural(count, "time")));
                 clicked = clicked.or(response.clicked().then_some(place));

@@ -66,7 +66,7 @@ impl Atoms {
         let palette = Palette::of(ui);
         let Some((atoms, sheet)) = &self.atoms else {
             ui.centered_and_justified(|ui| {
-                ui.weak("Raw values need no atoms. Other features do: pick some on the left.")
+                ui.weak("Raw values use no dictionary. Choose other features on the left to see atoms.")
             });
             return;
         };
@@ -145,7 +145,7 @@ impl Mistakes {
         let name = |class: usize| data.classes.get(class).map_or("", String::as_str);
         let title = match self.cell {
             Some([truth, answer]) => format!(
-                "{} of {} taken for {}",
+                "{} of {} predicted as {}",
                 count(self.count),
                 widgets::shortened(name(truth), 14),
                 widgets::shortened(name(answer), 14)
@@ -161,7 +161,7 @@ impl Mistakes {
             if self.count > self.shown.len() {
                 widgets::aside(ui, format!("the first {MOST_EXAMPLES}"));
             } else if self.cell.is_none() {
-                widgets::aside(ui, "click a cell above to see its own");
+                widgets::aside(ui, "click a cell above for its examples");
             }
         });
         let columns = ((ui.available_width() / (EXAMPLE_SIDE + 4.0)) as usize).max(1);
@@ -196,7 +196,7 @@ impl Mistakes {
                             theme::regular(SMALL),
                             palette.weak,
                         );
-                        let hint = format!("Test example {}: {truth}, taken for {answer}", row + 1);
+                        let hint = format!("Test example {}: {truth}, predicted as {answer}", row + 1);
                         ui.interact(rect, ui.scope_id().with(row), Sense::hover()).on_hover_text(hint);
                     }
                 }

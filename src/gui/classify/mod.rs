@@ -137,7 +137,7 @@ fn accuracy(ui: &mut Ui, classify_state: &ClassifyState, shown: usize, actions: 
     let plot = Study::plot(trials);
     let title = if has_curves { &plot.title } else { "Accuracy" };
     widgets::header(ui, None, title, |ui| {
-        widgets::aside(ui, "percent right on the test part · click one to look into it");
+        widgets::aside(ui, "percent correct on the test set · click one for details");
     });
     let mut rows: Vec<(&str, Ink, Vec<usize>)> = Vec::new();
     for (place, trial) in trials.iter().enumerate() {

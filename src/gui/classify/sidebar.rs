@@ -32,7 +32,7 @@ pub fn show(ui: &mut Ui, classify_state: &ClassifyState, actions: &mut Actions) 
         );
     };
 
-    widgets::section(ui, "What is seen");
+    widgets::section(ui, "Feature extraction");
     controls.show(ui, &[&FEATURES.spec], actions);
     show(ui, &[&ATOMS.spec, &CELLS.spec, &FACE_REGIONS.spec], actions);
     if recipe.as_ref().is_some_and(|recipe| recipe.features.are_codes()) {
@@ -47,7 +47,7 @@ pub fn show(ui: &mut Ui, classify_state: &ClassifyState, actions: &mut Actions) 
             }
         });
     }
-    widgets::section(ui, "What decides");
+    widgets::section(ui, "Classification");
     controls.show(ui, &[&CLASSIFIER.spec], actions);
     show(
         ui,
@@ -71,8 +71,12 @@ fn data(ui: &mut Ui, classify_state: &ClassifyState, actions: &mut Actions) {
             actions.push(Action::Classify(Edit::Data(Source::Sample(DIGITS))));
         }
         let hints = [
-            ("Folder…", true, "With a folder of images for each class, or MNIST's or CIFAR's files"),
-            ("Table…", false, "With a column of labels"),
+            (
+                "Folder…",
+                true,
+                "Open a folder that holds a folder of images for each class, or the files of MNIST or CIFAR",
+            ),
+            ("Table…", false, "Open a table that has a column of labels"),
         ];
         for (name, is_folder, hint) in hints {
             if ui.button(name).on_hover_text(hint).clicked() {

@@ -229,7 +229,7 @@ fn curves(ui: &mut Ui, rect: Rect, data: &ViewData<'_>, k: Option<usize>) {
     let plots = [
         (
             by_nonzeros,
-            "The MSE of a sample of single patches, before overlaps are averaged. In inpainting, of the missing pixels alone",
+            "The MSE of a sample of single patches, before overlapping patches are averaged. For inpainting, only the missing pixels count",
         ),
         (
             data.compared.error_by_time(),

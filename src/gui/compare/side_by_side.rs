@@ -89,9 +89,9 @@ fn given(ui: &mut Ui, data: &ViewData<'_>, map: MapKind, top: f32, viewer: &mut 
     ui.scope_builder(UiBuilder::new().max_rect(below.with_min_y(below.top() + 6.0)), |ui| {
         ui.spacing_mut().interact_size.y = 16.0;
         ui.weak(match map {
-            MapKind::Errors if data.problem.truth.is_none() => "What was taken out",
+            MapKind::Errors if data.problem.truth.is_none() => "Difference from the input",
             MapKind::Errors => "Error, on one scale for all",
-            MapKind::Nonzeros => "Non-zeros a patch",
+            MapKind::Nonzeros => "Non-zeros per patch",
         });
         colour_bar(ui);
         egui::Sides::new().show(ui, |ui| ui.weak("0"), |ui| ui.weak(Value::rounded(top, 2).to_string()));

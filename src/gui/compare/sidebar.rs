@@ -74,7 +74,7 @@ fn task(ui: &mut Ui, compare_state: &CompareState, actions: &mut Actions) {
             let mut is_noisy = compare_state.damage.settings.get(&NOISE) == 0.0;
             if ui
                 .checkbox(&mut is_noisy, "It is noisy already")
-                .on_hover_text("Add no noise, and find the image's own: Gaussian or photon noise, and its σ")
+                .on_hover_text("Add no noise. Estimate the noise that the image has: whether it is Gaussian or photon noise, and its σ")
                 .changed()
             {
                 actions.push(controls.set(&NOISE.spec, is_noisy.then_some(Value::Number(0.0))));
@@ -155,7 +155,7 @@ fn coder(
         own.retain(|&spec| *spec != K.spec);
         ui.weak("Stops at the level of the noise.");
     } else if compare_state.damage.task == Task::Inpaint && method.is_l1() && compare_state.equal_sparsity {
-        ui.weak("Takes a small λ, whatever k is.");
+        ui.weak("Uses a small λ and ignores k.");
     }
     controls.show(ui, &own, actions);
 }

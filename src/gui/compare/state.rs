@@ -299,7 +299,7 @@ impl CompareState {
             _ if !self.is_current(panes) => "Working…".to_owned(),
             _ if panes.panes.iter().any(|pane| pane.is_learning) => "Learning dictionaries…".to_owned(),
             1.0.. => "All panes finished".to_owned(),
-            done => format!("Sharpening, {:.0}%", 100.0 * done),
+            done => format!("Refining, {:.0}%", 100.0 * done),
         };
         panes.steps.map_or(state.clone(), |steps| {
             format!("{state} · live dictionary of step {}", numbers::count(steps))

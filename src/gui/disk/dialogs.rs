@@ -108,7 +108,7 @@ fn typed_path(ui: &mut Ui, purpose: &Purpose, text: &mut String) -> Option<PathB
             ("Open", "The path of an image, a folder, a table, a model or a scene", "Open it")
         }
         Purpose::StartFrom => {
-            ("Start from atoms", "The path of a model, or of a table with one atom a row", "Start")
+            ("Start from atoms", "The path of a model, or of a table with one atom per row", "Start")
         }
         Purpose::Mask => {
             ("Load a mask", "The path of an image that is white where pixels are missing", "Load")

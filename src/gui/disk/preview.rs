@@ -50,7 +50,10 @@ impl Preview {
     pub fn show(&mut self, ui: &Ui, background: &Background) -> bool {
         if let Some(file_info) = self.last_request.as_ref().and_then(|(_, answer)| answer.try_recv().ok()) {
             let strip = |file_info: &FileInfo| {
-                ThumbnailStrip::new(ui.ctx(), &[("How it begins".to_owned(), file_info.thumbnail.clone())])
+                ThumbnailStrip::new(
+                    ui.ctx(),
+                    &[("The start of the data".to_owned(), file_info.thumbnail.clone())],
+                )
             };
             self.file_info = Some(file_info.map(|file_info| (file_info.clone(), strip(&file_info))));
         }
@@ -129,7 +132,7 @@ impl Preview {
                 .on_hover_text("Read the signals from the columns");
             ui.add_space(widgets::GAP);
             let label = ui.label("Columns").on_hover_text(
-                "Names, numbers from 1 and ranges, as in 2-5,8; or all. One column is a long signal",
+                "The columns to read: all, or a list of names, numbers (from 1) and ranges, as in 2-5,8. A single column is read as one long signal",
             );
             let field = ui.add(
                 TextEdit::singleline(&mut self.typed_columns)

@@ -37,8 +37,8 @@ pub fn show(ui: &mut Ui, picker: &mut Picker, workbench: &Workbench, actions: &m
         }
         let mut is_racing = inspect_state.coders.len() > 1;
         if ui
-            .checkbox(&mut is_racing, "Race two")
-            .on_hover_text("Step a second coder beside the first")
+            .checkbox(&mut is_racing, "Two coders")
+            .on_hover_text("Step through a second coder on the same signal, beside the first")
             .changed()
         {
             actions.push(Action::Inspect(Edit::Race(is_racing)));
@@ -48,7 +48,7 @@ pub fn show(ui: &mut Ui, picker: &mut Picker, workbench: &Workbench, actions: &m
         let settings = inspect_state.settings(coder, workbench.settings());
         let controls = Controls { settings: &settings, snapshot: Some(snapshot), owner: Owner::Coder(coder) };
         let method = settings.get(&METHOD);
-        widgets::section(ui, ["Coder", "Its rival"][coder]);
+        widgets::section(ui, ["Coder", "Second coder"][coder]);
         ui.push_id(coder, |ui| {
             methods::buttons(
                 ui,
@@ -66,7 +66,7 @@ pub fn show(ui: &mut Ui, picker: &mut Picker, workbench: &Workbench, actions: &m
 
 fn plane(ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
     let plane = &workbench.inspect_state.plane;
-    widgets::section(ui, "Size of the sets");
+    widgets::section(ui, "Constraint set");
     let specs = [&LAMBDA.spec, &Q.spec];
     Controls { settings: &plane.settings(), snapshot: None, owner: Owner::Plane }.show(
         ui,
@@ -74,10 +74,10 @@ fn plane(ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
         actions,
     );
     ui.weak(
-        "The lasso at this λ sets the diamond's size, and the disc and the star reach as far along the axes.",
+        "The L1 ball passes through the lasso solution at this λ. The L2 and ℓq balls have the same radius.",
     );
     ui.add_space(6.0);
-    if ui.button("Put everything back").clicked() {
+    if ui.button("Reset the example").clicked() {
         actions.push(Action::Inspect(Edit::Plane(Plane::default())));
     }
 }

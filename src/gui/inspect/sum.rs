@@ -28,7 +28,7 @@ pub fn show(ui: &mut Ui, trace: &Trace, at: usize, left_out: &[usize], actions: 
         &format!("{}: the {noun} as a sum of atoms", trace.method.label()),
         |ui| {
             widgets::headline(ui, numbers::figure(residual.dot(&residual).into()))
-                .on_hover_text("The squared length of what is left over");
+                .on_hover_text("The squared norm of the residual, ‖x − Dz‖²");
             widgets::aside(ui, format!("{} · error", numbers::plural(terms.len(), "non-zero")));
         },
     );
@@ -54,7 +54,7 @@ pub fn show(ui: &mut Ui, trace: &Trace, at: usize, left_out: &[usize], actions: 
     let peak = trace.signal.fold(f32::MIN_POSITIVE, |peak, sample| peak.max(sample.abs()));
     let sheet = Sheet::on_one_scale(ui.ctx(), wholes, layout, peak).along(&trace.model);
     for (index, (left, name)) in
-        [(space.left(), noun), (space.left() + side + SIGN, "so far"), (space.right() - side, "left over")]
+        [(space.left(), noun), (space.left() + side + SIGN, "so far"), (space.right() - side, "residual")]
             .into_iter()
             .enumerate()
     {

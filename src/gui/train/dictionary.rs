@@ -51,7 +51,7 @@ impl DictionaryView {
                 String::new()
             };
             widgets::aside(ui, format!("{atoms}{unused} · coherence {:.2}", snapshot.coherence)).on_hover_text(format!(
-                "Coherence is the largest cosine between two atoms. At the last count {} were twins; {} have been replaced in this run.",
+                "Coherence is the largest absolute cosine between two atoms. At the last check, {} atoms were near duplicates of others. {} have been replaced in this run.",
                 atom_usage.duplicates, atom_usage.replaced
             ));
         });
@@ -207,7 +207,7 @@ impl DictionaryView {
                 .twin
                 .filter(|_| ui.available_width() > 330.0)
                 .map_or(String::new(), |(most_coherent, cosine)| {
-                    format!(" · nearest twin {most_coherent}, cosine {cosine:.2}")
+                    format!(" · nearest atom {most_coherent}, cosine {cosine:.2}")
                 });
             widgets::aside(
                 ui,
@@ -237,8 +237,8 @@ impl DictionaryView {
         for (index, (signal, &(row, _))) in signed.iter().zip(&detail.users).enumerate() {
             let rect = tile(strip.left() + index as f32 * (EXAMPLE_SIDE + 4.0));
             examples.paint(ui.painter(), palette, rect, index, signal.view());
-            if widgets::link(ui, rect, &format!("Inspect user {}", index + 1))
-                .on_hover_text("Click to inspect it")
+            if widgets::link(ui, rect, &format!("Inspect example {}", index + 1))
+                .on_hover_text("Click to step through its coding in the Inspect tab")
                 .clicked()
             {
                 actions.push(Action::Follow(Spot::Row(row)));
@@ -252,12 +252,12 @@ impl DictionaryView {
         egui::Sides::new().shrink_left().truncate().show(
             ui,
             |ui| ui.weak(caption),
-            |ui| detail.twin.map(|_| ui.weak("its twin")),
+            |ui| detail.twin.map(|_| ui.weak("nearest atom")),
         );
         if let Some((most_coherent, _)) = detail.twin {
             let rect = tile(strip.right() - EXAMPLE_SIDE);
             sheet.paint(ui.painter(), palette, rect, most_coherent, atoms.row(most_coherent));
-            if widgets::link(ui, rect, "Go to the twin").clicked() {
+            if widgets::link(ui, rect, "Go to the nearest atom").on_hover_text("The most coherent atom, which has the largest absolute cosine with this one. Click to select it").clicked() {
                 self.chosen = Some(most_coherent);
             }
         }

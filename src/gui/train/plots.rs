@@ -112,13 +112,13 @@ fn heading(ui: &mut Ui, kind: Kind, plot: &Plot, now: &Measurement, counts: &mut
         (Kind::Optimality, ..) => return optimality(ui, plot, now.method.is_l1().then_some(counts)),
         (Kind::Recovery, Some(score), _) => (
             format!("{} of {}", score.found, score.planted),
-            "Those with a learned atom at a cosine of 0.99 or more",
+            "Planted atoms matched at a cosine of 0.99 or more",
         ),
         (Kind::Objective, ..) => {
             (numbers::figure(now.score.objective()), "The mean over a fixed sample of the training signals")
         }
         (Kind::Sparsity, ..) => {
-            (format!("{:.1}", now.score.mean_nonzeros()), "non-zeros a code, mean and 10–90%")
+            (format!("{:.1}", now.score.mean_nonzeros()), "non-zeros per code, mean and 10–90%")
         }
         (Kind::HeldOut, _, Some(error)) => (numbers::figure(error), "mean ‖x − Dz‖², never trained on"),
         _ => {
@@ -149,12 +149,12 @@ fn optimality(ui: &mut Ui, plot: &Plot, counts: Option<&mut bool>) {
         return;
     };
     headline.on_hover_text(
-        "What the coder leaves. Before is at the encoder's guess for FASE, and otherwise at zero.",
+        "The KKT violation that remains after coding. The curve called before is measured at the encoder's guess for FASE, and at the zero code for other methods.",
     );
     ui.spacing_mut().button_padding = egui::vec2(6.0, 2.0);
     ui.menu_button(if *counts { "how many ▾" } else { "largest ▾" }, |ui| {
         ui.selectable_value(counts, false, "The largest violation");
-        ui.selectable_value(counts, true, "How many a signal are above the tolerance");
+        ui.selectable_value(counts, true, "Violations above the tolerance, per signal");
     });
     chart::legend(ui, plot);
 }

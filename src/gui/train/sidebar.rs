@@ -40,7 +40,7 @@ pub fn show(ui: &mut Ui, strip: &ThumbnailStrip, workbench: &Workbench, actions:
         let words = ui.add(Label::new(RichText::new(describe_data(snapshot)).weak()).sense(Sense::click()));
         if words
             .on_hover_cursor(CursorIcon::PointingHand)
-            .on_hover_text("Click to see how it was read, and to change that")
+            .on_hover_text("Click to see how the data was read, and to change that")
             .clicked()
         {
             actions.push(Action::Disk(IoTask::Preview(Purpose::Open, snapshot.record.saved.sources.clone())));
@@ -93,7 +93,7 @@ fn describe_data(snapshot: &Snapshot) -> String {
     let (source, signals) = match snapshot.model().shape {
         None => ("table", "rows"),
         Some(shape) if shape.height == 1 => ("recording", "windows"),
-        Some(_) => ("picture", "patches"),
+        Some(_) => ("image", "patches"),
     };
     let [training, held_out] =
         [&snapshot.data.training, &snapshot.data.held_out].map(|signals| signals.nrows());
@@ -110,7 +110,7 @@ fn describe_data(snapshot: &Snapshot) -> String {
 fn samples_menu(ui: &mut Ui, actions: &mut Actions) {
     let all: Vec<_> = SAMPLES.iter().copied().map(Source::Sample).collect();
     let groups = [
-        ("Five scenes", Source::default_samples()),
+        ("Five photographs", Source::default_samples()),
         ("All nine images", all.clone()),
         ("An ECG", vec![Source::Sample(ECG)]),
         ("Handwritten digits", vec![Source::Sample(DIGITS)]),
@@ -134,8 +134,8 @@ fn samples_menu(ui: &mut Ui, actions: &mut Actions) {
 fn presets_menu(ui: &mut Ui, actions: &mut Actions) {
     let presets = [
         ("Atomscope's defaults", None),
-        ("FASE as in the thesis", Some(Preset::Thesis)),
-        ("FSA as in the poster", Some(Preset::Poster)),
+        ("FASE as in Mahnaz (2015)", Some(Preset::Thesis)),
+        ("FSA as in Mou and Barbu (2018)", Some(Preset::Poster)),
     ];
     for (name, preset) in presets {
         if ui.button(name).clicked() {

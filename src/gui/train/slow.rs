@@ -22,7 +22,7 @@ pub fn show(ui: &mut Ui, snapshot: &Snapshot) {
         (error, None) => (
             "1. Code a batch",
             format!(
-                "With the atoms held, {} signals are coded. Their mean error is {}.",
+                "With the atoms fixed, {} signals are coded. Their mean error is {}.",
                 count(half.count),
                 figure(error)
             ),
@@ -30,7 +30,7 @@ pub fn show(ui: &mut Ui, snapshot: &Snapshot) {
         (before, Some(after)) => (
             "2. Move the atoms",
             format!(
-                "With those codes held, the atoms move, and the batch's error goes from {} to {}.",
+                "With those codes fixed, the atoms move, and the batch's error goes from {} to {}.",
                 figure(before),
                 figure(after)
             ),
@@ -51,8 +51,8 @@ pub fn show(ui: &mut Ui, snapshot: &Snapshot) {
         .fold(f32::MIN_POSITIVE, |peak, sample| peak.max(sample.abs()));
     let mut rows: Vec<(&str, &Array2<f32>, Option<f32>)> = vec![
         ("Some of the batch", &half.signals, Some(peak)),
-        ("As their codes rebuild them", &half.rebuilt, Some(peak)),
-        ("Left over", &residual, Some(peak)),
+        ("Their reconstructions", &half.rebuilt, Some(peak)),
+        ("Residual", &residual, Some(peak)),
     ];
     rows.extend(half.moved.iter().flat_map(|[old, new]| {
         [("The atoms that turned most, before", old, None), ("And after", new, None)]

@@ -92,7 +92,7 @@ impl TuneTab {
                 ui,
                 rect,
                 plot,
-                "The best trade-offs are the settings that no other beats on both counts",
+                "The best trade-offs are the Pareto front: the settings that no other setting beats on both axes",
             );
         }
         let (mut map, mut detail) =

@@ -49,7 +49,7 @@ impl RunsView {
                 }
             });
             if pins.all.is_empty() {
-                ui.weak("Pin a run to keep it as it is now. Its curves then lie under the live ones, and it can be brought back.");
+                ui.weak("Pin a run to keep it as it is now. Its curves are then drawn with the live run's, and it can be restored.");
                 return Vec::new();
             }
             ScrollArea::both().auto_shrink(false).show(ui, |ui| self.table(ui, pins, actions)).inner

@@ -36,7 +36,7 @@ pub fn show(ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
     });
     start(ui, tune_state, workbench, &mut edits);
 
-    widgets::section(ui, "Find for me");
+    widgets::section(ui, "Search");
     ui.horizontal(|ui| {
         number(ui, "Non-zeros", &mut form.wanted_nonzeros, 4096);
         number(ui, "Seconds", &mut form.budget, 3600);
@@ -102,7 +102,9 @@ fn axis(ui: &mut Ui, form: &mut Form, index: usize) {
         let field = ui
             .add(TextEdit::singleline(values).desired_width(f32::INFINITY).margin(5))
             .labelled_by(row.inner.id);
-        field.on_hover_text("A list such as 2,4,8; or FROM:TO:COUNT, with :log for equal ratios");
+        field.on_hover_text(
+            "A list such as 2,4,8, or a range FROM:TO:COUNT. Add :log to a range for logarithmic spacing",
+        );
     }
 }
 
@@ -136,8 +138,8 @@ fn start(ui: &mut Ui, tune_state: &TuneState, workbench: &Workbench, edits: &mut
                 .then_some(Edit::Start),
         );
         let poster = ui
-            .button("The poster's curves")
-            .on_hover_text("The error against passes for several η, N and μ, with FSA as in the poster");
+            .button("Mou and Barbu (2018)")
+            .on_hover_text("Run the sweep of Mou and Barbu (2018): FSA's error against passes over the data, for several values of η, N and μ");
         edits.extend(poster.clicked().then_some(Edit::StartPoster));
     });
 }

@@ -11,8 +11,8 @@ fn the_digits_are_classified_at_once_and_a_study_can_be_stopped() {
     window.wait_for("4,000 to learn from · 1,000 to test");
     window.wait_for("Each class's atoms");
     window.click("FSA, k = 2");
-    window.click("7 taken for 7");
-    window.wait_for(" of 7 taken for 7");
+    window.click("7 predicted as 7");
+    window.wait_for(" of 7 predicted as 7");
     window.click("All mistakes");
     window.wait_for("click a cell above");
     // Far too slow to end before it is stopped.
@@ -34,12 +34,12 @@ fn a_dropped_table_asks_for_its_label_and_comes_back_with_a_scene() {
     window.drop_file(desk.path("pets.csv"));
     window.click("kind");
     window.wait_for_headline("Confusion", "100.0%");
-    window.wait_for("dog taken for dog");
+    window.wait_for("dog predicted as dog");
     window.type_paths();
     window.press(Modifiers::COMMAND, Key::S);
     window.save_as(&desk.path("pets.atomscope"));
     let opening = Opening::of(&[desk.path("pets.atomscope")], &Default::default(), &Default::default());
-    Window::on(opening.unwrap(), None).wait_for("dog taken for dog");
+    Window::on(opening.unwrap(), None).wait_for("dog predicted as dog");
 }
 
 #[test]
@@ -50,5 +50,5 @@ fn a_folder_that_is_named_for_classifying_opens_there() {
         (0..40).map(|row| format!("{}.5,{}\n", row % 2 * 90 + row, ["cat", "dog"][row % 2])).collect();
     std::fs::write(desk.path("set/pets.csv"), format!("size,class\n{rows}")).unwrap();
     let opening = Opening::for_classifying(&[desk.path("set")], &Default::default(), &Default::default());
-    Window::on(opening.unwrap(), None).wait_for("dog taken for dog");
+    Window::on(opening.unwrap(), None).wait_for("dog predicted as dog");
 }

@@ -122,7 +122,7 @@ fn arranged(autosaves: &Path) -> Window {
     window.wait_for("2 of 2 runs");
     window.press(Modifiers::NONE, Key::P);
     window.click("Inspect");
-    window.click("Race two");
+    window.click("Two coders");
     window.click("Compare");
     window.click("Inpaint");
     window.enter("Share dropped at random", "0.25");

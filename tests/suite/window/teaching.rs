@@ -8,7 +8,7 @@ use crate::support::*;
 #[test]
 fn a_coder_is_stepped_raced_and_taken_apart() {
     let mut window = Window::paused(small_plan("k=3"));
-    window.click("Inspect user 1");
+    window.click("Inspect example 1");
     window.wait_for("No atom breaks the KKT conditions");
     window.click("Step");
     window.wait_for("Solver step 0 of");
@@ -26,7 +26,7 @@ fn a_coder_is_stepped_raced_and_taken_apart() {
     assert!(error(&window) > whole);
     window.click("Back");
     window.wait_for("Solver step 2 of 3");
-    window.click("Race two");
+    window.click("Two coders");
     window.wait_for("The annealing schedule");
     window.click("Two atoms");
     window.wait_for("z = (0.90, 0)");

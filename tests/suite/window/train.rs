@@ -89,11 +89,11 @@ fn an_atom_grows_under_the_pointer_and_a_click_describes_it() {
     window.wait_for("Atom 24 · used by");
     window.0.get_by_role_and_label(Role::Image, "Atoms").click();
     window.wait_until("its details", |texts| {
-        Window::headlines(texts, "Atom 24").iter().any(|text| text.contains("nearest twin"))
+        Window::headlines(texts, "Atom 24").iter().any(|text| text.contains("nearest atom"))
     });
     window.wait_for("patches that use it most");
     let (twin, _) =
         trained(&small_plan("atoms=49"), 0).trainer.model().dictionary.most_coherent_atom(24).unwrap();
-    window.click("Go to the twin");
-    window.wait_until("the twin", |texts| texts.contains(&format!("Atom {twin}")));
+    window.click("Go to the nearest atom");
+    window.wait_until("the nearest atom", |texts| texts.contains(&format!("Atom {twin}")));
 }
