@@ -132,12 +132,16 @@ pub fn step_to_the_end<S: Simd, T: Solver>(
         simd,
         #[inline(always)]
         || {
+            // Recording takes one step at a time, so that the inner loop need not ask whether to record.
+            let steps_at_once = if recorder.is_some() { 1 } else { T::STEPS_BETWEEN_CHECKS };
             loop {
-                for _ in 0..T::STEPS_BETWEEN_CHECKS {
-                    let Some(event) = solver.step(simd) else { return Ok(()) };
-                    if let Some(recorder) = &mut recorder {
-                        record(recorder, event, solver, dictionary, first);
-                    }
+                let mut event = Event::Started;
+                for _ in 0..steps_at_once {
+                    let Some(latest) = solver.step(simd) else { return Ok(()) };
+                    event = latest;
+                }
+                if let Some(recorder) = &mut recorder {
+                    record(recorder, event, solver, dictionary, first);
                 }
                 cancel.check()?;
             }
