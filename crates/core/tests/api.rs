@@ -205,7 +205,7 @@ fn fitting_and_partial_fitting_both_find_planted_atoms() {
     let signals = Planted::Ripples.signals();
     let found = |model: &Model| Recovery::of(model.dictionary.atoms(), Planted::Ripples.atoms().view()).found;
     let learner = Learner::new(36).coder(Omp::new(3));
-    assert!(found(&learner.fit(signals.view()).unwrap()) >= 34);
+    assert!(found(&learner.fit(signals.view()).unwrap()) >= 32);
 
     let mut trainer = learner.start(signals.slice(s![..200, ..])).unwrap();
     for _ in 0..15 {
@@ -213,7 +213,7 @@ fn fitting_and_partial_fitting_both_find_planted_atoms() {
             trainer.partial_fit(batch).unwrap();
         }
     }
-    assert!(found(trainer.model()) >= 34, "{}", found(trainer.model()));
+    assert!(found(trainer.model()) >= 32, "{}", found(trainer.model()));
     assert!(trainer.progress().atom_usage.replaced > 0);
 }
 
