@@ -1,15 +1,16 @@
-//! Cancellation by the clock, which the engine does not read.
+//! Cancellation that depends on time. It is here because the engine never reads a clock.
 
 use std::time::Instant;
 
 use crate::Cancel;
 
 pub trait Deadline {
-    /// The same flag, ignored for a while. Under a stream of new requests, short work then still finishes.
+    /// A copy of the flag that is ignored until `grace` has passed. This lets short work finish even while new requests
+    /// keep cancelling it.
     #[cfg(feature = "gui")]
     fn after(&self, grace: std::time::Duration) -> Cancel;
 
-    /// The same flag, which also counts as raised once so many `seconds` have passed.
+    /// A copy of the flag that also counts as raised once `seconds` have passed.
     fn within(&self, seconds: f64) -> Cancel;
 }
 

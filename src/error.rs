@@ -1,4 +1,4 @@
-//! The one error type.
+//! The application's error type, and the advice that it adds to the engine's errors.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
@@ -7,13 +7,14 @@ use atomscope_core::{Anomaly, Error as Engine};
 
 use crate::settings::{Spec, Value};
 
-/// Why a job could not be done. Each message is written for the user and says how to mend it.
+/// Why a job could not be done. Each message is written for the user and says how to fix the problem.
 #[derive(Debug, Clone, thiserror::Error)]
 pub enum Error {
     /// A file, array or setting that cannot be used.
     #[error("{0}")]
     Input(String),
-    /// A file that can be read in several ways. [`Reading::answer`](crate::files::Reading::answer) settles it.
+    /// A file that can be read in several ways. [`Reading::answer`](crate::files::Reading::answer) records the user's
+    /// choice.
     #[error("{problem}: say which with --{flag} {}", choices.join(" or "))]
     Ambiguous {
         /// What is unclear.
@@ -23,34 +24,35 @@ pub enum Error {
         /// That flag's values.
         choices: Vec<String>,
     },
-    /// Data with a cell or a column that would wreck the result, and that only the user can judge.
+    /// Data with a value or a column that would ruin the result, where only the user can decide what to do about it.
     #[error("{problem}: {}", choices.iter().map(|(value, effect)| format!("--{} {value} {effect}", setting.key)).collect::<Vec<_>>().join(", and "))]
     Unsettled {
         /// What was found, and where.
         problem: String,
-        /// The setting that settles it.
+        /// The setting through which the user decides.
         setting: &'static Spec,
         /// Values of that setting, each with what it does.
         choices: &'static [(&'static str, &'static str)],
     },
-    /// The numbers blew up. Giving `setting` the value `safe` mends it.
+    /// The computation diverged. Giving `setting` the value `safe` fixes it.
     #[error("{message}")]
     Diverged {
-        /// What happened, and the mend in words.
+        /// What happened, and how to fix it.
         message: String,
         /// The setting to blame.
         setting: &'static Spec,
-        /// A value of it that is stable.
+        /// A value of that setting that is stable.
         safe: Value,
     },
-    /// A result that was written whole, but could not take its name.
+    /// A result that was written completely, but under another name, because the file at its path could not be
+    /// replaced.
     #[error("{} cannot be replaced ({cause}), perhaps because another program has it open: the result is in {}", wanted.display(), kept.display())]
     Displaced {
-        /// The name that it was to have.
+        /// The path that was asked for.
         wanted: PathBuf,
-        /// The name that it has.
+        /// The path that the result was written to.
         kept: PathBuf,
-        /// What the system said.
+        /// The operating system's reason.
         cause: std::io::ErrorKind,
     },
     /// A failure that is not the user's, such as a full disk.
@@ -112,7 +114,7 @@ impl From<Engine> for Error {
 pub type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
-    /// Runs `work`, and turns a panic into a message, for a thread that the window outlives.
+    /// Runs `work`, and turns a panic into an error, so that a fault on a worker thread does not bring down the window.
     pub(crate) fn catching<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
         let fault = "the work stopped on a fault in Atomscope; the terminal has the details";
         catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(Self::System(fault.into())))
@@ -122,7 +124,7 @@ impl Error {
         Self::Input(problem.to_string())
     }
 
-    /// The same, with the file named first if it is about input.
+    /// Puts `path` at the start of the message, if the error is about the input.
     pub(crate) fn about(self, path: &Path) -> Self {
         match self {
             Self::Input(problem) => Self::in_file(path, problem),
@@ -136,7 +138,7 @@ impl Error {
         }
     }
 
-    /// The same about a table of atoms, whose flags begin with `dict-`.
+    /// Adapts an error from reading a table of atoms, whose flags begin with `dict-`.
     pub(crate) fn of_dictionary(self) -> Self {
         match self {
             Self::Ambiguous { problem, flag, choices } => {
@@ -146,7 +148,7 @@ impl Error {
         }
     }
 
-    /// Bad input, with the file that holds it named first.
+    /// An input error whose message begins with the `path` of the file at fault.
     pub(crate) fn in_file(path: &Path, problem: impl std::fmt::Display) -> Self {
         Self::Input(format!("{}: {problem}", path.display()))
     }

@@ -1,18 +1,20 @@
 //! What the program does on Ctrl-C, SIGTERM and SIGHUP.
 //!
-//! It ends at once and leaves no half-written file, unless some work has asked for the chance to save itself.
+//! By default the program ends at once and leaves no half-written file. Work that needs to save its state first can ask
+//! for the signal to be deferred.
 
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use crate::{Cancel, Error, Result, files};
 
-/// Programs such as `timeout` send one signal twice, to the process and to its group. No hand is this quick.
+/// A second Ctrl-C within this time is taken as a duplicate of the first. Programs such as `timeout` send one signal
+/// twice, to the process and to its group, and no person types that fast.
 const ECHO: Duration = Duration::from_millis(30);
 
 type WindUp = Box<dyn Fn() + Send>;
 
-/// What to call in place of ending, and when it was first called.
+/// The handler that a signal calls instead of ending the program, and the time of the first Ctrl-C.
 static DEFERRAL: Mutex<Option<(WindUp, Option<Instant>)>> = Mutex::new(None);
 
 /// From now on, a signal calls `wind_up` and the program goes on. A second Ctrl-C still ends it.
@@ -20,7 +22,7 @@ pub fn defer(wind_up: impl Fn() + Send + 'static) {
     *DEFERRAL.lock().unwrap_or_else(PoisonError::into_inner) = Some((Box::new(wind_up), None));
 }
 
-/// [`defer`] to a flag, which a signal raises.
+/// Like [`defer`], but a signal only raises the flag that is returned.
 pub fn defer_to_flag() -> Cancel {
     let cancel = Cancel::default();
     let raised = cancel.clone();
@@ -28,7 +30,8 @@ pub fn defer_to_flag() -> Cancel {
     cancel
 }
 
-/// Whether the program may go on. A scheduler or a closing terminal often signals twice, so only Ctrl-C insists.
+/// Calls the deferred handler if there is one, and returns whether the program may go on. Only a repeated Ctrl-C forces
+/// an exit, because a scheduler or a closing terminal often sends the other signals twice.
 fn is_deferred(is_ctrl_c: bool) -> bool {
     let mut deferral = DEFERRAL.lock().unwrap_or_else(PoisonError::into_inner);
     let Some((wind_up, first)) = deferral.as_mut() else { return false };
@@ -36,7 +39,7 @@ fn is_deferred(is_ctrl_c: bool) -> bool {
     !is_ctrl_c || first.get_or_insert_with(Instant::now).elapsed() < ECHO
 }
 
-/// Takes over the signals, for the rest of the process.
+/// Installs the signal handlers, for the rest of the process's life.
 #[cfg(unix)]
 pub fn listen() -> Result<()> {
     use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
@@ -50,14 +53,15 @@ pub fn listen() -> Result<()> {
         signal_hook::iterator::Signals::new(heeded).map_err(|error| Error::System(error.to_string()))?;
     std::thread::spawn(move || {
         if let Some(signal) = signals.forever().find(|&signal| !is_deferred(signal == SIGINT)) {
-            // Ending by the signal itself tells a shell to leave its loop too.
+            // The process ends by the signal itself and not by an exit code, so that a shell loop that runs it stops
+            // too.
             files::abandon_writes(|| drop(signal_hook::low_level::emulate_default_handler(signal)));
         }
     });
     Ok(())
 }
 
-/// Takes over Ctrl-C, for the rest of the process.
+/// Installs the Ctrl-C handler, for the rest of the process's life.
 #[cfg(not(unix))]
 pub fn listen() -> Result<()> {
     let on_ctrl_c = || {

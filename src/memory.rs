@@ -1,15 +1,15 @@
-//! Refusing a job that cannot fit, before the system kills it.
+//! Refusing a job that would not fit in memory, before the operating system kills the process.
 
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
 use crate::Result;
 use crate::error::require;
 
-/// Any machine has this much to spare, so smaller jobs need not ask.
+/// Any machine can spare this many bytes, so smaller jobs skip the query to the operating system.
 const SURELY_FITS: usize = 1 << 28;
 
-/// The bytes that this process may fill: the machine's, or the less that its container, its batch job or
-/// `ulimit` allows.
+/// The bytes that this process may use: the machine's memory, or any lower limit from a container, a batch scheduler or
+/// `ulimit`.
 fn allowance() -> Option<u64> {
     let (mut system, id) = (System::new().ok()?, sysinfo::get_current_pid().ok()?);
     system.refresh_memory();
@@ -17,7 +17,8 @@ fn allowance() -> Option<u64> {
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&[id]), false, wanted);
     let process = system.process(id);
     let cgroups = [system.cgroup_limits(), process.and_then(sysinfo::Process::cgroup_limits)];
-    // Stacks, libraries and the allocator's reserves take addresses that hold no data.
+    // Stacks, libraries and the allocator's reserves count against a limit on address space, although they hold no
+    // data.
     let reserved = process.map_or(0, |process| process.virtual_memory().saturating_sub(process.memory()));
     let limits =
         cgroups.into_iter().flatten().map(|limits| limits.total_memory).chain([system.total_memory()]);
@@ -34,7 +35,8 @@ fn address_space() -> Option<u64> {
     None
 }
 
-/// Fails if `what` needs more `bytes` than there are.
+/// Fails if `bytes` is more than 90% of the memory that this process may use. The message says `what` needs the memory,
+/// and ends with the `advice`.
 pub fn check(bytes: usize, what: impl std::fmt::Display, mend: &str) -> Result<()> {
     let Some(allowed) = (bytes > SURELY_FITS).then(allowance).flatten() else { return Ok(()) };
     require!(

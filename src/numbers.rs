@@ -1,8 +1,8 @@
 //! Numbers as they are written on screen and in figures.
 
-/// Three significant digits, or two with an exponent for the very small and the very large.
+/// Formats a number with three significant digits, or with two and an exponent if it is very small or very large.
 pub fn figure(number: f64) -> String {
-    // Rounded first, or 0.009999 would get a digit too many.
+    // The number is rounded before its digits are counted, or 0.009999 would get one digit too many.
     match format!("{number:.2e}").parse().map_or(f64::NAN, f64::abs) {
         0.0 => "0".to_owned(),
         size if (1e-3..1e5).contains(&size) => {
@@ -12,9 +12,9 @@ pub fn figure(number: f64) -> String {
     }
 }
 
-/// A round number on an axis, as short as it can be.
+/// Formats the number at a tick of an axis as briefly as possible.
 pub fn tick(number: f64) -> String {
-    // Through single precision, which drops what adding up steps leaves in the last digits.
+    // Rounding to `f32` removes the error that adding up the tick spacing leaves in the last digits.
     let number = number as f32;
     if number == 0.0 || (1e-2..1e5).contains(&number.abs()) {
         format!("{number}")
@@ -23,11 +23,12 @@ pub fn tick(number: f64) -> String {
     }
 }
 
-/// With commas between the thousands.
+/// Formats a count with commas between the thousands.
 pub fn count(number: usize) -> String {
     indicatif::HumanCount(number as u64).to_string()
 }
 
+/// Formats a time in milliseconds, seconds or minutes, whichever suits its length.
 pub fn duration(seconds: f64) -> String {
     match seconds {
         ..0.001 => format!("{:.1} ms", 1e3 * seconds),

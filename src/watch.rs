@@ -1,14 +1,15 @@
-//! How long work reports its progress, and learns that it is to stop.
+//! Progress reporting and cancellation for long computations.
 
 use std::ops::Deref;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::{Cancel, Result};
 
-/// Hears what long work is doing, from any of its threads, and can stop it.
+/// Receives progress reports from a computation, from any of its threads, and can cancel it.
 #[derive(Default)]
+#[doc(alias = "progress")]
 pub struct Watch<'a> {
-    /// Stops the work.
+    /// The flag that cancels the computation.
     pub cancel: Cancel,
     report: Option<Box<Report<'a>>>,
 }
@@ -22,7 +23,7 @@ impl From<Cancel> for Watch<'_> {
     }
 }
 
-/// Work that has no progress to report takes only the flag.
+/// This lets a watch be passed to a function that takes only a [`Cancel`] flag.
 impl Deref for Watch<'_> {
     type Target = Cancel;
 
@@ -32,32 +33,33 @@ impl Deref for Watch<'_> {
 }
 
 impl<'a> Watch<'a> {
-    /// `report` is told the name of a stage, and the share of that stage that is done.
+    /// A watch that calls `report` with the name of the current stage, and the share of that stage that is done.
     pub fn new(cancel: Cancel, report: impl Fn(&str, f64) + Sync + 'a) -> Self {
         Self { cancel, report: Some(Box::new(report)) }
     }
 
-    /// Reports, and fails if the work is to stop.
+    /// Reports progress, and fails if the computation has been cancelled.
     pub(crate) fn tell(&self, stage: &str, share: f64) -> Result<()> {
         self.report.iter().for_each(|report| report(stage, share));
         Ok(self.cancel.check()?)
     }
 
-    /// The same, with `name` before that of each stage.
+    /// A watch that forwards to this one, with `name` put before the name of each stage.
     pub(crate) fn within<'b>(&'b self, name: &'b str) -> Watch<'b> {
         Watch::new(self.cancel.clone(), move |stage, share| {
             drop(self.tell(&format!("{name}: {stage}"), share))
         })
     }
 
-    /// Begins a stage of so many `parts`, and returns what to call as they are done.
+    /// Begins a stage that has this many `parts`. Returns a function to call with the number of parts that have just
+    /// finished.
     pub(crate) fn stage<'b>(
         &'b self,
         name: &'b str,
         parts: usize,
     ) -> impl Fn(usize) -> Result<()> + Sync + 'b {
         let done = AtomicUsize::new(0);
-        // Whoever counts the first part learns of a cancellation.
+        // A cancellation can be ignored here, because the first call of the returned function reports it.
         self.tell(name, 0.0).ok();
         move |more| self.tell(name, (done.fetch_add(more, Ordering::Relaxed) + more) as f64 / parts as f64)
     }

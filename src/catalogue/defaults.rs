@@ -1,12 +1,14 @@
-//! The defaults that a stored file was made with, so that changing one never changes what the file does.
+//! The defaults that a stored file was made with. Files record them, so that a change to a default never changes what
+//! an existing file does.
 
 use serde::{Deserialize, Serialize};
 
 use crate::catalogue;
 use crate::settings::Settings;
 
-/// What every setting was, unless chosen, in files of format version 1. A setting that came later has the
-/// value that gives the behaviour from before it. Each new setting needs an entry, and any test that reads such a file checks that.
+/// The default of every setting in files of format version 1. A setting that was added later has the value that gives
+/// the behaviour from before it existed. Each new setting needs an entry here, which a debug assertion checks whenever
+/// such a file is read.
 const VERSION_1: &str = r#"{
     "method": "fase", "lambda": "auto", "alpha": 1, "tolerance": 0.001, "warm-start": false,
     "refit": "auto", "non-negative": false, "k": 8, "eta": "auto", "mu": 20, "iterations": 200,
@@ -26,12 +28,12 @@ const VERSION_1: &str = r#"{
 pub(crate) struct Defaults(#[serde(deserialize_with = "catalogue::settings")] Settings);
 
 impl Defaults {
-    /// Those of this program.
+    /// The defaults of this version of the program.
     pub fn current() -> Self {
         Self(Settings::defaults(&catalogue::all()))
     }
 
-    /// Those of Atomscope 0.1.0.
+    /// The defaults of Atomscope 0.1.0.
     pub fn version_1() -> Self {
         let defaults: Self = serde_json::from_str(VERSION_1).expect("the table is tested");
         debug_assert!(
@@ -41,7 +43,7 @@ impl Defaults {
         defaults
     }
 
-    /// `chosen`, with each of these defaults that has since changed made a choice.
+    /// Returns `chosen`, with each of these defaults set explicitly wherever the program's default has since changed.
     pub fn kept_in(&self, chosen: &Settings) -> Settings {
         let then = Self::version_1().0.overlaid(&self.0);
         chosen.keeping_defaults(&then, &catalogue::all())

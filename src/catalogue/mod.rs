@@ -40,7 +40,7 @@ pub fn find(key: &str) -> Result<&'static Spec> {
     Ok(Spec::find(key, &all())?)
 }
 
-/// The same, among those that only the window has too.
+/// Like [`find`], but it also finds the settings that only the window has.
 pub(crate) fn find_in_window(key: &str) -> Result<&'static Spec> {
     Ok(Spec::find(key, &with_windows())?)
 }
@@ -66,7 +66,7 @@ pub(crate) fn settings<'de, D: Deserializer<'de>>(
     Ok(Stored::deserialize(deserializer)?.0)
 }
 
-/// Reads a field that is a list of them.
+/// Reads a field that is a list of [`Stored`] settings.
 pub(crate) fn list_of_settings<'de, D: Deserializer<'de>>(
     deserializer: D,
 ) -> std::result::Result<Vec<Settings>, D::Error> {
@@ -78,7 +78,7 @@ pub(crate) fn label(spec: &Spec, value: Value) -> String {
     if *spec == METHOD.spec { Method::from_value(value).label().to_owned() } else { value.to_string() }
 }
 
-/// The same after its setting's name, which a method does not need.
+/// Like [`label`], but with the setting's name first, as in `λ 0.5`. A method's label is clear without the name.
 pub(crate) fn named_label(spec: &Spec, value: Value) -> String {
     if *spec == METHOD.spec { label(spec, value) } else { format!("{} {value}", spec.short_name()) }
 }

@@ -1,4 +1,4 @@
-//! The papers' recipes.
+//! Presets that give the settings of the two papers.
 
 use crate::coding::{
     ALPHA, ETA, ITERATIONS, LAMBDA, METHOD, MU, Method, REFIT, SCHEDULE, Schedule, WARM_START,
@@ -12,17 +12,18 @@ use crate::settings::{Settings, Value, choices};
 use atomscope_core::Result;
 
 choices! {
-    /// A paper's method, as printed.
+    /// The settings of a paper's method, as they were published.
     Preset {
-        /// FASE as in Mahnaz 2015: no bias, SMO started at the guess, one gradient step a signal.
+        /// FASE as in Mahnaz (2015): an encoder with no bias, SMO started at the encoder's guess, and one gradient step
+        /// for each signal.
         Thesis = "thesis",
-        /// FSA as in Mou and Barbu 2018: a fixed step, no refit, 9×9 patches and the block update.
+        /// FSA as in Mou and Barbu (2018): a fixed step, no refit, 9×9 patches and the block update.
         Poster = "poster",
     }
 }
 
 impl Preset {
-    /// Its method's own settings, and the rest of its recipe for training.
+    /// The preset's settings for both coding and training.
     pub fn settings(self) -> Settings {
         self.recipe().expect("the presets are within range").where_applicable()
     }

@@ -1,13 +1,16 @@
-//! Adam (Kingma and Ba 2015), for the few things here that are learned by plain gradient steps.
+//! The Adam optimiser (Kingma and Ba 2015), which trains the neural network and sparse filtering.
 
 use ndarray::{Array2, ArrayView2};
 use rayon::prelude::*;
 
 use crate::linalg::vectorized;
 
+/// β₁ and β₂, the decay rates of the first and second moments.
 const FADING: [f32; 2] = [0.9, 0.999];
+/// The number of weights that one thread updates at a time.
 const PART: usize = 1 << 14;
-/// Keeps the moments of a weight whose gradient stays zero out of the slow denormal numbers.
+/// This is added to both moments at each step. Without it, a weight whose gradient stays zero would decay into denormal
+/// numbers, which are slow.
 const TINY: f32 = 1e-20;
 
 /// A matrix of weights, with running moments of its gradient.
@@ -22,7 +25,7 @@ impl Adam {
         Self { moments: [0, 1].map(|_| vec![0.0; weights.len()]), weights, steps: 0 }
     }
 
-    /// Moves each weight by about `rate` at most.
+    /// Takes one step with the learning `rate`, which is about the most that any weight moves.
     pub fn step(&mut self, gradient: ArrayView2<'_, f32>, rate: f32) {
         self.steps += 1;
         let [first, second] = FADING.map(|fading| 1.0 - fading.powi(self.steps));

@@ -1,18 +1,18 @@
-//! Which classes were taken for which.
+//! The confusion matrix, and the scores that are computed from it.
 
-/// How often each true class, a row, got each answer, a column.
+/// A confusion matrix: a count for each true class (row) and predicted class (column).
 #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Confusion(pub Vec<Vec<usize>>);
 
 impl Confusion {
-    /// Of so many `classes`.
+    /// Counts the predicted `answers` against the `truths`, for this number of `classes`.
     pub fn of(classes: usize, truths: &[usize], answers: &[usize]) -> Self {
         let mut counts = vec![vec![0; classes]; classes];
         truths.iter().zip(answers).for_each(|(&truth, &answer)| counts[truth][answer] += 1);
         Self(counts)
     }
 
-    /// The true class and the answer of each cell that is not empty, with its count.
+    /// The true class, predicted class and count of each cell that is not zero.
     pub fn cells(&self) -> impl Iterator<Item = ([usize; 2], usize)> {
         let rows = self.0.iter().enumerate();
         rows.flat_map(|(truth, row)| {
@@ -21,7 +21,7 @@ impl Confusion {
         .filter(|&(_, count)| count > 0)
     }
 
-    /// For each class that was tested: its right answers, and its examples.
+    /// For each class that has test examples, the number predicted correctly and the total number.
     fn tallies(&self) -> impl Iterator<Item = (usize, usize)> {
         self.0
             .iter()
@@ -30,14 +30,15 @@ impl Confusion {
             .filter(|&(_, all)| all > 0)
     }
 
-    /// The share of the answers that are wrong.
+    /// The share of the predictions that are wrong.
     pub fn error(&self) -> f64 {
         let (wrong, all) =
             self.tallies().fold((0, 0), |sums, (right, all)| (sums.0 + all - right, sums.1 + all));
         wrong as f64 / all as f64
     }
 
-    /// The mean over the classes of the share that is right, in which a large class counts no more than a small one.
+    /// The mean of the classes' accuracies, in which a large class counts no more than a small one.
+    #[doc(alias = "balanced accuracy")]
     pub fn class_accuracy(&self) -> f64 {
         self.tallies().map(|(right, all)| right as f64 / all as f64).sum::<f64>()
             / self.tallies().count() as f64

@@ -1,6 +1,7 @@
-//! A random forest (Breiman 2001): whole trees on bootstrap samples, each split the best by Gini
-//! impurity among √d random features. A feature is first cut into at most 64 levels, so that a split
-//! is found by counting and not by sorting.
+//! A random forest (Breiman 2001). Each tree is grown fully on a bootstrap sample, and each split is the best by Gini
+//! impurity among √d random features.
+//!
+//! Each feature is first quantised to at most 64 levels, so that a split is found by counting and not by sorting.
 
 use ndarray::{ArrayView2, Axis, s};
 use rand::{Rng, RngExt};
@@ -21,18 +22,19 @@ pub static TREES: Setting<usize> = Setting::new(Spec {
     default: Value::Count(200),
 });
 
-/// The levels in use at a node are the bits of one word.
+/// The most levels of a feature. With 64, the set of levels in use at a node fits in the bits of one word.
 const LEVELS: usize = u64::BITS as usize;
 const VALUES_SAMPLED: usize = 4096;
-/// Columns that share a cache line.
+/// Features are quantised in groups of this many columns, which share a cache line.
 const COLUMNS_TOGETHER: usize = 16;
 
-/// One feature.
+/// One quantised feature.
 struct Column {
-    /// That of each training example, and then of each unknown one.
+    /// The level of each training example, followed by that of each test example.
     levels: Vec<u8>,
     commonest: u8,
-    /// If few training examples are at any other level, as with sparse codes: those.
+    /// The training examples that are not at the commonest level. They are listed only if they are few, as with sparse
+    /// codes.
     others: Option<Vec<u32>>,
 }
 
@@ -75,7 +77,8 @@ pub(super) fn classify(
     Ok(votes.chunks_exact(classes).map(argmax).collect())
 }
 
-/// Levels are spread evenly over a feature's distinct values, so a sparse one wastes none on its zeros.
+/// Quantises each feature. The levels are spread evenly over its distinct values, so a sparse feature spends only one
+/// level on its zeros.
 fn levels(
     known: ArrayView2<'_, f32>,
     unknown: ArrayView2<'_, f32>,
@@ -120,16 +123,17 @@ struct Grower<'a, R> {
     columns: &'a [Column],
     /// The features, shuffled as they are drawn.
     order: Vec<usize>,
-    /// For each level, the weight of each class. All zero between uses.
+    /// For each level, the weight of each class. It is all zero between uses.
     counts: Vec<u32>,
     classes: usize,
-    /// For each training example, its class and its weight at the node in hand. All zero between uses.
+    /// For each training example, its class and its weight at the current node. It is all zero between uses.
     at_node: Vec<[u16; 2]>,
     generator: R,
 }
 
 impl<R: Rng> Grower<'_, R> {
-    /// The unknown examples go down the tree as it grows, so it is never stored.
+    /// Grows one tree, and adds its predictions to `votes`. The test examples descend the tree as it grows, so the tree
+    /// is never stored.
     fn grow(&mut self, labels: &[usize], votes: &mut [u32], cancel: &Cancel) -> Result<()> {
         let mut drawn: Vec<_> =
             (0..).zip(labels).map(|(row, &class)| Drawn { row, class: class as u16, times: 0 }).collect();
@@ -163,10 +167,10 @@ impl<R: Rng> Grower<'_, R> {
         Ok(())
     }
 
-    /// Fills `counts`, and returns the levels in use.
+    /// Fills `counts` for one feature at the current node, and returns the levels in use as a bit set.
     fn count(&mut self, column: &Column, drawn: &[Drawn], weights: &[u32]) -> u64 {
         let (mut used, commonest, classes) = (0, usize::from(column.commonest), self.classes);
-        // The commonest level gets what the others leave.
+        // The commonest level starts with all the weight, and each example at another level takes its own weight away.
         let mut rest = weights.iter().sum::<u32>();
         self.counts[commonest * classes..][..classes].copy_from_slice(weights);
         let mut add = |row: u32, class: u16, times: u16| {
@@ -189,13 +193,13 @@ impl<R: Rng> Grower<'_, R> {
         used | u64::from(rest > 0) << commonest
     }
 
-    /// A feature, and the last of its levels that goes left. `None` for a leaf.
+    /// The best split of a node, as a feature and the highest of its levels that goes left. It is `None` for a leaf.
     fn best_split(&mut self, drawn: &[Drawn], weights: &[u32]) -> Option<(usize, u8)> {
         let present: Vec<usize> = (0..self.classes).filter(|&class| weights[class] > 0).collect();
         let (features, mut best) = (self.order.len(), None);
         let (mut left, mut best_purity) = (vec![0; present.len()], 0.0);
         for tried in 0..if present.len() > 1 { features } else { 0 } {
-            // Past √d features, the search goes on only while all have been constant.
+            // After √d features, the search continues only if all of them were constant at this node.
             if tried >= features.isqrt() && best.is_some() {
                 break;
             }

@@ -1,4 +1,4 @@
-//! Classifiers, a file each, and the score of their answers.
+//! The classifiers, the features that they are given, and the confusion matrix of their predictions.
 
 mod adam;
 mod confusion;
@@ -21,7 +21,7 @@ use crate::settings::{Range, Setting, Settings, Spec, Value, choices};
 use crate::{Result, Watch};
 
 choices! {
-    /// A way from features to a class.
+    /// A method that predicts a class from features.
     Classifier {
         /// A linear support vector machine.
         Svm = "svm",
@@ -29,7 +29,7 @@ choices! {
         Knn = "knn",
         /// A random forest.
         Forest = "forest",
-        /// The thesis's network: two hidden layers of ReLUs, with dropout.
+        /// The neural network of Mahnaz (2015): two hidden layers of ReLUs, with dropout.
         Dnn = "dnn",
     }
 }
@@ -50,7 +50,7 @@ impl Classifier {
         ["SVM", "KNN", "Forest", "DNN"][self as usize]
     }
 
-    /// The one setting that it has.
+    /// The classifier's one setting.
     pub(crate) fn setting(self) -> &'static Spec {
         [&COST.spec, &NEIGHBOURS.spec, &TREES.spec, &EPOCHS.spec][self as usize]
     }

@@ -1,4 +1,5 @@
-//! A vote of the k nearest training examples. A tie goes to the class of the nearest among them.
+//! The k-nearest-neighbour classifier (Cover and Hart 1967), with Euclidean distance. A tied vote goes to the tied
+//! class that has the nearest example.
 
 use ndarray::{Array2, ArrayView1, ArrayView2, s};
 
@@ -17,7 +18,7 @@ pub static NEIGHBOURS: Setting<usize> = Setting::new(Spec {
     default: Value::Count(3),
 });
 
-/// Unknown examples, and training examples, in one matrix product.
+/// How many test examples and how many training examples go into one matrix product.
 const TILE: [usize; 2] = [480, 512];
 
 pub(super) fn classify(
@@ -27,7 +28,7 @@ pub(super) fn classify(
     watch: &Watch<'_>,
 ) -> Result<Vec<usize>> {
     let (count, voters, known) = (training.labels.len(), settings.get(&NEIGHBOURS), &training.signals);
-    // Distances count from the mean, or an offset in the data would drown them in rounding.
+    // The examples are centred on the training mean, because a large offset would lose the distances in rounding error.
     let [mean, _] = linalg::column_moments(known).map(|moment| moment.mapv(|value| value as f32));
     let energy = |row: ArrayView1<'_, f32>| (&row - &mean).pow2().sum();
     let (energies, classes): (Vec<f32>, _) =
@@ -38,7 +39,8 @@ pub(super) fn classify(
         linalg::block_length(unknown.nrows(), TILE[0]),
         || (),
         |(), rows| {
-            // For each, the nearest so far in order: its squared distance less a constant, and its class.
+            // For each test example, its nearest neighbours so far, in order. Each is a squared distance, less a term
+            // that is the same for all neighbours, and a class.
             let mut nearest = vec![Vec::<(f32, usize)>::new(); rows.len()];
             let centred = &unknown.slice(s![rows.clone(), ..]) - &mean;
             for first in (0..count).step_by(TILE[1]) {

@@ -1,6 +1,8 @@
-//! The thesis's network: two hidden layers of ReLUs, 1.2 and 1.5 times as wide as the input, with half
-//! their units dropped in training, under a softmax. It learns by Adam, and the epoch that does best on
-//! a validation part is the one that answers.
+//! The neural network of Mahnaz (2015): two hidden layers of ReLUs, 1.2 and 1.5 times as wide as the input, and a
+//! softmax output.
+//!
+//! It trains by Adam with label smoothing, and with dropout (Srivastava et al. 2014) of half the hidden units. The
+//! predictions come from the late epoch that does best on a validation split.
 
 use ndarray::{Array2, ArrayView2, Axis, s};
 use rand::seq::SliceRandom;
@@ -25,15 +27,17 @@ pub static EPOCHS: Setting<Option<usize>> = Setting::new(Spec {
 const AUTO_EPOCHS: usize = 12;
 const AUTO_STEPS: usize = 600;
 const BATCH: usize = 256;
-/// The widths are those for an input within these bounds: narrower learns badly, and wider takes hours.
+/// The input width is clamped to these bounds when the hidden layers are sized. Narrower layers learn badly, and wider
+/// ones take hours.
 const INPUT_WIDTHS: [usize; 2] = [128, 2048];
-/// Adam's largest step, times the square root of a layer's inputs.
+/// A layer's learning rate is at most this, divided by the square root of the layer's number of inputs.
 const RATE: f32 = 0.06;
-/// The share of each label that is spread over all the classes, so that the network never grows sure.
+/// Label smoothing: the share of each label that is spread over all the classes, which keeps the network from growing
+/// overconfident.
 const SMOOTHING: f32 = 0.3;
-/// The share of the steps over which the step first rises.
+/// The share of the steps during which the learning rate warms up.
 const WARM_UP: f32 = 0.1;
-/// One in so many of each class validates.
+/// One in this many examples of each class is held out for validation.
 const VALIDATED: usize = 31;
 
 pub(super) fn classify(
@@ -62,7 +66,8 @@ pub(super) fn classify(
             );
             done(1)?;
         }
-        // An early epoch could win only by luck, and a small validation part would often let it.
+        // Only the last quarter of the epochs compete, and only the very last if the validation split is small. An
+        // earlier epoch could win only by luck.
         if 4 * (epoch + 1) > 3 * epochs && (validated.len() >= BATCH || epoch + 1 == epochs) {
             let answers = network.answer(validation.signals.view(), watch)?;
             let mistakes =
@@ -75,7 +80,7 @@ pub(super) fn classify(
     Ok(kept.1)
 }
 
-/// Weights with a row for each input, a row of biases, and room for the weights' gradient.
+/// A dense layer: weights with a row for each input, a row of biases, and a buffer for the weights' gradient.
 struct Layer {
     weights: Adam,
     biases: Adam,
@@ -83,7 +88,8 @@ struct Layer {
 }
 
 struct Network {
-    /// The input is centred, and scaled as a whole to unit variance.
+    /// The mean of each feature. The input is centred on these, and then multiplied by `scale` to give it a mean
+    /// variance of 1.
     means: ndarray::Array1<f32>,
     scale: f32,
     layers: [Layer; 3],
@@ -115,7 +121,8 @@ impl Network {
         })
     }
 
-    /// The input of each layer, and the scores. `drop_out` is handed each hidden layer's units.
+    /// The forward pass. Returns the input of each layer, followed by the class scores. `drop_out` is applied to each
+    /// hidden layer's activations.
     fn forward(&self, features: Array2<f32>, mut drop_out: impl FnMut(&mut [f32])) -> Vec<Array2<f32>> {
         let mut values = vec![(features - &self.means) * self.scale];
         for (index, Layer { weights, biases, .. }) in self.layers.iter().enumerate() {
@@ -144,7 +151,7 @@ impl Network {
                 units.iter_mut().enumerate().for_each(|(bit, unit)| *unit *= (2 * (kept >> bit & 1)) as f32);
             }
         });
-        // The gradient of the cross-entropy by the scores.
+        // Turn the scores into the gradient of the cross-entropy with respect to them.
         let mut errors = values.pop().expect("the scores");
         for (mut scores, label) in errors.rows_mut().into_iter().zip(labels) {
             let largest = scores.fold(f32::MIN, |largest, &score| largest.max(score));

@@ -1,6 +1,8 @@
-//! A linear SVM, min ½‖w‖² + C Σ max(0, 1 − y(w·x + b)), by coordinate descent on its dual with
-//! shrinking (Hsieh et al. 2008). Each pair of classes gets one, and they vote; with many classes,
-//! each gets one against the rest.
+//! A linear SVM, which minimises ½‖w‖² + C Σ max(0, 1 − y(w·x + b)). It is solved by coordinate descent on the dual,
+//! with shrinking (Hsieh et al. 2008).
+//!
+//! With few classes, one SVM is fitted for each pair of classes and they vote (one-versus-one). With many classes, one
+//! is fitted for each class against all the others (one-versus-rest).
 
 use ndarray::{Array2, ArrayView2};
 use pulp::Simd;
@@ -24,15 +26,16 @@ pub static COST: Setting<Option<f32>> = Setting::new(Spec {
 });
 
 const AUTO_COST: f32 = 6.0;
-/// Beyond this the pairs are too many, and each has too few examples.
+/// With more classes than this, one-versus-rest is used, because there would be too many pairs with too few examples
+/// each.
 const MOST_CLASSES_IN_PAIRS: usize = 20;
-/// The spread of the projected gradient, in margins, at which to stop. It is LIBLINEAR's.
+/// The solver stops when the range of the projected gradient falls below this. It is LIBLINEAR's default.
 const TOLERANCE: f32 = 0.1;
 const MOST_PASSES: usize = 1000;
-/// The bias is the weight of one more feature, whose square is this share of the total variance.
+/// The bias is learned as the weight of an extra constant feature, whose square is this share of the total variance.
 const BIAS_SHARE: f32 = 0.1;
 
-/// One class against another, or against the rest.
+/// A binary problem: one class against another, or against all the rest if there is no `opponent`.
 struct Contest {
     class: usize,
     rival: Option<usize>,
@@ -81,7 +84,7 @@ pub(super) fn classify(
     linalg::parallel_product(margins.view_mut(), unknown, weights.t());
 
     let vote = |margins: ndarray::ArrayView1<'_, f32>| {
-        // Votes, and to settle a tie, margins.
+        // Each class has a count of votes, and a sum of margins that breaks ties.
         let mut tallies = vec![(-1, 0.0); rows.len()];
         classes.iter().for_each(|&class| tallies[class].0 = 0);
         for ((Contest { class, rival }, margin), offset) in contests.iter().zip(margins).zip(&offsets) {
@@ -96,11 +99,12 @@ pub(super) fn classify(
     Ok(margins.rows().into_iter().map(vote).collect())
 }
 
+/// A training example, with its label as ±1 and its Lagrange multiplier.
 struct Member<'a> {
     features: &'a [f32],
     sign: f32,
     multiplier: f32,
-    /// Its entry on the diagonal of the dual's Hessian.
+    /// This example's entry on the diagonal of the dual's Hessian.
     curvature: f32,
 }
 
@@ -111,7 +115,8 @@ fn subtract(difference: &mut [f32], features: &[f32], mean: &[f32]) {
     }
 }
 
-/// The examples count from their own mean, which makes the descent many times quicker.
+/// The dual of one binary problem. The examples are centred on their mean, which makes coordinate descent converge many
+/// times faster.
 struct Dual<'a> {
     members: Vec<Member<'a>>,
     mean: Vec<f32>,
@@ -161,7 +166,8 @@ impl<'a> Dual<'a> {
                 let slope = member.sign * (linalg::dot(simd, &self.weights, &centred) + self.bias) - 1.0;
                 let (is_at_zero, is_at_cost) = (member.multiplier == 0.0, member.multiplier == cost);
                 if (is_at_zero && slope > bounds[1]) || (is_at_cost && slope < bounds[0]) {
-                    // It will very likely stay at its bound, so it is left out until the end.
+                    // Shrinking: this multiplier will very likely stay at its bound, so it is skipped until the rest
+                    // have converged.
                     active -= 1;
                     self.members.swap(index, active);
                     continue;

@@ -7,7 +7,7 @@ use crate::{Result, linalg};
 
 const MOST_CELLS: usize = 2048 * 2048;
 
-/// Square cells of whole pixels. In all but a large image each is one pixel.
+/// A grid of square cells over an image. A cell is a single pixel unless the image is large.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Cells {
     side: usize,
@@ -16,10 +16,10 @@ pub(crate) struct Cells {
 }
 
 impl Cells {
-    /// About what the maps of one result take, however large the image.
+    /// Roughly the most memory that the maps of one result take, however large the image is.
     pub const MOST_BYTES: usize = 4 * size_of::<f32>() * MOST_CELLS;
 
-    /// The smallest cells of which `image` has no more than the limit.
+    /// The finest grid over `image` that has at most `MOST_CELLS` cells.
     pub fn of(image: &Image) -> Self {
         let mut cells = Self::pixels(image);
         while cells.size().iter().product::<usize>() > MOST_CELLS {
@@ -28,22 +28,22 @@ impl Cells {
         cells
     }
 
-    /// A cell for each pixel.
+    /// A grid with a cell for each pixel.
     pub fn pixels(image: &Image) -> Self {
         Self { side: 1, pixels: [image.height(), image.width()] }
     }
 
-    /// How many there are down and across.
+    /// The number of cells down and across.
     fn size(self) -> [usize; 2] {
         self.pixels.map(|extent| extent.div_ceil(self.side))
     }
 
-    /// A map of one channel.
+    /// A map with one channel and a zero in each cell.
     pub fn zeros(self) -> Array3<f32> {
         Array3::zeros((self.size()[0], self.size()[1], 1))
     }
 
-    /// Adds a level for each patch onto `sums`, in the cells whose first pixel it covers.
+    /// Adds each patch's value in `levels` to `sums`, in every cell whose first pixel the patch covers.
     pub fn add(
         self,
         sums: &mut Array3<f32>,
@@ -91,7 +91,7 @@ impl Cells {
     }
 }
 
-/// `image` itself, or if it is large, the mean of each of its [`Cells`].
+/// A copy of `image` that is reduced, if it is large, to the mean of each of its [`Cells`].
 pub fn reduced(image: &Image) -> Result<Image> {
     let (samples, channels) = (image.flat(), image.channels());
     Cells::of(image).means(channels, |pixel, channel| samples[pixel * channels + channel])

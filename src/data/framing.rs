@@ -5,7 +5,8 @@ use ndarray::{Array2, Array3, Axis, s};
 
 use super::{Image, PatchShape};
 
-/// `image`, scaled to fill as much of `frame` as it can, in its middle. The rest has the image's mean colour.
+/// Scales `image` to the largest size that fits in `frame`, and centres it there. The margins get the image's mean
+/// colour.
 pub fn framed(image: &Image, frame: PatchShape) -> Image {
     let converted = image.with_channels(frame.channels);
     if converted.shape() == frame {
@@ -14,14 +15,14 @@ pub fn framed(image: &Image, frame: PatchShape) -> Image {
     let zooms = [frame.height as f32 / image.height() as f32, frame.width as f32 / image.width() as f32];
     let [height, width] =
         [(image.height(), frame.height), (image.width(), frame.width)].map(|(extent, most)| {
-            // A frame of its own proportions, but for rounding, is filled.
+            // An image that falls short of the frame by only a rounding error is stretched to fill it.
             let scaled = (extent as f32 * zooms[0].min(zooms[1])).round().max(1.0) as usize;
             if scaled + 1 >= most { most } else { scaled }
         });
     let ([low, high], mut framed) =
         (image.range(), Array3::zeros((frame.height, frame.width, frame.channels)));
     for (plane, mut out) in converted.samples().axis_iter(Axis(2)).zip(framed.axis_iter_mut(Axis(2))) {
-        // The library clips to 0..1.
+        // The `image` crate clips to 0..1 as it resizes, so the samples are mapped to that range and back.
         let shares = plane.iter().map(|sample| (sample - low) / (high - low)).collect();
         let plane =
             ImageBuffer::<Luma<f32>, Vec<f32>>::from_raw(image.width() as u32, image.height() as u32, shares);

@@ -1,4 +1,4 @@
-//! Examples with labels, and their split into those that are learned from and those that are scored.
+//! Labelled examples, and their split into a training set and a test set.
 
 use std::collections::HashMap;
 
@@ -44,14 +44,14 @@ pub static PICTURE_WIDTH: Setting<Option<usize>> = Setting::new(Spec {
 /// Signals, one a row, and the class of each.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Examples {
-    /// n×d, stored by rows.
+    /// The n×d matrix of signals, in row-major order.
     pub signals: Array2<f32>,
-    /// From 0.
+    /// The class of each signal, counted from 0.
     pub labels: Vec<usize>,
 }
 
 impl Examples {
-    /// Those in these rows.
+    /// The examples in these `rows`.
     pub fn select(&self, rows: &[usize]) -> Self {
         Self {
             signals: gather(&self.signals, rows),
@@ -59,7 +59,7 @@ impl Examples {
         }
     }
 
-    /// The rows of each class, up to the last that has any.
+    /// The row numbers of each class, up to the last class that has any examples.
     pub fn by_class(&self) -> Vec<Vec<usize>> {
         let mut classes = vec![Vec::new(); self.class_count()];
         self.labels.iter().enumerate().for_each(|(row, &label)| classes[label].push(row));
@@ -71,7 +71,8 @@ impl Examples {
         self.labels.iter().max().map_or(0, |last| last + 1)
     }
 
-    /// The rows of a random few of each class with their copies, and the rest. `few` is told the size of the class.
+    /// A stratified random split. Returns the rows that are chosen and the rows that are not. `few` maps the size of a
+    /// class to the number to choose from it. If `group-copies` is set, copies of one example stay on the same side.
     pub(crate) fn deal(&self, settings: &Settings, few: impl Fn(usize) -> usize) -> [Vec<usize>; 2] {
         let groups = match settings.get(&GROUP_COPIES) {
             true => first_copies(&self.rows()),
@@ -80,7 +81,8 @@ impl Examples {
         self.deal_groups(settings, &groups, few)
     }
 
-    /// A row goes where the first of its group went, whatever its class.
+    /// Like [`deal`](Self::deal), where `groups` gives the group of each row. A whole group goes to one side, even if
+    /// its rows are of different classes.
     fn deal_groups(
         &self,
         settings: &Settings,
@@ -96,7 +98,8 @@ impl Examples {
             let wanted = few(rows.len());
             for row in rows {
                 let side = *sides[groups[row]].get_or_insert_with(|| {
-                    // A group is taken if that comes nearer to what is wanted, or if nothing else has been.
+                    // A group is chosen if that brings the count nearer to the number wanted, or if none has been
+                    // chosen yet.
                     let size = sizes[&groups[row]];
                     let is_taken = 2 * taken + size <= 2 * wanted || (taken == 0 && wanted > 0);
                     taken += if is_taken { size } else { 0 };
@@ -109,7 +112,7 @@ impl Examples {
         parts
     }
 
-    /// At most so many of each class.
+    /// A random subset with at most `per_class` examples of each class.
     pub fn at_most(&self, per_class: usize, settings: &Settings) -> Self {
         self.select(&self.deal_groups(settings, &Vec::from_iter(0..self.labels.len()), |_| per_class)[0])
     }
@@ -126,9 +129,9 @@ pub struct Labelled {
     pub classes: Vec<String>,
     /// How an example is laid out, if it is an image.
     pub shape: Option<PatchShape>,
-    /// What is learned from.
+    /// The training examples.
     pub training: Examples,
-    /// What is only scored. Empty until [`split`](Self::split), unless it came with a test part.
+    /// The test examples. They are empty until [`split`](Self::split) is called, unless the data came with a test set.
     pub test: Examples,
 }
 
@@ -136,7 +139,7 @@ impl Labelled {
     /// The share of each class that is held out, unless another is chosen.
     const TEST_SHARE: f32 = 0.25;
 
-    /// The settings that decide its images' size and its split.
+    /// The settings that decide the size of the images and the split.
     pub(crate) fn shaping_settings() -> [&'static Spec; 6] {
         [
             &SIDE.spec,
@@ -148,7 +151,7 @@ impl Labelled {
         ]
     }
 
-    /// With a test part, and no more training examples than [`PER_CLASS`] allows.
+    /// Splits off a test set if there is none, and limits the training examples of each class to [`PER_CLASS`].
     pub fn split(self, settings: &Settings) -> Result<Self> {
         let is_chosen = settings.is_chosen(&super::HOLD_OUT.spec);
         let share = if is_chosen { settings.get(&super::HOLD_OUT) } else { Self::TEST_SHARE };
@@ -161,7 +164,7 @@ impl Labelled {
                 let [mut training, test] =
                     self.training.deal(settings, kept).map(|rows| self.training.select(&rows));
                 if let Some(most) = most {
-                    // Copies that came along may have taken a class over its limit.
+                    // Keeping copies together may have taken a class over its limit.
                     training = training.at_most(most, settings);
                 }
                 Self { training, test, ..self }
@@ -176,7 +179,7 @@ impl Labelled {
         Ok(split)
     }
 
-    /// Its training part alone, split again.
+    /// Splits the training set again, into a smaller training set and a validation set. The test set is dropped.
     pub fn validation(self, settings: &Settings) -> Result<Self> {
         Self { test: Examples::default(), ..self }.split(&settings.only(&[
             &super::HOLD_OUT.spec,
@@ -195,8 +198,8 @@ impl Labelled {
         })
     }
 
-    /// With each column's outliers brought to the edge of its other values, since scaling the column would
-    /// otherwise flatten those. Every example must get an answer, so none is dropped.
+    /// Clips each column's outliers to the range of its other values, which scaling the column would otherwise flatten.
+    /// No example is dropped, because every one needs a prediction.
     pub(crate) fn without_outliers(mut self) -> Self {
         for (column, inliers) in Inliers::of_columns(&self.training.signals).into_iter().enumerate() {
             if let Some(inliers) = inliers {
@@ -207,7 +210,8 @@ impl Labelled {
         self
     }
 
-    /// With its columns preprocessed as `settings` say, or as suits them, if that preprocessing is by column.
+    /// Applies the preprocessing that `settings` choose, or the one that suits the data, but only if it works column by
+    /// column.
     pub(crate) fn with_columns_preprocessed(mut self, settings: &Settings) -> Result<Self> {
         let kind = Heading::default().preprocessing(&self.training.signals, settings);
         if kind != Preprocess::None && !kind.centers_signals() {
@@ -216,12 +220,12 @@ impl Labelled {
         Ok(self)
     }
 
-    /// With its images scaled down to at most `side` pixels a side.
+    /// Scales the images down to at most `side` pixels a side.
     pub(crate) fn within(self, side: usize) -> Self {
         self.reshaped(|shape| shape.scaled_to(side.min(shape.height.max(shape.width))))
     }
 
-    /// With its images in grey.
+    /// Converts the images to grey.
     pub(crate) fn in_grey(self) -> Self {
         self.reshaped(|shape| PatchShape { channels: 1, ..shape })
     }

@@ -28,15 +28,15 @@ pub static BRUSH: Setting<usize> = Setting::new(Spec {
     default: Value::Count(6),
 });
 
-/// Rounds of averaging at each scale of the smooth fill.
+/// The rounds of averaging at each scale of the smooth fill.
 const SMOOTHING_ROUNDS: usize = 6;
 
 /// A straight piece of a brush stroke, in pixels from the image's top left corner.
 #[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Stroke {
-    /// The x and y of its two ends.
+    /// The x and y coordinates of the two ends.
     pub ends: [[f32; 2]; 2],
-    /// Half its thickness.
+    /// Half the thickness of the stroke.
     pub radius: f32,
 }
 
@@ -51,7 +51,7 @@ impl From<Array2<bool>> for Mask {
 }
 
 impl Mask {
-    /// For an image with nothing missing yet.
+    /// A mask of the size of `image`, with no pixel missing.
     pub fn empty(image: &Image) -> Self {
         Self::of_size([image.height(), image.width()])
     }
@@ -60,7 +60,7 @@ impl Mask {
         Self(Array2::from_elem(size, false))
     }
 
-    /// The flags.
+    /// The flags, which are true where a pixel is missing.
     pub fn missing(&self) -> &Array2<bool> {
         &self.0
     }
@@ -70,8 +70,8 @@ impl Mask {
         self.0.indexed_iter().find_map(|(place, &missing)| missing.then_some(place))
     }
 
-    /// Adds the pixels that are nearer white than black in `drawing`. Where that is 0 and 1 out of
-    /// 255, as a saved array of flags often is, 1 counts as white.
+    /// Marks as missing the pixels that are nearer white than black in `drawing`. If the whole drawing is dark, as when
+    /// flags of 0 and 1 are saved out of 255, its brightest value counts as white.
     pub fn add_white(&mut self, drawing: &Image) -> Result<()> {
         let ((height, width), grey) = (self.0.dim(), drawing.with_channels(1));
         require!(
@@ -86,7 +86,7 @@ impl Mask {
         Ok(())
     }
 
-    /// `image` with its missing pixels at this `level`.
+    /// A copy of `image` with its missing pixels set to `level`.
     pub(crate) fn blanked(&self, image: &Image, level: f32) -> Image {
         let sample = |(row, column, channel)| {
             if self.0[[row, column]] { level } else { image.samples()[[row, column, channel]] }
@@ -94,13 +94,14 @@ impl Mask {
         Image::new(Array3::from_shape_fn(image.samples().dim(), sample)).expect("an image's own samples")
     }
 
-    /// Adds each pixel with this chance. With one seed, a larger share only adds pixels.
+    /// Marks each pixel as missing with probability `share`. For a fixed seed, a larger share drops the same pixels and
+    /// more.
     pub fn drop_at_random(&mut self, share: f32, settings: &Settings) {
         let mut generator = Purpose::Mask.generator(settings, 0);
         self.0.iter_mut().for_each(|missing| *missing |= generator.random::<f32>() < share);
     }
 
-    /// Adds the pixels whose centres lie under `stroke`.
+    /// Marks as missing the pixels whose centres lie under the stroke.
     pub fn paint(&mut self, &Stroke { ends: [from, to], radius }: &Stroke) {
         let (height, width) = self.0.dim();
         let span = |axis: usize, size: usize| {
@@ -119,7 +120,7 @@ impl Mask {
         }
     }
 
-    /// Of the samples of `image` that are not missing.
+    /// The range of values of the samples of `image` that are not missing.
     pub(crate) fn extent_of_known(&self, image: &Image) -> Extent {
         let (samples, missing) = (image.flat(), self.0.as_slice().expect("stored by rows"));
         let channels = image.channels();
@@ -128,8 +129,8 @@ impl Mask {
         })
     }
 
-    /// `image` with its missing pixels, which are never read, filled in smoothly from the rest.
-    /// The outliers of `extent` spread only into the holes that lie among them.
+    /// A copy of `image` whose missing pixels are filled in smoothly from the rest. Their old values do not affect the
+    /// result. Outliers spread only into holes that are mostly surrounded by outliers.
     pub(crate) fn fill_smoothly(&self, image: &Image, extent: &Extent) -> Result<Image> {
         require!(
             self.0.iter().any(|missing| !missing),
@@ -145,7 +146,7 @@ impl Mask {
             let share_around = filled(is_outlier.mapv(f32::from), &self.0);
             let is_ordinary =
                 is_outlier.map_axis(Axis(2), |pixel| pixel.iter().all(|is_outlier| !is_outlier));
-            // A sixteenth of any sample can be summed without overflow.
+            // The samples are divided by 16, so that sums of very large outliers cannot overflow.
             let outliers = filled(&image.samples() / 16.0, &(is_ordinary | &self.0));
             Zip::from(&mut samples).and(&share_around).and(&outliers).for_each(|sample, &share, &outlier| {
                 *sample = if share > 0.5 { (16.0 * outlier).clamp(f32::MIN, f32::MAX) } else { *sample };
@@ -165,7 +166,8 @@ impl Mask {
     }
 }
 
-/// Coarse to fine, so that a hole of any size takes time in proportion to the pixels.
+/// Fills the holes from a copy of half the size, which is filled recursively, and then smooths them. Working from
+/// coarse to fine keeps the time proportional to the number of pixels, however large a hole is.
 fn fill(samples: &mut Array3<f32>, missing: &Array2<bool>) {
     let holes: Vec<_> = missing.indexed_iter().filter(|(_, missing)| **missing).map(|(at, _)| at).collect();
     if holes.is_empty() {

@@ -1,4 +1,4 @@
-//! How close a rebuilt image is to the original, as scikit-image measures it by default.
+//! MSE, PSNR and SSIM, which measure how close a rebuilt image is to the original. They follow scikit-image's defaults.
 
 use std::ops::Range;
 
@@ -7,7 +7,7 @@ use crate::linalg;
 
 /// The side of SSIM's square window.
 const WINDOW: usize = 7;
-/// SSIM takes no sample to be more than so many times the image's range outside it.
+/// For SSIM, a sample is clamped to lie no further outside the image's range than this many times that range.
 const FARTHEST: f64 = 100.0;
 
 /// The scores of a rebuilt image.
@@ -15,7 +15,7 @@ const FARTHEST: f64 = 100.0;
 pub struct Quality {
     /// The mean squared error of a sample.
     pub pixel_mse: f64,
-    /// In decibels; infinite for a perfect copy.
+    /// The peak signal-to-noise ratio in decibels, which is infinite for a perfect copy.
     pub psnr: f64,
     /// Structural similarity (Wang et al. 2004): 1 for a perfect copy.
     pub ssim: f64,
@@ -48,9 +48,10 @@ impl Quality {
     }
 }
 
-/// The mean over all windows that lie inside the image. The window shrinks to fit a small one.
+/// The mean SSIM over all the windows that lie inside the image. The window shrinks to fit a small image.
 fn ssim(one: &Image, other: &Image, [black, white]: [f64; 2]) -> f64 {
-    // A sentinel such as −3e38 would swamp the running sums for good.
+    // Samples are bounded, because a sentinel value such as −3e38 would leave a lasting rounding error in the running
+    // sums.
     let peak = white - black;
     let bounded = |sample: f32| f64::from(sample).max(black - FARTHEST * peak).min(white + FARTHEST * peak);
     let (height, width, channels) = one.samples().dim();

@@ -1,4 +1,4 @@
-//! A small view of some data.
+//! Small previews of images, long signals and tables.
 
 use ndarray::{Array1, Array2, ArrayView2, Axis, s};
 
@@ -7,19 +7,19 @@ use super::{Image, PatchShape};
 const LONGEST_SIDE: usize = 200;
 const MOST_SAMPLES: usize = 1500;
 
-/// Enough of some data to recognise it by.
+/// A preview that shows enough of some data to recognise it.
 #[derive(Debug, Clone)]
 pub enum Thumbnail {
-    /// An image, small, with black at 0 and white at 1.
+    /// A reduced image, with black at 0 and white at 1.
     Image(Image),
-    /// How a long signal begins, less its mean.
+    /// The start of a long signal, with its mean subtracted.
     Signal(Array1<f32>),
-    /// A table's first rows, each less its mean, and the images that they are, if they look like any.
+    /// The first rows of a table, each with its mean subtracted, and their shape as images if they appear to be images.
     Rows(Array2<f32>, Option<PatchShape>),
 }
 
 impl Thumbnail {
-    /// The most rows of a table that it shows.
+    /// The most rows of a table that a thumbnail shows.
     pub(crate) const MOST_ROWS: usize = 24;
 
     pub(crate) fn of_image(image: &Image) -> Self {

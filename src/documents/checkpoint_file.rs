@@ -1,4 +1,5 @@
-//! Saving a run as it goes, without ever costing the user the file that had its name before.
+//! Saving a run periodically while it trains. A file that already has the output's name is backed up first, so an
+//! interrupted run never destroys an earlier result.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -9,27 +10,27 @@ use super::Scene;
 use crate::jobs::Training;
 use crate::{Error, Result, files};
 
-/// The model or scene that a run is to become.
+/// The model or scene file that a run is saved to.
 #[derive(Debug)]
 pub struct CheckpointFile {
     path: PathBuf,
     interval: Duration,
     last_saved: Instant,
     has_begun: bool,
-    /// A copy of the file that had the name before. It is kept unless the run finishes.
+    /// The backup of the file that had this name before. It is deleted only when the run finishes.
     pub earlier: Option<PathBuf>,
-    /// The last checkpoint, if it could not take the name.
+    /// Where the last checkpoint was written, if the output file could not be replaced.
     displaced: Option<PathBuf>,
 }
 
 impl CheckpointFile {
-    /// For a run that is saved to `path` after each `interval`.
+    /// Sets up saving to `path` after each `interval`.
     pub fn new(path: &Path, interval: Duration) -> Self {
         let last_saved = Instant::now();
         Self { path: path.to_owned(), interval, last_saved, has_begun: false, earlier: None, displaced: None }
     }
 
-    /// Saves the run if that is due.
+    /// Saves the run if the interval has passed since it was last saved.
     pub fn keep_up(&mut self, training: &Training) -> Result<()> {
         if self.last_saved.elapsed() < self.interval {
             return Ok(());
@@ -39,7 +40,7 @@ impl CheckpointFile {
         saved
     }
 
-    /// Saves a run that has not reached its end, and may never.
+    /// Saves a run that has not finished. The first call backs up any file that is already at the path.
     pub fn save_unfinished(&mut self, training: &Training) -> Result<()> {
         if !self.has_begun && self.path.is_file() {
             self.earlier = Some(files::keep_copy(&self.path)?);
@@ -48,7 +49,7 @@ impl CheckpointFile {
         self.write(training)
     }
 
-    /// Saves the finished run, which replaces the earlier file as the user asked.
+    /// Saves the finished run, and deletes the backup of the file that it replaces.
     pub fn save_finished(&mut self, training: &Training) -> Result<()> {
         self.write(training)?;
         self.earlier.take().into_iter().for_each(|copy| drop(fs::remove_file(copy)));

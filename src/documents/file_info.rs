@@ -1,4 +1,4 @@
-//! What a file holds, as it is understood: behind `atomscope info` and the window's preview.
+//! A description of what a file holds, for `atomscope info` and the window's preview.
 
 use ndarray::ArrayD;
 
@@ -9,26 +9,26 @@ use crate::files::{self, Account, Input, Pages, Source, Table};
 use crate::numbers::{self, plural};
 use crate::{Error, Result, memory};
 
-/// Values that are checked at a time.
+/// How many of a table's values are read at a time.
 const PART: usize = 1 << 21;
 
-/// One file, read through.
+/// The description of one file.
 #[derive(Debug, Clone)]
 pub struct FileInfo {
-    /// `image`, `table`, `model` or `scene`.
+    /// `picture`, `table`, `model` or `scene`.
     pub kind: &'static str,
-    /// n×d for a table or a dictionary. Height × width for an image, and then 3 if it is in colour,
-    /// and before them the pages of a stack.
+    /// The dimensions. A table or a dictionary is n×d. An image is height × width, preceded by the number of pages if
+    /// it is a stack, and followed by 3 if it is in colour.
     pub shape: Vec<usize>,
-    /// What it is, in a few words.
+    /// What the file is, in a few words.
     pub summary: String,
-    /// The rest.
+    /// Further notes and warnings about how the file was read.
     pub account: Account,
-    /// Its smallest and largest value, as read.
+    /// The smallest and largest values, as they were read.
     pub range: [f32; 2],
-    /// How it looks.
+    /// A small preview.
     pub thumbnail: Thumbnail,
-    /// Its values, in that shape, if they were asked for.
+    /// All the values, with the dimensions in `shape`, if they were asked for.
     pub values: Option<ArrayD<f32>>,
 }
 
@@ -47,6 +47,7 @@ impl FileInfo {
     }
 }
 
+/// The range of the values read so far, and the values themselves if they are to be kept.
 struct Tally {
     range: [f32; 2],
     values: Option<Vec<f32>>,

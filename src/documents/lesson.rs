@@ -1,4 +1,4 @@
-//! Lessons: pages of a few sentences, each of which sets the scene that it speaks of.
+//! Lessons. Each page has a few sentences, and sets up the run and the view that they describe.
 
 use std::path::{Path, PathBuf};
 
@@ -29,11 +29,11 @@ const BUNDLED: [&str; 8] = bundled!(
 );
 
 choices! {
-    /// What stands beside a page's text.
+    /// The view that is shown beside a page's text.
     Stage {
-        /// The run.
+        /// The training run.
         Train = "train",
-        /// An image rebuilt or mended by several coders.
+        /// An image that several coders rebuild, denoise or inpaint.
         Compare = "compare",
         /// One or two coders on one patch.
         Inspect = "inspect",
@@ -43,24 +43,24 @@ choices! {
 }
 
 choices! {
-    /// The atoms that a comparison uses.
+    /// The dictionary that a comparison uses.
     Basis {
-        /// The run's.
+        /// The current dictionary of the training run.
         Live = "live",
-        /// From a file.
+        /// A dictionary that is read from a file.
         Saved = "saved",
-        /// Overcomplete cosines.
+        /// The overcomplete DCT.
         Cosines = "dct",
         /// The image's principal components.
         Components = "pca",
-        /// Noise.
+        /// Random atoms.
         Random = "random",
-        /// Each method learns its own.
+        /// A dictionary that each method learns from the image.
         Own = "own",
     }
 }
 
-/// One page. All but its title, text and stage may be left out.
+/// One page of a lesson. Only `title`, `text` and `show` are required.
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 #[expect(missing_docs, reason = "docs/teaching.md has a table of them")]
@@ -97,12 +97,12 @@ pub struct Page {
 pub type Lesson = LessonFile<Page>;
 
 impl Lesson {
-    /// Those that are built in, in the order of a lecture.
+    /// The built-in lessons, in teaching order.
     pub fn bundled() -> Vec<Self> {
         BUNDLED.iter().map(|text| Self::parse(text).expect("the bundled lessons are tested")).collect()
     }
 
-    /// Reads a lecturer's own, and checks every page now, so that none fails in front of a class.
+    /// Reads a lesson from a file. Every page is checked now, so that none fails in front of a class.
     pub fn open(path: &Path) -> Result<Self> {
         let lesson = Self::read(path)?;
         let check = |page: &Page| {
@@ -121,7 +121,7 @@ impl Lesson {
         Ok(lesson)
     }
 
-    /// The run behind a page.
+    /// The plan of the training run that `page` uses.
     pub fn plan(&self, page: &Page) -> Result<Plan> {
         let paths: Vec<_> = page.data.iter().map(|path| self.place(path)).collect();
         let sources = if paths.is_empty() {
@@ -132,11 +132,12 @@ impl Lesson {
         Ok(Plan { sources, origin: Origin::Fresh, settings: page.settings.only(&catalogue::all()) })
     }
 
-    /// The image that a page names, if it does.
+    /// The image that `page` names, if it names one.
     pub fn image(&self, page: &Page) -> Result<Option<Source>> {
         page.image.as_ref().map(|path| Source::named(&self.place(path), &Reading::default())).transpose()
     }
 
+    /// Resolves `path` relative to the lesson's file, unless it names a bundled sample.
     fn place(&self, path: &Path) -> PathBuf {
         if path.to_string_lossy().starts_with(SAMPLE_PREFIX) {
             path.to_owned()
@@ -147,17 +148,17 @@ impl Lesson {
 }
 
 impl Page {
-    /// How far its run is trained; `None` if it is to be seen running.
+    /// The number of steps for which the page's run is trained, or `None` if the run is to be shown as it trains.
     pub fn steps_to_take(&self) -> Option<usize> {
         self.steps.or((self.show != Stage::Train).then_some(USUAL_STEPS))
     }
 
-    /// The settings whose controls it shows.
+    /// The settings whose controls the page shows.
     pub fn controls(&self) -> Result<Vec<&'static Spec>> {
         self.controls.iter().map(|key| catalogue::find_in_window(key)).collect()
     }
 
-    /// Those of its settings that are about what is done to the image.
+    /// The page's settings for damaging the image: the noise that is added and the share of pixels that is dropped.
     pub fn damage(&self) -> Settings {
         self.settings.only(&[&NOISE.spec, &DROPPED.spec])
     }

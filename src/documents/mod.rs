@@ -1,4 +1,5 @@
-//! What the window opens and saves: scenes and lessons, and the description of any file.
+//! The files that the program opens and saves as a whole: scenes, lessons and checkpoints, and the description of any
+//! file.
 
 mod checkpoint_file;
 mod file_info;

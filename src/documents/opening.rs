@@ -10,20 +10,20 @@ use crate::files::{self, Listing, Reading, Source};
 use crate::jobs::{Plan, SweepFolder};
 use crate::settings::Settings;
 
-/// What some files that are opened together come to.
+/// What the window is to show for some files that are opened together.
 #[derive(Debug, Clone, Default)]
 pub struct Opening {
     /// The run to show.
     pub plan: Plan,
-    /// If a scene was among them.
+    /// The scene, if one of the files was a scene.
     pub scene: Option<Scene>,
-    /// If a lesson was, and nothing else.
+    /// The lesson, if the only file was a lesson.
     pub lesson: Option<Lesson>,
-    /// If a sweep's folder was, and nothing else.
+    /// The sweep's folder, if the only path was a sweep.
     pub sweep: Option<PathBuf>,
-    /// If they were opened as labelled data.
+    /// The labelled set, if the files were opened for classification.
     pub labelled: Option<Source>,
-    /// What the user should know.
+    /// A note for the user, for example that some files were skipped.
     pub note: Option<String>,
 }
 
@@ -34,14 +34,15 @@ impl From<Plan> for Opening {
 }
 
 impl Opening {
-    /// Whether none of these is a model, a scene, a lesson or a sweep.
+    /// Whether all the paths are data: none is a model, a scene, a lesson or a sweep.
     pub(crate) fn is_data(paths: &[PathBuf]) -> bool {
         !paths.iter().any(|path| {
             Scene::is_at(path) || files::extension(path) == "toml" || SweepFolder::at(path).is_some()
         })
     }
 
-    /// As [`of`](Self::of), but data is taken to be labelled. Several files of one set stand for their folder.
+    /// Like [`of`](Self::of), but data is opened as a labelled set. If several data files are given, the folder that
+    /// holds the first is opened.
     pub fn for_classifying(paths: &[PathBuf], reading: &Reading, settings: &Settings) -> Result<Self> {
         let path = match paths {
             [only] if Self::is_data(paths) => only,
@@ -53,8 +54,11 @@ impl Opening {
         Ok(Self { labelled: Some(Source::named(path, reading)?), ..Self::of(&[], reading, settings)? })
     }
 
-    /// A model or a scene goes on, with any data among the files, and data alone starts a run with
-    /// `settings`. A run on patches whose images are gone gets the samples.
+    /// Decides what to show for `paths`.
+    ///
+    /// A model or a scene resumes its run, on any data files that are opened with it. Data files alone start a new run
+    /// with `settings`. If a saved run's data no longer exists, a run on image patches continues on the bundled
+    /// photographs, and any other run is an error.
     pub fn of(paths: &[PathBuf], reading: &Reading, settings: &Settings) -> Result<Self> {
         if let [only] = paths
             && files::extension(only) == "toml"

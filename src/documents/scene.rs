@@ -1,4 +1,4 @@
-//! All that the window shows: its runs, and how it is set up.
+//! Scenes, which save everything that the window shows: its runs, and the state of its views.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -12,17 +12,19 @@ use crate::files::{self, Saved};
 use crate::jobs::{Checkpoint, History, Past, Record};
 use crate::{Error, Result};
 
-/// The memory that the moments stored of one run may take. A scene is saved often, so it must stay small.
+/// The most bytes of checkpoints that a scene stores for the current run. A scene is saved often, so it must stay
+/// small.
 const BYTES_OF_CHECKPOINTS: usize = 12 << 20;
 
-/// The window's settings that stand alone. Those of panes and coders lie over the run's, which keeps its own defaults.
+/// JSON pointers to the settings in the view that need the scene's stored defaults. The settings of panes and coders do
+/// not, because they override those of a run, which stores its own defaults.
 const SETTINGS_IN_VIEW: [&str; 3] =
     ["/study/plane/settings", "/sweep/grid/settings", "/classify/study/settings"];
 
 /// What a scene file holds.
 #[derive(Debug, Clone)]
 pub struct Scene {
-    /// The first is the one on show. The view says what the others are.
+    /// The runs. The first is the current one, and `view` says what the others are for.
     pub runs: Vec<Arc<Record>>,
     /// The window's own state; null for a scene that a command wrote.
     pub view: Json,
@@ -36,34 +38,35 @@ struct Stored {
     defaults: Defaults,
 }
 
-/// Its models follow those of the run before: one for each moment, and then the run as it stands.
+/// One run's entry in a scene file. The file's list of models holds each run in turn: first its checkpoints, and then
+/// its current state.
 #[derive(Serialize, Deserialize)]
 struct StoredRun {
     history: History,
     seconds: f64,
-    /// The seconds of each.
+    /// The training time at each checkpoint. The field's name is part of the file format.
     moments: Vec<f64>,
 }
 
 impl Scene {
-    /// One run, as the window first shows it.
+    /// A scene that holds one run, with the window's default view.
     pub fn of(record: Arc<Record>) -> Self {
         Self { runs: vec![record], view: Json::Null }
     }
 
-    /// Whether `path` is a scene or a model, as against data.
+    /// Whether `path` is a scene or a model, and not data.
     pub(crate) fn is_at(path: &Path) -> bool {
         files::is_scene(path) || files::is_model(path)
     }
 
-    /// Reads a scene, or a model as the scene of its run.
+    /// Reads a scene. A model file is read as a scene with one run.
     pub fn read(path: &Path) -> Result<Self> {
         if !files::is_scene(path) {
             return Ok(Self::of(Arc::new(files::read_model(path)?.into())));
         }
         let (models, Stored { runs, mut view, defaults }) = files::read_scene(path)?;
         for place in SETTINGS_IN_VIEW {
-            // What cannot be read is left for the window to report.
+            // Settings that cannot be parsed are left as they are, for the window to report.
             if let Some(stored) = view.pointer_mut(place)
                 && let Ok(catalogue::Stored(chosen)) = catalogue::Stored::deserialize(&*stored)
             {
@@ -84,7 +87,7 @@ impl Scene {
         Ok(Self { runs: runs.into_iter().map(record).collect(), view })
     }
 
-    /// Writes it. The old file stays whole until the new one is on the disk.
+    /// Writes the scene. Any old file stays intact until the new one is completely on the disk.
     pub fn write(&self, path: &Path) -> Result<()> {
         let (mut models, mut runs) = (Vec::new(), Vec::new());
         for (index, Record { saved, past }) in self.runs.iter().map(Arc::as_ref).enumerate() {

@@ -11,7 +11,8 @@ use crate::learning::START;
 use crate::settings::{Settings, Value};
 use crate::{Error, Result};
 
-/// A line for a POSIX shell that gives the same atoms, bit for bit, with every change made on the way.
+/// A POSIX shell command that reproduces the run's atoms bit for bit, including every change of settings during the
+/// run.
 pub fn repeating_command(saved: &Saved) -> Result<String> {
     require!(
         !saved.lineage.has_changed_data,
@@ -38,14 +39,15 @@ pub fn repeating_command(saved: &Saved) -> Result<String> {
     shlex::try_join(words.iter().map(String::as_str)).map_err(Error::input)
 }
 
-/// First the settings that the run began with, and then each change that mattered.
+/// The settings that the run began with, followed by each later change that affected it.
 fn steerings(saved: &Saved) -> Vec<Steering> {
     let (mut steerings, mut old, mut has_encoder) = (Vec::<Steering>::new(), Settings::default(), false);
     for change in &saved.progress.changes {
         has_encoder |= change.settings.get(&METHOD) == Method::Fase;
         let new = change.settings.only(&catalogue::in_training(&change.settings, has_encoder));
         let steering = Steering::between(change.step, &std::mem::replace(&mut old, new.clone()), &new);
-        // Of a drag while paused, only its end matters; but a choice, such as FASE, leaves its trace.
+        // If a slider was dragged while the run was paused, only its last value matters. Other changes are all kept,
+        // because one such as choosing FASE has a lasting effect: it creates the encoder.
         let is_drag = |last: &mut Steering| {
             let both = (&last.changes[..], &steering.changes[..]);
             last.step == steering.step
@@ -61,7 +63,7 @@ fn steerings(saved: &Saved) -> Vec<Steering> {
     steerings
 }
 
-/// Their folder, if they are all that it holds.
+/// The command's arguments for `sources`. Their folder is named in their place if they are all that it holds.
 fn data_words(sources: &[Source]) -> Vec<String> {
     let reading =
         sources.iter().find(|source| source.path().is_some()).map(Source::reading).unwrap_or_default();
@@ -79,7 +81,8 @@ fn data_words(sources: &[Source]) -> Vec<String> {
     [names, reading.flags()].concat()
 }
 
-/// A full path, which can neither be taken for a flag nor depend on where the command is run.
+/// The argument that names `source`. A path is made absolute, so that it cannot be mistaken for a flag and does not
+/// depend on the working directory.
 fn word(source: &Source) -> String {
     let full = |path: &Path| {
         std::path::absolute(path).unwrap_or_else(|_| PathBuf::from(path)).to_string_lossy().into_owned()

@@ -1,4 +1,4 @@
-//! Several exports in one folder, each in each of its formats.
+//! Writing several exports into one folder, each in all of its formats.
 
 use std::path::Path;
 
@@ -15,13 +15,15 @@ fn file_names(export: &Export) -> impl Iterator<Item = String> {
 }
 
 impl Export {
-    /// Fails now, before anything is written, if `exports` would replace a file that is not an earlier result.
+    /// Checks, before anything is written, that `exports` would replace only the results of an earlier export to
+    /// `folder`.
     pub(crate) fn claim_folder(folder: &Path, exports: &[Self], inputs: &[&Path]) -> Result<ResultsFolder> {
         let kind = exports.first().map_or("", |first| first.naming().0);
         ResultsFolder::claim(folder, kind, exports.iter().flat_map(file_names).collect(), inputs)
     }
 
-    /// Writes into a folder that is known to be theirs. One file that cannot take its name does not stop the rest.
+    /// Writes `exports` into a folder that has been claimed for them. If one file cannot be replaced, the rest are
+    /// still written before that error is returned.
     pub(crate) fn write_each(folder: &Path, exports: &[Self], cancel: &Cancel) -> Result<()> {
         files::create_folder(folder)?;
         let mut displaced = None;

@@ -1,4 +1,4 @@
-//! All that can be written out, alike for the window and the commands.
+//! Everything that can be exported. The window and the commands share this code, so they write the same files.
 
 mod command;
 mod folder;
@@ -18,26 +18,26 @@ use crate::learning::Model;
 use crate::reports::{Compared, Curves};
 use crate::{Cancel, Result, Watch, numbers};
 
-/// As many as there are colours.
+/// How many atoms are plotted as curves, which is one for each colour of the palette.
 const ATOMS_PLOTTED: usize = 6;
 const TABLES: &[&str] = &["npz", "npy", "mat", "csv", "tsv"];
 
-/// Something to write, with all that it takes to write it.
+/// Something to export, with all the data that is needed to write it.
 #[derive(Debug, Clone)]
 pub enum Export {
-    /// The whole window.
+    /// The whole state of the window.
     Scene(Scene),
-    /// A run, so that it can go on.
+    /// A run, with everything that is needed to resume it.
     Model(Arc<Record>),
-    /// The bare atoms, one a row.
+    /// The atoms alone, one in each row.
     Dictionary(Model),
     /// The codes of a source's signals, in order.
     Codes(Model, Source),
-    /// Those signals, preprocessed as the codes stand for them.
+    /// A source's signals after preprocessing, which are what the codes approximate.
     Signals(Model, Source),
-    /// The atoms on one sheet.
+    /// An image of all the atoms.
     Atoms(Model),
-    /// The atoms as they learned.
+    /// An animation of the atoms over the course of training.
     Film(Arc<Record>),
     /// The settings in force, for `--config`.
     Settings(Model),
@@ -47,18 +47,18 @@ pub enum Export {
     Plot(String, Plot),
     /// A sweep's heat map.
     Heat(HeatMap),
-    /// A name for its file, and rows of text.
+    /// A table: a name for its file, and its rows of text.
     Table(&'static str, Vec<Vec<String>>),
     /// A comparison's labelled figure.
     Comparison(Compared),
-    /// One of a comparison's results.
+    /// The result with this index in a comparison.
     Result(Compared, usize),
-    /// A folder with each of these in each of its formats.
+    /// A folder that holds each of these exports in all of its formats.
     Folder(Vec<Self>),
 }
 
 impl Export {
-    /// All that a run alone gives.
+    /// Every export that can be made from a run without its data.
     pub fn of_run(record: &Arc<Record>) -> Vec<Self> {
         let model = || record.saved.model.clone();
         let mut all = vec![
@@ -93,7 +93,7 @@ impl Export {
         all
     }
 
-    /// What its file is called, and the extensions that it may have, the usual one first.
+    /// The export's default file name and the extensions that it may have, with the default extension first.
     pub fn naming(&self) -> (&str, &'static [&'static str]) {
         match self {
             Self::Scene(_) => ("scene", &[SCENE_EXTENSION]),
@@ -119,13 +119,13 @@ impl Export {
         }
     }
 
-    /// Whether `path` has one of its extensions. A folder may have any name.
+    /// Whether `path` has an extension that this export can be written in. A folder may have any name.
     pub fn suits(&self, path: &Path) -> bool {
         let (_, extensions) = self.naming();
         extensions.is_empty() || extensions.contains(&files::extension(path).as_str())
     }
 
-    /// Writes it, never over one of the `inputs`, and returns what the user should be told.
+    /// Writes the export to `path`, and returns a message for the user. It refuses to overwrite any of the `inputs`.
     pub fn write(&self, path: &Path, inputs: &[&Path], cancel: &Cancel) -> Result<String> {
         let (name, extensions) = self.naming();
         require!(

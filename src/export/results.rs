@@ -1,11 +1,11 @@
-//! What a classification trial and a sweep give to export.
+//! The exports of a classification trial and of a sweep.
 
 use super::Export;
 use crate::data::Labelled;
 use crate::jobs::{Results, Trial};
 
 impl Trial {
-    /// Its confusion matrix, its answers and its atoms.
+    /// The trial's confusion matrix, its predictions and its atoms.
     pub(crate) fn exports(&self, data: &Labelled) -> Vec<Export> {
         let (classes, with) =
             (&data.classes, |first: &str, rest: Vec<String>| [vec![first.to_owned()], rest].concat());
@@ -35,7 +35,7 @@ impl Trial {
 }
 
 impl Results {
-    /// All its figures.
+    /// The sweep's heat map and all its plots.
     pub(crate) fn figures(&self) -> Vec<Export> {
         let trade_offs =
             ["error-by-sparsity", "error-by-time"].map(str::to_owned).into_iter().zip(self.trade_offs());

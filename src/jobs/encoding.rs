@@ -1,4 +1,5 @@
-//! Coding a table or an image with a fixed dictionary, a cache-sized part at a time.
+//! Coding a table or an image with a fixed dictionary. Signals are read and coded in chunks, so that memory stays
+//! bounded.
 
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
@@ -15,11 +16,11 @@ use crate::settings::Settings;
 use crate::{Result, Watch, catalogue, memory};
 
 const MOST_SIGNALS_A_STEP: usize = 16_384;
-/// Fewer for a coder that takes milliseconds a signal, so that its progress shows.
+/// A coder that takes milliseconds for each signal gets smaller chunks, so that its progress is still reported often.
 const MOST_SLOW_SIGNALS_A_STEP: usize = 512;
 const MOST_SAMPLES_A_STEP: usize = 1 << 21;
 
-/// One image's patches, row by row.
+/// One image, and the rows and columns at which its patches start.
 struct Page {
     image: Image,
     shape: PatchShape,
@@ -29,17 +30,17 @@ struct Page {
 
 enum Store {
     Table(Box<Table>),
-    /// The page in hand, and those after it.
+    /// The current page of an image stack, and the pages that follow it.
     Pages(Box<Page>, Box<Pages>),
 }
 
-/// A source's signals, in order.
+/// A reader that gives a source's signals in order.
 struct Signals<'a> {
     source: &'a Source,
     model: &'a Model,
     stride: usize,
     store: Store,
-    /// Of the table, or of the page in hand.
+    /// How many signals have been read from the table, or from the current page.
     done: usize,
     warnings: Vec<String>,
 }
@@ -63,7 +64,8 @@ impl<'a> Signals<'a> {
         Ok(Self { source, model, stride, store, done: 0, warnings })
     }
 
-    /// Exactly 0 at the end. Later pages are taken to be of this one's size.
+    /// The number of signals still to be read. It is an estimate that assumes later pages are the size of the current
+    /// one, but it is exactly 0 at the end.
     fn left(&self) -> usize {
         match &self.store {
             Store::Table(table) => table.shape().0 - self.done,
@@ -92,7 +94,7 @@ impl<'a> Signals<'a> {
         Ok(signals)
     }
 
-    /// Preprocesses what [`next`](Self::next) has just given.
+    /// Preprocesses the signals that [`next`](Self::next) has just returned.
     fn preprocess(&self, signals: &mut Array2<f32>) {
         let preprocessing = &*self.model.preprocessing;
         match &self.store {
@@ -102,6 +104,7 @@ impl<'a> Signals<'a> {
         };
     }
 
+    /// The typical RMS of a sample over all the non-zero signals, from which an automatic λ is set.
     fn typical_rms(mut self) -> Result<f32> {
         let (mut energy, mut count) = (0.0, 0);
         while self.left() > 0 {
@@ -128,15 +131,16 @@ pub struct Encoding<'a> {
     signals: Signals<'a>,
     /// Signals that have been read and preprocessed, but whose coding was cancelled.
     pending: Option<Array2<f32>>,
-    /// What does the coding.
+    /// The coder, set up with the model's dictionary.
     pub coder: Coder<'a>,
     /// The codes so far.
     pub codes: Codes,
-    /// The signals that they stand for, after [`keep_preprocessed`](Self::keep_preprocessed).
+    /// The preprocessed signals so far. They are kept only after a call to
+    /// [`keep_preprocessed`](Self::keep_preprocessed).
     pub preprocessed: Option<Array2<f32>>,
-    /// Their score, with the violations for an L1 method.
+    /// The score of the codes so far, which includes the KKT violations for an L1 method.
     pub score: Score,
-    /// How the coding has gone.
+    /// The coder's diagnostics so far.
     pub diagnostics: Diagnostics,
     /// Time spent preprocessing and coding, without reading and scoring.
     pub seconds: f64,
@@ -165,7 +169,7 @@ impl<'a> Encoding<'a> {
         self.preprocessed = Some(Array2::zeros((0, self.signals.model.dictionary.signal_length())));
     }
 
-    /// How an image or long signal is cut up; `None` for a table.
+    /// The shape of the patches that are cut from an image or a long signal, or `None` for a table.
     pub(crate) fn patch_shape(&self) -> Option<PatchShape> {
         match &self.signals.store {
             Store::Table(_) => None,
@@ -173,7 +177,7 @@ impl<'a> Encoding<'a> {
         }
     }
 
-    /// What of the source was not read as it stands, a sentence each.
+    /// Warnings about anything in the source that was skipped or altered as it was read.
     pub fn warnings(&self) -> &[String] {
         &self.signals.warnings
     }
@@ -210,7 +214,8 @@ impl Job for Encoding<'_> {
             score_block();
             *scoring.lock().expect("adding cannot panic") += started.elapsed();
         })?;
-        // The threads share the scoring evenly, so each is held up by its part of the total.
+        // Scoring is not to count as coding time. The threads share it evenly, so it delays the step by its total
+        // divided by the number of threads.
         let threads = rayon::current_num_threads().min(signals.nrows().div_ceil(64));
         let scoring = scoring.into_inner().expect("adding cannot panic") / threads.max(1) as u32;
         self.seconds += started.elapsed().saturating_sub(scoring).as_secs_f64();

@@ -37,13 +37,13 @@ pub trait Job {
     /// What it is doing now, in a few words for a progress bar.
     fn stage(&self) -> &str;
 
-    /// The share of the work that is done. It is 1 once the job has ended.
+    /// The share of the work that is done, from 0 to 1. It is 1 once the job has ended.
     fn share_done(&self) -> f64;
 
-    /// Does a little more. If `watch` cancels it, the step changes nothing and can be taken again.
+    /// Does the next piece of the work. If `watch` cancels it, the step changes nothing and can be taken again.
     fn step(&mut self, watch: &Watch<'_>) -> Result<()>;
 
-    /// Steps it to its end, and reports its progress to `watch`.
+    /// Steps the job until it ends, and reports its progress to `watch`.
     fn run(&mut self, watch: &Watch<'_>) -> Result<()>
     where
         Self: Sized,
@@ -69,7 +69,7 @@ pub trait Job {
     }
 }
 
-/// `done` over `all`, where having nothing to do counts as finished.
+/// The fraction `done / all`, which is 1 if there is nothing to do.
 fn share(done: usize, all: usize) -> f64 {
     if done < all { done as f64 / all as f64 } else { 1.0 }
 }

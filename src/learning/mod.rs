@@ -20,7 +20,8 @@ pub(crate) fn new_trainer(data: impl Into<Arc<Dataset>>, settings: &Settings) ->
     Ok(Trainer::new(data, &settings.where_applicable())?)
 }
 
-/// Training holds several copies of the atoms and of their Gram matrix, and a batch with its codes.
+/// Fails if training would not fit in memory. Besides the data, training holds several copies of the atoms and of their
+/// Gram matrix, and a batch with its codes.
 pub(crate) fn check_memory(data: &Dataset, atoms: usize, settings: &Settings) -> Result<()> {
     let (signals, length) = data.training.dim();
     let batch = batch_size(settings, atoms, signals);
@@ -31,8 +32,8 @@ pub(crate) fn check_memory(data: &Dataset, atoms: usize, settings: &Settings) ->
     memory::check(4 * numbers, what, "use fewer --atoms, or a smaller --batch")
 }
 
-/// A coder on `model`'s atoms, with those of `settings` that apply. `sample_rms` is asked only if λ is `auto` and the
-/// model has no training data to take it from.
+/// A coder on `model`'s atoms, which ignores any of `settings` that do not apply. `sample_rms` is called only if λ is
+/// `auto` and the model does not record the RMS of its training data.
 pub(crate) fn coder<'a>(
     model: &'a Model,
     settings: &Settings,

@@ -1,4 +1,4 @@
-//! When a run that nobody is watching should end.
+//! Stopping rules for training: a number of steps, passes or seconds, or convergence of the objective.
 
 use std::time::Instant;
 
@@ -6,24 +6,24 @@ use super::{Convergence, Trainer};
 use crate::deadline::Deadline;
 use crate::{Cancel, Error, Result};
 
-/// The seconds past a time limit for which a step that is under way may go on.
+/// How many seconds past a time limit a step may run before it is cancelled.
 const OVERTIME: f64 = 0.2;
 
 /// How long to train.
 #[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Limit {
-    /// This many more steps.
+    /// For this many more steps.
     Steps(usize),
-    /// Until it has seen each signal this many times.
+    /// Until the run has seen each signal this many times.
     Passes(usize),
-    /// Until this much time has passed.
+    /// For this many seconds.
     Seconds(f64),
     /// Until the objective levels off.
     LevelledOff,
 }
 
-/// Follows a run towards its [`Limit`].
+/// Tracks a run's progress towards its [`Limit`].
 #[derive(Debug)]
 pub struct Stopping {
     limit: Limit,
@@ -33,7 +33,7 @@ pub struct Stopping {
 }
 
 impl Stopping {
-    /// Counts from now, and from where `trainer` is.
+    /// Starts counting time from now, and steps from `trainer`'s current step.
     pub fn new(limit: Limit, trainer: &Trainer) -> Self {
         Self {
             limit,
@@ -43,12 +43,12 @@ impl Stopping {
         }
     }
 
-    /// After a change of settings, earlier objectives are no longer comparable.
+    /// Discards the objectives seen so far. Call it after a change of settings, which makes them no longer comparable.
     pub(crate) fn forget_objective(&mut self) {
         self.convergence.forget_objective();
     }
 
-    /// The time so far.
+    /// The seconds since counting started.
     pub fn seconds(&self) -> f64 {
         self.started.elapsed().as_secs_f64()
     }
@@ -62,7 +62,7 @@ impl Stopping {
         }
     }
 
-    /// The share of the way that is done, which is 1 at the end. Ask before every step.
+    /// The progress towards the limit, from 0 to 1. Call it before every step, because it also tracks convergence.
     pub fn share_done(&mut self, trainer: &Trainer, cancel: &Cancel) -> Result<f64> {
         let progress = trainer.progress();
         let share = |done: f64, all: f64| if done < all { done / all } else { 1.0 };

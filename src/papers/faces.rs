@@ -1,4 +1,4 @@
-//! The thesis's Table 4.3: a few training images a person, over ten random splits.
+//! Table 4.3 of Mahnaz (2015): face recognition from a few training images of each person, over ten random splits.
 
 use super::notebook::{Notebook, percent};
 use crate::Result;
@@ -17,7 +17,8 @@ const QUOTED: [(&str, [f64; 3]); 5] = [
     ("ONPP", [62.20, 77.25, 81.76]),
     ("EPP", [72.45, 83.86, 86.23]),
 ];
-/// Each with its features, and what the thesis has for it on AR.
+/// Each method's name, the flags for its features, and the recognition rates that Mahnaz (2015) reports for it on the
+/// AR database.
 const METHODS: [(&str, &str, Option<[f64; 3]>); 4] = [
     ("Sparse filtering + SVM", "--face-regions --features sparse-filtering", Some([58.83, 78.50, 82.22])),
     ("Triangle k-means + SVM", "--face-regions --features kmeans", Some([65.24, 82.25, 85.56])),

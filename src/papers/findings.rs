@@ -1,4 +1,4 @@
-//! What a reproduction found, and that as a page.
+//! The results of a reproduction, and their report in Markdown.
 
 use std::fmt;
 
@@ -7,24 +7,24 @@ use crate::numbers;
 /// A table with the published numbers beside ours, and what a reader needs to judge it.
 #[derive(Debug, Clone, Default, serde::Serialize)]
 pub struct Findings {
-    /// What it shows.
+    /// The title of the report.
     pub title: String,
     /// A header, and then the rows. A cell is empty where there is no number.
     pub table: Vec<Vec<String>>,
-    /// Each aim in words with what was measured, and whether it was reached. Only a full run on the
-    /// paper's own data has any.
+    /// Each target in words, with the measured value, and whether it was reached. Only a full run on the paper's own
+    /// data has targets.
     pub targets: Vec<(String, bool)>,
     /// Each choice that the paper leaves open, or that differs from it.
     pub assumptions: Vec<String>,
-    /// The names of the files that show it.
+    /// The file names of the figures.
     pub figures: Vec<String>,
-    /// Of computing, with that of any earlier run that it resumed.
+    /// The total computing time, including that of the cells that were resumed from an earlier run.
     pub seconds: f64,
-    /// How many cells such a run had finished.
+    /// How many cells were resumed from an earlier run.
     pub cells_resumed: usize,
 }
 
-/// As Markdown, lined up so that it reads as plain text too.
+/// Writes the report as Markdown, with the table's columns aligned so that it also reads as plain text.
 impl fmt::Display for Findings {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(out, "# {}\n", self.title)?;

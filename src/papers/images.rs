@@ -1,4 +1,5 @@
-//! The poster's images: dictionaries learned on all the 9×9 patches of one small image.
+//! The image experiments of Mou and Barbu (2018): dictionaries that are learned on all the 9×9 patches of one small
+//! image.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -17,7 +18,7 @@ use crate::{Result, Watch};
 
 const SIDE: usize = 128;
 const SHARED: &str = "--patch 9 --prepare unit --update block --hold-out 0";
-/// The authors' saved run, on Lena with 1,024 atoms and k = 3: its error after 20 passes, and its time.
+/// The error after 20 passes, and the seconds taken, in the authors' saved run on Lena with 1,024 atoms and k = 3.
 const AUTHORS: [f64; 2] = [0.001203, 648.0];
 const CODERS: [(&str, &str); 5] = [
     ("FSA", "--method fsa"),
@@ -30,7 +31,8 @@ const CODERS: [(&str, &str); 5] = [
 /// For each pass: the seconds so far, and the mean squared error of a pixel.
 type Passes = Vec<[f64; 2]>;
 
-/// Boat, or whatever stands in for it, with its name; and Lena if she is there. Each is grey and small.
+/// Reads the test images, in grey and scaled down. Returns the name of the main image, that image (Boat, or a bundled
+/// photograph if Boat is missing), and Lena if the data has it.
 pub fn read(notebook: &mut Notebook<'_>) -> Result<(String, Arc<Image>, Option<Arc<Image>>)> {
     let sources = Listing::of(&Vec::from_iter(notebook.data_folder()?), &Reading::default())?.sources;
     let named = |word: &str| {
@@ -122,7 +124,8 @@ pub fn run(notebook: &mut Notebook<'_>) -> Result<()> {
             };
             runs.push((label, settings, passes));
         }
-        // The first shape is the one that is shown, so its models are needed together.
+        // Figures are drawn for the first dictionary size and k. They need all its models at once, so all the coders
+        // share one cell.
         let shown = ((atoms, k) == shapes[0]).then(|| Shown::new(notebook, &runs));
         let curves = notebook.cell(&format!("{name}, {atoms} atoms, k = {k}"), &runs, |watch| {
             let learned = runs
@@ -160,10 +163,10 @@ pub fn run(notebook: &mut Notebook<'_>) -> Result<()> {
 
 const REBUILDING_STRIDE: usize = 4;
 
-/// A label, its settings and its passes.
+/// One coder's run: its label, its settings and its number of passes.
 type Run<'a> = (&'a str, Settings, usize);
 
-/// Where the dictionaries and the rebuilt images go.
+/// The paths of the figures that show the dictionaries and the rebuilt images.
 struct Shown {
     sheets: Vec<PathBuf>,
     rebuilt: PathBuf,

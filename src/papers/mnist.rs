@@ -1,4 +1,5 @@
-//! The poster's Table 1: three classifiers on the codes of a dictionary for each digit.
+//! Table 1 of Mou and Barbu (2018): three classifiers on MNIST, whose features are the codes on a dictionary for each
+//! digit.
 
 use super::notebook::{Notebook, percent};
 use crate::Result;
@@ -12,14 +13,14 @@ use crate::numbers::count;
 
 const CLASSIFIERS: [Classifier; 3] = [Classifier::Svm, Classifier::Knn, Classifier::Forest];
 const SPARSITIES: [usize; 4] = [5, 10, 20, 50];
-/// Errors in percent, for each sparsity and classifier.
+/// The published test errors in percent, for each coder, sparsity and classifier.
 const PUBLISHED: [(Method, [[f64; 3]; 4]); 3] = [
     (Method::Fsa, [[3.62, 9.15, 9.15], [2.57, 6.82, 3.94], [2.23, 5.61, 3.31], [2.39, 3.64, 2.70]]),
     (Method::Lars, [[3.72, 10.62, 5.64], [3.23, 13.12, 4.63], [3.00, 10.12, 3.97], [3.30, 8.02, 3.57]]),
     (Method::Irls, [[8.48, 15.85, 10.30], [7.59, 15.01, 9.04], [5.27, 14.65, 5.82], [5.03, 9.55, 5.39]]),
 ];
 const PUBLISHED_ON_PIXELS: [f64; 3] = [5.62, 6.19, 3.52];
-/// Each of its iterations costs the cube of this.
+/// IRLS gets fewer atoms, because the cost of each iteration grows as the cube of their number.
 const IRLS_ATOMS: usize = 100;
 const FSA: &str = "--eta 0.01 --mu 200 --iterations 200 --refit=false";
 

@@ -1,4 +1,4 @@
-//! The papers' experiments, run again: a file each.
+//! Reproductions of the experiments in Mou and Barbu (2018) and Mahnaz (2015).
 
 mod faces;
 mod findings;
@@ -17,40 +17,42 @@ use crate::settings::choices;
 use crate::{Result, Watch};
 
 choices! {
-    /// A result of the poster (Mou and Barbu 2018) or of the thesis (Mahnaz 2015).
+    /// An experiment to reproduce. Those named `poster` are from Mou and Barbu (2018), and those named `thesis` are
+    /// from Mahnaz (2015).
     Reproduction {
         /// Dictionaries, rebuilt images and error curves.
         PosterPictures = "poster-pictures",
         /// The error against η, N and μ.
         PosterTuning = "poster-tuning",
-        /// Table 1.
+        /// Table 1: the test error on MNIST.
         PosterMnist = "poster-mnist",
-        /// Figures 3.1 and 3.2.
+        /// Figures 3.1 and 3.2: the time to converge.
         ThesisSpeed = "thesis-speed",
-        /// Table 4.1.
+        /// Table 4.1: the accuracy on CIFAR-10.
         ThesisCifar10 = "thesis-cifar10",
-        /// Table 4.2 and Figure 4.1(c).
+        /// Table 4.2 and Figure 4.1(c): the accuracy on Caltech-101.
         ThesisCaltech101 = "thesis-caltech101",
-        /// Table 4.3.
+        /// Table 4.3: face recognition.
         ThesisFaces = "thesis-faces",
     }
 }
 
-/// How and where to run one.
+/// The options for running a reproduction.
 #[derive(Debug, Clone, Copy)]
 pub struct Rerun<'a> {
     /// The data set, or a folder that holds it. With none, bundled data stands in where it can.
     pub data: Option<&'a Path>,
-    /// For the table, the figures and the record of finished cells, whose names all begin with its own.
+    /// The output folder for the table, the figures and the cache of finished cells. Each file's name begins with the
+    /// reproduction's name.
     pub out: &'a Path,
-    /// Whether to cut it down to under a minute.
+    /// Whether to run a reduced form that takes under a minute.
     pub is_quick: bool,
-    /// Of every random choice.
+    /// The seed of every random choice.
     pub seed: usize,
 }
 
 impl Reproduction {
-    /// What it shows.
+    /// The title of the reproduction's report.
     pub const fn title(self) -> &'static str {
         match self {
             Self::PosterPictures => "The poster's dictionaries, rebuilt images and error curves",
@@ -63,7 +65,7 @@ impl Reproduction {
         }
     }
 
-    /// What its data's folder may be called, the usual name first.
+    /// The names that the data set's folder may have, with the usual name first.
     pub const fn folders(self) -> &'static [&'static str] {
         match self {
             Self::PosterPictures | Self::PosterTuning => &["set12"],
@@ -76,7 +78,8 @@ impl Reproduction {
         }
     }
 
-    /// Runs whatever an earlier run into the same folder left undone, and writes the table and the figures.
+    /// Runs the reproduction, and writes its table and figures. Work that an earlier run saved in the same folder is
+    /// not repeated.
     pub fn run(self, rerun: Rerun<'_>, watch: &Watch<'_>) -> Result<Findings> {
         let mut notebook = Notebook::open(self, rerun, watch)?;
         match self {

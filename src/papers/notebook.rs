@@ -1,4 +1,7 @@
-//! What every reproduction shares: finding its data, keeping each finished cell, and writing up.
+//! What every reproduction shares: finding its data, caching its results, and writing its report.
+//!
+//! A reproduction is made of *cells*, which are computations whose results are saved as they finish. An interrupted
+//! reproduction therefore resumes where it stopped.
 
 use std::path::{Path, PathBuf};
 use std::time::Instant;
@@ -18,25 +21,28 @@ use crate::learning::Limit;
 use crate::settings::Settings;
 use crate::{Error, Result, Watch, linalg};
 
-/// Where our defaults depart from both papers: their α, IRLS schedule and online update, on data that is taken as it comes.
+/// Flags that undo the ways in which Atomscope's defaults depart from the two papers. They restore the published α,
+/// IRLS schedule and online update, and turn off the safeguards that alter the data.
 const AS_PUBLISHED: &str = "--alpha 1 --schedule poster --memory 1e9 --outliers keep --own-range=false --group-copies=false --balance-columns=false";
 
-/// The cells that are done, each with its seconds. They hold only for the same program, seed and data.
+/// The cached result of each finished cell, with the seconds that it took. The results are valid only for the program
+/// version, seed and data in `stamp`.
 #[derive(Default, Serialize, Deserialize)]
 struct Finished {
     stamp: Json,
     cells: Map<String, Json>,
 }
 
-/// How a classifier did.
+/// The scores of one classifier.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub struct Scored {
     pub error: f64,
     pub class_accuracy: f64,
-    /// Learning the features included.
+    /// The time taken, including the time to learn the features.
     pub seconds: f64,
 }
 
+/// The state of a reproduction while it runs: its cached cells, and the findings so far.
 pub struct Notebook<'a> {
     reproduction: Reproduction,
     rerun: Rerun<'a>,
@@ -59,12 +65,12 @@ impl<'a> Notebook<'a> {
         Ok(notebook)
     }
 
-    /// One or the other, as the run is.
+    /// Returns `quick` in a quick run, and otherwise `full`.
     pub fn full_or_quick<T>(&self, full: T, quick: T) -> T {
         if self.rerun.is_quick { quick } else { full }
     }
 
-    /// The folder of its data, if any was given.
+    /// The folder that holds this reproduction's data, if the user gave any data.
     pub fn data_folder(&self) -> Result<Option<PathBuf>> {
         let Some(folder) = self.rerun.data else { return Ok(None) };
         let entries = files::visible_entries(folder)?;
@@ -74,7 +80,8 @@ impl<'a> Notebook<'a> {
                 .find(|path| path.is_dir() && names.contains(&files::lower_name(path).as_str()))
                 .cloned()
         };
-        // Caltech-101 has a class called Faces.
+        // Only the usual folder names count here, because Caltech-101 has a class called Faces, which must not be
+        // mistaken for the face data set.
         let holds_sets = Reproduction::ALL.iter().any(|other| named(&other.folders()[..1]).is_some());
         match named(self.reproduction.folders()).filter(|_| holds_sets || entries.len() < 20) {
             None if holds_sets => Err(Error::in_file(
@@ -88,7 +95,8 @@ impl<'a> Notebook<'a> {
         }
     }
 
-    /// Its labelled data, with images of at most `side` pixels a side.
+    /// Reads the reproduction's labelled data, with images of at most `side` pixels a side. `stand_in` is read if the
+    /// user gave no data.
     pub fn labelled(&mut self, side: usize, stand_in: Option<Source>) -> Result<Labelled> {
         let missing = || {
             Error::Input(format!(
@@ -112,7 +120,7 @@ impl<'a> Notebook<'a> {
         Ok(data)
     }
 
-    /// Takes up the cells that an earlier run on these `numbers` finished.
+    /// Loads the cells that an earlier run finished, if its data had the same checksum as these `numbers`.
     pub fn resume_on<'n>(&mut self, numbers: impl IntoIterator<Item = &'n [f32]>) {
         let data = linalg::checksum(numbers);
         let stamp = json!({ "program": env!("CARGO_PKG_VERSION"), "seed": self.rerun.seed, "data": data });
@@ -122,7 +130,7 @@ impl<'a> Notebook<'a> {
         self.finished = earlier.unwrap_or(Finished { stamp, cells: Map::new() });
     }
 
-    /// Settings, spelled as their flags are, over [`AS_PUBLISHED`] and with the run's seed.
+    /// Parses command-line `flags` into settings. They override [`AS_PUBLISHED`], and get the reproduction's seed.
     pub fn settings(&self, flags: &str) -> Result<Settings> {
         let pair = |flag: &str| {
             flag.trim()
@@ -135,7 +143,8 @@ impl<'a> Notebook<'a> {
         Ok(parse(AS_PUBLISHED)?.overlaid(&parse(flags)?).with(&SEED, self.rerun.seed)?.where_applicable())
     }
 
-    /// What `compute` gives, or gave in an earlier run. `inputs` are all that it depends on but the data.
+    /// Returns the result of `compute`, or its cached result from an earlier run. `inputs` must hold everything that
+    /// the result depends on, apart from the data.
     pub fn cell<T: Serialize + DeserializeOwned>(
         &mut self,
         name: &str,
@@ -159,7 +168,8 @@ impl<'a> Notebook<'a> {
         Ok(value)
     }
 
-    /// A cell for each of the `classifiers`, on the features that `flags` name. With a `sheet`, their atoms are a figure.
+    /// Scores each of the `classifiers`, as a cell of its own, on the features that `flags` describe. If `sheet` is
+    /// given, the learned atoms are written as a figure of that name.
     pub fn scores<const N: usize>(
         &mut self,
         name: &str,
@@ -205,7 +215,7 @@ impl<'a> Notebook<'a> {
         self.findings.figures.push(path.file_name().unwrap_or_default().to_string_lossy().into_owned());
     }
 
-    /// Where a cell is to write a figure.
+    /// Lists a figure in the report, and returns the path that it is to be written to.
     pub fn image(&mut self, name: &str) -> PathBuf {
         let path = self.file(&format!("-{name}.png"));
         self.list(&path);
@@ -221,11 +231,13 @@ impl<'a> Notebook<'a> {
         self.findings.table.push(cells.into_iter().map(|cell| cell.to_string()).collect());
     }
 
+    /// Records an assumption that the report is to state.
     pub fn assume(&mut self, assumption: impl Into<String>) {
         self.findings.assumptions.push(assumption.into());
     }
 
-    /// Counts only in a full run.
+    /// Records whether a published target was reached. A quick run records nothing, because its numbers are not
+    /// comparable.
     pub fn target(&mut self, words: String, is_reached: bool) {
         self.findings.targets.extend((!self.rerun.is_quick).then_some((words, is_reached)));
     }

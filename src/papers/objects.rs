@@ -1,4 +1,4 @@
-//! The thesis's Tables 4.1 and 4.2: pooled features of photographs.
+//! Tables 4.1 and 4.2 of Mahnaz (2015): object recognition on CIFAR-10 and Caltech-101, with pooled features.
 
 use super::notebook::{Notebook, Scored, percent};
 use crate::classify::Classifier::{Dnn, Svm};
@@ -10,7 +10,7 @@ use crate::numbers::count;
 use crate::{Result, linalg};
 
 const CALTECH_SIDE: usize = 143;
-/// The features of FASE and of sparse coding. Each was chosen on a validation split.
+/// The flags for the features of FASE and of sparse coding. Their values were chosen on a validation split.
 const ON_CIFAR: [&str; 2] = [
     "--features encoder --activation relu --non-negative --lambda 0.5",
     "--features codes --method lasso --non-negative --lambda 2",
@@ -105,7 +105,7 @@ pub fn cifar(notebook: &mut Notebook<'_>) -> Result<()> {
     Ok(())
 }
 
-/// Grey, and each with zero mean and unit variance, as the thesis has them.
+/// Reads the Caltech-101 images in grey, each with zero mean and unit variance, as in Mahnaz (2015).
 pub fn caltech_images(notebook: &mut Notebook<'_>) -> Result<Labelled> {
     let mut data = notebook.labelled(CALTECH_SIDE, None)?.in_grey();
     require!(data.shape.is_some(), "this needs images, in a folder for each class: give those as --data");

@@ -1,4 +1,4 @@
-//! The thesis's Figures 3.1 and 3.2: the time to converge as patches and dictionaries grow.
+//! Figures 3.1 and 3.2 of Mahnaz (2015): the time to converge as patches and dictionaries grow.
 
 use std::time::Instant;
 
@@ -14,7 +14,7 @@ use crate::{Result, Watch};
 
 const METHODS: [(&str, &str); 2] =
     [("FASE", "--method fase"), ("Feature-sign", "--method feature-sign --update dual")];
-/// The side of a patch, the atoms, and the hours that the thesis's text gives for each method.
+/// The side of a patch, the number of atoms, and the hours that the text of Mahnaz (2015) reports for each method.
 type Shape = (usize, usize, Option<[f64; 2]>);
 const SHAPES: &[Shape] = &[
     (32, 512, Some([1.04, 11.3])),
@@ -33,7 +33,7 @@ const PATCHES_SCORED: usize = 1000;
 struct Timed {
     seconds: f64,
     passes: usize,
-    /// Over the last pass.
+    /// The relative change in the objective over the last pass.
     change: f64,
     mean_nonzeros: f64,
 }

@@ -1,4 +1,4 @@
-//! The poster's tuning curves: FSA's error against passes for several η, N and μ.
+//! The tuning curves of Mou and Barbu (2018): FSA's error against passes for several η, N and μ.
 
 use super::images;
 use super::notebook::Notebook;

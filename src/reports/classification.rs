@@ -9,7 +9,7 @@ use crate::jobs::{Study, Trial};
 use crate::numbers;
 
 impl Trial {
-    /// The few largest cells of the confusion matrix that are wrong, in words.
+    /// The five most frequent confusions between two classes, in words.
     pub(crate) fn commonest_mistakes(&self, classes: &[String]) -> Vec<String> {
         let mut mistakes: Vec<_> =
             self.confusion.cells().filter(|([truth, answer], _)| truth != answer).collect();
@@ -22,7 +22,8 @@ impl Trial {
 }
 
 impl Study {
-    /// The accuracy of `trials` against their non-zeros. One that is not of codes is a level line.
+    /// The accuracy of `trials` against their non-zeros. A trial whose features are not sparse codes is a horizontal
+    /// line.
     pub fn plot(trials: &[Arc<Trial>]) -> Plot {
         let accuracy = |trial: &Trial| 100.0 * (1.0 - trial.confusion.error());
         let (mut curves, most) =

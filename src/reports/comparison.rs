@@ -1,4 +1,4 @@
-//! A comparison's results, as figures.
+//! The plots and figures that compare several coders on one image or long signal.
 
 use std::ops::Range;
 use std::path::Path;
@@ -15,22 +15,22 @@ use crate::jobs::{Outcome, Problem};
 /// The top of the error maps' scale, as a share of the image's range.
 const ERROR_SCALE: f32 = 0.1;
 
-/// What several coders made of one problem.
+/// The results of several coders on one problem.
 #[derive(Debug, Clone)]
 pub struct Compared {
-    /// Of the image or long signal.
+    /// The name of the image or long signal.
     pub name: String,
-    /// What they were given.
+    /// The problem that the coders were given.
     pub problem: Arc<Problem>,
-    /// Each with its label.
+    /// Each coder's label and result.
     pub results: Vec<(String, Arc<Outcome>)>,
 }
 
 impl Compared {
-    /// Of a long signal, since with more its curves could not be told apart.
+    /// How many samples of a long signal are plotted at once. With more, the curves could not be told apart.
     pub const SAMPLES_IN_VIEW: usize = 1000;
 
-    /// Whether it is of a long signal, and not an image.
+    /// Whether the problem is a long signal and not an image.
     pub fn is_of_signal(&self) -> bool {
         self.problem.observed.height() == 1
     }
@@ -43,7 +43,7 @@ impl Compared {
         }
     }
 
-    /// A method that is there twice keeps its colour, and its later curves are dashed.
+    /// A curve for each result. A method that appears twice keeps its colour, and its later curves are dashed.
     fn curves(&self, points: impl Fn(&Outcome) -> Vec<[f64; 2]>) -> impl Iterator<Item = Curve> {
         self.results.iter().enumerate().map(move |(index, (label, outcome))| {
             let is_repeat = self.results[..index].iter().any(|(_, earlier)| earlier.method == outcome.method);
@@ -55,21 +55,21 @@ impl Compared {
         })
     }
 
-    /// For a sample of single patches.
+    /// The error against the non-zeros, measured on a sample of single patches.
     pub fn error_by_nonzeros(&self) -> Plot {
         let axes =
             [Axis::new("non-zeros", Scale::FromZero), Axis::new("MSE of a sample", Scale::Logarithmic)];
         Plot::new("Error against non-zeros", axes, self.curves(|outcome| outcome.error_by_nonzeros.clone()))
     }
 
-    /// For the whole image, as more patches were coded.
+    /// The error of the whole image against time, as more patches were coded.
     pub fn error_by_time(&self) -> Plot {
         let axes =
             [Axis::new("seconds", Scale::Logarithmic), Axis::new("MSE of a sample", Scale::Logarithmic)];
         Plot::new("Error against time", axes, self.curves(|outcome| outcome.error_by_time.clone()))
     }
 
-    /// Some `samples` of a long signal, under those of its results.
+    /// A plot of these `samples` of a long signal, with each coder's result drawn over the observed signal.
     pub fn overlaid(&self, samples: Range<usize>) -> Plot {
         let points = |image: &Image| {
             samples
@@ -83,8 +83,8 @@ impl Compared {
         Plot::new(&self.name, axes, self.curves(|outcome| points(&outcome.picture)).chain([given]))
     }
 
-    /// Writes them side by side with their error maps, or for a long signal as overlaid curves:
-    /// how they begin, or in CSV all of them.
+    /// Writes the results side by side, with their error maps. A long signal is written as overlaid curves, which show
+    /// only its start unless the file is a CSV.
     pub fn write_figure(&self, path: &Path) -> Result<()> {
         let problem = &self.problem;
         if self.is_of_signal() {
@@ -107,7 +107,7 @@ impl Compared {
         figures::write_comparison(path, &panels, problem.levels, self.largest_error())
     }
 
-    /// Keeps only as much of each result as [`write_figure`](Self::write_figure) shows.
+    /// Shrinks each result to the size that [`write_figure`](Self::write_figure) draws, to save memory.
     pub(crate) fn reduce_results(&mut self) -> Result<()> {
         if !self.is_of_signal() {
             for outcome in self.results.iter_mut().filter_map(|(_, outcome)| Arc::get_mut(outcome)) {

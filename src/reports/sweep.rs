@@ -1,18 +1,18 @@
-//! A sweep's curves, heat map and trade-offs.
+//! The plots of a sweep: its curves, its heat map and its trade-offs.
 
 use crate::catalogue;
 use crate::figures::{Axis, Curve, HeatCell, HeatMap, Ink, Plot, Scale, Style};
 use crate::jobs::{Cell, Group, Results, Varied};
 
 const ERROR: &str = "held-out error";
-/// More curves than these could not be told apart.
+/// The most curves in one plot. More could not be told apart.
 const MOST_CURVES: usize = 12;
 
 fn labels(varied: &Varied) -> Vec<String> {
     varied.values.iter().map(|&value| catalogue::label(varied.spec, value)).collect()
 }
 
-/// Logarithmic if the values are above zero and far apart.
+/// A logarithmic scale if the values are positive and span a wide range, and otherwise a linear one.
 fn scale(values: impl Iterator<Item = f64>) -> Scale {
     let (low, high) =
         values.fold((f64::MAX, f64::MIN), |(low, high), value| (low.min(value), high.max(value)));
@@ -24,8 +24,9 @@ impl Results {
         Axis::new(ERROR, scale(self.groups().iter().map(Group::error)))
     }
 
-    /// The first setting across and the second up, with each cell's point of the grid. Over any
-    /// further settings a cell has the best. With one at a time, each setting has a row.
+    /// A heat map of the held-out error, with the first varied setting across and the second up. Each cell shows the
+    /// best result over any further settings, and is tagged with that point of the grid. If the settings are varied one
+    /// at a time, each gets a row.
     pub(crate) fn heat_map(&self) -> HeatMap {
         let varied = &self.grid.varied;
         let axis = |index: usize| {
@@ -92,7 +93,7 @@ impl Results {
         }
     }
 
-    /// The error as training went on, for each value of one setting.
+    /// The learning curve for each value of one setting.
     pub(crate) fn passes(&self, axis: usize) -> Plot {
         let groups = self.groups();
         let own = groups
@@ -115,8 +116,8 @@ impl Results {
         )
     }
 
-    /// The error against the non-zeros, and against the time. The best trade-offs are those that
-    /// no other point beats on both.
+    /// Plots of the error against the non-zeros and against the time. Each highlights its Pareto front: the points that
+    /// no other point beats on both axes.
     pub fn trade_offs(&self) -> [Plot; 2] {
         type Cost = fn(&Cell) -> f64;
         let costs: [(&str, &str, Cost); 2] =
@@ -148,7 +149,7 @@ impl Results {
         })
     }
 
-    /// The plots that tell most about it, besides the heat map and the trade-offs.
+    /// The plots for each setting that is varied alone, with names for their files.
     pub fn curves(&self) -> Vec<(String, Plot)> {
         let (grid, named) =
             (&self.grid, |what: &str, axis: usize| format!("{what}-{}", self.grid.varied[axis].spec.key));

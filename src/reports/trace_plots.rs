@@ -1,4 +1,4 @@
-//! Each coder's own image of a step, and the plots of a whole trace.
+//! The Inspect tab's plots: each coder's view of one step, and the plots of a whole trace.
 
 use ndarray::Array1;
 
@@ -6,12 +6,12 @@ use crate::coding::{Event, ITERATIONS, K, MU, Method, SolverState, survivors};
 use crate::figures::{Axis, Curve, Ink, Plot, Scale, Style};
 use crate::jobs::Trace;
 
-/// More paths than these would hide each other.
+/// How many coefficient paths get a colour and a name. The rest are drawn faintly.
 const COLOURED_PATHS: usize = 6;
 const MOST_PATHS: usize = 40;
 
 impl Trace {
-    /// What the coder sees after step `at`, the most telling first.
+    /// The plots that show the coder's state after step `at`, with the most informative one first.
     pub fn plots(&self, at: usize) -> Vec<Plot> {
         match self.method {
             Method::Smo => vec![self.band(at)],
@@ -28,7 +28,7 @@ impl Trace {
         Axis::counting("atom", 0, self.model.dictionary.atom_count() - 1)
     }
 
-    /// The atom that the next step is about.
+    /// The atom that the step after `at` adds or updates.
     fn next_atom(&self, at: usize) -> Option<usize> {
         match self.steps.get(at + 1)?.event {
             Event::Entered(atom) | Event::Solved(atom) | Event::Swapped { into: atom, .. } => Some(atom),
@@ -36,7 +36,7 @@ impl Trace {
         }
     }
 
-    /// A bar for each atom, in the first of the `classes` that it belongs to.
+    /// A bar chart with a bar for each atom, coloured by the first of the `classes` that the atom belongs to.
     fn bars(&self, title: &str, name: &str, heights: &Array1<f32>, classes: &[Class<'_>]) -> Plot {
         let class_of = |atom: usize| classes.iter().position(|(.., holds)| holds(atom));
         let curves = classes.iter().enumerate().map(|(class, &(name, ink, _))| {
@@ -47,6 +47,7 @@ impl Trace {
         Plot::new(title, [self.atom_axis(), Axis::new(name, Scale::FromZero)], curves)
     }
 
+    /// Each atom's negative gradient, against the band from −λ to λ that the KKT conditions allow.
     fn band(&self, at: usize) -> Plot {
         let (code, next, is_path) =
             (self.code(at), self.next_atom(at), matches!(self.method, Method::Lasso | Method::Lars));
@@ -145,7 +146,7 @@ impl Trace {
         )
     }
 
-    /// The survivors by size, and which of them the next step drops.
+    /// The magnitudes of FSA's surviving coefficients in order, showing which of them the next step drops.
     fn ranks(&self, at: usize) -> Plot {
         let (terms, next) = (self.terms(at), (at + 1).min(self.last()));
         let ((_, alive), (_, kept), later) = (self.annealed(at), self.annealed(next), self.code(next));
@@ -167,7 +168,8 @@ impl Trace {
         }
     }
 
-    /// A curve for each of the atoms that are largest at the end, or were on the way, over `steps`.
+    /// The path of each coefficient over `steps`, which are pairs of a step and its place on the horizontal axis. Atoms
+    /// in the final code come first, and then those that were largest on the way.
     fn paths(&self, steps: impl Iterator<Item = (usize, f64)>) -> Vec<Curve> {
         let mut sizes = self.code(self.last()).mapv(|value| 1e6 * value.abs());
         self.steps
@@ -197,7 +199,7 @@ impl Trace {
             _ => None,
         });
         let mut curves = self.paths((0..=at).map(|at| (at, length(at))));
-        // The rest of the path, dashed, also keeps the axes still.
+        // Drawing the rest of the path, dashed, also keeps the axes from changing between steps.
         let ahead = self
             .paths((at..=self.last()).map(|at| (at, length(at))))
             .into_iter()
@@ -219,7 +221,7 @@ impl Trace {
         Plot::new("Coefficients", axes, self.paths(steps.map(|at| (at, at as f64))))
     }
 
-    /// The error of each of some traces, over all their steps.
+    /// The error of each trace against its steps.
     pub fn race(traces: &[&Self]) -> Plot {
         let curve = |(index, trace): (usize, &&Self)| {
             let points = trace.errors.iter().zip(0..).map(|(&error, at)| [f64::from(at), error]);
@@ -241,5 +243,5 @@ impl Trace {
     }
 }
 
-/// A name for the legend, a colour, and which atoms belong.
+/// A group of bars: its name in the legend, its colour, and a test for whether an atom belongs to it.
 type Class<'a> = (&'a str, Ink, &'a dyn Fn(usize) -> bool);

@@ -1,11 +1,11 @@
-//! What a coder is about to do, in a sentence whose figures are those of the trace.
+//! The Inspect tab's sentences, which describe a coder's next step with the numbers from its trace.
 
 use crate::coding::{ETA, Event, Method, SolverState};
 use crate::jobs::Trace;
 use crate::numbers::{count, figure, plural};
 
 impl Trace {
-    /// The step that follows step `at`; or after the last, how it ended.
+    /// A sentence that describes the step after `at`, or how the coder ended if `at` is its last step.
     pub fn sentence(&self, at: usize) -> String {
         let Some(next) = self.steps.get(at + 1) else { return self.ending() };
         let number = |value: f32| figure(value.into());
@@ -74,7 +74,7 @@ impl Trace {
         format!("{steps} on {}{cut}.", plural(before, "atom"))
     }
 
-    /// For FSA: the iterations done after a step, and the atoms that survive.
+    /// For FSA, the number of iterations done by step `at`, and the number of atoms that survive them.
     pub(super) fn annealed(&self, at: usize) -> (usize, usize) {
         let known = self.steps[..=at].iter().rev().find_map(|step| match (step.event, &step.solver_state) {
             (Event::Iterated(kept), SolverState::Iterations(done)) => Some((*done, kept)),

@@ -5,7 +5,7 @@ use crate::figures::{Axis, Curve, Ink, Plot, Scale, Style};
 use crate::jobs::{History, Measurement};
 use crate::learning::Start;
 
-/// A stretch of a run, up to its last measurement.
+/// The recent part of a run's history, from which its plots are made.
 pub struct Curves<'a> {
     points: Vec<&'a Measurement>,
     /// The last measurement.
@@ -14,7 +14,7 @@ pub struct Curves<'a> {
 }
 
 impl<'a> Curves<'a> {
-    /// The last so many `seconds` of training; `None` if nothing was measured.
+    /// The last `seconds` of training, or `None` if nothing has been measured.
     pub fn of(history: &'a History, seconds: f64) -> Option<Self> {
         let (end, now) = history.points.last()?;
         let first = history.points.partition_point(|(then, _)| *then < end - seconds).saturating_sub(1);
@@ -34,7 +34,7 @@ impl<'a> Curves<'a> {
         Plot { marks: self.marks.clone(), ..Plot::new(title, [steps, up], curves.into_iter().flatten()) }
     }
 
-    /// Its total and each term.
+    /// The objective and each of its terms.
     pub fn objective(&self) -> Plot {
         let curves = [
             self.curve("total", Ink::Blue, |point| point.method.is_l1().then(|| point.score.objective())),
@@ -60,13 +60,14 @@ impl<'a> Curves<'a> {
         self.plot("Sparsity", up, [mean.map(|curve| Curve { band: band.collect(), ..curve })])
     }
 
-    /// The largest violations, or with `counts` how many there are. Only the stretches coded by a
-    /// method of the present kind show, since the two kinds measure different things.
+    /// The largest violation of the optimality conditions, or with `counts` the number of violations. L1 methods are
+    /// measured by their KKT violations and the others by their gradient on the support, so only the steps coded by a
+    /// method of the current kind are drawn.
     pub fn optimality(&self, counts: bool) -> Plot {
         let (method, is_l1) = (self.now.method, self.now.method.is_l1());
         let size = |point: &Measurement, violations: Violations| match counts && is_l1 {
             true => point.score.mean(violations.count as f64),
-            // An exact zero has no place on a logarithmic axis, so it is drawn as rounding noise would be.
+            // A logarithmic axis cannot show an exact zero, so zero is drawn at the level of rounding error.
             false => f64::from(violations.largest).max(1e-8 * point.score.mse().sqrt()),
         };
         let before = if matches!(method, Method::Fase | Method::Smo) { "before SMO" } else { "before" };
@@ -86,7 +87,7 @@ impl<'a> Curves<'a> {
         self.plot(if is_l1 { "KKT violations" } else { "Gradient left on the support" }, up, curves)
     }
 
-    /// It has no curve if nothing is held out. `baselines` are drawn level across it.
+    /// The held-out error, with each of the `baselines` as a horizontal line. There is no curve if nothing is held out.
     pub fn held_out_error(&self, baselines: &[(Start, f64)]) -> Plot {
         let learned = self.curve("learned", Ink::Blue, |point| point.held_out_mse);
         let level = |(index, &(start, error)): (usize, &(Start, f64))| {
@@ -98,7 +99,7 @@ impl<'a> Curves<'a> {
         self.plot("Held-out error", Axis::new("mean ‖x − Dz‖²", Scale::Linear), curves)
     }
 
-    /// It has no curve unless the true atoms are known.
+    /// How well the true atoms have been recovered. There is no curve unless they are known.
     pub fn recovery(&self) -> Plot {
         let curves = [
             self.curve("share found", Ink::Blue, |point| {

@@ -1,5 +1,5 @@
-//! The poster's features: a dictionary is learned for each class, and an example of unit length is
-//! coded on them all.
+//! The features of Mou and Barbu (2018). A dictionary is learned for each class. An example is scaled to unit length
+//! and coded on each dictionary, and its features are those codes joined together.
 
 use std::sync::Arc;
 
@@ -15,18 +15,19 @@ use crate::settings::Settings;
 use crate::{Error, Result, Watch};
 
 pub struct ClassCodes {
-    /// For each class that has training examples.
+    /// A model for each class that has training examples.
     models: Vec<Model>,
     shape: Option<PatchShape>,
 }
 
-/// No more atoms than half a middling class has examples, or they would only be copies of those.
+/// The default settings for these features. The atoms are limited to half the size of the median class, because more
+/// would only be copies of the examples.
 pub fn usual(data: &Labelled, settings: Settings, chosen: &Settings) -> Result<Settings> {
     let mut sizes: Vec<usize> = data.training.by_class().iter().map(Vec::len).collect();
     sizes.sort_unstable();
     let atoms = sizes.get(sizes.len() / 2).map_or(1, |size| size.div_ceil(2)).clamp(1, settings.get(&ATOMS));
     let settings = settings.with(&METHOD, Method::Fsa)?.with(&ATOMS, atoms)?;
-    // Stopped early, FSA keeps the atoms that look most like the example. A closer fit makes worse features.
+    // When FSA stops early, it keeps the atoms that most resemble the example. A closer fit gives worse features.
     match settings.clone().overlaid(chosen).get(&METHOD) {
         Method::Fsa => Ok(settings.with(&ITERATIONS, 20)?.with(&REFIT, false)?),
         _ => Ok(settings),
@@ -35,7 +36,8 @@ pub fn usual(data: &Labelled, settings: Settings, chosen: &Settings) -> Result<S
 
 impl ClassCodes {
     pub fn learn(data: &Labelled, settings: &Settings, limit: Limit, watch: &Watch<'_>) -> Result<Self> {
-        // The columns of all classes have been dealt with together, so that their codes can be compared.
+        // Any preprocessing by column has already been applied to all the classes together, so that their codes are
+        // comparable. Only preprocessing of single signals remains.
         let kind = settings.get(&PREPARE).filter(|kind| kind.centers_signals()).unwrap_or(Preprocess::None);
         let settings = settings.clone().with(&PREPARE, kind)?.with(&OUTLIERS, Outliers::Keep)?;
         let (classes, settings) = (data.training.by_class(), settings.with(&HOLD_OUT, 0.0)?);

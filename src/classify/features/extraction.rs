@@ -1,4 +1,4 @@
-//! Applying learned features to a whole labelled set.
+//! Learning features on a labelled set, extracting them from every example, and standardising them.
 
 use std::borrow::Cow;
 use std::iter::repeat_n;
@@ -20,7 +20,7 @@ pub(super) trait Extract: Send + Sync {
     /// The number of features.
     fn width(&self) -> usize;
 
-    /// How many of those, at the end, are a thumbnail.
+    /// How many of the last features are the pixels of a thumbnail.
     fn thumbnail_width(&self) -> usize {
         0
     }
@@ -28,7 +28,8 @@ pub(super) trait Extract: Send + Sync {
     /// How many examples one thread should take at a time.
     fn block(&self) -> usize;
 
-    /// Fills `out`, which is zero, and returns the non-zeros and the number of any codes behind it.
+    /// Writes the features of `signals` into `out`, which starts as zeros. Returns the total non-zeros and the number
+    /// of sparse codes that were computed, which are both 0 if the features use none.
     fn extract(
         &self,
         signals: ArrayView2<'_, f32>,
@@ -36,11 +37,11 @@ pub(super) trait Extract: Send + Sync {
         watch: &Watch<'_>,
     ) -> Result<[usize; 2]>;
 
-    /// What it has learned.
+    /// The dictionaries that were learned.
     fn sheets(&self) -> Vec<Sheet>;
 }
 
-/// Some atoms, and how one looks if it is an image.
+/// A dictionary, and the shape in which its atoms are drawn if they are images.
 pub type Sheet = (Arc<Dictionary>, Option<PatchShape>);
 
 struct Pixels(usize);
@@ -72,11 +73,11 @@ impl Extract for Pixels {
 /// The features of a labelled set, which were learned on its training part alone.
 #[derive(Debug, Clone)]
 pub struct Extracted {
-    /// With the mirror images, if they were asked for, after the rest.
+    /// The features and labels of the training examples, followed by those of their mirror images if `mirror` is set.
     pub training: Examples,
-    /// A row for each test example.
+    /// The features of the test examples, one example in each row.
     pub test: Array2<f32>,
-    /// In one code, for features that are codes.
+    /// The mean number of non-zeros in a code, if the features are sparse codes.
     pub mean_nonzeros: Option<f64>,
     /// A dictionary for each class, or for each region of the images.
     pub sheets: Vec<Sheet>,
@@ -137,7 +138,8 @@ impl Extracted {
                 sums.iter_mut().zip(counts?).for_each(|(sum, count)| *sum += count);
             }
         }
-        // Pixels and codes are each of one kind already; a table's columns and pooled sums are not.
+        // Pixels and class codes already share one scale. A table's columns and pooled responses do not, so they are
+        // standardised.
         if features != Features::ClassCodes && (features != Features::Pixels || data.shape.is_none()) {
             standardize(&mut training, &mut test, features != Features::Pixels, extractor.thumbnail_width());
         }
@@ -150,10 +152,12 @@ impl Extracted {
     }
 }
 
-/// A thumbnail's share of all the variance: enough to count, and too little to outweigh the atoms.
+/// The total variance that the thumbnail gets, relative to the other features. It is enough to matter without
+/// outweighing them.
 const THUMBNAIL_SHARE: f32 = 0.03;
 
-/// To zero mean and unit variance. Among features that `share_units`, one that hardly varies is not blown up.
+/// Scales each feature to zero mean and unit variance on the training set. If the features `share_units`, a floor is
+/// added to each variance, so that a nearly constant feature is not amplified.
 fn standardize(
     training: &mut Array2<f32>,
     test: &mut Array2<f32>,

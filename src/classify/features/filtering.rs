@@ -1,6 +1,8 @@
-//! Sparse filtering (Ngiam et al. 2011). The sizes |Wx| are scaled to unit length first for each
-//! filter over the patches, and then for each patch over the filters; W minimises their sum. It learns
-//! by Adam on batches, where the paper uses L-BFGS on all the patches.
+//! Sparse filtering (Ngiam et al. 2011).
+//!
+//! The magnitudes |Wx| are normalised twice: each filter's to unit length over the patches, and then each patch's to
+//! unit length over the filters. W minimises the sum of the results. It is learned here by Adam on mini-batches, where
+//! the paper uses L-BFGS on all the patches.
 
 use ndarray::{Array2, ArrayView2, Axis, s};
 
@@ -13,13 +15,14 @@ use crate::settings::Settings;
 
 const STEPS: usize = 300;
 const BATCH: usize = 1024;
-/// For weights that start with unit variance.
+/// Adam's initial learning rate, which suits weights that start with unit variance.
 const RATE: f32 = 0.05;
-/// Rounds off the corner of |x|.
+/// The ε in √(x² + ε), which is a differentiable stand-in for |x|.
 const SOFTNESS: f32 = 1e-8;
 
 pub struct Filters {
-    /// Scaled so that each filter's responses to the training patches have the same energy.
+    /// The filters W, one in each row, scaled so that each one's responses to the training patches have the same
+    /// energy.
     pub weights: Array2<f32>,
 }
 
@@ -57,13 +60,13 @@ fn soft_sizes(products: &Array2<f32>) -> Array2<f32> {
     products.mapv(|product| (product * product + SOFTNESS).sqrt())
 }
 
-/// With unit length along `axis`, and the lengths that it had.
+/// Scales `values` to unit length along `axis`, and also returns their original lengths.
 fn normalized(values: Array2<f32>, axis: Axis) -> (Array2<f32>, Array2<f32>) {
     let lengths = values.pow2().sum_axis(axis).sqrt().insert_axis(axis);
     (values / &lengths, lengths)
 }
 
-/// Of the objective, by the weights.
+/// The gradient of the objective with respect to the weights, by backpropagation through both normalisations.
 fn gradient(weights: &Array2<f32>, patches: ArrayView2<'_, f32>) -> Array2<f32> {
     let products = filtered(weights, patches);
     let sizes = soft_sizes(&products);

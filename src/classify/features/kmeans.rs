@@ -22,9 +22,10 @@ impl Centroids {
         Self { energies: centres.pow2().sum_axis(Axis(1)), centres }
     }
 
-    /// By Lloyd's iteration. A centroid that no patch is nearest to stays where it is.
+    /// Runs k-means by Lloyd's algorithm. A centroid that is nearest to no patch stays where it is.
     pub fn learn(patches: &Dataset, settings: &Settings, report: &dyn Fn(f64) -> Result<()>) -> Result<Self> {
-        // A small start, since one at a patch would keep that patch for its own.
+        // The centroids start near the origin, because one that started at a patch could keep that patch alone as its
+        // cluster.
         let (mut centroids, patches) =
             (Self::new(0.1 * initial_atoms(patches, settings)?), &patches.training);
         for iteration in 0..ITERATIONS {

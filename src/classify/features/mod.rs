@@ -19,15 +19,15 @@ use crate::settings::{Range, Setting, Settings, Spec, Value, choices};
 use crate::{Result, Watch};
 
 choices! {
-    /// The kinds of features. All but the first two are of an image's patches, pooled.
+    /// The kinds of features. All but the first two are pooled over the patches of an image.
     Features {
         /// The samples as they are.
         Pixels = "pixels",
-        /// The poster's: an example's codes on a dictionary for each class.
+        /// An example's codes on a dictionary for each class (Mou and Barbu 2018).
         ClassCodes = "class-codes",
-        /// The thesis's: each patch's sparse code.
+        /// Each patch's sparse code (Mahnaz 2015).
         Codes = "codes",
-        /// The thesis's, from FASE's encoder alone.
+        /// The output of FASE's encoder for each patch, with no solver (Mahnaz 2015).
         Encoder = "encoder",
         /// The soft threshold of a patch's correlation with each atom (Coates and Ng 2011).
         Threshold = "threshold",
@@ -72,12 +72,12 @@ impl Features {
         ][self as usize]
     }
 
-    /// Whether they are codes, and so depend on the coder.
+    /// Whether these features are sparse codes, and so depend on the coder.
     pub(crate) const fn are_codes(self) -> bool {
         matches!(self, Self::ClassCodes | Self::Codes)
     }
 
-    /// `chosen`, over the defaults that suit these features and this data.
+    /// The `chosen` settings, with defaults that suit these features and this data for the rest.
     pub(crate) fn settings_for(self, data: &Labelled, chosen: &Settings) -> Result<Settings> {
         let usual = Settings::default().with(&FEATURES, self)?;
         let usual = match self {
@@ -106,7 +106,7 @@ impl Features {
         Ok(settings)
     }
 
-    /// The settings that act on them.
+    /// The settings that affect these features.
     pub(crate) fn settings_in_use(self, settings: &Settings) -> Vec<&'static Spec> {
         let mut specs = vec![&FEATURES.spec, &MIRROR.spec, &OUTLIERS.spec];
         if matches!(self, Self::ClassCodes | Self::Codes | Self::Encoder | Self::Threshold) {
@@ -125,7 +125,7 @@ impl Features {
     }
 }
 
-/// Trains a dictionary to the `limit`. `report` hears the share that is done.
+/// Trains a dictionary until it reaches the `limit`, and calls `report` with the share that is done.
 fn train(
     data: Dataset,
     settings: &Settings,

@@ -1,5 +1,5 @@
-//! The thesis's features (after Coates, Lee and Ng 2011): every patch of an image gets a response
-//! from each atom, and a feature is the square root of one atom's mean response in one cell of a grid.
+//! The pooled features of Mahnaz (2015), which follow Coates, Lee and Ng (2011). Every patch of an image gets a
+//! response from each atom, and a feature is the square root of one atom's mean response in one cell of a grid.
 
 use std::ops::Range as Span;
 
@@ -27,7 +27,7 @@ pub static CELLS: Setting<usize> = Setting::new(Spec {
     default: Value::Count(3),
 });
 
-/// Whether only the eyes, nose and mouth are looked at.
+/// Whether features come only from the eyes, nose and mouth.
 pub static FACE_REGIONS: Setting<bool> = Setting::new(Spec {
     key: "face-regions",
     symbol: "",
@@ -44,9 +44,9 @@ const FACE: [[Span<f32>; 2]; 4] =
 const THUMBNAIL_SIDE: usize = 4;
 const USUAL_PATCH: usize = 6;
 const USUAL_PATCHES: usize = 100_000;
-/// Patches from one image, unless there are too few images for that.
+/// How many training patches are taken from one image. More are taken if there are too few images.
 const PATCHES_A_IMAGE: usize = 10;
-/// Patches whose responses stay in cache together.
+/// Patches are processed in groups of this many, so that their responses stay in cache.
 const TOGETHER: usize = 192;
 
 pub fn usual(shape: PatchShape, settings: Settings, chosen: &Settings) -> Result<Settings> {
@@ -56,8 +56,9 @@ pub fn usual(shape: PatchShape, settings: Settings, chosen: &Settings) -> Result
         .with(&PREPARE, Preprocess::Whiten)?)
 }
 
+/// A part of the image that has its own dictionary and pooling grid.
 struct Region {
-    /// The places of some patches, and how much each counts in each cell.
+    /// The patches in groups. Each group has their positions, and the pooling weight of each patch in each cell.
     parts: Vec<(Vec<Position>, Array2<f32>)>,
     cells: usize,
     response: Response,
@@ -67,7 +68,8 @@ pub struct Pooling {
     image: PatchShape,
     patch: PatchShape,
     regions: Vec<Region>,
-    /// Preprocessed patches have lost their brightness, so our own features add a few pixels that keep it.
+    /// The shape of a tiny copy of the image that is appended to the `threshold` features. It restores the brightness
+    /// that preprocessing removes from patches.
     thumbnail: Option<PatchShape>,
 }
 
@@ -121,7 +123,7 @@ impl Pooling {
         Ok(pooling)
     }
 
-    /// Patches at random `places` of random images, in a random order.
+    /// Samples training patches at random `places` in random images, and returns them in a random order.
     fn sample(
         &self,
         images: &Array2<f32>,
@@ -153,7 +155,7 @@ impl Pooling {
     }
 }
 
-/// Where a patch of this `side` can begin, within a `share` of an `extent`.
+/// The positions along one axis at which a patch of this `side` fits within a `share` of the image's `extent`.
 fn starts(share: &Span<f32>, extent: usize, side: usize) -> Result<Vec<usize>> {
     let [first, end] = [share.start, share.end].map(|share| (share * extent as f32).round() as usize);
     require!(
@@ -164,8 +166,9 @@ fn starts(share: &Span<f32>, extent: usize, side: usize) -> Result<Vec<usize>> {
     Ok((first..=end - side).collect())
 }
 
-/// The `starts` a stride apart, and their weights in each cell, which sum to 1. One cell fades into
-/// the next, so that a small shift of the image makes a small change.
+/// Takes the `starts` that are a stride apart, and returns them with their pooling weights, which sum to 1 in each
+/// cell. The weights are triangular and overlap, so that a small shift of the image makes only a small change in the
+/// features.
 fn weighted(starts: &[usize], settings: &Settings) -> (Vec<usize>, Array2<f32>) {
     let stride = settings.get(&STRIDE);
     let starts: Vec<usize> =
@@ -215,7 +218,7 @@ impl Extract for Pooling {
                     counts =
                         nonzeros.map_or(counts, |nonzeros| [counts[0] + nonzeros, counts[1] + places.len()]);
                 }
-                // How busy the image is as a whole says little about its class, so most of that goes.
+                // The overall strength of the responses says little about the class, so most of it is divided out.
                 let scale = (means.sum() / means.len() as f32).max(1e-20).powf(-0.75);
                 let own;
                 (own, out) = out.split_at(Axis(0), means.len());

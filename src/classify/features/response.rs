@@ -1,4 +1,5 @@
-//! How strongly each atom responds to a patch.
+//! The response of each atom to a patch, before pooling: a sparse code, an encoder's output, triangle k-means or sparse
+//! filtering.
 
 use std::sync::Arc;
 
@@ -13,7 +14,7 @@ use crate::model::{Activation, Dictionary, Encoder};
 use crate::settings::{Range, Setting, Settings, Spec, Value};
 use crate::{Cancel, Result, Watch};
 
-/// The least correlation that counts.
+/// The soft threshold that is applied to each correlation.
 pub static THRESHOLD: Setting<f32> = Setting::new(Spec {
     key: "threshold",
     symbol: "",
@@ -35,7 +36,7 @@ pub static SIGNS_APART: Setting<bool> = Setting::new(Spec {
 
 enum Rule {
     Codes(Model),
-    /// With any whitening folded into its weights.
+    /// An encoder, with any whitening folded into its weights.
     Encoder(Encoder),
     Triangle(kmeans::Centroids),
     Filters(filtering::Filters),
@@ -100,12 +101,13 @@ impl Response {
         Ok(Self { atoms, preprocessing, rule, has_signs_apart: has_signs && settings.get(&SIGNS_APART) })
     }
 
-    /// The number of sizes for one patch.
+    /// The number of values that [`sizes`](Self::sizes) gives for one patch.
     pub fn width(&self) -> usize {
         self.atoms.atom_count() * (1 + usize::from(self.has_signs_apart))
     }
 
-    /// The sizes of the responses to raw `patches`, a row each. For codes, also their non-zeros.
+    /// The magnitudes of the responses to raw `patches`, with a row for each patch. If the responses are sparse codes,
+    /// it also returns their total non-zeros.
     pub fn sizes(&self, mut patches: Array2<f32>, cancel: &Cancel) -> Result<(Array2<f32>, Option<usize>)> {
         cancel.check()?;
         self.preprocessing.apply(&mut patches);

@@ -11,15 +11,15 @@ const SLOPE_AT_ZERO: f32 = 2.0 / AT_ZERO;
 /// The transform for one noise model, scaled so that the noise has a chosen deviation after it.
 #[derive(Debug, Clone, Copy)]
 pub struct Anscombe {
-    /// a: what one photon adds to a sample.
+    /// The gain a, which is what one photon adds to a sample.
     gain: f64,
-    /// −b/a: the sample at which the variance would be zero.
+    /// The sample value −b/a, at which the variance would be zero.
     origin: f64,
     sigma: f64,
 }
 
 impl Anscombe {
-    /// For a variance of `gain` · x + `intercept`, which is to become `sigma`².
+    /// The transform for noise of variance `gain` · x + `intercept`, scaled so that the variance after it is `sigma`².
     pub(super) fn new(gain: f64, intercept: f64, sigma: f64) -> Self {
         Self { gain, origin: -intercept / gain, sigma }
     }
@@ -41,8 +41,8 @@ impl Anscombe {
         self.sigma as f32 * (2.0 * (count.max(0.0) + 0.375).sqrt() + SLOPE_AT_ZERO * count.min(0.0))
     }
 
-    /// From a denoised value to the mean of the samples that have that mean transform. The algebraic
-    /// inverse would be too dark. This is Mäkitalo and Foi's (2013) closed form of the unbiased one.
+    /// Maps a denoised value back to the image's units. The algebraic inverse is biased towards dark values, so this
+    /// uses Mäkitalo and Foi's (2013) closed-form approximation of the exact unbiased inverse.
     pub fn inverse(&self, denoised: f32) -> f32 {
         let value = f64::from(denoised) / self.sigma;
         let count = if value < AT_ZERO.into() {

@@ -1,43 +1,45 @@
-//! An image's noise, from its patches of weakest texture (Liu, Tanaka and Okutomi 2013). Photon
-//! noise shows as a variance that rises along a line with the brightness (Foi et al. 2008).
+//! Estimating an image's noise from its patches of weakest texture (Liu, Tanaka and Okutomi 2013). Photon noise is
+//! recognised by a variance that rises linearly with the brightness (Foi et al. 2008).
 
 use super::Anscombe;
 use super::patches::{Energy, energies};
 use crate::Result;
 use crate::data::{Extent, Image};
 
-/// The weakest twentieth of some patches, and at least so many, are taken to have no texture.
+/// One in this many patches, those with the weakest texture, are assumed to hold only noise.
 const WEAKEST_SHARE: usize = 20;
+/// At least this many patches are assumed to hold only noise.
 const FEWEST_WEAK: usize = 100;
-/// So is any patch whose texture is within this factor of the noise's variance.
+/// A patch is also assumed to hold only noise if its texture is at most this factor times the noise's variance.
 const LIKE_NOISE: f64 = 1.1;
-/// A bin of brightness has at least so many patches, and counts as if it had at most so many weak ones.
+/// The fewest patches in a bin of brightness.
 const FEWEST_IN_BIN: usize = 150;
+/// A bin's weight stops growing once it has this many patches of weak texture.
 const MOST_WEIGHT: usize = 400;
 const BINS: usize = 14;
-/// Photon noise is at least this many times stronger, in variance, in the brightest bin than in the darkest.
+/// Noise counts as photon noise only if its variance in the brightest bin is over this many times that in the darkest.
 const LEAST_RISE: f64 = 1.5;
-/// And its line leaves at most this share of the bins' scatter unexplained.
+/// Noise counts as photon noise only if the fitted line leaves less than this share of the bins' scatter unexplained.
 const MOST_UNEXPLAINED: f64 = 0.25;
 
 /// The noise of an image.
 #[derive(Debug, Clone, Copy)]
 pub struct Noise {
-    /// Its standard deviation: for photon noise, that at the image's mean brightness.
+    /// The standard deviation. For photon noise, it is the value at the image's mean brightness.
     pub sigma: f32,
-    /// For photon noise, what makes its deviation `sigma` at every brightness.
+    /// For photon noise, the transform that makes the standard deviation `sigma` at every brightness.
     pub photons: Option<Anscombe>,
 }
 
 impl Noise {
-    /// Estimates it. `extent` is the image's own.
+    /// Estimates the noise in `image`, whose range of values is `extent`.
     pub fn of(image: &Image, extent: &Extent) -> Result<Self> {
         let mut patches = energies(image, extent, true)?;
         if let Some(photons) = photon_noise(&patches) {
             return Ok(Self { sigma: photons.sigma() as f32, photons: Some(photons) });
         }
         if image.channels() > 1 {
-            // The channels share most of their texture, and so together tell it from noise better.
+            // The channels share most of their texture, so together they separate it from the noise better.
             patches = energies(image, extent, false)?;
         }
         let mut unclipped = without_clipped(&patches);
@@ -46,16 +48,17 @@ impl Noise {
     }
 }
 
-/// Clipping takes away a part of the noise.
+/// Leaves out the clipped patches, because clipping removes part of the noise.
 fn without_clipped(patches: &[Energy]) -> Vec<Energy> {
     patches.iter().copied().filter(|patch| patch.is_clipped == [false; 2]).collect()
 }
 
-/// The noise in the weakest of some patches.
+/// The noise level of a set of patches, estimated from those with the weakest texture.
 struct Level {
     brightness: f64,
     variance: f64,
-    /// The inverse variance of `variance`, up to a factor. Texture that is left makes it less sure.
+    /// The weight of this estimate in a fit, which is proportional to its inverse variance. Any remaining texture
+    /// lowers it.
     weight: f64,
 }
 
@@ -79,14 +82,14 @@ impl Level {
         Self { brightness: median(weak, |patch| patch.brightness), variance, weight }
     }
 
-    /// The weighted mean of some `part` of each.
+    /// The weighted mean of `part` over the `levels`.
     fn mean(levels: &[Self], part: impl Fn(&Self) -> f64) -> f64 {
         levels.iter().map(|level| level.weight * part(level)).sum::<f64>()
             / levels.iter().map(|level| level.weight).sum::<f64>()
     }
 
-    /// In order of brightness. A bin ends at a share of the patches or of their range, so that a
-    /// few bright objects on a dark ground get bins of their own.
+    /// Sorts the patches into bins of brightness, and estimates the noise in each. A bin is limited both in its number
+    /// of patches and in its range, so that a few bright objects on a dark background get bins of their own.
     fn by_brightness(patches: &mut [Energy]) -> Vec<Self> {
         patches.sort_by(|one, other| one.brightness.total_cmp(&other.brightness));
         let (most, mut levels) = (patches.len() / BINS, Vec::new());
@@ -105,11 +108,11 @@ impl Level {
     }
 }
 
-/// Variance against brightness, by weighted least squares.
+/// A line fitted to the variance against the brightness, by weighted least squares.
 struct Line {
     slope: f64,
     intercept: f64,
-    /// Whether the variance rises clearly, and as a line does.
+    /// Whether the variance rises clearly and the line fits it well.
     is_convincing: bool,
 }
 
@@ -128,9 +131,11 @@ impl Line {
     }
 }
 
-/// Zero is an ordinary count of photons, so the line is drawn through the darkest patches too. But
-/// Gaussian noise that is clipped at black also rises from there, and is told by its being level
-/// among the patches that are not clipped.
+/// Fits a model of photon noise, and returns its transform if the noise is of that kind.
+///
+/// Zero is an ordinary photon count, so the line is fitted to patches that are clipped at black too. But the variance
+/// of Gaussian noise that is clipped at black also rises with the brightness. That case is recognised by a constant
+/// variance among the patches that are not clipped.
 fn photon_noise(patches: &[Energy]) -> Option<Anscombe> {
     let mut unsaturated: Vec<_> = patches.iter().copied().filter(|patch| !patch.is_clipped[1]).collect();
     let levels = Level::by_brightness(&mut unsaturated);
@@ -143,7 +148,7 @@ fn photon_noise(patches: &[Energy]) -> Option<Anscombe> {
     let range = |levels: &[Level]| {
         if let [first, _, .., last] = levels { last.brightness - first.brightness } else { 0.0 }
     };
-    // Over a short stretch any line looks level.
+    // Any line looks flat over a short range, so the unclipped patches must span a third of the brightnesses.
     let is_level = 3.0 * range(&unclipped) > range(&levels) && off_level < off_line / 2.0;
     let brightness = patches.iter().map(|patch| patch.brightness).sum::<f64>() / patches.len() as f64;
     let variance = line.slope * brightness + line.intercept;

@@ -20,7 +20,7 @@ pub static NOISE: Setting<f32> = Setting::new(Spec {
     default: Value::Number(25.0),
 });
 
-/// The standard deviation of an image's noise. For photon noise, it is that at the mean brightness.
+/// Estimates the standard deviation of an image's noise. For photon noise, it is the value at the mean brightness.
 pub fn estimate_noise(image: &Image) -> Result<f32> {
     Noise::of(image, &image.extent()).map(|noise| noise.sigma)
 }

@@ -1,8 +1,9 @@
 //! Splitting each patch's energy into texture and noise.
 //!
-//! An image lives in the leading principal components of its patches, and white noise in all of
-//! them alike. So the last few measure the noise, and the rest the texture. Noise in the one part is
-//! independent of noise in the other: patches can be picked for their weak texture with no bias.
+//! An image's texture lies mostly in the leading principal components of its patches, while white noise is spread
+//! equally over all of them. The last few components therefore measure the noise, and the rest measure the texture. The
+//! noise in the two parts is independent, so choosing patches for their weak texture does not bias the estimate of the
+//! noise.
 
 use ndarray::{Array2, ArrayView2, Axis, s};
 
@@ -10,32 +11,32 @@ use crate::data::{Extent, Image, PatchShape, Position};
 use crate::{Result, linalg};
 
 const PATCHES_EXAMINED: usize = 20_000;
-/// So many are looked at to find those, in case most of the image is blank.
+/// The most positions that are searched for usable patches, in case most of the image is blank.
 const POSITIONS_TRIED: usize = 400_000;
 const FEWEST_PATCHES: usize = 50;
 /// One principal component in this many measures the noise.
 const NOISE_COMPONENTS: usize = 4;
 
-/// One patch.
+/// The brightness, texture and noise of one patch.
 #[derive(Debug, Clone, Copy)]
 pub struct Energy {
-    /// Its mean.
+    /// The mean of the patch's samples.
     pub brightness: f64,
     /// The mean square of its leading components.
     pub texture: f64,
     /// The mean square of its last components, scaled so that its median is the noise's variance.
     pub noise: f64,
-    /// Whether it has several samples at the image's least value, and at its greatest.
+    /// Whether several of the patch's samples are at the image's lowest value, and whether several are at its highest.
     pub is_clipped: [bool; 2],
 }
 
-/// Patches of `image` with all its channels, or else of each channel `apart`. Those that touch an
-/// outlier or a flat area are left out, unless that is nearly all of them.
+/// Measures patches from all over `image`. If `apart` is set, each channel of a patch is measured separately. Patches
+/// that touch an outlier or a flat area are left out, unless too few would remain.
 pub fn energies(image: &Image, extent: &Extent, apart: bool) -> Result<Vec<Energy>> {
     let channels = if apart { 1 } else { image.channels() };
     let side = match (image.height(), channels) {
         (1, _) => 32.min(image.width().div_ceil(4)),
-        // A small image has too few patches to find many components from.
+        // A small image has too few patches to estimate many principal components, so its patches are made smaller.
         (height, 1) => {
             8.min(height.min(image.width()).div_ceil(2)).min((height * image.width()).isqrt().div_ceil(6))
         }
@@ -64,7 +65,8 @@ pub fn energies(image: &Image, extent: &Extent, apart: bool) -> Result<Vec<Energ
     Ok(split(patches.mapv(|sample| extent.clamped(sample).into()), extent.bounds))
 }
 
-/// A patch on the border of a flat area has a flat corner, and one of a drawing mostly repeats itself.
+/// Whether a patch can show the noise. One with a flat corner is rejected because it borders a flat area, one whose
+/// neighbouring samples are mostly equal because it is part of a drawing, and so is one with an outlier.
 fn is_usable(image: &Image, extent: &Extent, shape: PatchShape, [top, left]: Position) -> bool {
     let (line, span) = (image.width() * shape.channels, shape.width * shape.channels);
     let row = |row: usize| &image.flat()[(top + row) * line + left * shape.channels..][..span];
@@ -86,8 +88,8 @@ fn is_usable(image: &Image, extent: &Extent, shape: PatchShape, [top, left]: Pos
         && (extent.outliers == 0 || rows.flatten().all(|&sample| !extent.is_outlier(sample)))
 }
 
-/// Each half of the `patches` is measured on the other's components. Its own would fit its noise,
-/// and so make that seem smaller.
+/// Splits the energy of each patch into texture and noise. Each half of the `patches` is measured on the principal
+/// components of the other half, because its own components would fit its noise and so underestimate it.
 fn split(mut patches: Array2<f64>, bounds: [f64; 2]) -> Vec<Energy> {
     let (length, mut energies) = (patches.ncols(), Vec::with_capacity(patches.nrows()));
     for mut patch in patches.rows_mut() {
@@ -103,7 +105,7 @@ fn split(mut patches: Array2<f64>, bounds: [f64; 2]) -> Vec<Energy> {
     let (first, second) = patches.view().split_at(Axis(0), energies.len() / 2);
     let noises =
         rayon::join(|| in_last_components(first, second, kept), || in_last_components(second, first, kept));
-    // The median of χ² over its degrees of freedom (Wilson and Hilferty 1931).
+    // This approximates the median of χ² divided by its degrees of freedom (Wilson and Hilferty 1931).
     let median = (1.0 - 2.0 / (9.0 * kept as f64)).powi(3);
     for (energy, noise) in energies.iter_mut().zip(noises.0.into_iter().chain(noises.1)) {
         energy.texture = (energy.texture - noise) / (length - 1 - kept).max(1) as f64;
@@ -114,7 +116,7 @@ fn split(mut patches: Array2<f64>, bounds: [f64; 2]) -> Vec<Energy> {
 
 /// The energy of each of the centred `patches` in the last `count` principal components of `others`.
 fn in_last_components(patches: ArrayView2<'_, f64>, others: ArrayView2<'_, f64>, count: usize) -> Vec<f64> {
-    // At unit length, a few strong edges or hot pixels cannot decide the components.
+    // The patches are scaled to unit length, so that a few strong edges or hot pixels cannot dominate the components.
     let mut directions = others.to_owned();
     for mut direction in directions.rows_mut() {
         direction *= direction.dot(&direction).max(f64::MIN_POSITIVE).sqrt().recip();
@@ -122,7 +124,8 @@ fn in_last_components(patches: ArrayView2<'_, f64>, others: ArrayView2<'_, f64>,
     let length = patches.ncols();
     let mut covariance = Array2::zeros((length, length));
     linalg::product(covariance.view_mut(), directions.t(), directions.view());
-    // Centring has emptied the constant direction of noise too, so this makes it the first component.
+    // Centring removed the noise along the constant direction, so it must not be among the last components. Adding a
+    // constant to the covariance makes it the first.
     covariance += others.nrows() as f64;
     let components = linalg::eigenvectors(covariance.view()).unwrap_or_else(|| Array2::eye(length));
     let last = components.slice(s![length - count.., ..]).as_standard_layout().into_owned();

@@ -1,4 +1,4 @@
-//! Classifying a labelled set: features, a classifier, and the score on its test part.
+//! Classifying a labelled set: extract features, train a classifier, and score it on the test examples.
 
 mod study;
 
@@ -16,24 +16,26 @@ use crate::learning::{Limit, Model};
 use crate::settings::{Settings, Spec};
 use crate::{Result, Watch};
 
-/// The atoms of a class gain little as features after this.
+/// The passes for which each class's dictionary trains. More passes barely improve the features.
 const CLASS_PASSES: usize = 8;
 
-/// One way to classify, with nothing left on auto that the data decides.
+/// A classification pipeline: the features, the classifier and their settings, with the defaults that depend on the
+/// data filled in.
 #[derive(Debug, Clone, PartialEq, serde::Serialize)]
+#[doc(alias = "pipeline")]
 pub struct Recipe {
-    /// What the classifier sees.
+    /// The features that the classifier is given.
     pub features: Features,
-    /// What decides.
+    /// The classifier.
     pub classifier: Classifier,
-    /// Of both.
+    /// The settings of both the features and the classifier.
     pub settings: Settings,
     /// How long each dictionary trains.
     pub limit: Limit,
 }
 
 impl Recipe {
-    /// What is `chosen`, over the defaults that suit `data`.
+    /// The pipeline with the `chosen` settings, and with defaults that suit `data` for the rest.
     pub fn new(data: &Labelled, chosen: &Settings) -> Result<Self> {
         let are_images = data.shape.is_some();
         let features =
@@ -53,12 +55,12 @@ impl Recipe {
         })
     }
 
-    /// The coder, for features that are codes.
+    /// The coder, if the features are sparse codes.
     pub fn coder(&self) -> Option<Method> {
         self.features.are_codes().then(|| self.settings.get(&METHOD))
     }
 
-    /// What sets it apart, in a few words.
+    /// A short name for a legend: the coder and its sparsity, or else the kind of features.
     pub fn label(&self) -> String {
         self.coder().map_or(self.features.label().to_owned(), |coder| {
             format!(
@@ -70,20 +72,22 @@ impl Recipe {
         })
     }
 
-    /// The settings that act on it.
+    /// The settings that affect this pipeline's result.
     pub fn settings_in_use(&self) -> Vec<&'static Spec> {
         let own = vec![&CLASSIFIER.spec, self.classifier.setting()];
         [self.features.settings_in_use(&self.settings), own, Labelled::shaping_settings().to_vec()].concat()
     }
 
-    /// Learns on the training part of `data`, which has been [split](Labelled::split), and answers for the test part.
+    /// Trains on the training part of `data`, which must have been [split](Labelled::split), and classifies the test
+    /// part.
     pub fn run(&self, data: &Labelled, watch: &Watch<'_>) -> Result<Trial> {
         let mut job = Classifying::new(self, data);
         job.run(watch)?;
         Ok(job.trial.expect("the job has ended"))
     }
 
-    /// The first half of [`run`](Self::run), with the seconds that it took.
+    /// Learns and extracts the features, which is the first half of [`run`](Self::run). Also returns the seconds that
+    /// it took.
     pub fn extract(&self, data: &Labelled, watch: &Watch<'_>) -> Result<(Extracted, f64)> {
         let started = Instant::now();
         Ok((
@@ -92,7 +96,8 @@ impl Recipe {
         ))
     }
 
-    /// The second half, which several classifiers can take on the same features.
+    /// Classifies features from [`extract`](Self::extract), which is the second half of [`run`](Self::run). The halves
+    /// are separate so that several classifiers can share the same features.
     pub fn run_on(
         &self,
         (extracted, seconds): &(Extracted, f64),
@@ -114,8 +119,8 @@ impl Recipe {
     }
 }
 
-/// A recipe at work on a labelled set: one step finds the features, and a second classifies them. Each step is long,
-/// and reports its own stages as it goes.
+/// The job that runs a [`Recipe`] on a labelled set. One step extracts the features, and a second classifies them. Both
+/// steps are long, so they report their own progress as they go.
 pub struct Classifying<'a> {
     recipe: &'a Recipe,
     data: &'a Labelled,
@@ -125,7 +130,7 @@ pub struct Classifying<'a> {
 }
 
 impl<'a> Classifying<'a> {
-    /// `data` has been [split](Labelled::split).
+    /// Sets up the job. `data` must have been [split](Labelled::split).
     pub fn new(recipe: &'a Recipe, data: &'a Labelled) -> Self {
         Self { recipe, data, features: None, trial: None }
     }
@@ -149,27 +154,29 @@ impl Job for Classifying<'_> {
     }
 }
 
-/// How a recipe did.
+/// The result of running a [`Recipe`] on a labelled set.
 #[derive(Debug, Clone)]
 pub struct Trial {
-    /// What was run.
+    /// The pipeline that was run.
     pub recipe: Recipe,
-    /// The class given to each test example.
+    /// The predicted class of each test example.
+    #[doc(alias = "predictions")]
     pub answers: Vec<usize>,
-    /// Those against the truth.
+    /// The confusion matrix of the predictions.
     pub confusion: Confusion,
-    /// Of one example.
+    /// The number of features of one example.
     pub feature_count: usize,
-    /// In one code, for features that are codes.
+    /// The mean number of non-zeros in a code, if the features are sparse codes.
     pub mean_nonzeros: Option<f64>,
     /// A dictionary for each class, or for each region of the images.
     pub sheets: Vec<Sheet>,
-    /// For learning the features, finding them and classifying.
+    /// The total time taken to learn the features, extract them and classify.
     pub seconds: f64,
 }
 
 impl Trial {
-    /// The first atoms of each dictionary, as many as make a square sheet with a row or more for each.
+    /// One model that holds the first few atoms of each dictionary, for display. Enough are taken for each dictionary
+    /// to fill whole rows of a square sheet.
     pub fn atoms(&self) -> Option<Model> {
         let ((first, shape), count) = (self.sheets.first()?, self.sheets.len());
         let each = if count == 1 {

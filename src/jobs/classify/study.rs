@@ -1,4 +1,4 @@
-//! Several coders at several sparsities, on one labelled set.
+//! Comparing the classification accuracy of several coders at several sparsities, on one labelled set.
 
 use serde::{Deserialize, Serialize};
 
@@ -12,19 +12,20 @@ use crate::settings::{Settings, Value};
 use crate::{Result, Watch};
 
 const SPARSITIES: [usize; 4] = [2, 5, 10, 20];
-/// Few enough that the first answers come at once.
+/// The default limit on the atoms of each class. It is small so that the first results appear quickly.
 const CLASS_ATOMS: usize = 64;
-/// A λ is matched to k on this many examples of each of this many classes, in so many passes.
+/// The search for a λ that gives k non-zeros trains on a small subset of the data. This is the number of examples that
+/// it takes from each class.
 const PROBE: [usize; 3] = [64, 10, 2];
 
-/// What to try.
+/// The features, classifier and coders that are to be compared.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Study {
-    /// Of the features and the classifier.
+    /// The settings of the features and the classifier.
     #[serde(deserialize_with = "crate::catalogue::settings")]
     pub settings: Settings,
-    /// For features that are codes.
+    /// The coders to compare, if the features are sparse codes.
     pub coders: Vec<Method>,
 }
 
@@ -38,7 +39,7 @@ impl Default for Study {
 }
 
 impl Study {
-    /// What its trials share.
+    /// The pipeline that all the study's trials are variations of.
     pub(crate) fn recipe(&self, data: &Labelled) -> Result<Recipe> {
         let mut recipe = Recipe::new(data, &self.settings)?;
         if recipe.features == Features::ClassCodes && !self.settings.is_chosen(&ATOMS.spec) {
@@ -48,7 +49,7 @@ impl Study {
         Ok(recipe)
     }
 
-    /// Its trials in order, the last being of the pixels, against which the others are judged.
+    /// The pipeline of each trial, in order. The last one classifies raw pixels, as a baseline for the others.
     pub fn recipes(&self, data: &Labelled) -> Result<Vec<Recipe>> {
         let (shared, mut recipes) = (self.recipe(data)?, Vec::new());
         if shared.features.are_codes() {
@@ -71,7 +72,8 @@ impl Study {
         Ok(recipes)
     }
 
-    /// Runs one of its [`recipes`](Self::recipes). An L1 coder gets the λ that gives it about k non-zeros.
+    /// Runs one of the study's [`recipes`](Self::recipes). An L1 coder is first given the λ that yields about k
+    /// non-zeros.
     pub fn run(recipe: &Recipe, data: &Labelled, watch: &Watch<'_>) -> Result<Trial> {
         let (mut recipe, name) = (recipe.clone(), recipe.label());
         let watch = watch.within(&name);

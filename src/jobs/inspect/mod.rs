@@ -1,4 +1,4 @@
-//! One coder on one signal, step by step: through the very code that runs in batch.
+//! Tracing a coder on one signal, step by step. The trace comes from the same solver that codes batches.
 
 mod plane;
 mod subject;
@@ -14,19 +14,20 @@ use crate::learning::Model;
 use crate::settings::Settings;
 use crate::{Cancel, Error, Result, Watch};
 
+/// A trace has diverged once its error exceeds its starting error by this factor.
 const BLOWN_UP: f64 = 1e20;
 
-/// Traces some coders on one signal, a coder at each step.
+/// The job that traces several coders on one signal, one coder at each step.
 pub struct Inspecting<'a> {
     model: &'a Model,
     coders: &'a [Settings],
     signal: &'a Array1<f32>,
-    /// One for each coder so far. A coder that fails does not stop the others.
+    /// The trace of each coder so far. A coder that fails does not stop the others.
     pub traces: Vec<Result<Trace>>,
 }
 
 impl<'a> Inspecting<'a> {
-    /// `signal` is already preprocessed.
+    /// Sets up the job. `signal` must already be preprocessed.
     pub fn new(model: &'a Model, coders: &'a [Settings], signal: &'a Array1<f32>) -> Self {
         Self { model, coders, signal, traces: Vec::new() }
     }
@@ -51,28 +52,28 @@ impl Job for Inspecting<'_> {
     }
 }
 
-/// A coder's steps, with all that it takes to explain them.
+/// A coder's steps on one signal, with everything that is needed to explain them.
 #[derive(Debug, Clone)]
 pub struct Trace {
     /// The coder.
     pub method: Method,
-    /// Whose atoms it uses.
+    /// The model whose atoms the coder uses.
     pub model: Model,
-    /// Preprocessed.
+    /// The preprocessed signal x.
     pub signal: Array1<f32>,
-    /// The first is where it starts, and the last is its result.
+    /// The coder's steps. The first is its starting point, and the last is its result.
     pub steps: Vec<TracedStep>,
-    /// What did not go as planned, a sentence each.
+    /// Warnings for the user.
     pub warnings: Vec<String>,
-    /// For the L1 methods.
+    /// The λ that was used, for an L1 method.
     pub lambda: Option<f32>,
     /// The encoder's guess, for FASE.
     pub guess: Option<Array1<f32>>,
     /// ‖x − Dz‖² after each step.
     pub errors: Vec<f64>,
-    /// Those of the coder's own method.
+    /// The settings that belong to this coder.
     pub settings: Settings,
-    /// The most that an atom may break the KKT conditions by and still count as optimal.
+    /// The largest KKT violation at which an atom still counts as optimal.
     pub tolerance: f32,
 }
 
@@ -104,7 +105,7 @@ impl Trace {
         trace.errors = (0..trace.steps.len())
             .map(|at| trace.residual(at).iter().map(|&part| f64::from(part).powi(2)).sum())
             .collect();
-        // What follows a blow-up is infinities.
+        // After a divergence the remaining steps hold only infinities, so they are dropped.
         if let Some(at) = trace
             .errors
             .iter()
@@ -118,17 +119,17 @@ impl Trace {
         Ok(trace)
     }
 
-    /// The number of its last step.
+    /// The index of the last step.
     pub fn last(&self) -> usize {
         self.steps.len() - 1
     }
 
-    /// The coefficient of every atom after a step.
+    /// The dense code after step `at`.
     pub fn code(&self, at: usize) -> Array1<f32> {
         self.steps[at].code.to_dense().into_flat()
     }
 
-    /// The atoms in use after a step with their coefficients, largest first.
+    /// The atoms in use after step `at` with their coefficients, in order of decreasing magnitude.
     pub fn terms(&self, at: usize) -> Vec<(usize, f32)> {
         let mut terms: Vec<_> = self.steps[at].code.row(0).entries().collect();
         terms.sort_by(|one, other| other.1.abs().total_cmp(&one.1.abs()));
@@ -148,8 +149,9 @@ impl Trace {
         &self.signal - &self.sum(self.steps[at].code.row(0).entries())
     }
 
-    /// Minus the gradient of the objective's smooth part: each atom's correlation with what is
-    /// left over, and for FASE its pull towards the guess.
+    /// The negative gradient of the objective's smooth part after step `at`. It is each atom's correlation with the
+    /// residual, Dᵀ(x − Dz), plus α(f − z) for FASE, where f is the encoder's guess.
+    #[doc(alias("negative_gradient", "correlations"))]
     pub fn pulls(&self, at: usize) -> Array1<f32> {
         let correlations = self.model.dictionary.atoms().dot(&self.residual(at));
         match &self.guess {
@@ -158,7 +160,7 @@ impl Trace {
         }
     }
 
-    /// By how much each atom breaks the KKT conditions, for an L1 method.
+    /// Each atom's KKT violation after step `at`, for an L1 method.
     pub fn violations(&self, at: usize) -> Array1<f32> {
         let (lambda, is_positive) = (self.lambda.unwrap_or_default(), self.settings.get(&NON_NEGATIVE));
         ndarray::Zip::from(&self.pulls(at)).and(&self.code(at)).map_collect(|&pull, &value| match value {
@@ -167,7 +169,8 @@ impl Trace {
         })
     }
 
-    /// On the lasso's path: the penalty at which the code after a step is the lasso's answer.
+    /// The λ for which the code after step `at` solves the lasso. This holds for a coder that follows the
+    /// regularisation path, where λ equals the largest correlation with the residual.
     pub fn level(&self, at: usize) -> f32 {
         let is_positive = self.settings.get(&NON_NEGATIVE);
         self.pulls(at).fold(0.0, |level, &pull| level.max(if is_positive { pull } else { pull.abs() }))

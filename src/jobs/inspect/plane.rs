@@ -1,4 +1,5 @@
-//! Two atoms in the plane, where the error's contours and the penalties' sets can be drawn.
+//! A problem with two atoms in two dimensions, small enough to draw the contours of the error and each penalty's
+//! constraint set.
 
 use std::f32::consts::TAU;
 
@@ -11,12 +12,12 @@ use crate::learning::Model;
 use crate::settings::{Settings, choices};
 use crate::{Cancel, Result};
 
-/// Points on a curve. A multiple of four, so that the axes are among them.
+/// The number of points on a curve. It is a multiple of four, so that some points lie exactly on the axes.
 const POINTS: usize = 1440;
 const USUAL_LAMBDA: f32 = 0.6;
 
 choices! {
-    /// What counts as a small code.
+    /// The penalty on the code, which decides the shape of the constraint set.
     Penalty {
         /// |z₁| + |z₂|: a diamond.
         L1 = "l1",
@@ -30,7 +31,7 @@ choices! {
 }
 
 impl Penalty {
-    /// The coders whose paths lead to its answer.
+    /// The coders that solve the problem with this penalty, and whose paths are drawn.
     pub(crate) fn solvers(self) -> &'static [Method] {
         match self {
             Self::L1 => &[Method::Smo, Method::Lasso, Method::FeatureSign],
@@ -47,13 +48,13 @@ type Point = [f32; 2];
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Plane {
-    /// x.
+    /// The signal x.
     pub signal: Point,
-    /// Of the two atoms, in degrees.
+    /// The direction of each atom, in degrees.
     pub angles: [f32; 2],
-    /// Which set is shown.
+    /// The penalty whose constraint set is shown.
     pub penalty: Penalty,
-    /// λ, whose lasso sets the size of every set, and q.
+    /// The settings λ and q. Every constraint set has the radius ‖z‖₁ of the lasso's solution at this λ.
     #[serde(deserialize_with = "crate::catalogue::settings")]
     pub settings: Settings,
 }
@@ -64,14 +65,14 @@ impl Default for Plane {
     }
 }
 
-/// All that is drawn, in the plane of the two coefficients.
+/// Everything that is drawn, in the plane of the two coefficients.
 #[derive(Debug, Clone)]
 pub struct PlaneSolution {
     /// The code that fits exactly; `None` for parallel atoms.
     pub exact: Option<Point>,
-    /// The best code in the set.
+    /// The code with the least error in the constraint set.
     pub best: Point,
-    /// The set's edge; nothing for L0.
+    /// The boundary of the constraint set. It is empty for L0.
     pub edge: Vec<Point>,
     /// Contours of the error. The first passes through `best`.
     pub contours: Vec<Vec<Point>>,
@@ -80,7 +81,7 @@ pub struct PlaneSolution {
 }
 
 impl Plane {
-    /// Its settings, with a number for λ.
+    /// The problem's settings, with a default in place of an automatic λ.
     pub fn settings(&self) -> Settings {
         let lambda = self.settings.get(&LAMBDA).unwrap_or(USUAL_LAMBDA);
         self.settings.clone().with(&LAMBDA, lambda).expect("it was in range")
@@ -91,12 +92,12 @@ impl Plane {
         Array2::from(self.angles.map(f32::to_radians).map(|angle| [angle.cos(), angle.sin()]).to_vec())
     }
 
-    /// Finds the best code in the set, and runs the real coders.
+    /// Finds the best code in the constraint set, and traces the coders that solve for it.
     pub fn solve(&self) -> Result<PlaneSolution> {
         let (atoms, model) = (self.atoms(), Model::from_atoms(self.atoms())?);
         let settings = self.settings().with(&K, 1)?.with(&ITERATIONS, 40)?;
         let path = |method: Method| -> Result<Vec<Point>> {
-            // A slow schedule lets FSA be seen to move before it drops an atom.
+            // With μ = 0 the annealing is slow, so FSA can be seen to move before it drops an atom.
             let settings = settings.clone().with(&METHOD, method)?.with(&crate::coding::MU, 0.0)?;
             let trace =
                 Trace::new(&model, &settings, array![self.signal[0], self.signal[1]], &Cancel::default())?;
@@ -134,7 +135,7 @@ impl Plane {
                 .min_by(|one, other| error(one).total_cmp(&error(other)))
                 .unwrap_or_default(),
         };
-        // A contour is a circle around the signal, seen through the atoms.
+        // A contour of the error is a circle around the signal, mapped to the codes that reconstruct its points.
         let contour = |share: f32| {
             let distance = share * error(&best).sqrt();
             circle()
@@ -157,7 +158,7 @@ impl Plane {
     }
 }
 
-/// With exact zeros on the axes.
+/// Points around the unit circle. Those on the axes get exact zeros, which a fractional power would otherwise magnify.
 fn circle() -> impl Iterator<Item = Point> {
     let turned = |index: usize| (TAU * index as f32 / POINTS as f32).sin_cos();
     (0..POINTS).map(turned).map(|(y, x)| [x, y].map(|part| if part.abs() < 1e-5 { 0.0 } else { part }))

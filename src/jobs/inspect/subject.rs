@@ -1,4 +1,4 @@
-//! Which signal is inspected.
+//! Choosing the signal that the Inspect tab codes.
 
 use std::sync::Arc;
 
@@ -13,9 +13,9 @@ use crate::learning::Model;
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Spot {
-    /// Around this point of an image or long signal, as shares of its width and its height.
+    /// The patch around this point of an image or a long signal, given as fractions of its width and height.
     Point([f32; 2]),
-    /// One of the training signals.
+    /// The training signal in this row.
     Row(usize),
 }
 
@@ -28,14 +28,14 @@ impl Default for Spot {
 /// A signal to inspect.
 #[derive(Debug, Clone)]
 pub struct Subject {
-    /// Preprocessed as the model's own were.
+    /// The signal, preprocessed as the model's training signals were.
     pub signal: Array1<f32>,
-    /// Where in the image it is, if it is from one.
+    /// The position and shape of the patch, if the signal was cut from an image.
     pub patch: Option<(Position, PatchShape)>,
 }
 
 impl Subject {
-    /// With no `image`, a point stands for a place among the training signals.
+    /// The signal at `spot`. If there is no `image`, a point's horizontal fraction picks one of the training signals.
     pub fn at(spot: Spot, image: Option<&Arc<Image>>, model: &Model, data: &Dataset) -> Result<Self> {
         let rows = data.training.nrows();
         let row = match (spot, image) {
@@ -56,7 +56,7 @@ impl Subject {
             first(y, image.height(), shape.height).min(bottom),
             first(x, image.width(), shape.width).min(right),
         ];
-        // Converting the patch alone spares converting a large image.
+        // Only the patch is converted to the atoms' channels, because converting a large image would be slow.
         let own = PatchShape { channels: image.channels(), ..shape }.cut(image, &[position]);
         let patch = Image::new(
             own.into_shape_with_order((shape.height, shape.width, image.channels())).expect("a whole patch"),

@@ -1,5 +1,7 @@
-//! One entrant at work on a problem: a coarse answer at once, then any learning, then the sharp
-//! answer, and meanwhile the points of its curves.
+//! The job that runs one coder on a restoration problem.
+//!
+//! It first gives a coarse result, then learns a dictionary if it is to, and then refines the result. The points of its
+//! curves are computed between those steps.
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -16,36 +18,38 @@ use crate::{Cancel, Result, Watch, catalogue};
 
 /// The k of each point on the curve of error against non-zeros, in the order that they are tried.
 const TRIALS: [usize; 9] = [4, 16, 1, 8, 2, 12, 6, 3, 24];
+/// The number of iterations with which an iterative coder makes its draft.
 const DRAFT_ITERATIONS: usize = 12;
 const LEARNING_STEPS_AT_ONCE: usize = 20;
 
-/// Where an entrant's dictionary comes from.
+/// Where the dictionary of an [`Entrant`] comes from.
 #[derive(Debug, Clone)]
 pub enum Atoms {
-    /// One that has been learned already.
+    /// A dictionary that has already been learned.
     Given(Model),
-    /// Those that a run would start from, with no learning: cosines, say.
+    /// A dictionary that is initialised and never trained, such as the DCT.
     Fixed(Start),
-    /// The entrant learns its own from the image, starting from cosines.
+    /// A dictionary that is learned from the image itself, starting from the DCT.
     Learned,
 }
 
-/// One of the things compared. An L1 method whose λ is `auto` is matched to a mean of k non-zeros.
+/// A coder and a dictionary that take part in a comparison. An L1 method whose λ is `auto` gets the λ that gives a mean
+/// of k non-zeros.
 #[derive(Debug, Clone)]
 pub struct Entrant {
-    /// The dictionary it uses.
+    /// The dictionary to use.
     pub atoms: Atoms,
-    /// Its method and that method's settings, the stride, and any that its dictionary is to have.
+    /// The method and its settings, the stride, and any settings for making the dictionary.
     pub settings: Settings,
 }
 
-/// One entrant at work on a problem.
+/// The job that runs one [`Entrant`] on a [`Problem`].
 pub struct Comparison {
     settings: Settings,
     rebuild: Rebuild,
-    /// Its own run, and the steps that this has left.
+    /// While a dictionary is being learned from the image, its trainer and the number of steps that remain.
     learning: Option<(Trainer, usize)>,
-    /// The real coder, while a hastier one makes the first pass.
+    /// The coder with the requested settings, held here while one with fewer iterations makes a draft.
     after_draft: Option<PatchCoder>,
     seconds: f64,
     wants_curves: bool,
@@ -70,7 +74,7 @@ impl Job for Comparison {
 }
 
 impl Comparison {
-    /// Checks the entrant against the problem, and finds its λ if that is wanted.
+    /// Checks the entrant against the problem, and searches for its λ if that is `auto`.
     pub fn new(problem: Arc<Problem>, Entrant { atoms, settings }: Entrant, cancel: &Cancel) -> Result<Self> {
         let started = Instant::now();
         // An L1 method takes k too, as the number of non-zeros to match.
@@ -82,7 +86,7 @@ impl Comparison {
         };
         let (model, learning) = match atoms {
             Atoms::Given(model) => (model, None),
-            // The few patches are enough to fit the preprocessing, and principal components.
+            // A few patches are enough to fit the preprocessing and to find principal components.
             Atoms::Fixed(start) => (
                 own_run(&settings.clone().with(&PATCHES, 2000)?.with(&START, start)?)
                     .map(|run: Trainer| run.model().clone())?,
@@ -114,7 +118,7 @@ impl Comparison {
 
     fn learn_at_matched_sparsity(&mut self) -> Result<()> {
         let coder = &self.rebuild.coder;
-        // With holes, the λ for coding is in other units than the run's.
+        // For inpainting, the coder's λ is in different units from the training patches, so it is not passed on.
         match (&mut self.learning, coder.settings.get(&LAMBDA).filter(|_| coder.problem.mask.is_none())) {
             (Some((trainer, _)), Some(lambda)) => {
                 Ok(trainer
@@ -124,13 +128,13 @@ impl Comparison {
         }
     }
 
-    /// For someone who is watching: computes the curves too, if the truth is known, and has a slow
-    /// coder make a draft with few iterations first. The final image is the same.
+    /// Sets the job up for display in the window. It then also computes the error curves if the true image is known,
+    /// and a slow coder first makes a draft with few iterations. The final image is unchanged.
     pub fn watched(mut self) -> Result<Self> {
         let coder = &mut self.rebuild.coder;
         let is_slow = coder.settings.get(&METHOD).has(&ITERATIONS.spec)
             && coder.settings.get(&ITERATIONS) > DRAFT_ITERATIONS;
-        // A fixed step needs all its iterations to get anywhere.
+        // With a fixed η, FSA needs all its iterations to make progress, so a draft would be useless.
         if is_slow && coder.settings.get(&ETA).is_none() {
             self.after_draft = Some(coder.clone());
             coder.settings = coder.settings.clone().with(&ITERATIONS, DRAFT_ITERATIONS)?;
@@ -151,17 +155,17 @@ impl Comparison {
         }
     }
 
-    /// Whether it is still learning its own dictionary.
+    /// Whether the job is still learning its dictionary.
     pub(crate) fn is_learning(&self) -> bool {
         self.learning.is_some()
     }
 
-    /// Whether there is an answer for every pixel, however coarse.
+    /// Whether the first pass is done, so that every pixel has a value.
     pub(crate) fn is_whole(&self) -> bool {
         self.rebuild.passes_done > 0
     }
 
-    /// Does a little more. On failure, cancellation included, what was done before still stands.
+    /// Does the next piece of the work. If it fails or is cancelled, the earlier steps remain valid.
     pub fn step(&mut self, cancel: &Cancel) -> Result<()> {
         let (problem, started) = (Arc::clone(&self.rebuild.coder.problem), Instant::now());
         if self.is_whole()
@@ -175,7 +179,7 @@ impl Comparison {
             self.seconds += started.elapsed().as_secs_f64();
             return Ok(());
         }
-        // The curve fills in along with the image, a point after each step.
+        // Steps alternate between the image and the curve of error against non-zeros, so that both fill in together.
         let is_trial_due = (self.is_whole() && !self.has_just_tried) || self.rebuild.share_done() >= 1.0;
         self.has_just_tried = is_trial_due;
         if let (Some(&k), Some(truth), true) = (self.trials_left.last(), &problem.truth, is_trial_due) {
@@ -215,12 +219,13 @@ impl Comparison {
         self.scoring()?(self.rebuild.image()?)
     }
 
-    /// The same, with no second copy of the image in memory.
+    /// Like [`outcome`](Self::outcome), but without a second copy of the image in memory.
     pub fn into_outcome(self) -> Result<Outcome> {
         self.scoring()?(self.rebuild.into_image()?)
     }
 
-    /// What makes an outcome of the image.
+    /// Returns a function that scores a reconstructed image. It borrows nothing, so the job can be consumed to make
+    /// that image.
     fn scoring(&self) -> Result<impl FnOnce(Image) -> Result<Outcome> + use<>> {
         let (coder, problem) = (self.rebuild.coder.coder()?, Arc::clone(&self.rebuild.coder.problem));
         let (lambda, mut warnings) = (coder.lambda(), coder.warnings(&self.rebuild.diagnostics));

@@ -1,5 +1,5 @@
-//! What is done to each sample before an image is coded, and undone after: outliers are set aside,
-//! a large offset is subtracted, and photon noise is made even.
+//! The transform of each sample before an image is coded, and its inverse. Outliers are replaced, a large offset is
+//! subtracted, and the variance of photon noise is stabilised.
 
 use std::sync::Arc;
 
@@ -19,8 +19,8 @@ impl Conditioning {
         self.extent.outliers == 0 && self.extent.offset() == 0.0 && self.photons.is_none()
     }
 
-    /// Conditions `samples` in place. An outlier becomes the mean of the others in its `run`, which
-    /// is a patch or a few pixels, so that it leaves no spot or edge to be coded.
+    /// Conditions `samples` in place, in groups of `run` samples that are a patch or a few pixels. An outlier becomes
+    /// the mean of the rest of its group, so that it leaves no spot or edge to be coded.
     pub fn apply(&self, samples: &mut [f32], run: usize) {
         let (extent, offset) = (&self.extent, self.extent.offset() as f32);
         for run in samples.chunks_mut(run).take_while(|_| extent.outliers > 0) {
@@ -44,7 +44,7 @@ impl Conditioning {
         self.photons.map_or(coded + self.extent.offset() as f32, |photons| photons.inverse(coded))
     }
 
-    /// `image` as the coders see it, times `scale`.
+    /// A conditioned copy of `image`, multiplied by `scale`.
     pub fn applied_to(&self, image: &Arc<Image>, scale: f32) -> Result<Arc<Image>> {
         if self.is_identity() && scale == 1.0 {
             return Ok(Arc::clone(image));
@@ -54,7 +54,7 @@ impl Conditioning {
         Ok(Image::new(samples * scale).map(Arc::new)?)
     }
 
-    /// From the image's dark parts to its bright ones, as the coders see it.
+    /// The image's contrast after conditioning: the difference between its bright and dark parts.
     pub fn span(&self) -> f32 {
         let mut ends = self.extent.central.map(|end| end as f32);
         self.apply(&mut ends, 1);

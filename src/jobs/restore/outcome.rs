@@ -1,35 +1,38 @@
-//! An entrant's result, with its maps and scores.
+//! The result of one coder on a restoration problem, with its maps and scores.
 
 use super::Problem;
 use crate::Result;
 use crate::coding::Method;
 use crate::data::{Cells, Image, Quality};
 
-/// How an entrant has done so far.
+/// The result of an [`Entrant`](super::Entrant) so far.
 #[derive(Debug, Clone)]
 pub struct Outcome {
     /// The coder.
     pub method: Method,
-    /// The result, clipped.
+    /// The reconstructed image, clipped to the problem's range.
+    #[doc(alias = "image")]
     pub picture: Image,
-    /// Each pixel's distance from the truth, or from what was observed if that is not known. Above
-    /// four megapixels, this map and the next have one value for each small square of pixels.
+    /// Each pixel's absolute difference from the true image, or from the observed image if the true one is not known.
+    /// Above four megapixels, this map and `nonzero_map` have one value for each small square of pixels.
     pub errors: Image,
     /// For each pixel, the mean non-zeros of the patches that cover it.
     pub nonzero_map: Image,
-    /// The scores of `image`, if the truth is known.
+    /// The PSNR, SSIM and MSE of `picture`, if the true image is known.
     pub quality: Option<Quality>,
-    /// In a patch's code.
+    /// The mean number of non-zeros in a patch's code.
     pub mean_nonzeros: f64,
     /// The λ that was used, for an L1 method.
     pub lambda: Option<f32>,
-    /// Time spent on this entrant, any learning included, without scoring.
+    /// The time spent on learning and coding, not counting the time spent on scoring.
     pub seconds: f64,
-    /// Seconds, and the mean squared error of a sample, each time the patches coded had doubled.
+    /// The curve of error against time. Each point is the seconds so far and the mean squared error of a sample, taken
+    /// each time the number of passes doubled.
     pub error_by_time: Vec<[f64; 2]>,
-    /// Mean non-zeros, and the same error for single patches before any averaging, in order.
+    /// The curve of error against sparsity. Each point is the mean non-zeros and the mean squared error of a sample,
+    /// for single patches before any averaging.
     pub error_by_nonzeros: Vec<[f64; 2]>,
-    /// What did not go as planned, a sentence each.
+    /// Warnings for the user.
     pub warnings: Vec<String>,
 }
 

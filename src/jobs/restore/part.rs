@@ -1,4 +1,4 @@
-//! The middle of an image that is too large for several coders to be watched on it whole.
+//! Cropping an image to its middle, when it is too large for the window to compare several coders on all of it.
 
 use std::sync::Arc;
 
@@ -8,24 +8,26 @@ use super::rebuild::Rebuild;
 use crate::Result;
 use crate::data::{Image, Stroke};
 
-/// The most that a comparison's images may take. Three panes on a colour photograph of 12 megapixels just fit.
+/// The most memory that a comparison's images may take. Three panes on a colour photograph of 12 megapixels just fit.
 const MOST_BYTES: usize = 1_650_000_000;
 const SIDE: usize = 2048;
 
-/// A rectangle in an image. Each pair is down and across, in pixels.
+/// A rectangular crop of an image. Each pair is in pixels, with the vertical one first.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[doc(alias = "crop")]
 pub struct Part {
     origin: [usize; 2],
     size: [usize; 2],
-    /// The size of the image.
+    /// The size of the whole image.
     pub(super) whole: [usize; 2],
 }
 
 impl Part {
-    /// `image` itself if there is room for so many `coders` to work on it, and otherwise its middle.
+    /// Returns `image` itself if this many `coders` fit in memory with it. Otherwise returns its middle, and where that
+    /// lies.
     pub fn that_fits(image: Arc<Image>, coders: usize) -> Result<(Arc<Image>, Option<Self>)> {
         let (whole, pixel) = ([image.height(), image.width()], size_of::<f32>() * image.channels());
-        // A coder has its sums, the result that is shown, and the next one.
+        // Each coder holds its running sums, the result that is on screen, and the next result.
         let bytes = pixel + coders * (Rebuild::bytes_a_pixel(image.channels()) + 2 * pixel);
         if bytes * whole[0] * whole[1] <= MOST_BYTES {
             return Ok((image, None));
@@ -45,13 +47,13 @@ impl Part {
         whole.as_standard_layout().into_owned()
     }
 
-    /// A stroke that was painted on the part, in the whole image's pixels.
+    /// Converts a stroke that was painted on the crop to the coordinates of the whole image.
     pub fn stroke_in_whole(self, stroke: Stroke) -> Stroke {
         let shifted = |[x, y]: [f32; 2]| [x + self.origin[1] as f32, y + self.origin[0] as f32];
         Stroke { ends: stroke.ends.map(shifted), ..stroke }
     }
 
-    /// From shares of the part's width and height to those of the whole image's.
+    /// Converts a point from fractions of the crop's width and height to fractions of the whole image's.
     pub fn point_in_whole(self, [x, y]: [f32; 2]) -> [f32; 2] {
         let share = |axis: usize, share: f32| {
             (self.origin[axis] as f32 + share * self.size[axis] as f32) / self.whole[axis] as f32

@@ -1,4 +1,5 @@
-//! Coding a problem's patches: whole ones all together, or ones with holes on their known pixels.
+//! Coding the patches of a restoration problem. Complete patches are coded in a batch, and a patch with holes is coded
+//! on its known pixels alone.
 
 use std::sync::Arc;
 
@@ -15,35 +16,36 @@ use crate::model::Dictionary;
 use crate::settings::Settings;
 use crate::{Cancel, Result};
 
-/// λ for inpainting, as a share of the image's contrast: the known pixels are exact, so it is small.
+/// The default λ for inpainting, as a share of the image's contrast. It is small because the known pixels are exact.
 const INPAINTING_LAMBDA: f32 = 0.01;
 
-/// A patch with less than this share of its pixels known would be a wild guess, and keeps the smooth fill.
+/// A patch with less than this share of its pixels known is too poorly determined to code, so it keeps the smooth fill.
 const FEWEST_KNOWN: f32 = 0.1;
 
-/// Patches as they come out of coding.
+/// Reconstructed patches.
 pub(super) struct Patches {
-    /// A row a position, with the image's own channels, conditioned.
+    /// A row for each position, with the image's own channels and in conditioned units.
     pub samples: Array2<f32>,
-    /// For each position: the non-zeros in its code, as a mean over the planes.
+    /// For each position, the non-zeros in its code, averaged over the colour planes that were coded separately.
     pub nonzeros: Vec<f32>,
-    /// For each position: how far it is trusted where patches overlap.
+    /// For each position, the patch's weight in the average where patches overlap.
     pub weights: Vec<f32>,
     pub diagnostics: Diagnostics,
 }
 
+/// A model and a coder's settings, adapted to one problem.
 #[derive(Clone)]
 pub(super) struct PatchCoder {
     pub problem: Arc<Problem>,
     pub model: Model,
-    /// With no `auto` that depends on the data.
+    /// The coder's settings, with any automatic value that depends on the data filled in.
     pub settings: Settings,
     pub shape: PatchShape,
 }
 
 impl PatchCoder {
-    /// An L1 method with no λ gets the one that gives it a mean of k non-zeros, or if there are
-    /// holes, one that suits inpainting.
+    /// Sets up the coder. An L1 method with no λ gets the λ that gives a mean of k non-zeros, or a small fixed λ for
+    /// inpainting.
     pub fn new(problem: Arc<Problem>, model: &Model, settings: &Settings, cancel: &Cancel) -> Result<Self> {
         let (shape, method) = (model.patch_shape(&problem.observed)?, settings.get(&METHOD));
         shape.last_position(&problem.observed)?;
@@ -52,7 +54,8 @@ impl PatchCoder {
             "the encoder of fase needs whole patches: inpaint with smo, which is the same without it"
         );
         let settings = problem.with_error_bound(settings.clone(), shape)?;
-        // An error bound and a mask are about the image's own samples, not preprocessed ones.
+        // An error bound and a mask refer to the image's own samples, so preprocessing may then do no more than centre
+        // each patch.
         let is_about_samples =
             problem.mask.is_some() || (problem.sigma.is_some() && method.has(&MAX_ERROR.spec));
         let mut model = if is_about_samples { model.only_centring()? } else { model.clone() };
@@ -74,12 +77,14 @@ impl PatchCoder {
         crate::learning::coder(&self.model, &self.settings, || Ok(1.0))
     }
 
-    /// The patches that are cut from the image, whatever channels the atoms have.
+    /// The shape of the patches that are cut from the image. It has the image's channels, which may differ from the
+    /// atoms'.
     pub fn cut_shape(&self) -> PatchShape {
         PatchShape { channels: self.problem.observed.channels(), ..self.shape }
     }
 
-    /// The signals in each patch: grey atoms take each channel of a colour image in turn.
+    /// The number of signals that each patch gives. It is 3 when grey atoms code each channel of a colour image
+    /// separately, and otherwise 1.
     pub fn planes(&self) -> usize {
         self.problem.observed.channels().div_ceil(self.shape.channels)
     }
@@ -99,7 +104,7 @@ impl PatchCoder {
         }
     }
 
-    /// From such `signals` back to the image's own channels.
+    /// Converts signals that are laid out as [`cut`](Self::cut) gives them back to the image's own channels.
     fn joined(&self, signals: Array2<f32>) -> Array2<f32> {
         match (self.problem.observed.channels(), self.shape.channels) {
             (3, 1) => self.cut_shape().join_channels(signals),
@@ -110,15 +115,15 @@ impl PatchCoder {
         }
     }
 
-    /// About `count` positions from all over the image, or as many as turn up that are needed.
-    /// Patches that are blank or hold an outlier must not decide λ, and so are passed over unless
-    /// there are no others.
+    /// Positions from all over the image that give about `count` signals, or fewer if few patches need coding. Patches
+    /// that are flat or hold an outlier would bias the choice of λ, so they are used only if there are no others.
     pub fn spread(&self, count: usize) -> Vec<Position> {
         let last = [
             self.problem.observed.height() - self.shape.height,
             self.problem.observed.width() - self.shape.width,
         ];
-        // Steps of these two irrational numbers fill a square more evenly than random points do.
+        // Multiples of these two irrational numbers form a low-discrepancy sequence, which covers a square more evenly
+        // than random points do.
         let place = |index: usize, axis: usize| {
             ((index as f64 * [0.754_877_666, 0.569_840_291][axis]).fract() * (last[axis] + 1) as f64) as usize
         };
@@ -130,6 +135,7 @@ impl PatchCoder {
         if detailed.is_empty() { needed.take(wanted).collect() } else { detailed }
     }
 
+    /// Whether the patch at this position is not flat and holds no outlier.
     fn is_typical(&self, [top, left]: Position) -> bool {
         let samples = self.problem.observed.samples();
         let patch = samples.slice(s![top..top + self.shape.height, left..left + self.shape.width, ..]);
@@ -137,7 +143,7 @@ impl PatchCoder {
             && !patch.iter().any(|&sample| self.problem.conditioning.extent.is_outlier(sample))
     }
 
-    /// Whether the patch at `position` has anything to mend.
+    /// Whether the patch at `position` needs coding. In inpainting, only a patch with a hole does.
     pub fn is_needed(&self, position: Position) -> bool {
         let (rows, columns) =
             (position[0]..position[0] + self.shape.height, position[1]..position[1] + self.shape.width);
@@ -149,12 +155,13 @@ impl PatchCoder {
         self.problem.mask.as_ref().is_none_or(has_hole)
     }
 
-    /// Whether this pixel of the patch at a position is one that coding is to give.
+    /// Whether this `pixel` of the patch is taken from the reconstruction. In inpainting, only missing pixels are.
     fn is_unknown(&self, [top, left]: Position, pixel: usize) -> bool {
         let place = [top + pixel / self.shape.width, left + pixel % self.shape.width];
         self.problem.mask.as_ref().is_none_or(|mask| mask.missing()[place])
     }
 
+    /// Codes the patches at `positions`, and returns their reconstructions.
     pub fn code(&self, positions: &[Position], cancel: &Cancel) -> Result<Patches> {
         let mut all = Patches {
             samples: self.cut(positions),
@@ -171,7 +178,7 @@ impl PatchCoder {
         all.samples = self.joined(all.samples);
         all.nonzeros.iter_mut().for_each(|nonzeros| *nonzeros /= self.planes() as f32);
         if self.problem.sigma.is_some() {
-            // Each atom lets a little noise through, so a sparser patch is surer.
+            // Each atom lets a little noise through, so a sparser patch gets more weight.
             all.weights = all.nonzeros.iter().map(|nonzeros| (1.0 + nonzeros).sqrt().recip()).collect();
         }
         Ok(all)
@@ -187,7 +194,8 @@ impl PatchCoder {
         Ok(())
     }
 
-    /// Each position has its own known pixels, and so its own dictionary, which its planes share.
+    /// Codes each patch on its known pixels alone. Each position therefore has its own dictionary, made of those
+    /// entries of the atoms, which its colour planes share.
     fn code_known(&self, all: &mut Patches, positions: &[Position], cancel: &Cancel) -> Result<()> {
         let atoms = self.model.dictionary.atoms();
         let signals_at = |index: usize| index * self.planes()..(index + 1) * self.planes();
@@ -227,8 +235,8 @@ impl PatchCoder {
         Ok(())
     }
 
-    /// The same coder with the λ that gives the patches at `positions` a mean of k non-zeros, to
-    /// within a hundredth if it can be had.
+    /// A copy of this coder with the λ that gives the patches at `positions` a mean of k non-zeros, to within 1% if
+    /// possible.
     pub fn matched_to_k(&self, positions: &[Position], cancel: &Cancel) -> Result<Self> {
         let k = crate::learning::coder(
             &self.model,
@@ -251,8 +259,8 @@ impl PatchCoder {
         with(lambda_for(k, Coder::auto_lambda(data::root_mean_square(patches.view())), nonzeros)?)
     }
 
-    /// The mean non-zeros and the mean squared error of a sample, for some patches coded with `k`
-    /// atoms and not averaged with any others. Where there are holes, only they are scored.
+    /// One point of the curve of error against sparsity: the mean non-zeros and the mean squared error of a sample, for
+    /// some patches that are coded with `k` atoms and not averaged. In inpainting, only the missing pixels are scored.
     pub fn trial(&self, k: usize, truth: &Image, cancel: &Cancel) -> Result<Option<[f64; 2]>> {
         let (mut coder, positions) =
             (self.clone(), self.spread(if self.problem.mask.is_some() { 192 } else { 768 }));

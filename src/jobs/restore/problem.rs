@@ -1,4 +1,4 @@
-//! An image, and what is wrong with it.
+//! A restoration problem: the observed image, its noise or missing pixels, and the true image if that is known.
 
 use std::sync::Arc;
 
@@ -15,51 +15,56 @@ use crate::settings::{Settings, choices};
 choices! {
     /// What the coders are asked to do.
     Task {
-        /// Stand in for the image with few atoms.
+        /// Approximate the image with a few atoms for each patch.
         Rebuild = "rebuild",
-        /// Take noise out.
+        /// Remove noise.
         Denoise = "denoise",
-        /// Fill missing pixels in.
+        /// Fill in missing pixels.
         Inpaint = "inpaint",
     }
 }
 
-/// What is done to an image for an experiment.
+/// The degradation that is applied to an image for an experiment.
 #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+#[doc(alias = "degradation")]
 pub struct Damage {
-    /// Which kind applies.
+    /// The task, which decides whether noise is added or pixels are removed.
     pub task: Task,
-    /// `noise`, `dropped` and the seed.
+    /// The settings `noise`, `dropped` and `seed`.
     #[serde(deserialize_with = "crate::catalogue::settings")]
     pub settings: Settings,
-    /// What has been painted out.
+    /// The brush strokes that mark pixels as missing.
     pub strokes: Vec<Stroke>,
     /// An image that is white where pixels are missing, or an array that is not zero there.
     pub mask: Option<Source>,
 }
 
-/// What the coders are given, and what they are scored against. Far outliers, such as hot pixels
-/// and sentinels, decide nothing, and come back in each result as they were.
+/// The image that the coders are given, and the one that they are scored against.
+///
+/// Far outliers, such as hot pixels and sentinel values, are ignored in coding and are copied unchanged into each
+/// result.
 #[derive(Debug)]
 pub struct Problem {
-    /// What they code: the image, noisy, or with its holes smoothly filled.
+    /// The image that is coded. It may be noisy, and any holes in it have been filled smoothly.
     pub observed: Arc<Image>,
     /// The undamaged image, if it is known.
+    #[doc(alias = "ground truth")]
     pub truth: Option<Arc<Image>>,
-    /// The standard deviation of the noise, for denoising: for photon noise, at the mean brightness.
+    /// For denoising, the standard deviation of the noise. For photon noise it is the value at the mean brightness.
     pub sigma: Option<f32>,
-    /// For inpainting.
+    /// For inpainting, the pixels that are missing.
     pub mask: Option<Mask>,
-    /// Results are clipped to these.
+    /// The lowest and highest values to which results are clipped.
     pub range: [f32; 2],
-    /// What is shown as black and white, and what added noise and errors are measured against.
+    /// The values that are shown as black and white. Added noise and error maps are scaled by their difference.
     pub levels: [f32; 2],
     /// Where `observed` lies in a larger image, if it is only a part of one.
     pub part: Option<Part>,
-    /// What was taken off every sample as it was read.
+    /// The offset that was subtracted from every sample as it was read.
     pub(crate) origin: f64,
     pub(super) conditioning: Conditioning,
-    /// Whether the noise was estimated, which takes it to be white. A σ that is given may be of any noise.
+    /// Whether the noise may be assumed to be white. Estimating σ assumes so, but a σ that the user gives may describe
+    /// any noise.
     pub(super) has_white_noise: bool,
 }
 
@@ -81,13 +86,13 @@ impl Problem {
         }
     }
 
-    /// To rebuild `image` as it is.
+    /// The problem of approximating an undamaged `image`.
     pub fn rebuilding(image: Arc<Image>) -> Self {
         Self { truth: Some(Arc::clone(&image)), ..Self::of(Arc::clone(&image), image.pixel_extent()) }
     }
 
-    /// To take noise out of a `noisy` image: Gaussian noise of this `sigma`, or else whatever
-    /// Gaussian or photon noise it is found to have.
+    /// The problem of denoising an image. The noise is Gaussian with this `sigma` if one is given. Otherwise its level,
+    /// and whether it is Gaussian or photon noise, are estimated.
     pub fn denoising(noisy: Arc<Image>, sigma: Option<f32>) -> Result<Self> {
         let (extent, has_white_noise) = (noisy.pixel_extent(), sigma.is_none());
         let Noise { sigma, photons } = match sigma {
@@ -102,19 +107,20 @@ impl Problem {
         })
     }
 
-    /// To fill in what `mask` marks. The coders never see those pixels of `image`.
+    /// The problem of filling in the pixels that `mask` marks. The coders never see those pixels of `image`.
     pub fn inpainting(image: Arc<Image>, mask: Mask) -> Result<Self> {
         let extent = mask.extent_of_known(&image);
         let filled = Arc::new(mask.fill_smoothly(&image, &extent)?);
         Ok(Self { truth: Some(image), mask: Some(mask), ..Self::of(filled, extent) })
     }
 
-    /// Does `damage` to `image`.
+    /// The problem that results from applying `damage` to `image`.
     pub fn new(image: Arc<Image>, damage: &Damage) -> Result<Self> {
         Self::of_part(image, None, damage)
     }
 
-    /// The same for a `image` that may be a `part` of the one that `damage` is meant for.
+    /// Like [`new`](Self::new), but `image` may be only a `part` of the image that the mask and strokes of `damage`
+    /// refer to.
     pub fn of_part(image: Arc<Image>, part: Option<Part>, damage: &Damage) -> Result<Self> {
         let problem = match (damage.task, damage.settings.get(&NOISE)) {
             (Task::Rebuild, _) => Self::rebuilding(image),
@@ -136,7 +142,8 @@ impl Problem {
         Ok(Self { part, ..problem })
     }
 
-    /// With Gaussian noise of this deviation, where white is 255, on all but its outliers.
+    /// Adds Gaussian noise to every sample that is not an outlier. `noise` is its standard deviation on a scale where
+    /// white is 255.
     fn with_noise(self, noise: f32, settings: &Settings) -> Result<Self> {
         let sigma = noise / 255.0 * self.peak();
         let mut noisy = self.observed.with_noise(sigma, settings)?.into_samples();
@@ -148,7 +155,8 @@ impl Problem {
         Ok(Self { observed, sigma: Some(sigma), conditioning, ..self })
     }
 
-    /// For samples that were read less this `origin`, which plots and tables then get back.
+    /// Records that `origin` was subtracted from the samples as they were read, so that plots and tables can add it
+    /// back.
     pub(crate) fn with_origin(self, origin: f64) -> Self {
         Self { origin, ..self }
     }
@@ -158,7 +166,7 @@ impl Problem {
         self.conditioning.photons.map(|photons| photons.gain() as f32)
     }
 
-    /// The noise's deviation, where the image's own contrast is 255.
+    /// The standard deviation of the noise, on a scale where the image's own contrast is 255.
     pub(super) fn noise_of_255(&self) -> Option<f32> {
         self.sigma.map(|sigma| 255.0 * sigma / self.conditioning.span().max(f32::MIN_POSITIVE))
     }
@@ -170,7 +178,7 @@ impl Problem {
         self.sigma == Some(0.0) || is_complete || self.conditioning.span() == 0.0
     }
 
-    /// Whether it has noise or holes.
+    /// Whether the observed image has noise or holes.
     pub(crate) fn is_damaged(&self) -> bool {
         self.sigma.is_some() || self.mask.is_some()
     }
@@ -180,7 +188,7 @@ impl Problem {
         self.conditioning.extent.outliers
     }
 
-    /// What to say of so many `outliers`, if there are any.
+    /// A warning that this many `outliers` were left unchanged, if there are any.
     pub(crate) fn warning_of(outliers: usize) -> Option<String> {
         (outliers > 0).then(|| {
             format!(
@@ -199,7 +207,7 @@ impl Problem {
         }
     }
 
-    /// From black to white.
+    /// The difference between the white and black levels.
     pub(crate) fn peak(&self) -> f32 {
         self.levels[1] - self.levels[0]
     }

@@ -1,5 +1,7 @@
-//! Rebuilding an image from the codes of its patches, coarse first. The first pass covers every
-//! pixel with as few patches as can; later passes add the shifts in between, so no work is redone.
+//! Reconstructing an image by averaging the reconstructions of its overlapping patches.
+//!
+//! The first pass covers every pixel with as few patches as possible, which gives a coarse result quickly. Later passes
+//! add the shifts in between, so no patch is coded twice.
 
 use ndarray::{Array3, Axis, Zip};
 
@@ -11,7 +13,7 @@ use crate::{Cancel, Result, linalg, memory};
 
 const PATCHES_A_STEP: usize = 16_384;
 
-/// Every combination of these rows and columns.
+/// One pass over the image. It has a patch at every combination of these rows and columns.
 struct Pass {
     rows: Vec<usize>,
     columns: Vec<usize>,
@@ -27,12 +29,15 @@ impl Pass {
     }
 }
 
+/// A reconstruction in progress.
 pub(super) struct Rebuild {
     pub coder: PatchCoder,
-    /// For each pixel, over the patches that have covered it: their weights, and their weighted sum.
+    /// For each pixel, the total weight of the patches that have covered it.
     weights: Array3<f32>,
+    /// For each sample, the weighted sum of the patches that have covered it.
     sums: Array3<f32>,
-    /// The weighted sum of their non-zeros, for the first pixel of each of the `cells`.
+    /// For the first pixel of each of the `cells`, the weighted sum of the non-zeros of the patches that have covered
+    /// it.
     nonzero_sums: Array3<f32>,
     cells: Cells,
     passes: Vec<Pass>,
@@ -43,14 +48,14 @@ pub(super) struct Rebuild {
 }
 
 impl Rebuild {
-    /// The bytes that it holds for each pixel of an image with so many `channels`.
+    /// The bytes that a reconstruction holds for each pixel of an image with this many `channels`.
     pub const fn bytes_a_pixel(channels: usize) -> usize {
         size_of::<f32>() * (channels + 1)
     }
 
     pub fn new(coder: PatchCoder) -> Result<Self> {
         let (shape, image) = (coder.shape, &coder.problem.observed);
-        // Besides the sums there are the image itself, and its copy in the file that is written.
+        // Besides the sums, memory must hold the image itself and its copy in the output file.
         let bytes = Self::bytes_a_pixel(image.channels()) + 5 * image.channels();
         memory::check(
             bytes * image.height() * image.width() + Cells::MOST_BYTES,
@@ -63,7 +68,7 @@ impl Rebuild {
             (interleaved(&rows, shape.height / stride), interleaved(&columns, shape.width / stride));
         let mut order: Vec<_> =
             (0..rows.len()).flat_map(|row| (0..columns.len()).map(move |column| (row, column))).collect();
-        // Diagonal shifts first, since they hide the seams in both directions.
+        // Diagonal shifts come first, because they hide the seams between patches in both directions.
         order.sort_by_key(|&(row, column)| (row.max(column).checked_ilog2(), row ^ column, row));
         let passes = order
             .into_iter()
@@ -131,12 +136,12 @@ impl Rebuild {
         Ok(Image::new(&self.nonzero_sums / &weights.mapv(|weight| weight.max(f32::MIN_POSITIVE)))?)
     }
 
-    /// The weighted mean of the patches so far, clipped.
+    /// The weighted mean of the patches coded so far, clipped to the image's range.
     pub fn image(&self) -> Result<Image> {
         self.averaged(self.sums.clone())
     }
 
-    /// The same, in the memory of the sums.
+    /// Like [`image`](Self::image), but it reuses the memory of the sums.
     pub fn into_image(mut self) -> Result<Image> {
         let sums = std::mem::take(&mut self.sums);
         self.averaged(sums)
@@ -145,7 +150,8 @@ impl Rebuild {
     fn averaged(&self, mut sums: Array3<f32>) -> Result<Image> {
         let (problem, PatchShape { height, width, .. }) = (&self.coder.problem, self.coder.shape);
         let (conditioning, [black, white], channels) = (problem.conditioning, problem.range, sums.dim().2);
-        // K-SVD's share for the noisy image itself: 30/σ against one for each patch, with white at 255.
+        // As in K-SVD denoising (Elad and Aharon 2006), the noisy image joins the average with a weight of 30/σ against
+        // 1 for each patch, where σ is on a scale of 0 to 255.
         let trust =
             problem.noise_of_255().map_or(0.0, |noise| 30.0 / (30.0 + (height * width) as f32 * noise));
         let weights = self.weights.as_slice().expect("stored by rows");
@@ -187,8 +193,8 @@ pub(super) fn widest_stride(shape: PatchShape) -> usize {
     if shape.height == 1 { shape.width } else { shape.width.min(shape.height) }
 }
 
-/// Deals `starts` into `period` lists. The first alone covers the image, and each later one
-/// falls as far from those before it as it can.
+/// Deals the patch positions in `starts` into `period` lists. The first list alone covers the image, and each later one
+/// is shifted as far as possible from those before it.
 fn interleaved(starts: &[usize], period: usize) -> Vec<Vec<usize>> {
     let period = period.max(1);
     let mut lists = vec![Vec::new(); period];

@@ -1,4 +1,5 @@
-//! The settings with which a problem's own dictionary is learned. docs/restoring.md has what they give.
+//! The settings with which a dictionary is learned from the image that is being restored. docs/restoring.md has the
+//! results that they give.
 
 use std::sync::Arc;
 
@@ -12,18 +13,18 @@ use crate::learning::{BATCH, START, Start, UPDATE};
 use crate::settings::Settings;
 
 impl Problem {
-    /// The coder that does best on it.
+    /// The coder that gives the best results on this kind of problem.
     pub fn best_method(&self) -> Method {
         if self.mask.is_some() { Method::Lasso } else { Method::Ormp }
     }
 
-    /// The observed image as the coders see it, to learn from.
+    /// The observed image after conditioning, as a source of training data.
     pub(crate) fn as_source(&self) -> Result<Source> {
         self.conditioning.applied_to(&self.observed, 1.0).map(Source::Image)
     }
 
-    /// A run on the observed image, and on some `others` that are to share its dictionary: what
-    /// suits the problem, overridden by what is `chosen`.
+    /// A plan to learn a dictionary from the observed image, and from any `others` that are to share the dictionary. It
+    /// has settings that suit the problem, except where `chosen` overrides them.
     pub(crate) fn learning_plan(&self, others: &[&Self], chosen: &Settings) -> Result<Plan> {
         let mut suited =
             Settings::default().with(&HOLD_OUT, 0.0)?.with(&PATCHES, 40_000)?.with(&START, Start::Dct)?;
@@ -32,18 +33,19 @@ impl Problem {
             suited = suited.with(&PREPARE, Preprocess::Center)?;
         }
         if chosen.get(&UPDATE).takes_small_batches() {
-            // These codes are so quick to find that a step's fixed costs would outweigh a smaller batch.
+            // These codes are so quick to find that, with a smaller batch, the fixed cost of each step would dominate.
             suited = suited.with(&BATCH, 512)?;
         }
         let mut settings = suited.overlaid(chosen);
         if self.mask.is_some() {
-            // That λ is for the masked patches, which are in other units than the run's.
+            // A chosen λ is meant for coding the masked patches, which are in different units from the training
+            // patches.
             settings.reset(&LAMBDA.spec);
         }
         let shape = PatchShape::for_image(&self.observed, settings.get(&PATCH));
         let source = |problem: &Self| {
-            // One error bound serves the whole run, so each image is scaled to the same noise, unless
-            // it is so clean that it would then outweigh the rest.
+            // One error bound serves the whole run, so each image is scaled to the same noise level. The scale is
+            // limited so that a very clean image does not outweigh the rest.
             let to_same_noise = self.sigma.zip(problem.sigma).map_or(f32::MAX, |(own, other)| own / other);
             let scale = to_same_noise.min(self.conditioning.span() / problem.conditioning.span());
             let image = problem
@@ -63,18 +65,20 @@ impl Problem {
         })
     }
 
-    /// How many steps such a run needs.
+    /// The number of steps that a run with these `settings` needs to learn a dictionary from one image.
     pub(crate) fn learning_steps(settings: &Settings) -> usize {
         if settings.get(&UPDATE).takes_small_batches() { 250 } else { 10 }
     }
 
-    /// Stronger noise needs larger patches to average it out, and so do holes.
+    /// The default patch size. Stronger noise needs larger patches to average it out, and holes need larger patches to
+    /// span them.
     fn patch_side(&self) -> usize {
         let (height, width) = (self.observed.height(), self.observed.width());
         if height == 1 {
             return 32.min(width);
         }
-        // Pure noise comes to 55 here, so the largest patches are for images that it all but hides.
+        // An image of pure noise measures 55 on this scale, so the largest patches are only for images that the noise
+        // almost hides.
         let side = match self.noise_of_255() {
             _ if self.mask.is_some() => 12,
             Some(51.0..) => 16,
@@ -87,8 +91,8 @@ impl Problem {
         side.min(height).min(width)
     }
 
-    /// The stride beyond which a finer one gains too little for its time. A patch with holes needs a
-    /// Gram matrix of its own, and large patches overlap amply.
+    /// The default stride. A finer one gains too little for the time it takes: each patch with holes needs its own Gram
+    /// matrix, and large patches already overlap a great deal.
     pub(crate) fn suited_stride(&self) -> usize {
         match self.mask {
             Some(_) => 3,
@@ -97,12 +101,13 @@ impl Problem {
         }
     }
 
-    /// In denoising, a pursuit stops once the residual is about as long as the noise would be,
-    /// unless it has a bound of its own.
+    /// For denoising, adds an error bound to `settings`, so that a greedy coder stops once the residual is about as
+    /// long as the noise. A bound that the user chose is kept.
     pub(super) fn with_error_bound(&self, settings: Settings, shape: PatchShape) -> Result<Settings> {
         let wants_bound = settings.get(&METHOD).has(&MAX_ERROR.spec) && settings.get(&MAX_ERROR) == 0.0;
         let Some(sigma) = self.sigma.filter(|_| wants_bound) else { return Ok(settings) };
-        // The noise's length spreads by σ/√2 about σ√d, so nine patches of pure noise in ten get no atom.
+        // The norm of the noise has a mean of about σ√d and a standard deviation of σ/√2. With this bound, nine in ten
+        // patches of pure noise get no atom.
         Ok(settings
             .with(&MAX_ERROR, (sigma * ((shape.length() as f32).sqrt() + 0.9)).max(f32::MIN_POSITIVE))?)
     }

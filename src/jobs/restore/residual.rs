@@ -1,4 +1,4 @@
-//! Putting back the coarse detail that denoising took out with the noise.
+//! Restoring the coarse detail that denoising removed along with the noise.
 //!
 //! Under heavy noise a patch's faint, broad features fall below the error bound. They then show in the
 //! residual as more energy at coarse scales than white noise has. Each band of the residual's à trous
@@ -26,7 +26,7 @@ pub(super) fn put_back_detail(mut result: ArrayViewMut2<'_, f32>, mut residual: 
     }
 }
 
-/// Each sample with its neighbours at this distance, along both axes, mirrored at the edges.
+/// Smooths `plane` along both axes with the kernel [1 2 1]/4, whose taps are `distance` apart. The edges are mirrored.
 fn smoothed(plane: &Array2<f32>, distance: usize) -> Array2<f32> {
     let (height, width) = plane.dim();
     let mirrored = |place: usize, extent: usize| {

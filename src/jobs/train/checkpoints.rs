@@ -1,4 +1,4 @@
-//! Moments of a run from which it can go on, in bounded memory.
+//! Checkpoints from which a run can be resumed or replayed, kept in bounded memory.
 
 use std::sync::Arc;
 
@@ -7,18 +7,18 @@ use crate::learning::{Model, Progress, Trainer};
 const MOST_CHECKPOINTS: usize = 64;
 const MOST_BYTES: usize = 256 << 20;
 
-/// A run as it once was.
+/// The state of a run at an earlier step.
 #[derive(Debug)]
 pub struct Checkpoint {
-    /// What it had learned.
+    /// The model at that step.
     pub model: Model,
-    /// Where it was.
+    /// The trainer's state at that step.
     pub progress: Progress,
-    /// How long it had trained.
+    /// The training time up to that step.
     pub seconds: f64,
 }
 
-/// In order, and closer together early on, when the atoms change fast.
+/// A run's checkpoints, in order. They are closer together early in the run, when the atoms change fastest.
 #[derive(Debug, Clone, Default)]
 pub struct Checkpoints(pub Vec<Arc<Checkpoint>>);
 
@@ -34,17 +34,19 @@ impl Checkpoints {
         }
     }
 
-    /// The last moment that is not after `step`, or else the first.
+    /// The last checkpoint at or before `step`, or the first checkpoint if all are later.
     pub(super) fn at(&self, step: usize) -> Option<&Arc<Checkpoint>> {
         self.0.iter().rfind(|moment| moment.progress.steps <= step).or(self.0.first())
     }
 
-    /// Drops the moments that leave the smallest gaps, but never the first or the last.
+    /// Drops checkpoints until the rest fit in `bytes`. It drops those whose removal leaves the smallest gap, and never
+    /// the first or the last.
     pub fn thin_to(&mut self, bytes: usize) {
         let Some((count, length)) = self.0.first().map(|first| first.model.dictionary.atoms().dim()) else {
             return;
         };
-        // A Gram matrix, the online update's two, and the atoms and the encoder in their several layouts.
+        // A checkpoint holds the Gram matrix, the online update's two matrices of statistics, and several layouts of
+        // the atoms and the encoder, at 4 bytes a number.
         let each = 4 * count * (2 * count + 5 * length);
         while self.0.len() > (bytes / each).clamp(2, MOST_CHECKPOINTS) {
             let place = |index: usize| (self.0[index].progress.steps as f64).sqrt();

@@ -7,7 +7,8 @@ use crate::jobs::Job;
 use crate::learning::{Limit, Stopping};
 use crate::{Result, Watch};
 
-/// A run whose curves are wanted is measured each time its steps have grown by one part in this many.
+/// A run is measured each time its step count has grown by one part in this many, so measurements thin out as it goes
+/// on.
 const MEASURED_EVERY: usize = 16;
 
 /// Steps a run until it reaches a [`Limit`].
@@ -25,7 +26,7 @@ pub struct Fitting<'a> {
 }
 
 impl<'a> Fitting<'a> {
-    /// A limit in seconds counts from now.
+    /// Sets up the job. A limit in seconds counts from this call.
     pub fn new(training: &'a mut Training, limit: Limit) -> Self {
         let stopping = Stopping::new(limit, &training.trainer);
         Self {
@@ -39,7 +40,7 @@ impl<'a> Fitting<'a> {
         }
     }
 
-    /// Makes these changes of settings on the way.
+    /// Schedules these changes of settings, each at its own step.
     pub fn steered_by(self, mut steerings: Vec<Steering>) -> Self {
         steerings.sort_by_key(|steering| steering.step);
         steerings.reverse();
@@ -51,7 +52,7 @@ impl<'a> Fitting<'a> {
         Self { next_measurement: Some(0), ..self }
     }
 
-    /// The time spent so far, without measuring.
+    /// The time spent so far, not counting the time spent on measurements.
     pub fn seconds(&self) -> f64 {
         self.stopping.seconds() - self.seconds_measuring
     }

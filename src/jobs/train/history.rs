@@ -1,4 +1,4 @@
-//! A run's curves and the marks on them, in bounded memory.
+//! A run's learning curves, and the marks that show where a setting changed. Both are kept in bounded memory.
 
 use std::time::{Duration, Instant};
 
@@ -10,46 +10,49 @@ use crate::settings::{Spec, Value};
 
 const MOST_POINTS: usize = 1200;
 const MOST_MARKS: usize = 200;
-/// Changes to one setting that come closer together than this are one drag, and get one mark.
+/// Changes to one setting that are closer together than this count as one drag of a slider, and share one mark.
 const ONE_DRAG: Duration = Duration::from_millis(700);
 
 /// A setting that was changed in mid-run.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Mark {
-    /// The steps taken by then.
+    /// The step at which the setting changed.
     pub step: usize,
-    /// Such as `λ 1.1` and `0.5`.
+    /// The setting's name and old value, such as `λ 1.1`.
     from: String,
+    /// The setting's new value, such as `0.5`.
     to: String,
+    /// Which setting changed and when, for as long as a further change could belong to the same drag.
     #[serde(skip)]
     last_moved: Option<(&'static Spec, Instant)>,
 }
 
 impl Mark {
-    /// What changed.
+    /// The change in words, such as `λ 1.1 → 0.5`.
     pub fn label(&self) -> String {
         format!("{} → {}", self.from, self.to)
     }
 }
 
-/// What has been measured of a run.
+/// The measurements and marks of a run.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct History {
-    /// Each with the seconds of training before it.
+    /// The measurements in order, each with the seconds of training that came before it.
     pub points: Vec<(f64, Measurement)>,
-    /// In order.
+    /// The changes of settings, in order.
     pub marks: Vec<Mark>,
 }
 
 impl History {
     pub(super) fn add(&mut self, seconds: f64, measurement: Measurement) {
-        // While paused, only where a drag began and where it is now are worth keeping.
+        // Dragging a slider while the run is paused measures one step many times. Only the first and the latest of
+        // those measurements are kept.
         if self.points.last_chunk::<2>().is_some_and(|[(_, earlier), _]| earlier.step == measurement.step) {
             self.points.pop();
         }
         self.points.push((seconds, measurement));
         if self.points.len() > MOST_POINTS {
-            // The older two thirds keep a point for every so many steps.
+            // Thin the older two thirds to evenly spaced steps, and keep every recent point.
             let older = 2 * MOST_POINTS / 3;
             let spacing = (self.points[older].1.step - self.points[0].1.step) / (older / 2) + 1;
             let recent = self.points.split_off(older);

@@ -1,4 +1,4 @@
-//! From sources to a pool of signals, holding only a few images at a time.
+//! Loading a run's sources into one pool of signals, with only a few images in memory at a time.
 
 use std::sync::Arc;
 
@@ -13,25 +13,25 @@ use crate::numbers::plural;
 use crate::settings::Settings;
 use crate::{Cancel, Error, Result, memory};
 
-/// More would let memory grow with the number of threads.
+/// How many sources are read in parallel. It is fixed, so that peak memory does not grow with the number of threads.
 const READ_TOGETHER: usize = 4;
 const MOST_THUMBNAILS: usize = 5;
 const MOST_WARNINGS: usize = 8;
 
-/// What there is to say about a run's data.
+/// A summary of the data that a run has loaded.
 #[derive(Debug, Clone, Default)]
 pub struct Loaded {
     /// Each source, and how many images or tables it holds.
     pub sources: Vec<(Source, usize)>,
-    /// Of the first few, with their names.
+    /// Thumbnails of the first few images or tables, with their names.
     pub(crate) thumbnails: Vec<(String, Thumbnail)>,
-    /// What was not read as it stands, a sentence each.
+    /// Warnings about anything that was skipped or altered as it was read.
     pub warnings: Vec<String>,
-    /// Why the first image that was too small for a patch was skipped.
+    /// The error from the first image that was too small for a patch. It is reported only if no image was large enough.
     too_small: Option<Error>,
 }
 
-/// With a `model`, the signals are laid out as its atoms are.
+/// Reads `sources` into one pool. If a `model` is given, the signals get the length and channels of its atoms.
 pub(super) fn load(
     sources: &[Source],
     settings: &Settings,
@@ -40,7 +40,7 @@ pub(super) fn load(
 ) -> Result<(Pool, Loaded)> {
     let row_length =
         model.filter(|model| model.shape.is_none()).map(|model| model.dictionary.signal_length());
-    // Bare atoms have no setting that says how their signals are preprocessed.
+    // A bare table of atoms does not record any preprocessing, so its signals get none.
     let is_bare = model.is_some_and(|model| model.preprocessing.sample_rms.is_none());
     let settings =
         &if is_bare { settings.clone().with(&PREPARE, Preprocess::None)? } else { settings.clone() };
@@ -70,7 +70,8 @@ pub(super) fn load(
     Ok((pool, all))
 }
 
-/// Each source gets an equal share of the patches, which the pages of a stack divide among them.
+/// Reads the source at `index`. Each source gets an equal share of the patches, and the pages of a stack divide their
+/// source's share among them.
 fn read(
     sources: &[Source],
     index: usize,
@@ -132,7 +133,8 @@ fn read(
     Ok((pools, loaded))
 }
 
-/// Reads it a second time, less an offset, if single precision lost its detail the first time.
+/// Reads a whole table. If its columns have offsets so large that `f32` lost their detail, it is read a second time
+/// with the offsets subtracted before rounding.
 fn read_table(
     mut table: Table,
     source: &Source,
@@ -152,7 +154,8 @@ fn read_table(
     Ok((cells, Heading { labels: account.column_labels, axis: account.axis.map(Arc::from), origin }))
 }
 
-/// Whether a long signal, whose windows are to be centred anyway, has lost its detail to an offset.
+/// Whether a long signal has an offset so large that `f32` lost its detail. This counts only if its windows are to be
+/// centred, since the offset can then be subtracted without changing the result.
 fn has_large_offset(signal: &Image, settings: &Settings) -> bool {
     let column = signal.samples().into_shape_with_order((signal.flat().len(), 1)).expect("stored by rows");
     let mut first = signal.flat()[..signal.flat().len().min(255)].to_vec();

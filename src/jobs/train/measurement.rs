@@ -1,5 +1,7 @@
-//! What the window plots of a run. It is measured on the same few signals each time, so the curves
-//! are smooth and a change of setting shows at once, even while the run is paused.
+//! The measurements that the window plots during training.
+//!
+//! They are taken on the same few signals each time, so the curves are smooth, and a change of setting shows at once
+//! even while the run is paused.
 
 use std::sync::Arc;
 
@@ -17,47 +19,50 @@ const SIGNALS_MEASURED: usize = 512;
 /// One point on each of the plots.
 #[derive(Debug, Clone, Copy, serde::Serialize, serde::Deserialize)]
 pub struct Measurement {
-    /// The steps taken.
+    /// The number of training steps taken so far.
     pub step: usize,
     /// The coder that ran.
     pub method: Method,
-    /// Of the training signals, with the violations that the coder left.
+    /// The score of the training signals' codes, with the KKT violations that remain in them.
     pub score: Score,
     /// The tenth and ninetieth percentiles of the non-zeros in a code.
     pub spread: [usize; 2],
-    /// For the L1 methods: the violations at the encoder's guess, or at zero.
+    /// For an L1 method, the KKT violations before solving: at the encoder's guess, or at the zero code.
     pub violations_at_start: Option<Violations>,
     /// The mean of ‖x − Dz‖² on held-out signals, if there are any.
     pub held_out_mse: Option<f64>,
-    /// If the data's true atoms are known.
+    /// How well the true atoms have been recovered, if the data was made from known atoms.
     pub recovery: Option<Recovery>,
 }
 
-/// A [`Measurement`] with the codes behind it.
+/// A [`Measurement`], with the codes and diagnostics that it was computed from.
 #[derive(Debug)]
 pub struct Probe {
-    /// The figures.
+    /// The values that are plotted.
     pub measurement: Measurement,
-    /// How the coding went.
+    /// The coder's diagnostics on the measured training signals.
     pub diagnostics: Diagnostics,
     /// For an L1 method: the λ above which the code of every measured signal is zero.
+    #[doc(alias = "lambda_max")]
     pub vanishing_lambda: Option<f32>,
-    /// The diagnostics in sentences.
+    /// The diagnostics, as warnings for the user.
     pub warnings: Vec<String>,
     dictionary: Arc<Dictionary>,
     codes: Codes,
 }
 
-/// What there is to say about one atom.
+/// Details of one atom, for the window to show when it is selected.
 #[derive(Debug)]
 pub struct AtomDetail {
-    /// The atom most like it, and their absolute cosine.
+    /// The other atom that is most coherent with this one, and their absolute cosine.
+    #[doc(alias = "most_coherent_atom")]
     pub twin: Option<(usize, f32)>,
-    /// The rows of the training signals that give it the largest coefficients, largest first, with those.
+    /// The training signals that use the atom most, as pairs of row and coefficient, in order of decreasing magnitude.
     pub users: Vec<(usize, f32)>,
 }
 
-/// At a λ that no pull can reach, the coder says what the largest pull was.
+/// λ_max, the smallest λ at which every code is zero. It is found by coding with a λ that no correlation can reach,
+/// because the coder then reports the largest correlation that it saw.
 fn vanishing_lambda(trainer: &Trainer, signals: ArrayView2<'_, f32>) -> Result<f32> {
     let settings = trainer.model().settings.clone().with(&LAMBDA, f32::MAX)?.with(&WARM_START, false)?;
     Ok(crate::learning::coder(&trainer.model(), &settings, || Ok(1.0))?
@@ -105,7 +110,7 @@ impl Probe {
         })
     }
 
-    /// An atom's nearest twin, and up to `most` of the signals that use it.
+    /// Finds the atom that is most coherent with `atom`, and up to `most` of the signals that use `atom`.
     pub fn detail(&self, atom: usize, most: usize) -> AtomDetail {
         let uses = self.codes.rows().enumerate().filter_map(|(signal, code)| {
             let (_, value) = code.entries().find(|&(used, _)| used == atom)?;

@@ -1,4 +1,4 @@
-//! A run of training: its plan, its data, and what is kept of its past.
+//! A training run: its plan, its data, its history, and the job that steps it.
 
 mod checkpoints;
 mod fitting;

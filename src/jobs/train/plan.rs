@@ -1,4 +1,4 @@
-//! What a run is to be, before anything is read.
+//! The description of a training run, before any data is read.
 
 use std::sync::Arc;
 
@@ -7,25 +7,25 @@ use crate::catalogue;
 use crate::files::{Saved, Source};
 use crate::settings::{Settings, Spec};
 
-/// Where a run's first atoms come from.
+/// Where a run's initial atoms come from.
 #[derive(Debug, Clone)]
 pub enum Origin {
-    /// The `start` setting.
+    /// They are made as the `start` setting says.
     Fresh,
-    /// A model's atoms or a bare table of them, and nothing else of that file.
+    /// They are read from a model or a table of atoms. Nothing else in that file is used.
     Atoms(Source),
-    /// An earlier run, which goes on where it stopped.
+    /// They are those of an earlier run, which resumes where it stopped.
     Resumed(Arc<Record>),
 }
 
-/// A run's data, start and settings. By default it learns from the bundled photographs.
+/// A run's data, initial atoms and settings. The default plan learns from the bundled photographs.
 #[derive(Debug, Clone)]
 pub struct Plan {
-    /// What it learns from.
+    /// The data to learn from.
     pub sources: Vec<Source>,
-    /// Where it starts.
+    /// Where the initial atoms come from.
     pub origin: Origin,
-    /// How it learns.
+    /// The settings of the preprocessing, the coder and the dictionary update.
     pub settings: Settings,
 }
 
@@ -36,25 +36,25 @@ impl Default for Plan {
 }
 
 impl Plan {
-    /// A saved run, with its own data and settings.
+    /// A plan that resumes a saved run, with that run's own data and settings.
     pub fn resuming(saved: Saved) -> Self {
         Self::going_on(Arc::new(saved.into()))
     }
 
-    /// The same for a run with a past.
+    /// Like [`resuming`](Self::resuming), but the run also keeps its history.
     pub fn going_on(record: Arc<Record>) -> Self {
         let Saved { sources, model, .. } = &record.saved;
         Self { sources: sources.clone(), settings: model.settings.clone(), origin: Origin::Resumed(record) }
     }
 
-    /// The same run from its beginning.
+    /// A plan that starts the same run again from its first step.
     pub fn afresh(&self) -> Self {
         let first_atoms =
             |saved: &Saved| saved.lineage.first_atoms.clone().map_or(Origin::Fresh, Origin::Atoms);
         Self { origin: self.saved().map_or_else(|| self.origin.clone(), first_atoms), ..self.clone() }
     }
 
-    /// The run that it resumes.
+    /// The saved run that this plan resumes, if it resumes one.
     pub fn saved(&self) -> Option<&Saved> {
         match &self.origin {
             Origin::Resumed(record) => Some(&record.saved),

@@ -1,30 +1,30 @@
-//! A run apart from its data: what a scene stores, and what is exported.
+//! The state of a run without its data. This is what a scene stores, and what exports are made from.
 
 use super::History;
 use super::checkpoints::Checkpoints;
 use crate::files::Saved;
 
-/// What is kept of a run's past.
+/// A run's history: its learning curves, its checkpoints and the time that it has taken.
 #[derive(Debug, Clone, Default)]
 pub struct Past {
-    /// Its curves.
+    /// The learning curves and their marks.
     pub history: History,
     pub(crate) checkpoints: Checkpoints,
-    /// Spent in training, without measuring.
+    /// The time spent training, not counting the time spent on measurements.
     pub seconds: f64,
 }
 
-/// A run as it stands, and how it got there.
+/// A run's current state and its history.
 #[derive(Debug, Clone)]
 pub struct Record {
-    /// All that it takes to go on.
+    /// Everything that is needed to resume the run.
     pub saved: Saved,
-    /// Empty for a run that was read from a model.
+    /// The run's history. It is empty for a run that was read from a model file.
     pub past: Past,
 }
 
 impl Record {
-    /// The same with its curves, but with no moments to go back to, which take the memory.
+    /// A copy that keeps the learning curves but drops the checkpoints, which take most of the memory.
     pub fn without_checkpoints(&self) -> Self {
         Self {
             saved: self.saved.clone(),

@@ -1,4 +1,4 @@
-//! Going back to any step of a run: to the last moment kept before it, and on from there by replay.
+//! Rewinding a run to any earlier step, by restoring the last checkpoint before that step and replaying from there.
 
 use std::sync::Arc;
 
@@ -7,17 +7,18 @@ use crate::learning::Trainer;
 use crate::{Cancel, Result};
 
 impl Training {
-    /// The earliest step that it can go back to.
+    /// The earliest step that the run can be rewound to.
     pub fn first_step(&self) -> usize {
         self.last_kept(0)
     }
 
-    /// The step of the moment that [`rewound`](Self::rewound) goes back to.
+    /// The step of the checkpoint that [`rewound`](Self::rewound) restores for `step`.
     pub fn last_kept(&self, step: usize) -> usize {
         self.past.checkpoints.at(step).map_or(self.trainer.progress().steps, |moment| moment.progress.steps)
     }
 
-    /// The run at the last moment kept that is not after `step`. [`replay`](Self::replay) does the rest.
+    /// The run as it was at its last checkpoint at or before `step`. Use [`replay`](Self::replay) to advance it the
+    /// rest of the way.
     pub fn rewound(&self, step: usize) -> Result<Self> {
         let Some(moment) = self.past.checkpoints.at(step) else { return Ok(self.clone()) };
         let trainer =
@@ -28,7 +29,8 @@ impl Training {
         Ok(rewound)
     }
 
-    /// Takes the step that `later`, from which this was rewound, once took from here.
+    /// Takes the next step as `later` took it, with the same changes of settings. `later` is the run that this one was
+    /// rewound from.
     pub fn replay(&mut self, later: &Self, cancel: &Cancel) -> Result<()> {
         let (steps, made) = (self.trainer.progress().steps, self.trainer.progress().changes.len());
         for change in
@@ -39,7 +41,7 @@ impl Training {
         self.step(cancel)
     }
 
-    /// Takes from `later` the curves and the moments that had been recorded by this step.
+    /// Copies from `later` the measurements, marks and checkpoints that had been recorded by this run's current step.
     pub(crate) fn recall(&mut self, later: &Self) {
         let steps = self.trainer.progress().steps;
         self.past = Past { seconds: self.past.seconds, ..later.past.clone() };
@@ -48,13 +50,14 @@ impl Training {
         self.past.checkpoints.0.retain(|moment| moment.progress.steps <= steps);
     }
 
-    /// The run that `plan` resumes, without reading anything, if that is on the same data as this.
+    /// If `plan` resumes a run on the same data as this one, returns that run without loading the data again.
     pub(crate) fn sibling(&self, plan: &Plan) -> Option<Self> {
         let Origin::Resumed(record) = &plan.origin else { return None };
         let Record { saved, past } = &**record;
         let is_same = Arc::ptr_eq(&saved.model.preprocessing, &self.trainer.model().preprocessing)
             && plan.sources.iter().eq(self.loaded.sources.iter().map(|(source, _)| source));
-        // A dictionary on other data than its own has had that read for it alone.
+        // The checksums differ if a dictionary was opened on other data than it learned from. The loaded data can then
+        // be shared only by a run with that same dictionary.
         let is_same = is_same
             && (saved.lineage.digest == self.lineage.digest
                 || Arc::ptr_eq(&saved.model.dictionary, &self.trainer.model().dictionary));

@@ -1,4 +1,4 @@
-//! A step of training in two halves, as the window shows it in slow motion.
+//! A training step split into its two halves, sparse coding and the dictionary update, for the window's slow motion.
 
 use ndarray::{Array2, Axis, s};
 
@@ -8,23 +8,24 @@ use crate::model::Dictionary;
 const SIGNALS_SHOWN: usize = 256;
 const ATOMS_SHOWN: usize = 8;
 
-/// What one half of a step has done to its batch.
+/// The state of a batch after it has been coded, or after the dictionary update that follows.
 #[derive(Debug, Clone)]
 pub struct HalfStep {
     /// The size of the batch.
     pub count: usize,
-    /// Its first signals.
+    /// The first signals of the batch.
     pub signals: Array2<f32>,
-    /// What their codes stand for, with the atoms as they now are.
+    /// The reconstructions Dz of those signals, with the current atoms.
     pub rebuilt: Array2<f32>,
-    /// The batch's mean ‖x − Dz‖² once it was coded, and for the same codes once the atoms have moved.
+    /// The batch's mean ‖x − Dz‖² after coding, and for the same codes after the dictionary update if that has run.
     pub errors: (f64, Option<f64>),
-    /// The atoms that turned most, as they were and as they are, after the second half.
+    /// The atoms that the update turned by the largest angles, before and after it. `None` until the update has run.
     pub moved: Option<[Array2<f32>; 2]>,
 }
 
 impl HalfStep {
-    /// `batch` was coded with the `old` atoms, and after the second half there are `new` ones.
+    /// Describes a `batch` that was coded with the `old` dictionary. `new` is the updated dictionary, once there is
+    /// one.
     pub fn of(batch: &CodedBatch, old: &Dictionary, new: Option<&Dictionary>) -> Self {
         let rebuilt = |dictionary: &Dictionary| dictionary.rebuild(&batch.encoded.codes);
         let (count, first) = (batch.signals.nrows(), s![..batch.signals.nrows().min(SIGNALS_SHOWN), ..]);

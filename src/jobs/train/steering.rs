@@ -9,24 +9,24 @@ use crate::{Error, Result};
 
 const DEFAULT: &str = "default";
 
-/// Some settings, changed once so many steps have been taken.
+/// A change to some settings, which is made at a given step of a run.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Steering {
-    /// The steps taken by then, since the run began.
+    /// The number of steps since the start of the run after which the change is made.
     pub step: usize,
-    /// `None` is back to the default.
+    /// Each setting that changes, with its new value. `None` resets it to its default.
     pub changes: Vec<(&'static Spec, Option<Value>)>,
 }
 
 impl Steering {
-    /// What turns `old` into `new`.
+    /// The change at `step` that turns the `old` settings into the `new` ones.
     pub fn between(step: usize, old: &Settings, new: &Settings) -> Self {
         let chosen = |settings: &Settings, spec| settings.is_chosen(spec).then(|| settings.value(spec));
         let changed = catalogue::all().into_iter().filter(|spec| chosen(old, spec) != chosen(new, spec));
         Self { step, changes: changed.map(|spec| (spec, chosen(new, spec))).collect() }
     }
 
-    /// `settings` after it.
+    /// A copy of `settings` with this change made.
     pub fn applied_to(&self, settings: &Settings) -> Result<Settings> {
         let mut settings = settings.clone();
         for &(spec, value) in &self.changes {

@@ -1,4 +1,4 @@
-//! A run of training on files or samples.
+//! A training run on files or bundled samples: setting it up, stepping it, measuring it and scoring it.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -18,14 +18,14 @@ use crate::learning::{ATOMS, START, Start, Trainer, check_memory, groups};
 use crate::settings::{Settings, Value};
 use crate::{Cancel, Error, Result, linalg};
 
-/// A trainer, where its data came from, and its past.
+/// A training run: the engine's trainer, the origin of its data, and its history.
 #[derive(Debug, Clone)]
 pub struct Training {
-    /// Steps the run.
+    /// The engine's trainer, which holds the model and the data.
     pub trainer: Trainer,
-    /// About its data.
+    /// The sources of the data, and any warnings from loading them.
     pub loaded: Arc<Loaded>,
-    /// What has been measured, and the time taken.
+    /// The run's learning curves, checkpoints and training time.
     pub past: Past,
     pub(super) lineage: Lineage,
 }
@@ -96,7 +96,7 @@ impl Training {
         Ok(training)
     }
 
-    /// Another run on the same data.
+    /// A new run on the same data, with this `trainer` and no history.
     pub(crate) fn with_trainer(&self, trainer: Trainer) -> Self {
         Self {
             trainer,
@@ -106,7 +106,8 @@ impl Training {
         }
     }
 
-    /// Checksums of its data, and of its atoms unless it drew those itself. They are the same on any processor.
+    /// Checksums of the run's data and of its atoms, which are the same on any processor. Atoms that the run drew from
+    /// its seed are left out.
     pub(crate) fn fingerprint(&self) -> [u32; 2] {
         let [data, atoms] = self.present_fingerprint();
         [
@@ -115,7 +116,8 @@ impl Training {
         ]
     }
 
-    /// The same, with any first atoms as this processor has normalised them.
+    /// Like [`fingerprint`](Self::fingerprint), but given atoms are summed after they have been normalised, so the
+    /// result can differ between processors. Sweeps of format version 1 store this form.
     pub(crate) fn present_fingerprint(&self) -> [u32; 2] {
         let atoms = self.trainer.model().dictionary.atoms().to_slice().expect("stored by rows");
         let are_given = self.lineage.first_atoms.is_some()
@@ -144,7 +146,8 @@ impl Training {
         Ok(())
     }
 
-    /// [`steer`](Self::steer) by a script, whose changes each get a mark however fast they come.
+    /// Makes a scripted change of settings. Unlike the changes of a dragged slider, each gets its own mark however
+    /// quickly they come.
     pub fn follow(&mut self, steering: &Steering) -> Result<()> {
         self.past.history.end_drag();
         self.steer(&steering.applied_to(&self.trainer.model().settings)?.where_applicable())
@@ -158,7 +161,7 @@ impl Training {
         Ok(())
     }
 
-    /// Measures the run as it stands, and adds that to its past.
+    /// Measures the run, adds the measurement to its learning curves, and takes a checkpoint.
     pub fn measure(&mut self, cancel: &Cancel) -> Result<Probe> {
         let mut probe = Probe::of(&self.trainer, cancel)?;
         probe.measurement.recovery = self.recovery();
@@ -175,14 +178,14 @@ impl Training {
         Some(linalg::unit_rows(atoms))
     }
 
-    /// How near the run is to those.
+    /// How well the learned atoms match the data's true atoms, if those are known.
     pub fn recovery(&self) -> Option<Recovery> {
         self.planted_atoms()
             .map(|planted| Recovery::of(self.trainer.model().dictionary.atoms(), planted.view()))
     }
 
-    /// The held-out error of the same coder on atoms that are not learned: cosines, principal
-    /// components and noise. One that cannot be had is left out.
+    /// The held-out error of the same coder on dictionaries that are not learned: the DCT, principal components and
+    /// random atoms. A baseline that cannot be computed for this data is left out.
     pub fn baselines(&self, cancel: &Cancel) -> Result<Vec<(Start, f64)>> {
         let error = |start: Start| {
             let trainer = crate::learning::new_trainer(
@@ -197,7 +200,7 @@ impl Training {
         Ok(errors)
     }
 
-    /// The run as it stands.
+    /// A snapshot of the run's state and history, without its data.
     pub fn record(&self) -> Record {
         let saved = Saved {
             model: self.trainer.model().clone(),
@@ -208,22 +211,22 @@ impl Training {
         Record { saved, past: self.past.clone() }
     }
 
-    /// Writes the model, with all that it takes to go on.
+    /// Writes the model, with everything that is needed to resume the run.
     pub fn save(&self, path: &Path) -> Result<()> {
         files::write_model(path, &self.record().saved)
     }
 
-    /// Scores the held-out signals; only some of them after a run too short to be worth more.
+    /// Scores the held-out signals. A short run is scored on fewer of them, so that scoring does not outlast training.
     pub fn score(&self) -> Result<(Score, Diagnostics)> {
         self.score_until(&Cancel::default())
     }
 
-    /// [`score`](Self::score) that another thread can stop.
+    /// Like [`score`](Self::score), but another thread can cancel it.
     pub(crate) fn score_until(&self, cancel: &Cancel) -> Result<(Score, Diagnostics)> {
         self.score_on(self.signals_to_score(), cancel)
     }
 
-    /// The same on as many of those signals as can be coded in so many `seconds`, which may be none.
+    /// Like [`score`](Self::score), but on only as many signals as can be coded within `seconds`, which may be none.
     pub(crate) fn score_within(&self, seconds: f64) -> Result<(Score, Diagnostics)> {
         let (mut left, deadline) = (self.signals_to_score(), Cancel::default().within(seconds));
         let (mut score, mut diagnostics) = (Score::default(), Diagnostics::default());
@@ -249,7 +252,8 @@ impl Training {
     }
 }
 
-/// What to say of an automatic preprocessing that moves a table's atoms out of its own units.
+/// A warning for an automatically chosen preprocessing that changes a table's units, since the atoms are then not in
+/// the units that the user expects.
 fn unasked(kind: Preprocess) -> Option<String> {
     let what = match kind {
         Preprocess::Standardize => "the columns are in mixed units, so each is standardised",
@@ -260,7 +264,8 @@ fn unasked(kind: Preprocess) -> Option<String> {
     Some(format!("{what}: --prepare none leaves them as they are"))
 }
 
-/// Also sets the patch size that the atoms imply, unless one is chosen.
+/// Reads the initial atoms from `source`. It also sets the patch size that their length implies, unless the user chose
+/// one.
 fn read_first_atoms(source: &Source, plan: &Plan, settings: &mut Settings) -> Result<Array2<f32>> {
     let model = files::read_dictionary(source)?;
     let (count, length) = model.dictionary.atoms().dim();

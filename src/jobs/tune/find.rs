@@ -1,4 +1,4 @@
-//! Searching for a setting, rather than sweeping over it.
+//! Searches that return one answer: the λ for a given sparsity, the largest stable η, or the best coder and update.
 
 use std::time::Instant;
 
@@ -12,8 +12,9 @@ use crate::numbers::figure;
 use crate::settings::{Settings, Value};
 use crate::{Cancel, Error, Result, Watch};
 
+/// The number of held-out signals on which each trial is scored.
 const SIGNALS: usize = 1024;
-/// What competes in successive halving: each of these coders with each of these ways to learn.
+/// Successive halving starts with every pairing of one of these coders with one of the `LEARNERS`.
 const CODERS: [&str; 8] = [
     "method=omp",
     "method=ormp",
@@ -26,31 +27,34 @@ const CODERS: [&str; 8] = [
 ];
 const LEARNERS: [&str; 2] = ["update=online,forgetting=8", "update=online,forgetting=2"];
 const ROUNDS: usize = 4;
+/// The most values of λ that one search tries.
 const MOST_LAMBDAS: usize = 16;
 
-/// What is sought.
+/// What a search looks for.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Goal {
-    /// The λ that gives a mean of so many non-zeros.
+    /// The λ that gives this mean number of non-zeros in a code.
     Lambda(f32),
     /// The largest fixed step with which FSA never raises the loss.
     Eta,
-    /// The coder and update that learn best at k non-zeros, by successive halving within so many seconds.
+    /// The coder and dictionary update that learn best, found by successive halving. The fields are the number of
+    /// non-zeros k, and the time budget in seconds.
     Best(usize, f64),
 }
 
-/// What a search came to.
+/// The result of a search.
 #[derive(Debug, Clone)]
 pub struct Found {
-    /// To be laid over the run's own.
+    /// The settings that were found. They override the run's own.
     pub settings: Settings,
-    /// The same in a sentence.
+    /// A sentence that states the result.
     pub summary: String,
-    /// With those settings, on held-out signals: the mean error, and the mean non-zeros.
+    /// The mean squared error and the mean non-zeros that these settings give on held-out signals.
     pub scores: [f64; 2],
 }
 
-/// The λ at which `nonzeros` is within a hundredth of `wanted`, or the last that was tried.
+/// Searches from `first` for a λ at which `nonzeros(λ)` is within 1% of `wanted`. If it finds none, it returns its last
+/// estimate.
 pub fn lambda_for(wanted: f32, first: f32, mut nonzeros: impl FnMut(f32) -> Result<f32>) -> Result<f32> {
     let (mut lambda, mut too_dense, mut too_sparse, least) = (first, 0.0, f32::INFINITY, 1e-3 * first);
     let mut previous: Option<(f32, f32)> = None;
@@ -60,7 +64,8 @@ pub fn lambda_for(wanted: f32, first: f32, mut nonzeros: impl FnMut(f32) -> Resu
             break;
         }
         *(if ratio > 1.0 { &mut too_dense } else { &mut too_sparse }) = lambda;
-        // Non-zeros fall as some power of λ. The last two trials tell which, and it is about 1 for the lasso.
+        // The non-zeros fall roughly as a power of λ. The last two trials give the exponent, which is about 1 for the
+        // lasso.
         let power = previous.map(|(earlier, then)| (then / ratio).ln() / (lambda / earlier).ln());
         let power = power.filter(|power| power.is_finite()).map_or(1.0, |power| power.clamp(0.1, 10.0));
         let guess = (lambda * ratio.powf(power.recip()).clamp(0.1, 10.0)).max(least);
@@ -78,10 +83,11 @@ pub fn lambda_for(wanted: f32, first: f32, mut nonzeros: impl FnMut(f32) -> Resu
 pub struct Search {
     training: Training,
     goal: Goal,
-    /// Those still in the halving, each with what sets it apart and its last scores.
+    /// The candidates that remain in successive halving, each with its own settings, its trainer and its latest scores.
     rivals: Vec<(Settings, Trainer, [f64; 2])>,
-    /// The turns taken in this round, and the rounds that are over.
+    /// How many candidates have had their turn in this round.
     turns: usize,
+    /// How many rounds have finished.
     rounds: usize,
     started: Instant,
     /// The answer, once there is one.
@@ -114,7 +120,8 @@ impl Job for Search {
 }
 
 impl Search {
-    /// The halving starts each rival from the run's first atoms; the others take its dictionary as it is.
+    /// Sets up a search. For [`Goal::Best`], each candidate learns a new dictionary on the run's data. The other goals
+    /// use the run's dictionary as it is.
     pub fn new(training: Training, goal: Goal) -> Result<Self> {
         held_out(&training, 1)?;
         let (mut rivals, shape) = (Vec::new(), training.trainer.model().settings.only(&catalogue::shape()));
@@ -137,7 +144,8 @@ impl Search {
         Ok(Self { training, goal, rivals, turns: 0, rounds: 0, started: Instant::now(), found: None })
     }
 
-    /// The scores of `trainer`'s dictionary with `own` settings, and whether no step raised the loss.
+    /// Codes held-out signals on `trainer`'s dictionary, with `own` overriding its settings. Returns the mean error and
+    /// non-zeros, and whether every step of the coder kept the loss from rising.
     fn score(&self, trainer: &Trainer, own: &Settings, cancel: &Cancel) -> Result<([f64; 2], bool)> {
         let settings = own.get(&METHOD).chosen_in(&trainer.model().settings).overlaid(own);
         let (_, coded, score) =
@@ -172,7 +180,7 @@ impl Search {
         })
     }
 
-    /// By bisection, from the step that is safe for any signal.
+    /// Finds the largest stable step η by bisection, starting from the step that is safe for any signal.
     fn eta(&self, cancel: &Cancel) -> Result<Found> {
         let (trainer, with) =
             (&self.training.trainer, |eta: f32| Method::Fsa.chosen_in(&Settings::default()).with(&ETA, eta));
@@ -186,7 +194,7 @@ impl Search {
                 Err(error) => return Err(error),
             }
         }
-        // Rounded down, so that it stays stable.
+        // The factor makes up for rounding to three digits, which could otherwise raise η into the unstable range.
         let eta = Value::rounded(0.994 * stable, 3);
         let settings = with(eta.as_f64().unwrap_or_default() as f32)?;
         let summary = format!(
@@ -196,12 +204,14 @@ impl Search {
         Ok(Found { scores: self.score(trainer, &settings, cancel)?.0, summary, settings })
     }
 
-    /// Each round has an equal part of the time that is left, shared equally; then the worse half leaves.
+    /// Trains and scores the next candidate. The time that is left is divided equally among the rounds, and within a
+    /// round among the candidates. After each round the worse half is dropped.
     fn take_turn(&mut self, budget: f64, cancel: &Cancel) -> Result<()> {
         let count = self.rivals.len() as f64;
         let turns_left = (count - self.turns as f64) + count * (ROUNDS - self.rounds - 1) as f64;
         let (share, started) = ((budget - self.started.elapsed().as_secs_f64()) / turns_left, Instant::now());
-        // Scoring comes out of a rival's own time, as it costs about as much as its steps on as many signals.
+        // Scoring counts against the candidate's own time, because a slow coder is also slow to score. It costs about
+        // as much as training on the same number of signals.
         let (trainer, mut signals) = (&mut self.rivals[self.turns].1, 0);
         while signals == 0
             || started.elapsed().as_secs_f64() * (1.0 + SIGNALS as f64 / signals as f64) < share

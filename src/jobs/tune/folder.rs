@@ -1,5 +1,7 @@
-//! A sweep's folder, which any number of shards fill with no coordinator: each run is a file of its
-//! own, and results.csv is made from those.
+//! The folder that holds a sweep's results.
+//!
+//! Several processes (shards) can fill one folder with no coordinator, because each run is written to a file of its
+//! own, and results.csv is rebuilt from those files.
 
 use std::path::{Path, PathBuf};
 
@@ -18,7 +20,8 @@ const DESCRIPTION: &str = "sweep.json";
 const RUNS: &str = "runs";
 const TABLE: &str = "results.csv";
 
-/// What tells one sweep from another. The data counts by its checksum, since nodes may mount it in different places.
+/// The contents of sweep.json, which identify the sweep. The data is identified by its checksum and not by its path,
+/// because cluster nodes may mount it in different places.
 #[derive(Serialize, Deserialize)]
 struct Description {
     format_version: u32,
@@ -29,27 +32,28 @@ struct Description {
     defaults: Defaults,
 }
 
-/// A sweep on the disk.
+/// A sweep's folder, and the results that have been read from it.
 #[derive(Debug, Clone)]
 pub struct SweepFolder {
     path: PathBuf,
-    /// As of the last look at the disk.
+    /// The runs that had finished when the folder was last read.
     pub results: Results,
 }
 
 impl SweepFolder {
-    /// Whether `path` is a sweep's folder, or the description or the table in one. Returns the folder.
+    /// The sweep folder that `path` names, either directly or through its sweep.json or results.csv.
     pub fn at(path: &Path) -> Option<&Path> {
         let is_part = path.file_name().is_some_and(|name| name == DESCRIPTION || name == TABLE);
         if is_part { path.parent() } else { Some(path) }.filter(|folder| folder.join(DESCRIPTION).is_file())
     }
 
-    /// `sweep` with the defaults that the folder at `path` was begun with, so that all its runs are alike.
+    /// Gives `sweep` the defaults that the folder at `path` was created with, so that new runs match the earlier ones
+    /// even if the program's defaults have changed since.
     pub fn resuming(path: &Path, mut sweep: Sweep) -> Result<Sweep> {
         if path.join(DESCRIPTION).is_file() {
             let defaults = describe(path)?.defaults;
             sweep.grid.settings = defaults.kept_in(&sweep.grid.settings);
-            // A model that is re-coded on or resumed has kept defaults of its own.
+            // A saved model stores the defaults that it was trained with, so its settings are left alone.
             if sweep.plan.saved().is_none_or(|saved| saved.progress.changes.is_empty()) {
                 sweep.plan.settings = defaults.kept_in(&sweep.plan.settings);
             }
@@ -57,7 +61,8 @@ impl SweepFolder {
         Ok(sweep)
     }
 
-    /// Begins a folder for `sweep`, or joins the one that is there. `base` is the run that its cells share.
+    /// Creates a folder for `sweep`, or joins an existing one if it holds the same sweep. `base` is the training run
+    /// that all the sweep's runs start from.
     pub fn join(path: &Path, sweep: &Sweep, base: &Training) -> Result<Self> {
         let results = Results::new(&sweep.grid, base);
         let ours = Description {
@@ -66,7 +71,8 @@ impl SweepFolder {
             data_and_start: base.fingerprint(),
             defaults: Defaults::current(),
         };
-        // In this order, since another shard writes its description before its table.
+        // The description is checked last. Another shard writes it before any results, so results that are seen without
+        // it cannot be a sweep's.
         let is_foreign =
             (path.join(TABLE).exists() || path.join(RUNS).exists()) && !path.join(DESCRIPTION).exists();
         require!(
@@ -95,7 +101,7 @@ impl SweepFolder {
         ))
     }
 
-    /// Reads what is there so far.
+    /// Reads the sweep at `path`, with the runs that have finished so far.
     pub fn open(path: &Path) -> Result<Self> {
         let mut folder = Self { path: path.to_owned(), results: describe(path)?.results };
         folder.results.grid.check().map_err(|error| error.about(path))?;
@@ -107,8 +113,8 @@ impl SweepFolder {
         self.path.join(RUNS).join(format!("{run}.{extension}"))
     }
 
-    /// Takes in the runs that others have finished, and returns whether there were any. One whose
-    /// file cannot be read counts as not run.
+    /// Reads the runs that other shards have finished, and returns whether there were any. A run whose file cannot be
+    /// read counts as not yet done.
     pub(crate) fn refresh(&mut self) -> bool {
         let entries = std::fs::read_dir(self.path.join(RUNS)).into_iter().flatten().flatten();
         let runs = entries
@@ -124,7 +130,7 @@ impl SweepFolder {
         has_news
     }
 
-    /// What a run learned, if it did.
+    /// The dictionary that `run` learned, if it learned one.
     pub fn atoms(&self, run: usize) -> Option<Array2<f32>> {
         Table::open(&Source::file(self.file(run, "npy"))).and_then(Table::read_all).ok()
     }
@@ -139,8 +145,8 @@ impl SweepFolder {
         Ok(())
     }
 
-    /// Writes results.csv. A shard may overwrite a fuller table than its own, so it looks again
-    /// afterwards: whoever writes last has then seen every run.
+    /// Writes results.csv. A shard may overwrite a fuller table than its own, so it checks for new runs afterwards and
+    /// writes again if there are any. The last shard to write has therefore seen every run.
     pub(crate) fn write_table(&mut self) -> Result<()> {
         self.refresh();
         loop {

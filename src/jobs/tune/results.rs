@@ -15,54 +15,55 @@ choices! {
     /// How a run ended.
     #[derive(Default)]
     Status {
-        /// It has scores.
+        /// The run finished and was scored.
         #[default]
         Ok = "ok",
-        /// Its numbers blew up.
+        /// The coder or the dictionary update diverged.
         Diverged = "diverged",
-        /// Its settings do not fit each other or the data.
+        /// The run's settings do not suit each other or the data.
         Invalid = "invalid",
     }
 }
 
-/// One run of a sweep.
+/// The result of one run of a sweep.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Cell {
-    /// Its number in the [`Grid`].
+    /// The run's number in the [`Grid`].
     pub run: usize,
-    /// How it ended.
+    /// How the run ended.
     pub status: Status,
-    /// Why it failed, or else any warning.
+    /// Why the run failed, or any warnings if it did not.
     pub reason: String,
     /// The mean of ‖x − Dz‖² on held-out signals.
     pub held_out_mse: f64,
-    /// In their codes.
+    /// The mean number of non-zeros in the codes of the held-out signals.
     pub mean_nonzeros: f64,
-    /// Of training, or for re-coding, of that.
+    /// The time spent training, or the time spent coding if the dictionary is fixed.
     pub seconds: f64,
-    /// The passes over the data, and the held-out error then.
+    /// The learning curve. Each point is the number of passes over the data, and the held-out error after them.
     pub curve: Vec<[f64; 2]>,
-    /// What it learned, while there is room to keep that.
+    /// The dictionary that the run learned. It may be dropped to save memory.
     #[serde(skip)]
     pub atoms: Option<Arc<Array2<f32>>>,
 }
 
-/// The finished runs of one point of the grid, over its seeds.
+/// The finished runs of one point of the grid, which differ only in their seeds.
 #[derive(Debug, Clone)]
 pub struct Group<'a> {
-    /// Its first run's number.
+    /// The point's number, which is also the number of its first run.
     pub point: usize,
-    /// At least one.
+    /// The finished runs. There is always at least one.
     pub cells: Vec<&'a Cell>,
 }
 
 impl Group<'_> {
-    /// One that failed, if any did. The group then has no figures, since the rest would flatter it.
+    /// A run that failed, if any did. The group then has no mean scores, because a mean over only the successful runs
+    /// would be too good.
     pub fn failure(&self) -> Option<&Cell> {
         self.cells.iter().copied().find(|cell| cell.status != Status::Ok)
     }
 
-    /// Of some figure over the seeds; NaN after a failure.
+    /// The mean of `figure` over the seeds, or NaN if any run failed.
     pub fn mean(&self, figure: impl Fn(&Cell) -> f64) -> f64 {
         if self.failure().is_some() {
             f64::NAN
@@ -80,27 +81,27 @@ impl Group<'_> {
 /// A sweep's grid, and the runs of it that have finished.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Results {
-    /// What is run.
+    /// The settings of each run.
     pub grid: Grid,
-    /// How its atoms look.
+    /// The shape in which an atom is drawn, if atoms are image patches.
     pub layout: Option<PatchShape>,
-    /// The dictionary that is re-coded on, if it is at hand.
+    /// The dictionary of a sweep that does not train. It is not stored in the sweep's folder.
     #[serde(skip)]
     pub atoms: Option<Arc<Array2<f32>>>,
-    /// By their numbers.
+    /// The finished runs, by run number.
     #[serde(default)]
     pub cells: BTreeMap<usize, Cell>,
 }
 
 impl Results {
-    /// Before any run has finished. `base` is the run that they all share.
+    /// Empty results for `grid`. `base` is the training run that all the sweep's runs start from.
     pub fn new(grid: &Grid, base: &Training) -> Self {
         let model = base.trainer.model();
         let atoms = grid.recoded.map(|_| Arc::new(model.dictionary.atoms().to_owned()));
         Self { grid: grid.clone(), layout: model.layout(), atoms, cells: BTreeMap::new() }
     }
 
-    /// In the order of the grid.
+    /// The finished runs, grouped by point and in the order of the grid.
     pub fn groups(&self) -> Vec<Group<'_>> {
         let mut groups = BTreeMap::<usize, Vec<&Cell>>::new();
         self.cells
@@ -109,8 +110,8 @@ impl Results {
         groups.into_iter().map(|(point, cells)| Group { point, cells }).collect()
     }
 
-    /// The one with the least error, among those that have finished the most seeds: each seed holds
-    /// out other signals, so a mean over fewer is not comparable.
+    /// The group with the lowest error, among those that have finished the most seeds. Each seed holds out different
+    /// signals, so a mean over fewer seeds is not comparable.
     pub fn best(&self) -> Option<Group<'_>> {
         let mut groups = self.groups();
         let most = groups.iter().map(|group| group.cells.len()).max()?;
@@ -121,7 +122,7 @@ impl Results {
             .min_by(|one, other| one.error().total_cmp(&other.error()))
     }
 
-    /// A header, and then a row for each run.
+    /// The rows of results.csv: a header, and then a row for each finished run.
     pub fn table(&self) -> Vec<Vec<String>> {
         let keys = self.grid.varied.iter().map(|varied| varied.spec.key);
         let header = keys

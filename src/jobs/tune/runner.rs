@@ -1,4 +1,4 @@
-//! Running a sweep's cells, each alike whatever ran before it.
+//! Doing the runs of a sweep. A run's result never depends on which runs came before it.
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -15,14 +15,15 @@ use crate::learning::{ATOMS, Limit, Stopping, Trainer};
 use crate::settings::Settings;
 use crate::{Cancel, Error, Result};
 
-/// Held-out signals on which a trained cell is scored, and its curve is.
+/// The number of held-out signals that give a trained run its final score.
 const SIGNALS_SCORED: usize = 2048;
+/// The number of held-out signals that give each point of a learning curve.
 const SIGNALS_TRACKED: usize = 512;
 const POINTS_TRACKED: usize = 10;
 const SIGNALS_TIMED: usize = 192;
 const RUNS_TIMED: usize = 7;
 
-/// Keeps the last data that it read, which the next cell is likely to share.
+/// Does the runs of a sweep. It caches the data that it last loaded, because the next run is likely to use the same.
 #[derive(Clone, Default)]
 pub struct Runner {
     last: Option<(Plan, Training)>,
@@ -31,14 +32,14 @@ pub struct Runner {
 impl Runner {
     /// The run that `plan` describes, before its first step.
     pub fn start(&mut self, plan: &Plan, cancel: &Cancel) -> Result<Training> {
-        // A sweep's settings serve all its methods.
+        // A sweep may vary the method, so its settings can include some that this run's method does not have.
         let plan = &Plan { settings: plan.settings.where_applicable(), ..plan.clone() };
         let data = catalogue::dataset();
         let known = self.last.as_ref().and_then(|(last, training)| match (&last.origin, &plan.origin) {
             (Origin::Fresh, Origin::Fresh)
                 if last.sources == plan.sources && last.settings.only(&data) == plan.settings.only(&data) =>
             {
-                // The data may have decided these two.
+                // Loading the data may have set the patch size and the number of atoms, so they are carried over.
                 let decided = training.trainer.model().settings.only(&[&PATCH.spec, &ATOMS.spec]);
                 let settings =
                     if last.settings.is_chosen(&ATOMS.spec) { decided.only(&[&PATCH.spec]) } else { decided };
@@ -55,11 +56,12 @@ impl Runner {
         })
     }
 
-    /// The run of a sweep that all its cells have in common. A fault in that is the whole sweep's.
+    /// The training run that all of a sweep's runs start from. An error here, such as unreadable data, fails the whole
+    /// sweep.
     pub(crate) fn base(&mut self, sweep: &Sweep, cancel: &Cancel) -> Result<Training> {
         let mut plan = sweep.plan.clone();
         if sweep.grid.recoded.is_none() && plan.saved().is_none() {
-            // With a coder that cannot fail, and whatever atoms the cells have.
+            // OMP cannot fail, so the sweep does not depend on a coder that only some of its runs use.
             let shared = sweep.grid.settings_of(0).only(&catalogue::shape());
             plan.settings = shared.with(&crate::coding::METHOD, crate::coding::Method::Omp)?;
         }
@@ -74,7 +76,8 @@ impl Runner {
         }
     }
 
-    /// Runs one cell. Only cancellation fails: anything else is the cell's result.
+    /// Does one run of the sweep. Only cancellation is returned as an error. Any other failure is recorded in the
+    /// [`Cell`].
     pub fn run(&mut self, sweep: &Sweep, run: usize, cancel: &Cancel) -> Result<Cell> {
         let mut cell = Cell { run, ..Cell::default() };
         let done = match sweep.grid.recoded {
@@ -90,7 +93,8 @@ impl Runner {
         Ok(Cell { run, status, reason: error.to_string(), ..Cell::default() })
     }
 
-    /// The split must stay the model's own, so each seed takes other signals of its held-out part.
+    /// Codes `count` held-out signals on the fixed dictionary. A new split would mix in signals that the model was
+    /// trained on, so each seed takes a different slice of the model's own held-out part.
     fn recode(&mut self, sweep: &Sweep, count: usize, cell: &mut Cell, cancel: &Cancel) -> Result<()> {
         let training = self.start(&sweep.plan, cancel)?;
         let (held_out, seed) = (held_out(&training, usize::MAX)?, cell.run / sweep.grid.points());
@@ -135,10 +139,10 @@ impl Runner {
         Ok(())
     }
 
-    /// About how many seconds a cell takes, from a taste of a few.
+    /// Estimates the seconds that one run takes, by coding a few signals with the settings of a few runs.
     pub fn estimate(&mut self, sweep: &Sweep, cancel: &Cancel) -> Result<f64> {
         let (base, grid) = (self.base(sweep, cancel)?, &sweep.grid);
-        // Steps of the golden ratio fall on all the axes evenly.
+        // Steps of the golden ratio spread the sampled runs evenly along every axis of the grid.
         let runs: Vec<_> = (0..RUNS_TIMED.min(grid.points()))
             .map(|index| ((index as f64 * 0.618).fract() * grid.points() as f64) as usize)
             .collect();
@@ -156,7 +160,7 @@ impl Runner {
                 training.trainer.data().held_out.nrows(),
             );
             let batch = training.trainer.auto_value(&crate::learning::BATCH.spec).unwrap_or_default();
-            // The update adds about the same work for each atom and sample, whatever the coder.
+            // The dictionary update costs about the same time for each entry of the dictionary, whatever the coder.
             let update = 4e-8 * training.trainer.model().dictionary.atoms().len() as f64;
             Ok(match (grid.recoded, limit(sweep, &settings)) {
                 (Some(count), _) => each * count.min(available) as f64,
@@ -182,6 +186,7 @@ fn limit(sweep: &Sweep, settings: &Settings) -> Limit {
     sweep.grid.limit.unwrap_or(Limit::Steps(Problem::learning_steps(settings)))
 }
 
+/// Up to `most` of the run's held-out signals. Fails if it has none.
 pub(super) fn held_out(training: &Training, most: usize) -> Result<ArrayView2<'_, f32>> {
     require!(
         !training.trainer.data().held_out.is_empty(),
@@ -190,7 +195,7 @@ pub(super) fn held_out(training: &Training, most: usize) -> Result<ArrayView2<'_
     Ok(training.trainer.data().some_held_out(most))
 }
 
-/// On `trainer`'s dictionary, with `settings` that need not be its own.
+/// Codes and scores `signals` on `trainer`'s dictionary. `settings` may differ from those that it was trained with.
 pub(super) fn code_and_score<'a>(
     trainer: &'a Trainer,
     settings: &Settings,
@@ -203,6 +208,7 @@ pub(super) fn code_and_score<'a>(
     Ok((coder, coded, score))
 }
 
+/// Codes and scores `signals`, and records the scores and any warnings in `cell`.
 fn score(
     training: &Training,
     settings: &Settings,

@@ -1,4 +1,4 @@
-//! What a sweep is to run.
+//! The description of a parameter sweep: its grid of settings, and the data that it runs on.
 
 use serde::{Deserialize, Serialize};
 
@@ -15,30 +15,32 @@ use crate::{Error, Result};
 
 const MOST_RUNS: usize = 100_000;
 
-/// The runs of a sweep, numbered seed by seed, and within a seed with the last setting changing fastest.
+/// The runs of a sweep. A *point* is one combination of the varied settings, and each point is run once for each seed.
+///
+/// Runs are numbered seed by seed. Within a seed, the last varied setting changes fastest.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Grid {
-    /// What all the runs share.
+    /// The settings that all the runs share.
     #[serde(deserialize_with = "crate::catalogue::settings")]
     pub settings: Settings,
-    /// What they do not.
+    /// The settings that differ between runs, with their values.
     pub varied: Vec<Varied>,
     /// Whether each setting is varied alone, and not in every combination.
     pub is_one_at_a_time: bool,
-    /// They count up from the shared one.
+    /// How many seeds each point is run with. They count up from the seed in `settings`.
     pub seeds: usize,
-    /// With so many held-out signals, the runs only code them on a fixed dictionary. Otherwise each trains.
+    /// If this is set, the runs do not train: each only codes this many held-out signals on a fixed dictionary.
     pub recoded: Option<usize>,
-    /// How long each trains.
+    /// How long each run trains.
     pub limit: Option<Limit>,
 }
 
 impl Grid {
-    /// The held-out signals that are re-coded, unless another number is chosen.
+    /// The default number of held-out signals that are coded on a fixed dictionary.
     pub(crate) const USUAL_SIGNALS: usize = 2000;
 
-    /// The poster's tuning curves: the error against passes for several η, N and μ, each in turn.
-    /// It gives no values, so these lie around its own.
+    /// The tuning curves of Mou and Barbu (2018): the error against passes for several η, N and μ, each varied alone.
+    /// The paper does not list the values that it tried, so these lie around the ones that it settles on.
     pub fn poster() -> Self {
         let settings = Preset::Poster
             .settings()
@@ -56,7 +58,7 @@ impl Grid {
         }
     }
 
-    /// The number of different settings.
+    /// The number of points, which are the distinct combinations of settings.
     pub fn points(&self) -> usize {
         let lengths = self.varied.iter().map(|varied| varied.values.len());
         if self.is_one_at_a_time { lengths.sum() } else { lengths.fold(1, usize::saturating_mul) }
@@ -67,7 +69,7 @@ impl Grid {
         self.points().saturating_mul(self.seeds)
     }
 
-    /// For each varied setting, which of its values a run has; `None` where it is left alone.
+    /// For each varied setting, the index of the value that `run` has, or `None` if that run does not vary the setting.
     pub(crate) fn place(&self, run: usize) -> Vec<Option<usize>> {
         let (mut point, mut first) = (run % self.points(), self.points());
         let mut place = |varied: &Varied| {
@@ -85,7 +87,7 @@ impl Grid {
         places
     }
 
-    /// What sets a run apart, besides its seed.
+    /// The varied settings of `run`, with the values that it gives them.
     pub fn changes(&self, run: usize) -> Vec<(&'static Spec, Value)> {
         self.varied
             .iter()
@@ -94,7 +96,7 @@ impl Grid {
             .collect()
     }
 
-    /// Those in words.
+    /// The varied settings of `run` in words, for a legend or a progress bar.
     pub fn label(&self, run: usize) -> String {
         let words = |(spec, value)| catalogue::named_label(spec, value);
         self.changes(run).into_iter().map(words).collect::<Vec<_>>().join(" · ")
@@ -140,7 +142,8 @@ impl Grid {
         specs
     }
 
-    /// Unless a method is varied, or has every varied setting, takes the first that has.
+    /// Switches to a coder that has all the varied coding settings. The chosen coder is kept if it has them, or if no
+    /// coder does.
     pub(crate) fn choose_method(&mut self) {
         let coding: Vec<_> = self
             .varied
@@ -154,7 +157,7 @@ impl Grid {
         }
     }
 
-    /// Fails if it is too large, or varies what makes no difference.
+    /// Fails if the grid is empty or too large, or if it varies a setting that has no effect on its runs.
     pub fn check(&self) -> Result<()> {
         require!(
             !self.varied.is_empty() && self.seeds > 0,
@@ -186,11 +189,13 @@ impl Grid {
     }
 }
 
-/// A grid of runs, and what they run on.
+/// A grid of runs, and the data that they run on.
 #[derive(Debug, Clone)]
+#[doc(alias = "grid search")]
 pub struct Sweep {
-    /// The data and the start; for re-coding, the run whose dictionary and held-out signals are used.
+    /// The data and the initial atoms. For a sweep on a fixed dictionary, this is the run that supplies the dictionary
+    /// and the held-out signals.
     pub plan: Plan,
-    /// The runs.
+    /// The settings of each run.
     pub grid: Grid,
 }

@@ -4,7 +4,7 @@ use super::{Cell, Runner, Sweep};
 use crate::jobs::{Job, share};
 use crate::{Result, Watch};
 
-/// Some or all of a sweep's runs.
+/// A job that does some or all of a sweep's runs.
 pub struct Sweeping {
     runner: Runner,
     sweep: Sweep,
@@ -15,7 +15,7 @@ pub struct Sweeping {
 }
 
 impl Sweeping {
-    /// To do the `runs` with these numbers. `runner` may already hold the data.
+    /// Sets up a job for the runs whose numbers are in `runs`. `runner` may already have loaded the data.
     pub fn new(runner: Runner, sweep: Sweep, runs: Vec<usize>) -> Self {
         Self { runner, sweep, runs, runs_done: 0, finished: Vec::new() }
     }

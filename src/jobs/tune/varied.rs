@@ -12,18 +12,19 @@ use crate::{Error, Result};
 
 const MOST_VALUES: usize = 1000;
 
-/// Spelled `KEY=A,B,C`, or for a range `KEY=FROM:TO:COUNT`, with `:log` for equal ratios.
+/// A setting and the values that a sweep gives it. It is spelled `KEY=A,B,C`, or `KEY=FROM:TO:COUNT` for a range, with
+/// `:log` added for logarithmic spacing.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct Varied {
     /// The setting.
     pub spec: &'static Spec,
-    /// Each once.
+    /// Its values, in order and without repeats.
     pub values: Vec<Value>,
 }
 
 impl Varied {
-    /// From what follows the `=`.
+    /// Parses the values of `spec` from `text`, which is the part after the `=`.
     pub fn new(spec: &'static Spec, text: &str) -> Result<Self> {
         let mut values = Vec::new();
         for item in text.split([',', ' ']).filter(|item| !item.is_empty()) {
@@ -43,7 +44,7 @@ impl Varied {
         Ok(Self { spec, values })
     }
 
-    /// Some values that are worth trying, as they would be typed.
+    /// Values of `spec` that are worth trying, spelled as a user would type them.
     pub fn usual(spec: &Spec) -> String {
         let ends = |[low, high]: [f32; 2]| {
             format!("{low}:{high}:6{}", if low > 0.0 && high / low >= 8.0 { ":log" } else { "" })
