@@ -10,7 +10,7 @@ use crate::{Cancel, Error, Result, files};
 
 /// A second Ctrl-C within this time is taken as a duplicate of the first. Programs such as `timeout` send one signal
 /// twice, to the process and to its group, and no person types that fast.
-const ECHO: Duration = Duration::from_millis(30);
+const DUPLICATE_WINDOW: Duration = Duration::from_millis(30);
 
 type WindUp = Box<dyn Fn() + Send>;
 
@@ -36,7 +36,7 @@ fn is_deferred(is_ctrl_c: bool) -> bool {
     let mut deferral = DEFERRAL.lock().unwrap_or_else(PoisonError::into_inner);
     let Some((wind_up, first)) = deferral.as_mut() else { return false };
     wind_up();
-    !is_ctrl_c || first.get_or_insert_with(Instant::now).elapsed() < ECHO
+    !is_ctrl_c || first.get_or_insert_with(Instant::now).elapsed() < DUPLICATE_WINDOW
 }
 
 /// Installs the signal handlers, for the rest of the process's life.

@@ -10,7 +10,7 @@ const SURELY_FITS: usize = 1 << 28;
 
 /// The bytes that this process may use: the machine's memory, or any lower limit from a container, a batch scheduler or
 /// `ulimit`.
-fn allowance() -> Option<u64> {
+fn memory_limit() -> Option<u64> {
     let (mut system, id) = (System::new().ok()?, sysinfo::get_current_pid().ok()?);
     system.refresh_memory();
     let wanted = ProcessRefreshKind::nothing().with_memory();
@@ -37,11 +37,11 @@ fn address_space() -> Option<u64> {
 
 /// Fails if `bytes` is more than 90% of the memory that this process may use. The message says `what` needs the memory,
 /// and ends with the `advice`.
-pub fn check(bytes: usize, what: impl std::fmt::Display, mend: &str) -> Result<()> {
-    let Some(allowed) = (bytes > SURELY_FITS).then(allowance).flatten() else { return Ok(()) };
+pub fn check(bytes: usize, what: impl std::fmt::Display, advice: &str) -> Result<()> {
+    let Some(allowed) = (bytes > SURELY_FITS).then(memory_limit).flatten() else { return Ok(()) };
     require!(
         bytes as u64 <= allowed / 10 * 9,
-        "{what} would take {:.1} GB of memory, and this job may use {:.1} GB: {mend}",
+        "{what} would take {:.1} GB of memory, and this job may use {:.1} GB: {advice}",
         bytes as f64 / 1e9,
         allowed as f64 / 1e9
     );

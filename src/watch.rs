@@ -40,7 +40,9 @@ impl<'a> Watch<'a> {
 
     /// Reports progress, and fails if the computation has been cancelled.
     pub(crate) fn tell(&self, stage: &str, share: f64) -> Result<()> {
-        self.report.iter().for_each(|report| report(stage, share));
+        if let Some(report) = &self.report {
+            report(stage, share);
+        }
         Ok(self.cancel.check()?)
     }
 

@@ -31,7 +31,7 @@ pub fn all() -> Vec<&'static Spec> {
 }
 
 /// Every setting, with those that only the window has.
-fn with_windows() -> Vec<&'static Spec> {
+fn all_with_window() -> Vec<&'static Spec> {
     [all(), vec![&NOISE.spec, &DROPPED.spec, &BRUSH.spec]].concat()
 }
 
@@ -42,7 +42,7 @@ pub fn find(key: &str) -> Result<&'static Spec> {
 
 /// Like [`find`], but it also finds the settings that only the window has.
 pub(crate) fn find_in_window(key: &str) -> Result<&'static Spec> {
-    Ok(Spec::find(key, &with_windows())?)
+    Ok(Spec::find(key, &all_with_window())?)
 }
 
 /// Settings as models, scenes, sweeps and lessons store them. Reading them needs the catalogue, so a struct reads such
@@ -54,7 +54,7 @@ impl<'de> Deserialize<'de> for Stored {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
         let text = |value: Json| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
         let entries = Map::deserialize(deserializer)?.into_iter().map(|(key, value)| (key, text(value)));
-        let settings = Settings::parse(entries, &with_windows()).map_err(serde::de::Error::custom)?;
+        let settings = Settings::parse(entries, &all_with_window()).map_err(serde::de::Error::custom)?;
         Ok(Self(settings.where_applicable()))
     }
 }

@@ -25,14 +25,14 @@ choices! {
 impl Preset {
     /// The preset's settings for both coding and training.
     pub fn settings(self) -> Settings {
-        self.recipe().expect("the presets are within range").where_applicable()
+        self.published_settings().expect("the presets are within range").where_applicable()
     }
 
-    fn recipe(self) -> Result<Settings> {
-        let mut as_printed = Settings::default().with(&REPLACE, false)?.with(&REFIT, false)?;
-        as_printed.set(&BATCH.spec, Value::Auto)?;
+    fn published_settings(self) -> Result<Settings> {
+        let mut shared = Settings::default().with(&REPLACE, false)?.with(&REFIT, false)?;
+        shared.set(&BATCH.spec, Value::Auto)?;
         match self {
-            Self::Thesis => as_printed
+            Self::Thesis => shared
                 .with(&METHOD, Method::Fase)?
                 .with(&LAMBDA, 1.5)?
                 .with(&ALPHA, 1.0)?
@@ -43,7 +43,7 @@ impl Preset {
                 .with(&DICTIONARY_STEP, 0.02)?
                 .with(&ENCODER_STEP, 0.01)?
                 .with(&START, Start::Noise),
-            Self::Poster => as_printed
+            Self::Poster => shared
                 .with(&METHOD, Method::Fsa)?
                 .with(&ETA, 0.01)?
                 .with(&MU, 200.0)?

@@ -6,9 +6,9 @@ use rayon::prelude::*;
 use crate::linalg::vectorized;
 
 /// β₁ and β₂, the decay rates of the first and second moments.
-const FADING: [f32; 2] = [0.9, 0.999];
+const BETAS: [f32; 2] = [0.9, 0.999];
 /// The number of weights that one thread updates at a time.
-const PART: usize = 1 << 14;
+const CHUNK: usize = 1 << 14;
 /// This is added to both moments at each step. Without it, a weight whose gradient stays zero would decay into denormal
 /// numbers, which are slow.
 const TINY: f32 = 1e-20;
@@ -28,18 +28,19 @@ impl Adam {
     /// Takes one step with the learning `rate`, which is about the most that any weight moves.
     pub fn step(&mut self, gradient: ArrayView2<'_, f32>, rate: f32) {
         self.steps += 1;
-        let [first, second] = FADING.map(|fading| 1.0 - fading.powi(self.steps));
-        let (rate, [means, squares]) = (rate * second.sqrt() / first, &mut self.moments);
-        let weights = self.weights.as_slice_mut().expect("stored by rows").par_chunks_mut(PART);
-        let gradient = gradient.to_slice().expect("stored by rows").par_chunks(PART);
-        (weights, gradient, means.par_chunks_mut(PART), squares.par_chunks_mut(PART))
+        let [first_correction, second_correction] = BETAS.map(|beta| 1.0 - beta.powi(self.steps));
+        let (rate, [means, squares]) =
+            (rate * second_correction.sqrt() / first_correction, &mut self.moments);
+        let weights = self.weights.as_slice_mut().expect("stored by rows").par_chunks_mut(CHUNK);
+        let gradient = gradient.to_slice().expect("stored by rows").par_chunks(CHUNK);
+        (weights, gradient, means.par_chunks_mut(CHUNK), squares.par_chunks_mut(CHUNK))
             .into_par_iter()
             .for_each(|(weights, gradient, means, squares)| {
                 let parts = weights.iter_mut().zip(gradient).zip(means).zip(squares);
                 vectorized!(|_simd| {
-                    for (((weight, slope), mean), square) in parts {
-                        *mean = FADING[0] * *mean + (1.0 - FADING[0]) * slope + TINY;
-                        *square = FADING[1] * *square + (1.0 - FADING[1]) * slope * slope + TINY;
+                    for (((weight, gradient), mean), square) in parts {
+                        *mean = BETAS[0] * *mean + (1.0 - BETAS[0]) * gradient + TINY;
+                        *square = BETAS[1] * *square + (1.0 - BETAS[1]) * gradient * gradient + TINY;
                         *weight -= rate * *mean / square.sqrt();
                     }
                 });

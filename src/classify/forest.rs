@@ -3,7 +3,7 @@
 //!
 //! Each feature is first quantised to at most 64 levels, so that a split is found by counting and not by sorting.
 
-use ndarray::{ArrayView2, Axis, s};
+use ndarray::{ArrayView1, ArrayView2, Axis, s};
 use rand::{Rng, RngExt};
 use rayon::prelude::*;
 
@@ -89,7 +89,7 @@ fn levels(
     let parts: Vec<_> = parts(known.view()).zip(parts(unknown.view())).collect();
     let rank = |(known, unknown): (ArrayView2<'_, f32>, ArrayView2<'_, f32>)| {
         let sample = known.slice(s![..;known.nrows().div_ceil(VALUES_SAMPLED), ..]);
-        let edges = |column: ndarray::ArrayView1<'_, f32>| {
+        let edges = |column: ArrayView1<'_, f32>| {
             let mut values = column.to_vec();
             values.sort_unstable_by(f32::total_cmp);
             values.dedup();
@@ -178,7 +178,8 @@ impl<R: Rng> Grower<'_, R> {
             if level != commonest {
                 self.counts[level * classes + usize::from(class)] += times;
                 self.counts[commonest * classes + usize::from(class)] -= times;
-                (used, rest) = (used | 1 << level, rest - times);
+                used |= 1 << level;
+                rest -= times;
             }
         };
         match column.others.as_ref().filter(|others| 2 * others.len() < drawn.len()) {
@@ -215,8 +216,8 @@ impl<R: Rng> Grower<'_, R> {
                     for (side, weight) in
                         [*left as f32, (weights[class] - *left) as f32].into_iter().enumerate()
                     {
-                        (sizes[side], squares[side]) =
-                            (sizes[side] + weight, squares[side] + weight * weight);
+                        sizes[side] += weight;
+                        squares[side] += weight * weight;
                     }
                 }
                 let purity = squares[0] / sizes[0] + squares[1] / sizes[1];

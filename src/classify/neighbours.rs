@@ -31,8 +31,8 @@ pub(super) fn classify(
     // The examples are centred on the training mean, because a large offset would lose the distances in rounding error.
     let [mean, _] = linalg::column_moments(known).map(|moment| moment.mapv(|value| value as f32));
     let energy = |row: ArrayView1<'_, f32>| (&row - &mean).pow2().sum();
-    let (energies, classes): (Vec<f32>, _) =
-        (known.rows().into_iter().map(energy).collect(), training.class_count());
+    let energies: Vec<f32> = known.rows().into_iter().map(energy).collect();
+    let classes = training.class_count();
     let done = watch.stage("Finding neighbours", unknown.nrows() * count);
     let blocks = linalg::map_blocks(
         unknown.nrows(),

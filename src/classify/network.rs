@@ -4,7 +4,7 @@
 //! It trains by Adam with label smoothing, and with dropout (Srivastava et al. 2014) of half the hidden units. The
 //! predictions come from the late epoch that does best on a validation split.
 
-use ndarray::{Array2, ArrayView2, Axis, s};
+use ndarray::{Array1, Array2, ArrayView2, Axis, s};
 use rand::seq::SliceRandom;
 use rand::{Rng, RngExt};
 
@@ -31,10 +31,10 @@ const BATCH: usize = 256;
 /// ones take hours.
 const INPUT_WIDTHS: [usize; 2] = [128, 2048];
 /// A layer's learning rate is at most this, divided by the square root of the layer's number of inputs.
-const RATE: f32 = 0.06;
+const LEARNING_RATE: f32 = 0.06;
 /// Label smoothing: the share of each label that is spread over all the classes, which keeps the network from growing
 /// overconfident.
-const SMOOTHING: f32 = 0.3;
+const LABEL_SMOOTHING: f32 = 0.3;
 /// The share of the steps during which the learning rate warms up.
 const WARM_UP: f32 = 0.1;
 /// One in this many examples of each class is held out for validation.
@@ -69,11 +69,14 @@ pub(super) fn classify(
         // Only the last quarter of the epochs compete, and only the very last if the validation split is small. An
         // earlier epoch could win only by luck.
         if 4 * (epoch + 1) > 3 * epochs && (validated.len() >= BATCH || epoch + 1 == epochs) {
-            let answers = network.answer(validation.signals.view(), watch)?;
-            let mistakes =
-                answers.iter().zip(&validation.labels).filter(|(answer, truth)| answer != truth).count();
+            let predictions = network.predict(validation.signals.view(), watch)?;
+            let mistakes = predictions
+                .iter()
+                .zip(&validation.labels)
+                .filter(|(predict, truth)| predict != truth)
+                .count();
             if mistakes <= kept.0 {
-                kept = (mistakes, network.answer(unknown, watch)?);
+                kept = (mistakes, network.predict(unknown, watch)?);
             }
         }
     }
@@ -90,7 +93,7 @@ struct Layer {
 struct Network {
     /// The mean of each feature. The input is centred on these, and then multiplied by `scale` to give it a mean
     /// variance of 1.
-    means: ndarray::Array1<f32>,
+    means: Array1<f32>,
     scale: f32,
     layers: [Layer; 3],
 }
@@ -142,7 +145,7 @@ impl Network {
         &mut self,
         features: Array2<f32>,
         labels: impl Iterator<Item = usize>,
-        pace: f32,
+        schedule: f32,
         generator: &mut impl Rng,
     ) {
         let mut values = self.forward(features, |units| {
@@ -158,12 +161,12 @@ impl Network {
             // The floor keeps slow denormal numbers out of the products.
             scores.mapv_inplace(|score| (score - largest).max(-20.0).exp());
             scores /= scores.sum();
-            scores[label] -= 1.0 - SMOOTHING;
-            scores -= SMOOTHING / scores.len() as f32;
+            scores[label] -= 1.0 - LABEL_SMOOTHING;
+            scores -= LABEL_SMOOTHING / scores.len() as f32;
         }
         for (index, (layer, input)) in self.layers.iter_mut().zip(values).enumerate().rev() {
             linalg::parallel_product(layer.gradient.view_mut(), input.t(), errors.view());
-            let rate = pace * RATE / (input.ncols() as f32).sqrt();
+            let rate = schedule * LEARNING_RATE / (input.ncols() as f32).sqrt();
             layer.biases.step(errors.sum_axis(Axis(0)).insert_axis(Axis(0)).view(), rate);
             if index > 0 {
                 let mut earlier = Array2::zeros(input.dim());
@@ -175,16 +178,16 @@ impl Network {
         }
     }
 
-    fn answer(&self, features: ArrayView2<'_, f32>, watch: &Watch<'_>) -> Result<Vec<usize>> {
-        let mut answers = Vec::new();
+    fn predict(&self, features: ArrayView2<'_, f32>, watch: &Watch<'_>) -> Result<Vec<usize>> {
+        let mut predictions = Vec::new();
         for first in (0..features.nrows()).step_by(BATCH) {
             watch.cancel.check()?;
             let values = self.forward(
                 features.slice(s![first..features.nrows().min(first + BATCH), ..]).to_owned(),
                 |_| {},
             );
-            answers.extend(values[self.layers.len()].rows().into_iter().map(argmax));
+            predictions.extend(values[self.layers.len()].rows().into_iter().map(argmax));
         }
-        Ok(answers)
+        Ok(predictions)
     }
 }

@@ -4,7 +4,7 @@
 //! With few classes, one SVM is fitted for each pair of classes and they vote (one-versus-one). With many classes, one
 //! is fitted for each class against all the others (one-versus-rest).
 
-use ndarray::{Array2, ArrayView2};
+use ndarray::{Array2, ArrayView1, ArrayView2};
 use pulp::Simd;
 use rand::Rng;
 use rand::seq::SliceRandom;
@@ -36,9 +36,9 @@ const MOST_PASSES: usize = 1000;
 const BIAS_SHARE: f32 = 0.1;
 
 /// A binary problem: one class against another, or against all the rest if there is no `opponent`.
-struct Contest {
+struct BinaryProblem {
     class: usize,
-    rival: Option<usize>,
+    opponent: Option<usize>,
 }
 
 pub(super) fn classify(
@@ -49,24 +49,26 @@ pub(super) fn classify(
 ) -> Result<Vec<usize>> {
     let rows = training.by_class();
     let classes: Vec<usize> = (0..rows.len()).filter(|&class| !rows[class].is_empty()).collect();
-    let contests: Vec<_> = if (2..=MOST_CLASSES_IN_PAIRS).contains(&classes.len()) {
-        let rivals = |class| classes.iter().filter(move |&&rival| rival > class);
+    let problems: Vec<_> = if (2..=MOST_CLASSES_IN_PAIRS).contains(&classes.len()) {
+        let opponents = |class| classes.iter().filter(move |&&opponent| opponent > class);
         classes
             .iter()
-            .flat_map(|&class| rivals(class).map(move |&rival| Contest { class, rival: Some(rival) }))
+            .flat_map(|&class| {
+                opponents(class).map(move |&opponent| BinaryProblem { class, opponent: Some(opponent) })
+            })
             .collect()
     } else {
-        classes.iter().map(|&class| Contest { class, rival: None }).collect()
+        classes.iter().map(|&class| BinaryProblem { class, opponent: None }).collect()
     };
     let variance = column_moments(&training.signals)[1].mapv(|variance| variance as f32).sum();
     let variance = variance.max(f32::MIN_POSITIVE * AUTO_COST);
     let cost = settings.get(&COST).unwrap_or(AUTO_COST / variance);
 
-    let done = watch.stage("Fitting the SVM", contests.len());
-    let fit = |(index, Contest { class, rival }): (usize, &Contest)| {
-        let members = rival.map_or_else(
+    let done = watch.stage("Fitting the SVM", problems.len());
+    let fit = |(index, BinaryProblem { class, opponent }): (usize, &BinaryProblem)| {
+        let members = opponent.map_or_else(
             || (0..training.labels.len()).collect(),
-            |rival| [&rows[*class][..], &rows[rival]].concat(),
+            |opponent| [&rows[*class][..], &rows[opponent]].concat(),
         );
         let (mut dual, mut generator) = (
             Dual::new(training, &members, *class, BIAS_SHARE * variance),
@@ -77,21 +79,23 @@ pub(super) fn classify(
         done(1).map(|()| (dual.weights, offset))
     };
     let (weights, offsets): (Vec<_>, Vec<_>) =
-        contests.par_iter().with_max_len(1).enumerate().map(fit).collect::<Result<_>>()?;
+        problems.par_iter().with_max_len(1).enumerate().map(fit).collect::<Result<_>>()?;
     let weights =
-        Array2::from_shape_vec((contests.len(), unknown.ncols()), weights.concat()).expect("a row each");
-    let mut margins = Array2::zeros((unknown.nrows(), contests.len()));
+        Array2::from_shape_vec((problems.len(), unknown.ncols()), weights.concat()).expect("a row each");
+    let mut margins = Array2::zeros((unknown.nrows(), problems.len()));
     linalg::parallel_product(margins.view_mut(), unknown, weights.t());
 
-    let vote = |margins: ndarray::ArrayView1<'_, f32>| {
+    let vote = |margins: ArrayView1<'_, f32>| {
         // Each class has a count of votes, and a sum of margins that breaks ties.
         let mut tallies = vec![(-1, 0.0); rows.len()];
         classes.iter().for_each(|&class| tallies[class].0 = 0);
-        for ((Contest { class, rival }, margin), offset) in contests.iter().zip(margins).zip(&offsets) {
+        for ((BinaryProblem { class, opponent }, margin), offset) in
+            problems.iter().zip(margins).zip(&offsets)
+        {
             tallies[*class].1 += margin + offset;
-            if let Some(rival) = *rival {
-                tallies[rival].1 -= margin + offset;
-                tallies[if margin + offset > 0.0 { *class } else { rival }].0 += 1;
+            if let Some(opponent) = *opponent {
+                tallies[opponent].1 -= margin + offset;
+                tallies[if margin + offset > 0.0 { *class } else { opponent }].0 += 1;
             }
         }
         argmax(tallies)
@@ -100,7 +104,7 @@ pub(super) fn classify(
 }
 
 /// A training example, with its label as ±1 and its Lagrange multiplier.
-struct Member<'a> {
+struct DualVariable<'a> {
     features: &'a [f32],
     sign: f32,
     multiplier: f32,
@@ -118,7 +122,7 @@ fn subtract(difference: &mut [f32], features: &[f32], mean: &[f32]) {
 /// The dual of one binary problem. The examples are centred on their mean, which makes coordinate descent converge many
 /// times faster.
 struct Dual<'a> {
-    members: Vec<Member<'a>>,
+    members: Vec<DualVariable<'a>>,
     mean: Vec<f32>,
     weights: Vec<f32>,
     bias: f32,
@@ -135,7 +139,7 @@ impl<'a> Dual<'a> {
             }
             for &row in rows {
                 subtract(&mut centred, features(row), &mean);
-                members.push(Member {
+                members.push(DualVariable {
                     features: features(row),
                     sign: if training.labels[row] == class { 1.0 } else { -1.0 },
                     multiplier: 0.0,
@@ -158,14 +162,14 @@ impl<'a> Dual<'a> {
         let (mut active, mut centred) = (count, self.mean.clone());
         for _ in 0..MOST_PASSES {
             self.members[..active].shuffle(generator);
-            let (was_whole, mut index, mut spread) = (active == count, 0, [0.0_f32; 2]);
+            let (were_all_active, mut index, mut spread) = (active == count, 0, [0.0_f32; 2]);
             while index < active {
                 cancel.check()?;
-                let member = &mut self.members[index];
-                subtract(&mut centred, member.features, &self.mean);
-                let slope = member.sign * (linalg::dot(simd, &self.weights, &centred) + self.bias) - 1.0;
-                let (is_at_zero, is_at_cost) = (member.multiplier == 0.0, member.multiplier == cost);
-                if (is_at_zero && slope > bounds[1]) || (is_at_cost && slope < bounds[0]) {
+                let variable = &mut self.members[index];
+                subtract(&mut centred, variable.features, &self.mean);
+                let gradient = variable.sign * (linalg::dot(simd, &self.weights, &centred) + self.bias) - 1.0;
+                let (is_at_zero, is_at_cost) = (variable.multiplier == 0.0, variable.multiplier == cost);
+                if (is_at_zero && gradient > bounds[1]) || (is_at_cost && gradient < bounds[0]) {
                     // Shrinking: this multiplier will very likely stay at its bound, so it is skipped until the rest
                     // have converged.
                     active -= 1;
@@ -173,21 +177,22 @@ impl<'a> Dual<'a> {
                     continue;
                 }
                 index += 1;
-                let next = (member.multiplier - slope / member.curvature).clamp(0.0, cost);
-                if next != member.multiplier {
-                    let change = member.sign * (next - std::mem::replace(&mut member.multiplier, next));
+                let next = (variable.multiplier - gradient / variable.curvature).clamp(0.0, cost);
+                if next != variable.multiplier {
+                    let change = variable.sign * (next - variable.multiplier);
+                    variable.multiplier = next;
                     linalg::add_scaled(simd, &mut self.weights, change, &centred);
                     self.bias += change * self.squared_bias_feature;
-                    spread = [spread[0].min(slope), spread[1].max(slope)];
+                    spread = [spread[0].min(gradient), spread[1].max(gradient)];
                 }
             }
-            let has_settled = spread[1] - spread[0] < TOLERANCE;
-            if has_settled && was_whole {
+            let has_converged = spread[1] - spread[0] < TOLERANCE;
+            if has_converged && were_all_active {
                 break;
             }
-            let loosened = |bound: f32, far: f32| if bound == 0.0 || has_settled { far } else { bound };
+            let loosened = |bound: f32, far: f32| if bound == 0.0 || has_converged { far } else { bound };
             bounds = [loosened(spread[0], f32::NEG_INFINITY), loosened(spread[1], f32::INFINITY)];
-            active = if has_settled { count } else { active };
+            active = if has_converged { count } else { active };
         }
         Ok(())
     }

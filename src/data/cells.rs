@@ -1,6 +1,6 @@
 //! The coarser grid on which a large image's maps and figures are drawn.
 
-use ndarray::{Array3, ArrayView3, s};
+use ndarray::{Array2, Array3, ArrayView3, s};
 
 use super::{Image, PatchShape, Position};
 use crate::{Result, linalg};
@@ -70,7 +70,7 @@ impl Cells {
     /// The mean in each cell of `value(pixel, channel)`, where pixels count row by row.
     pub fn means(self, channels: usize, value: impl Fn(usize, usize) -> f32 + Sync) -> Result<Image> {
         let ([down, across], [height, width]) = (self.size(), self.pixels);
-        let mut means = ndarray::Array2::zeros((down, across * channels));
+        let mut means = Array2::zeros((down, across * channels));
         linalg::map_row_blocks(means.view_mut(), 64, |some, mut means| {
             for (cell_row, mut means) in some.zip(means.rows_mut()) {
                 let rows = cell_row * self.side..height.min((cell_row + 1) * self.side);

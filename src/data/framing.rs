@@ -32,7 +32,8 @@ pub fn framed(image: &Image, frame: PatchShape) -> Image {
             height as u32,
             imageops::CatmullRom,
         );
-        let scaled = Array2::from_shape_vec((height, width), scaled.into_raw()).expect("likewise")
+        let scaled = Array2::from_shape_vec((height, width), scaled.into_raw())
+            .expect("a sample for each place")
             * (high - low)
             + low;
         out.fill(scaled.sum() / scaled.len() as f32);

@@ -2,11 +2,14 @@
 
 use std::collections::HashMap;
 
-use ndarray::Array2;
+use ndarray::{Array2, aview1};
 use rand::seq::SliceRandom;
 
-use super::{GROUP_COPIES, Heading, PatchShape, Preprocess, Preprocessing, Purpose, gather};
-use super::{Inliers, first_copies, framed};
+use super::{
+    GROUP_COPIES, HOLD_OUT, Heading, Inliers, PatchShape, Preprocess, Preprocessing, Purpose, SEED,
+    first_copies, framed, gather,
+};
+
 use crate::error::require;
 use crate::settings::{Range, Setting, Settings, Spec, Value};
 use crate::{Result, linalg};
@@ -141,20 +144,13 @@ impl Labelled {
 
     /// The settings that decide the size of the images and the split.
     pub(crate) fn shaping_settings() -> [&'static Spec; 6] {
-        [
-            &SIDE.spec,
-            &PICTURE_WIDTH.spec,
-            &PER_CLASS.spec,
-            &super::HOLD_OUT.spec,
-            &super::SEED.spec,
-            &GROUP_COPIES.spec,
-        ]
+        [&SIDE.spec, &PICTURE_WIDTH.spec, &PER_CLASS.spec, &HOLD_OUT.spec, &SEED.spec, &GROUP_COPIES.spec]
     }
 
     /// Splits off a test set if there is none, and limits the training examples of each class to [`PER_CLASS`].
     pub fn split(self, settings: &Settings) -> Result<Self> {
-        let is_chosen = settings.is_chosen(&super::HOLD_OUT.spec);
-        let share = if is_chosen { settings.get(&super::HOLD_OUT) } else { Self::TEST_SHARE };
+        let is_chosen = settings.is_chosen(&HOLD_OUT.spec);
+        let share = if is_chosen { settings.get(&HOLD_OUT) } else { Self::TEST_SHARE };
         let split = match (settings.get(&PER_CLASS), self.test.labels.is_empty()) {
             (None, false) => self,
             (Some(most), false) => Self { training: self.training.at_most(most, settings), ..self },
@@ -182,8 +178,8 @@ impl Labelled {
     /// Splits the training set again, into a smaller training set and a validation set. The test set is dropped.
     pub fn validation(self, settings: &Settings) -> Result<Self> {
         Self { test: Examples::default(), ..self }.split(&settings.only(&[
-            &super::HOLD_OUT.spec,
-            &super::SEED.spec,
+            &HOLD_OUT.spec,
+            &SEED.spec,
             &GROUP_COPIES.spec,
         ]))
     }
@@ -237,7 +233,7 @@ impl Labelled {
             let mut scaled = Array2::zeros((part.labels.len(), smaller.length()));
             linalg::map_row_blocks(scaled.view_mut(), 16, |rows, mut out| {
                 for (row, mut out) in rows.zip(out.rows_mut()) {
-                    out.assign(&ndarray::aview1(framed(&shape.image(part.signals.row(row)), smaller).flat()));
+                    out.assign(&aview1(framed(&shape.image(part.signals.row(row)), smaller).flat()));
                 }
             });
             part.signals = scaled;

@@ -1,6 +1,6 @@
 //! Which pixels of an image are missing, and a smooth first guess at them.
 
-use ndarray::{Array2, Array3, Axis, Zip, s};
+use ndarray::{Array2, Array3, Axis, NewAxis, Zip, s};
 use rand::RngExt;
 
 use super::{Extent, Image, Purpose};
@@ -181,7 +181,7 @@ fn fill(samples: &mut Array3<f32>, missing: &Array2<bool>) {
         (0..channels)
             .for_each(|channel| coarse[[row / 2, column / 2, channel]] += samples[[row, column, channel]]);
     }
-    coarse /= &known.mapv(|count| count.max(1.0)).slice(s![.., .., ndarray::NewAxis]);
+    coarse /= &known.mapv(|count| count.max(1.0)).slice(s![.., .., NewAxis]);
     fill(&mut coarse, &known.mapv(|count| count == 0.0));
     for round in 0..=SMOOTHING_ROUNDS {
         for &(row, column) in &holes {

@@ -57,8 +57,7 @@ fn ssim(one: &Image, other: &Image, [black, white]: [f64; 2]) -> f64 {
     let (height, width, channels) = one.samples().dim();
     let (tall, wide, line) = (WINDOW.min(height), WINDOW.min(width), width * channels);
     let (rows, places, count) = (height - tall + 1, (width - wide + 1) * channels, (tall * wide) as f64);
-    let (small, large, unbiased) =
-        ((0.01 * peak).powi(2), (0.03 * peak).powi(2), count / (count - 1.0).max(1.0));
+    let (c1, c2, unbiased) = ((0.01 * peak).powi(2), (0.03 * peak).powi(2), count / (count - 1.0).max(1.0));
     let share = count.recip();
     let band = |(): &mut (), tops: Range<usize>| {
         // For each column: the sums of x, y, x² + y² and xy over the window's rows.
@@ -81,10 +80,10 @@ fn ssim(one: &Image, other: &Image, [black, white]: [f64; 2]) -> f64 {
                 let mut window = entering.by_ref().take(wide - 1).copied().fold([0.0; 4], plus);
                 for (&entering, &leaving) in entering.zip(leaving) {
                     let [x, y, squares, cross] = plus(window, entering).map(|sum| sum * share);
-                    let (spread, together) =
+                    let (variances, covariance) =
                         (unbiased * (squares - x * x - y * y), unbiased * (cross - x * y));
-                    total += (2.0 * x * y + small) * (2.0 * together + large)
-                        / ((x * x + y * y + small) * (spread + large));
+                    total += (2.0 * x * y + c1) * (2.0 * covariance + c2)
+                        / ((x * x + y * y + c1) * (variances + c2));
                     window = plus(window, plus(entering, leaving.map(|sum| -sum)));
                 }
             }

@@ -52,7 +52,9 @@ impl CheckpointFile {
     /// Saves the finished run, and deletes the backup of the file that it replaces.
     pub fn save_finished(&mut self, training: &Training) -> Result<()> {
         self.write(training)?;
-        self.earlier.take().into_iter().for_each(|copy| drop(fs::remove_file(copy)));
+        if let Some(copy) = self.earlier.take() {
+            drop(fs::remove_file(copy));
+        }
         Ok(())
     }
 
@@ -66,7 +68,9 @@ impl CheckpointFile {
             Err(Error::Displaced { kept, .. }) => self.displaced.replace(kept.clone()),
             Err(_) => None,
         };
-        outdated.into_iter().for_each(|checkpoint| drop(fs::remove_file(checkpoint)));
+        if let Some(checkpoint) = outdated {
+            drop(fs::remove_file(checkpoint));
+        }
         written
     }
 }

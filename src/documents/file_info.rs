@@ -146,9 +146,11 @@ fn of_pages(mut pages: Pages, source: &Source, mut tally: Tally) -> Result<FileI
             "its pages differ in size or colour, so they make no one array: pick one with --page",
         )));
     }
-    account.notes.extend(
-        (!are_alike).then(|| "its pages differ in size or colour, and this is the first's".to_owned()),
-    );
+    if !are_alike {
+        account
+            .notes
+            .push("its pages differ in size or colour, and this describes the first page".to_owned());
+    }
     if let [black, white] = first.levels()
         && [black, white] != first.range()
     {

@@ -84,11 +84,11 @@ impl Opening {
             None => Plan { settings: settings.clone(), ..Plan::default() },
         };
         plan.sources = Source::reread(&plan.sources, reading);
-        let gone = plan.sources.iter().filter_map(Source::path).find(|path| !path.exists());
+        let missing = plan.sources.iter().filter_map(Source::path).find(|path| !path.exists());
         if !data.is_empty() {
             plan.sources = listing.sources;
-        } else if let Some(gone) = gone {
-            let problem = format!("its data, {}, is gone", gone.display());
+        } else if let Some(missing) = missing {
+            let problem = format!("its data, {}, is gone", missing.display());
             let is_of_images =
                 plan.saved().and_then(|saved| saved.model.shape).is_some_and(|shape| shape.height > 1);
             require!(

@@ -79,9 +79,9 @@ impl Scene {
         let mut models = models.into_iter();
         let record = |StoredRun { history, seconds, moments }| {
             let mut past = Past { history, seconds, ..Past::default() };
-            let moment =
+            let checkpoint =
                 |(seconds, Saved { model, progress, .. })| Arc::new(Checkpoint { model, progress, seconds });
-            past.checkpoints.0 = moments.into_iter().zip(&mut models).map(moment).collect();
+            past.checkpoints.0 = moments.into_iter().zip(&mut models).map(checkpoint).collect();
             Arc::new(Record { saved: models.next().expect("they were counted"), past })
         };
         Ok(Self { runs: runs.into_iter().map(record).collect(), view })
@@ -92,16 +92,14 @@ impl Scene {
         let (mut models, mut runs) = (Vec::new(), Vec::new());
         for (index, Record { saved, past }) in self.runs.iter().map(Arc::as_ref).enumerate() {
             let mut checkpoints = past.checkpoints.clone();
-            checkpoints.0.retain(|moment| moment.progress.steps < saved.progress.steps);
+            checkpoints.0.retain(|checkpoint| checkpoint.progress.steps < saved.progress.steps);
             checkpoints.thin_to(if index == 0 { BYTES_OF_CHECKPOINTS } else { 0 });
-            models.extend(
-                checkpoints
-                    .0
-                    .iter()
-                    .map(|moment| Saved { progress: moment.progress.clone(), ..moment.model.clone().into() }),
-            );
+            models.extend(checkpoints.0.iter().map(|checkpoint| Saved {
+                progress: checkpoint.progress.clone(),
+                ..checkpoint.model.clone().into()
+            }));
             models.push(saved.clone());
-            let moments = checkpoints.0.iter().map(|moment| moment.seconds).collect();
+            let moments = checkpoints.0.iter().map(|checkpoint| checkpoint.seconds).collect();
             runs.push(StoredRun { history: past.history.clone(), seconds: past.seconds, moments });
         }
         files::write_scene(

@@ -45,7 +45,8 @@ fn steerings(saved: &Saved) -> Vec<Steering> {
     for change in &saved.progress.changes {
         has_encoder |= change.settings.get(&METHOD) == Method::Fase;
         let new = change.settings.only(&catalogue::in_training(&change.settings, has_encoder));
-        let steering = Steering::between(change.step, &std::mem::replace(&mut old, new.clone()), &new);
+        let steering = Steering::between(change.step, &old, &new);
+        old = new;
         // If a slider was dragged while the run was paused, only its last value matters. Other changes are all kept,
         // because one such as choosing FASE has a lasting effect: it creates the encoder.
         let is_drag = |last: &mut Steering| {

@@ -67,7 +67,9 @@ impl Export {
             Self::Model(Arc::clone(record)),
             Self::Settings(model()),
         ];
-        all.extend((!record.saved.lineage.has_changed_data).then(|| Self::Command(Arc::clone(record))));
+        if !record.saved.lineage.has_changed_data {
+            all.push(Self::Command(Arc::clone(record)));
+        }
         let usage = &record.saved.progress.atom_usage.usage;
         let mut most_used: Vec<_> = (0..usage.len()).collect();
         most_used.sort_by(|&one, &other| usage[other].total_cmp(&usage[one]));
@@ -187,9 +189,10 @@ impl Export {
 }
 
 fn write_film(path: &Path, Record { saved, past }: &Record) -> Result<()> {
-    let earlier = past.checkpoints.0.iter().filter(|moment| moment.progress.steps < saved.progress.steps);
+    let earlier =
+        past.checkpoints.0.iter().filter(|checkpoint| checkpoint.progress.steps < saved.progress.steps);
     let frames = earlier
-        .map(|moment| (moment.progress.steps, &moment.model))
+        .map(|checkpoint| (checkpoint.progress.steps, &checkpoint.model))
         .chain([(saved.progress.steps, &saved.model)]);
     figures::write_film(
         path,

@@ -10,15 +10,15 @@ use super::{Job, share};
 use crate::coding::{Coder, Diagnostics, METHOD, Method, Score};
 use crate::data::{self, Image, PatchShape, Preprocessing, STRIDE};
 use crate::files::{Input, Pages, Source, Table};
-use crate::learning::Model;
+use crate::learning::{self, Model};
 use crate::model::Codes;
 use crate::settings::Settings;
 use crate::{Result, Watch, catalogue, memory};
 
-const MOST_SIGNALS_A_STEP: usize = 16_384;
+const MOST_SIGNALS_PER_STEP: usize = 16_384;
 /// A coder that takes milliseconds for each signal gets smaller chunks, so that its progress is still reported often.
-const MOST_SLOW_SIGNALS_A_STEP: usize = 512;
-const MOST_SAMPLES_A_STEP: usize = 1 << 21;
+const MOST_SLOW_SIGNALS_PER_STEP: usize = 512;
+const MOST_SAMPLES_PER_STEP: usize = 1 << 21;
 
 /// One image, and the rows and columns at which its patches start.
 struct Page {
@@ -54,7 +54,9 @@ impl<'a> Signals<'a> {
         let store = match input {
             Input::Table(mut table) => {
                 model.dictionary.check_length(table.shape().1).map_err(|error| source.blame(error))?;
-                model.preprocessing.columns.iter().for_each(|columns| table.subtract(&columns.offsets));
+                if let Some(columns) = &model.preprocessing.columns {
+                    table.subtract(&columns.offsets);
+                }
                 Store::Table(table)
             }
             Input::Images(mut pages) => {
@@ -66,7 +68,7 @@ impl<'a> Signals<'a> {
 
     /// The number of signals still to be read. It is an estimate that assumes later pages are the size of the current
     /// one, but it is exactly 0 at the end.
-    fn left(&self) -> usize {
+    fn remaining(&self) -> usize {
         match &self.store {
             Store::Table(table) => table.shape().0 - self.done,
             Store::Pages(page, later) => {
@@ -76,7 +78,7 @@ impl<'a> Signals<'a> {
     }
 
     fn next(&mut self, most: usize) -> Result<Array2<f32>> {
-        let most = (MOST_SAMPLES_A_STEP / self.model.dictionary.signal_length()).max(1024).min(most);
+        let most = (MOST_SAMPLES_PER_STEP / self.model.dictionary.signal_length()).max(1024).min(most);
         let signals = match &mut self.store {
             Store::Table(table) => table.next_rows(most)?,
             Store::Pages(page, later) => {
@@ -107,12 +109,12 @@ impl<'a> Signals<'a> {
     /// The typical RMS of a sample over all the non-zero signals, from which an automatic λ is set.
     fn typical_rms(mut self) -> Result<f32> {
         let (mut energy, mut count) = (0.0, 0);
-        while self.left() > 0 {
-            let part = self.next(MOST_SIGNALS_A_STEP)?;
-            let lively =
+        while self.remaining() > 0 {
+            let part = self.next(MOST_SIGNALS_PER_STEP)?;
+            let nonzero_signals =
                 part.rows().into_iter().filter(|row| row.iter().any(|&sample| sample != 0.0)).count();
-            energy += f64::from(data::typical_rms(part.view())).powi(2) * lively as f64;
-            count += lively;
+            energy += f64::from(data::typical_rms(part.view())).powi(2) * nonzero_signals as f64;
+            count += nonzero_signals;
         }
         Ok((energy / count.max(1) as f64).sqrt() as f32)
     }
@@ -155,7 +157,7 @@ impl<'a> Encoding<'a> {
         Ok(Self {
             signals: open()?,
             pending: None,
-            coder: crate::learning::coder(&model, settings, || open()?.typical_rms())?,
+            coder: learning::coder(model, settings, || open()?.typical_rms())?,
             codes: Codes::empty(model.dictionary.atom_count()),
             preprocessed: None,
             score: Score::default(),
@@ -191,7 +193,7 @@ impl Job for Encoding<'_> {
     fn share_done(&self) -> f64 {
         share(
             self.score.signals,
-            self.score.signals + self.signals.left() + self.pending.as_ref().map_or(0, Array2::nrows),
+            self.score.signals + self.signals.remaining() + self.pending.as_ref().map_or(0, Array2::nrows),
         )
     }
 
@@ -200,7 +202,7 @@ impl Job for Encoding<'_> {
             return Ok(());
         }
         let is_slow = matches!(self.coder.method(), Method::Irls | Method::Beam);
-        let most = if is_slow { MOST_SLOW_SIGNALS_A_STEP } else { MOST_SIGNALS_A_STEP };
+        let most = if is_slow { MOST_SLOW_SIGNALS_PER_STEP } else { MOST_SIGNALS_PER_STEP };
         let fresh = self.pending.is_none().then(|| self.signals.next(most)).transpose()?;
         let started = Instant::now();
         if let Some(mut signals) = fresh {
@@ -222,16 +224,16 @@ impl Job for Encoding<'_> {
         self.score.add(&scored.score);
         self.diagnostics.add(&scored.encoded.diagnostics);
         self.codes.append(&scored.encoded.codes);
-        self.preprocessed
-            .iter_mut()
-            .for_each(|kept| kept.append(Axis(0), signals.view()).expect("rows of one length"));
+        if let Some(kept) = &mut self.preprocessed {
+            kept.append(Axis(0), signals.view()).expect("rows of one length");
+        }
 
         self.pending = None;
-        let count = self.score.signals + self.signals.left();
-        let each = 8.0 * (1.0 + self.score.mean_nonzeros())
+        let count = self.score.signals + self.signals.remaining();
+        let bytes_per_signal = 8.0 * (1.0 + self.score.mean_nonzeros())
             + self.preprocessed.as_ref().map_or(0.0, |kept| 4.0 * kept.ncols() as f64);
         memory::check(
-            (each * count as f64) as usize,
+            (bytes_per_signal * count as f64) as usize,
             format_args!("the codes of {count} signals"),
             "give a larger --stride, or split the data",
         )

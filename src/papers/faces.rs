@@ -57,9 +57,9 @@ pub fn run(notebook: &mut Notebook<'_>) -> Result<()> {
         "Thesis on AR, 4",
         "Thesis on AR, 5",
     ]);
-    QUOTED.into_iter().for_each(|(name, rates)| {
-        add_row(notebook, format!("{name} (quoted)"), Default::default(), Some(rates))
-    });
+    for (name, rates) in QUOTED {
+        add_row(notebook, format!("{name} (quoted)"), Default::default(), Some(rates));
+    }
     let mut curves = Vec::new();
     for (index, (name, own, published)) in METHODS.into_iter().enumerate() {
         let recipe = Recipe {

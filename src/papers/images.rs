@@ -7,11 +7,11 @@ use std::time::Instant;
 
 use super::notebook::Notebook;
 use crate::coding::{METHOD, Method};
-use crate::data::{Dataset, Image, Pool, STRIDE};
+use crate::data::{Dataset, Image, Pool, STRIDE, framed};
 use crate::figures::{self, Axis, Curve, Ink, Plot, Scale, Style};
 use crate::files::{self, Listing, Reading, SAMPLES, Source};
 use crate::jobs::{Atoms, Comparison, Entrant, Job, Problem};
-use crate::learning::Model;
+use crate::learning::{BATCH, Model, new_trainer};
 use crate::reports::Compared;
 use crate::settings::Settings;
 use crate::{Result, Watch};
@@ -38,9 +38,9 @@ pub fn read(notebook: &mut Notebook<'_>) -> Result<(String, Arc<Image>, Option<A
     let named = |word: &str| {
         sources.iter().find(|source| source.path().is_some_and(|path| files::lower_name(path).contains(word)))
     };
-    let read = |source: &Source| {
+    let read = |source: &Source| -> Result<Arc<Image>> {
         let image = source.open_picture()?.with_channels(1).into_owned();
-        Ok::<_, crate::Error>(Arc::new(crate::data::framed(&image, image.shape().scaled_to(SIDE))))
+        Ok(Arc::new(framed(&image, image.shape().scaled_to(SIDE))))
     };
     let camera = Source::Sample(SAMPLES[0]);
     let (image, lena) = (read(named("boat").unwrap_or(&camera))?, named("lena").map(read).transpose()?);
@@ -58,7 +58,7 @@ fn learn(image: &Image, settings: &Settings, passes: usize, watch: &Watch<'_>) -
     let started = Instant::now();
     let data = Dataset::fit(Pool::from_image(image, 0, 1, settings)?, settings)?;
     let (mut trainer, mut errors, done) =
-        (crate::learning::new_trainer(data, settings)?, Vec::new(), watch.stage("Learning", passes));
+        (new_trainer(data, settings)?, Vec::new(), watch.stage("Learning", passes));
     for _ in 0..passes {
         let batch = trainer.code_batch(&watch.cancel)?;
         let error = trainer.coder()?.score(batch.signals.view(), &batch.encoded.codes)?.mse()
@@ -117,22 +117,22 @@ pub fn run(notebook: &mut Notebook<'_>) -> Result<()> {
         {
             let settings = notebook.settings(&format!("{SHARED} {flags} --atoms {atoms} --k {k}"))?;
             let is_irls = settings.get(&METHOD) == Method::Irls;
-            let (settings, passes) = if is_irls {
-                (settings.with(&crate::learning::BATCH, irls_batch)?, irls_passes)
-            } else {
-                (settings, passes)
-            };
+            let (settings, passes) =
+                if is_irls { (settings.with(&BATCH, irls_batch)?, irls_passes) } else { (settings, passes) };
             runs.push((label, settings, passes));
         }
         // Figures are drawn for the first dictionary size and k. They need all its models at once, so all the coders
         // share one cell.
-        let shown = ((atoms, k) == shapes[0]).then(|| Shown::new(notebook, &runs));
+        let figure_paths = ((atoms, k) == shapes[0]).then(|| FigurePaths::new(notebook, &runs));
         let curves = notebook.cell(&format!("{name}, {atoms} atoms, k = {k}"), &runs, |watch| {
             let learned = runs
                 .iter()
                 .map(|(label, settings, passes)| learn(&image, settings, *passes, &watch.within(label)));
             let (models, curves): (Vec<_>, Vec<Passes>) = learned.collect::<Result<_>>()?;
-            shown.map_or(Ok(()), |shown| shown.write(&name, &image, &runs, models, watch)).map(|()| curves)
+            if let Some(figure_paths) = figure_paths {
+                figure_paths.write(&name, &image, &runs, models, watch)?;
+            }
+            Ok(curves)
         })?;
         for ((label, ..), errors) in runs.iter().zip(&curves) {
             add_row(
@@ -167,12 +167,12 @@ const REBUILDING_STRIDE: usize = 4;
 type Run<'a> = (&'a str, Settings, usize);
 
 /// The paths of the figures that show the dictionaries and the rebuilt images.
-struct Shown {
+struct FigurePaths {
     sheets: Vec<PathBuf>,
     rebuilt: PathBuf,
 }
 
-impl Shown {
+impl FigurePaths {
     fn new(notebook: &mut Notebook<'_>, runs: &[Run<'_>]) -> Self {
         let sheets = runs
             .iter()

@@ -1,7 +1,7 @@
 //! Table 1 of Mou and Barbu (2018): three classifiers on MNIST, whose features are the codes on a dictionary for each
 //! digit.
 
-use super::notebook::{Notebook, percent};
+use super::notebook::{Notebook, Scored, percent};
 use crate::Result;
 use crate::classify::Classifier;
 use crate::coding::Method;
@@ -54,18 +54,16 @@ pub fn run(notebook: &mut Notebook<'_>) -> Result<()> {
         "Forest, poster",
         "Seconds with the SVM",
     ]);
-    let row = |notebook: &mut Notebook<'_>,
-               name: &str,
-               k: String,
-               scores: [super::notebook::Scored; 3],
-               published: [f64; 3]| {
-        let pairs = scores
-            .iter()
-            .zip(published)
-            .flat_map(|(ours, theirs)| [percent(ours.error), format!("{theirs:.2}")]);
-        notebook
-            .row([name.to_owned(), k].into_iter().chain(pairs).chain([format!("{:.1}", scores[0].seconds)]));
-    };
+    let row =
+        |notebook: &mut Notebook<'_>, name: &str, k: String, scores: [Scored; 3], published: [f64; 3]| {
+            let pairs = scores
+                .iter()
+                .zip(published)
+                .flat_map(|(ours, theirs)| [percent(ours.error), format!("{theirs:.2}")]);
+            notebook.row(
+                [name.to_owned(), k].into_iter().chain(pairs).chain([format!("{:.1}", scores[0].seconds)]),
+            );
+        };
     let mut curves = Vec::new();
     for (method, published) in PUBLISHED {
         let (data, atoms, passes, name) = if method == Method::Irls {

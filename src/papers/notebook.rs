@@ -189,10 +189,11 @@ impl<'a> Notebook<'a> {
                     none => none.insert(recipe.extract(data, watch)?),
                 };
                 let trial = recipe.run_on(extracted, data, watch)?;
-                sheet
-                    .iter()
-                    .zip(trial.atoms())
-                    .try_for_each(|(path, atoms)| figures::write_sheet(path, &atoms))?;
+                if let Some(path) = &sheet
+                    && let Some(atoms) = trial.atoms()
+                {
+                    figures::write_sheet(path, &atoms)?;
+                }
                 Ok(Scored {
                     error: trial.confusion.error(),
                     class_accuracy: trial.confusion.class_accuracy(),
@@ -239,7 +240,9 @@ impl<'a> Notebook<'a> {
     /// Records whether a published target was reached. A quick run records nothing, because its numbers are not
     /// comparable.
     pub fn target(&mut self, words: String, is_reached: bool) {
-        self.findings.targets.extend((!self.rerun.is_quick).then_some((words, is_reached)));
+        if !self.rerun.is_quick {
+            self.findings.targets.push((words, is_reached));
+        }
     }
 
     pub fn close(self) -> Result<Findings> {

@@ -2,7 +2,7 @@
 
 use super::notebook::{Notebook, Scored, percent};
 use crate::classify::Classifier::{Dnn, Svm};
-use crate::data::Labelled;
+use crate::data::{Labelled, SIDE};
 use crate::error::require;
 use crate::figures::{Axis, Curve, Ink, Plot, Scale, Style};
 use crate::learning::Limit;
@@ -165,7 +165,7 @@ pub fn caltech(notebook: &mut Notebook<'_>) -> Result<()> {
     }
     let [usual] = notebook.scores(
         "Default",
-        &data.clone().within(seeded.get(&crate::data::SIDE)),
+        &data.clone().within(seeded.get(&SIDE)),
         ("", Limit::LevelledOff),
         [Svm],
         None,

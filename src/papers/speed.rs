@@ -5,10 +5,11 @@ use std::time::Instant;
 use serde::{Deserialize, Serialize};
 
 use super::notebook::Notebook;
-use crate::coding::METHOD;
+use super::objects::caltech_images;
+use crate::coding::{METHOD, Method};
 use crate::data::{Dataset, Labelled, Pool};
 use crate::figures::{self, Axis, Curve, Ink, Plot, Scale};
-use crate::learning::Model;
+use crate::learning::{Model, new_trainer};
 use crate::settings::Settings;
 use crate::{Result, Watch};
 
@@ -26,7 +27,7 @@ const SHAPES: &[Shape] = &[
 ];
 const QUICK_SHAPES: &[Shape] = &[(12, 128, None), (16, 128, None), (16, 256, None)];
 /// The relative change in the objective, from one pass to the next, at which a run has converged.
-const SETTLED: f64 = 1e-3;
+const CONVERGED: f64 = 1e-3;
 const PATCHES_SCORED: usize = 1000;
 
 #[derive(Serialize, Deserialize)]
@@ -52,8 +53,8 @@ fn converge(
         .map(|(index, row)| Pool::from_image(&shape.image(row), index, images.nrows(), settings));
     let pool = Pool::join(pools.collect::<atomscope_core::Result<_>>()?, Some(1), settings)?;
     let started = Instant::now();
-    let mut trainer = crate::learning::new_trainer(Dataset::fit(pool, settings)?, settings)?;
-    let (count, mut last) = (trainer.data().training.nrows(), f64::INFINITY);
+    let mut trainer = new_trainer(Dataset::fit(pool, settings)?, settings)?;
+    let (count, mut last_objective) = (trainer.data().training.nrows(), f64::INFINITY);
     let mut passes = 0;
     loop {
         passes += 1;
@@ -63,11 +64,10 @@ fn converge(
         }
         let (coder, patches) = (trainer.coder()?, trainer.data().some_training(PATCHES_SCORED));
         let score = coder.score(patches, &coder.encode_until(patches, &watch.cancel)?.codes)?;
-        let (change, seconds) = (
-            (std::mem::replace(&mut last, score.objective()) / score.objective() - 1.0).abs(),
-            started.elapsed().as_secs_f64(),
-        );
-        if change < SETTLED || (seconds > most_seconds && passes > 1) {
+        let change = (last_objective / score.objective() - 1.0).abs();
+        last_objective = score.objective();
+        let seconds = started.elapsed().as_secs_f64();
+        if change < CONVERGED || (seconds > most_seconds && passes > 1) {
             return Ok((
                 trainer.model().clone(),
                 Timed { seconds, passes, change, mean_nonzeros: score.mean_nonzeros() },
@@ -77,7 +77,7 @@ fn converge(
 }
 
 pub fn run(notebook: &mut Notebook<'_>) -> Result<()> {
-    let mut data = super::objects::caltech_images(notebook)?;
+    let mut data = caltech_images(notebook)?;
     data.training = data.training.at_most(notebook.full_or_quick(30, 3), &notebook.settings("")?);
     let (shapes, patches, most_seconds) =
         notebook.full_or_quick((SHAPES, 10_000, 90.0), (QUICK_SHAPES, 3000, 5.0));
@@ -104,7 +104,10 @@ pub fn run(notebook: &mut Notebook<'_>) -> Result<()> {
                 (&settings, most_seconds),
                 |watch| {
                     let (model, timed) = converge(&data, &settings, most_seconds, watch)?;
-                    sheet.map_or(Ok(()), |path| figures::write_sheet(&path, &model)).map(|()| timed)
+                    if let Some(path) = sheet {
+                        figures::write_sheet(&path, &model)?;
+                    }
+                    Ok(timed)
                 },
             )?;
             let Timed { seconds, passes, change, mean_nonzeros } = timed;
@@ -112,21 +115,21 @@ pub fn run(notebook: &mut Notebook<'_>) -> Result<()> {
                 side.to_string(),
                 atoms.to_string(),
                 label.to_owned(),
-                format!("{}{seconds:.1}", if change < SETTLED { "" } else { "over " }),
+                format!("{}{seconds:.1}", if change < CONVERGED { "" } else { "over " }),
                 published.map_or(String::new(), |hours| hours[which].to_string()),
                 passes.to_string(),
                 format!("{:.3}", 100.0 * change),
                 format!("{mean_nonzeros:.0}"),
             ]);
             if (index, which) == (0, 0) {
-                notebook.target(format!("default FASE on 32×32 patches changes by under 0.1% a pass within a minute, in {seconds:.1} s"), change < SETTLED && seconds <= 60.0);
+                notebook.target(format!("default FASE on 32×32 patches changes by under 0.1% a pass within a minute, in {seconds:.1} s"), change < CONVERGED && seconds <= 60.0);
             }
             times.push((settings.get(&METHOD), [side, atoms], seconds));
         }
     }
     let fixed = [shapes[shapes.len() - 1].0, shapes[0].1];
     for (axis, name, across) in [(0, "patch", "side of a patch"), (1, "atoms", "atoms")] {
-        let curve = |&(method, ..): &(crate::coding::Method, _, _)| {
+        let curve = |&(method, ..): &(Method, _, _)| {
             let own = times
                 .iter()
                 .filter(|(other, shape, _)| *other == method && shape[1 - axis] == fixed[1 - axis]);

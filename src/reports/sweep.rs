@@ -64,8 +64,8 @@ impl Results {
         let mut own: Vec<_> =
             groups.iter().filter_map(|group| Some((x(self.grid.place(group.point)[axis]?), group))).collect();
         own.sort_by(|one, other| one.0.total_cmp(&other.0));
-        let sound = own.iter().filter(|(_, group)| group.failure().is_none() && self.grid.seeds > 1);
-        let band = sound.map(|(x, group)| {
+        let successful = own.iter().filter(|(_, group)| group.failure().is_none() && self.grid.seeds > 1);
+        let band = successful.map(|(x, group)| {
             group.cells.iter().fold([*x, f64::MAX, f64::MIN], |[x, low, high], cell| {
                 [x, low.min(cell.held_out_mse), high.max(cell.held_out_mse)]
             })
@@ -131,11 +131,15 @@ impl Results {
                 .collect();
             points.sort_by(|one, other| one[0].total_cmp(&other[0]).then(one[1].total_cmp(&other[1])));
             let mut least = f64::INFINITY;
-            let (best, rest): (Vec<_>, Vec<_>) = points.iter().partition(|&&[_, error]| {
-                let is_best = error < least;
+            let (mut best, mut rest) = (Vec::new(), Vec::new());
+            for &point @ [_, error] in &points {
+                if error < least {
+                    best.push(point);
+                } else {
+                    rest.push(point);
+                }
                 least = least.min(error);
-                is_best
-            });
+            }
             let across = Axis::new(
                 name,
                 if name == "seconds" { scale(points.iter().map(|[x, _]| *x)) } else { Scale::FromZero },

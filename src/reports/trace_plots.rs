@@ -79,9 +79,9 @@ impl Trace {
             ("joins next", Ink::Vermilion, &|atom| Some(atom) == next),
             ("the rest", Ink::Faint, &|atom| code[atom] == 0.0),
         ];
-        let (pulls, terms) = (self.pulls(at), self.terms(at));
-        let mut plot = self.bars("Correlation with the residual", "correlation", &pulls, &classes);
-        let in_use = terms.iter().map(|&(atom, _)| [atom as f64, pulls[atom].into()]);
+        let (correlations, terms) = (self.pulls(at), self.terms(at));
+        let mut plot = self.bars("Correlation with the residual", "correlation", &correlations, &classes);
+        let in_use = terms.iter().map(|&(atom, _)| [atom as f64, correlations[atom].into()]);
         plot.curves.insert(1, Curve::new("in use", Ink::Blue, in_use).styled(Style::Dots));
         plot
     }

@@ -22,7 +22,7 @@ pub struct ClassCodes {
 
 /// The default settings for these features. The atoms are limited to half the size of the median class, because more
 /// would only be copies of the examples.
-pub fn usual(data: &Labelled, settings: Settings, chosen: &Settings) -> Result<Settings> {
+pub fn defaults(data: &Labelled, settings: Settings, chosen: &Settings) -> Result<Settings> {
     let mut sizes: Vec<usize> = data.training.by_class().iter().map(Vec::len).collect();
     sizes.sort_unstable();
     let atoms = sizes.get(sizes.len() / 2).map_or(1, |size| size.div_ceil(2)).clamp(1, settings.get(&ATOMS));
@@ -79,7 +79,8 @@ impl Extract for ClassCodes {
             for (code, mut out) in codes.rows().zip(out.rows_mut()) {
                 code.entries().for_each(|(atom, value)| out[first + atom] = value);
             }
-            (first, nonzeros) = (first + model.dictionary.atom_count(), nonzeros + codes.nonzeros());
+            first += model.dictionary.atom_count();
+            nonzeros += codes.nonzeros();
         }
         Ok([nonzeros, signals.nrows() * self.models.len()])
     }

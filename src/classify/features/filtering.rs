@@ -10,15 +10,15 @@ use crate::Result;
 use crate::classify::adam::Adam;
 use crate::data::Dataset;
 use crate::learning::{START, Start, initial_atoms};
-use crate::linalg::{self};
+use crate::linalg;
 use crate::settings::Settings;
 
 const STEPS: usize = 300;
 const BATCH: usize = 1024;
 /// Adam's initial learning rate, which suits weights that start with unit variance.
-const RATE: f32 = 0.05;
+const LEARNING_RATE: f32 = 0.05;
 /// The ε in √(x² + ε), which is a differentiable stand-in for |x|.
-const SOFTNESS: f32 = 1e-8;
+const EPSILON: f32 = 1e-8;
 
 pub struct Filters {
     /// The filters W, one in each row, scaled so that each one's responses to the training patches have the same
@@ -38,15 +38,15 @@ impl Filters {
             } else {
                 patches.training.slice(s![step % batches * BATCH.., ..]).slice_move(s![..BATCH, ..])
             };
-            adam.step(gradient(&adam.weights, batch).view(), RATE * (1.0 - share));
+            adam.step(gradient(&adam.weights, batch).view(), LEARNING_RATE * (1.0 - share));
         }
         let (_, lengths) =
-            normalized(soft_sizes(&filtered(&adam.weights, patches.some_training(16 * BATCH))), Axis(0));
+            normalized(soft_abs(&filtered(&adam.weights, patches.some_training(16 * BATCH))), Axis(0));
         Ok(Self { weights: adam.weights / lengths.t() * (16.0 * BATCH as f32).sqrt() })
     }
 
     pub fn respond(&self, patches: ArrayView2<'_, f32>) -> Array2<f32> {
-        normalized(soft_sizes(&filtered(&self.weights, patches)), Axis(1)).0
+        normalized(soft_abs(&filtered(&self.weights, patches)), Axis(1)).0
     }
 }
 
@@ -56,8 +56,8 @@ fn filtered(weights: &Array2<f32>, patches: ArrayView2<'_, f32>) -> Array2<f32> 
     products
 }
 
-fn soft_sizes(products: &Array2<f32>) -> Array2<f32> {
-    products.mapv(|product| (product * product + SOFTNESS).sqrt())
+fn soft_abs(products: &Array2<f32>) -> Array2<f32> {
+    products.mapv(|product| (product * product + EPSILON).sqrt())
 }
 
 /// Scales `values` to unit length along `axis`, and also returns their original lengths.
@@ -69,17 +69,17 @@ fn normalized(values: Array2<f32>, axis: Axis) -> (Array2<f32>, Array2<f32>) {
 /// The gradient of the objective with respect to the weights, by backpropagation through both normalisations.
 fn gradient(weights: &Array2<f32>, patches: ArrayView2<'_, f32>) -> Array2<f32> {
     let products = filtered(weights, patches);
-    let sizes = soft_sizes(&products);
+    let sizes = soft_abs(&products);
     let by_filter = normalized(sizes.clone(), Axis(0));
     let by_patch = normalized(by_filter.0.clone(), Axis(1));
-    let back_through = |slopes: Array2<f32>, (units, lengths): &(Array2<f32>, Array2<f32>), axis: Axis| {
-        let along = (&slopes * units).sum_axis(axis).insert_axis(axis);
-        (slopes - units * &along) / lengths
+    let back_through = |gradients: Array2<f32>, (units, lengths): &(Array2<f32>, Array2<f32>), axis: Axis| {
+        let along = (&gradients * units).sum_axis(axis).insert_axis(axis);
+        (gradients - units * &along) / lengths
     };
-    let slopes =
+    let gradients =
         back_through(back_through(Array2::ones(sizes.dim()), &by_patch, Axis(1)), &by_filter, Axis(0));
     let mut gradient = Array2::zeros(weights.dim());
-    linalg::parallel_product(gradient.view_mut(), (slopes * products / sizes).t(), patches);
+    linalg::parallel_product(gradient.view_mut(), (gradients * products / sizes).t(), patches);
     gradient
 }
 
@@ -96,7 +96,7 @@ mod tests {
         };
         let (weights, patches) = (wave((3, 4), 1.3), wave((6, 4), 0.7));
         let objective = |weights: &Array2<f32>| {
-            normalized(normalized(soft_sizes(&filtered(weights, patches.view())), Axis(0)).0, Axis(1)).0.sum()
+            normalized(normalized(soft_abs(&filtered(weights, patches.view())), Axis(0)).0, Axis(1)).0.sum()
         };
         for (at, slope) in gradient(&weights, patches.view()).indexed_iter() {
             let [below, above] = [-1e-3, 1e-3].map(|change| {

@@ -14,9 +14,9 @@ pub use self::response::{SIGNS_APART, THRESHOLD};
 use crate::coding::{K, METHOD, Method};
 use crate::data::{Dataset, Labelled, OUTLIERS, PATCH, PATCHES, PREPARE, STRIDE};
 use crate::error::require;
-use crate::learning::{ATOMS, Limit, Model, Stopping, groups};
+use crate::learning::{ATOMS, Limit, Model, Stopping, groups, new_trainer};
 use crate::settings::{Range, Setting, Settings, Spec, Value, choices};
-use crate::{Result, Watch};
+use crate::{Error, Result, Watch};
 
 choices! {
     /// The kinds of features. All but the first two are pooled over the patches of an image.
@@ -79,25 +79,25 @@ impl Features {
 
     /// The `chosen` settings, with defaults that suit these features and this data for the rest.
     pub(crate) fn settings_for(self, data: &Labelled, chosen: &Settings) -> Result<Settings> {
-        let usual = Settings::default().with(&FEATURES, self)?;
-        let usual = match self {
-            Self::Pixels => usual,
-            Self::ClassCodes => class_codes::usual(data, usual, chosen)?,
+        let defaults = Settings::default().with(&FEATURES, self)?;
+        let defaults = match self {
+            Self::Pixels => defaults,
+            Self::ClassCodes => class_codes::defaults(data, defaults, chosen)?,
             _ => {
                 let shape = data.shape.ok_or_else(|| {
-                    crate::Error::Input(format!(
+                    Error::Input(format!(
                         "--features {} is for images, and these rows do not look like any: use pixels or class-codes, or give their --picture-width",
                         self.name()
                     ))
                 })?;
-                pooling::usual(shape, usual, chosen)?
+                pooling::defaults(shape, defaults, chosen)?
             }
         };
-        let usual = match self {
-            Self::Threshold => usual.with(&METHOD, Method::Omp)?.with(&K, 1)?,
-            _ => usual,
+        let defaults = match self {
+            Self::Threshold => defaults.with(&METHOD, Method::Omp)?.with(&K, 1)?,
+            _ => defaults,
         };
-        let settings = usual.overlaid(chosen);
+        let settings = defaults.overlaid(chosen);
         require!(
             self != Self::Encoder || settings.get(&METHOD) == Method::Fase,
             "--features encoder takes the encoder that fase trains: leave --method out"
@@ -117,10 +117,12 @@ impl Features {
             specs.extend([&PATCH.spec, &PATCHES.spec, &STRIDE.spec, &ATOMS.spec, &PREPARE.spec]);
             specs.extend([&CELLS.spec, &FACE_REGIONS.spec]);
         }
-        specs.extend(
-            matches!(self, Self::Codes | Self::Encoder | Self::Threshold).then_some(&SIGNS_APART.spec),
-        );
-        specs.extend((self == Self::Threshold).then_some(&THRESHOLD.spec));
+        if matches!(self, Self::Codes | Self::Encoder | Self::Threshold) {
+            specs.push(&SIGNS_APART.spec);
+        }
+        if self == Self::Threshold {
+            specs.push(&THRESHOLD.spec);
+        }
         specs
     }
 }
@@ -133,11 +135,14 @@ fn train(
     watch: &Watch<'_>,
     report: impl Fn(f64) -> Result<()>,
 ) -> Result<Model> {
-    let mut trainer = crate::learning::new_trainer(data, settings)?;
+    let mut trainer = new_trainer(data, settings)?;
     let mut stopping = Stopping::new(limit, &trainer);
     while let share @ ..1.0 = stopping.share_done(&trainer, &watch.cancel)? {
         report(share)?;
-        stopping.in_time(&watch.cancel, |cancel| Ok(trainer.step_until(cancel).map(drop)?))?;
+        stopping.in_time(&watch.cancel, |cancel| {
+            trainer.step_until(cancel)?;
+            Ok(())
+        })?;
     }
     Ok(trainer.model().clone())
 }

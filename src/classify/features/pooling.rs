@@ -3,14 +3,14 @@
 
 use std::ops::Range as Span;
 
-use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis};
+use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis, aview1};
 use rand::seq::{IndexedRandom, SliceRandom, index};
 
 use super::response::Response;
 use super::{Extract, Features, Sheet};
 use crate::data::{
     Dataset, Labelled, PATCH, PATCHES, PREPARE, PatchShape, Position, Preprocess, Preprocessing, Purpose,
-    STRIDE,
+    STRIDE, framed,
 };
 use crate::error::require;
 use crate::learning::Limit;
@@ -42,17 +42,17 @@ const WHOLE: [[Span<f32>; 2]; 1] = [[0.0..1.0, 0.0..1.0]];
 const FACE: [[Span<f32>; 2]; 4] =
     [[0.28..0.6, 0.06..0.54], [0.28..0.6, 0.46..0.94], [0.4..0.76, 0.27..0.73], [0.64..0.92, 0.19..0.81]];
 const THUMBNAIL_SIDE: usize = 4;
-const USUAL_PATCH: usize = 6;
-const USUAL_PATCHES: usize = 100_000;
+const DEFAULT_PATCH: usize = 6;
+const DEFAULT_PATCHES: usize = 100_000;
 /// How many training patches are taken from one image. More are taken if there are too few images.
-const PATCHES_A_IMAGE: usize = 10;
+const PATCHES_PER_IMAGE: usize = 10;
 /// Patches are processed in groups of this many, so that their responses stay in cache.
-const TOGETHER: usize = 192;
+const PATCHES_PER_GROUP: usize = 192;
 
-pub fn usual(shape: PatchShape, settings: Settings, chosen: &Settings) -> Result<Settings> {
+pub fn defaults(shape: PatchShape, settings: Settings, chosen: &Settings) -> Result<Settings> {
     let shorter = shape.height.min(shape.width) / if chosen.get(&FACE_REGIONS) { 4 } else { 1 };
     Ok(settings
-        .with(&PATCH, USUAL_PATCH.min(shorter.div_ceil(2)).max(2))?
+        .with(&PATCH, DEFAULT_PATCH.min(shorter.div_ceil(2)).max(2))?
         .with(&PREPARE, Preprocess::Whiten)?)
 }
 
@@ -109,9 +109,10 @@ impl Pooling {
             let report =
                 |share: f64| watch.tell("Learning the atoms", (index as f64 + share) / regions.len() as f64);
             let [(down, by_row), (across, by_column)] =
-                [down, across].map(|starts| weighted(&starts, settings));
+                [down, across].map(|starts| pooling_weights(&starts, settings));
             let (places, weights) = (places(&down, &across), ndarray::linalg::kron(&by_row, &by_column));
-            let parts = places.chunks(TOGETHER).zip(weights.axis_chunks_iter(Axis(1), TOGETHER));
+            let parts =
+                places.chunks(PATCHES_PER_GROUP).zip(weights.axis_chunks_iter(Axis(1), PATCHES_PER_GROUP));
             pooling.regions.push(Region {
                 parts: parts
                     .map(|(places, weights)| (places.to_vec(), weights.as_standard_layout().into_owned()))
@@ -131,14 +132,14 @@ impl Pooling {
         settings: &Settings,
         index: usize,
     ) -> Result<Array2<f32>> {
-        let (wanted, length) = (settings.get(&PATCHES).unwrap_or(USUAL_PATCHES), self.patch.length());
+        let (wanted, length) = (settings.get(&PATCHES).unwrap_or(DEFAULT_PATCHES), self.patch.length());
         let wanted = wanted.min(images.nrows() * places.len());
         memory::check(
             12 * wanted * length,
             format_args!("{wanted} patches of {length} samples"),
             "use fewer --patches",
         )?;
-        let count = wanted.div_ceil(PATCHES_A_IMAGE.min(places.len())).min(images.nrows());
+        let count = wanted.div_ceil(PATCHES_PER_IMAGE.min(places.len())).min(images.nrows());
         let (mut generator, mut patches) =
             (Purpose::Patches.generator(settings, index), Array2::zeros((wanted, length)));
         let mut rows = Vec::from_iter(0..wanted);
@@ -169,7 +170,7 @@ fn starts(share: &Span<f32>, extent: usize, side: usize) -> Result<Vec<usize>> {
 /// Takes the `starts` that are a stride apart, and returns them with their pooling weights, which sum to 1 in each
 /// cell. The weights are triangular and overlap, so that a small shift of the image makes only a small change in the
 /// features.
-fn weighted(starts: &[usize], settings: &Settings) -> (Vec<usize>, Array2<f32>) {
+fn pooling_weights(starts: &[usize], settings: &Settings) -> (Vec<usize>, Array2<f32>) {
     let stride = settings.get(&STRIDE);
     let starts: Vec<usize> =
         starts.iter().copied().skip((starts.len() - 1) % stride / 2).step_by(stride).collect();
@@ -215,8 +216,10 @@ impl Extract for Pooling {
                     let (sizes, nonzeros) = response.sizes(self.patch.cut(&image, places), &watch.cancel)?;
                     linalg::product(part.view_mut(), weights.view(), sizes.view());
                     means += &part;
-                    counts =
-                        nonzeros.map_or(counts, |nonzeros| [counts[0] + nonzeros, counts[1] + places.len()]);
+                    if let Some(nonzeros) = nonzeros {
+                        counts[0] += nonzeros;
+                        counts[1] += places.len();
+                    }
                 }
                 // The overall strength of the responses says little about the class, so most of it is divided out.
                 let scale = (means.sum() / means.len() as f32).max(1e-20).powf(-0.75);
@@ -224,9 +227,9 @@ impl Extract for Pooling {
                 (own, out) = out.split_at(Axis(0), means.len());
                 own.into_iter().zip(&means).for_each(|(feature, mean)| *feature = (mean * scale).sqrt());
             }
-            self.thumbnail
-                .into_iter()
-                .for_each(|shape| out.assign(&ndarray::aview1(crate::data::framed(&image, shape).flat())));
+            if let Some(shape) = self.thumbnail {
+                out.assign(&aview1(framed(&image, shape).flat()));
+            }
         }
         Ok(counts)
     }

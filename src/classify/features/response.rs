@@ -8,7 +8,7 @@ use ndarray::{Array1, Array2};
 use super::{Features, filtering, kmeans, train};
 use crate::coding::NON_NEGATIVE;
 use crate::data::{Dataset, Preprocessing};
-use crate::learning::{Limit, Model};
+use crate::learning::{self, Limit, Model};
 use crate::linalg;
 use crate::model::{Activation, Dictionary, Encoder};
 use crate::settings::{Range, Setting, Settings, Spec, Value};
@@ -113,7 +113,7 @@ impl Response {
         self.preprocessing.apply(&mut patches);
         let (mut responses, nonzeros) = match &self.rule {
             Rule::Codes(model) => {
-                let codes = crate::learning::coder(&model, &model.settings, || Ok(1.0))?
+                let codes = learning::coder(&model, &model.settings, || Ok(1.0))?
                     .encode_until(patches.view(), cancel)?
                     .codes;
                 (codes.to_dense(), Some(codes.nonzeros()))

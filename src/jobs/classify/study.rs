@@ -16,7 +16,11 @@ const SPARSITIES: [usize; 4] = [2, 5, 10, 20];
 const CLASS_ATOMS: usize = 64;
 /// The search for a λ that gives k non-zeros trains on a small subset of the data. This is the number of examples that
 /// it takes from each class.
-const PROBE: [usize; 3] = [64, 10, 2];
+const PROBE_EXAMPLES: usize = 64;
+/// The number of classes that the search for λ uses.
+const PROBE_CLASSES: usize = 10;
+/// The passes for which the search for λ trains each dictionary.
+const PROBE_PASSES: usize = 2;
 
 /// The features, classifier and coders that are to be compared.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -79,10 +83,11 @@ impl Study {
         let watch = watch.within(&name);
         if recipe.coder().is_some_and(Method::is_l1) {
             watch.tell("Finding λ", 0.0)?;
-            let classes = data.training.by_class().into_iter().filter(|rows| !rows.is_empty()).take(PROBE[1]);
-            let each = if recipe.features == Features::ClassCodes { PROBE[0] } else { 1 };
-            let rows: Vec<_> = classes.flat_map(|rows| rows.into_iter().take(each)).collect();
-            let few = Labelled {
+            let classes =
+                data.training.by_class().into_iter().filter(|rows| !rows.is_empty()).take(PROBE_CLASSES);
+            let per_class = if recipe.features == Features::ClassCodes { PROBE_EXAMPLES } else { 1 };
+            let rows: Vec<_> = classes.flat_map(|rows| rows.into_iter().take(per_class)).collect();
+            let subset = Labelled {
                 training: data.training.select(&rows),
                 test: Examples::default(),
                 classes: data.classes.clone(),
@@ -90,8 +95,8 @@ impl Study {
             };
             let nonzeros = |lambda: f32| {
                 let settings = recipe.settings.clone().with(&LAMBDA, lambda)?.with(&PATCHES, 2000)?;
-                let probe = Recipe { settings, limit: Limit::Passes(PROBE[2]), ..recipe.clone() };
-                let (extracted, _) = probe.extract(&few, &Watch::from(watch.cancel.clone()))?;
+                let probe = Recipe { settings, limit: Limit::Passes(PROBE_PASSES), ..recipe.clone() };
+                let (extracted, _) = probe.extract(&subset, &Watch::from(watch.cancel.clone()))?;
                 Ok(extracted.mean_nonzeros.unwrap_or_default() as f32)
             };
             let lambda = lambda_for(recipe.settings.get(&K) as f32, 0.2, nonzeros)?;

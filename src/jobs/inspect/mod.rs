@@ -3,19 +3,19 @@
 mod plane;
 mod subject;
 
-use ndarray::{Array1, Axis};
+use ndarray::{Array1, Axis, Zip};
 
 pub use self::plane::{Penalty, Plane, PlaneSolution};
 pub use self::subject::{Spot, Subject};
-use super::Job;
-use crate::coding::{ALPHA, METHOD, Method, NON_NEGATIVE, TracedStep};
+use super::{Job, share};
+use crate::coding::{ALPHA, METHOD, Method, NON_NEGATIVE, TOLERANCE, TracedStep};
 use crate::data::root_mean_square;
-use crate::learning::Model;
+use crate::learning::{self, Model};
 use crate::settings::Settings;
 use crate::{Cancel, Error, Result, Watch};
 
 /// A trace has diverged once its error exceeds its starting error by this factor.
-const BLOWN_UP: f64 = 1e20;
+const DIVERGENCE_FACTOR: f64 = 1e20;
 
 /// The job that traces several coders on one signal, one coder at each step.
 pub struct Inspecting<'a> {
@@ -39,7 +39,7 @@ impl Job for Inspecting<'_> {
     }
 
     fn share_done(&self) -> f64 {
-        super::share(self.traces.len(), self.coders.len())
+        share(self.traces.len(), self.coders.len())
     }
 
     fn step(&mut self, watch: &Watch<'_>) -> Result<()> {
@@ -81,19 +81,22 @@ impl Trace {
     /// Codes a preprocessed `signal` with these `settings`.
     pub fn new(model: &Model, settings: &Settings, signal: Array1<f32>, cancel: &Cancel) -> Result<Self> {
         let (method, row) = (settings.get(&METHOD), signal.view().insert_axis(Axis(0)));
-        let coder = crate::learning::coder(&model, settings, || Ok(root_mean_square(row)))?;
+        let coder = learning::coder(model, settings, || Ok(root_mean_square(row)))?;
         let (steps, coded) = coder.trace(signal.view(), cancel)?;
         let guess = model
             .encoder
             .as_ref()
             .filter(|_| method == Method::Fase)
             .map(|encoder| encoder.guess(row).into_flat());
-        let largest =
-            model.dictionary.atoms().dot(&signal).fold(0.0, |largest: f32, pull| largest.max(pull.abs()));
+        let largest = model
+            .dictionary
+            .atoms()
+            .dot(&signal)
+            .fold(0.0, |largest: f32, correlation| largest.max(correlation.abs()));
         let mut trace = Self {
             warnings: coder.warnings(&coded.diagnostics),
             lambda: coder.lambda(),
-            tolerance: 1.01 * largest * settings.get(&crate::coding::TOLERANCE).max(1e-5),
+            tolerance: 1.01 * largest * settings.get(&TOLERANCE).max(1e-5),
             model: model.clone(),
             settings: settings.only(&method.settings().concat()),
             errors: Vec::new(),
@@ -109,7 +112,7 @@ impl Trace {
         if let Some(at) = trace
             .errors
             .iter()
-            .position(|&error| error.is_nan() || error > BLOWN_UP * trace.errors[0])
+            .position(|&error| error.is_nan() || error > DIVERGENCE_FACTOR * trace.errors[0])
             .filter(|&at| at > 1)
         {
             trace.steps.truncate(at);
@@ -139,9 +142,9 @@ impl Trace {
     /// The weighted sum of some atoms.
     pub fn sum(&self, terms: impl IntoIterator<Item = (usize, f32)>) -> Array1<f32> {
         let mut sum = Array1::zeros(self.signal.len());
-        terms
-            .into_iter()
-            .for_each(|(atom, value)| sum.scaled_add(value, &self.model.dictionary.atoms().row(atom)));
+        for (atom, value) in terms {
+            sum.scaled_add(value, &self.model.dictionary.atoms().row(atom));
+        }
         sum
     }
 
@@ -162,17 +165,19 @@ impl Trace {
 
     /// Each atom's KKT violation after step `at`, for an L1 method.
     pub fn violations(&self, at: usize) -> Array1<f32> {
-        let (lambda, is_positive) = (self.lambda.unwrap_or_default(), self.settings.get(&NON_NEGATIVE));
-        ndarray::Zip::from(&self.pulls(at)).and(&self.code(at)).map_collect(|&pull, &value| match value {
-            0.0 => (if is_positive { pull } else { pull.abs() } - lambda).max(0.0),
-            _ => (pull - lambda.copysign(value)).abs(),
+        let (lambda, is_non_negative) = (self.lambda.unwrap_or_default(), self.settings.get(&NON_NEGATIVE));
+        Zip::from(&self.pulls(at)).and(&self.code(at)).map_collect(|&correlation, &value| match value {
+            0.0 => (if is_non_negative { correlation } else { correlation.abs() } - lambda).max(0.0),
+            _ => (correlation - lambda.copysign(value)).abs(),
         })
     }
 
     /// The λ for which the code after step `at` solves the lasso. This holds for a coder that follows the
     /// regularisation path, where λ equals the largest correlation with the residual.
     pub fn level(&self, at: usize) -> f32 {
-        let is_positive = self.settings.get(&NON_NEGATIVE);
-        self.pulls(at).fold(0.0, |level, &pull| level.max(if is_positive { pull } else { pull.abs() }))
+        let is_non_negative = self.settings.get(&NON_NEGATIVE);
+        self.pulls(at).fold(0.0, |level, &correlation| {
+            level.max(if is_non_negative { correlation } else { correlation.abs() })
+        })
     }
 }

@@ -7,7 +7,7 @@ use ndarray::{Array2, array};
 use serde::{Deserialize, Serialize};
 
 use super::Trace;
-use crate::coding::{ITERATIONS, K, LAMBDA, METHOD, Method, Q};
+use crate::coding::{ITERATIONS, K, LAMBDA, METHOD, MU, Method, Q};
 use crate::learning::Model;
 use crate::settings::{Settings, choices};
 use crate::{Cancel, Result};
@@ -98,7 +98,7 @@ impl Plane {
         let settings = self.settings().with(&K, 1)?.with(&ITERATIONS, 40)?;
         let path = |method: Method| -> Result<Vec<Point>> {
             // With μ = 0 the annealing is slow, so FSA can be seen to move before it drops an atom.
-            let settings = settings.clone().with(&METHOD, method)?.with(&crate::coding::MU, 0.0)?;
+            let settings = settings.clone().with(&METHOD, method)?.with(&MU, 0.0)?;
             let trace =
                 Trace::new(&model, &settings, array![self.signal[0], self.signal[1]], &Cancel::default())?;
             Ok((0..=trace.last()).map(|at| trace.code(at)).map(|code| [code[0], code[1]]).collect())

@@ -17,7 +17,7 @@ use crate::settings::Settings;
 use crate::{Cancel, Result, Watch, catalogue};
 
 /// The k of each point on the curve of error against non-zeros, in the order that they are tried.
-const TRIALS: [usize; 9] = [4, 16, 1, 8, 2, 12, 6, 3, 24];
+const TRIAL_SPARSITIES: [usize; 9] = [4, 16, 1, 8, 2, 12, 6, 3, 24];
 /// The number of iterations with which an iterative coder makes its draft.
 const DRAFT_ITERATIONS: usize = 12;
 const LEARNING_STEPS_AT_ONCE: usize = 20;
@@ -50,7 +50,7 @@ pub struct Comparison {
     /// While a dictionary is being learned from the image, its trainer and the number of steps that remain.
     learning: Option<(Trainer, usize)>,
     /// The coder with the requested settings, held here while one with fewer iterations makes a draft.
-    after_draft: Option<PatchCoder>,
+    final_coder: Option<PatchCoder>,
     seconds: f64,
     wants_curves: bool,
     trials_left: Vec<usize>,
@@ -81,19 +81,18 @@ impl Comparison {
         let method = settings.get(&METHOD);
         let applicable = [method.settings().concat(), vec![&METHOD.spec, &K.spec]].concat();
         settings.check_applicable(&catalogue::coding(), &applicable, method.name())?;
-        let own_run = |settings: &Settings| {
-            Ok::<_, crate::Error>(Training::new(&problem.learning_plan(&[], settings)?, cancel)?.trainer)
+        let new_trainer = |settings: &Settings| -> Result<Trainer> {
+            Ok(Training::new(&problem.learning_plan(&[], settings)?, cancel)?.trainer)
         };
         let (model, learning) = match atoms {
             Atoms::Given(model) => (model, None),
             // A few patches are enough to fit the preprocessing and to find principal components.
-            Atoms::Fixed(start) => (
-                own_run(&settings.clone().with(&PATCHES, 2000)?.with(&START, start)?)
-                    .map(|run: Trainer| run.model().clone())?,
-                None,
-            ),
+            Atoms::Fixed(start) => {
+                let trainer = new_trainer(&settings.clone().with(&PATCHES, 2000)?.with(&START, start)?)?;
+                (trainer.model().clone(), None)
+            }
             Atoms::Learned => {
-                let trainer: Trainer = own_run(&settings)?;
+                let trainer = new_trainer(&settings)?;
                 let steps = Problem::learning_steps(&trainer.model().settings);
                 (trainer.model().clone(), Some((trainer, steps)))
             }
@@ -103,7 +102,7 @@ impl Comparison {
             settings,
             rebuild,
             learning,
-            after_draft: None,
+            final_coder: None,
             seconds: 0.0,
             wants_curves: false,
             trials_left: Vec::new(),
@@ -119,13 +118,13 @@ impl Comparison {
     fn learn_at_matched_sparsity(&mut self) -> Result<()> {
         let coder = &self.rebuild.coder;
         // For inpainting, the coder's λ is in different units from the training patches, so it is not passed on.
-        match (&mut self.learning, coder.settings.get(&LAMBDA).filter(|_| coder.problem.mask.is_none())) {
-            (Some((trainer, _)), Some(lambda)) => {
-                Ok(trainer
-                    .steer(&trainer.model().settings.clone().with(&LAMBDA, lambda)?.where_applicable())?)
-            }
-            _ => Ok(()),
+        if coder.problem.mask.is_none()
+            && let Some((trainer, _)) = &mut self.learning
+            && let Some(lambda) = coder.settings.get(&LAMBDA)
+        {
+            trainer.steer(&trainer.model().settings.clone().with(&LAMBDA, lambda)?.where_applicable())?;
         }
+        Ok(())
     }
 
     /// Sets the job up for display in the window. It then also computes the error curves if the true image is known,
@@ -136,12 +135,13 @@ impl Comparison {
             && coder.settings.get(&ITERATIONS) > DRAFT_ITERATIONS;
         // With a fixed η, FSA needs all its iterations to make progress, so a draft would be useless.
         if is_slow && coder.settings.get(&ETA).is_none() {
-            self.after_draft = Some(coder.clone());
+            self.final_coder = Some(coder.clone());
             coder.settings = coder.settings.clone().with(&ITERATIONS, DRAFT_ITERATIONS)?;
         }
         let most = coder.model.dictionary.atom_count().min(coder.shape.length() / 2).max(1);
         self.wants_curves = coder.problem.truth.is_some();
-        self.trials_left = TRIALS.into_iter().rev().filter(|&k| k <= most && self.wants_curves).collect();
+        self.trials_left =
+            TRIAL_SPARSITIES.into_iter().rev().filter(|&k| k <= most && self.wants_curves).collect();
         Ok(self)
     }
 
@@ -149,7 +149,7 @@ impl Comparison {
     pub fn share_done(&self) -> f64 {
         match self.learning {
             Some(_) => 0.0,
-            None if self.after_draft.is_some() => 0.0,
+            None if self.final_coder.is_some() => 0.0,
             None if self.trials_left.is_empty() => self.rebuild.share_done(),
             None => self.rebuild.share_done().min(0.99),
         }
@@ -170,7 +170,7 @@ impl Comparison {
         let (problem, started) = (Arc::clone(&self.rebuild.coder.problem), Instant::now());
         if self.is_whole()
             && !self.is_learning()
-            && let Some(coder) = self.after_draft.take()
+            && let Some(coder) = self.final_coder.take()
         {
             self.rebuild = Rebuild::new(coder)?;
         }
@@ -182,7 +182,10 @@ impl Comparison {
         // Steps alternate between the image and the curve of error against non-zeros, so that both fill in together.
         let is_trial_due = (self.is_whole() && !self.has_just_tried) || self.rebuild.share_done() >= 1.0;
         self.has_just_tried = is_trial_due;
-        if let (Some(&k), Some(truth), true) = (self.trials_left.last(), &problem.truth, is_trial_due) {
+        if is_trial_due
+            && let Some(&k) = self.trials_left.last()
+            && let Some(truth) = &problem.truth
+        {
             self.error_by_nonzeros.extend(self.rebuild.coder.trial(k, truth, cancel)?);
             self.error_by_nonzeros.sort_by(|one, other| one[0].total_cmp(&other[0]));
             self.trials_left.pop();
@@ -190,10 +193,11 @@ impl Comparison {
         }
         self.rebuild.step(cancel)?;
         self.seconds += started.elapsed().as_secs_f64();
-        let is_real = self.wants_curves && self.after_draft.is_none();
+        let records_error = self.wants_curves && self.final_coder.is_none();
         let has_doubled = self.rebuild.is_between_passes() && self.rebuild.passes_done.is_power_of_two();
-        if let Some(truth) =
-            problem.truth.as_ref().filter(|_| is_real && (has_doubled || self.rebuild.share_done() >= 1.0))
+        if records_error
+            && (has_doubled || self.rebuild.share_done() >= 1.0)
+            && let Some(truth) = &problem.truth
         {
             self.error_by_time.push([self.seconds, Quality::pixel_mse(&self.rebuild.image()?, truth)]);
         }
@@ -209,24 +213,24 @@ impl Comparison {
         if *steps_left == 0 {
             let problem = Arc::clone(&self.rebuild.coder.problem);
             self.rebuild = Rebuild::new(PatchCoder::new(problem, trainer.model(), &self.settings, cancel)?)?;
-            (self.learning, self.after_draft) = (None, None);
+            (self.learning, self.final_coder) = (None, None);
         }
         Ok(())
     }
 
     /// Scores the image as it stands.
     pub fn outcome(&self) -> Result<Outcome> {
-        self.scoring()?(self.rebuild.image()?)
+        self.scorer()?(self.rebuild.image()?)
     }
 
     /// Like [`outcome`](Self::outcome), but without a second copy of the image in memory.
     pub fn into_outcome(self) -> Result<Outcome> {
-        self.scoring()?(self.rebuild.into_image()?)
+        self.scorer()?(self.rebuild.into_image()?)
     }
 
     /// Returns a function that scores a reconstructed image. It borrows nothing, so the job can be consumed to make
     /// that image.
-    fn scoring(&self) -> Result<impl FnOnce(Image) -> Result<Outcome> + use<>> {
+    fn scorer(&self) -> Result<impl FnOnce(Image) -> Result<Outcome> + use<>> {
         let (coder, problem) = (self.rebuild.coder.coder()?, Arc::clone(&self.rebuild.coder.problem));
         let (lambda, mut warnings) = (coder.lambda(), coder.warnings(&self.rebuild.diagnostics));
         let (stride, widest) = (self.settings.get(&STRIDE), widest_stride(self.rebuild.coder.shape));

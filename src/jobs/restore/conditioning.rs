@@ -23,13 +23,17 @@ impl Conditioning {
     /// the mean of the rest of its group, so that it leaves no spot or edge to be coded.
     pub fn apply(&self, samples: &mut [f32], run: usize) {
         let (extent, offset) = (&self.extent, self.extent.offset() as f32);
-        for run in samples.chunks_mut(run).take_while(|_| extent.outliers > 0) {
-            if run.iter().any(|&sample| extent.is_outlier(sample)) {
-                let others = run.iter().filter(|&&sample| !extent.is_outlier(sample));
-                let (sum, count) =
-                    others.fold((0.0, 0.0), |(sum, count), &sample| (sum + f64::from(sample), count + 1.0));
-                let mean = if count > 0.0 { sum / count } else { extent.central[0] } as f32;
-                run.iter_mut().filter(|sample| extent.is_outlier(**sample)).for_each(|sample| *sample = mean);
+        if extent.outliers > 0 {
+            for run in samples.chunks_mut(run) {
+                if run.iter().any(|&sample| extent.is_outlier(sample)) {
+                    let others = run.iter().filter(|&&sample| !extent.is_outlier(sample));
+                    let (sum, count) = others
+                        .fold((0.0, 0.0), |(sum, count), &sample| (sum + f64::from(sample), count + 1.0));
+                    let mean = if count > 0.0 { sum / count } else { extent.central[0] } as f32;
+                    run.iter_mut()
+                        .filter(|sample| extent.is_outlier(**sample))
+                        .for_each(|sample| *sample = mean);
+                }
             }
         }
         match self.photons {

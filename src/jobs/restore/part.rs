@@ -28,7 +28,7 @@ impl Part {
     pub fn that_fits(image: Arc<Image>, coders: usize) -> Result<(Arc<Image>, Option<Self>)> {
         let (whole, pixel) = ([image.height(), image.width()], size_of::<f32>() * image.channels());
         // Each coder holds its running sums, the result that is on screen, and the next result.
-        let bytes = pixel + coders * (Rebuild::bytes_a_pixel(image.channels()) + 2 * pixel);
+        let bytes = pixel + coders * (Rebuild::bytes_per_pixel(image.channels()) + 2 * pixel);
         if bytes * whole[0] * whole[1] <= MOST_BYTES {
             return Ok((image, None));
         }

@@ -10,7 +10,7 @@ use crate::coding::{Coder, Diagnostics, K, LAMBDA, MAX_ERROR, METHOD, Method};
 use crate::data::{self, Image, Mask, PatchShape, Position};
 use crate::error::require;
 use crate::jobs::tune::lambda_for;
-use crate::learning::Model;
+use crate::learning::{self, Model};
 use crate::linalg;
 use crate::model::Dictionary;
 use crate::settings::Settings;
@@ -66,7 +66,7 @@ impl PatchCoder {
                 coder.settings =
                     coder.settings.with(&LAMBDA, INPAINTING_LAMBDA * coder.problem.conditioning.span())?;
             } else {
-                coder = coder.matched_to_k(&coder.spread(1024), cancel)?;
+                coder = coder.matched_to_k(&coder.sample_positions(1024), cancel)?;
             }
         }
         coder.coder()?;
@@ -74,7 +74,7 @@ impl PatchCoder {
     }
 
     pub fn coder(&self) -> Result<Coder<'_>> {
-        crate::learning::coder(&self.model, &self.settings, || Ok(1.0))
+        learning::coder(&self.model, &self.settings, || Ok(1.0))
     }
 
     /// The shape of the patches that are cut from the image. It has the image's channels, which may differ from the
@@ -117,7 +117,7 @@ impl PatchCoder {
 
     /// Positions from all over the image that give about `count` signals, or fewer if few patches need coding. Patches
     /// that are flat or hold an outlier would bias the choice of λ, so they are used only if there are no others.
-    pub fn spread(&self, count: usize) -> Vec<Position> {
+    pub fn sample_positions(&self, count: usize) -> Vec<Position> {
         let last = [
             self.problem.observed.height() - self.shape.height,
             self.problem.observed.width() - self.shape.width,
@@ -163,40 +163,41 @@ impl PatchCoder {
 
     /// Codes the patches at `positions`, and returns their reconstructions.
     pub fn code(&self, positions: &[Position], cancel: &Cancel) -> Result<Patches> {
-        let mut all = Patches {
+        let mut patches = Patches {
             samples: self.cut(positions),
             nonzeros: vec![0.0; positions.len()],
             weights: vec![1.0; positions.len()],
             diagnostics: Diagnostics::default(),
         };
-        let removed = self.model.preprocessing.apply(&mut all.samples);
+        let removed = self.model.preprocessing.apply(&mut patches.samples);
         match self.problem.mask {
-            Some(_) => self.code_known(&mut all, positions, cancel)?,
-            None => self.code_whole(&mut all, cancel)?,
+            Some(_) => self.code_known(&mut patches, positions, cancel)?,
+            None => self.code_whole(&mut patches, cancel)?,
         }
-        self.model.preprocessing.undo(&mut all.samples, &removed);
-        all.samples = self.joined(all.samples);
-        all.nonzeros.iter_mut().for_each(|nonzeros| *nonzeros /= self.planes() as f32);
+        self.model.preprocessing.undo(&mut patches.samples, &removed);
+        patches.samples = self.joined(patches.samples);
+        patches.nonzeros.iter_mut().for_each(|nonzeros| *nonzeros /= self.planes() as f32);
         if self.problem.sigma.is_some() {
             // Each atom lets a little noise through, so a sparser patch gets more weight.
-            all.weights = all.nonzeros.iter().map(|nonzeros| (1.0 + nonzeros).sqrt().recip()).collect();
+            patches.weights =
+                patches.nonzeros.iter().map(|nonzeros| (1.0 + nonzeros).sqrt().recip()).collect();
         }
-        Ok(all)
+        Ok(patches)
     }
 
-    fn code_whole(&self, all: &mut Patches, cancel: &Cancel) -> Result<()> {
-        let (coded, planes) = (self.coder()?.encode_until(all.samples.view(), cancel)?, self.planes());
-        all.samples = self.model.dictionary.rebuild(&coded.codes);
+    fn code_whole(&self, patches: &mut Patches, cancel: &Cancel) -> Result<()> {
+        let (coded, planes) = (self.coder()?.encode_until(patches.samples.view(), cancel)?, self.planes());
+        patches.samples = self.model.dictionary.rebuild(&coded.codes);
         for (signal, code) in coded.codes.rows().enumerate() {
-            all.nonzeros[signal / planes] += code.values.len() as f32;
+            patches.nonzeros[signal / planes] += code.values.len() as f32;
         }
-        all.diagnostics.add(&coded.diagnostics);
+        patches.diagnostics.add(&coded.diagnostics);
         Ok(())
     }
 
     /// Codes each patch on its known pixels alone. Each position therefore has its own dictionary, made of those
     /// entries of the atoms, which its colour planes share.
-    fn code_known(&self, all: &mut Patches, positions: &[Position], cancel: &Cancel) -> Result<()> {
+    fn code_known(&self, patches: &mut Patches, positions: &[Position], cancel: &Cancel) -> Result<()> {
         let atoms = self.model.dictionary.atoms();
         let signals_at = |index: usize| index * self.planes()..(index + 1) * self.planes();
         let code = |(): &mut (), some: std::ops::Range<usize>| {
@@ -215,22 +216,19 @@ impl PatchCoder {
                 (0..atoms.nrows()).map(|atom| linalg::row(&atoms, atom)).collect(),
             ))?;
             let signals =
-                only_known(signals_at(index).map(|signal| linalg::row(&all.samples, signal)).collect());
-            Ok(Some((
-                Coder::new(&dictionary, None, &self.settings.where_applicable(), Some(1.0))?
-                    .encode(signals.view())?,
-                known.len(),
-            )))
+                only_known(signals_at(index).map(|signal| linalg::row(&patches.samples, signal)).collect());
+            let coder = Coder::new(&dictionary, None, &self.settings.where_applicable(), Some(1.0))?;
+            Ok(Some((coder.encode(signals.view())?, known.len())))
         };
         let coded: Vec<Result<_>> = linalg::map_blocks(positions.len(), 1, || (), code);
         for (index, coded) in coded.into_iter().enumerate() {
-            all.weights[index] = FEWEST_KNOWN.powi(2);
+            patches.weights[index] = FEWEST_KNOWN.powi(2);
             let Some((coded, known)) = coded? else { continue };
             let rebuilt = self.model.dictionary.rebuild(&coded.codes);
-            all.samples.slice_axis_mut(Axis(0), signals_at(index).into()).assign(&rebuilt);
-            all.weights[index] = (known as f32 / atoms.ncols() as f32).powi(2);
-            all.nonzeros[index] = coded.codes.nonzeros() as f32;
-            all.diagnostics.add(&coded.diagnostics);
+            patches.samples.slice_axis_mut(Axis(0), signals_at(index).into()).assign(&rebuilt);
+            patches.weights[index] = (known as f32 / atoms.ncols() as f32).powi(2);
+            patches.nonzeros[index] = coded.codes.nonzeros() as f32;
+            patches.diagnostics.add(&coded.diagnostics);
         }
         Ok(())
     }
@@ -238,32 +236,26 @@ impl PatchCoder {
     /// A copy of this coder with the λ that gives the patches at `positions` a mean of k non-zeros, to within 1% if
     /// possible.
     pub fn matched_to_k(&self, positions: &[Position], cancel: &Cancel) -> Result<Self> {
-        let k = crate::learning::coder(
-            &self.model,
-            &Method::Omp.chosen_in(&self.settings.only(&[&K.spec])),
-            || Ok(1.0),
-        )?
-        .k()
-        .unwrap_or(1) as f32;
+        // OMP is asked for k because an L1 coder does not report one.
+        let omp = Method::Omp.chosen_in(&self.settings.only(&[&K.spec]));
+        let k = learning::coder(&self.model, &omp, || Ok(1.0))?.k().unwrap_or(1) as f32;
         let mut patches = self.cut(positions);
         self.model.preprocessing.apply(&mut patches);
-        let with = |lambda: f32| {
-            Ok::<_, crate::Error>(Self {
-                settings: self.settings.clone().with(&LAMBDA, lambda)?,
-                ..self.clone()
-            })
+        let with_lambda = |lambda: f32| -> Result<Self> {
+            Ok(Self { settings: self.settings.clone().with(&LAMBDA, lambda)?, ..self.clone() })
         };
         let nonzeros = |lambda| {
-            Ok(with(lambda)?.code(positions, cancel)?.nonzeros.iter().sum::<f32>() / positions.len() as f32)
+            Ok(with_lambda(lambda)?.code(positions, cancel)?.nonzeros.iter().sum::<f32>()
+                / positions.len() as f32)
         };
-        with(lambda_for(k, Coder::auto_lambda(data::root_mean_square(patches.view())), nonzeros)?)
+        with_lambda(lambda_for(k, Coder::auto_lambda(data::root_mean_square(patches.view())), nonzeros)?)
     }
 
     /// One point of the curve of error against sparsity: the mean non-zeros and the mean squared error of a sample, for
     /// some patches that are coded with `k` atoms and not averaged. In inpainting, only the missing pixels are scored.
     pub fn trial(&self, k: usize, truth: &Image, cancel: &Cancel) -> Result<Option<[f64; 2]>> {
         let (mut coder, positions) =
-            (self.clone(), self.spread(if self.problem.mask.is_some() { 192 } else { 768 }));
+            (self.clone(), self.sample_positions(if self.problem.mask.is_some() { 192 } else { 768 }));
         if positions.is_empty() {
             return Ok(None);
         }

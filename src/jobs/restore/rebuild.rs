@@ -11,7 +11,7 @@ use crate::coding::Diagnostics;
 use crate::data::{Cells, Image, PatchShape, Position, STRIDE};
 use crate::{Cancel, Result, linalg, memory};
 
-const PATCHES_A_STEP: usize = 16_384;
+const PATCHES_PER_STEP: usize = 16_384;
 
 /// One pass over the image. It has a patch at every combination of these rows and columns.
 struct Pass {
@@ -49,14 +49,14 @@ pub(super) struct Rebuild {
 
 impl Rebuild {
     /// The bytes that a reconstruction holds for each pixel of an image with this many `channels`.
-    pub const fn bytes_a_pixel(channels: usize) -> usize {
+    pub const fn bytes_per_pixel(channels: usize) -> usize {
         size_of::<f32>() * (channels + 1)
     }
 
     pub fn new(coder: PatchCoder) -> Result<Self> {
         let (shape, image) = (coder.shape, &coder.problem.observed);
         // Besides the sums, memory must hold the image itself and its copy in the output file.
-        let bytes = Self::bytes_a_pixel(image.channels()) + 5 * image.channels();
+        let bytes = Self::bytes_per_pixel(image.channels()) + 5 * image.channels();
         memory::check(
             bytes * image.height() * image.width() + Cells::MOST_BYTES,
             format_args!("rebuilding an image of {}×{}", image.width(), image.height()),
@@ -100,7 +100,7 @@ impl Rebuild {
     /// Codes the next patches. On failure nothing changes.
     pub fn step(&mut self, cancel: &Cancel) -> Result<()> {
         let Some(pass) = self.passes.get(self.passes_done) else { return Ok(()) };
-        let (shape, end) = (self.coder.cut_shape(), pass.len().min(self.done_in_pass + PATCHES_A_STEP));
+        let (shape, end) = (self.coder.cut_shape(), pass.len().min(self.done_in_pass + PATCHES_PER_STEP));
         let positions = (self.done_in_pass..end).map(|index| pass.position(index));
         let positions: Vec<_> = positions.filter(|&position| self.coder.is_needed(position)).collect();
         let patches = self.coder.code(&positions, cancel)?;
@@ -121,8 +121,12 @@ impl Rebuild {
         self.nonzeros +=
             patches.nonzeros.iter().copied().map(f64::from).sum::<f64>() * self.coder.planes() as f64;
         self.diagnostics.add(&patches.diagnostics);
-        (self.passes_done, self.done_in_pass) =
-            if end == pass.len() { (self.passes_done + 1, 0) } else { (self.passes_done, end) };
+        if end == pass.len() {
+            self.passes_done += 1;
+            self.done_in_pass = 0;
+        } else {
+            self.done_in_pass = end;
+        }
         Ok(())
     }
 
@@ -152,7 +156,7 @@ impl Rebuild {
         let (conditioning, [black, white], channels) = (problem.conditioning, problem.range, sums.dim().2);
         // As in K-SVD denoising (Elad and Aharon 2006), the noisy image joins the average with a weight of 30/σ against
         // 1 for each patch, where σ is on a scale of 0 to 255.
-        let trust =
+        let observed_weight =
             problem.noise_of_255().map_or(0.0, |noise| 30.0 / (30.0 + (height * width) as f32 * noise));
         let weights = self.weights.as_slice().expect("stored by rows");
         let pixels =
@@ -164,7 +168,7 @@ impl Rebuild {
             for ((sums, seen), weight) in pixels.zip(seen.chunks_exact(channels)).zip(&weights[some]) {
                 for (sum, seen) in sums.iter_mut().zip(seen) {
                     let coded = *sum / weight.max(f32::MIN_POSITIVE);
-                    *sum = conditioning.undo(coded + trust * (seen - coded));
+                    *sum = conditioning.undo(coded + observed_weight * (seen - coded));
                 }
             }
         });

@@ -36,7 +36,7 @@ impl Checkpoints {
 
     /// The last checkpoint at or before `step`, or the first checkpoint if all are later.
     pub(super) fn at(&self, step: usize) -> Option<&Arc<Checkpoint>> {
-        self.0.iter().rfind(|moment| moment.progress.steps <= step).or(self.0.first())
+        self.0.iter().rfind(|checkpoint| checkpoint.progress.steps <= step).or(self.0.first())
     }
 
     /// Drops checkpoints until the rest fit in `bytes`. It drops those whose removal leaves the smallest gap, and never
@@ -47,8 +47,8 @@ impl Checkpoints {
         };
         // A checkpoint holds the Gram matrix, the online update's two matrices of statistics, and several layouts of
         // the atoms and the encoder, at 4 bytes a number.
-        let each = 4 * count * (2 * count + 5 * length);
-        while self.0.len() > (bytes / each).clamp(2, MOST_CHECKPOINTS) {
+        let bytes_per_checkpoint = 4 * count * (2 * count + 5 * length);
+        while self.0.len() > (bytes / bytes_per_checkpoint).clamp(2, MOST_CHECKPOINTS) {
             let place = |index: usize| (self.0[index].progress.steps as f64).sqrt();
             let gap = |&index: &usize| place(index + 1) - place(index - 1);
             let closest = (1..self.0.len() - 1).min_by(|one, other| gap(one).total_cmp(&gap(other)));

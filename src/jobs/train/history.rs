@@ -63,12 +63,13 @@ impl History {
 
     pub(super) fn mark(&mut self, step: usize, spec: &'static Spec, from: Value, to: Value) {
         let (from, to) = (catalogue::named_label(spec, from), catalogue::label(spec, to));
-        let goes_on = |last: &mut Mark| {
+        let is_same_drag = |last: &mut Mark| {
             last.last_moved.is_some_and(|(moved, then)| {
                 moved == spec && (last.step == step || then.elapsed() < ONE_DRAG)
             })
         };
-        let (step, from) = self.marks.pop_if(goes_on).map_or((step, from), |last| (last.step, last.from));
+        let (step, from) =
+            self.marks.pop_if(is_same_drag).map_or((step, from), |last| (last.step, last.from));
         self.marks.push(Mark { step, from, to, last_moved: Some((spec, Instant::now())) });
         if self.marks.len() > MOST_MARKS {
             self.marks.remove(0);
@@ -77,6 +78,8 @@ impl History {
 
     /// Keeps the next change from counting as part of the last one's drag.
     pub(super) fn end_drag(&mut self) {
-        self.marks.last_mut().into_iter().for_each(|mark| mark.last_moved = None);
+        if let Some(mark) = self.marks.last_mut() {
+            mark.last_moved = None;
+        }
     }
 }

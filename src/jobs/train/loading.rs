@@ -5,8 +5,7 @@ use std::sync::Arc;
 use ndarray::Array2;
 use rayon::prelude::*;
 
-use crate::data::Thumbnail;
-use crate::data::{Heading, Image, PREPARE, PatchShape, Pool, Preprocess};
+use crate::data::{self, Heading, Image, PREPARE, PatchShape, Pool, Preprocess, Thumbnail};
 use crate::files::{Input, Source, Table};
 use crate::learning::Model;
 use crate::numbers::plural;
@@ -57,7 +56,10 @@ pub(super) fn load(
             all.warnings.extend(loaded.warnings.into_iter().take(MOST_WARNINGS - all.warnings.len()));
         }
     }
-    if let Some(error) = all.too_small.take().filter(|_| pools.is_empty()) {
+    let too_small = all.too_small.take();
+    if pools.is_empty()
+        && let Some(error) = too_small
+    {
         return Err(error);
     }
     let channels = model.and_then(|model| model.shape).map(|shape| shape.channels);
@@ -161,5 +163,5 @@ fn has_large_offset(signal: &Image, settings: &Settings) -> bool {
     let mut first = signal.flat()[..signal.flat().len().min(255)].to_vec();
     first.sort_by(f32::total_cmp);
     Preprocess::for_patches(PatchShape::chosen(signal, settings), settings).centers_signals()
-        && crate::data::origin(column, &[first[first.len() / 2].into()], true).is_some()
+        && data::origin(column, &[first[first.len() / 2].into()], true).is_some()
 }

@@ -9,7 +9,7 @@ use ndarray::ArrayView2;
 
 use crate::coding::{Diagnostics, LAMBDA, Method, Score, Violations, WARM_START};
 use crate::data::Recovery;
-use crate::learning::Trainer;
+use crate::learning::{self, Trainer};
 use crate::model::{Codes, Dictionary};
 use crate::{Cancel, Result};
 
@@ -65,10 +65,8 @@ pub struct AtomDetail {
 /// because the coder then reports the largest correlation that it saw.
 fn vanishing_lambda(trainer: &Trainer, signals: ArrayView2<'_, f32>) -> Result<f32> {
     let settings = trainer.model().settings.clone().with(&LAMBDA, f32::MAX)?.with(&WARM_START, false)?;
-    Ok(crate::learning::coder(&trainer.model(), &settings, || Ok(1.0))?
-        .encode(signals)?
-        .diagnostics
-        .largest_useful_lambda)
+    let coder = learning::coder(trainer.model(), &settings, || Ok(1.0))?;
+    Ok(coder.encode(signals)?.diagnostics.largest_useful_lambda)
 }
 
 impl Probe {
@@ -79,9 +77,9 @@ impl Probe {
         let coded = coder.encode_until(signals, cancel)?;
         let mut nonzeros: Vec<usize> = coded.codes.rows().map(|code| code.values.len()).collect();
         nonzeros.sort_unstable();
-        let held_out_mse = || {
+        let held_out_mse = || -> Result<f64> {
             let signals = data.some_held_out(SIGNALS_MEASURED);
-            Ok::<_, crate::Error>(coder.score(signals, &coder.encode_until(signals, cancel)?.codes)?.mse())
+            Ok(coder.score(signals, &coder.encode_until(signals, cancel)?.codes)?.mse())
         };
         let measurement = Measurement {
             step: trainer.progress().steps,

@@ -14,17 +14,23 @@ impl Training {
 
     /// The step of the checkpoint that [`rewound`](Self::rewound) restores for `step`.
     pub fn last_kept(&self, step: usize) -> usize {
-        self.past.checkpoints.at(step).map_or(self.trainer.progress().steps, |moment| moment.progress.steps)
+        self.past
+            .checkpoints
+            .at(step)
+            .map_or(self.trainer.progress().steps, |checkpoint| checkpoint.progress.steps)
     }
 
     /// The run as it was at its last checkpoint at or before `step`. Use [`replay`](Self::replay) to advance it the
     /// rest of the way.
     pub fn rewound(&self, step: usize) -> Result<Self> {
-        let Some(moment) = self.past.checkpoints.at(step) else { return Ok(self.clone()) };
-        let trainer =
-            Trainer::resume(moment.model.clone(), moment.progress.clone(), Arc::clone(self.trainer.data()))?;
+        let Some(checkpoint) = self.past.checkpoints.at(step) else { return Ok(self.clone()) };
+        let trainer = Trainer::resume(
+            checkpoint.model.clone(),
+            checkpoint.progress.clone(),
+            Arc::clone(self.trainer.data()),
+        )?;
         let mut rewound =
-            Self { trainer, past: Past { seconds: moment.seconds, ..Past::default() }, ..self.clone() };
+            Self { trainer, past: Past { seconds: checkpoint.seconds, ..Past::default() }, ..self.clone() };
         rewound.recall(self);
         Ok(rewound)
     }
@@ -47,7 +53,7 @@ impl Training {
         self.past = Past { seconds: self.past.seconds, ..later.past.clone() };
         self.past.history.points.retain(|(_, point)| point.step < steps);
         self.past.history.marks.retain(|mark| mark.step < steps);
-        self.past.checkpoints.0.retain(|moment| moment.progress.steps <= steps);
+        self.past.checkpoints.0.retain(|checkpoint| checkpoint.progress.steps <= steps);
     }
 
     /// If `plan` resumes a run on the same data as this one, returns that run without loading the data again.

@@ -31,7 +31,9 @@ impl Steering {
         let mut settings = settings.clone();
         for &(spec, value) in &self.changes {
             settings.reset(spec);
-            value.map_or(Ok(()), |value| settings.set(spec, value))?;
+            if let Some(value) = value {
+                settings.set(spec, value)?;
+            }
         }
         Ok(settings)
     }

@@ -14,7 +14,7 @@ use crate::data::{Dataset, PATCH, PREPARE, PatchShape, Preprocess, Recovery};
 use crate::deadline::Deadline;
 use crate::error::require;
 use crate::files::{self, Lineage, Saved, Source};
-use crate::learning::{ATOMS, START, Start, Trainer, check_memory, groups};
+use crate::learning::{ATOMS, START, Start, Trainer, check_memory, groups, new_trainer};
 use crate::settings::{Settings, Value};
 use crate::{Cancel, Error, Result, linalg};
 
@@ -59,9 +59,9 @@ impl Training {
             settings = settings.with(&ATOMS, planted.atoms().nrows())?;
         }
         let data = Dataset::fit(pool, &settings).map_err(|error| blame(error.into()))?;
-        loaded
-            .warnings
-            .extend(settings.get(&PREPARE).is_none().then(|| unasked(data.preprocessing.kind)).flatten());
+        if settings.get(&PREPARE).is_none() {
+            loaded.warnings.extend(auto_preprocessing_warning(data.preprocessing.kind));
+        }
         if let Some(shape) = data.shape.filter(|shape| shape.width != settings.get(&PATCH)) {
             settings = settings.with(&PATCH, shape.width)?;
         }
@@ -70,7 +70,7 @@ impl Training {
                 check_memory(&data, atoms.nrows(), &settings)?;
                 Trainer::starting_from(atoms, data, &settings).map_err(|error| source.blame(error))?
             }
-            None => crate::learning::new_trainer(data, &settings)?,
+            None => new_trainer(data, &settings)?,
         };
         Ok(Self { trainer, loaded: Arc::new(loaded), past: Past::default(), lineage })
     }
@@ -85,8 +85,9 @@ impl Training {
         let mut lineage = Lineage { digest: Some(pool.digest()), ..saved.lineage.clone() };
         if saved.lineage.digest.map_or(saved.sources != plan.sources, |digest| Some(digest) != lineage.digest)
         {
-            let warning = "this run goes on with other data than it learned from".to_owned();
-            loaded.warnings.splice(0..0, (saved.progress.steps > 0).then_some(warning));
+            if saved.progress.steps > 0 {
+                loaded.warnings.insert(0, "this run goes on with other data than it learned from".to_owned());
+            }
             lineage.has_changed_data = true;
         }
         let data = Dataset::preprocessed_as(pool, &saved.model.preprocessing);
@@ -188,7 +189,7 @@ impl Training {
     /// random atoms. A baseline that cannot be computed for this data is left out.
     pub fn baselines(&self, cancel: &Cancel) -> Result<Vec<(Start, f64)>> {
         let error = |start: Start| {
-            let trainer = crate::learning::new_trainer(
+            let trainer = new_trainer(
                 Arc::clone(self.trainer.data()),
                 &self.trainer.model().settings.clone().with(&START, start).ok()?,
             )
@@ -228,15 +229,17 @@ impl Training {
 
     /// Like [`score`](Self::score), but on only as many signals as can be coded within `seconds`, which may be none.
     pub(crate) fn score_within(&self, seconds: f64) -> Result<(Score, Diagnostics)> {
-        let (mut left, deadline) = (self.signals_to_score(), Cancel::default().within(seconds));
+        let (mut remaining, deadline) = (self.signals_to_score(), Cancel::default().within(seconds));
         let (mut score, mut diagnostics) = (Score::default(), Diagnostics::default());
-        while left.nrows() > 0 {
-            let (some, rest) = left.split_at(Axis(0), score.signals.max(1).min(left.nrows()));
-            match self.score_on(some, &deadline) {
+        while remaining.nrows() > 0 {
+            let (some, rest) = remaining.split_at(Axis(0), score.signals.max(1).min(remaining.nrows()));
+            let (more_score, more_diagnostics) = match self.score_on(some, &deadline) {
                 Err(Error::Cancelled) => break,
-                scored => scored.map(|more| (score.add(&more.0), diagnostics.add(&more.1)))?,
+                scored => scored?,
             };
-            left = rest;
+            score.add(&more_score);
+            diagnostics.add(&more_diagnostics);
+            remaining = rest;
         }
         Ok((score, diagnostics))
     }
@@ -254,7 +257,7 @@ impl Training {
 
 /// A warning for an automatically chosen preprocessing that changes a table's units, since the atoms are then not in
 /// the units that the user expects.
-fn unasked(kind: Preprocess) -> Option<String> {
+fn auto_preprocessing_warning(kind: Preprocess) -> Option<String> {
     let what = match kind {
         Preprocess::Standardize => "the columns are in mixed units, so each is standardised",
         Preprocess::ScaleColumns => "the columns are in mixed units, so each is scaled to one size",

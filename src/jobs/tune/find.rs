@@ -1,5 +1,6 @@
 //! Searches that return one answer: the λ for a given sparsity, the largest stable η, or the best coder and update.
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use super::runner::{code_and_score, held_out};
@@ -7,7 +8,7 @@ use crate::catalogue;
 use crate::coding::{Coder, ETA, K, LAMBDA, METHOD, Method};
 use crate::error::require;
 use crate::jobs::{Job, Steering, Training};
-use crate::learning::Trainer;
+use crate::learning::{Trainer, new_trainer};
 use crate::numbers::figure;
 use crate::settings::{Settings, Value};
 use crate::{Cancel, Error, Result, Watch};
@@ -63,10 +64,15 @@ pub fn lambda_for(wanted: f32, first: f32, mut nonzeros: impl FnMut(f32) -> Resu
         if (ratio - 1.0).abs() < 0.01 || (ratio < 1.0 && lambda <= least) {
             break;
         }
-        *(if ratio > 1.0 { &mut too_dense } else { &mut too_sparse }) = lambda;
+        if ratio > 1.0 {
+            too_dense = lambda;
+        } else {
+            too_sparse = lambda;
+        }
         // The non-zeros fall roughly as a power of λ. The last two trials give the exponent, which is about 1 for the
         // lasso.
-        let power = previous.map(|(earlier, then)| (then / ratio).ln() / (lambda / earlier).ln());
+        let power =
+            previous.map(|(earlier, earlier_ratio)| (earlier_ratio / ratio).ln() / (lambda / earlier).ln());
         let power = power.filter(|power| power.is_finite()).map_or(1.0, |power| power.clamp(0.1, 10.0));
         let guess = (lambda * ratio.powf(power.recip()).clamp(0.1, 10.0)).max(least);
         previous = Some((lambda, ratio));
@@ -79,12 +85,21 @@ pub fn lambda_for(wanted: f32, first: f32, mut nonzeros: impl FnMut(f32) -> Resu
     Ok(lambda)
 }
 
+/// A coder and a dictionary update that compete in successive halving.
+struct Candidate {
+    /// The settings that set it apart from the other candidates.
+    settings: Settings,
+    trainer: Trainer,
+    /// Its latest mean squared error and mean non-zeros on held-out signals.
+    scores: [f64; 2],
+}
+
 /// A search on one run's dictionary and data.
 pub struct Search {
     training: Training,
     goal: Goal,
-    /// The candidates that remain in successive halving, each with its own settings, its trainer and its latest scores.
-    rivals: Vec<(Settings, Trainer, [f64; 2])>,
+    /// The candidates that remain in successive halving.
+    candidates: Vec<Candidate>,
     /// How many candidates have had their turn in this round.
     turns: usize,
     /// How many rounds have finished.
@@ -103,7 +118,7 @@ impl Job for Search {
         match self.found {
             Some(_) => 1.0,
             None => {
-                (self.rounds as f64 + self.turns as f64 / self.rivals.len().max(1) as f64) / ROUNDS as f64
+                (self.rounds as f64 + self.turns as f64 / self.candidates.len().max(1) as f64) / ROUNDS as f64
             }
         }
     }
@@ -124,30 +139,26 @@ impl Search {
     /// use the run's dictionary as it is.
     pub fn new(training: Training, goal: Goal) -> Result<Self> {
         held_out(&training, 1)?;
-        let (mut rivals, shape) = (Vec::new(), training.trainer.model().settings.only(&catalogue::shape()));
+        let (mut candidates, shape) =
+            (Vec::new(), training.trainer.model().settings.only(&catalogue::shape()));
         if let Goal::Best(k, _) = goal {
             for (coder, learner) in CODERS.iter().flat_map(|coder| LEARNERS.map(|learner| (coder, learner))) {
-                let own = format!("0:{coder},{learner}")
+                let overrides = format!("0:{coder},{learner}")
                     .parse::<Steering>()?
                     .applied_to(&Settings::default())?
                     .with(&K, k)?;
-                rivals.push((
-                    own.clone(),
-                    crate::learning::new_trainer(
-                        std::sync::Arc::clone(training.trainer.data()),
-                        &shape.clone().overlaid(&own),
-                    )?,
-                    [0.0; 2],
-                ));
+                let data = Arc::clone(training.trainer.data());
+                let trainer = new_trainer(data, &shape.clone().overlaid(&overrides))?;
+                candidates.push(Candidate { settings: overrides, trainer, scores: [0.0; 2] });
             }
         }
-        Ok(Self { training, goal, rivals, turns: 0, rounds: 0, started: Instant::now(), found: None })
+        Ok(Self { training, goal, candidates, turns: 0, rounds: 0, started: Instant::now(), found: None })
     }
 
-    /// Codes held-out signals on `trainer`'s dictionary, with `own` overriding its settings. Returns the mean error and
+    /// Codes held-out signals on `trainer`'s dictionary, with `overrides` laid over its settings. Returns the mean error and
     /// non-zeros, and whether every step of the coder kept the loss from rising.
-    fn score(&self, trainer: &Trainer, own: &Settings, cancel: &Cancel) -> Result<([f64; 2], bool)> {
-        let settings = own.get(&METHOD).chosen_in(&trainer.model().settings).overlaid(own);
+    fn score(&self, trainer: &Trainer, overrides: &Settings, cancel: &Cancel) -> Result<([f64; 2], bool)> {
+        let settings = overrides.get(&METHOD).chosen_in(&trainer.model().settings).overlaid(overrides);
         let (_, coded, score) =
             code_and_score(trainer, &settings, held_out(&self.training, SIGNALS)?, cancel)?;
         Ok(([score.mse(), score.mean_nonzeros()], coded.diagnostics.overshot == 0))
@@ -207,30 +218,31 @@ impl Search {
     /// Trains and scores the next candidate. The time that is left is divided equally among the rounds, and within a
     /// round among the candidates. After each round the worse half is dropped.
     fn take_turn(&mut self, budget: f64, cancel: &Cancel) -> Result<()> {
-        let count = self.rivals.len() as f64;
+        let count = self.candidates.len() as f64;
         let turns_left = (count - self.turns as f64) + count * (ROUNDS - self.rounds - 1) as f64;
         let (share, started) = ((budget - self.started.elapsed().as_secs_f64()) / turns_left, Instant::now());
         // Scoring counts against the candidate's own time, because a slow coder is also slow to score. It costs about
         // as much as training on the same number of signals.
-        let (trainer, mut signals) = (&mut self.rivals[self.turns].1, 0);
+        let (trainer, mut signals) = (&mut self.candidates[self.turns].trainer, 0);
         while signals == 0
             || started.elapsed().as_secs_f64() * (1.0 + SIGNALS as f64 / signals as f64) < share
         {
             signals += trainer.step_until(cancel)?.signals;
         }
-        let (own, trainer, _) = &self.rivals[self.turns];
-        self.rivals[self.turns].2 = self.score(trainer, own, cancel)?.0;
+        let Candidate { settings, trainer, .. } = &self.candidates[self.turns];
+        self.candidates[self.turns].scores = self.score(trainer, settings, cancel)?.0;
         self.turns += 1;
-        if self.turns == self.rivals.len() {
-            self.rivals.sort_by(|one, other| one.2[0].total_cmp(&other.2[0]));
-            self.rivals.truncate(self.turns / 2);
-            (self.turns, self.rounds) = (0, self.rounds + 1);
+        if self.turns == self.candidates.len() {
+            self.candidates.sort_by(|one, other| one.scores[0].total_cmp(&other.scores[0]));
+            self.candidates.truncate(self.turns / 2);
+            self.turns = 0;
+            self.rounds += 1;
         }
-        if let [(own, trainer, scores)] = &self.rivals[..] {
+        if let [Candidate { settings: overrides, trainer, scores }] = &self.candidates[..] {
             let words: Vec<_> = catalogue::all()
                 .into_iter()
-                .filter(|spec| own.is_chosen(spec))
-                .map(|spec| format!("{} {}", spec.key, own.value(spec)))
+                .filter(|spec| overrides.is_chosen(spec))
+                .map(|spec| format!("{} {}", spec.key, overrides.value(spec)))
                 .collect();
             let summary = format!(
                 "of {} rivals the best was {}, with a held-out error of {} after {} steps",
@@ -239,7 +251,7 @@ impl Search {
                 figure(scores[0]),
                 trainer.progress().steps
             );
-            self.found = Some(Found { settings: own.clone(), summary, scores: *scores });
+            self.found = Some(Found { settings: overrides.clone(), summary, scores: *scores });
         }
         Ok(())
     }

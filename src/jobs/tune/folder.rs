@@ -51,7 +51,7 @@ impl SweepFolder {
     /// even if the program's defaults have changed since.
     pub fn resuming(path: &Path, mut sweep: Sweep) -> Result<Sweep> {
         if path.join(DESCRIPTION).is_file() {
-            let defaults = describe(path)?.defaults;
+            let defaults = read_description(path)?.defaults;
             sweep.grid.settings = defaults.kept_in(&sweep.grid.settings);
             // A saved model stores the defaults that it was trained with, so its settings are left alone.
             if sweep.plan.saved().is_none_or(|saved| saved.progress.changes.is_empty()) {
@@ -82,7 +82,7 @@ impl SweepFolder {
         );
         files::create_folder(path)?;
         files::write_json_unless_there(&path.join(DESCRIPTION), &ours)?;
-        let theirs = describe(path)?;
+        let theirs = read_description(path)?;
         // Format version 1 took the checksum of the first atoms after normalising them.
         let fingerprint =
             if theirs.format_version == 1 { base.present_fingerprint() } else { ours.data_and_start };
@@ -103,7 +103,7 @@ impl SweepFolder {
 
     /// Reads the sweep at `path`, with the runs that have finished so far.
     pub fn open(path: &Path) -> Result<Self> {
-        let mut folder = Self { path: path.to_owned(), results: describe(path)?.results };
+        let mut folder = Self { path: path.to_owned(), results: read_description(path)?.results };
         folder.results.grid.check().map_err(|error| error.about(path))?;
         folder.refresh();
         Ok(folder)
@@ -125,9 +125,9 @@ impl SweepFolder {
                 files::read_json(&self.file(run, "json")).ok().filter(|cell: &Cell| cell.run == run)
             })
             .collect();
-        let has_news = !cells.is_empty();
+        let has_new_runs = !cells.is_empty();
         self.results.cells.extend(cells.into_iter().map(|cell| (cell.run, cell)));
-        has_news
+        has_new_runs
     }
 
     /// The dictionary that `run` learned, if it learned one.
@@ -137,9 +137,9 @@ impl SweepFolder {
 
     /// Writes a finished run.
     pub(crate) fn add(&mut self, mut cell: Cell) -> Result<()> {
-        cell.atoms.take().map_or(Ok(()), |atoms| {
-            TableFormat::Npy.write(&self.file(cell.run, "npy"), "dictionary", &*atoms)
-        })?;
+        if let Some(atoms) = cell.atoms.take() {
+            TableFormat::Npy.write(&self.file(cell.run, "npy"), "dictionary", &*atoms)?;
+        }
         files::write_json(&self.file(cell.run, "json"), &cell)?;
         self.results.cells.insert(cell.run, cell);
         Ok(())
@@ -158,7 +158,7 @@ impl SweepFolder {
     }
 }
 
-fn describe(folder: &Path) -> Result<Description> {
+fn read_description(folder: &Path) -> Result<Description> {
     let (path, json) =
         (folder.join(DESCRIPTION), files::read_json::<serde_json::Value>(&folder.join(DESCRIPTION))?);
     let version = &json["format_version"];

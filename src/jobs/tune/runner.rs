@@ -7,11 +7,11 @@ use ndarray::{ArrayView2, s};
 
 use super::{Cell, Status, Sweep};
 use crate::catalogue;
-use crate::coding::{Coder, Encoded, Score};
+use crate::coding::{Coder, Encoded, METHOD, Method, Score};
 use crate::data::{PATCH, PATCHES};
 use crate::error::require;
 use crate::jobs::{Origin, Plan, Problem, Training};
-use crate::learning::{ATOMS, Limit, Stopping, Trainer};
+use crate::learning::{self, ATOMS, BATCH, Limit, Stopping, Trainer, new_trainer};
 use crate::settings::Settings;
 use crate::{Cancel, Error, Result};
 
@@ -35,7 +35,7 @@ impl Runner {
         // A sweep may vary the method, so its settings can include some that this run's method does not have.
         let plan = &Plan { settings: plan.settings.where_applicable(), ..plan.clone() };
         let data = catalogue::dataset();
-        let known = self.last.as_ref().and_then(|(last, training)| match (&last.origin, &plan.origin) {
+        let cached = self.last.as_ref().and_then(|(last, training)| match (&last.origin, &plan.origin) {
             (Origin::Fresh, Origin::Fresh)
                 if last.sources == plan.sources && last.settings.only(&data) == plan.settings.only(&data) =>
             {
@@ -43,17 +43,18 @@ impl Runner {
                 let decided = training.trainer.model().settings.only(&[&PATCH.spec, &ATOMS.spec]);
                 let settings =
                     if last.settings.is_chosen(&ATOMS.spec) { decided.only(&[&PATCH.spec]) } else { decided };
-                let trainer = crate::learning::new_trainer(
-                    Arc::clone(training.trainer.data()),
-                    &settings.overlaid(&plan.settings),
-                );
+                let trainer =
+                    new_trainer(Arc::clone(training.trainer.data()), &settings.overlaid(&plan.settings));
                 Some(trainer.map(|trainer| training.with_trainer(trainer)))
             }
             _ => training.sibling(plan).map(|mut sibling| sibling.steer(&plan.settings).map(|()| sibling)),
         });
-        known.unwrap_or_else(|| {
-            Training::new(plan, cancel).inspect(|training| self.last = Some((plan.clone(), training.clone())))
-        })
+        if let Some(training) = cached {
+            return training;
+        }
+        let training = Training::new(plan, cancel)?;
+        self.last = Some((plan.clone(), training.clone()));
+        Ok(training)
     }
 
     /// The training run that all of a sweep's runs start from. An error here, such as unreadable data, fails the whole
@@ -63,7 +64,7 @@ impl Runner {
         if sweep.grid.recoded.is_none() && plan.saved().is_none() {
             // OMP cannot fail, so the sweep does not depend on a coder that only some of its runs use.
             let shared = sweep.grid.settings_of(0).only(&catalogue::shape());
-            plan.settings = shared.with(&crate::coding::METHOD, crate::coding::Method::Omp)?;
+            plan.settings = shared.with(&METHOD, Method::Omp)?;
         }
         let base = self.start(&plan, cancel)?;
         let of_patches =
@@ -115,7 +116,7 @@ impl Runner {
     fn train(&mut self, sweep: &Sweep, cell: &mut Cell, cancel: &Cancel) -> Result<()> {
         let settings = sweep.grid.settings_of(cell.run);
         let mut training = self.start(&Plan { settings, ..sweep.plan.clone() }, cancel)?;
-        let (settings, before) = (training.trainer.model().settings.clone(), training.past.seconds);
+        let (settings, seconds_before) = (training.trainer.model().settings.clone(), training.past.seconds);
         let mut stopping = Stopping::new(limit(sweep, &settings), &training.trainer);
         loop {
             let share = stopping.share_done(&training.trainer, cancel)?;
@@ -133,7 +134,7 @@ impl Runner {
         }
         score(&training, &settings, held_out(&training, SIGNALS_SCORED)?, cell, cancel)?;
         (cell.seconds, cell.atoms) = (
-            training.past.seconds - before,
+            training.past.seconds - seconds_before,
             Some(Arc::new(training.trainer.model().dictionary.atoms().to_owned())),
         );
         Ok(())
@@ -155,25 +156,26 @@ impl Runner {
             };
             let (signals, started) = (held_out(&training, SIGNALS_TIMED)?, Instant::now());
             score(&training, &settings, signals, &mut Cell::default(), cancel)?;
-            let (each, available) = (
+            let (seconds_per_signal, available) = (
                 started.elapsed().as_secs_f64() / signals.nrows() as f64,
                 training.trainer.data().held_out.nrows(),
             );
-            let batch = training.trainer.auto_value(&crate::learning::BATCH.spec).unwrap_or_default();
+            let batch = training.trainer.auto_value(&BATCH.spec).unwrap_or_default();
             // The dictionary update costs about the same time for each entry of the dictionary, whatever the coder.
             let update = 4e-8 * training.trainer.model().dictionary.atoms().len() as f64;
             Ok(match (grid.recoded, limit(sweep, &settings)) {
-                (Some(count), _) => each * count.min(available) as f64,
+                (Some(count), _) => seconds_per_signal * count.min(available) as f64,
                 (None, Limit::Seconds(seconds)) => seconds,
                 (None, Limit::Steps(steps)) => {
-                    steps as f64 * (each * batch + update)
-                        + each
+                    steps as f64 * (seconds_per_signal * batch + update)
+                        + seconds_per_signal
                             * (SIGNALS_SCORED + POINTS_TRACKED * SIGNALS_TRACKED).min(11 * available) as f64
                 }
                 (None, Limit::Passes(passes)) => {
-                    (passes * training.trainer.data().training.nrows()) as f64 * (each + update / batch)
+                    (passes * training.trainer.data().training.nrows()) as f64
+                        * (seconds_per_signal + update / batch)
                 }
-                (None, Limit::LevelledOff) => 1000.0 * (each * batch + update),
+                (None, Limit::LevelledOff) => 1000.0 * (seconds_per_signal * batch + update),
             })
         };
         let total: f64 = runs.iter().map(|&run| time(run).unwrap_or(0.0)).sum();
@@ -202,7 +204,7 @@ pub(super) fn code_and_score<'a>(
     signals: ArrayView2<'_, f32>,
     cancel: &Cancel,
 ) -> Result<(Coder<'a>, Encoded, Score)> {
-    let coder = crate::learning::coder(&trainer.model(), settings, || Ok(trainer.data().sample_rms()))?;
+    let coder = learning::coder(trainer.model(), settings, || Ok(trainer.data().sample_rms()))?;
     let coded = coder.encode_until(signals, cancel)?;
     let score = coder.score(signals, &coded.codes)?;
     Ok((coder, coded, score))

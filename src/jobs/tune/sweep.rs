@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::Varied;
-use crate::catalogue;
-use crate::catalogue::Preset;
-use crate::coding::{METHOD, Method};
+
+use crate::catalogue::{self, Preset};
+use crate::coding::{K, METHOD, Method, REFIT};
 use crate::data::{PATCHES, SEED};
 use crate::error::require;
 use crate::jobs::Plan;
@@ -42,10 +42,8 @@ impl Grid {
     /// The tuning curves of Mou and Barbu (2018): the error against passes for several η, N and μ, each varied alone.
     /// The paper does not list the values that it tried, so these lie around the ones that it settles on.
     pub fn poster() -> Self {
-        let settings = Preset::Poster
-            .settings()
-            .with(&crate::coding::K, 3)
-            .and_then(|settings| settings.with(&PATCHES, 4000));
+        let settings =
+            Preset::Poster.settings().with(&K, 3).and_then(|settings| settings.with(&PATCHES, 4000));
         let varied =
             ["eta=0.001,0.003,0.01,0.03", "iterations=20,50,200,500", "mu=10,50,200,1000"].map(str::parse);
         Self {
@@ -106,15 +104,13 @@ impl Grid {
     pub fn settings_of(&self, run: usize) -> Settings {
         let (mut settings, changes) = (self.settings.clone(), self.changes(run));
         if let Some(&(_, method)) = changes.iter().find(|(spec, _)| **spec == METHOD.spec) {
-            settings = Method::from_value(method)
-                .chosen_in(&settings)
-                .overlaid(&self.settings.only(&[&crate::coding::REFIT.spec]));
+            settings =
+                Method::from_value(method).chosen_in(&settings).overlaid(&self.settings.only(&[&REFIT.spec]));
         }
         let seed = (&SEED.spec, Value::Count(self.settings.get(&SEED).wrapping_add(run / self.points())));
-        [seed]
-            .into_iter()
-            .chain(changes)
-            .for_each(|(spec, value)| settings.set(spec, value).expect("it was checked"));
+        for (spec, value) in [seed].into_iter().chain(changes) {
+            settings.set(spec, value).expect("it was checked");
+        }
         settings
     }
 
