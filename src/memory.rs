@@ -11,7 +11,8 @@ const SURELY_FITS: usize = 1 << 28;
 /// The bytes that this process may use: the machine's memory, or any lower limit from a container, a batch scheduler or
 /// `ulimit`.
 fn memory_limit() -> Option<u64> {
-    let (mut system, id) = (System::new().ok()?, sysinfo::get_current_pid().ok()?);
+    let mut system = System::new().ok()?;
+    let id = sysinfo::get_current_pid().ok()?;
     system.refresh_memory();
     let wanted = ProcessRefreshKind::nothing().with_memory();
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&[id]), false, wanted);

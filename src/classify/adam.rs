@@ -29,8 +29,8 @@ impl Adam {
     pub fn step(&mut self, gradient: ArrayView2<'_, f32>, rate: f32) {
         self.steps += 1;
         let [first_correction, second_correction] = BETAS.map(|beta| 1.0 - beta.powi(self.steps));
-        let (rate, [means, squares]) =
-            (rate * second_correction.sqrt() / first_correction, &mut self.moments);
+        let rate = rate * second_correction.sqrt() / first_correction;
+        let [means, squares] = &mut self.moments;
         let weights = self.weights.as_slice_mut().expect("stored by rows").par_chunks_mut(CHUNK);
         let gradient = gradient.to_slice().expect("stored by rows").par_chunks(CHUNK);
         (weights, gradient, means.par_chunks_mut(CHUNK), squares.par_chunks_mut(CHUNK))

@@ -56,9 +56,10 @@ pub(super) fn classify(
     watch: &Watch<'_>,
 ) -> Result<Vec<usize>> {
     let columns = levels(training.signals.view(), unknown, watch)?;
-    let (trees, classes) = (settings.get(&TREES), training.class_count());
-    let (done, no_votes) =
-        (watch.stage("Growing the forest", trees), || vec![0_u32; unknown.nrows() * classes]);
+    let trees = settings.get(&TREES);
+    let classes = training.class_count();
+    let done = watch.stage("Growing the forest", trees);
+    let no_votes = || vec![0_u32; unknown.nrows() * classes];
     let grow = |mut votes: Vec<u32>, tree: usize| {
         let mut grower = Grower {
             columns: &columns,
@@ -169,12 +170,15 @@ impl<R: Rng> Grower<'_, R> {
 
     /// Fills `counts` for one feature at the current node, and returns the levels in use as a bit set.
     fn count(&mut self, column: &Column, drawn: &[Drawn], weights: &[u32]) -> u64 {
-        let (mut used, commonest, classes) = (0, usize::from(column.commonest), self.classes);
+        let mut used = 0;
+        let commonest = usize::from(column.commonest);
+        let classes = self.classes;
         // The commonest level starts with all the weight, and each example at another level takes its own weight away.
         let mut rest = weights.iter().sum::<u32>();
         self.counts[commonest * classes..][..classes].copy_from_slice(weights);
         let mut add = |row: u32, class: u16, times: u16| {
-            let (level, times) = (usize::from(column.levels[row as usize]), u32::from(times));
+            let level = usize::from(column.levels[row as usize]);
+            let times = u32::from(times);
             if level != commonest {
                 self.counts[level * classes + usize::from(class)] += times;
                 self.counts[commonest * classes + usize::from(class)] -= times;
@@ -197,8 +201,10 @@ impl<R: Rng> Grower<'_, R> {
     /// The best split of a node, as a feature and the highest of its levels that goes left. It is `None` for a leaf.
     fn best_split(&mut self, drawn: &[Drawn], weights: &[u32]) -> Option<(usize, u8)> {
         let present: Vec<usize> = (0..self.classes).filter(|&class| weights[class] > 0).collect();
-        let (features, mut best) = (self.order.len(), None);
-        let (mut left, mut best_purity) = (vec![0; present.len()], 0.0);
+        let features = self.order.len();
+        let mut best = None;
+        let mut left = vec![0; present.len()];
+        let mut best_purity = 0.0;
         for tried in 0..if present.len() > 1 { features } else { 0 } {
             // After √d features, the search continues only if all of them were constant at this node.
             if tried >= features.isqrt() && best.is_some() {
@@ -223,7 +229,8 @@ impl<R: Rng> Grower<'_, R> {
                 let purity = squares[0] / sizes[0] + squares[1] / sizes[1];
                 if used != 0 && purity > best_purity {
                     let midway = (level + used.trailing_zeros() as usize - 1) / 2;
-                    (best_purity, best) = (purity, Some((self.order[tried], midway as u8)));
+                    best_purity = purity;
+                    best = Some((self.order[tried], midway as u8));
                 }
             }
         }

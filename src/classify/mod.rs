@@ -64,7 +64,8 @@ impl Classifier {
         settings: &Settings,
         watch: &Watch<'_>,
     ) -> Result<Vec<usize>> {
-        let ((rows, columns), labels) = (training.signals.dim(), training.labels.len());
+        let (rows, columns) = training.signals.dim();
+        let labels = training.labels.len();
         require!(rows == labels && rows > 0, "there are {rows} training examples and {labels} labels");
         require!(
             columns == unknown.ncols() && columns > 0,

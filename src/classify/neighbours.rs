@@ -27,7 +27,9 @@ pub(super) fn classify(
     settings: &Settings,
     watch: &Watch<'_>,
 ) -> Result<Vec<usize>> {
-    let (count, voters, known) = (training.labels.len(), settings.get(&NEIGHBOURS), &training.signals);
+    let count = training.labels.len();
+    let voters = settings.get(&NEIGHBOURS);
+    let known = &training.signals;
     // The examples are centred on the training mean, because a large offset would lose the distances in rounding error.
     let [mean, _] = linalg::column_moments(known).map(|moment| moment.mapv(|value| value as f32));
     let energy = |row: ArrayView1<'_, f32>| (&row - &mean).pow2().sum();

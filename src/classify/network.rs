@@ -47,12 +47,13 @@ pub(super) fn classify(
     watch: &Watch<'_>,
 ) -> Result<Vec<usize>> {
     let [validated, mut rows] = training.deal(settings, |size| size / VALIDATED);
-    let (validation, mut generator) =
-        (training.select(&validated), Purpose::Classifier.generator(settings, 0));
+    let validation = training.select(&validated);
+    let mut generator = Purpose::Classifier.generator(settings, 0);
     let mut network = Network::new(training, &mut generator)?;
     let batches = rows.len().div_ceil(BATCH);
     let epochs = settings.get(&EPOCHS).unwrap_or(AUTO_EPOCHS.max(AUTO_STEPS / batches));
-    let (done, mut kept) = (watch.stage("Training the network", epochs * batches), (usize::MAX, Vec::new()));
+    let done = watch.stage("Training the network", epochs * batches);
+    let mut kept = (usize::MAX, Vec::new());
     for epoch in 0..epochs {
         rows.shuffle(&mut generator);
         for (index, batch) in rows.chunks(rows.len().div_ceil(batches)).enumerate() {
@@ -108,7 +109,8 @@ impl Network {
         let what = format_args!("a network on {inputs} features");
         memory::check(16 * inputs * widths[1], what, "use fewer --atoms or --cells, or --classifier svm")?;
         let layers = [0, 1, 2].map(|layer| {
-            let (shape, bound) = ((widths[layer], widths[layer + 1]), (widths[layer] as f32).sqrt().recip());
+            let shape = (widths[layer], widths[layer + 1]);
+            let bound = (widths[layer] as f32).sqrt().recip();
             Layer {
                 weights: Adam::new(Array2::from_shape_simple_fn(shape, || {
                     generator.random_range(-bound..bound)

@@ -70,10 +70,8 @@ pub(super) fn classify(
             || (0..training.labels.len()).collect(),
             |opponent| [&rows[*class][..], &rows[opponent]].concat(),
         );
-        let (mut dual, mut generator) = (
-            Dual::new(training, &members, *class, BIAS_SHARE * variance),
-            Purpose::Classifier.generator(settings, index),
-        );
+        let mut dual = Dual::new(training, &members, *class, BIAS_SHARE * variance);
+        let mut generator = Purpose::Classifier.generator(settings, index);
         vectorized!(|simd| dual.solve(simd, cost, &mut generator, &watch.cancel))?;
         let offset = dual.bias - vectorized!(|simd| linalg::dot(simd, &dual.weights, &dual.mean));
         done(1).map(|()| (dual.weights, offset))
@@ -131,8 +129,11 @@ struct Dual<'a> {
 
 impl<'a> Dual<'a> {
     fn new(training: &'a Examples, rows: &[usize], class: usize, squared_bias_feature: f32) -> Self {
-        let (length, features) = (training.signals.ncols(), |row| linalg::row(&training.signals, row));
-        let (mut mean, mut centred, mut members) = (vec![0.0; length], vec![0.0; length], Vec::new());
+        let length = training.signals.ncols();
+        let features = |row| linalg::row(&training.signals, row);
+        let mut mean = vec![0.0; length];
+        let mut centred = vec![0.0; length];
+        let mut members = Vec::new();
         vectorized!(|simd| {
             for &row in rows {
                 linalg::add_scaled(simd, &mut mean, (rows.len() as f32).recip(), features(row));
@@ -158,11 +159,15 @@ impl<'a> Dual<'a> {
         generator: &mut impl Rng,
         cancel: &Cancel,
     ) -> Result<()> {
-        let (count, mut bounds) = (self.members.len(), [f32::NEG_INFINITY, f32::INFINITY]);
-        let (mut active, mut centred) = (count, self.mean.clone());
+        let count = self.members.len();
+        let mut bounds = [f32::NEG_INFINITY, f32::INFINITY];
+        let mut active = count;
+        let mut centred = self.mean.clone();
         for _ in 0..MOST_PASSES {
             self.members[..active].shuffle(generator);
-            let (were_all_active, mut index, mut spread) = (active == count, 0, [0.0_f32; 2]);
+            let were_all_active = active == count;
+            let mut index = 0;
+            let mut spread = [0.0_f32; 2];
             while index < active {
                 cancel.check()?;
                 let variable = &mut self.members[index];

@@ -51,7 +51,8 @@ impl Cells {
         levels: impl Iterator<Item = f32>,
         positions: &[Position],
     ) {
-        let (line, sums) = (self.size()[1], sums.as_slice_mut().expect("stored by rows"));
+        let line = self.size()[1];
+        let sums = sums.as_slice_mut().expect("stored by rows");
         let covered =
             |first: usize, length: usize| first.div_ceil(self.side)..(first + length).div_ceil(self.side);
         for (level, &[top, left]) in levels.zip(positions) {
@@ -69,7 +70,8 @@ impl Cells {
 
     /// The mean in each cell of `value(pixel, channel)`, where pixels count row by row.
     pub fn means(self, channels: usize, value: impl Fn(usize, usize) -> f32 + Sync) -> Result<Image> {
-        let ([down, across], [height, width]) = (self.size(), self.pixels);
+        let [down, across] = self.size();
+        let [height, width] = self.pixels;
         let mut means = Array2::zeros((down, across * channels));
         linalg::map_row_blocks(means.view_mut(), 64, |some, mut means| {
             for (cell_row, mut means) in some.zip(means.rows_mut()) {
@@ -93,6 +95,7 @@ impl Cells {
 
 /// A copy of `image` that is reduced, if it is large, to the mean of each of its [`Cells`].
 pub fn reduced(image: &Image) -> Result<Image> {
-    let (samples, channels) = (image.flat(), image.channels());
+    let samples = image.flat();
+    let channels = image.channels();
     Cells::of(image).means(channels, |pixel, channel| samples[pixel * channels + channel])
 }

@@ -19,8 +19,8 @@ pub fn framed(image: &Image, frame: PatchShape) -> Image {
             let scaled = (extent as f32 * zooms[0].min(zooms[1])).round().max(1.0) as usize;
             if scaled + 1 >= most { most } else { scaled }
         });
-    let ([low, high], mut framed) =
-        (image.range(), Array3::zeros((frame.height, frame.width, frame.channels)));
+    let [low, high] = image.range();
+    let mut framed = Array3::zeros((frame.height, frame.width, frame.channels));
     for (plane, mut out) in converted.samples().axis_iter(Axis(2)).zip(framed.axis_iter_mut(Axis(2))) {
         // The `image` crate clips to 0..1 as it resizes, so the samples are mapped to that range and back.
         let shares = plane.iter().map(|sample| (sample - low) / (high - low)).collect();

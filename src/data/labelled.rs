@@ -92,7 +92,8 @@ impl Examples {
         groups: &[usize],
         few: impl Fn(usize) -> usize,
     ) -> [Vec<usize>; 2] {
-        let (mut parts, mut sides) = ([Vec::new(), Vec::new()], vec![None; groups.len()]);
+        let mut parts = [Vec::new(), Vec::new()];
+        let mut sides = vec![None; groups.len()];
         for (class, mut rows) in self.by_class().into_iter().enumerate() {
             rows.shuffle(&mut Purpose::Split.generator(settings, class));
             let mut sizes = HashMap::<usize, usize>::new();

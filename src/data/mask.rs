@@ -73,7 +73,8 @@ impl Mask {
     /// Marks as missing the pixels that are nearer white than black in `drawing`. If the whole drawing is dark, as when
     /// flags of 0 and 1 are saved out of 255, its brightest value counts as white.
     pub fn add_white(&mut self, drawing: &Image) -> Result<()> {
-        let ((height, width), grey) = (self.0.dim(), drawing.with_channels(1));
+        let (height, width) = self.0.dim();
+        let grey = drawing.with_channels(1);
         require!(
             (grey.height(), grey.width()) == (height, width),
             "the mask is {}×{}, but the image is {width}×{height}: they must be the same size",
@@ -122,7 +123,8 @@ impl Mask {
 
     /// The range of values of the samples of `image` that are not missing.
     pub(crate) fn extent_of_known(&self, image: &Image) -> Extent {
-        let (samples, missing) = (image.flat(), self.0.as_slice().expect("stored by rows"));
+        let samples = image.flat();
+        let missing = self.0.as_slice().expect("stored by rows");
         let channels = image.channels();
         Extent::of_pixels(samples.len(), |index| {
             if missing[index / channels] { f64::NAN } else { samples[index].into() }
@@ -175,7 +177,8 @@ fn fill(samples: &mut Array3<f32>, missing: &Array2<bool>) {
     }
     let (height, width, channels) = samples.dim();
     let half = (height.div_ceil(2), width.div_ceil(2));
-    let (mut coarse, mut known) = (Array3::zeros((half.0, half.1, channels)), Array2::<f32>::zeros(half));
+    let mut coarse = Array3::zeros((half.0, half.1, channels));
+    let mut known = Array2::<f32>::zeros(half);
     for ((row, column), _) in missing.indexed_iter().filter(|(_, missing)| !**missing) {
         known[[row / 2, column / 2]] += 1.0;
         (0..channels)

@@ -24,7 +24,8 @@ pub struct Quality {
 impl Quality {
     /// Scores `rebuilt` against an `original` of the same shape, whose [`Image::range`] is the peak.
     pub fn of(rebuilt: &Image, original: &Image) -> Self {
-        let ([low, high], pixel_mse) = (original.range(), Self::pixel_mse(rebuilt, original));
+        let [low, high] = original.range();
+        let pixel_mse = Self::pixel_mse(rebuilt, original);
         let peak = f64::from(high) - f64::from(low);
         Self {
             pixel_mse,
@@ -55,9 +56,15 @@ fn ssim(one: &Image, other: &Image, [black, white]: [f64; 2]) -> f64 {
     let peak = white - black;
     let bounded = |sample: f32| f64::from(sample).max(black - FARTHEST * peak).min(white + FARTHEST * peak);
     let (height, width, channels) = one.samples().dim();
-    let (tall, wide, line) = (WINDOW.min(height), WINDOW.min(width), width * channels);
-    let (rows, places, count) = (height - tall + 1, (width - wide + 1) * channels, (tall * wide) as f64);
-    let (c1, c2, unbiased) = ((0.01 * peak).powi(2), (0.03 * peak).powi(2), count / (count - 1.0).max(1.0));
+    let tall = WINDOW.min(height);
+    let wide = WINDOW.min(width);
+    let line = width * channels;
+    let rows = height - tall + 1;
+    let places = (width - wide + 1) * channels;
+    let count = (tall * wide) as f64;
+    let c1 = (0.01 * peak).powi(2);
+    let c2 = (0.03 * peak).powi(2);
+    let unbiased = count / (count - 1.0).max(1.0);
     let share = count.recip();
     let band = |(): &mut (), tops: Range<usize>| {
         // For each column: the sums of x, y, x² + y² and xy over the window's rows.
@@ -80,8 +87,8 @@ fn ssim(one: &Image, other: &Image, [black, white]: [f64; 2]) -> f64 {
                 let mut window = entering.by_ref().take(wide - 1).copied().fold([0.0; 4], plus);
                 for (&entering, &leaving) in entering.zip(leaving) {
                     let [x, y, squares, cross] = plus(window, entering).map(|sum| sum * share);
-                    let (variances, covariance) =
-                        (unbiased * (squares - x * x - y * y), unbiased * (cross - x * y));
+                    let variances = unbiased * (squares - x * x - y * y);
+                    let covariance = unbiased * (cross - x * y);
                     total += (2.0 * x * y + c1) * (2.0 * covariance + c2)
                         / ((x * x + y * y + c1) * (variances + c2));
                     window = plus(window, plus(entering, leaving.map(|sum| -sum)));

@@ -97,14 +97,16 @@ fn of_table(mut table: Table, mut tally: Tally) -> Result<FileInfo> {
         let summary = format!("an image of {}", sides(shape));
         return tally.into_file_info("picture", extents, summary, table.account, Thumbnail::of_image(&image));
     }
-    let ((rows, columns), mut thumbnail) = (table.shape(), None);
+    let (rows, columns) = table.shape();
+    let mut thumbnail = None;
     let part = (PART / columns).max(Thumbnail::MOST_ROWS);
     for _ in 0..rows.div_ceil(part) {
         let some = table.next_rows(part)?;
         tally.add(some.as_slice().expect("stored by rows"))?;
         thumbnail.get_or_insert_with(|| Thumbnail::of_rows(some.view()));
     }
-    let (mut thumbnail, mut account) = (thumbnail.expect("a table has a row"), table.account);
+    let mut thumbnail = thumbnail.expect("a table has a row");
+    let mut account = table.account;
     if let (Thumbnail::Rows(_, guess), Some(stated)) = (&mut thumbnail, account.image)
         && stated.length() == columns
     {
@@ -128,9 +130,11 @@ fn of_table(mut table: Table, mut tally: Tally) -> Result<FileInfo> {
 }
 
 fn of_pages(mut pages: Pages, source: &Source, mut tally: Tally) -> Result<FileInfo> {
-    let (count, first, mut account) =
-        (pages.len(), pages.next().expect("an image has a page")?, Account::default());
-    (account.notes, account.warnings) = (vec![pages.description.clone()], pages.warnings.clone());
+    let count = pages.len();
+    let first = pages.next().expect("an image has a page")?;
+    let mut account = Account::default();
+    account.notes = vec![pages.description.clone()];
+    account.warnings = pages.warnings.clone();
     tally.add(first.flat())?;
     let (height, width, channels) = first.samples().dim();
     let mut are_alike = true;
@@ -173,8 +177,10 @@ fn of_pages(mut pages: Pages, source: &Source, mut tally: Tally) -> Result<FileI
 }
 
 fn of_scene(scene: &Scene, is_scene: bool, mut tally: Tally) -> Result<FileInfo> {
-    let (saved, mut account) = (&scene.runs[0].saved, Account::default());
-    let (model, atoms) = (&saved.model, saved.model.dictionary.atoms());
+    let saved = &scene.runs[0].saved;
+    let mut account = Account::default();
+    let model = &saved.model;
+    let atoms = saved.model.dictionary.atoms();
     tally.add(atoms.to_slice().expect("stored by rows"))?;
     let each = model.layout().map_or(plural(atoms.ncols(), "sample"), sides);
     let summary = format!(

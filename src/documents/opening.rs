@@ -76,8 +76,8 @@ impl Opening {
             "{} of these files are models or scenes: open one at a time",
             scenes.len()
         );
-        let (listing, scene) =
-            (Listing::of(&data, reading)?, scenes.first().map(|path| Scene::read(path)).transpose()?);
+        let listing = Listing::of(&data, reading)?;
+        let scene = scenes.first().map(|path| Scene::read(path)).transpose()?;
         let mut note = listing.note();
         let mut plan = match &scene {
             Some(scene) => Plan::going_on(Arc::clone(&scene.runs[0])),
@@ -96,10 +96,8 @@ impl Opening {
                 "{}: {problem}: put that beside it, or open the two together",
                 scenes[0].display()
             );
-            (plan.sources, note) = (
-                Source::default_samples(),
-                Some(format!("{problem}, so it has the bundled photographs instead")),
-            );
+            plan.sources = Source::default_samples();
+            note = Some(format!("{problem}, so it has the bundled photographs instead"));
         }
         Ok(Self {
             plan,

@@ -89,7 +89,8 @@ impl Scene {
 
     /// Writes the scene. Any old file stays intact until the new one is completely on the disk.
     pub fn write(&self, path: &Path) -> Result<()> {
-        let (mut models, mut runs) = (Vec::new(), Vec::new());
+        let mut models = Vec::new();
+        let mut runs = Vec::new();
         for (index, Record { saved, past }) in self.runs.iter().map(Arc::as_ref).enumerate() {
             let mut checkpoints = past.checkpoints.clone();
             checkpoints.0.retain(|checkpoint| checkpoint.progress.steps < saved.progress.steps);

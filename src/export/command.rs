@@ -41,7 +41,9 @@ pub fn repeating_command(saved: &Saved) -> Result<String> {
 
 /// The settings that the run began with, followed by each later change that affected it.
 fn steerings(saved: &Saved) -> Vec<Steering> {
-    let (mut steerings, mut old, mut has_encoder) = (Vec::<Steering>::new(), Settings::default(), false);
+    let mut steerings = Vec::<Steering>::new();
+    let mut old = Settings::default();
+    let mut has_encoder = false;
     for change in &saved.progress.changes {
         has_encoder |= change.settings.get(&METHOD) == Method::Fase;
         let new = change.settings.only(&catalogue::in_training(&change.settings, has_encoder));

@@ -174,7 +174,8 @@ impl Export {
     }
 
     fn write_encoding(&self, path: &Path, model: &Model, source: &Source, cancel: &Cancel) -> Result<String> {
-        let (format, mut encoding) = (TableFormat::of(path)?, Encoding::new(source, model, &model.settings)?);
+        let format = TableFormat::of(path)?;
+        let mut encoding = Encoding::new(source, model, &model.settings)?;
         if matches!(self, Self::Signals(..)) {
             encoding.keep_preprocessed();
         }
@@ -183,7 +184,8 @@ impl Export {
             Some(signals) => format.write(path, "signals", signals),
             None => format.write_codes(path, &encoding.codes),
         }?;
-        let (count, mse) = (numbers::plural(encoding.score.signals, "signal"), encoding.score.mse() as f32);
+        let count = numbers::plural(encoding.score.signals, "signal");
+        let mse = encoding.score.mse() as f32;
         Ok(format!("Saved {}: {count} of {}, coded with an MSE of {mse}", path.display(), source.name()))
     }
 }

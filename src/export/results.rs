@@ -7,8 +7,8 @@ use crate::jobs::{Results, Trial};
 impl Trial {
     /// The trial's confusion matrix, its predictions and its atoms.
     pub(crate) fn exports(&self, data: &Labelled) -> Vec<Export> {
-        let (classes, with) =
-            (&data.classes, |first: &str, rest: Vec<String>| [vec![first.to_owned()], rest].concat());
+        let classes = &data.classes;
+        let with = |first: &str, rest: Vec<String>| [vec![first.to_owned()], rest].concat();
         let counts = classes
             .iter()
             .zip(&self.confusion.0)

@@ -47,7 +47,8 @@ struct Signals<'a> {
 
 impl<'a> Signals<'a> {
     fn open(source: &'a Source, model: &'a Model, settings: &Settings) -> Result<Self> {
-        let (length, stride) = (Some(model.dictionary.signal_length()), settings.get(&STRIDE));
+        let length = Some(model.dictionary.signal_length());
+        let stride = settings.get(&STRIDE);
         let is_centered = model.preprocessing.kind.centers_signals();
         let input = if is_centered { source.open_centered(length) } else { source.open(length) }?;
         let warnings = input.warnings().to_vec();
@@ -83,7 +84,8 @@ impl<'a> Signals<'a> {
             Store::Table(table) => table.next_rows(most)?,
             Store::Pages(page, later) => {
                 if self.done == page.grid[0].len() * page.grid[1].len() {
-                    (**page, self.done) = (next_page(later, self.source, self.model, self.stride)?, 0);
+                    **page = next_page(later, self.source, self.model, self.stride)?;
+                    self.done = 0;
                 }
                 let [rows, columns] = &page.grid;
                 let some = self.done..(rows.len() * columns.len()).min(self.done + most);
@@ -108,7 +110,8 @@ impl<'a> Signals<'a> {
 
     /// The typical RMS of a sample over all the non-zero signals, from which an automatic λ is set.
     fn typical_rms(mut self) -> Result<f32> {
-        let (mut energy, mut count) = (0.0, 0);
+        let mut energy = 0.0;
+        let mut count = 0;
         while self.remaining() > 0 {
             let part = self.next(MOST_SIGNALS_PER_STEP)?;
             let nonzero_signals =

@@ -43,7 +43,8 @@ pub fn read(notebook: &mut Notebook<'_>) -> Result<(String, Arc<Image>, Option<A
         Ok(Arc::new(framed(&image, image.shape().scaled_to(SIDE))))
     };
     let camera = Source::Sample(SAMPLES[0]);
-    let (image, lena) = (read(named("boat").unwrap_or(&camera))?, named("lena").map(read).transpose()?);
+    let image = read(named("boat").unwrap_or(&camera))?;
+    let lena = named("lena").map(read).transpose()?;
     notebook.resume_on([&image].into_iter().chain(&lena).map(|image| image.flat()));
     if named("boat").is_none() {
         notebook.assume("No image named boat was given, so the bundled photograph camera stands in.");
@@ -57,8 +58,9 @@ pub fn read(notebook: &mut Notebook<'_>) -> Result<(String, Arc<Image>, Option<A
 fn learn(image: &Image, settings: &Settings, passes: usize, watch: &Watch<'_>) -> Result<(Model, Passes)> {
     let started = Instant::now();
     let data = Dataset::fit(Pool::from_image(image, 0, 1, settings)?, settings)?;
-    let (mut trainer, mut errors, done) =
-        (new_trainer(data, settings)?, Vec::new(), watch.stage("Learning", passes));
+    let mut trainer = new_trainer(data, settings)?;
+    let mut errors = Vec::new();
+    let done = watch.stage("Learning", passes);
     for _ in 0..passes {
         let batch = trainer.code_batch(&watch.cancel)?;
         let error = trainer.coder()?.score(batch.signals.view(), &batch.encoded.codes)?.mse()
@@ -71,7 +73,8 @@ fn learn(image: &Image, settings: &Settings, passes: usize, watch: &Watch<'_>) -
 }
 
 fn add_row(notebook: &mut Notebook<'_>, names: [String; 4], passes: &Passes, published: [String; 2]) {
-    let ([seconds, error], [their_error, their_seconds]) = (passes[passes.len() - 1], published);
+    let [seconds, error] = passes[passes.len() - 1];
+    let [their_error, their_seconds] = published;
     notebook.row(names.into_iter().chain([
         format!("{error:.6}"),
         their_error,

@@ -25,7 +25,8 @@ const IRLS_ATOMS: usize = 100;
 const FSA: &str = "--eta 0.01 --mu 200 --iterations 200 --refit=false";
 
 pub fn run(notebook: &mut Notebook<'_>) -> Result<()> {
-    let (whole, seeded) = (notebook.labelled(28, Some(Source::Sample(DIGITS)))?, notebook.settings("")?);
+    let whole = notebook.labelled(28, Some(Source::Sample(DIGITS)))?;
+    let seeded = notebook.settings("")?;
     let whole = whole.split(&seeded)?;
     let subset = |[training, test]: [usize; 2]| Labelled {
         training: whole.training.at_most(training, &seeded),
@@ -33,10 +34,8 @@ pub fn run(notebook: &mut Notebook<'_>) -> Result<()> {
         classes: whole.classes.clone(),
         shape: whole.shape,
     };
-    let (most, for_irls) = (
-        subset(notebook.full_or_quick([usize::MAX; 2], [300, 100])),
-        subset(notebook.full_or_quick([400, 100], [100, 30])),
-    );
+    let most = subset(notebook.full_or_quick([usize::MAX; 2], [300, 100]));
+    let for_irls = subset(notebook.full_or_quick([400, 100], [100, 30]));
     let (atoms, trees) = notebook.full_or_quick((256, 500), (64, 100));
     let is_mnist = (whole.training.labels.len(), whole.test.labels.len()) == (60_000, 10_000);
     let flags_for = |atoms: usize| {
@@ -88,7 +87,8 @@ pub fn run(notebook: &mut Notebook<'_>) -> Result<()> {
                 sheet.as_deref(),
             )?;
             row(notebook, name, k.to_string(), scores, published);
-            let (error, seconds) = (100.0 * scores[0].error, scores[0].seconds);
+            let error = 100.0 * scores[0].error;
+            let seconds = scores[0].seconds;
             errors.push([k as f64, error]);
             if method == Method::Fsa && is_mnist {
                 notebook.target(

@@ -178,8 +178,10 @@ impl<'a> Notebook<'a> {
         classifiers: [Classifier; N],
         sheet: Option<&str>,
     ) -> Result<[Scored; N]> {
-        let (recipe, mut extracted) = (Recipe { limit, ..Recipe::new(data, &self.settings(flags)?)? }, None);
-        let (sheet, mut scores) = (sheet.map(|name| self.image(name)), Vec::new());
+        let recipe = Recipe { limit, ..Recipe::new(data, &self.settings(flags)?)? };
+        let mut extracted = None;
+        let sheet = sheet.map(|name| self.image(name));
+        let mut scores = Vec::new();
         for classifier in classifiers {
             let recipe = Recipe { classifier, ..recipe.clone() };
             let inputs = (&recipe, data.training.labels.len(), data.test.labels.len());

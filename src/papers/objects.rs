@@ -67,7 +67,8 @@ pub fn cifar(notebook: &mut Notebook<'_>) -> Result<()> {
         ("--patch 6 --patches 40000 --atoms 512 --cells 2 --epochs 10 --mirror", 500),
         ("--patch 6 --patches 20000 --atoms 128 --cells 2 --stride 2 --epochs 10 --mirror", 150),
     );
-    let (flags, limit) = (|own: &str| format!("{shared} {own}"), Limit::Steps(steps));
+    let flags = |own: &str| format!("{shared} {own}");
+    let limit = Limit::Steps(steps);
     notebook.row(HEADER);
     quote(notebook, "3-way factored RBM, 3 layers", 65.3);
     quote(notebook, "Sparse auto-encoder + SVM", 73.4);
@@ -130,7 +131,8 @@ pub fn caltech(notebook: &mut Notebook<'_>) -> Result<()> {
         ("--patch 32 --atoms 256 --cells 4 --stride 4 --epochs 30", 400, [10_000, 50_000]),
         ("--patch 16 --atoms 48 --cells 3 --stride 8 --epochs 40", 100, [2000, 10_000]),
     );
-    let (mut curves, mut rows) = (Vec::new(), Vec::new());
+    let mut curves = Vec::new();
+    let mut rows = Vec::new();
     for (index, (name, own, published)) in [
         ("FASE", ON_CALTECH[0], [None, Some(54.6)]),
         ("Sparse coding", ON_CALTECH[1], [None, Some(51.1)]),
@@ -141,7 +143,8 @@ pub fn caltech(notebook: &mut Notebook<'_>) -> Result<()> {
     {
         let mut points = [Vec::new(), Vec::new()];
         for patches in samples {
-            let (flags, is_tabled) = (format!("{shared} {own} --patches {patches}"), patches == samples[1]);
+            let flags = format!("{shared} {own} --patches {patches}");
+            let is_tabled = patches == samples[1];
             let sheet = is_tabled.then(|| format!("atoms-{}", name.to_lowercase().replace(' ', "-")));
             let scores = notebook.scores(
                 &format!("{name}, {patches} patches"),

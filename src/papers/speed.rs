@@ -45,7 +45,8 @@ fn converge(
     most_seconds: f64,
     watch: &Watch<'_>,
 ) -> Result<(Model, Timed)> {
-    let (shape, images) = (data.shape.expect("checked"), &data.training.signals);
+    let shape = data.shape.expect("checked");
+    let images = &data.training.signals;
     let pools = images
         .rows()
         .into_iter()
@@ -54,7 +55,8 @@ fn converge(
     let pool = Pool::join(pools.collect::<atomscope_core::Result<_>>()?, Some(1), settings)?;
     let started = Instant::now();
     let mut trainer = new_trainer(Dataset::fit(pool, settings)?, settings)?;
-    let (count, mut last_objective) = (trainer.data().training.nrows(), f64::INFINITY);
+    let count = trainer.data().training.nrows();
+    let mut last_objective = f64::INFINITY;
     let mut passes = 0;
     loop {
         passes += 1;
@@ -62,7 +64,8 @@ fn converge(
             watch.tell("Learning", started.elapsed().as_secs_f64() / most_seconds)?;
             trainer.step_until(&watch.cancel)?;
         }
-        let (coder, patches) = (trainer.coder()?, trainer.data().some_training(PATCHES_SCORED));
+        let coder = trainer.coder()?;
+        let patches = trainer.data().some_training(PATCHES_SCORED);
         let score = coder.score(patches, &coder.encode_until(patches, &watch.cancel)?.codes)?;
         let change = (last_objective / score.objective() - 1.0).abs();
         last_objective = score.objective();

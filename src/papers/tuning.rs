@@ -9,13 +9,15 @@ use crate::jobs::{Cell, Grid, Origin, Plan, Results, Runner, Status, Sweep};
 use crate::learning::Limit;
 
 pub fn run(notebook: &mut Notebook<'_>) -> Result<()> {
-    let ((name, image, _), mut grid) = (images::read(notebook)?, Grid::poster());
+    let (name, image, _) = images::read(notebook)?;
+    let mut grid = Grid::poster();
     let (patches, passes) = notebook.full_or_quick((image.flat().len(), 20), (4000, 10));
     grid.settings = grid.settings.overlaid(&notebook.settings("")?).with(&PATCHES, patches)?;
     grid.limit = Some(Limit::Steps(passes));
     let plan =
         Plan { sources: vec![Source::Image(image)], origin: Origin::Fresh, settings: grid.settings.clone() };
-    let (sweep, mut runner) = (Sweep { plan, grid: grid.clone() }, Runner::default());
+    let sweep = Sweep { plan, grid: grid.clone() };
+    let mut runner = Runner::default();
     let mut results = Results::new(&grid, &runner.base(&sweep, &Default::default())?);
 
     notebook.row(["Setting", "Value", "Held-out MSE", "Seconds", "Remark"]);

@@ -26,8 +26,8 @@ impl Study {
     /// line.
     pub fn plot(trials: &[Arc<Trial>]) -> Plot {
         let accuracy = |trial: &Trial| 100.0 * (1.0 - trial.confusion.error());
-        let (mut curves, most) =
-            (Vec::<Curve>::new(), trials.iter().filter_map(|trial| trial.mean_nonzeros).fold(1.0, f64::max));
+        let mut curves = Vec::<Curve>::new();
+        let most = trials.iter().filter_map(|trial| trial.mean_nonzeros).fold(1.0, f64::max);
         for trial in trials {
             let Some((coder, nonzeros)) = trial.recipe.coder().zip(trial.mean_nonzeros) else {
                 let ink = if trial.recipe.features == Features::Pixels { Ink::Grey } else { Ink::Blue };

@@ -119,7 +119,8 @@ impl Compared {
 
     /// Writes one result: an image as PNG, and a long signal as a table or a plot.
     pub fn write_result(&self, path: &Path, index: usize) -> Result<()> {
-        let (image, problem) = (&self.results[index].1.picture, &self.problem);
+        let image = &self.results[index].1.picture;
+        let problem = &self.problem;
         match (self.is_of_signal(), TableFormat::of(path)) {
             (true, Ok(format)) if problem.origin == 0.0 => {
                 format.write(path, "signal", &aview1(image.flat()))

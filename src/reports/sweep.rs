@@ -58,7 +58,8 @@ impl Results {
 
     /// The error against one setting, with its spread over the seeds.
     pub(crate) fn curve(&self, axis: usize) -> Plot {
-        let (varied, groups) = (&self.grid.varied[axis], self.groups());
+        let varied = &self.grid.varied[axis];
+        let groups = self.groups();
         let numbers: Option<Vec<f64>> = varied.values.iter().map(|value| value.as_f64()).collect();
         let x = |index: usize| numbers.as_ref().map_or(index as f64, |numbers| numbers[index]);
         let mut own: Vec<_> =
@@ -155,8 +156,8 @@ impl Results {
 
     /// The plots for each setting that is varied alone, with names for their files.
     pub fn curves(&self) -> Vec<(String, Plot)> {
-        let (grid, named) =
-            (&self.grid, |what: &str, axis: usize| format!("{what}-{}", self.grid.varied[axis].spec.key));
+        let grid = &self.grid;
+        let named = |what: &str, axis: usize| format!("{what}-{}", self.grid.varied[axis].spec.key);
         let axes = (0..grid.varied.len()).filter(|_| grid.is_one_at_a_time || grid.varied.len() == 1);
         let by_value = axes
             .clone()

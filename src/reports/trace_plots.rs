@@ -49,10 +49,11 @@ impl Trace {
 
     /// Each atom's negative gradient, against the band from −λ to λ that the KKT conditions allow.
     fn band(&self, at: usize) -> Plot {
-        let (code, next, is_path) =
-            (self.code(at), self.next_atom(at), matches!(self.method, Method::Lasso | Method::Lars));
-        let (violations, lambda) =
-            (self.violations(at), if is_path { self.level(at) } else { self.lambda.unwrap_or_default() });
+        let code = self.code(at);
+        let next = self.next_atom(at);
+        let is_path = matches!(self.method, Method::Lasso | Method::Lars);
+        let violations = self.violations(at);
+        let lambda = if is_path { self.level(at) } else { self.lambda.unwrap_or_default() };
         let classes: [Class<'_>; 4] = [
             (
                 if is_path || self.method == Method::FeatureSign { "enters next" } else { "worst violator" },
@@ -74,12 +75,14 @@ impl Trace {
     }
 
     fn correlations(&self, at: usize) -> Plot {
-        let (code, next) = (self.code(at), self.next_atom(at));
+        let code = self.code(at);
+        let next = self.next_atom(at);
         let classes: [Class<'_>; 2] = [
             ("joins next", Ink::Vermilion, &|atom| Some(atom) == next),
             ("the rest", Ink::Faint, &|atom| code[atom] == 0.0),
         ];
-        let (correlations, terms) = (self.pulls(at), self.terms(at));
+        let correlations = self.pulls(at);
+        let terms = self.terms(at);
         let mut plot = self.bars("Correlation with the residual", "correlation", &correlations, &classes);
         let in_use = terms.iter().map(|&(atom, _)| [atom as f64, correlations[atom].into()]);
         plot.curves.insert(1, Curve::new("in use", Ink::Blue, in_use).styled(Style::Dots));
@@ -120,7 +123,8 @@ impl Trace {
         let known = self.steps[..=at].iter().rev().find_map(|step| {
             if let SolverState::Weights(weights) = &step.solver_state { Some(weights) } else { None }
         });
-        let (weights, code) = (Array1::from(known.cloned().unwrap_or_default()), self.code(at));
+        let weights = Array1::from(known.cloned().unwrap_or_default());
+        let code = self.code(at);
         self.bars(
             "Each atom's weight",
             "weight",
@@ -130,7 +134,8 @@ impl Trace {
     }
 
     fn schedule(&self, at: usize) -> Plot {
-        let (count, iterations) = (self.model.dictionary.atom_count(), self.settings.get(&ITERATIONS));
+        let count = self.model.dictionary.atom_count();
+        let iterations = self.settings.get(&ITERATIONS);
         let kept = |done: usize| {
             survivors(count, self.settings.get(&K).min(count), self.settings.get(&MU), iterations, done)
         };
@@ -148,8 +153,11 @@ impl Trace {
 
     /// The magnitudes of FSA's surviving coefficients in order, showing which of them the next step drops.
     fn ranks(&self, at: usize) -> Plot {
-        let (terms, next) = (self.terms(at), (at + 1).min(self.last()));
-        let ((_, alive), (_, kept), later) = (self.annealed(at), self.annealed(next), self.code(next));
+        let terms = self.terms(at);
+        let next = (at + 1).min(self.last());
+        let (_, alive) = self.annealed(at);
+        let (_, kept) = self.annealed(next);
+        let later = self.code(next);
         let bars = |name, ink, stays: bool| {
             let members = terms.iter().zip(1..).filter(|((atom, _), _)| (later[*atom] != 0.0) == stays);
             Curve::new(name, ink, members.map(|((_, value), rank)| [f64::from(rank), value.abs().into()]))

@@ -11,7 +11,8 @@ impl Trace {
         let number = |value: f32| figure(value.into());
         let error =
             format!("the error goes from {} to {}", figure(self.errors[at]), figure(self.errors[at + 1]));
-        let (used, level) = (next.code.nonzeros(), || number(self.level(at + 1)));
+        let used = next.code.nonzeros();
+        let level = || number(self.level(at + 1));
         match (self.method, next.event) {
             (_, Event::Refitted) => format!("Last, least squares refits the {} chosen, and {error}.", plural(used, "atom")),
             (_, Event::Skipped(steps)) => format!("{} of the same kind follow, which are not kept: {error}.", plural(steps, "more step")),
@@ -89,8 +90,8 @@ impl Trace {
     }
 
     fn ending(&self) -> String {
-        let (used, error) =
-            (plural(self.steps[self.last()].code.nonzeros(), "atom"), figure(self.errors[self.last()]));
+        let used = plural(self.steps[self.last()].code.nonzeros(), "atom");
+        let error = figure(self.errors[self.last()]);
         let is_optimal =
             self.method.is_l1() && self.violations(self.last()).iter().all(|&size| size <= self.tolerance);
         let why = if is_optimal {

@@ -64,7 +64,8 @@ impl<'a> Curves<'a> {
     /// measured by their KKT violations and the others by their gradient on the support, so only the steps coded by a
     /// method of the current kind are drawn.
     pub fn optimality(&self, counts: bool) -> Plot {
-        let (method, is_l1) = (self.now.method, self.now.method.is_l1());
+        let method = self.now.method;
+        let is_l1 = self.now.method.is_l1();
         let size = |point: &Measurement, violations: Violations| match counts && is_l1 {
             true => point.score.mean(violations.count as f64),
             // A logarithmic axis cannot show an exact zero, so zero is drawn at the level of rounding error.

@@ -40,7 +40,8 @@ impl ClassCodes {
         // comparable. Only preprocessing of single signals remains.
         let kind = settings.get(&PREPARE).filter(|kind| kind.centers_signals()).unwrap_or(Preprocess::None);
         let settings = settings.clone().with(&PREPARE, kind)?.with(&OUTLIERS, Outliers::Keep)?;
-        let (classes, settings) = (data.training.by_class(), settings.with(&HOLD_OUT, 0.0)?);
+        let classes = data.training.by_class();
+        let settings = settings.with(&HOLD_OUT, 0.0)?;
         let classes: Vec<_> =
             classes.iter().zip(&data.classes).filter(|(rows, _)| !rows.is_empty()).collect();
         let done = watch.stage("Learning a dictionary for each class", classes.len());
@@ -73,7 +74,9 @@ impl Extract for ClassCodes {
         mut out: ArrayViewMut2<'_, f32>,
         watch: &Watch<'_>,
     ) -> Result<[usize; 2]> {
-        let (signals, mut first, mut nonzeros) = (unit_rows(signals.to_owned()), 0, 0);
+        let signals = unit_rows(signals.to_owned());
+        let mut first = 0;
+        let mut nonzeros = 0;
         for model in &self.models {
             let codes = model.encode_until(signals.view(), &watch.cancel)?;
             for (code, mut out) in codes.rows().zip(out.rows_mut()) {

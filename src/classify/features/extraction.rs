@@ -106,9 +106,11 @@ impl Extracted {
             Features::ClassCodes => Box::new(ClassCodes::learn(data, settings, limit, watch)?),
             _ => Box::new(Pooling::learn(data, features, settings, limit, watch)?),
         };
-        let (mirror, width) = (data.shape.filter(|_| settings.get(&MIRROR)), extractor.width());
+        let mirror = data.shape.filter(|_| settings.get(&MIRROR));
+        let width = extractor.width();
         let labels = data.training.labels.repeat(1 + usize::from(mirror.is_some()));
-        let (count, rows) = (data.training.labels.len(), labels.len() + data.test.labels.len());
+        let count = data.training.labels.len();
+        let rows = labels.len() + data.test.labels.len();
         memory::check(
             4 * (rows * width + data.training.signals.len() + data.test.signals.len()),
             format_args!("{width} features of {rows} examples"),
@@ -117,7 +119,8 @@ impl Extracted {
         let (mut training, mut test) =
             (Array2::zeros((labels.len(), width)), Array2::zeros((data.test.labels.len(), width)));
         let (plain, mirrored) = training.view_mut().split_at(Axis(0), count);
-        let (done, mut sums) = (watch.stage("Finding the features", rows), [0; 2]);
+        let done = watch.stage("Finding the features", rows);
+        let mut sums = [0; 2];
         for (part, out, mirror) in [
             (&data.training, plain, None),
             (&data.training, mirrored, mirror),

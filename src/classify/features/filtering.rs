@@ -94,7 +94,8 @@ mod tests {
                 (rate * (1 + 7 * row + column * column) as f32).sin()
             })
         };
-        let (weights, patches) = (wave((3, 4), 1.3), wave((6, 4), 0.7));
+        let weights = wave((3, 4), 1.3);
+        let patches = wave((6, 4), 0.7);
         let objective = |weights: &Array2<f32>| {
             normalized(normalized(soft_abs(&filtered(weights, patches.view())), Axis(0)).0, Axis(1)).0.sum()
         };

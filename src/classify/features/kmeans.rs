@@ -26,8 +26,8 @@ impl Centroids {
     pub fn learn(patches: &Dataset, settings: &Settings, report: &dyn Fn(f64) -> Result<()>) -> Result<Self> {
         // The centroids start near the origin, because one that started at a patch could keep that patch alone as its
         // cluster.
-        let (mut centroids, patches) =
-            (Self::new(0.1 * initial_atoms(patches, settings)?), &patches.training);
+        let mut centroids = Self::new(0.1 * initial_atoms(patches, settings)?);
+        let patches = &patches.training;
         for iteration in 0..ITERATIONS {
             report(iteration as f64 / ITERATIONS as f64)?;
             let nearest = linalg::map_blocks(
@@ -43,7 +43,8 @@ impl Centroids {
                         .collect::<Vec<_>>()
                 },
             );
-            let (mut centres, mut counts) = (centroids.centres, vec![0.0_f32; centroids.energies.len()]);
+            let mut centres = centroids.centres;
+            let mut counts = vec![0.0_f32; centroids.energies.len()];
             for (patch, centre) in patches.rows().into_iter().zip(nearest.concat()) {
                 counts[centre] += 1.0;
                 let share = counts[centre].recip();

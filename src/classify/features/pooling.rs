@@ -81,7 +81,8 @@ impl Pooling {
         limit: Limit,
         watch: &Watch<'_>,
     ) -> Result<Self> {
-        let (image, side) = (data.shape.expect("checked with the settings"), settings.get(&PATCH));
+        let image = data.shape.expect("checked with the settings");
+        let side = settings.get(&PATCH);
         let mut pooling = Self {
             image,
             patch: PatchShape { height: side, width: side, ..image },
@@ -110,7 +111,8 @@ impl Pooling {
                 |share: f64| watch.tell("Learning the atoms", (index as f64 + share) / regions.len() as f64);
             let [(down, by_row), (across, by_column)] =
                 [down, across].map(|starts| pooling_weights(&starts, settings));
-            let (places, weights) = (places(&down, &across), ndarray::linalg::kron(&by_row, &by_column));
+            let places = places(&down, &across);
+            let weights = ndarray::linalg::kron(&by_row, &by_column);
             let parts =
                 places.chunks(PATCHES_PER_GROUP).zip(weights.axis_chunks_iter(Axis(1), PATCHES_PER_GROUP));
             pooling.regions.push(Region {
@@ -132,7 +134,8 @@ impl Pooling {
         settings: &Settings,
         index: usize,
     ) -> Result<Array2<f32>> {
-        let (wanted, length) = (settings.get(&PATCHES).unwrap_or(DEFAULT_PATCHES), self.patch.length());
+        let wanted = settings.get(&PATCHES).unwrap_or(DEFAULT_PATCHES);
+        let length = self.patch.length();
         let wanted = wanted.min(images.nrows() * places.len());
         memory::check(
             12 * wanted * length,
@@ -140,8 +143,8 @@ impl Pooling {
             "use fewer --patches",
         )?;
         let count = wanted.div_ceil(PATCHES_PER_IMAGE.min(places.len())).min(images.nrows());
-        let (mut generator, mut patches) =
-            (Purpose::Patches.generator(settings, index), Array2::zeros((wanted, length)));
+        let mut generator = Purpose::Patches.generator(settings, index);
+        let mut patches = Array2::zeros((wanted, length));
         let mut rows = Vec::from_iter(0..wanted);
         rows.shuffle(&mut generator);
         for (image, rows) in index::sample(&mut generator, images.nrows(), count)
@@ -174,7 +177,8 @@ fn pooling_weights(starts: &[usize], settings: &Settings) -> (Vec<usize>, Array2
     let stride = settings.get(&STRIDE);
     let starts: Vec<usize> =
         starts.iter().copied().skip((starts.len() - 1) % stride / 2).step_by(stride).collect();
-    let (count, cells) = (starts.len(), settings.get(&CELLS).min(starts.len()));
+    let count = starts.len();
+    let cells = settings.get(&CELLS).min(starts.len());
     let weights = Array2::from_shape_fn((cells, count), |(cell, start)| {
         let distance = ((start as f32 + 0.5) * cells as f32 / count as f32 - 0.5 - cell as f32).abs();
         (1.0 - distance).max(0.0)

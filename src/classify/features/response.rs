@@ -58,7 +58,8 @@ impl Response {
         watch: &Watch<'_>,
         report: &dyn Fn(f64) -> Result<()>,
     ) -> Result<Self> {
-        let (mut preprocessing, sample_rms) = (patches.preprocessing.clone(), patches.sample_rms());
+        let mut preprocessing = patches.preprocessing.clone();
+        let sample_rms = patches.sample_rms();
         let (atoms, rule, has_signs) = match features {
             Features::Kmeans => {
                 let centroids = kmeans::Centroids::learn(&patches, settings, report)?;
@@ -113,7 +114,7 @@ impl Response {
         self.preprocessing.apply(&mut patches);
         let (mut responses, nonzeros) = match &self.rule {
             Rule::Codes(model) => {
-                let codes = learning::coder(&model, &model.settings, || Ok(1.0))?
+                let codes = learning::coder(model, &model.settings, || Ok(1.0))?
                     .encode_until(patches.view(), cancel)?
                     .codes;
                 (codes.to_dense(), Some(codes.nonzeros()))

@@ -77,7 +77,8 @@ impl Level {
         let first_guess = median(&patches[..fewest], |patch| patch.noise);
         let weak = &patches
             [..patches.partition_point(|patch| patch.texture <= LIKE_NOISE * first_guess).max(fewest)];
-        let (variance, texture) = (median(weak, |patch| patch.noise), median(weak, |patch| patch.texture));
+        let variance = median(weak, |patch| patch.noise);
+        let texture = median(weak, |patch| patch.texture);
         let weight = weak.len().min(MOST_WEIGHT) as f64 / (variance * variance.max(texture));
         Self { brightness: median(weak, |patch| patch.brightness), variance, weight }
     }
@@ -92,7 +93,8 @@ impl Level {
     /// of patches and in its range, so that a few bright objects on a dark background get bins of their own.
     fn by_brightness(patches: &mut [Energy]) -> Vec<Self> {
         patches.sort_by(|one, other| one.brightness.total_cmp(&other.brightness));
-        let (most, mut levels) = (patches.len() / BINS, Vec::new());
+        let most = patches.len() / BINS;
+        let mut levels = Vec::new();
         let range =
             patches.first().zip(patches.last()).map_or(0.0, |(low, high)| high.brightness - low.brightness);
         let mut rest = patches;
@@ -124,7 +126,8 @@ impl Line {
         let (xx, yy) =
             (mean(&|level| (level.brightness - x).powi(2)), mean(&|level| (level.variance - y).powi(2)));
         let xy = mean(&|level| (level.brightness - x) * (level.variance - y));
-        let (slope, unexplained) = (xy / xx, 1.0 - xy * xy / (xx * yy));
+        let slope = xy / xx;
+        let unexplained = 1.0 - xy * xy / (xx * yy);
         let at = |brightness: f64| y + slope * (brightness - x);
         let rises = slope > 0.0 && at(brightest.brightness) > LEAST_RISE * at(darkest.brightness);
         Some(Self { slope, intercept: at(0.0), is_convincing: rises && unexplained < MOST_UNEXPLAINED })

@@ -46,7 +46,8 @@ pub fn energies(image: &Image, extent: &Extent, apart: bool) -> Result<Vec<Energ
     };
     let shape = PatchShape::for_image(image, side);
     let [bottom, right] = shape.last_position(image)?;
-    let (count, wanted) = ((bottom + 1) * (right + 1), PATCHES_EXAMINED * channels / image.channels());
+    let count = (bottom + 1) * (right + 1);
+    let wanted = PATCHES_EXAMINED * channels / image.channels();
     let spaced = |most: usize| {
         (0..count).step_by((count / most) | 1).map(|index| [index / (right + 1), index % (right + 1)])
     };
@@ -68,7 +69,8 @@ pub fn energies(image: &Image, extent: &Extent, apart: bool) -> Result<Vec<Energ
 /// Whether a patch can show the noise. One with a flat corner is rejected because it borders a flat area, one whose
 /// neighbouring samples are mostly equal because it is part of a drawing, and so is one with an outlier.
 fn is_usable(image: &Image, extent: &Extent, shape: PatchShape, [top, left]: Position) -> bool {
-    let (line, span) = (image.width() * shape.channels, shape.width * shape.channels);
+    let line = image.width() * shape.channels;
+    let span = shape.width * shape.channels;
     let row = |row: usize| &image.flat()[(top + row) * line + left * shape.channels..][..span];
     let [tall, wide] = if shape.height == 1 { [1, 4] } else { [2, 2] };
     let is_flat_at = |first: usize, column: usize| {
@@ -91,7 +93,8 @@ fn is_usable(image: &Image, extent: &Extent, shape: PatchShape, [top, left]: Pos
 /// Splits the energy of each patch into texture and noise. Each half of the `patches` is measured on the principal
 /// components of the other half, because its own components would fit its noise and so underestimate it.
 fn split(mut patches: Array2<f64>, bounds: [f64; 2]) -> Vec<Energy> {
-    let (length, mut energies) = (patches.ncols(), Vec::with_capacity(patches.nrows()));
+    let length = patches.ncols();
+    let mut energies = Vec::with_capacity(patches.nrows());
     for mut patch in patches.rows_mut() {
         let is_clipped = bounds.map(|bound| patch.iter().filter(|&&sample| sample == bound).count() > 1);
         let brightness = patch.sum() / length as f64;

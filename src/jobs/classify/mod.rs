@@ -178,7 +178,8 @@ impl Trial {
     /// One model that holds the first few atoms of each dictionary, for display. Enough are taken for each dictionary
     /// to fill whole rows of a square sheet.
     pub fn atoms(&self) -> Option<Model> {
-        let ((first, shape), count) = (self.sheets.first()?, self.sheets.len());
+        let (first, shape) = self.sheets.first()?;
+        let count = self.sheets.len();
         let each = if count == 1 {
             first.atom_count()
         } else {

@@ -55,12 +55,11 @@ impl Study {
 
     /// The pipeline of each trial, in order. The last one classifies raw pixels, as a baseline for the others.
     pub fn recipes(&self, data: &Labelled) -> Result<Vec<Recipe>> {
-        let (shared, mut recipes) = (self.recipe(data)?, Vec::new());
+        let shared = self.recipe(data)?;
+        let mut recipes = Vec::new();
         if shared.features.are_codes() {
-            let (atoms, settings) = (
-                shared.settings.get(&ATOMS),
-                self.settings.clone().with(&ATOMS, shared.settings.get(&ATOMS))?,
-            );
+            let atoms = shared.settings.get(&ATOMS);
+            let settings = self.settings.clone().with(&ATOMS, shared.settings.get(&ATOMS))?;
             let mut sparsities = SPARSITIES.map(|k| k.min(atoms)).to_vec();
             sparsities.dedup();
             for (k, coder) in
@@ -79,7 +78,8 @@ impl Study {
     /// Runs one of the study's [`recipes`](Self::recipes). An L1 coder is first given the λ that yields about k
     /// non-zeros.
     pub fn run(recipe: &Recipe, data: &Labelled, watch: &Watch<'_>) -> Result<Trial> {
-        let (mut recipe, name) = (recipe.clone(), recipe.label());
+        let name = recipe.label();
+        let mut recipe = recipe.clone();
         let watch = watch.within(&name);
         if recipe.coder().is_some_and(Method::is_l1) {
             watch.tell("Finding λ", 0.0)?;

@@ -80,7 +80,8 @@ pub struct Trace {
 impl Trace {
     /// Codes a preprocessed `signal` with these `settings`.
     pub fn new(model: &Model, settings: &Settings, signal: Array1<f32>, cancel: &Cancel) -> Result<Self> {
-        let (method, row) = (settings.get(&METHOD), signal.view().insert_axis(Axis(0)));
+        let method = settings.get(&METHOD);
+        let row = signal.view().insert_axis(Axis(0));
         let coder = learning::coder(model, settings, || Ok(root_mean_square(row)))?;
         let (steps, coded) = coder.trace(signal.view(), cancel)?;
         let guess = model
@@ -165,7 +166,8 @@ impl Trace {
 
     /// Each atom's KKT violation after step `at`, for an L1 method.
     pub fn violations(&self, at: usize) -> Array1<f32> {
-        let (lambda, is_non_negative) = (self.lambda.unwrap_or_default(), self.settings.get(&NON_NEGATIVE));
+        let lambda = self.lambda.unwrap_or_default();
+        let is_non_negative = self.settings.get(&NON_NEGATIVE);
         Zip::from(&self.pulls(at)).and(&self.code(at)).map_collect(|&correlation, &value| match value {
             0.0 => (if is_non_negative { correlation } else { correlation.abs() } - lambda).max(0.0),
             _ => (correlation - lambda.copysign(value)).abs(),

@@ -94,7 +94,8 @@ impl Plane {
 
     /// Finds the best code in the constraint set, and traces the coders that solve for it.
     pub fn solve(&self) -> Result<PlaneSolution> {
-        let (atoms, model) = (self.atoms(), Model::from_atoms(self.atoms())?);
+        let atoms = self.atoms();
+        let model = Model::from_atoms(self.atoms())?;
         let settings = self.settings().with(&K, 1)?.with(&ITERATIONS, 40)?;
         let path = |method: Method| -> Result<Vec<Point>> {
             // With μ = 0 the annealing is slow, so FSA can be seen to move before it drops an atom.
@@ -117,8 +118,8 @@ impl Plane {
         let exact = (determinant.abs() > 0.02).then(|| code_of(self.signal));
 
         let lasso = end(Method::Lasso)?;
-        let (radius, power) =
-            (lasso[0].abs() + lasso[1].abs(), [1.0, 2.0, self.settings.get(&Q), 0.0][self.penalty as usize]);
+        let radius = lasso[0].abs() + lasso[1].abs();
+        let power = [1.0, 2.0, self.settings.get(&Q), 0.0][self.penalty as usize];
         let edge: Vec<_> = circle()
             .filter(|_| power > 0.0)
             .map(|point| point.map(|part| radius * part.abs().powf(2.0 / power).copysign(part)))

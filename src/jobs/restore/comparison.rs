@@ -167,7 +167,8 @@ impl Comparison {
 
     /// Does the next piece of the work. If it fails or is cancelled, the earlier steps remain valid.
     pub fn step(&mut self, cancel: &Cancel) -> Result<()> {
-        let (problem, started) = (Arc::clone(&self.rebuild.coder.problem), Instant::now());
+        let problem = Arc::clone(&self.rebuild.coder.problem);
+        let started = Instant::now();
         if self.is_whole()
             && !self.is_learning()
             && let Some(coder) = self.final_coder.take()
@@ -213,7 +214,8 @@ impl Comparison {
         if *steps_left == 0 {
             let problem = Arc::clone(&self.rebuild.coder.problem);
             self.rebuild = Rebuild::new(PatchCoder::new(problem, trainer.model(), &self.settings, cancel)?)?;
-            (self.learning, self.final_coder) = (None, None);
+            self.learning = None;
+            self.final_coder = None;
         }
         Ok(())
     }
@@ -231,17 +233,23 @@ impl Comparison {
     /// Returns a function that scores a reconstructed image. It borrows nothing, so the job can be consumed to make
     /// that image.
     fn scorer(&self) -> Result<impl FnOnce(Image) -> Result<Outcome> + use<>> {
-        let (coder, problem) = (self.rebuild.coder.coder()?, Arc::clone(&self.rebuild.coder.problem));
-        let (lambda, mut warnings) = (coder.lambda(), coder.warnings(&self.rebuild.diagnostics));
-        let (stride, widest) = (self.settings.get(&STRIDE), widest_stride(self.rebuild.coder.shape));
+        let coder = self.rebuild.coder.coder()?;
+        let problem = Arc::clone(&self.rebuild.coder.problem);
+        let lambda = coder.lambda();
+        let mut warnings = coder.warnings(&self.rebuild.diagnostics);
+        let stride = self.settings.get(&STRIDE);
+        let widest = widest_stride(self.rebuild.coder.shape);
         if stride > widest {
             warnings.push(format!(
                 "a stride of {stride} would leave pixels out, so the patches are {widest} apart"
             ));
         }
-        let (method, seconds) = (self.settings.get(&METHOD), self.seconds);
-        let (nonzero_map, mean_nonzeros) = (self.rebuild.nonzero_map()?, self.rebuild.mean_nonzeros());
-        let (error_by_time, error_by_nonzeros) = (self.error_by_time.clone(), self.error_by_nonzeros.clone());
+        let method = self.settings.get(&METHOD);
+        let seconds = self.seconds;
+        let nonzero_map = self.rebuild.nonzero_map()?;
+        let mean_nonzeros = self.rebuild.mean_nonzeros();
+        let error_by_time = self.error_by_time.clone();
+        let error_by_nonzeros = self.error_by_nonzeros.clone();
         Ok(move |image: Image| {
             Ok(Outcome {
                 method,

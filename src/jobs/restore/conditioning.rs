@@ -22,7 +22,8 @@ impl Conditioning {
     /// Conditions `samples` in place, in groups of `run` samples that are a patch or a few pixels. An outlier becomes
     /// the mean of the rest of its group, so that it leaves no spot or edge to be coded.
     pub fn apply(&self, samples: &mut [f32], run: usize) {
-        let (extent, offset) = (&self.extent, self.extent.offset() as f32);
+        let extent = &self.extent;
+        let offset = self.extent.offset() as f32;
         if extent.outliers > 0 {
             for run in samples.chunks_mut(run) {
                 if run.iter().any(|&sample| extent.is_outlier(sample)) {

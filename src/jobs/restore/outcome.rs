@@ -40,7 +40,8 @@ impl Problem {
     /// The [`Outcome::errors`] of a `result`.
     pub(super) fn errors(&self, result: &Image) -> Result<Image> {
         let reference = self.truth.as_ref().unwrap_or(&self.observed).flat();
-        let (samples, channels) = (result.flat(), result.channels());
+        let samples = result.flat();
+        let channels = result.channels();
         Cells::of(result).means(1, |pixel, _| {
             let errors =
                 (pixel * channels..(pixel + 1) * channels).map(|at| (samples[at] - reference[at]).abs());

@@ -26,7 +26,8 @@ impl Part {
     /// Returns `image` itself if this many `coders` fit in memory with it. Otherwise returns its middle, and where that
     /// lies.
     pub fn that_fits(image: Arc<Image>, coders: usize) -> Result<(Arc<Image>, Option<Self>)> {
-        let (whole, pixel) = ([image.height(), image.width()], size_of::<f32>() * image.channels());
+        let whole = [image.height(), image.width()];
+        let pixel = size_of::<f32>() * image.channels();
         // Each coder holds its running sums, the result that is on screen, and the next result.
         let bytes = pixel + coders * (Rebuild::bytes_per_pixel(image.channels()) + 2 * pixel);
         if bytes * whole[0] * whole[1] <= MOST_BYTES {

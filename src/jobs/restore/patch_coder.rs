@@ -47,7 +47,8 @@ impl PatchCoder {
     /// Sets up the coder. An L1 method with no λ gets the λ that gives a mean of k non-zeros, or a small fixed λ for
     /// inpainting.
     pub fn new(problem: Arc<Problem>, model: &Model, settings: &Settings, cancel: &Cancel) -> Result<Self> {
-        let (shape, method) = (model.patch_shape(&problem.observed)?, settings.get(&METHOD));
+        let shape = model.patch_shape(&problem.observed)?;
+        let method = settings.get(&METHOD);
         shape.last_position(&problem.observed)?;
         require!(
             problem.mask.is_none() || method != Method::Fase,
@@ -128,8 +129,8 @@ impl PatchCoder {
             ((index as f64 * [0.754_877_666, 0.569_840_291][axis]).fract() * (last[axis] + 1) as f64) as usize
         };
         let positions = (0..100 * count).map(|index| [place(index, 0), place(index, 1)]);
-        let (needed, wanted) =
-            (positions.filter(|&position| self.is_needed(position)), count / self.planes());
+        let needed = positions.filter(|&position| self.is_needed(position));
+        let wanted = count / self.planes();
         let detailed: Vec<_> =
             needed.clone().filter(|&position| self.is_typical(position)).take(wanted).collect();
         if detailed.is_empty() { needed.take(wanted).collect() } else { detailed }
@@ -186,7 +187,8 @@ impl PatchCoder {
     }
 
     fn code_whole(&self, patches: &mut Patches, cancel: &Cancel) -> Result<()> {
-        let (coded, planes) = (self.coder()?.encode_until(patches.samples.view(), cancel)?, self.planes());
+        let coded = self.coder()?.encode_until(patches.samples.view(), cancel)?;
+        let planes = self.planes();
         patches.samples = self.model.dictionary.rebuild(&coded.codes);
         for (signal, code) in coded.codes.rows().enumerate() {
             patches.nonzeros[signal / planes] += code.values.len() as f32;
@@ -254,8 +256,8 @@ impl PatchCoder {
     /// One point of the curve of error against sparsity: the mean non-zeros and the mean squared error of a sample, for
     /// some patches that are coded with `k` atoms and not averaged. In inpainting, only the missing pixels are scored.
     pub fn trial(&self, k: usize, truth: &Image, cancel: &Cancel) -> Result<Option<[f64; 2]>> {
-        let (mut coder, positions) =
-            (self.clone(), self.sample_positions(if self.problem.mask.is_some() { 192 } else { 768 }));
+        let mut coder = self.clone();
+        let positions = self.sample_positions(if self.problem.mask.is_some() { 192 } else { 768 });
         if positions.is_empty() {
             return Ok(None);
         }
@@ -265,8 +267,8 @@ impl PatchCoder {
             coder = coder.matched_to_k(&positions, cancel)?;
         }
         let patches = coder.code(&positions, cancel)?;
-        let (true_patches, conditioning) =
-            (self.cut_shape().cut(truth, &positions), self.problem.conditioning);
+        let true_patches = self.cut_shape().cut(truth, &positions);
+        let conditioning = self.problem.conditioning;
         let error = |(at, truth): ((usize, usize), &f32)| {
             f64::from(conditioning.undo(patches.samples[at]) - truth).powi(2)
         };

@@ -70,8 +70,9 @@ pub struct Problem {
 
 impl Problem {
     fn of(observed: Arc<Image>, extent: Extent) -> Self {
-        let (range, levels, conditioning) =
-            (extent.with_unit_range(), extent.levels(), Conditioning { extent, photons: None });
+        let range = extent.with_unit_range();
+        let levels = extent.levels();
+        let conditioning = Conditioning { extent, photons: None };
         Self {
             observed,
             truth: None,
@@ -94,7 +95,8 @@ impl Problem {
     /// The problem of denoising an image. The noise is Gaussian with this `sigma` if one is given. Otherwise its level,
     /// and whether it is Gaussian or photon noise, are estimated.
     pub fn denoising(noisy: Arc<Image>, sigma: Option<f32>) -> Result<Self> {
-        let (extent, has_white_noise) = (noisy.pixel_extent(), sigma.is_none());
+        let extent = noisy.pixel_extent();
+        let has_white_noise = sigma.is_none();
         let Noise { sigma, photons } = match sigma {
             Some(sigma) => Noise { sigma, photons: None },
             None => Noise::of(&noisy, &extent)?,

@@ -54,7 +54,8 @@ impl Rebuild {
     }
 
     pub fn new(coder: PatchCoder) -> Result<Self> {
-        let (shape, image) = (coder.shape, &coder.problem.observed);
+        let shape = coder.shape;
+        let image = &coder.problem.observed;
         // Besides the sums, memory must hold the image itself and its copy in the output file.
         let bytes = Self::bytes_per_pixel(image.channels()) + 5 * image.channels();
         memory::check(
@@ -100,7 +101,8 @@ impl Rebuild {
     /// Codes the next patches. On failure nothing changes.
     pub fn step(&mut self, cancel: &Cancel) -> Result<()> {
         let Some(pass) = self.passes.get(self.passes_done) else { return Ok(()) };
-        let (shape, end) = (self.coder.cut_shape(), pass.len().min(self.done_in_pass + PATCHES_PER_STEP));
+        let shape = self.coder.cut_shape();
+        let end = pass.len().min(self.done_in_pass + PATCHES_PER_STEP);
         let positions = (self.done_in_pass..end).map(|index| pass.position(index));
         let positions: Vec<_> = positions.filter(|&position| self.coder.is_needed(position)).collect();
         let patches = self.coder.code(&positions, cancel)?;
@@ -152,8 +154,11 @@ impl Rebuild {
     }
 
     fn averaged(&self, mut sums: Array3<f32>) -> Result<Image> {
-        let (problem, PatchShape { height, width, .. }) = (&self.coder.problem, self.coder.shape);
-        let (conditioning, [black, white], channels) = (problem.conditioning, problem.range, sums.dim().2);
+        let problem = &self.coder.problem;
+        let PatchShape { height, width, .. } = self.coder.shape;
+        let conditioning = problem.conditioning;
+        let [black, white] = problem.range;
+        let channels = sums.dim().2;
         // As in K-SVD denoising (Elad and Aharon 2006), the noisy image joins the average with a weight of 30/σ against
         // 1 for each patch, where σ is on a scale of 0 to 255.
         let observed_weight =
@@ -172,8 +177,8 @@ impl Rebuild {
                 }
             }
         });
-        let (observed, is_outlier) =
-            (problem.observed.samples(), |sample| conditioning.extent.is_outlier(sample));
+        let observed = problem.observed.samples();
+        let is_outlier = |sample| conditioning.extent.is_outlier(sample);
         if problem.has_white_noise && height > 1 {
             for (result, seen) in sums.axis_iter_mut(Axis(2)).zip(observed.axis_iter(Axis(2))) {
                 let residual = Zip::from(&result)

@@ -34,7 +34,8 @@ fn smoothed(plane: &Array2<f32>, distance: usize) -> Array2<f32> {
         let place = (place + 2 * extent * distance - distance) % (2 * extent);
         place.min(2 * extent - 1 - place)
     };
-    let (mut smooth, mut padded) = (Array2::zeros((height, width)), Array1::zeros(width + 2 * distance));
+    let mut smooth = Array2::zeros((height, width));
+    let mut padded = Array1::zeros(width + 2 * distance);
     for (row, out) in smooth.rows_mut().into_iter().enumerate() {
         let [above, below] = [row, row + 2 * distance].map(|place| plane.row(mirrored(place, height)));
         Zip::from(padded.slice_mut(s![distance..distance + width]))

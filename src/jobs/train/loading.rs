@@ -43,7 +43,8 @@ pub(super) fn load(
     let is_bare = model.is_some_and(|model| model.preprocessing.sample_rms.is_none());
     let settings =
         &if is_bare { settings.clone().with(&PREPARE, Preprocess::None)? } else { settings.clone() };
-    let (mut pools, mut all) = (Vec::new(), Loaded::default());
+    let mut pools = Vec::new();
+    let mut all = Loaded::default();
     for first in (0..sources.len()).step_by(READ_TOGETHER) {
         let some = (first..sources.len().min(first + READ_TOGETHER)).into_par_iter();
         let some: Vec<_> = some.map(|index| read(sources, index, row_length, settings, cancel)).collect();
@@ -81,7 +82,8 @@ fn read(
     settings: &Settings,
     cancel: &Cancel,
 ) -> Result<(Vec<Pool>, Loaded)> {
-    let (source, mut pools) = (&sources[index], Vec::new());
+    let source = &sources[index];
+    let mut pools = Vec::new();
     cancel.check()?;
     let input = source.open(row_length)?;
     let warnings =
@@ -143,7 +145,8 @@ fn read_table(
     row_length: Option<usize>,
     settings: &Settings,
 ) -> Result<(Array2<f32>, Heading)> {
-    let (medians, account) = (table.column_medians()?, table.account.clone());
+    let medians = table.column_medians()?;
+    let account = table.account.clone();
     let mut cells = table.read_all()?;
     let origin = Heading::origin_for(&cells, &medians, settings);
     if let Some(origin) = &origin

@@ -72,7 +72,8 @@ fn vanishing_lambda(trainer: &Trainer, signals: ArrayView2<'_, f32>) -> Result<f
 impl Probe {
     /// Measures the run as it stands.
     pub fn of(trainer: &Trainer, cancel: &Cancel) -> Result<Self> {
-        let (coder, data) = (trainer.coder()?, trainer.data());
+        let coder = trainer.coder()?;
+        let data = trainer.data();
         let signals = data.some_training(SIGNALS_MEASURED);
         let coded = coder.encode_until(signals, cancel)?;
         let mut nonzeros: Vec<usize> = coded.codes.rows().map(|code| code.values.len()).collect();

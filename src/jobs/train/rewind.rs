@@ -38,7 +38,8 @@ impl Training {
     /// Takes the next step as `later` took it, with the same changes of settings. `later` is the run that this one was
     /// rewound from.
     pub fn replay(&mut self, later: &Self, cancel: &Cancel) -> Result<()> {
-        let (steps, made) = (self.trainer.progress().steps, self.trainer.progress().changes.len());
+        let steps = self.trainer.progress().steps;
+        let made = self.trainer.progress().changes.len();
         for change in
             later.trainer.progress().changes.iter().skip(made).take_while(|change| change.step <= steps)
         {

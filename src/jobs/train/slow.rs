@@ -28,7 +28,8 @@ impl HalfStep {
     /// one.
     pub fn of(batch: &CodedBatch, old: &Dictionary, new: Option<&Dictionary>) -> Self {
         let rebuilt = |dictionary: &Dictionary| dictionary.rebuild(&batch.encoded.codes);
-        let (count, first) = (batch.signals.nrows(), s![..batch.signals.nrows().min(SIGNALS_SHOWN), ..]);
+        let count = batch.signals.nrows();
+        let first = s![..batch.signals.nrows().min(SIGNALS_SHOWN), ..];
         let error = |dictionary| {
             (&batch.signals - &rebuilt(dictionary)).iter().map(|&part| f64::from(part).powi(2)).sum::<f64>()
                 / count as f64

@@ -38,7 +38,8 @@ impl Training {
             &plan.settings,
             plan.saved().is_some_and(|saved| saved.model.encoder.is_some()),
         )?;
-        let (mut settings, mut first_atoms) = (plan.settings.clone(), None);
+        let mut settings = plan.settings.clone();
+        let mut first_atoms = None;
         match &plan.origin {
             Origin::Fresh => {}
             Origin::Atoms(source) => {
@@ -129,7 +130,8 @@ impl Training {
 
     /// Changes the settings in mid-run, and marks the curves. On failure nothing changes.
     pub fn steer(&mut self, new: &Settings) -> Result<()> {
-        let (old, trainer) = (self.trainer.model().settings.clone(), &mut self.trainer);
+        let old = self.trainer.model().settings.clone();
+        let trainer = &mut self.trainer;
         check_memory(trainer.data(), trainer.model().dictionary.atom_count(), new)?;
         trainer.steer(new)?;
         let mut changed =
@@ -229,8 +231,10 @@ impl Training {
 
     /// Like [`score`](Self::score), but on only as many signals as can be coded within `seconds`, which may be none.
     pub(crate) fn score_within(&self, seconds: f64) -> Result<(Score, Diagnostics)> {
-        let (mut remaining, deadline) = (self.signals_to_score(), Cancel::default().within(seconds));
-        let (mut score, mut diagnostics) = (Score::default(), Diagnostics::default());
+        let mut remaining = self.signals_to_score();
+        let deadline = Cancel::default().within(seconds);
+        let mut score = Score::default();
+        let mut diagnostics = Diagnostics::default();
         while remaining.nrows() > 0 {
             let (some, rest) = remaining.split_at(Axis(0), score.signals.max(1).min(remaining.nrows()));
             let (more_score, more_diagnostics) = match self.score_on(some, &deadline) {

@@ -57,7 +57,10 @@ pub struct Found {
 /// Searches from `first` for a λ at which `nonzeros(λ)` is within 1% of `wanted`. If it finds none, it returns its last
 /// estimate.
 pub fn lambda_for(wanted: f32, first: f32, mut nonzeros: impl FnMut(f32) -> Result<f32>) -> Result<f32> {
-    let (mut lambda, mut too_dense, mut too_sparse, least) = (first, 0.0, f32::INFINITY, 1e-3 * first);
+    let mut lambda = first;
+    let mut too_dense = 0.0;
+    let mut too_sparse = f32::INFINITY;
+    let least = 1e-3 * first;
     let mut previous: Option<(f32, f32)> = None;
     for _ in 0..MOST_LAMBDAS {
         let ratio = nonzeros(lambda)? / wanted;
@@ -139,8 +142,8 @@ impl Search {
     /// use the run's dictionary as it is.
     pub fn new(training: Training, goal: Goal) -> Result<Self> {
         held_out(&training, 1)?;
-        let (mut candidates, shape) =
-            (Vec::new(), training.trainer.model().settings.only(&catalogue::shape()));
+        let mut candidates = Vec::new();
+        let shape = training.trainer.model().settings.only(&catalogue::shape());
         if let Goal::Best(k, _) = goal {
             for (coder, learner) in CODERS.iter().flat_map(|coder| LEARNERS.map(|learner| (coder, learner))) {
                 let overrides = format!("0:{coder},{learner}")
@@ -193,8 +196,8 @@ impl Search {
 
     /// Finds the largest stable step η by bisection, starting from the step that is safe for any signal.
     fn eta(&self, cancel: &Cancel) -> Result<Found> {
-        let (trainer, with) =
-            (&self.training.trainer, |eta: f32| Method::Fsa.chosen_in(&Settings::default()).with(&ETA, eta));
+        let trainer = &self.training.trainer;
+        let with = |eta: f32| Method::Fsa.chosen_in(&Settings::default()).with(&ETA, eta);
         let safe = trainer.model().dictionary.safe_step();
         let (mut stable, mut unstable) = (safe, 2.5_f32);
         while unstable > 1.03 * stable {
@@ -220,10 +223,12 @@ impl Search {
     fn take_turn(&mut self, budget: f64, cancel: &Cancel) -> Result<()> {
         let count = self.candidates.len() as f64;
         let turns_left = (count - self.turns as f64) + count * (ROUNDS - self.rounds - 1) as f64;
-        let (share, started) = ((budget - self.started.elapsed().as_secs_f64()) / turns_left, Instant::now());
+        let share = (budget - self.started.elapsed().as_secs_f64()) / turns_left;
+        let started = Instant::now();
         // Scoring counts against the candidate's own time, because a slow coder is also slow to score. It costs about
         // as much as training on the same number of signals.
-        let (trainer, mut signals) = (&mut self.candidates[self.turns].trainer, 0);
+        let trainer = &mut self.candidates[self.turns].trainer;
+        let mut signals = 0;
         while signals == 0
             || started.elapsed().as_secs_f64() * (1.0 + SIGNALS as f64 / signals as f64) < share
         {

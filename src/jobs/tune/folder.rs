@@ -159,8 +159,8 @@ impl SweepFolder {
 }
 
 fn read_description(folder: &Path) -> Result<Description> {
-    let (path, json) =
-        (folder.join(DESCRIPTION), files::read_json::<serde_json::Value>(&folder.join(DESCRIPTION))?);
+    let path = folder.join(DESCRIPTION);
+    let json = files::read_json::<serde_json::Value>(&folder.join(DESCRIPTION))?;
     let version = &json["format_version"];
     require!(
         (1..=FORMAT_VERSION).any(|known| *version == known),

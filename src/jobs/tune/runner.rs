@@ -98,7 +98,8 @@ impl Runner {
     /// trained on, so each seed takes a different slice of the model's own held-out part.
     fn recode(&mut self, sweep: &Sweep, count: usize, cell: &mut Cell, cancel: &Cancel) -> Result<()> {
         let training = self.start(&sweep.plan, cancel)?;
-        let (held_out, seed) = (held_out(&training, usize::MAX)?, cell.run / sweep.grid.points());
+        let held_out = held_out(&training, usize::MAX)?;
+        let seed = cell.run / sweep.grid.points();
         let count = count.min(held_out.nrows());
         let first = seed * (held_out.nrows() - count) / (sweep.grid.seeds - 1).max(1);
         let started = Instant::now();
@@ -116,7 +117,8 @@ impl Runner {
     fn train(&mut self, sweep: &Sweep, cell: &mut Cell, cancel: &Cancel) -> Result<()> {
         let settings = sweep.grid.settings_of(cell.run);
         let mut training = self.start(&Plan { settings, ..sweep.plan.clone() }, cancel)?;
-        let (settings, seconds_before) = (training.trainer.model().settings.clone(), training.past.seconds);
+        let settings = training.trainer.model().settings.clone();
+        let seconds_before = training.past.seconds;
         let mut stopping = Stopping::new(limit(sweep, &settings), &training.trainer);
         loop {
             let share = stopping.share_done(&training.trainer, cancel)?;
@@ -133,16 +135,15 @@ impl Runner {
             stopping.in_time(cancel, |cancel| training.step(cancel))?;
         }
         score(&training, &settings, held_out(&training, SIGNALS_SCORED)?, cell, cancel)?;
-        (cell.seconds, cell.atoms) = (
-            training.past.seconds - seconds_before,
-            Some(Arc::new(training.trainer.model().dictionary.atoms().to_owned())),
-        );
+        cell.seconds = training.past.seconds - seconds_before;
+        cell.atoms = Some(Arc::new(training.trainer.model().dictionary.atoms().to_owned()));
         Ok(())
     }
 
     /// Estimates the seconds that one run takes, by coding a few signals with the settings of a few runs.
     pub fn estimate(&mut self, sweep: &Sweep, cancel: &Cancel) -> Result<f64> {
-        let (base, grid) = (self.base(sweep, cancel)?, &sweep.grid);
+        let base = self.base(sweep, cancel)?;
+        let grid = &sweep.grid;
         // Steps of the golden ratio spread the sampled runs evenly along every axis of the grid.
         let runs: Vec<_> = (0..RUNS_TIMED.min(grid.points()))
             .map(|index| ((index as f64 * 0.618).fract() * grid.points() as f64) as usize)
@@ -154,12 +155,11 @@ impl Runner {
             } else {
                 self.start(&Plan { settings: settings.clone(), ..sweep.plan.clone() }, cancel)?
             };
-            let (signals, started) = (held_out(&training, SIGNALS_TIMED)?, Instant::now());
+            let signals = held_out(&training, SIGNALS_TIMED)?;
+            let started = Instant::now();
             score(&training, &settings, signals, &mut Cell::default(), cancel)?;
-            let (seconds_per_signal, available) = (
-                started.elapsed().as_secs_f64() / signals.nrows() as f64,
-                training.trainer.data().held_out.nrows(),
-            );
+            let seconds_per_signal = started.elapsed().as_secs_f64() / signals.nrows() as f64;
+            let available = training.trainer.data().held_out.nrows();
             let batch = training.trainer.auto_value(&BATCH.spec).unwrap_or_default();
             // The dictionary update costs about the same time for each entry of the dictionary, whatever the coder.
             let update = 4e-8 * training.trainer.model().dictionary.atoms().len() as f64;
@@ -219,7 +219,8 @@ fn score(
     cancel: &Cancel,
 ) -> Result<Score> {
     let (coder, coded, score) = code_and_score(&training.trainer, settings, signals, cancel)?;
-    (cell.held_out_mse, cell.mean_nonzeros, cell.reason) =
-        (score.mse(), score.mean_nonzeros(), coder.warnings(&coded.diagnostics).join("; "));
+    cell.held_out_mse = score.mse();
+    cell.mean_nonzeros = score.mean_nonzeros();
+    cell.reason = coder.warnings(&coded.diagnostics).join("; ");
     Ok(score)
 }

@@ -69,7 +69,8 @@ impl Grid {
 
     /// For each varied setting, the index of the value that `run` has, or `None` if that run does not vary the setting.
     pub(crate) fn place(&self, run: usize) -> Vec<Option<usize>> {
-        let (mut point, mut first) = (run % self.points(), self.points());
+        let mut point = run % self.points();
+        let mut first = self.points();
         let mut place = |varied: &Varied| {
             let length = varied.values.len();
             if self.is_one_at_a_time {
@@ -102,7 +103,8 @@ impl Grid {
 
     /// All of a run's settings.
     pub fn settings_of(&self, run: usize) -> Settings {
-        let (mut settings, changes) = (self.settings.clone(), self.changes(run));
+        let mut settings = self.settings.clone();
+        let changes = self.changes(run);
         if let Some(&(_, method)) = changes.iter().find(|(spec, _)| **spec == METHOD.spec) {
             settings =
                 Method::from_value(method).chosen_in(&settings).overlaid(&self.settings.only(&[&REFIT.spec]));

@@ -72,11 +72,9 @@ fn range(spec: &'static Spec, text: &str) -> Result<Vec<Value>> {
     };
     let end =
         |text: &str| spec.parse(text)?.as_f64().filter(|&end| end > 0.0 || !is_log).ok_or_else(malformed);
-    let (from, to, count) = (
-        end(from)?,
-        end(to)?,
-        count.parse().ok().filter(|count| (2..=MOST_VALUES).contains(count)).ok_or_else(malformed)?,
-    );
+    let from = end(from)?;
+    let to = end(to)?;
+    let count = count.parse().ok().filter(|count| (2..=MOST_VALUES).contains(count)).ok_or_else(malformed)?;
     let value = |index: usize| {
         let share = index as f64 / (count - 1) as f64;
         let number = if is_log { from * (to / from).powf(share) } else { from + (to - from) * share };
