@@ -94,9 +94,11 @@ impl From<Engine> for Error {
             }
             Engine::UnknownSetting(_) => format!("{error}: `atomscope train --help` lists them"),
             Engine::TooFewAtoms { atoms, .. } => format!("{error}: give a --k of at most {atoms}"),
-            Engine::MissingEncoder => format!("{error}: use --method smo, which is the same without it"),
+            Engine::MissingEncoder => format!("{error}: use --method smo, which is fase without the encoder"),
             Engine::SignalLength { .. } => {
-                format!("{error}: each must be one a row (see --transpose, --dict-transpose and --patch)")
+                format!(
+                    "{error}: each signal must be one row (see --transpose, --dict-transpose and --patch)"
+                )
             }
             Engine::SignalsTooLong(_) => format!("{error}: if its signals are the columns, give --transpose"),
             Engine::RepeatedSetting(_)
@@ -116,7 +118,7 @@ pub type Result<T> = std::result::Result<T, Error>;
 impl Error {
     /// Runs `work`, and turns a panic into an error, so that a fault on a worker thread does not bring down the window.
     pub(crate) fn catching<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-        let fault = "the work stopped on a fault in Atomscope; the terminal has the details";
+        let fault = "the work stopped because of a fault in Atomscope; the terminal has the details";
         catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(Self::System(fault.into())))
     }
 

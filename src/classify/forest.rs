@@ -17,7 +17,7 @@ pub static TREES: Setting<usize> = Setting::new(Spec {
     key: "trees",
     symbol: "",
     name: "trees",
-    meaning: "The number of trees in the forest. More are steadier and slower.",
+    meaning: "The number of trees in the forest. More trees give steadier predictions and take longer.",
     range: Range::Count { allowed: [1, 100_000], usual: [10, 1000] },
     default: Value::Count(200),
 });

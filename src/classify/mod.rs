@@ -39,7 +39,7 @@ pub static CLASSIFIER: Setting<Option<Classifier>> = Setting::new(Spec {
     key: "classifier",
     symbol: "",
     name: "classifier",
-    meaning: "A linear SVM, nearest neighbours, a random forest, or a network with two hidden layers. Auto is the SVM, but the forest for the columns of a table that is not of images.",
+    meaning: "A linear SVM, nearest neighbours, a random forest, or a network with two hidden layers. Auto is the SVM, except that it is the forest when the features are the raw columns of a table whose rows are not images.",
     range: Range::Choice(Classifier::NAMES),
     default: Value::Auto,
 });
@@ -69,7 +69,7 @@ impl Classifier {
         require!(rows == labels && rows > 0, "there are {rows} training examples and {labels} labels");
         require!(
             columns == unknown.ncols() && columns > 0,
-            "the training examples have {columns} features, and the others {}",
+            "the training examples have {columns} features, and the examples to classify have {}",
             unknown.ncols()
         );
         require!(training.signals.is_standard_layout(), "the training examples must be stored by rows");

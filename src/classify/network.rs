@@ -19,7 +19,7 @@ pub static EPOCHS: Setting<Option<usize>> = Setting::new(Spec {
     key: "epochs",
     symbol: "",
     name: "epochs",
-    meaning: "The network's passes over the training examples, during which its step falls to zero. Auto is at least 12, and at least 600 steps.",
+    meaning: "The network's passes over the training examples, during which its learning rate falls to zero. Auto is 12, or more if that is needed to take about 600 steps.",
     range: Range::Count { allowed: [1, 100_000], usual: [1, 100] },
     default: Value::Auto,
 });

@@ -9,7 +9,6 @@ use super::{
     GROUP_COPIES, HOLD_OUT, Heading, Inliers, PatchShape, Preprocess, Preprocessing, Purpose, SEED,
     first_copies, framed, gather,
 };
-
 use crate::error::require;
 use crate::settings::{Range, Setting, Settings, Spec, Value};
 use crate::{Result, linalg};
@@ -19,7 +18,7 @@ pub static PER_CLASS: Setting<Option<usize>> = Setting::new(Spec {
     key: "per-class",
     symbol: "",
     name: "examples a class",
-    meaning: "Learn from at most this many examples of each class, picked by the seed. With no test part, the rest are the test. Auto is all but the held-out share.",
+    meaning: "Learn from at most this many examples of each class, picked by the seed. If the data has no test set, the other examples become the test set. Auto uses all but the held-out share.",
     range: Range::Count { allowed: [1, 100_000_000], usual: [1, 1000] },
     default: Value::Auto,
 });
@@ -39,7 +38,7 @@ pub static PICTURE_WIDTH: Setting<Option<usize>> = Setting::new(Spec {
     key: "picture-width",
     symbol: "",
     name: "width of a row's image",
-    meaning: "The width in pixels of the images that a labelled table's rows are, or 0 if they are none. Auto tells from the numbers, for images of at least 7 pixels a side.",
+    meaning: "If each row of a labelled table is an image, its width in pixels; 0 if the rows are not images. Auto detects this from the values, for images of at least 7 pixels a side.",
     range: Range::Count { allowed: [0, 65_536], usual: [0, 128] },
     default: Value::Auto,
 });
@@ -172,7 +171,10 @@ impl Labelled {
             "no example is left to test on: give more examples that are not copies, a larger --hold-out or a smaller --per-class"
         );
         let present = split.training.by_class().iter().filter(|rows| !rows.is_empty()).count();
-        require!(present > 1, "it has training examples of only one class, and it takes two to classify");
+        require!(
+            present > 1,
+            "the training examples are of only one class, and classifying needs at least two"
+        );
         Ok(split)
     }
 

@@ -23,7 +23,7 @@ pub static BRUSH: Setting<usize> = Setting::new(Spec {
     key: "brush",
     symbol: "",
     name: "brush width",
-    meaning: "In pixels. Drag over the first pane to paint pixels out.",
+    meaning: "The width of the brush, in pixels. Drag over the first pane to mark pixels as missing.",
     range: Range::Count { allowed: [1, 1000], usual: [1, 64] },
     default: Value::Count(6),
 });

@@ -147,7 +147,7 @@ fn of_pages(mut pages: Pages, source: &Source, mut tally: Tally) -> Result<FileI
     }
     if !are_alike && tally.values.is_some() {
         return Err(source.blame(Error::input(
-            "its pages differ in size or colour, so they make no one array: pick one with --page",
+            "its pages differ in size or colour, so they do not form one array: pick one with --page",
         )));
     }
     if !are_alike {

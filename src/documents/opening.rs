@@ -93,11 +93,11 @@ impl Opening {
                 plan.saved().and_then(|saved| saved.model.shape).is_some_and(|shape| shape.height > 1);
             require!(
                 is_of_images,
-                "{}: {problem}: put that beside it, or open the two together",
+                "{}: {problem}: put the data beside this file, or open the two together",
                 scenes[0].display()
             );
             plan.sources = Source::default_samples();
-            note = Some(format!("{problem}, so it has the bundled photographs instead"));
+            note = Some(format!("{problem}, so the run continues on the bundled photographs"));
         }
         Ok(Self {
             plan,

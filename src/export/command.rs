@@ -16,7 +16,7 @@ use crate::{Error, Result};
 pub fn repeating_command(saved: &Saved) -> Result<String> {
     require!(
         !saved.lineage.has_changed_data,
-        "this run went on with other data than it began with, so no one command repeats it"
+        "this run continued on other data than it began with, so no single command repeats it"
     );
     let mut words = vec!["atomscope".to_owned(), "train".to_owned()];
     if saved.sources != Source::default_samples() {

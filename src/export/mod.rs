@@ -132,7 +132,7 @@ impl Export {
         let (name, extensions) = self.naming();
         require!(
             self.suits(path),
-            "{}: `{name}` is written as .{}: end its name in that",
+            "{}: `{name}` is written as .{}: give the file such an extension",
             path.display(),
             extensions.join(" or .")
         );

@@ -97,14 +97,15 @@ pub fn run(notebook: &mut Notebook<'_>) -> Result<()> {
     ];
     notebook.plot("rates", &Plot::new("Recognition, on faces that are not AR's", axes, curves))?;
     notebook.assume(format!(
-        "This is the thesis's protocol on {} images of {} people, and not the AR database, which may not be redistributed. The two sets of columns do not compare.",
+        "This is the protocol of Mahnaz (2015) on {} images of {} people, and not the AR database, which may not be redistributed. The two sets of columns do not compare.",
         data.training.labels.len(),
         data.classes.len()
     ));
-    notebook.assume(format!("Rates are in percent, as means over {splits} random splits. As in the thesis, features are learned on all the images, without their labels."));
+    notebook.assume(format!("Rates are in percent, as means over {splits} random splits. As in Mahnaz (2015), features are learned on all the images, without their labels."));
     notebook
         .assume("The eyes, nose and mouth are placed as shares of the image, so the faces must be aligned.");
-    notebook.assume(format!("The thesis does not say how a region is coded. Here its 6×6 patches are pooled, with `{shared}`; FASE takes {steps} steps, and has a soft threshold as its encoder."));
-    notebook.assume("Quoted rows are the thesis's own quotations of others, and are not run.");
+    notebook.assume(format!("Mahnaz (2015) does not say how a region is coded. Here its 6×6 patches are pooled, with `{shared}`; FASE takes {steps} steps, and has a soft threshold as its encoder."));
+    notebook
+        .assume("Quoted rows are results that Mahnaz (2015) quotes from other papers, and are not run here.");
     Ok(())
 }

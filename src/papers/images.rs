@@ -157,8 +157,8 @@ pub fn run(notebook: &mut Notebook<'_>) -> Result<()> {
         )?;
     }
     notebook.assume(format!("Each run takes {passes} passes over all the patches, with `{SHARED}`. `FSA, poster` is the `poster` preset, and `FSA` our default."));
-    notebook.assume("The MSE is that of the last pass, before its update. It is a mean over pixels, as in the authors' saved run; the poster's formula is 81 times larger.");
-    notebook.assume("The poster has curves and no numbers. The authors' figures are from their saved run, whose code adds momentum that the poster omits. Lena only checks that number.");
+    notebook.assume("The MSE is that of the last pass, before its update. It is a mean over pixels, as in the authors' saved run; the formula in Mou and Barbu (2018) gives a value 81 times larger.");
+    notebook.assume("Mou and Barbu (2018) show curves but give no numbers. The authors' figures are from their saved run, whose code adds momentum that the paper omits. Lena is used only to check against that run.");
     notebook.assume(format!("IRLS is too slow to run whole: it takes {irls_passes} steps, each on {irls_batch} other patches, with q = ½ and 256 atoms."));
     notebook.assume(format!("Images are rebuilt from patches {REBUILDING_STRIDE} pixels apart."));
     Ok(())

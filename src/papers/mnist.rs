@@ -96,7 +96,10 @@ pub fn run(notebook: &mut Notebook<'_>) -> Result<()> {
                     error < published[0] + 0.005,
                 );
                 if k == 20 {
-                    notebook.target(format!("that cell within a minute, in {seconds:.1} s"), seconds <= 60.0);
+                    notebook.target(
+                        format!("FSA and the SVM at k = 20 within a minute, in {seconds:.1} s"),
+                        seconds <= 60.0,
+                    );
                 }
             }
         }
@@ -130,14 +133,15 @@ pub fn run(notebook: &mut Notebook<'_>) -> Result<()> {
         if is_mnist { "" } else { ": this is not the whole of MNIST" }
     ));
     notebook.assume(format!("Digits are scaled to unit length and not centred. Each class's dictionary takes 8 passes: `{} --steps 8`.", flags_for(atoms)));
-    notebook
-        .assume(format!("The poster gives no η, μ or N for this table. FSA has `{FSA}`; LARS has no refit."));
+    notebook.assume(format!(
+        "Mou and Barbu (2018) give no η, μ or N for this table. FSA has `{FSA}`; LARS has no refit."
+    ));
     notebook.assume(format!("IRLS is too slow to run whole. It has {}, {} atoms a class, 2 passes, q = ½ and a refit, so its rows do not compare with the others.", sizes(&for_irls), atoms.min(IRLS_ATOMS)));
     notebook.assume(
         "The SVM is linear, one class against another; on pixels its C is automatic. KNN has 3 neighbours.",
     );
     notebook.assume(
-        "The poster's forest entry for FSA at k = 5 repeats its neighbour, and is probably a misprint.",
+        "In Mou and Barbu (2018), the forest's entry for FSA at k = 5 repeats the KNN entry beside it, and is probably a misprint.",
     );
     Ok(())
 }

@@ -55,13 +55,15 @@ impl Reproduction {
     /// The title of the reproduction's report.
     pub const fn title(self) -> &'static str {
         match self {
-            Self::PosterPictures => "The poster's dictionaries, rebuilt images and error curves",
-            Self::PosterTuning => "The poster's error against η, N and μ",
-            Self::PosterMnist => "The poster's Table 1: test error on MNIST",
-            Self::ThesisSpeed => "The thesis's Figures 3.1 and 3.2: FASE against feature-sign with the dual",
-            Self::ThesisCifar10 => "The thesis's Table 4.1: accuracy on CIFAR-10",
-            Self::ThesisCaltech101 => "The thesis's Table 4.2 and Figure 4.1(c): accuracy on Caltech-101",
-            Self::ThesisFaces => "The thesis's Table 4.3: face recognition",
+            Self::PosterPictures => "Mou and Barbu (2018): dictionaries, rebuilt images and error curves",
+            Self::PosterTuning => "Mou and Barbu (2018): error against η, N and μ",
+            Self::PosterMnist => "Mou and Barbu (2018), Table 1: test error on MNIST",
+            Self::ThesisSpeed => {
+                "Mahnaz (2015), Figures 3.1 and 3.2: FASE against feature-sign with the dual"
+            }
+            Self::ThesisCifar10 => "Mahnaz (2015), Table 4.1: accuracy on CIFAR-10",
+            Self::ThesisCaltech101 => "Mahnaz (2015), Table 4.2 and Figure 4.1(c): accuracy on Caltech-101",
+            Self::ThesisFaces => "Mahnaz (2015), Table 4.3: face recognition",
         }
     }
 

@@ -50,10 +50,11 @@ fn assume_shared(
         sizes[1],
         data.classes.len()
     ));
-    notebook.assume(format!("The thesis's rows have `{shared}`. Patches are contrast-normalised and whitened, and pooled in cells that fade into each other; a feature is the square root of a mean response."));
+    notebook.assume(format!("The methods of Mahnaz (2015) are run with `{shared}`. Patches are contrast-normalised and whitened, and pooled in cells that fade into each other; a feature is the square root of a mean response."));
     notebook.assume(format!("FASE has `{fase}`, and sparse coding `{coding}`, whose codes are those of feature-sign. Each dictionary takes `--steps {steps}`."));
     notebook.assume("The network's hidden layers are 1.2 and 1.5 times its input, or those of 2,048 inputs if that is less. It learns by Adam on smoothed labels for a few epochs, not by momentum for 1,000.");
-    notebook.assume("Quoted rows are the thesis's own quotations of others, and are not run.");
+    notebook
+        .assume("Quoted rows are results that Mahnaz (2015) quotes from other papers, and are not run here.");
 }
 
 pub fn cifar(notebook: &mut Notebook<'_>) -> Result<()> {
@@ -100,9 +101,9 @@ pub fn cifar(notebook: &mut Notebook<'_>) -> Result<()> {
     }
     assume_shared(notebook, &data, shared, ON_CIFAR, steps);
     notebook.assume(
-        "`--mirror` also trains on each image flipped left to right, which the thesis does not mention.",
+        "`--mirror` also trains on each image flipped left to right, which Mahnaz (2015) does not mention.",
     );
-    notebook.assume("The thesis does not say how many centroids its k-means has. Here it has as many as the others have atoms.");
+    notebook.assume("Mahnaz (2015) does not say how many centroids k-means has. Here it has as many as the others have atoms.");
     Ok(())
 }
 

@@ -154,10 +154,10 @@ pub fn run(notebook: &mut Notebook<'_>) -> Result<()> {
         "Each run learns from {patches} patches of {} images, preprocessed with `contrast`.",
         data.training.labels.len()
     ));
-    notebook.assume("The thesis gives no λ and no threshold. Both methods have the automatic λ. FASE is our default, with the online update; feature-sign updates by the dual once a pass.");
+    notebook.assume("Mahnaz (2015) gives no λ and no threshold for convergence. Both methods have the automatic λ. FASE is our default, with the online update; feature-sign updates by the dual once a pass.");
     notebook.assume(format!("A run has converged when the objective on {PATCHES_SCORED} of its patches changes by under 0.1% in a pass. It is stopped after the pass that takes it over {most_seconds} s."));
     notebook.assume(
-        "The thesis's hours are MATLAB's on a machine of 2015, so only their ratios compare with ours.",
+        "The hours from Mahnaz (2015) were measured in MATLAB on a machine of that time, so only their ratios compare with ours.",
     );
     Ok(())
 }

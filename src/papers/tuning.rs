@@ -30,7 +30,7 @@ pub fn run(notebook: &mut Notebook<'_>) -> Result<()> {
         let error =
             if cell.status == Status::Ok { format!("{:.4}", cell.held_out_mse) } else { String::new() };
         let remark = match cell.status {
-            Status::Ok if grid.settings.value(spec) == value => "the poster's value",
+            Status::Ok if grid.settings.value(spec) == value => "the published value",
             Status::Ok => "",
             failure => failure.name(),
         };
@@ -44,9 +44,9 @@ pub fn run(notebook: &mut Notebook<'_>) -> Result<()> {
         results.cells.insert(run, cell);
     }
     results.curves().iter().try_for_each(|(name, plot)| notebook.plot(name, plot))?;
-    notebook.assume("The poster has these curves and no numbers, so the values tried are ours. Each setting varies alone, around the `poster` preset.");
+    notebook.assume("Mou and Barbu (2018) show these curves but give no numbers, so the values tried are ours. Each setting varies alone, around the `poster` preset.");
     notebook.assume(format!(
-        "Each run takes {passes} passes over {} patches of {name}, with 256 atoms and k = 3. The MSE is the poster's, of a whole patch, on a held-out band.",
+        "Each run takes {passes} passes over {} patches of {name}, with 256 atoms and k = 3. The MSE is that of a whole patch, as in the paper, and is measured on a held-out band of the image.",
         notebook.full_or_quick("all the", "4,000")
     ));
     Ok(())

@@ -66,7 +66,7 @@ impl Trace {
             ("in use", Ink::Blue, &|atom| code[atom] != 0.0),
             (if is_path { "inside" } else { "optimal" }, Ink::Faint, &|_| true),
         ];
-        let title = if is_path { "Correlations in the band" } else { "Gradient against the ±λ band" };
+        let title = if is_path { "Correlations in the ±λ band" } else { "Gradient against the ±λ band" };
         let mut plot = self.bars(title, "minus the gradient", &self.pulls(at), &classes);
         plot.curves.insert(0, Curve { name: String::new(), style: Style::Dots, ..plot.curves[0].clone() });
         let band = [-0.5, code.len() as f64 - 0.5].map(|x| [x, (-lambda).into(), lambda.into()]).to_vec();

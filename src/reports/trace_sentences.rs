@@ -14,32 +14,32 @@ impl Trace {
         let used = next.code.nonzeros();
         let level = || number(self.level(at + 1));
         match (self.method, next.event) {
-            (_, Event::Refitted) => format!("Last, least squares refits the {} chosen, and {error}.", plural(used, "atom")),
-            (_, Event::Skipped(steps)) => format!("{} of the same kind follow, which are not kept: {error}.", plural(steps, "more step")),
+            (_, Event::Refitted) => format!("Finally, least squares refits the {} chosen, and {error}.", plural(used, "atom")),
+            (_, Event::Skipped(steps)) => format!("{} of the same kind follow, which are not shown: {error}.", plural(steps, "more step")),
             (_, Event::Solved(atom)) => self.smo_step(at, atom),
             (Method::Lasso | Method::Lars, Event::Entered(atom)) => {
-                format!("The penalty falls to {}, where atom {atom} is as correlated with the residual as any, so it enters.", level())
+                format!("The penalty falls to {}, where atom {atom} is as correlated with the residual as any other, so it enters the support.", level())
             }
             (Method::Lasso | Method::Lars, Event::Left(atom)) => {
-                format!("The penalty falls to {}, where the coefficient of atom {atom} reaches zero, so it leaves.", level())
+                format!("The penalty falls to {}, where the coefficient of atom {atom} reaches zero, so it leaves the support.", level())
             }
             (Method::Lars, _) => format!("The penalty falls to {}, and the path stops with {} in use.", level(), plural(used, "atom")),
-            (Method::Lasso, _) => "Nothing else enters or leaves before the penalty reaches λ, so the coefficients move straight there.".to_owned(),
+            (Method::Lasso, _) => "No other atom enters or leaves the support before the penalty reaches λ, so the coefficients move in a straight line to the solution.".to_owned(),
             (Method::FeatureSign, Event::Entered(atom)) => {
                 let sign = if self.guessed_sign(at + 1, atom) > 0.0 { "positive" } else { "negative" };
-                format!("With the signs so far solved for, atom {atom} lies furthest outside the band, so it enters with its sign guessed {sign}.")
+                format!("The coefficients are optimal for the signs guessed so far. The gradient of atom {atom} lies furthest outside the ±λ band, so it enters with its sign guessed {sign}.")
             }
-            (Method::FeatureSign, Event::Left(atom)) => format!("On the way to the answer for these signs, the coefficient of atom {atom} reaches zero, so it leaves."),
-            (Method::FeatureSign, Event::Iterated(_)) => "The answer for these signs lies past a zero, so the wrong guesses are flipped.".to_owned(),
-            (Method::FeatureSign, _) => "The signs so far are solved for, and no other atom lies outside the band.".to_owned(),
+            (Method::FeatureSign, Event::Left(atom)) => format!("On the way to the solution for the guessed signs, the coefficient of atom {atom} reaches zero, so it leaves the support."),
+            (Method::FeatureSign, Event::Iterated(_)) => "Some coefficients cross zero on the way to the solution for the guessed signs, so those guesses are flipped.".to_owned(),
+            (Method::FeatureSign, _) => "The coefficients are optimal for the guessed signs, and no other atom has a gradient outside the ±λ band.".to_owned(),
             (Method::Omp, Event::Entered(atom)) => {
-                format!("Atom {atom} is most correlated with the residual, at {}, so it joins; all are refitted, and {error}.", number(self.pulls(at)[atom]))
+                format!("Atom {atom} is most correlated with the residual, at {}, so it joins the support. All the coefficients are refitted, and {error}.", number(self.pulls(at)[atom]))
             }
-            (Method::Ormp, Event::Entered(atom)) => format!("Atom {atom} lowers the error most once all are refitted, so it joins: {error}."),
-            (_, Event::Swapped { out, into }) => format!("Swapping atom {out} for atom {into} helps: {error}."),
+            (Method::Ormp, Event::Entered(atom)) => format!("Atom {atom} lowers the error most once all the coefficients are refitted, so it joins the support: {error}."),
+            (_, Event::Swapped { out, into }) => format!("Swapping atom {out} for atom {into} improves the fit: {error}."),
             (Method::Fsa, Event::Iterated(kept)) => self.fsa_step(at, kept),
             (Method::Irls, _) => format!("Iteration {} solves least squares again, with each atom weighted by its last coefficient, so that large ones grow and small ones fade.", at + 1),
-            _ => format!("Each support in the beam grows by an atom and the best few are kept; for the best, {error}."),
+            _ => format!("Each support in the beam grows by an atom and the best few are kept. For the best support, {error}."),
         }
     }
 
@@ -63,12 +63,15 @@ impl Trace {
     fn fsa_step(&self, at: usize, kept: usize) -> String {
         let [(done, before), (then, _)] = [at, at + 1].map(|at| self.annealed(at));
         let steps = match (then - done, self.settings.get(&ETA)) {
-            (1, None) => format!("Iteration {then} takes the best gradient step"),
+            (1, None) => format!("Iteration {then} takes a gradient step of the best length"),
             (1, Some(eta)) => format!("Iteration {then} takes a gradient step of η = {eta}"),
             _ => format!("Iterations {} to {then} take gradient steps", done + 1),
         };
         let cut = if kept < before {
-            format!(", and the {} smallest fall under the cut-off, leaving {kept}", before - kept)
+            format!(
+                ", and the {} smallest coefficients fall under the cut-off, leaving {kept}",
+                before - kept
+            )
         } else {
             String::new()
         };

@@ -53,7 +53,7 @@ pub static MIRROR: Setting<bool> = Setting::new(Spec {
     key: "mirror",
     symbol: "",
     name: "learn from mirror images too",
-    meaning: "Also train the classifier on each image flipped left to right. It helps with photographs, and harms with writing.",
+    meaning: "Also train the classifier on each image flipped left to right. This helps on photographs, but hurts on digits and letters.",
     range: Range::Switch,
     default: Value::Switch(false),
 });
@@ -86,7 +86,7 @@ impl Features {
             _ => {
                 let shape = data.shape.ok_or_else(|| {
                     Error::Input(format!(
-                        "--features {} is for images, and these rows do not look like any: use pixels or class-codes, or give their --picture-width",
+                        "--features {} is for images, and these rows do not look like images: use pixels or class-codes, or give their --picture-width",
                         self.name()
                     ))
                 })?;

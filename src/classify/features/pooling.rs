@@ -22,7 +22,7 @@ pub static CELLS: Setting<usize> = Setting::new(Spec {
     key: "cells",
     symbol: "",
     name: "pooling cells a side",
-    meaning: "Responses are averaged in each cell of a grid with this many a side. More keep more of where things are.",
+    meaning: "Responses are averaged in each cell of a grid with this many cells a side. A finer grid keeps more information about position.",
     range: Range::Count { allowed: [1, 12], usual: [1, 6] },
     default: Value::Count(3),
 });
@@ -32,7 +32,7 @@ pub static FACE_REGIONS: Setting<bool> = Setting::new(Spec {
     key: "face-regions",
     symbol: "",
     name: "four face regions",
-    meaning: "As in the thesis, for aligned faces: learn and pool apart on each eye, the nose and the mouth.",
+    meaning: "For aligned faces: learn and pool features separately on each eye, the nose and the mouth, as Mahnaz (2015) does.",
     range: Range::Switch,
     default: Value::Switch(false),
 });

@@ -19,7 +19,7 @@ pub static THRESHOLD: Setting<f32> = Setting::new(Spec {
     key: "threshold",
     symbol: "",
     name: "threshold",
-    meaning: "What is taken off the size of each correlation, in units of the preprocessed samples' root mean square.",
+    meaning: "The soft threshold, which is subtracted from the magnitude of each correlation. It is in units of the preprocessed samples' root mean square.",
     range: Range::Number { allowed: [0.0, 1000.0], usual: [0.0, 3.0] },
     default: Value::Number(1.0),
 });
@@ -29,7 +29,7 @@ pub static SIGNS_APART: Setting<bool> = Setting::new(Spec {
     key: "signs-apart",
     symbol: "",
     name: "pool each sign apart",
-    meaning: "Pool positive and negative responses apart. Otherwise only their size counts, which halves the features and takes dark on light for light on dark.",
+    meaning: "Pool positive and negative responses separately. Otherwise only their magnitude counts, which halves the number of features and treats dark on light the same as light on dark.",
     range: Range::Switch,
     default: Value::Switch(true),
 });

@@ -118,7 +118,7 @@ impl Trace {
         {
             trace.steps.truncate(at);
             trace.errors.truncate(at);
-            trace.warnings = vec!["it has diverged, and the steps after this one are not shown".to_owned()];
+            trace.warnings = vec!["the coder has diverged, so its later steps are not shown".to_owned()];
         }
         Ok(trace)
     }

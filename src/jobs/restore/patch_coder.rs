@@ -52,7 +52,7 @@ impl PatchCoder {
         shape.last_position(&problem.observed)?;
         require!(
             problem.mask.is_none() || method != Method::Fase,
-            "the encoder of fase needs whole patches: inpaint with smo, which is the same without it"
+            "the encoder of fase needs whole patches: inpaint with smo, which is fase without the encoder"
         );
         let settings = problem.with_error_bound(settings.clone(), shape)?;
         // An error bound and a mask refer to the image's own samples, so preprocessing may then do no more than centre

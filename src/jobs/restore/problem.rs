@@ -194,7 +194,7 @@ impl Problem {
     pub(crate) fn warning_of(outliers: usize) -> Option<String> {
         (outliers > 0).then(|| {
             format!(
-                "samples far outside the range of the rest, such as hot pixels or a sentinel, are left as they are ({} of them): inpaint replaces those that a mask marks",
+                "samples far outside the range of the rest, such as hot pixels or a sentinel value, are left as they are ({} of them): inpaint replaces those that a mask marks",
                 numbers::count(outliers)
             )
         })

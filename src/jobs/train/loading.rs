@@ -67,8 +67,9 @@ pub(super) fn load(
     let pool = Pool::join(pools, channels, settings)?;
     if pool.dropped > 0 {
         let signals = plural(pool.dropped, "signal");
-        all.warnings
-            .push(format!("left out {signals} with a hot pixel or a sentinel: --outliers keep keeps them"));
+        all.warnings.push(format!(
+            "left out {signals} with a hot pixel or a sentinel value: --outliers keep keeps them"
+        ));
     }
     Ok((pool, all))
 }

@@ -87,7 +87,7 @@ impl Training {
         if saved.lineage.digest.map_or(saved.sources != plan.sources, |digest| Some(digest) != lineage.digest)
         {
             if saved.progress.steps > 0 {
-                loaded.warnings.insert(0, "this run goes on with other data than it learned from".to_owned());
+                loaded.warnings.insert(0, "this run continues on other data than it learned from".to_owned());
             }
             lineage.has_changed_data = true;
         }
@@ -265,7 +265,9 @@ fn auto_preprocessing_warning(kind: Preprocess) -> Option<String> {
     let what = match kind {
         Preprocess::Standardize => "the columns are in mixed units, so each is standardised",
         Preprocess::ScaleColumns => "the columns are in mixed units, so each is scaled to one size",
-        Preprocess::Offsets => "an offset or a steady column dwarfs what varies, so it is taken off",
+        Preprocess::Offsets => {
+            "an offset or a nearly constant column is far larger than the variation in the data, so it is subtracted"
+        }
         _ => return None,
     };
     Some(format!("{what}: --prepare none leaves them as they are"))

@@ -158,8 +158,8 @@ impl Search {
         Ok(Self { training, goal, candidates, turns: 0, rounds: 0, started: Instant::now(), found: None })
     }
 
-    /// Codes held-out signals on `trainer`'s dictionary, with `overrides` laid over its settings. Returns the mean error and
-    /// non-zeros, and whether every step of the coder kept the loss from rising.
+    /// Codes held-out signals on `trainer`'s dictionary, with `overrides` laid over its settings. Returns the mean
+    /// error and non-zeros, and whether every step of the coder kept the loss from rising.
     fn score(&self, trainer: &Trainer, overrides: &Settings, cancel: &Cancel) -> Result<([f64; 2], bool)> {
         let settings = overrides.get(&METHOD).chosen_in(&trainer.model().settings).overlaid(overrides);
         let (_, coded, score) =
@@ -212,7 +212,7 @@ impl Search {
         let eta = Value::rounded(0.994 * stable, 3);
         let settings = with(eta.as_f64().unwrap_or_default() as f32)?;
         let summary = format!(
-            "η = {eta} is the largest step that raised no loss on the held-out signals; {} is safe for any",
+            "η = {eta} is the largest step that raised no loss on the held-out signals; η = {} is safe for any signal",
             Value::rounded(safe, 2)
         );
         Ok(Found { scores: self.score(trainer, &settings, cancel)?.0, summary, settings })

@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 
 use super::Varied;
-
 use crate::catalogue::{self, Preset};
 use crate::coding::{K, METHOD, Method, REFIT};
 use crate::data::{PATCHES, SEED};
@@ -163,7 +162,7 @@ impl Grid {
         );
         require!(
             self.runs() <= MOST_RUNS,
-            "that is {} runs, and the limit is {MOST_RUNS}: vary less",
+            "the sweep has {} runs, and the limit is {MOST_RUNS}: vary fewer settings or values",
             self.runs()
         );
         let in_use = self.settings_in_use();

@@ -61,7 +61,7 @@ impl Varied {
 fn range(spec: &'static Spec, text: &str) -> Result<Vec<Value>> {
     let malformed = || {
         Error::Input(format!(
-            "`{text}` is no range of {}: give FROM:TO:COUNT, with :log for equal ratios above zero",
+            "`{text}` is not a range of {}: give FROM:TO:COUNT, with :log for equal ratios above zero",
             spec.key
         ))
     };
