@@ -1,4 +1,4 @@
-"""How many planted atoms the default settings find, beside the thesis's α, the lasso and scikit-learn.
+"""How many planted atoms the default settings find, beside Mahnaz's α of 1, the lasso and scikit-learn.
 
     python benches/defaults.py
 

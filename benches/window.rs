@@ -90,7 +90,7 @@ fn window() -> Result<()> {
         (0..500).try_for_each(|_| long.step(&Cancel::default()))?;
         long.measure(&Cancel::default())?;
     }
-    frames("Train, after a million steps", Plan::going_on(Arc::new(long.record())), &[Key::Space])?;
+    frames("Train, after a million steps", Plan::continuing(Arc::new(long.record())), &[Key::Space])?;
     for (name, key) in [("Compare", Key::Num2), ("Inspect", Key::Num3), ("Classify", Key::Num5)] {
         frames(name, plan(""), &[key])?;
     }

@@ -13,7 +13,7 @@ pub enum Error {
     /// A file, array or setting that cannot be used.
     #[error("{0}")]
     Input(String),
-    /// A file that can be read in several ways. [`Reading::answer`](crate::files::Reading::answer) records the user's
+    /// A file that can be read in several ways. [`ReadOptions::answer`](crate::files::ReadOptions::answer) records the user's
     /// choice.
     #[error("{problem}: say which with --{flag} {}", choices.join(" or "))]
     Ambiguous {
@@ -26,7 +26,7 @@ pub enum Error {
     },
     /// Data with a value or a column that would ruin the result, where only the user can decide what to do about it.
     #[error("{problem}: {}", choices.iter().map(|(value, effect)| format!("--{} {value} {effect}", setting.key)).collect::<Vec<_>>().join(", and "))]
-    Unsettled {
+    NeedsDecision {
         /// What was found, and where.
         problem: String,
         /// The setting through which the user decides.
@@ -47,7 +47,7 @@ pub enum Error {
     /// A result that was written completely, but under another name, because the file at its path could not be
     /// replaced.
     #[error("{} cannot be replaced ({cause}), perhaps because another program has it open: the result is in {}", wanted.display(), kept.display())]
-    Displaced {
+    SavedElsewhere {
         /// The path that was asked for.
         wanted: PathBuf,
         /// The path that the result was written to.
@@ -76,7 +76,7 @@ impl From<Engine> for Error {
                     Anomaly::OutliersInEveryPatch => ". `atomscope inpaint` fills such gaps",
                     Anomaly::DominantColumn => ". --columns leaves it out",
                 };
-                return Self::Unsettled {
+                return Self::NeedsDecision {
                     problem: problem + advice,
                     setting: anomaly.setting(),
                     choices: anomaly.choices(),
@@ -133,8 +133,8 @@ impl Error {
             Self::Ambiguous { problem, flag, choices } => {
                 Self::Ambiguous { problem: format!("{}: {problem}", path.display()), flag, choices }
             }
-            Self::Unsettled { problem, setting, choices } => {
-                Self::Unsettled { problem: format!("{}: {problem}", path.display()), setting, choices }
+            Self::NeedsDecision { problem, setting, choices } => {
+                Self::NeedsDecision { problem: format!("{}: {problem}", path.display()), setting, choices }
             }
             other => other,
         }

@@ -26,7 +26,7 @@ pub fn command() -> Command {
         PossibleValuesParser::new(Method::NAMES).map(|name| Method::named(&name).expect("one of the names"));
     Command::new("compare")
         .about("Reconstruct an image with several methods at equal sparsity, and score each")
-        .arg(flags::path("picture", "IMAGE", "An image or a long signal. By default, a bundled photograph"))
+        .arg(flags::path("image", "IMAGE", "An image or a long signal. By default, a bundled photograph"))
         .arg(flags::path("out", "DIR", "The folder for METHOD.png and compare.png").long("out").required(true))
         .arg(Arg::new("methods").long("methods").value_name("NAMES").value_delimiter(',').ignore_case(true).value_parser(method).default_value("fsa,lars").help("The coders to compare. An L1 method is matched to a mean of k non-zeros, unless --lambda is given"))
         .arg(dictionary_flag().conflicts_with("method"))
@@ -52,7 +52,7 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
     let methods: Vec<Method> = flags.get_many("methods").expect("it has a default").copied().collect();
     let is_repeated = (1..methods.len()).any(|index| methods[..index].contains(&methods[index]));
     require!(!is_repeated, "--methods names a method twice, and each writes one METHOD.png: name it once");
-    let source = inputs::source(flags, "picture")?.unwrap_or(Source::Sample(SAMPLES[0]));
+    let source = inputs::source(flags, "image")?.unwrap_or(Source::Sample(SAMPLES[0]));
     let (image, origin) = with_spinner("Reading", || source.open_image_and_origin())?;
     let problem = Arc::new(Problem::rebuilding(image).with_origin(origin));
 

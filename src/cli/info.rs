@@ -68,7 +68,7 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
         report.add("holds", file_info.summary);
     }
     report.add("range", file_info.range.map(shortest).to_vec());
-    report.add("read_as", file_info.account.notes);
-    report.warnings = [file_info.account.warnings, Vec::from_iter(listing.note())].concat();
+    report.add("read_as", file_info.info.notes);
+    report.warnings = [file_info.info.warnings, Vec::from_iter(listing.note())].concat();
     Ok(report)
 }

@@ -7,7 +7,7 @@ use clap::{Arg, ArgMatches, value_parser};
 
 use super::flags::switch;
 use crate::Result;
-use crate::files::{self, Decimal, Reading, Source};
+use crate::files::{self, Decimal, ReadOptions, Source};
 use crate::learning::Model;
 
 const HEADING: &str = "Reading files";
@@ -61,9 +61,9 @@ pub fn dictionary_flags() -> [Arg; 6] {
     .map(|flag| flag.help_heading(HEADING))
 }
 
-fn prefixed_reading(flags: &ArgMatches, prefix: &str) -> Reading {
+fn prefixed_reading(flags: &ArgMatches, prefix: &str) -> ReadOptions {
     let text = |name: &str| flags.get_one::<String>(&format!("{prefix}{name}")).cloned();
-    Reading {
+    ReadOptions {
         transpose: flags.get_flag(&format!("{prefix}transpose")),
         array: text("array"),
         columns: text("columns"),
@@ -75,7 +75,7 @@ fn prefixed_reading(flags: &ArgMatches, prefix: &str) -> Reading {
     }
 }
 
-pub fn reading(flags: &ArgMatches) -> Reading {
+pub fn reading(flags: &ArgMatches) -> ReadOptions {
     prefixed_reading(flags, "")
 }
 

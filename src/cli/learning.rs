@@ -11,7 +11,7 @@ use super::progress::with_progress_bar;
 use crate::catalogue;
 use crate::documents::Scene;
 use crate::files::{self, Source};
-use crate::jobs::{Fitting, Job, Origin, Plan, Steering, Training};
+use crate::jobs::{Fitting, Job, Origin, Plan, SettingsChange, Training};
 use crate::learning::Limit;
 use crate::settings::Settings;
 use crate::{Cancel, Result};
@@ -47,7 +47,7 @@ pub fn learning_flags() -> Vec<Arg> {
             .long("then")
             .value_name("STEP:KEY=VALUE,...")
             .action(ArgAction::Append)
-            .value_parser(Steering::from_str)
+            .value_parser(SettingsChange::from_str)
             .help(
                 "Change settings after the given number of steps, as in 500:lambda=0.5. It may be repeated",
             ),
@@ -87,7 +87,7 @@ pub fn with_requested_start(flags: &ArgMatches, setting_flags: &SettingFlags, fr
             ..fresh
         });
     };
-    let resumed = Plan::going_on(Scene::read(path)?.runs.swap_remove(0));
+    let resumed = Plan::continuing(Scene::read(path)?.runs.swap_remove(0));
     Ok(Plan { sources: fresh.sources, settings: setting_flags.over(&resumed.settings), ..resumed })
 }
 

@@ -86,7 +86,7 @@ pub fn main(open_window: impl FnOnce(Opening, Option<&str>) -> Result<()>) -> Ex
         Err(error) => {
             progress::say(&error);
             ExitCode::from(
-                if matches!(error, Error::System(_) | Error::Displaced { .. } | Error::Cancelled) {
+                if matches!(error, Error::System(_) | Error::SavedElsewhere { .. } | Error::Cancelled) {
                     1
                 } else {
                     2

@@ -17,7 +17,7 @@ use crate::data::{PATCH, PatchShape};
 use crate::documents::Scene;
 use crate::error::require;
 use crate::export::Export;
-use crate::files::{Listing, Saved, Source};
+use crate::files::{Listing, SavedModel, Source};
 use crate::jobs::{Goal, Grid, Job, Plan, Runner, Search, Status, Sweep, SweepFolder, Sweeping, Varied};
 use crate::learning::Limit;
 use crate::numbers::{duration, plural};
@@ -101,7 +101,7 @@ fn plan(flags: &ArgMatches, setting_flags: &SettingFlags) -> Result<Plan> {
     let sources = Listing::of(&inputs::paths(flags, "data"), &inputs::reading(flags))?.sources;
     let mut plan = match flags.get_one::<PathBuf>("dict") {
         None => return learning::plan(flags, setting_flags, sources),
-        Some(path) if Scene::is_at(path) => Plan::going_on(Scene::read(path)?.runs.swap_remove(0)),
+        Some(path) if Scene::is_at(path) => Plan::continuing(Scene::read(path)?.runs.swap_remove(0)),
         Some(_) => {
             let mut model = inputs::read_dictionary(flags)?.expect("it is given");
             let length = model.dictionary.signal_length();
@@ -112,7 +112,10 @@ fn plan(flags: &ArgMatches, setting_flags: &SettingFlags) -> Result<Plan> {
                 .over(&model.settings.with(&PATCH, side)?)
                 .only(&catalogue::shape())
                 .with(&METHOD, Method::Smo)?;
-            Plan { sources: Source::default_samples(), ..Plan::going_on(Arc::new(Saved::from(model).into())) }
+            Plan {
+                sources: Source::default_samples(),
+                ..Plan::continuing(Arc::new(SavedModel::from(model).into()))
+            }
         }
     };
     catalogue::shape()
@@ -236,7 +239,7 @@ fn run_all(mut job: Sweeping, folder: &mut SweepFolder, cancel: &Cancel, report:
             match folder.write_table() {
                 // results.csv is locked, so the table went to another file. That copy is removed, since a
                 // fuller table is written at the end.
-                Err(Error::Displaced { kept, .. }) => drop(std::fs::remove_file(kept)),
+                Err(Error::SavedElsewhere { kept, .. }) => drop(std::fs::remove_file(kept)),
                 written => written?,
             }
             next_table = Instant::now() + TABLE_INTERVAL;
@@ -250,7 +253,7 @@ fn run_all(mut job: Sweeping, folder: &mut SweepFolder, cancel: &Cancel, report:
 /// not end a sweep.
 fn warn_if_displaced(written: Result<()>, report: &mut Report) -> Result<()> {
     match written {
-        Err(error @ Error::Displaced { .. }) => report.warnings.push(error.to_string()),
+        Err(error @ Error::SavedElsewhere { .. }) => report.warnings.push(error.to_string()),
         written => written?,
     }
     Ok(())

@@ -65,7 +65,7 @@ impl CheckpointFile {
         };
         let outdated = match &written {
             Ok(()) => self.displaced.take(),
-            Err(Error::Displaced { kept, .. }) => self.displaced.replace(kept.clone()),
+            Err(Error::SavedElsewhere { kept, .. }) => self.displaced.replace(kept.clone()),
             Err(_) => None,
         };
         if let Some(checkpoint) = outdated {

@@ -5,7 +5,7 @@ use ndarray::ArrayD;
 use super::Scene;
 use crate::coding::METHOD;
 use crate::data::{Image, PatchShape, Thumbnail};
-use crate::files::{self, Account, Input, Pages, Source, Table};
+use crate::files::{self, Input, Pages, Source, Table, TableInfo};
 use crate::numbers::{self, plural};
 use crate::{Error, Result, memory};
 
@@ -23,7 +23,7 @@ pub struct FileInfo {
     /// What the file is, in a few words.
     pub summary: String,
     /// Further notes and warnings about how the file was read.
-    pub account: Account,
+    pub info: TableInfo,
     /// The smallest and largest values, as they were read.
     pub range: [f32; 2],
     /// A small preview.
@@ -67,7 +67,7 @@ impl Tally {
         kind: &'static str,
         shape: Vec<usize>,
         summary: String,
-        account: Account,
+        info: TableInfo,
         thumbnail: Thumbnail,
     ) -> Result<FileInfo> {
         let values = self.values.map(|values| ArrayD::from_shape_vec(shape.clone(), values)).transpose();
@@ -75,7 +75,7 @@ impl Tally {
             kind,
             shape,
             summary,
-            account,
+            info,
             range: self.range,
             thumbnail,
             values: values.map_err(Error::input)?,
@@ -95,7 +95,7 @@ fn of_table(mut table: Table, mut tally: Tally) -> Result<FileInfo> {
         tally.add(image.flat())?;
         let extents = [height, width, channels][..2 + channels / 3].to_vec();
         let summary = format!("an image of {}", sides(shape));
-        return tally.into_file_info("picture", extents, summary, table.account, Thumbnail::of_image(&image));
+        return tally.into_file_info("picture", extents, summary, table.info, Thumbnail::of_image(&image));
     }
     let (rows, columns) = table.shape();
     let mut thumbnail = None;
@@ -106,8 +106,8 @@ fn of_table(mut table: Table, mut tally: Tally) -> Result<FileInfo> {
         thumbnail.get_or_insert_with(|| Thumbnail::of_rows(some.view()));
     }
     let mut thumbnail = thumbnail.expect("a table has a row");
-    let mut account = table.account;
-    if let (Thumbnail::Rows(_, guess), Some(stated)) = (&mut thumbnail, account.image)
+    let mut info = table.info;
+    if let (Thumbnail::Rows(_, guess), Some(stated)) = (&mut thumbnail, info.image)
         && stated.length() == columns
     {
         *guess = Some(stated);
@@ -122,19 +122,19 @@ fn of_table(mut table: Table, mut tally: Tally) -> Result<FileInfo> {
         _ => format!("a long signal of {}, to be cut into windows", plural(rows * columns, "sample")),
     };
     if (2..=16).contains(&columns) && rows > 100 * columns {
-        account.notes.push(
+        info.notes.push(
             "if its columns are channels of a recording, --columns picks one as a long signal".to_owned(),
         );
     }
-    tally.into_file_info("table", vec![rows, columns], summary, account, thumbnail)
+    tally.into_file_info("table", vec![rows, columns], summary, info, thumbnail)
 }
 
 fn of_pages(mut pages: Pages, source: &Source, mut tally: Tally) -> Result<FileInfo> {
     let count = pages.len();
     let first = pages.next().expect("an image has a page")?;
-    let mut account = Account::default();
-    account.notes = vec![pages.description.clone()];
-    account.warnings = pages.warnings.clone();
+    let mut info = TableInfo::default();
+    info.notes = vec![pages.description.clone()];
+    info.warnings = pages.warnings.clone();
     tally.add(first.flat())?;
     let (height, width, channels) = first.samples().dim();
     let mut are_alike = true;
@@ -151,14 +151,12 @@ fn of_pages(mut pages: Pages, source: &Source, mut tally: Tally) -> Result<FileI
         )));
     }
     if !are_alike {
-        account
-            .notes
-            .push("its pages differ in size or colour, and this describes the first page".to_owned());
+        info.notes.push("its pages differ in size or colour, and this describes the first page".to_owned());
     }
     if let [black, white] = first.levels()
         && [black, white] != first.range()
     {
-        account.notes.push(format!(
+        info.notes.push(format!(
             "it is dim, so it is shown with black at {} and white at {}",
             numbers::figure(black.into()),
             numbers::figure(white.into())
@@ -171,14 +169,14 @@ fn of_pages(mut pages: Pages, source: &Source, mut tally: Tally) -> Result<FileI
         "picture",
         shape.into_iter().flatten().collect(),
         summary,
-        account,
+        info,
         Thumbnail::of_image(&first),
     )
 }
 
 fn of_scene(scene: &Scene, is_scene: bool, mut tally: Tally) -> Result<FileInfo> {
     let saved = &scene.runs[0].saved;
-    let mut account = Account::default();
+    let mut info = TableInfo::default();
     let model = &saved.model;
     let atoms = saved.model.dictionary.atoms();
     tally.add(atoms.to_slice().expect("stored by rows"))?;
@@ -191,19 +189,19 @@ fn of_scene(scene: &Scene, is_scene: bool, mut tally: Tally) -> Result<FileInfo>
     );
     let names: Vec<_> = saved.sources.iter().take(5).map(Source::name).collect();
     let more = saved.sources.len() - names.len();
-    account.notes.push(format!(
+    info.notes.push(format!(
         "learned from {}{}",
         names.join(", "),
         if more > 0 { format!(" and {more} more") } else { String::new() }
     ));
-    account.notes.push(format!("its preprocessing is `{}`", model.preprocessing.kind.name()));
+    info.notes.push(format!("its preprocessing is `{}`", model.preprocessing.kind.name()));
     let gone = saved.sources.iter().filter_map(Source::path).find(|path| !path.exists());
-    account.warnings.extend(gone.map(|path| format!("its data, {}, is gone", path.display())));
+    info.warnings.extend(gone.map(|path| format!("its data, {}, is gone", path.display())));
     tally.into_file_info(
         if is_scene { "scene" } else { "model" },
         atoms.shape().to_vec(),
         summary,
-        account,
+        info,
         Thumbnail::of_rows(atoms),
     )
 }

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use crate::catalogue;
 use crate::data::{DROPPED, NOISE};
 use crate::error::require;
-use crate::files::{LessonFile, Listing, Reading, SAMPLE_PREFIX, Source};
+use crate::files::{LessonFile, Listing, ReadOptions, SAMPLE_PREFIX, Source};
 use crate::jobs::{Origin, Plan, Plane, Task};
 use crate::settings::{Settings, Spec, choices};
 use crate::{Error, Result};
@@ -127,14 +127,14 @@ impl Lesson {
         let sources = if paths.is_empty() {
             Source::default_samples()
         } else {
-            Listing::of(&paths, &Reading::default())?.sources
+            Listing::of(&paths, &ReadOptions::default())?.sources
         };
         Ok(Plan { sources, origin: Origin::Fresh, settings: page.settings.only(&catalogue::all()) })
     }
 
     /// The image that `page` names, if it names one.
     pub fn image(&self, page: &Page) -> Result<Option<Source>> {
-        page.image.as_ref().map(|path| Source::named(&self.place(path), &Reading::default())).transpose()
+        page.image.as_ref().map(|path| Source::named(&self.place(path), &ReadOptions::default())).transpose()
     }
 
     /// Resolves `path` relative to the lesson's file, unless it names a bundled sample.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Lesson, Scene};
 use crate::Result;
 use crate::error::require;
-use crate::files::{self, Listing, Reading, Source};
+use crate::files::{self, Listing, ReadOptions, Source};
 use crate::jobs::{Plan, SweepFolder};
 use crate::settings::Settings;
 
@@ -43,7 +43,7 @@ impl Opening {
 
     /// Like [`of`](Self::of), but data is opened as a labelled set. If several data files are given, the folder that
     /// holds the first is opened.
-    pub fn for_classifying(paths: &[PathBuf], reading: &Reading, settings: &Settings) -> Result<Self> {
+    pub fn for_classifying(paths: &[PathBuf], reading: &ReadOptions, settings: &Settings) -> Result<Self> {
         let path = match paths {
             [only] if Self::is_data(paths) => only,
             [first, ..] if Self::is_data(paths) => {
@@ -59,7 +59,7 @@ impl Opening {
     /// A model or a scene resumes its run, on any data files that are opened with it. Data files alone start a new run
     /// with `settings`. If a saved run's data no longer exists, a run on image patches continues on the bundled
     /// photographs, and any other run is an error.
-    pub fn of(paths: &[PathBuf], reading: &Reading, settings: &Settings) -> Result<Self> {
+    pub fn of(paths: &[PathBuf], reading: &ReadOptions, settings: &Settings) -> Result<Self> {
         if let [only] = paths
             && files::extension(only) == "toml"
         {
@@ -80,7 +80,7 @@ impl Opening {
         let scene = scenes.first().map(|path| Scene::read(path)).transpose()?;
         let mut note = listing.note();
         let mut plan = match &scene {
-            Some(scene) => Plan::going_on(Arc::clone(&scene.runs[0])),
+            Some(scene) => Plan::continuing(Arc::clone(&scene.runs[0])),
             None => Plan { settings: settings.clone(), ..Plan::default() },
         };
         plan.sources = Source::reread(&plan.sources, reading);

@@ -8,8 +8,8 @@ use serde_json::{Value as Json, json};
 
 use crate::catalogue::{self, Defaults};
 use crate::error::require;
-use crate::files::{self, Saved};
-use crate::jobs::{Checkpoint, History, Past, Record};
+use crate::files::{self, SavedModel};
+use crate::jobs::{Checkpoint, LearningCurves, Record, RunHistory};
 use crate::{Error, Result};
 
 /// The most bytes of checkpoints that a scene stores for the current run. A scene is saved often, so it must stay
@@ -42,7 +42,7 @@ struct Stored {
 /// its current state.
 #[derive(Serialize, Deserialize)]
 struct StoredRun {
-    history: History,
+    history: LearningCurves,
     seconds: f64,
     /// The training time at each checkpoint. The field's name is part of the file format.
     moments: Vec<f64>,
@@ -78,9 +78,10 @@ impl Scene {
         require!(is_whole, "{}", Error::in_file(path, "a part of it is missing: copy it again"));
         let mut models = models.into_iter();
         let record = |StoredRun { history, seconds, moments }| {
-            let mut past = Past { history, seconds, ..Past::default() };
-            let checkpoint =
-                |(seconds, Saved { model, progress, .. })| Arc::new(Checkpoint { model, progress, seconds });
+            let mut past = RunHistory { history, seconds, ..RunHistory::default() };
+            let checkpoint = |(seconds, SavedModel { model, progress, .. })| {
+                Arc::new(Checkpoint { model, progress, seconds })
+            };
             past.checkpoints.0 = moments.into_iter().zip(&mut models).map(checkpoint).collect();
             Arc::new(Record { saved: models.next().expect("they were counted"), past })
         };
@@ -95,7 +96,7 @@ impl Scene {
             let mut checkpoints = past.checkpoints.clone();
             checkpoints.0.retain(|checkpoint| checkpoint.progress.steps < saved.progress.steps);
             checkpoints.thin_to(if index == 0 { BYTES_OF_CHECKPOINTS } else { 0 });
-            models.extend(checkpoints.0.iter().map(|checkpoint| Saved {
+            models.extend(checkpoints.0.iter().map(|checkpoint| SavedModel {
                 progress: checkpoint.progress.clone(),
                 ..checkpoint.model.clone().into()
             }));

@@ -5,30 +5,30 @@ use std::path::{Path, PathBuf};
 use crate::catalogue;
 use crate::coding::{METHOD, Method};
 use crate::error::require;
-use crate::files::{Listing, SAMPLE_PREFIX, Saved, Source};
-use crate::jobs::Steering;
+use crate::files::{Listing, SAMPLE_PREFIX, SavedModel, Source};
+use crate::jobs::SettingsChange;
 use crate::learning::START;
 use crate::settings::{Settings, Value};
 use crate::{Error, Result};
 
 /// A POSIX shell command that reproduces the run's atoms bit for bit, including every change of settings during the
 /// run.
-pub fn repeating_command(saved: &Saved) -> Result<String> {
+pub fn repeating_command(saved: &SavedModel) -> Result<String> {
     require!(
-        !saved.lineage.has_changed_data,
+        !saved.provenance.has_changed_data,
         "this run continued on other data than it began with, so no single command repeats it"
     );
     let mut words = vec!["atomscope".to_owned(), "train".to_owned()];
     if saved.sources != Source::default_samples() {
         words.extend(data_words(&saved.sources));
     }
-    if let Some(source) = &saved.lineage.first_atoms {
+    if let Some(source) = &saved.provenance.first_atoms {
         words.extend(["--start-from".to_owned(), word(source)]);
         words.extend(source.reading().flags().iter().map(|flag| flag.replacen("--", "--dict-", 1)));
     }
     let mut steerings = steerings(saved).into_iter();
     for (spec, value) in steerings.next().into_iter().flat_map(|first| first.changes) {
-        match value.filter(|_| *spec != START.spec || saved.lineage.first_atoms.is_none()) {
+        match value.filter(|_| *spec != START.spec || saved.provenance.first_atoms.is_none()) {
             Some(value @ Value::Switch(_)) => words.push(format!("--{}={value}", spec.key)),
             Some(value) => words.extend([format!("--{}", spec.key), value.to_string()]),
             None => {}
@@ -40,18 +40,18 @@ pub fn repeating_command(saved: &Saved) -> Result<String> {
 }
 
 /// The settings that the run began with, followed by each later change that affected it.
-fn steerings(saved: &Saved) -> Vec<Steering> {
-    let mut steerings = Vec::<Steering>::new();
+fn steerings(saved: &SavedModel) -> Vec<SettingsChange> {
+    let mut steerings = Vec::<SettingsChange>::new();
     let mut old = Settings::default();
     let mut has_encoder = false;
     for change in &saved.progress.changes {
         has_encoder |= change.settings.get(&METHOD) == Method::Fase;
         let new = change.settings.only(&catalogue::in_training(&change.settings, has_encoder));
-        let steering = Steering::between(change.step, &old, &new);
+        let steering = SettingsChange::between(change.step, &old, &new);
         old = new;
         // If a slider was dragged while the run was paused, only its last value matters. Other changes are all kept,
         // because one such as choosing FASE has a lasting effect: it creates the encoder.
-        let is_drag = |last: &mut Steering| {
+        let is_drag = |last: &mut SettingsChange| {
             let both = (&last.changes[..], &steering.changes[..]);
             last.step == steering.step
                 && matches!(both, ([(one, Some(Value::Number(_)))], [(other, Some(_))]) if one == other)

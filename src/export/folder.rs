@@ -31,7 +31,7 @@ impl Export {
             exports.iter().flat_map(|export| file_names(export).map(move |name| (export, name)))
         {
             match export.write_unchecked(&folder.join(name), &[], cancel) {
-                Err(error @ Error::Displaced { .. }) => displaced = Some(error),
+                Err(error @ Error::SavedElsewhere { .. }) => displaced = Some(error),
                 written => drop(written?),
             }
         }

@@ -38,7 +38,7 @@ pub enum Export {
     /// An image of all the atoms.
     Atoms(Model),
     /// An animation of the atoms over the course of training.
-    Film(Arc<Record>),
+    Animation(Arc<Record>),
     /// The settings in force, for `--config`.
     Settings(Model),
     /// The command that repeats a run.
@@ -67,7 +67,7 @@ impl Export {
             Self::Model(Arc::clone(record)),
             Self::Settings(model()),
         ];
-        if !record.saved.lineage.has_changed_data {
+        if !record.saved.provenance.has_changed_data {
             all.push(Self::Command(Arc::clone(record)));
         }
         let usage = &record.saved.progress.atom_usage.usage;
@@ -84,7 +84,7 @@ impl Export {
                 ("held-out-error", curves.held_out_error(&[])),
                 ("recovery", curves.recovery()),
             ];
-            all.push(Self::Film(Arc::clone(record)));
+            all.push(Self::Animation(Arc::clone(record)));
             all.extend(
                 plots
                     .into_iter()
@@ -104,7 +104,7 @@ impl Export {
             Self::Codes(..) => ("codes", TABLES),
             Self::Signals(..) => ("signals", TABLES),
             Self::Atoms(_) => ("atoms", &["png"]),
-            Self::Film(_) => ("learning", &["gif"]),
+            Self::Animation(_) => ("learning", &["gif"]),
             Self::Settings(_) => ("settings", &["toml"]),
             Self::Command(_) => ("command", &["sh"]),
             Self::Plot(name, _) => (name, Plot::EXTENSIONS),
@@ -152,7 +152,7 @@ impl Export {
                 return self.write_encoding(path, model, source, cancel);
             }
             Self::Atoms(model) => figures::write_sheet(path, model),
-            Self::Film(record) => write_film(path, record),
+            Self::Animation(record) => write_animation(path, record),
             Self::Settings(model) => files::write_config(
                 path,
                 &model.settings,
@@ -190,13 +190,13 @@ impl Export {
     }
 }
 
-fn write_film(path: &Path, Record { saved, past }: &Record) -> Result<()> {
+fn write_animation(path: &Path, Record { saved, past }: &Record) -> Result<()> {
     let earlier =
         past.checkpoints.0.iter().filter(|checkpoint| checkpoint.progress.steps < saved.progress.steps);
     let frames = earlier
         .map(|checkpoint| (checkpoint.progress.steps, &checkpoint.model))
         .chain([(saved.progress.steps, &saved.model)]);
-    figures::write_film(
+    figures::write_animation(
         path,
         &frames.map(|(steps, model)| (format!("Step {}", numbers::count(steps)), model)).collect::<Vec<_>>(),
     )

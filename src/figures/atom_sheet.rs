@@ -39,12 +39,12 @@ pub fn write_sheet_to(out: impl Write, model: &Model) -> io::Result<()> {
 ///
 /// # Panics
 /// If there are no frames.
-pub fn write_film(path: &Path, frames: &[(String, &Model)]) -> Result<()> {
-    atomic::write(path, |out| write_film_to(out, frames))
+pub fn write_animation(path: &Path, frames: &[(String, &Model)]) -> Result<()> {
+    atomic::write(path, |out| write_animation_to(out, frames))
 }
 
-/// Writes the animation to `out`, as [`write_film`] does to a file.
-pub fn write_film_to(out: impl Write, frames: &[(String, &Model)]) -> io::Result<()> {
+/// Writes the animation to `out`, as [`write_animation`] does to a file.
+pub fn write_animation_to(out: impl Write, frames: &[(String, &Model)]) -> io::Result<()> {
     let frame = |(caption, model): &(String, &Model)| {
         let sheet = sheet(model, FILM_WIDTH);
         let mut strip = Drawing::new([sheet.width() as usize, CAPTION_HEIGHT]);

@@ -26,7 +26,7 @@ mod heat_map;
 mod plot;
 mod tiles;
 
-pub use atom_sheet::{write_film, write_film_to, write_sheet, write_sheet_to};
+pub use atom_sheet::{write_animation, write_animation_to, write_sheet, write_sheet_to};
 pub use axis::{Axis, Scale, Ticks};
 pub use colours::{Ink, heat_colour};
 pub use comparison::{Panel, write_comparison, write_comparison_to};

@@ -41,7 +41,7 @@ pub fn write(path: &Path, contents: impl FnOnce(&mut BufWriter<&File>) -> io::Re
         };
         let kept = free_name(&target, "new");
         file.persist_noclobber(&kept)?;
-        Ok(Some(Error::Displaced { wanted: path.to_owned(), kept, cause }))
+        Ok(Some(Error::SavedElsewhere { wanted: path.to_owned(), kept, cause }))
     };
     write().map_err(|error| cannot_write(path, &error))?.map_or(Ok(()), Err)
 }

@@ -7,13 +7,13 @@ use flate2::read::GzDecoder;
 use crate::error::require;
 use crate::files::errors::CUT_SHORT;
 use crate::files::npy;
-use crate::files::table_info::Account;
+use crate::files::table_info::TableInfo;
 use crate::files::values::Values;
 use crate::{Error, Result};
 
 /// Reads an IDX file, which may be compressed with gzip. It holds two zero bytes, a byte for the type, a byte
 /// for the number of axes, the length of each axis, and then the values. All numbers are big-endian.
-pub fn read(mut bytes: impl BufRead, account: &mut Account) -> Result<Values> {
+pub fn read(mut bytes: impl BufRead, info: &mut TableInfo) -> Result<Values> {
     let is_zipped = bytes.fill_buf().map_err(Error::input)?.starts_with(&[0x1f, 0x8b]);
     let mut bytes: Box<dyn Read> = if is_zipped { Box::new(GzDecoder::new(bytes)) } else { Box::new(bytes) };
     let mut word = || {
@@ -29,10 +29,10 @@ pub fn read(mut bytes: impl BufRead, account: &mut Account) -> Result<Values> {
         }
     };
     let shape = (0..axes).map(|_| Ok(u32::from_be_bytes(word()?) as usize)).collect::<Result<_>>()?;
-    account.notes.push("an IDX file".to_owned());
+    info.notes.push("an IDX file".to_owned());
     let kind = ["|u1", "|i1", "", ">i2", ">i4", ">f4", ">f8"][usize::from(kind) - 8];
     let reader = npy::Reader::without_header(&mut bytes, kind, shape);
-    account.sample_type = npy::sample_type(&reader.kind);
+    info.sample_type = npy::sample_type(&reader.kind);
     let array = reader.read_exactly().map_err(Error::input)?;
     // Reading to the end also tests gzip's checksum.
     require!(

@@ -6,7 +6,7 @@ use ndarray::{Array2, Axis};
 
 use crate::data::{Image, PatchShape};
 use crate::files::image::Pages;
-use crate::files::rewrite::Editable;
+use crate::files::rewrite::RestorableFile;
 use crate::files::source::Source;
 use crate::files::table::Table;
 use crate::files::table_info::Needs;
@@ -25,7 +25,7 @@ impl Input {
     pub fn warnings(&self) -> &[String] {
         match self {
             Self::Images(pages) => &pages.warnings,
-            Self::Table(table) => &table.account.warnings,
+            Self::Table(table) => &table.info.warnings,
         }
     }
 }
@@ -59,7 +59,7 @@ impl Source {
         if rows.min(columns) > 1 || signal_length == Some(columns) {
             return Ok(Input::Table(Box::new(table)));
         }
-        let warnings = table.account.warnings.clone();
+        let warnings = table.info.warnings.clone();
         let samples = match table.only_image() {
             Some(PatchShape { height, width, channels }) => {
                 table.read_all()?.into_shape_with_order((height, width, channels)).map_err(Error::input)?
@@ -82,7 +82,7 @@ impl Source {
     /// Reads it as a mask, in which white pixels are marked. Transparent pixels are not marked, so a layer
     /// that was painted on in an image editor works as a mask.
     pub fn open_mask(&self) -> Result<Arc<Image>> {
-        let mut file = Editable::read(self)?;
+        let mut file = RestorableFile::read(self)?;
         file.check_single()?;
         file.mask(0).map(Arc::new)
     }
@@ -94,7 +94,7 @@ impl Source {
         if image.extent().offset() == 0.0 {
             return Ok((image, 0.0));
         }
-        let mut file = Editable::read(self)?;
+        let mut file = RestorableFile::read(self)?;
         let page = file.page(0)?;
         let is_centred = file.page_count() == 1 && page.origin() != 0.0;
         Ok(if is_centred { (Arc::clone(&page.image), page.origin()) } else { (image, 0.0) })
@@ -102,7 +102,7 @@ impl Source {
 
     /// Reads a table that holds one image, in the table's own units.
     fn open_array_as_image(&self) -> Result<Arc<Image>> {
-        let mut file = Editable::read(self)?;
+        let mut file = RestorableFile::read(self)?;
         file.check_single()?;
         file.pixels(0)?.composited_on(1.0).map(Arc::new).map_err(|error| self.blame(error))
     }

@@ -1,6 +1,6 @@
 //! Recognising the column of a table that holds class labels.
 
-use crate::files::reading::Reading;
+use crate::files::reading::ReadOptions;
 use crate::{Error, Result};
 
 /// The usual names for a column or an array of labels.
@@ -9,7 +9,7 @@ pub const LABEL_NAMES: &[&str] =
 
 /// A column that could hold the labels.
 pub struct LabelColumn {
-    /// Its name or number, in the form that [`Reading::label`] accepts.
+    /// Its name or number, in the form that [`ReadOptions::label`] accepts.
     pub name: String,
     /// Whether the user or the header names it as the label column.
     pub is_named: bool,
@@ -40,7 +40,7 @@ pub(super) fn in_header(header: &[String]) -> impl Fn(usize) -> bool {
 
 /// The index of the column that `--label` names. Without that flag, the indices of the columns that the
 /// `header` names like labels, in order.
-pub(super) fn named(reading: &Reading, count: usize, header: &[String]) -> Result<Vec<usize>> {
+pub(super) fn named(reading: &ReadOptions, count: usize, header: &[String]) -> Result<Vec<usize>> {
     let Some(label) = &reading.label else {
         let is_label = in_header(header);
         let (plain, qualified): (Vec<_>, Vec<_>) = (0..header.len())
@@ -48,7 +48,7 @@ pub(super) fn named(reading: &Reading, count: usize, header: &[String]) -> Resul
             .partition(|&column| LABEL_NAMES.contains(&header[column].to_lowercase().as_str()));
         return Ok(if plain.is_empty() { qualified } else { plain });
     };
-    let as_columns = Reading { columns: Some(label.clone()), ..Reading::default() };
+    let as_columns = ReadOptions { columns: Some(label.clone()), ..ReadOptions::default() };
     match as_columns.chosen_columns(count, header) {
         Ok(Some(columns)) if columns.len() == 1 => Ok(columns),
         Ok(_) => Err(Error::input("--label takes one column")),

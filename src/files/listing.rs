@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use crate::files::extensions::{IMAGE_EXTENSIONS, SOUND_EXTENSIONS, extension};
 use crate::files::figure_mark::is_figure;
-use crate::files::reading::Reading;
+use crate::files::reading::ReadOptions;
 use crate::files::source::Source;
 use crate::numbers::plural;
 use crate::{Error, Result};
@@ -36,7 +36,7 @@ pub struct Listing {
 impl Listing {
     /// Expands `paths`. A folder stands for its images and sound files, sorted by name. If it has none, it
     /// stands for those in its subfolders.
-    pub fn of(paths: &[PathBuf], reading: &Reading) -> Result<Self> {
+    pub fn of(paths: &[PathBuf], reading: &ReadOptions) -> Result<Self> {
         let mut listing = Self::default();
         for path in paths {
             let before = listing.sources.len();
@@ -63,7 +63,7 @@ impl Listing {
         Ok(listing)
     }
 
-    pub(super) fn add_folder(&mut self, folder: &Path, reading: &Reading) -> Result<()> {
+    pub(super) fn add_folder(&mut self, folder: &Path, reading: &ReadOptions) -> Result<()> {
         let is_data = |path: &PathBuf| {
             let extension = extension(path);
             [IMAGE_EXTENSIONS, SOUND_EXTENSIONS].iter().any(|known| known.contains(&extension.as_str()))

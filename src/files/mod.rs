@@ -68,12 +68,13 @@ pub use listing::Listing;
 pub(crate) use listing::visible_entries;
 pub(crate) use model::is_model;
 pub use model::{
-    Lineage, Saved, holds_model, read_dictionary, read_model, read_model_from, write_model, write_model_to,
+    Provenance, SavedModel, holds_model, read_dictionary, read_model, read_model_from, write_model,
+    write_model_to,
 };
 pub(crate) use overwrite::check_output;
-pub use reading::{Decimal, Reading};
+pub use reading::{Decimal, ReadOptions};
 pub(crate) use results_folder::ResultsFolder;
-pub use rewrite::{Editable, Page};
+pub use rewrite::{Page, RestorableFile};
 pub use samples::{DIGITS, ECG, PLANTED, SAMPLES, Sample};
 pub(crate) use scene::{read_scene, write_scene};
 pub use scene::{read_scene_from, write_scene_to};
@@ -81,5 +82,5 @@ pub use sound::Sound;
 pub(crate) use source::SAMPLE_PREFIX;
 pub use source::{MemoryFile, Source};
 pub use table::{Table, TableFormat};
-pub use table_info::Account;
+pub use table_info::TableInfo;
 pub use values::SampleType;

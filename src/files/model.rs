@@ -24,7 +24,7 @@ const FORMAT_VERSION: i64 = 2;
 
 /// All that a model file holds.
 #[derive(Debug, Clone)]
-pub struct Saved {
+pub struct SavedModel {
     /// The dictionary, with its settings and preprocessing.
     pub model: Model,
     /// The state of training when it stopped, from which it can be resumed.
@@ -32,13 +32,13 @@ pub struct Saved {
     /// The data that the model was trained on.
     pub sources: Vec<Source>,
     /// The other facts that are needed to repeat the run.
-    pub lineage: Lineage,
+    pub provenance: Provenance,
 }
 
 /// Where a run started from, and checksums that show whether its inputs have changed since.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Lineage {
+pub struct Provenance {
     /// The file that the initial atoms were read from, if there was one.
     pub first_atoms: Option<Source>,
     /// A checksum of the training signals, so that a change in them is noticed.
@@ -50,13 +50,13 @@ pub struct Lineage {
     pub has_changed_data: bool,
 }
 
-impl From<Model> for Saved {
+impl From<Model> for SavedModel {
     /// Wraps a model that has no training history: no steps, and no data.
     fn from(mut model: Model) -> Self {
         let count = model.dictionary.atom_count();
         model.settings = model.settings.with(&ATOMS, count).expect("a dictionary's count is in range");
         let progress = Progress { atom_usage: AtomUsage::new(count), ..Progress::default() };
-        Self { model, progress, sources: Vec::new(), lineage: Lineage::default() }
+        Self { model, progress, sources: Vec::new(), provenance: Provenance::default() }
     }
 }
 
@@ -75,7 +75,7 @@ struct TrainingEntry {
     changes: Vec<(usize, catalogue::Stored)>,
     sources: Vec<Source>,
     #[serde(flatten)]
-    lineage: Lineage,
+    provenance: Provenance,
 }
 
 /// The JSON in the archive's `preparation` entry, which says how signals are cut out and preprocessed.
@@ -100,19 +100,22 @@ pub fn holds_model(source: &Source) -> bool {
 }
 
 /// Writes a model. The old file stays whole until the new one is on the disk.
-pub fn write_model(path: &Path, saved: &Saved) -> Result<()> {
+pub fn write_model(path: &Path, saved: &SavedModel) -> Result<()> {
     atomic::write_durably(path, |out| write_model_to(out, saved))
 }
 
 /// Writes a model to `out` as a .npz archive. Sources that are only in memory are not recorded.
-pub fn write_model_to(out: impl Write + Seek, saved: &Saved) -> io::Result<()> {
+pub fn write_model_to(out: impl Write + Seek, saved: &SavedModel) -> io::Result<()> {
     let mut archive = npz::Writer::new(out);
     write_entries(&mut archive, saved)?;
     archive.finish().map(drop)
 }
 
-pub(super) fn write_entries(archive: &mut npz::Writer<impl Write + Seek>, saved: &Saved) -> io::Result<()> {
-    let Saved { model, progress, sources, lineage } = saved;
+pub(super) fn write_entries(
+    archive: &mut npz::Writer<impl Write + Seek>,
+    saved: &SavedModel,
+) -> io::Result<()> {
+    let SavedModel { model, progress, sources, provenance } = saved;
     let training = TrainingEntry {
         progress: Progress {
             statistics: None,
@@ -129,9 +132,9 @@ pub(super) fn write_entries(archive: &mut npz::Writer<impl Write + Seek>, saved:
             .map(|change| (change.step, catalogue::Stored(change.settings.clone())))
             .collect(),
         sources: sources.iter().filter(|source| source.can_be_recorded()).cloned().collect(),
-        lineage: Lineage {
-            first_atoms: lineage.first_atoms.clone().filter(Source::can_be_recorded),
-            ..lineage.clone()
+        provenance: Provenance {
+            first_atoms: provenance.first_atoms.clone().filter(Source::can_be_recorded),
+            ..provenance.clone()
         },
     };
     let preprocessing = Preprocessing::clone(&model.preprocessing);
@@ -158,12 +161,12 @@ pub(super) fn write_entries(archive: &mut npz::Writer<impl Write + Seek>, saved:
 }
 
 /// Reads a model. Data that is no longer where it was is looked for beside the file.
-pub fn read_model(path: &Path) -> Result<Saved> {
+pub fn read_model(path: &Path) -> Result<SavedModel> {
     read_model_from(&Source::file(path))
 }
 
 /// Reads a model as [`read_model`] does, from a file that may be in memory.
-pub fn read_model_from(source: &Source) -> Result<Saved> {
+pub fn read_model_from(source: &Source) -> Result<SavedModel> {
     Archive::open(source)
         .and_then(|mut archive| read_entries(&mut archive, source.path()))
         .map_err(|error| source.blame(Error::input(error)))
@@ -186,7 +189,7 @@ pub(super) fn recorded_files(path: &Path) -> Vec<PathBuf> {
             .and_then(|text| relocate::parse::<TrainingEntry>(&text, Some(path)).ok())
         {
             Some(training) => {
-                sources.extend(training.sources.into_iter().chain(training.lineage.first_atoms))
+                sources.extend(training.sources.into_iter().chain(training.provenance.first_atoms))
             }
             None if archive.folder.is_empty() => {}
             None => break,
@@ -221,14 +224,14 @@ pub(super) fn check_version(archive: &mut Archive, kind: &str, newest: i64) -> i
 
 /// Reads the model in the archive's current folder. `path` is where the archive is on disk, if it is, so that
 /// data which has moved can be looked for beside it.
-pub(super) fn read_entries(archive: &mut Archive, path: Option<&Path>) -> io::Result<Saved> {
+pub(super) fn read_entries(archive: &mut Archive, path: Option<&Path>) -> io::Result<SavedModel> {
     check_version(archive, "model", FORMAT_VERSION)?;
     let dictionary = Dictionary::new(archive.array("dictionary")?).map_err(invalid)?;
     let (count, length) = dictionary.atoms().dim();
     let catalogue::Stored(mut settings) = serde_json::from_str(&archive.text("settings")?)?;
     let PreparationEntry { mut preprocessing, patch, tile, axis } =
         serde_json::from_str(&archive.text("preparation")?)?;
-    let TrainingEntry { mut progress, has_encoder, chosen, defaults, changes, sources, lineage } =
+    let TrainingEntry { mut progress, has_encoder, chosen, defaults, changes, sources, provenance } =
         relocate::parse(&archive.text("training")?, path)?;
     if let Some(keys) = chosen {
         let specs: Vec<_> = keys.iter().filter_map(|key| catalogue::find_in_window(key).ok()).collect();
@@ -272,7 +275,7 @@ pub(super) fn read_entries(archive: &mut Archive, path: Option<&Path>) -> io::Re
         settings,
     };
     model.check().map_err(invalid)?;
-    Ok(Saved { model, progress, sources, lineage })
+    Ok(SavedModel { model, progress, sources, provenance })
 }
 
 /// Reads the array with this `name`, and fails unless it has this `shape` and is finite.

@@ -20,7 +20,7 @@ choices! {
 /// How to read a file. The default suits any file that can be read in only one way.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Reading {
+pub struct ReadOptions {
     /// Whether a table's columns are its signals.
     pub transpose: bool,
     /// The array to read from a .npz, .mat or HDF5 file, or the sheet to read from a workbook.
@@ -48,7 +48,7 @@ pub struct Reading {
     pub label: Option<String>,
 }
 
-impl Reading {
+impl ReadOptions {
     /// Sets the option that an [`Error::Ambiguous`] asked about, given its `flag` and one of its choices.
     pub fn answer(&mut self, flag: &str, choice: &str) {
         match flag {

@@ -7,7 +7,7 @@ use std::path::Path;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::files::model::Saved;
+use crate::files::model::SavedModel;
 use crate::files::model::{check_version, read_entries, write_entries};
 use crate::files::npz::Archive;
 use crate::files::source::Source;
@@ -17,12 +17,16 @@ use crate::{Error, Result};
 const FORMAT_VERSION: i64 = 2;
 
 /// Writes a scene. The old file stays whole until the new one is on the disk.
-pub fn write_scene(path: &Path, models: &[Saved], state: &impl Serialize) -> Result<()> {
+pub fn write_scene(path: &Path, models: &[SavedModel], state: &impl Serialize) -> Result<()> {
     atomic::write_durably(path, |out| write_scene_to(out, models, state))
 }
 
 /// Writes a scene to `out`: the `models`, and as JSON the rest of the program's `state`.
-pub fn write_scene_to(out: impl Write + Seek, models: &[Saved], state: &impl Serialize) -> io::Result<()> {
+pub fn write_scene_to(
+    out: impl Write + Seek,
+    models: &[SavedModel],
+    state: &impl Serialize,
+) -> io::Result<()> {
     let mut archive = npz::Writer::new(out);
     npy::write(archive.entry("format_version")?, &[], &[FORMAT_VERSION])?;
     npy::write_text(archive.entry("scene")?, &serde_json::to_string(state)?)?;
@@ -34,12 +38,12 @@ pub fn write_scene_to(out: impl Write + Seek, models: &[Saved], state: &impl Ser
 }
 
 /// Reads a scene's models and state. Data that is no longer where it was is looked for beside the file.
-pub fn read_scene<T: DeserializeOwned>(path: &Path) -> Result<(Vec<Saved>, T)> {
+pub fn read_scene<T: DeserializeOwned>(path: &Path) -> Result<(Vec<SavedModel>, T)> {
     read_scene_from(&Source::file(path))
 }
 
 /// Reads the models and the state that [`write_scene_to`] wrote, from a file that may be in memory.
-pub fn read_scene_from<T: DeserializeOwned>(source: &Source) -> Result<(Vec<Saved>, T)> {
+pub fn read_scene_from<T: DeserializeOwned>(source: &Source) -> Result<(Vec<SavedModel>, T)> {
     let read = || {
         let mut archive = Archive::open(source)?;
         check_version(&mut archive, "scene", FORMAT_VERSION)?;

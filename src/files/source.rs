@@ -12,7 +12,7 @@ use crate::data::{Image, Planted};
 use crate::error::require;
 use crate::files::extensions::flags_for;
 use crate::files::extensions::is_table;
-use crate::files::reading::Reading;
+use crate::files::reading::ReadOptions;
 use crate::files::samples::SAMPLES;
 use crate::files::samples::Sample;
 use crate::{Error, Result};
@@ -28,9 +28,9 @@ pub enum Source {
     /// An image that is already decoded. A model does not record it.
     Image(Arc<Image>),
     /// A file on disk, and how to read it.
-    File(PathBuf, Reading),
+    File(PathBuf, ReadOptions),
     /// A file that is held in memory, and how to read it. A model does not record it. See [`Source::memory`].
-    Memory(MemoryFile, Reading),
+    Memory(MemoryFile, ReadOptions),
 }
 
 /// A file that is only a name and bytes, such as one that was dropped on a web page. Clones share the bytes.
@@ -62,7 +62,7 @@ impl Source {
 
     /// A file on disk, with the default reading options.
     pub fn file(path: impl Into<PathBuf>) -> Self {
-        Self::File(path.into(), Reading::default())
+        Self::File(path.into(), ReadOptions::default())
     }
 
     /// A file that is held in memory. The extension of its `name` decides its format, as it does on disk.
@@ -75,11 +75,11 @@ impl Source {
     /// # Ok::<(), atomscope::Error>(())
     /// ```
     pub fn memory(name: impl Into<String>, bytes: impl Into<Arc<[u8]>>) -> Self {
-        Self::Memory(MemoryFile { name: name.into(), bytes: bytes.into() }, Reading::default())
+        Self::Memory(MemoryFile { name: name.into(), bytes: bytes.into() }, ReadOptions::default())
     }
 
     /// The file at `path`, or the sample that it names as `sample:NAME`.
-    pub fn named(path: &Path, reading: &Reading) -> Result<Self> {
+    pub fn named(path: &Path, reading: &ReadOptions) -> Result<Self> {
         let Some(name) = path.to_str().and_then(|text| text.strip_prefix(SAMPLE_PREFIX)) else {
             path.metadata().map_err(|error| Error::in_file(path, error))?;
             return Ok(Self::File(path.to_owned(), reading.clone()));
@@ -104,16 +104,16 @@ impl Source {
     }
 
     /// The options with which it is read.
-    pub fn reading(&self) -> Reading {
+    pub fn reading(&self) -> ReadOptions {
         match self {
             Self::File(_, reading) | Self::Memory(_, reading) => reading.clone(),
-            Self::Sample(_) | Self::Image(_) => Reading::default(),
+            Self::Sample(_) | Self::Image(_) => ReadOptions::default(),
         }
     }
 
     /// The same file with other reading options. A sample or a decoded image has no options, and is returned
     /// unchanged.
-    pub fn read_as(&self, reading: Reading) -> Self {
+    pub fn read_as(&self, reading: ReadOptions) -> Self {
         match self {
             Self::File(path, _) => Self::File(path.clone(), reading),
             Self::Memory(file, _) => Self::Memory(file.clone(), reading),
@@ -128,11 +128,15 @@ impl Source {
 
     /// The `sources` of a saved run, with the `reading` options that the user now gives. If the user gives
     /// none, each source keeps the options that were saved with it.
-    pub(crate) fn reread(sources: &[Self], reading: &Reading) -> Vec<Self> {
+    pub(crate) fn reread(sources: &[Self], reading: &ReadOptions) -> Vec<Self> {
         sources
             .iter()
             .map(|source| {
-                if *reading == Reading::default() { source.clone() } else { source.read_as(reading.clone()) }
+                if *reading == ReadOptions::default() {
+                    source.clone()
+                } else {
+                    source.read_as(reading.clone())
+                }
             })
             .collect()
     }
@@ -142,7 +146,7 @@ impl Source {
         match self {
             Self::Sample(sample) => sample.name.to_owned(),
             Self::Image(_) => "the image".to_owned(),
-            Self::File(_, Reading { page, .. }) | Self::Memory(_, Reading { page, .. }) => {
+            Self::File(_, ReadOptions { page, .. }) | Self::Memory(_, ReadOptions { page, .. }) => {
                 let page = page.map_or(String::new(), |page| format!(", page {page}"));
                 format!("{}{page}", self.file_name().file_name().unwrap_or_default().display())
             }
@@ -238,7 +242,7 @@ enum Record {
     File {
         path: String,
         #[serde(flatten)]
-        reading: Reading,
+        reading: ReadOptions,
     },
 }
 

@@ -12,12 +12,12 @@ const MOST_LABELLED_COLUMNS: usize = 1 << 20;
 
 /// How a table was interpreted, and which other arrays and columns its file offers.
 #[derive(Debug, Clone, Default)]
-pub struct Account {
+pub struct TableInfo {
     /// Its format and how that was read, as phrases to show to the user.
     pub notes: Vec<String>,
     /// A sentence for each part of the file that was skipped or changed, such as a column that was left out.
     pub warnings: Vec<String>,
-    /// The arrays that [`Reading::array`](crate::files::Reading::array) may name.
+    /// The arrays that [`ReadOptions::array`](crate::files::ReadOptions::array) may name.
     pub arrays: Vec<String>,
     /// The header's name for each column of the file.
     pub columns: Vec<String>,
@@ -38,7 +38,7 @@ pub struct Account {
     pub(super) order: Vec<usize>,
 }
 
-impl Account {
+impl TableInfo {
     /// Rearranges a `table` that has the shape that was read into the [`shape`](Self::shape) that its file
     /// has.
     pub fn as_stored<T: Clone>(&self, table: Array2<T>) -> ArrayD<T> {

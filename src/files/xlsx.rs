@@ -8,8 +8,8 @@ use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
 
 use crate::error::require;
 use crate::files::limits::check_text_size;
-use crate::files::reading::Reading;
-use crate::files::table_info::Account;
+use crate::files::reading::ReadOptions;
+use crate::files::table_info::TableInfo;
 use crate::{Error, Result};
 
 fn unreadable(error: XlsxError) -> Error {
@@ -18,17 +18,17 @@ fn unreadable(error: XlsxError) -> Error {
 
 /// Converts the sheet that the user names, or else the only visible sheet that has numbers. Line n of the
 /// text is row n of the sheet, so that the line numbers in messages are right.
-pub fn sheet_as_text(bytes: impl Read + Seek, reading: &Reading, account: &mut Account) -> Result<String> {
+pub fn sheet_as_text(bytes: impl Read + Seek, reading: &ReadOptions, info: &mut TableInfo) -> Result<String> {
     let mut workbook = Xlsx::new(bytes).map_err(unreadable)?;
     for sheet in workbook.sheets_metadata().to_vec() {
         let is_shown = sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible;
         if reading.array.as_ref() == Some(&sheet.name)
             || (is_shown && has_number(&mut workbook, &sheet.name)?)
         {
-            account.arrays.push(sheet.name);
+            info.arrays.push(sheet.name);
         }
     }
-    let name = match (&reading.array, &account.arrays[..]) {
+    let name = match (&reading.array, &info.arrays[..]) {
         (Some(name), names) if names.contains(name) => name,
         (None, [only]) => only,
         (_, []) => return Err(Error::input("none of its sheets has numbers")),
@@ -41,7 +41,7 @@ pub fn sheet_as_text(bytes: impl Read + Seek, reading: &Reading, account: &mut A
             });
         }
     };
-    account.notes.push(format!("the sheet `{name}`"));
+    info.notes.push(format!("the sheet `{name}`"));
     let mut cells = workbook.worksheet_cells_reader(name).map_err(unreadable)?;
     let mut text = String::new();
     let mut place = (0, 0);

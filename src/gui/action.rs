@@ -13,7 +13,7 @@ use crate::catalogue::Preset;
 use crate::documents::Opening;
 use crate::export::Export;
 use crate::files::Source;
-use crate::jobs::Spot;
+use crate::jobs::SignalLocation;
 use crate::settings::{Settings, Spec, Value};
 
 pub type Actions = Vec<Action>;
@@ -52,7 +52,7 @@ pub enum Action {
     /// Applies these settings on top of the live run's.
     Adopt(Settings),
     /// Shows this patch or signal in the Inspect tab.
-    Follow(Spot),
+    Follow(SignalLocation),
     /// Opens a page, given as the indices of a lesson and of a page in it. `None` opens the list of lessons.
     Page(Option<[usize; 2]>),
 }

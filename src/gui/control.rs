@@ -26,7 +26,7 @@ pub enum Owner {
     /// The pane with this index in the Compare tab.
     Pane(usize),
     /// The noise or the mask that the Compare tab applies to its image.
-    Damage,
+    Degradation,
     /// The coder with this index in the Inspect tab.
     Coder(usize),
     /// The two-atom example in the Inspect tab.
@@ -78,7 +78,7 @@ impl Controls<'_> {
         match self.owner {
             Owner::Run => Action::Set(spec, value),
             Owner::Pane(pane) => Action::Compare(Edit::InPane(pane, spec, value)),
-            Owner::Damage => Action::Compare(Edit::InDamage(spec, value)),
+            Owner::Degradation => Action::Compare(Edit::InDamage(spec, value)),
             Owner::Coder(coder) => Action::Inspect(inspect::Edit::InCoder(coder, spec, value)),
             Owner::Classify => Action::Classify(classify::Edit::Set(spec, value)),
             Owner::Plane => Action::Inspect(inspect::Edit::InPlane(spec, value)),
@@ -210,7 +210,7 @@ impl Controls<'_> {
             .snapshot
             .filter(|_| *spec == LAMBDA.spec && self.owner == Owner::Run)
             .and_then(|snapshot| snapshot.probe.as_ref());
-        let lambda_max = probe.and_then(|probe| probe.vanishing_lambda);
+        let lambda_max = probe.and_then(|probe| probe.lambda_max);
         let [low, high] = match range {
             SliderRange::Count([low, high]) if *spec == K.spec => {
                 [low, high.min(self.settings.get(&ATOMS)).max(2)].map(|end| end as f64)

@@ -76,7 +76,7 @@ fn title(export: &Export) -> String {
         Export::Codes(_, source) => format!("Codes of {}", widgets::shortened(&source.name(), 24)),
         Export::Signals(..) => "Preprocessed signals".to_owned(),
         Export::Atoms(_) => "Sheet of atoms".to_owned(),
-        Export::Film(_) => "Film of the atoms".to_owned(),
+        Export::Animation(_) => "Film of the atoms".to_owned(),
         Export::Settings(_) => "Settings".to_owned(),
         Export::Command(_) => "Command that repeats the run".to_owned(),
         Export::Plot(_, plot) => format!("Plot: {}", widgets::shortened(&plot.title, 40)),

@@ -15,7 +15,7 @@ use super::tune::pins::{Pin, Pins};
 use super::workbench::Tab;
 use super::{classify, tune};
 use crate::documents::{Lesson, Opening, Scene};
-use crate::files::{Saved, Source};
+use crate::files::{SavedModel, Source};
 use crate::jobs::Record;
 use crate::{Error, Result};
 
@@ -35,7 +35,7 @@ impl App {
             "shows_whole_run": workbench.shows_whole_run,
             "previous_run": workbench.previous_run.as_ref().map(|(_, record)| place(Arc::clone(record))),
             "setup": workbench.compare_state,
-            "saved_dictionary": workbench.compare_state.saved.as_ref().map(|(name, model)| (name, place(Arc::new(Saved::from(model.clone()).into())))),
+            "saved_dictionary": workbench.compare_state.saved.as_ref().map(|(name, model)| (name, place(Arc::new(SavedModel::from(model.clone()).into())))),
             "rewound_to": workbench.request.goal.filter(|_| workbench.is_rewound()),
             "is_slow": workbench.request.is_slow,
             "wants_baselines": workbench.request.wants_baselines,

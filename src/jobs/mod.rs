@@ -19,14 +19,15 @@ mod tune;
 
 pub use classify::{Classifying, Recipe, Study, Trial};
 pub use encoding::Encoding;
-pub use inspect::{Inspecting, Penalty, Plane, PlaneSolution, Spot, Subject, Trace};
-pub use restore::{Atoms, Comparison, Damage, Entrant, Outcome, Part, Problem, Task};
+pub use inspect::{Inspecting, Penalty, Plane, PlaneSolution, SignalLocation, Subject, Trace};
+pub use restore::{Atoms, Comparison, Crop, Degradation, Entrant, Outcome, Problem, Task};
 pub use train::{
-    AtomDetail, Checkpoint, Fitting, HalfStep, History, Loaded, Mark, Measurement, Origin, Past, Plan, Probe,
-    Record, Steering, Training,
+    AtomDetail, Checkpoint, DataSummary, Fitting, HalfStep, LearningCurves, Mark, Measurement, Origin, Plan,
+    Probe, Record, RunHistory, SettingsChange, Training,
 };
 pub use tune::{
-    Cell, Found, Goal, Grid, Group, Results, Runner, Search, Status, Sweep, SweepFolder, Sweeping, Varied,
+    Cell, Goal, Grid, Group, Results, Runner, Search, SearchResult, Status, Sweep, SweepFolder, Sweeping,
+    Varied,
 };
 
 use crate::{Result, Watch};
@@ -40,7 +41,8 @@ pub trait Job {
     /// The share of the work that is done, from 0 to 1. It is 1 once the job has ended.
     fn share_done(&self) -> f64;
 
-    /// Does the next piece of the work. If `watch` cancels it, the step changes nothing and can be taken again.
+    /// Does the next piece of the work. If `watch` cancels it, the job stays valid, and a later step goes on from
+    /// where this one stopped.
     fn step(&mut self, watch: &Watch<'_>) -> Result<()>;
 
     /// Steps the job until it ends, and reports its progress to `watch`.

@@ -9,7 +9,7 @@ use super::notebook::Notebook;
 use crate::coding::{METHOD, Method};
 use crate::data::{Dataset, Image, Pool, STRIDE, framed};
 use crate::figures::{self, Axis, Curve, Ink, Plot, Scale, Style};
-use crate::files::{self, Listing, Reading, SAMPLES, Source};
+use crate::files::{self, Listing, ReadOptions, SAMPLES, Source};
 use crate::jobs::{Atoms, Comparison, Entrant, Job, Problem};
 use crate::learning::{BATCH, Model, new_trainer};
 use crate::reports::Compared;
@@ -34,7 +34,7 @@ type Passes = Vec<[f64; 2]>;
 /// Reads the test images, in grey and scaled down. Returns the name of the main image, that image (Boat, or a bundled
 /// photograph if Boat is missing), and Lena if the data has it.
 pub fn read(notebook: &mut Notebook<'_>) -> Result<(String, Arc<Image>, Option<Arc<Image>>)> {
-    let sources = Listing::of(&Vec::from_iter(notebook.data_folder()?), &Reading::default())?.sources;
+    let sources = Listing::of(&Vec::from_iter(notebook.data_folder()?), &ReadOptions::default())?.sources;
     let named = |word: &str| {
         sources.iter().find(|source| source.path().is_some_and(|path| files::lower_name(path).contains(word)))
     };

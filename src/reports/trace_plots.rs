@@ -53,7 +53,7 @@ impl Trace {
         let next = self.next_atom(at);
         let is_path = matches!(self.method, Method::Lasso | Method::Lars);
         let violations = self.violations(at);
-        let lambda = if is_path { self.level(at) } else { self.lambda.unwrap_or_default() };
+        let lambda = if is_path { self.path_lambda(at) } else { self.lambda.unwrap_or_default() };
         let classes: [Class<'_>; 4] = [
             (
                 if is_path || self.method == Method::FeatureSign { "enters next" } else { "worst violator" },
@@ -67,7 +67,7 @@ impl Trace {
             (if is_path { "inside" } else { "optimal" }, Ink::Faint, &|_| true),
         ];
         let title = if is_path { "Correlations in the ±λ band" } else { "Gradient against the ±λ band" };
-        let mut plot = self.bars(title, "minus the gradient", &self.pulls(at), &classes);
+        let mut plot = self.bars(title, "minus the gradient", &self.negative_gradient(at), &classes);
         plot.curves.insert(0, Curve { name: String::new(), style: Style::Dots, ..plot.curves[0].clone() });
         let band = [-0.5, code.len() as f64 - 0.5].map(|x| [x, (-lambda).into(), lambda.into()]).to_vec();
         plot.curves.push(Curve { band, ..Curve::new("", Ink::Blue, []) });
@@ -81,7 +81,7 @@ impl Trace {
             ("joins next", Ink::Vermilion, &|atom| Some(atom) == next),
             ("the rest", Ink::Faint, &|atom| code[atom] == 0.0),
         ];
-        let correlations = self.pulls(at);
+        let correlations = self.negative_gradient(at);
         let terms = self.terms(at);
         let mut plot = self.bars("Correlation with the residual", "correlation", &correlations, &classes);
         let in_use = terms.iter().map(|&(atom, _)| [atom as f64, correlations[atom].into()]);
@@ -230,7 +230,7 @@ impl Trace {
     }
 
     /// The error of each trace against its steps.
-    pub fn race(traces: &[&Self]) -> Plot {
+    pub fn error_plot(traces: &[&Self]) -> Plot {
         let curve = |(index, trace): (usize, &&Self)| {
             let points = trace.errors.iter().zip(0..).map(|(&error, at)| [f64::from(at), error]);
             let is_repeat = traces[..index].iter().any(|earlier| earlier.method == trace.method);

@@ -12,7 +12,7 @@ impl Trace {
         let error =
             format!("the error goes from {} to {}", figure(self.errors[at]), figure(self.errors[at + 1]));
         let used = next.code.nonzeros();
-        let level = || number(self.level(at + 1));
+        let level = || number(self.path_lambda(at + 1));
         match (self.method, next.event) {
             (_, Event::Refitted) => format!("Finally, least squares refits the {} chosen, and {error}.", plural(used, "atom")),
             (_, Event::Skipped(steps)) => format!("{} of the same kind follow, which are not shown: {error}.", plural(steps, "more step")),
@@ -33,7 +33,7 @@ impl Trace {
             (Method::FeatureSign, Event::Iterated(_)) => "Some coefficients cross zero on the way to the solution for the guessed signs, so those guesses are flipped.".to_owned(),
             (Method::FeatureSign, _) => "The coefficients are optimal for the guessed signs, and no other atom has a gradient outside the ±λ band.".to_owned(),
             (Method::Omp, Event::Entered(atom)) => {
-                format!("Atom {atom} is most correlated with the residual, at {}, so it joins the support. All the coefficients are refitted, and {error}.", number(self.pulls(at)[atom]))
+                format!("Atom {atom} is most correlated with the residual, at {}, so it joins the support. All the coefficients are refitted, and {error}.", number(self.negative_gradient(at)[atom]))
             }
             (Method::Ormp, Event::Entered(atom)) => format!("Atom {atom} lowers the error most once all the coefficients are refitted, so it joins the support: {error}."),
             (_, Event::Swapped { out, into }) => format!("Swapping atom {out} for atom {into} improves the fit: {error}."),

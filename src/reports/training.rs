@@ -2,7 +2,7 @@
 
 use crate::coding::{Method, Violations};
 use crate::figures::{Axis, Curve, Ink, Plot, Scale, Style};
-use crate::jobs::{History, Measurement};
+use crate::jobs::{LearningCurves, Measurement};
 use crate::learning::Start;
 
 /// The recent part of a run's history, from which its plots are made.
@@ -15,7 +15,7 @@ pub struct Curves<'a> {
 
 impl<'a> Curves<'a> {
     /// The last `seconds` of training, or `None` if nothing has been measured.
-    pub fn of(history: &'a History, seconds: f64) -> Option<Self> {
+    pub fn of(history: &'a LearningCurves, seconds: f64) -> Option<Self> {
         let (end, now) = history.points.last()?;
         let first = history.points.partition_point(|(then, _)| *then < end - seconds).saturating_sub(1);
         let points: Vec<_> = history.points[first..].iter().map(|(_, point)| point).collect();

@@ -8,7 +8,7 @@ use crate::data::{Dataset, Image};
 use crate::deadline::Deadline;
 use crate::figures::Plot;
 use crate::files::Source;
-use crate::jobs::{Inspecting, Job, Spot, Subject, Trace};
+use crate::jobs::{Inspecting, Job, SignalLocation, Subject, Trace};
 use crate::learning::Model;
 use crate::settings::Settings;
 use crate::{Result, Watch};
@@ -24,7 +24,7 @@ pub struct InspectionRequest {
     pub data: Arc<Dataset>,
     /// The image or long signal to take a patch from, or `None` if the run learns from a table.
     pub source: Option<Source>,
-    pub spot: Spot,
+    pub spot: SignalLocation,
     /// The settings of each coder to trace.
     pub coders: Vec<Settings>,
 }

@@ -13,7 +13,7 @@ use crate::coding::{METHOD, Method};
 use crate::data::Image;
 use crate::deadline::Deadline;
 use crate::files::Source;
-use crate::jobs::{Comparison, Damage, Entrant, Outcome, Part, Problem};
+use crate::jobs::{Comparison, Crop, Degradation, Entrant, Outcome, Problem};
 use crate::{Cancel, Result};
 
 /// The shortest time between two reports of unfinished results.
@@ -29,7 +29,7 @@ pub struct PreviewRequest {
     /// How many steps the dictionary has been trained for, if it is that of the live run.
     pub steps: Option<usize>,
     pub source: Source,
-    pub damage: Damage,
+    pub damage: Degradation,
     /// The dictionary and the settings of each pane.
     pub entrants: Vec<Entrant>,
     /// Whether to report only the final result. This is set when only the live dictionary has changed, so that
@@ -104,14 +104,14 @@ impl PreviewJob {
 
 /// An image, cropped if the whole would not fit in memory, with the part that was kept and the offset that was
 /// subtracted from its samples.
-type FittedImage = ((Arc<Image>, Option<Part>), f64);
+type FittedImage = ((Arc<Image>, Option<Crop>), f64);
 
 /// The state that the preview worker keeps between requests.
 pub struct PreviewService {
     /// The image, keyed by its source and by the number of panes, which decides how much of it fits in memory.
     image: Cache<(Source, usize), Result<FittedImage>>,
     /// The image with its noise or mask applied, so that a change of coder does not apply them again.
-    problem: Cache<(Source, usize, Damage), Result<Arc<Problem>>>,
+    problem: Cache<(Source, usize, Degradation), Result<Arc<Problem>>>,
     job: Option<PreviewJob>,
     /// The last two reports, newest first. Holding them here means that their large images are freed on this
     /// thread, and not on the window's.
@@ -189,7 +189,7 @@ impl Service for PreviewService {
         let problem = self.problem.get((request.source.clone(), panes, request.damage.clone()), || {
             let open = || {
                 let (image, origin) = request.source.open_image_and_origin()?;
-                Ok((Part::that_fits(image, panes)?, origin))
+                Ok((Crop::that_fits(image, panes)?, origin))
             };
             let ((image, part), origin) = self.image.get((request.source.clone(), panes), open)?;
             Ok(Arc::new(Problem::of_part(image, part, &request.damage)?.with_origin(origin)))
@@ -203,7 +203,7 @@ impl Service for PreviewService {
                     unless_cancelled(|| {
                         let entrant =
                             Entrant { settings: entrant.settings.where_applicable(), ..entrant.clone() };
-                        Comparison::new(problem.clone()?, entrant, &cancel)?.watched()
+                        Comparison::new(problem.clone()?, entrant, &cancel)?.with_previews()
                     })
                 };
                 let comparisons = request.entrants.iter().map(start).collect::<Result<_>>()?;

@@ -114,7 +114,7 @@ impl Run {
             self.is_stale |= self.rewound.take().is_some();
             return Ok(false);
         };
-        if !(self.training.last_kept(goal)..=goal).contains(&self.steps()) {
+        if !(self.training.checkpoint_step(goal)..=goal).contains(&self.steps()) {
             self.rewound = Some(self.training.rewound(goal)?);
             self.half = None;
             self.coded = None;

@@ -7,7 +7,7 @@ use ndarray::Array2;
 use crate::Error;
 use crate::data::Dataset;
 use crate::figures::Tiles;
-use crate::jobs::{HalfStep, Loaded, Probe, Record};
+use crate::jobs::{DataSummary, HalfStep, Probe, Record};
 use crate::learning::{Model, Start};
 use crate::settings::Spec;
 
@@ -33,7 +33,7 @@ pub struct Snapshot {
     /// The atoms drawn as small images, if they are image patches.
     pub tiles: Option<Tiles>,
     pub data: Arc<Dataset>,
-    pub loaded: Arc<Loaded>,
+    pub loaded: Arc<DataSummary>,
     pub signals_per_second: f64,
     /// The mutual coherence, which is the largest absolute cosine between two atoms.
     pub coherence: f32,

@@ -6,7 +6,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::{Connection, Service, unless_cancelled};
-use crate::jobs::{Cell, Found, Goal, Job, Plan, Results, Runner, Search, Sweep, SweepFolder, Sweeping};
+use crate::jobs::{
+    Cell, Goal, Job, Plan, Results, Runner, Search, SearchResult, Sweep, SweepFolder, Sweeping,
+};
 use crate::{Result, Watch};
 
 /// The shortest time between two reports of a sweep's results.
@@ -37,7 +39,7 @@ pub enum TuningOutput {
     Results(Arc<Results>),
     /// A search is under way, and this fraction of it is done.
     Searching(f64),
-    Found(Found),
+    SearchResult(SearchResult),
 }
 
 /// The job that the tuning worker has in progress.
@@ -166,7 +168,12 @@ impl TuningService {
                 search.step(&watch)?;
                 let share = search.share_done();
                 Ok((
-                    Some(search.found.clone().map_or(TuningOutput::Searching(share), TuningOutput::Found)),
+                    Some(
+                        search
+                            .found
+                            .clone()
+                            .map_or(TuningOutput::Searching(share), TuningOutput::SearchResult),
+                    ),
                     share < 1.0,
                 ))
             }

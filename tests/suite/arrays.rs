@@ -1,7 +1,7 @@
 //! Arrays in their containers, and what their axes are.
 
 use atomscope::Error;
-use atomscope::files::{Input, Reading, Source, Table, TableFormat};
+use atomscope::files::{Input, ReadOptions, Source, Table, TableFormat};
 use ndarray::{Array2, ArrayD, array};
 
 use crate::commands::Desk;
@@ -21,7 +21,7 @@ fn one_table_reads_alike_from_every_container() {
 #[test]
 fn a_workbooks_sheet_is_asked_for_and_its_error_named() {
     let refusal = |array: Option<&str>| {
-        let reading = Reading { array: array.map(str::to_owned), ..Reading::default() };
+        let reading = ReadOptions { array: array.map(str::to_owned), ..ReadOptions::default() };
         Table::open(&Source::File(fixture("labelled/pets.xlsx"), reading)).err().unwrap().to_string()
     };
     assert!(refusal(None).ends_with("--array Pets or Faulty"));
@@ -35,7 +35,7 @@ fn counted(shape: &[usize]) -> ArrayD<f32> {
 fn stored(desk: &Desk, extension: &str, shape: &[usize], axes: Option<&str>) -> Source {
     let path = desk.path("stack").with_extension(extension);
     TableFormat::of(&path).unwrap().write(&path, "stack", &counted(shape)).unwrap();
-    Source::File(path, Reading { axes: axes.map(str::to_owned), ..Reading::default() })
+    Source::File(path, ReadOptions { axes: axes.map(str::to_owned), ..ReadOptions::default() })
 }
 
 #[test]
@@ -59,10 +59,10 @@ fn a_stacks_axes_follow_its_format_or_the_user() {
             Table::open(&stored(&desk, extension, shape, axes)).unwrap(),
             counted(shape).permuted_axes(order),
         );
-        let (account, rows): (_, Array2<f32>) = (table.account.clone(), table.read_all().unwrap());
+        let (info, rows): (_, Array2<f32>) = (table.info.clone(), table.read_all().unwrap());
         assert!(rows.nrows() == wanted.shape()[0] && rows.iter().eq(&wanted), "{extension} {shape:?}");
-        assert_eq!(account.image.map(|image| image.height), Some(wanted.shape()[1]));
-        assert_eq!(account.as_stored(rows), counted(shape));
+        assert_eq!(info.image.map(|image| image.height), Some(wanted.shape()[1]));
+        assert_eq!(info.as_stored(rows), counted(shape));
     }
 }
 

@@ -7,7 +7,7 @@ use atomscope::Cancel;
 use atomscope::documents::{Opening, Scene};
 use atomscope::export::repeating_command;
 use atomscope::figures::{Axis, Curve, Ink, Plot};
-use atomscope::files::{self, Reading, Source};
+use atomscope::files::{self, ReadOptions, Source};
 use atomscope::jobs::Plan;
 use image::AnimationDecoder;
 use ndarray::Axis as ArrayAxis;
@@ -122,7 +122,7 @@ fn the_command_repeats_a_steered_run_whatever_its_file_is_called() {
     let desk = Desk::new();
     let path = desk.path("-a 'b' $(touch c); `d`.npy");
     write_table(&path, &gaussian(7, 300, 1));
-    let source = Source::File(path, Reading { transpose: true, ..Reading::default() });
+    let source = Source::File(path, ReadOptions { transpose: true, ..ReadOptions::default() });
     let mut training = trained(
         &Plan {
             sources: vec![source],
@@ -182,7 +182,7 @@ fn a_scene_that_moves_with_its_data_goes_on_bit_for_bit() {
     );
     std::fs::remove_dir_all(desk.path("there/data")).unwrap();
     let opening =
-        Opening::of(&[desk.path("there/half.atomscope")], &Reading::default(), &settings("")).unwrap();
+        Opening::of(&[desk.path("there/half.atomscope")], &ReadOptions::default(), &settings("")).unwrap();
     assert!(opening.note.unwrap().contains("scene.png, is gone"));
 }
 

@@ -6,8 +6,9 @@ use std::sync::Arc;
 
 use atomscope::figures::{Axis, Curve, FigureFormat, Ink, Plot, Scale};
 use atomscope::files::{
-    Editable, Input, Reading, Saved, Source, Table, TableFormat, read_config_from, read_dictionary,
-    read_labelled, read_model, read_model_from, read_scene_from, write_model_to, write_png_to,
+    Input, ReadOptions, RestorableFile, SavedModel, Source, Table, TableFormat, read_config_from,
+    read_dictionary, read_labelled, read_model, read_model_from, read_scene_from, write_model_to,
+    write_png_to,
 };
 use atomscope::settings::Settings;
 use atomscope::{Result, Watch};
@@ -63,7 +64,7 @@ fn labelled_data_reads_the_same_from_memory() {
 #[test]
 fn a_file_in_memory_takes_reading_options_and_is_named_in_errors() {
     let source = Source::memory("t.csv", "1.5,2,7\n4,0.5,6\n".as_bytes());
-    let transposed = source.read_as(Reading { transpose: true, ..Reading::default() });
+    let transposed = source.read_as(ReadOptions { transpose: true, ..ReadOptions::default() });
     assert_eq!(
         Table::open(&transposed).unwrap().read_all().unwrap(),
         array![[1.5, 4.0], [2.0, 0.5], [7.0, 6.0]]
@@ -85,15 +86,15 @@ fn a_model_reads_back_from_memory_and_records_no_source_in_memory() {
 
     let dropped = Source::memory("t.csv", "1,2\n".as_bytes());
     saved.sources = vec![dropped.clone(), Source::default_samples().remove(0)];
-    saved.lineage.first_atoms = Some(dropped);
+    saved.provenance.first_atoms = Some(dropped);
     let mut out = Cursor::new(Vec::new());
     write_model_to(&mut out, &saved).unwrap();
 
     let written = Source::memory("model.npz", out.into_inner());
-    let Saved { model, sources, lineage, .. } = read_model_from(&written).unwrap();
+    let SavedModel { model, sources, provenance, .. } = read_model_from(&written).unwrap();
     assert_eq!(model.dictionary.atoms(), saved.model.dictionary.atoms());
     assert_eq!(sources, saved.sources[1..]);
-    assert_eq!(lineage.first_atoms, None);
+    assert_eq!(provenance.first_atoms, None);
     assert_eq!(read_dictionary(&written).unwrap().dictionary.atoms(), model.dictionary.atoms());
 }
 
@@ -139,7 +140,7 @@ fn a_stack_and_a_recording_are_rewritten_in_memory() {
     for name in ["forms/stack.tif", "sound/i16.wav"] {
         let source = in_memory(&fixture(name));
         let mut out = Cursor::new(Vec::new());
-        Editable::read(&source)
+        RestorableFile::read(&source)
             .unwrap()
             .rewrite_to(&mut out, name, |pages| {
                 Ok(pages.iter().map(|page| Arc::clone(&page.image)).collect())

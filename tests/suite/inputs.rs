@@ -5,7 +5,7 @@ use std::path::Path;
 use atomscope::Cancel;
 use atomscope::data::{Image, PatchShape};
 use atomscope::documents::FileInfo;
-use atomscope::files::{DIGITS, ECG, Editable, Listing, Reading, SAMPLES, Source, Table};
+use atomscope::files::{DIGITS, ECG, Listing, ReadOptions, RestorableFile, SAMPLES, Source, Table};
 use atomscope::jobs::{Plan, Training};
 use ndarray::{Array2, ArrayD};
 use rand::RngExt;
@@ -46,10 +46,10 @@ fn a_mended_tiff_is_written_with_its_own_sample_type() {
     let folder = tempfile::tempdir().unwrap();
     for name in ["12-in-16.tif", "signed.tif", "float.tif", "planar.tif"] {
         let (path, out) = (fixture("forms").join(name), folder.path().join(name));
-        let original = Editable::read(&Source::file(&path)).unwrap();
+        let original = RestorableFile::read(&Source::file(&path)).unwrap();
         original.rewrite(&out, |pages| Ok(pages.iter().map(|page| page.image.clone()).collect())).unwrap();
         let [before, after] = [&path, &out].map(|path| FileInfo::of(&Source::file(path), true).unwrap());
-        assert_eq!((before.values, before.account.notes), (after.values, after.account.notes));
+        assert_eq!((before.values, before.info.notes), (after.values, after.info.notes));
     }
     let refusal = Source::file(fixture("forms/stack.tif")).open_picture().unwrap_err();
     assert!(refusal.to_string().contains("--page"));
@@ -95,7 +95,7 @@ fn a_folder_gives_each_image_once_and_counts_the_strays() {
     ["notes.txt", "inner/Thumbs.db", "inner/._a.png"]
         .iter()
         .for_each(|name| std::fs::write(path(name), "x").unwrap());
-    let listing = Listing::of(&[path(""), path("inner/../inner/a.png")], &Reading::default()).unwrap();
+    let listing = Listing::of(&[path(""), path("inner/../inner/a.png")], &ReadOptions::default()).unwrap();
     assert_eq!(
         (listing.sources.iter().map(Source::name).collect::<Vec<_>>(), listing.skipped),
         (vec!["a.png".to_owned(), "b.PNG".to_owned()], 2)
@@ -114,7 +114,7 @@ fn a_folders_thumbnail_and_our_own_figures_are_no_data() {
     desk.json("denoise set/b.png --sigma 5 --out set/denoised.png");
     assert!(desk.path("set/atoms.png").exists() && desk.path("set/learning.gif").exists());
 
-    let listing = Listing::of(&[desk.path("set")], &Reading::default()).unwrap();
+    let listing = Listing::of(&[desk.path("set")], &ReadOptions::default()).unwrap();
     assert_eq!(Vec::from_iter(listing.sources.iter().map(Source::name)), ["b.png", "c.png", "denoised.png"]);
     let note = listing.note().unwrap();
     assert!(
@@ -125,7 +125,7 @@ fn a_folders_thumbnail_and_our_own_figures_are_no_data() {
     assert!(larger.status.success() && String::from_utf8_lossy(&larger.stderr).contains("c.png: at 30×40"));
     desk.assert_refused("train set --patch 48 --out largest.npz", &["smaller --patch"]);
     assert_eq!(desk.json("info set/atoms.png")["kind"], "picture");
-    assert_eq!(Listing::of(&[desk.path("")], &Reading::default()).unwrap().sources[0].name(), "i16.flac");
+    assert_eq!(Listing::of(&[desk.path("")], &ReadOptions::default()).unwrap().sources[0].name(), "i16.flac");
 }
 
 #[test]

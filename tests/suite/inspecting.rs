@@ -140,7 +140,7 @@ fn a_rewound_run_is_the_run_as_it_was_at_any_step() {
         }
         assert!(rewound.trainer.model().dictionary.atoms() == seen[goal], "step {goal}");
     }
-    let kept: std::collections::HashSet<_> = (0..400).map(|step| training.last_kept(step)).collect();
+    let kept: std::collections::HashSet<_> = (0..400).map(|step| training.checkpoint_step(step)).collect();
     assert_eq!(kept.len(), 64);
 }
 

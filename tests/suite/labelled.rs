@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use atomscope::data::{Image, Labelled, PatchShape};
-use atomscope::files::{Reading, Source, read_labelled};
+use atomscope::files::{ReadOptions, Source, read_labelled};
 use atomscope::{Error, Watch};
 use ndarray::{Array2, array};
 
@@ -13,8 +13,10 @@ use crate::commands::Desk;
 use crate::support::*;
 
 fn read_as(path: &Path, label: Option<&str>) -> atomscope::Result<Labelled> {
-    let source =
-        Source::File(path.to_owned(), Reading { label: label.map(str::to_owned), ..Reading::default() });
+    let source = Source::File(
+        path.to_owned(),
+        ReadOptions { label: label.map(str::to_owned), ..ReadOptions::default() },
+    );
     read_labelled(&source, &settings(""), &Watch::default()).map(|(data, _)| data)
 }
 
@@ -239,7 +241,7 @@ fn a_label_that_is_misspelt_once_is_pointed_out() {
 fn labels_are_found_in_workbooks_and_beside_arrays() {
     let sheet = Source::File(
         fixture("labelled/pets.xlsx"),
-        Reading { array: Some("Pets".into()), ..Reading::default() },
+        ReadOptions { array: Some("Pets".into()), ..ReadOptions::default() },
     );
     let (pets, _) = read_labelled(&sheet, &settings(""), &Watch::default()).unwrap();
     let [groups, images] = ["groups.h5", "pictures.npz"].map(|name| read(&fixture("labelled").join(name)));

@@ -8,8 +8,8 @@ use atomscope::data::Quality;
 use atomscope::documents::{Lesson, Page};
 use atomscope::files::{SAMPLES, Source};
 use atomscope::jobs::{
-    Atoms, Comparison, Damage, Entrant, Outcome, Penalty, Plane, Problem, Spot, Subject, Task, Trace,
-    Training,
+    Atoms, Comparison, Degradation, Entrant, Outcome, Penalty, Plane, Problem, SignalLocation, Subject, Task,
+    Trace, Training,
 };
 use atomscope::learning::Start;
 
@@ -24,7 +24,7 @@ impl Scene<'_> {
     fn trace(&self, coder: usize) -> Trace {
         let (model, image) =
             (self.training.trainer.model(), Source::Sample(SAMPLES[0]).open_picture().unwrap());
-        let spot = self.page.patch.map_or(Spot::default(), Spot::Point);
+        let spot = self.page.patch.map_or(SignalLocation::default(), SignalLocation::Point);
         let subject = Subject::at(spot, Some(&image), model, self.training.trainer.data()).unwrap();
         Trace::new(
             model,
@@ -36,7 +36,7 @@ impl Scene<'_> {
     }
 
     fn problem(&self) -> Problem {
-        let damage = Damage {
+        let damage = Degradation {
             task: self.page.task.unwrap_or(Task::Rebuild),
             settings: self.page.damage(),
             strokes: Vec::new(),
@@ -116,7 +116,10 @@ const CLAIMS: &[Claim] = &[
     ("dozens of bars stick out", |scene| vec![24.0, violators(&scene.trace(0), 0)]),
     ("bar sits exactly on the edge", |scene| {
         let Event::Solved(atom) = scene.trace(0).steps[1].event else { panic!("SMO solves for an atom") };
-        vec![(scene.trace(0).pulls(1)[atom].abs() - scene.trace(0).lambda.unwrap()).abs().into(), 1e-4]
+        vec![
+            (scene.trace(0).negative_gradient(1)[atom].abs() - scene.trace(0).lambda.unwrap()).abs().into(),
+            1e-4,
+        ]
     }),
     ("far fewer bars stick out than before", |scene| {
         vec![violators(&scene.trace(0), 1), 0.7 * violators(&scene.trace(0), 0)]
@@ -156,7 +159,7 @@ const CLAIMS: &[Claim] = &[
     }),
     ("The penalty is still above zero there, so the four weights are shrunken", |scene| {
         let trace = scene.trace(0);
-        let (terms, pulls) = (trace.terms(trace.last()), trace.pulls(trace.last()));
+        let (terms, pulls) = (trace.terms(trace.last()), trace.negative_gradient(trace.last()));
         vec![
             0.1,
             terms.iter().map(|&(atom, value)| pulls[atom] * value.signum()).fold(3.0, f32::min).into(),

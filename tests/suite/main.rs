@@ -22,6 +22,8 @@ mod references;
 mod restoring;
 mod safety;
 mod sound;
+#[path = "../../src/classify/features/filtering/objective.rs"]
+mod sparse_filtering;
 mod stacks;
 mod support;
 mod tables;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use atomscope::data::{Image, Mask, Quality, Stroke};
 use atomscope::files::{self, SAMPLES, Source};
-use atomscope::jobs::{Atoms, Damage, Problem, Task};
+use atomscope::jobs::{Atoms, Degradation, Problem, Task};
 use atomscope::learning::Model;
 use image::{ColorType, DynamicImage};
 use ndarray::{Array2, Array3, s};
@@ -27,7 +27,8 @@ fn photograph() -> Arc<Image> {
 }
 
 fn damaged(image: Arc<Image>, task: Task) -> Problem {
-    Problem::new(image, &Damage { task, settings: settings(""), strokes: Vec::new(), mask: None }).unwrap()
+    Problem::new(image, &Degradation { task, settings: settings(""), strokes: Vec::new(), mask: None })
+        .unwrap()
 }
 
 fn psnr_as_given(problem: &Problem) -> f64 {
@@ -175,7 +176,7 @@ fn denoise_keeps_the_files_depth_colour_and_transparency() {
             );
         }
         let error = |name: &str| {
-            let image = files::Editable::read(&atomscope::files::Source::file(
+            let image = files::RestorableFile::read(&atomscope::files::Source::file(
                 desk.path(&format!("{name}.{extension}")),
             ))
             .and_then(|mut file| file.page(0))

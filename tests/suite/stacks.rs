@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use atomscope::documents::FileInfo;
-use atomscope::files::{Reading, SampleType, Sound, Source, Table, TableFormat};
+use atomscope::files::{ReadOptions, SampleType, Sound, Source, Table, TableFormat};
 use ndarray::{Array2, ArrayD, Axis, Dimension, IxDyn};
 use tiff_writer::{ImageBuilder, TiffWriter, WriteOptions};
 
@@ -34,8 +34,8 @@ fn write_array(path: &Path, array: &ArrayD<f64>, sample_type: SampleType) {
 
 fn read_array(path: &Path) -> (ArrayD<f64>, SampleType) {
     let table = Table::open(&Source::file(path)).unwrap();
-    let account = table.account.clone();
-    (account.as_stored(table.read_precisely().unwrap()), account.sample_type)
+    let info = table.info.clone();
+    (info.as_stored(table.read_precisely().unwrap()), info.sample_type)
 }
 
 fn write_tiff(path: &Path, stack: &ArrayD<f64>) {
@@ -169,10 +169,10 @@ fn a_mask_is_read_with_the_axes_of_its_stack() {
     write_array(&desk.path("in.npy"), &(waves(&shape) + &marks * 5.0), SampleType::Float(32));
     write_array(&desk.path("mask.npy"), &marks, SampleType::Unsigned(8));
     desk.json(&format!("inpaint in.npy --axes hwn --mask mask.npy --out out.npy {QUICK}"));
-    let reading = Reading { axes: Some("hwn".to_owned()), ..Reading::default() };
+    let reading = ReadOptions { axes: Some("hwn".to_owned()), ..ReadOptions::default() };
     let table = Table::open(&Source::File(desk.path("out.npy"), reading)).unwrap();
-    let account = table.account.clone();
-    assert!(rms(account.as_stored(table.read_precisely().unwrap()) - waves(&shape)) < 0.03);
+    let info = table.info.clone();
+    assert!(rms(info.as_stored(table.read_precisely().unwrap()) - waves(&shape)) < 0.03);
 }
 
 #[test]

@@ -205,7 +205,7 @@ pub fn trained(plan: &Plan, steps: usize) -> Training {
 /// One coder's final answer to an image's problem, with its curves.
 pub fn solved(problem: atomscope::jobs::Problem, atoms: Atoms, chosen: &str) -> Outcome {
     let (entrant, cancel) = (Entrant { atoms, settings: settings(chosen) }, Cancel::default());
-    finished(Comparison::new(problem.into(), entrant, &cancel).unwrap().watched().unwrap())
+    finished(Comparison::new(problem.into(), entrant, &cancel).unwrap().with_previews().unwrap())
 }
 
 pub fn finished(mut comparison: Comparison) -> Outcome {

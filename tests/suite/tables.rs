@@ -2,30 +2,30 @@
 
 use std::path::Path;
 
-use atomscope::files::{Decimal, Input, Reading, SampleType, Source, Table, TableFormat};
+use atomscope::files::{Decimal, Input, ReadOptions, SampleType, Source, Table, TableFormat};
 use ndarray::{Array2, array};
 use rand::RngExt;
 
 use crate::support::*;
 
-fn read_as(path: &Path, reading: Reading) -> Result<Array2<f32>, String> {
+fn read_as(path: &Path, reading: ReadOptions) -> Result<Array2<f32>, String> {
     Table::open(&Source::File(path.into(), reading))
         .and_then(Table::read_all)
         .map_err(|error| error.to_string())
 }
 
-fn read_text_as(text: &str, reading: Reading) -> Result<Array2<f32>, String> {
+fn read_text_as(text: &str, reading: ReadOptions) -> Result<Array2<f32>, String> {
     let file = tempfile::Builder::new().suffix(".CSV").tempfile().unwrap();
     std::fs::write(&file, text).unwrap();
     read_as(file.path(), reading)
 }
 
 fn read_text(text: &str) -> Result<Array2<f32>, String> {
-    read_text_as(text, Reading::default())
+    read_text_as(text, ReadOptions::default())
 }
 
-fn columns(list: &str) -> Reading {
-    Reading { columns: Some(list.to_owned()), ..Reading::default() }
+fn columns(list: &str) -> ReadOptions {
+    ReadOptions { columns: Some(list.to_owned()), ..ReadOptions::default() }
 }
 
 #[test]
@@ -35,7 +35,7 @@ fn one_table_saved_thirteen_ways_reads_alike() {
     for path in files {
         assert_eq!(read_table(&path), wanted, "{path:?}");
         assert_eq!(
-            read_as(&path, Reading { transpose: true, ..Reading::default() }).unwrap(),
+            read_as(&path, ReadOptions { transpose: true, ..ReadOptions::default() }).unwrap(),
             wanted.t(),
             "{path:?}"
         );
@@ -145,7 +145,7 @@ fn columns_are_chosen_by_name_number_or_range() {
 #[test]
 fn an_unclear_decimal_mark_is_asked_for() {
     let (column, marked) =
-        ("12,5\n13,1\n".repeat(5), |mark| Reading { decimal: Some(mark), ..Reading::default() });
+        ("12,5\n13,1\n".repeat(5), |mark| ReadOptions { decimal: Some(mark), ..ReadOptions::default() });
     for text in [column.as_str(), "1.234;2.500\n3.125;4.750\n", "1,234\t2,500\n3,125\t4,750\n"] {
         assert!(read_text(text).unwrap_err().contains("--decimal point or comma"), "{text}");
     }
@@ -184,9 +184,9 @@ fn a_fault_in_text_is_named_by_line_and_column() {
 fn of_several_arrays_the_message_lists_the_choices() {
     let table = Array2::from_shape_fn((3, 4), |(row, column)| (28 * row + 7 * column) as f32 - 20.0);
     let array = |name: &str| {
-        read_as(&fixture("forms/two.mat"), Reading { array: Some(name.into()), ..Reading::default() })
+        read_as(&fixture("forms/two.mat"), ReadOptions { array: Some(name.into()), ..ReadOptions::default() })
     };
-    let message = read_as(&fixture("forms/two.mat"), Reading::default()).unwrap_err();
+    let message = read_as(&fixture("forms/two.mat"), ReadOptions::default()).unwrap_err();
     assert!(message.contains("`s.B` (4×3)") && message.ends_with("--array A or s.B or S"), "{message}");
     assert_eq!((array("A"), array("s.B")), (Ok(table.clone()), Ok(&table.t() / 2.0)));
     assert_eq!(array("S"), Ok(table.mapv(|value| value.max(0.0))));
@@ -212,7 +212,7 @@ fn idx_cifar_and_sound_are_read() {
         Array2::from_shape_fn((2, 3072), |(_, at)| (10 + 10 * (at % 3)) as f32)
     );
     std::fs::write(&file, &record[1..]).unwrap();
-    assert!(read_as(file.path(), Reading::default()).unwrap_err().contains("CIFAR"));
+    assert!(read_as(file.path(), ReadOptions::default()).unwrap_err().contains("CIFAR"));
 }
 
 #[test]
@@ -253,7 +253,7 @@ fn tables_of_any_type_order_and_byte_order_read_alike() {
             );
             assert_eq!(read_table(&path), wanted, "{kind}");
             assert_eq!(
-                read_as(&path, Reading { transpose: true, ..Reading::default() }).unwrap(),
+                read_as(&path, ReadOptions { transpose: true, ..ReadOptions::default() }).unwrap(),
                 wanted.t(),
                 "{kind}"
             );
@@ -278,7 +278,7 @@ fn a_bad_table_is_refused_with_the_cause() {
     ];
     for (kind, shape, cause) in cases {
         write_npy(&path, kind, false, shape, &with_nan[..if shape == "(3, 3)" { 16 } else { 24 }]);
-        let message = read_as(&path, Reading::default()).unwrap_err();
+        let message = read_as(&path, ReadOptions::default()).unwrap_err();
         assert!(message.contains("bad.npy") && message.contains(cause), "{shape}: {message}");
     }
 }
@@ -293,7 +293,7 @@ fn an_offset_is_taken_off_before_any_digit_is_lost() {
         let path = folder.path().join("table").with_extension(extension);
         TableFormat::of(&path).unwrap().write_precisely(&path, "table", &stored, sample_type).unwrap();
         let mut table = Table::open(&Source::file(&path)).unwrap();
-        assert_eq!((table.account.sample_type, &table.account.shape[..]), (sample_type, &[5, 2][..]));
+        assert_eq!((table.info.sample_type, &table.info.shape[..]), (sample_type, &[5, 2][..]));
         let medians = table.column_medians().unwrap();
         assert_eq!(medians, [1e9, -3e9], "{extension}");
         table.subtract(&medians);
@@ -314,7 +314,7 @@ fn gaps_are_let_through_only_when_they_are_asked_for() {
     std::fs::write(&file, "id,a,a,depth\n1,1.5,2,7\n2,,NaN,3\n3,4,5,\n4,1,9,2\n").unwrap();
     let source = Source::file(file.path());
     let table = Table::open_with_gaps(&source).unwrap();
-    assert_eq!(table.account.column_labels, ["2", "3", "depth"]);
+    assert_eq!(table.info.column_labels, ["2", "3", "depth"]);
     assert_eq!(
         table.read_precisely().unwrap().mapv(|value| if value.is_nan() { -1.0 } else { value }),
         array![[1.5, 2.0, 7.0], [-1.0, -1.0, 3.0], [4.0, 5.0, -1.0], [1.0, 9.0, 2.0]]

@@ -3,22 +3,22 @@
 use std::time::Instant;
 
 use atomscope::Error;
-use atomscope::files::{Account, Input, Reading, Source, Table};
+use atomscope::files::{Input, ReadOptions, Source, Table, TableInfo};
 use ndarray::{Array2, array, s};
 
 use crate::commands::Desk;
 use crate::support::*;
 
-fn open_as(text: &str, reading: Reading) -> atomscope::Result<(Array2<f32>, Account)> {
+fn open_as(text: &str, reading: ReadOptions) -> atomscope::Result<(Array2<f32>, TableInfo)> {
     let desk = Desk::new();
     std::fs::write(desk.path("t.csv"), text).unwrap();
     let table = Table::open(&Source::File(desk.path("t.csv"), reading))?;
-    let account = table.account.clone();
-    Ok((table.read_all()?, account))
+    let info = table.info.clone();
+    Ok((table.read_all()?, info))
 }
 
-fn open(text: &str) -> (Array2<f32>, Account) {
-    open_as(text, Reading::default()).unwrap_or_else(|error| panic!("{error}\n{text}"))
+fn open(text: &str) -> (Array2<f32>, TableInfo) {
+    open_as(text, ReadOptions::default()).unwrap_or_else(|error| panic!("{error}\n{text}"))
 }
 
 fn line<T: ToString>(cells: impl IntoIterator<Item = T>) -> String {
@@ -71,7 +71,7 @@ fn a_spreadsheets_error_is_named_by_its_line() {
         cases.push((format!("1.5\n2.5\n0.5\n{error}\n"), cause(4)));
     }
     for (text, cause) in cases {
-        let message = open_as(&text, Reading::default()).unwrap_err().to_string();
+        let message = open_as(&text, ReadOptions::default()).unwrap_err().to_string();
         assert!(message.contains(&cause), "{text}: {message}");
     }
 }
@@ -110,13 +110,13 @@ fn a_header_of_wavelengths_is_the_axis_and_no_sample() {
                 ),
             ];
             for text in texts {
-                let (table, account) = open(&text);
-                assert_eq!((&table, account.axis.as_ref()), (&spectra, Some(axis)), "{text}");
+                let (table, info) = open(&text);
+                assert_eq!((&table, info.axis.as_ref()), (&spectra, Some(axis)), "{text}");
             }
             let by_columns = lines(&spectra.t().to_owned(), |row| [format!("{},", axis[row]), String::new()]);
-            let (table, account) =
-                open_as(&by_columns, Reading { transpose: true, ..Reading::default() }).unwrap();
-            assert_eq!((&table, account.axis.as_ref()), (&spectra, Some(axis)));
+            let (table, info) =
+                open_as(&by_columns, ReadOptions { transpose: true, ..ReadOptions::default() }).unwrap();
+            assert_eq!((&table, info.axis.as_ref()), (&spectra, Some(axis)));
         }
     }
     let peaks = Array2::from_shape_fn((12, 40), |(row, at)| {
@@ -144,10 +144,11 @@ fn a_first_row_that_may_be_either_is_asked_about() {
     signals.row_mut(0).assign(&Array2::from_shape_fn((1, 20), |(_, at)| at as f32 / 16.0).row(0));
     let text = plain(&signals);
     assert!(
-        matches!(open_as(&text, Reading::default()), Err(Error::Ambiguous { flag, .. }) if flag == "header")
+        matches!(open_as(&text, ReadOptions::default()), Err(Error::Ambiguous { flag, .. }) if flag == "header")
     );
-    let read =
-        |text: &str, header| open_as(text, Reading { header: Some(header), ..Reading::default() }).unwrap().0;
+    let read = |text: &str, header| {
+        open_as(text, ReadOptions { header: Some(header), ..ReadOptions::default() }).unwrap().0
+    };
     assert_eq!(
         (read(&text, false), read(&text, true)),
         (signals.clone(), signals.slice(s![1.., ..]).to_owned())
@@ -166,9 +167,9 @@ fn a_label_column_is_left_out_unless_the_atoms_need_it() {
     let (desk, table) = (Desk::new(), gaussian(30, 3, 1));
     let body = lines(&table, |row| [String::new(), format!(",{}", row * row % 3)]);
     for name in ["label", "Class", "class_id", "y", "target"] {
-        let (read, account) = open(&format!("a,b,c,{name}\n{body}"));
+        let (read, info) = open(&format!("a,b,c,{name}\n{body}"));
         assert_eq!(read, table, "{name}");
-        assert!(account.warnings[0].contains("as a label"));
+        assert!(info.warnings[0].contains("as a label"));
     }
     for header in ["a,b,x,y", "a,b,c,target_speed", "Sr,Y,Zr,Nb"] {
         assert_eq!(open(&format!("{header}\n{body}")).0.ncols(), 4, "{header}");
@@ -203,8 +204,10 @@ fn a_wide_table_takes_time_in_proportion_to_its_width() {
     let seconds = |width: usize| {
         let text =
             format!("{}\n{}", line((0..width).map(|at| format!("\"t{at}\""))), plain(&gaussian(5, width, 1)));
-        let chosen =
-            Reading { columns: Some(line((0..width).map(|at| format!("t{at}")))), ..Reading::default() };
+        let chosen = ReadOptions {
+            columns: Some(line((0..width).map(|at| format!("t{at}")))),
+            ..ReadOptions::default()
+        };
         let started = Instant::now();
         assert!(open(&text).0.ncols() >= width - 1);
         assert_eq!(open_as(&text, chosen).unwrap().0.ncols(), width);

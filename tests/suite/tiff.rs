@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use atomscope::documents::FileInfo;
-use atomscope::files::{Editable, Reading, Source};
+use atomscope::files::{ReadOptions, RestorableFile, Source};
 use ndarray::ArrayD;
 use tiff_reader::TiffFile;
 
@@ -16,7 +16,7 @@ fn values(path: &Path) -> ArrayD<f32> {
 fn copy(source: &Source, path: &Path) {
     let unchanged =
         |pages: &[atomscope::files::Page]| Ok(pages.iter().map(|page| page.image.clone()).collect());
-    Editable::read(source).unwrap().rewrite(path, unchanged).unwrap();
+    RestorableFile::read(source).unwrap().rewrite(path, unchanged).unwrap();
 }
 
 #[test]
@@ -58,10 +58,10 @@ fn axes_settle_whether_three_planes_are_colours_or_pages() {
         [("tiff/three-planes.tif", "chw", [18, 20, 3]), ("forms/planar.tif", "nhw", [3, 6, 8])]
     {
         let unasked = FileInfo::of(&Source::file(fixture(name)), true).unwrap();
-        assert!(unasked.account.warnings[0].contains(&format!("--axes {axes}")), "{name}");
-        let reading = Reading { axes: Some(axes.to_owned()), ..Reading::default() };
+        assert!(unasked.info.warnings[0].contains(&format!("--axes {axes}")), "{name}");
+        let reading = ReadOptions { axes: Some(axes.to_owned()), ..ReadOptions::default() };
         let told = FileInfo::of(&Source::File(fixture(name), reading), true).unwrap();
-        assert!(told.account.warnings.is_empty() && told.values.unwrap().shape() == shape, "{name}");
+        assert!(told.info.warnings.is_empty() && told.values.unwrap().shape() == shape, "{name}");
     }
 }
 
@@ -98,7 +98,7 @@ fn imagej_metadata_and_the_pixel_size_are_kept() {
     }
     assert_eq!(TiffFile::open(&out).unwrap().byte_order(), TiffFile::open(&path).unwrap().byte_order());
 
-    copy(&Source::File(path.clone(), Reading { page: Some(3), ..Reading::default() }), &out);
+    copy(&Source::File(path.clone(), ReadOptions { page: Some(3), ..ReadOptions::default() }), &out);
     let description = tag(&out, 270).unwrap();
     let description = description.as_str().unwrap();
     assert!(description.contains("unit=um") && !description.contains("images="), "{description}");

@@ -187,7 +187,7 @@ fn each_search_finds_what_it_says() {
 fn the_lambda_on_the_slider_is_where_the_last_code_vanishes() {
     for method in ["fase", "lasso"] {
         let mut training = trained(&small_plan(&format!("method={method}")), 5);
-        let lambda = training.measure(&Cancel::default()).unwrap().vanishing_lambda.unwrap();
+        let lambda = training.measure(&Cancel::default()).unwrap().lambda_max.unwrap();
         let nonzeros = [0.98, 1.001].map(|share| {
             training.follow(&format!("0:lambda={}", share * lambda).parse().unwrap()).unwrap();
             training.measure(&Cancel::default()).unwrap().measurement.score.nonzeros

@@ -13,14 +13,14 @@ use super::report::Report;
 use super::{flags, learning};
 use crate::data::{Mask, STRIDE};
 use crate::error::require;
-use crate::files::{Editable, Page, Reading, Source};
+use crate::files::{Page, ReadOptions, RestorableFile, Source};
 use crate::jobs::Problem;
 use crate::{Error, Result};
 
 fn command(name: &'static str, own: Arg) -> Command {
     let out = "Where to write the result, with the input's own shape, sample type and metadata";
     Command::new(name)
-        .arg(flags::path("picture", "IMAGE", "An image, a stack, an array or a recording").required(true))
+        .arg(flags::path("image", "IMAGE", "An image, a stack, an array or a recording").required(true))
         .arg(flags::path("out", "FILE", out).long("out").required(true))
         .args([own, dictionary_flag(), flags::json()])
         .args(learning::learning_flags())
@@ -107,13 +107,13 @@ pub fn inpaint(flags: &ArgMatches) -> Result<Report> {
 
 /// Opens the mask for `data`, which has `pages` pages. An array is read with the data's order of axes if it can
 /// be.
-fn open_mask(path: &Path, data: &Source, pages: usize) -> Result<(Source, Editable)> {
-    let Reading { axes, transpose, .. } = data.reading();
+fn open_mask(path: &Path, data: &Source, pages: usize) -> Result<(Source, RestorableFile)> {
+    let ReadOptions { axes, transpose, .. } = data.reading();
     let source = Source::file(path);
-    let alike = source.read_as(Reading { axes, transpose, ..Reading::default() });
+    let alike = source.read_as(ReadOptions { axes, transpose, ..ReadOptions::default() });
     // A single mask for a whole stack has fewer axes than the stack, so it is then read with the default
     // options.
-    let file = Editable::read(&alike).or_else(|_| Editable::read(&source))?;
+    let file = RestorableFile::read(&alike).or_else(|_| RestorableFile::read(&source))?;
     let count = file.page_count();
     require!(
         count == 1 || count == pages,

@@ -14,7 +14,7 @@ use crate::cli::report::Report;
 use crate::cli::{inputs, learning};
 use crate::coding::METHOD;
 use crate::data::{Image, PATCH, STRIDE};
-use crate::files::{self, Editable, Page, Source};
+use crate::files::{self, Page, RestorableFile, Source};
 use crate::jobs::{Plan, Problem, Training};
 use crate::learning::{Limit, Model};
 use crate::settings::Settings;
@@ -38,12 +38,12 @@ pub struct Restoration<'a> {
 }
 
 impl<'a> Restoration<'a> {
-    pub fn open(flags: &'a ArgMatches) -> Result<(Self, Editable)> {
-        let source = inputs::source(flags, "picture")?.expect("required");
+    pub fn open(flags: &'a ArgMatches) -> Result<(Self, RestorableFile)> {
+        let source = inputs::source(flags, "image")?.expect("required");
         let setting_flags = SettingFlags::read(flags)?;
         let out = flags.get_one::<PathBuf>("out").expect("required");
         files::check_output(out, &inputs::all(flags, std::slice::from_ref(&source)))?;
-        let original = with_spinner("Reading", || Editable::read(&source))?;
+        let original = with_spinner("Reading", || RestorableFile::read(&source))?;
         let warnings = original
             .warnings()
             .iter()
@@ -69,7 +69,7 @@ impl<'a> Restoration<'a> {
     /// denoising or inpainting problem to solve.
     pub fn run(
         mut self,
-        original: Editable,
+        original: RestorableFile,
         mut make_problem: impl FnMut(&Page) -> Result<Problem>,
     ) -> Result<Self> {
         original.rewrite(self.flags.get_one::<PathBuf>("out").expect("required"), |pages| {

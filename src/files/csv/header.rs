@@ -4,8 +4,8 @@ use super::dialect::Dialect;
 use super::rows::{Kind, Row, commonest_kinds, first_data_row, is_index_or_time, steps_evenly};
 use super::x_axis::{self, AxisLikelihood, Positions, SURELY_IN_ORDER};
 use crate::error::require;
-use crate::files::reading::Reading;
-use crate::files::table_info::Account;
+use crate::files::reading::ReadOptions;
+use crate::files::table_info::TableInfo;
 use crate::{Error, Result};
 
 pub struct Header {
@@ -31,8 +31,8 @@ impl Header {
         rows: &[Row],
         comments: &[Row],
         dialect: Dialect,
-        reading: &Reading,
-        account: &mut Account,
+        reading: &ReadOptions,
+        info: &mut TableInfo,
     ) -> Result<Self> {
         let mut kinds = commonest_kinds(rows)
             .ok_or_else(|| Error::input("it has no row of numbers near its top: save the table as CSV"))?;
@@ -55,7 +55,7 @@ impl Header {
         if is_top_a_header(&rows[top..], &kinds, has_names, reading)? {
             if reading.header.is_none() && rows[top].kinds() == kinds {
                 let line = rows[top].line;
-                account.warnings.push(format!("line {line} is taken for a header: --header no keeps it"));
+                info.warnings.push(format!("line {line} is taken for a header: --header no keeps it"));
             }
             header.push(&rows[top]);
             let below = &rows[top + 1..];
@@ -91,7 +91,7 @@ impl Header {
 }
 
 /// Whether the first of these `rows`, which has numbers, names the columns.
-fn is_top_a_header(rows: &[Row], kinds: &[Kind], has_names: bool, reading: &Reading) -> Result<bool> {
+fn is_top_a_header(rows: &[Row], kinds: &[Kind], has_names: bool, reading: &ReadOptions) -> Result<bool> {
     let could_be_data = rows[0].kinds() == kinds;
     // Below names, an empty first cell is a gap in the data, and not the corner above an index.
     if has_names

@@ -11,8 +11,8 @@ use crate::Result;
 use crate::error::require;
 use crate::files::label_columns;
 use crate::files::label_columns::LabelColumn;
-use crate::files::reading::Reading;
-use crate::files::table_info::{Account, Needs};
+use crate::files::reading::ReadOptions;
+use crate::files::table_info::{Needs, TableInfo};
 
 const MOST_WARNINGS: usize = 5;
 
@@ -40,9 +40,9 @@ impl Layout {
     pub fn of(
         first: &[Line<'_>],
         dialect: Dialect,
-        reading: &Reading,
+        reading: &ReadOptions,
         needs: Needs,
-        account: &mut Account,
+        info: &mut TableInfo,
     ) -> Result<(Self, Vec<LabelColumn>)> {
         let mut cells = Cells::new(dialect);
         let all: Vec<_> = first.iter().map(|&(number, line)| Row::new(number, cells.split(line))).collect();
@@ -57,7 +57,7 @@ impl Layout {
                 rows.push(row);
             }
         }
-        let mut header = Header::of(&rows, &comment_rows, dialect, reading, account)?;
+        let mut header = Header::of(&rows, &comment_rows, dialect, reading, info)?;
         let rows = &rows[header.first_row..];
         let width = header.kinds.len();
 
@@ -78,7 +78,7 @@ impl Layout {
             axis_column = roles.iter().rposition(is_axis);
             let warnings =
                 roles.iter().zip(0..).filter_map(|(role, column)| role.warning(column, &header.names));
-            account.warnings.extend(warnings.take(MOST_WARNINGS));
+            info.warnings.extend(warnings.take(MOST_WARNINGS));
         }
         require!(!kept.is_empty(), "the chosen columns hold no numbers: choose others with --columns");
 
@@ -112,12 +112,12 @@ impl Layout {
                 .for_each(|column| kinds[column] = Kind::Text);
         }
         let first_line = rows[0].line;
-        account.columns = names;
-        account.axis = positions
+        info.columns = names;
+        info.axis = positions
             .filter(|_| !reading.transpose)
             .and_then(|positions| kept.iter().map(|&column| positions.of_columns[column]).collect());
-        account.notes.push(dialect.describe(width));
-        account.notes.push(format!("its numbers begin on line {first_line}"));
+        info.notes.push(dialect.describe(width));
+        info.notes.push(format!("its numbers begin on line {first_line}"));
         Ok((
             Self { dialect, comments, kinds, kept, axis_column, first_line, header, label_candidates },
             candidates,

@@ -36,8 +36,8 @@ pub use self::write::{write_csv, write_csv_to};
 use crate::error::require;
 use crate::files::label_columns::LabelColumn;
 use crate::files::limits::check_count_of;
-use crate::files::reading::Reading;
-use crate::files::table_info::{Account, Needs};
+use crate::files::reading::ReadOptions;
+use crate::files::table_info::{Needs, TableInfo};
 use crate::files::values::SampleType;
 use crate::{Error, Result};
 
@@ -73,21 +73,21 @@ fn is_blank(line: &str) -> bool {
 pub(super) fn read(
     bytes: impl BufRead,
     size: u64,
-    reading: &Reading,
+    reading: &ReadOptions,
     needs: Needs,
-    account: &mut Account,
+    info: &mut TableInfo,
 ) -> Result<(Array2<f64>, Vec<LabelColumn>)> {
     let bytes = encoding::decompressed(bytes, size)?;
-    parse(&encoding::decoded(&bytes)?, None, reading, needs, account)
+    parse(&encoding::decoded(&bytes)?, None, reading, needs, info)
 }
 
 /// Parses decoded text, and returns what [`read`] does. The `separator` is detected unless it is given.
 pub(super) fn parse(
     text: &str,
     separator: Option<u8>,
-    reading: &Reading,
+    reading: &ReadOptions,
     needs: Needs,
-    account: &mut Account,
+    info: &mut TableInfo,
 ) -> Result<(Array2<f64>, Vec<LabelColumn>)> {
     let offset = |line: &str| line.as_ptr().addr() - text.as_ptr().addr();
     let number_of = |line: &str| text[..offset(line)].matches(['\n', BREAK_IN_CELL]).count() + 1;
@@ -97,7 +97,7 @@ pub(super) fn parse(
         lines(text).take(LINES_EXAMINED[1]).enumerate().take_while(is_early).map(|(_, line)| line).collect();
 
     let dialect = Dialect::of(text, &first, separator, reading.decimal)?;
-    let (layout, mut labels) = Layout::of(&first, dialect, reading, needs, account)?;
+    let (layout, mut labels) = Layout::of(&first, dialect, reading, needs, info)?;
     let (_, top) = first[first.partition_point(|&(number, _)| number < layout.first_line)];
     // Words and totals below the last row are a footer.
     let mut cells = Cells::new(dialect);
@@ -107,8 +107,7 @@ pub(super) fn parse(
     let last = from_end.find(|line| !is_summary(line, &first)).unwrap_or(top);
     let (body, footer) = text[offset(top)..].split_at(offset(last) + last.len() - offset(top));
     if let Some((_, words)) = lines(footer).find(|(_, line)| !layout.comments.is_comment(line, &mut cells)) {
-        account
-            .warnings
+        info.warnings
             .push(format!("from line {} on there is only a footer, so that is skipped", number_of(words)));
     }
 
@@ -133,17 +132,17 @@ pub(super) fn parse(
         skipped = skipped.or(part.skipped);
         labels.iter_mut().zip(part.words).for_each(|(column, words)| column.cells.extend(words));
     }
-    account.warnings.extend(
+    info.warnings.extend(
         skipped.map(|(line, what)| format!("{what} are skipped, the first on line {}", number_of(line))),
     );
     let shape = (count / layout.kept.len(), layout.kept.len());
     require!(count > 0, "it has no row of numbers below its header: give --header no");
     if positions.len() == shape.0 && x_axis::is_axis(&positions) {
-        account.axis = Some(positions);
+        info.axis = Some(positions);
     }
-    account.sample_type = SampleType::Float(64);
-    account.set_shape(&<[_; 2]>::from(shape));
-    account.label_columns(layout.kept.iter().copied());
+    info.sample_type = SampleType::Float(64);
+    info.set_shape(&<[_; 2]>::from(shape));
+    info.label_columns(layout.kept.iter().copied());
     Ok((Array2::from_shape_vec(shape, values).map_err(Error::input)?, labels))
 }
 

@@ -8,7 +8,7 @@ use super::offsets::Offsets;
 use super::{Split, Splits};
 use crate::error::require;
 use crate::files::label_columns::LABEL_NAMES;
-use crate::files::reading::Reading;
+use crate::files::reading::ReadOptions;
 use crate::files::source::Source;
 use crate::files::table::Table;
 use crate::files::table::{arrays_in, texts_in};
@@ -55,10 +55,10 @@ pub fn read(source: &Source) -> Result<Option<Splits>> {
         });
         let (&[labels], &[table]) = (&labels[..], &tables[..]) else { continue };
         let labels = texts.remove(labels).map_or_else(|| numbers(source, labels), Ok)?;
-        let own = Reading { array: Some(table.clone()), columns: None, label: None, ..reading.clone() };
+        let own = ReadOptions { array: Some(table.clone()), columns: None, label: None, ..reading.clone() };
         let signals =
             Table::open_for(&source.read_as(own), Needs { count: Some(labels.len()), ..Needs::default() })?;
-        all.shape = signals.account.image;
+        all.shape = signals.info.image;
         let mut signals = signals.read_precisely_without_gaps()?;
         if signals.nrows() != labels.len() && signals.ncols() == labels.len() {
             signals = signals.reversed_axes();
@@ -90,7 +90,8 @@ pub fn read(source: &Source) -> Result<Option<Splits>> {
 
 /// Reads an array of numeric labels as text.
 fn numbers(source: &Source, array: &str) -> Result<Vec<String>> {
-    let table =
-        Table::open(&source.read_as(Reading { array: Some(array.to_owned()), ..Reading::default() }))?;
+    let table = Table::open(
+        &source.read_as(ReadOptions { array: Some(array.to_owned()), ..ReadOptions::default() }),
+    )?;
     Ok(table.read_all()?.iter().map(f32::to_string).collect())
 }

@@ -9,7 +9,7 @@ use super::offsets::Offsets;
 use super::{Split, Splits, arrays, label_key};
 use crate::error::require;
 use crate::files::label_columns::LabelColumn;
-use crate::files::reading::Reading;
+use crate::files::reading::ReadOptions;
 use crate::files::source::Source;
 use crate::files::table::read_with_labels;
 use crate::{Error, Result};
@@ -23,7 +23,7 @@ pub fn read(training: &Source, test: Option<&PathBuf>) -> Result<Splits> {
     let (column, header, split) = read_one(training, &mut offsets, &mut all.warnings)?;
     all.splits[0] = split;
     if let Some(test) = test {
-        let source = Source::File(test.clone(), Reading { label: Some(column), ..training.reading() });
+        let source = Source::File(test.clone(), ReadOptions { label: Some(column), ..training.reading() });
         let (_, test_header, split) = read_one(&source, &mut offsets, &mut Vec::new()).map_err(|error| {
             Error::Input(format!("{error}. To split the training table instead, name it alone"))
         })?;
@@ -45,7 +45,7 @@ fn read_one(
     offsets: &mut Offsets,
     warnings: &mut Vec<String>,
 ) -> Result<(String, Vec<String>, Split)> {
-    let (table, candidates, account) = read_with_labels(source)?;
+    let (table, candidates, info) = read_with_labels(source)?;
     let LabelColumn { name, place, cells, warning, is_named } =
         choose(candidates).map_err(|error| source.blame(error))?;
     if let Some(row) = cells.iter().position(|cell| cell.is_empty() || cell.eq_ignore_ascii_case("nan")) {
@@ -54,7 +54,7 @@ fn read_one(
             row + 1
         ))));
     }
-    warnings.extend(account.warnings.into_iter().filter(|other| Some(other) != warning.as_ref()));
+    warnings.extend(info.warnings.into_iter().filter(|other| Some(other) != warning.as_ref()));
     warnings
         .extend((!is_named).then(|| format!("column {name} is taken for the labels: --label picks another")));
     let features: Vec<_> = (0..table.ncols()).filter(|&column| Some(column) != place).collect();
@@ -62,7 +62,7 @@ fn read_one(
     let signals = Array2::from_shape_fn((table.nrows(), features.len()), |(row, column)| {
         table[[row, features[column]]]
     });
-    Ok((name, account.columns, Split { signals: offsets.narrow(&signals), labels: cells }))
+    Ok((name, info.columns, Split { signals: offsets.narrow(&signals), labels: cells }))
 }
 
 /// Picks the column that is named as the labels, or else the only one whose values look like classes.

@@ -9,7 +9,7 @@ use super::{Split, Splits};
 use crate::data::{Image, PatchShape};
 use crate::error::require;
 use crate::files::listing::{Listing, visible_entries};
-use crate::files::reading::Reading;
+use crate::files::reading::ReadOptions;
 use crate::files::source::Source;
 use crate::{Result, Watch, memory};
 
@@ -27,7 +27,7 @@ fn listed(folder: &Path, warnings: &mut Vec<String>) -> Result<Vec<(Source, Stri
     let mut listing = Listing::default();
     for class in class_folders(folder)? {
         let name = class.file_name().unwrap_or_default().to_string_lossy();
-        listing.add_folder(&class, &Reading::default())?;
+        listing.add_folder(&class, &ReadOptions::default())?;
         if listing.sources.is_empty() {
             warnings.push(format!("{} has no images, so it is not a class", class.display()));
         }

@@ -13,7 +13,7 @@ use crate::files::idx;
 use crate::files::listing::visible_entries;
 use crate::files::samples::LABELLED_DIGITS;
 use crate::files::source::Source;
-use crate::files::table_info::Account;
+use crate::files::table_info::TableInfo;
 use crate::{Error, Result, linalg, memory};
 
 /// A file's name in a form that can be compared: in lower case, without `.gz`, and with `.idx` spelled
@@ -68,7 +68,7 @@ fn idx_pairs(pairs: Vec<[Source; 2]>) -> Result<Splits> {
     let read = |source: &Source| -> Result<ArrayD<f32>> {
         let array = source
             .bytes()
-            .and_then(|(bytes, _)| idx::read(bytes, &mut Account::default()))
+            .and_then(|(bytes, _)| idx::read(bytes, &mut TableInfo::default()))
             .map_err(|error| source.blame(error))?
             .into_single();
         let is_valid = !array.is_empty()

@@ -16,7 +16,7 @@ use crate::data::{Examples, Labelled, PICTURE_WIDTH, PatchShape, SIDE};
 use crate::error::require;
 use crate::files::extensions::{is_table, lower_name};
 use crate::files::listing::visible_entries;
-use crate::files::reading::Reading;
+use crate::files::reading::ReadOptions;
 use crate::files::samples::DIGITS;
 use crate::files::source::Source;
 use crate::settings::Settings;
@@ -101,7 +101,7 @@ fn by_role(paths: &[PathBuf]) -> [Vec<PathBuf>; 2] {
     [named(TRAINING_WORDS).into_iter().filter(|path| !others.contains(path)).collect(), test]
 }
 
-fn folder(path: &Path, reading: &Reading, side: usize, watch: &Watch<'_>) -> Result<Splits> {
+fn folder(path: &Path, reading: &ReadOptions, side: usize, watch: &Watch<'_>) -> Result<Splits> {
     let (folders, others): (Vec<_>, Vec<_>) =
         visible_entries(path)?.into_iter().partition(|path| path.is_dir());
     let tables: Vec<_> = others.into_iter().filter(|path| is_table(path)).collect();
@@ -150,7 +150,7 @@ fn folder(path: &Path, reading: &Reading, side: usize, watch: &Watch<'_>) -> Res
     }
 }
 
-fn files(paths: [Vec<PathBuf>; 2], reading: &Reading) -> Result<Splits> {
+fn files(paths: [Vec<PathBuf>; 2], reading: &ReadOptions) -> Result<Splits> {
     let first = &paths[0][0];
     if mnist_cifar::is_cifar(first) {
         mnist_cifar::cifar(&paths)

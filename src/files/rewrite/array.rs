@@ -11,7 +11,7 @@ use crate::files::image::Pixels;
 use crate::files::sound::Sound;
 use crate::files::source::Source;
 use crate::files::table::{Table, TableFormat};
-use crate::files::table_info::Account;
+use crate::files::table_info::TableInfo;
 use crate::files::values::SampleType;
 use crate::{Error, Result};
 
@@ -23,7 +23,7 @@ const LONGEST_IMAGE: usize = 64;
 
 /// The kind of file that the array came from, with what is needed to write that kind again.
 enum Origin {
-    Table(Box<Account>),
+    Table(Box<TableInfo>),
     /// The recording's format. Its samples have been moved to the table.
     Sound(Sound),
 }
@@ -48,12 +48,12 @@ impl Array {
             return Self::of_sound(source);
         }
         let table = Table::open_with_gaps(source)?;
-        let account = table.account.clone();
+        let info = table.info.clone();
         let (rows, columns) = table.shape();
         let short = rows.min(columns);
         let long = rows.max(columns);
-        let mut warnings = account.warnings.clone();
-        let (axis, shape) = match account.image {
+        let mut warnings = info.warnings.clone();
+        let (axis, shape) = match info.image {
             Some(shape) => (Some(Axis(0)), shape),
             None if short < NARROWEST_IMAGE || long >= LONGEST_IMAGE * short => {
                 let lines = if rows > columns { "columns" } else { "rows" };
@@ -70,7 +70,7 @@ impl Array {
             table: table.read_precisely()?,
             axis,
             shape,
-            origin: Origin::Table(Box::new(account)),
+            origin: Origin::Table(Box::new(info)),
             warnings,
         })
     }
@@ -115,7 +115,7 @@ impl Array {
                 "sound is written as .wav, or as a table such as .npy: end --out in one of these"
             }
             (Origin::Table(_), Err(error)) => return Err(error),
-            (Origin::Table(account), Ok(TableFormat::Text(_))) if account.shape.len() > 2 => {
+            (Origin::Table(info), Ok(TableFormat::Text(_))) if info.shape.len() > 2 => {
                 "text cannot hold an array of more than two axes: end --out in .npy"
             }
             _ => return Ok(()),
@@ -126,10 +126,10 @@ impl Array {
     pub fn write(self, output: Output<'_>) -> Result<()> {
         let name = if self.shape.height == 1 { "signal" } else { "picture" };
         match (self.origin, TableFormat::of(output.name)) {
-            (Origin::Table(account), format) => {
+            (Origin::Table(info), format) => {
                 let format = format?;
-                let array = account.as_stored(self.table);
-                output.write(|out| format.write_precisely_to(out, name, &array, account.sample_type))
+                let array = info.as_stored(self.table);
+                output.write(|out| format.write_precisely_to(out, name, &array, info.sample_type))
             }
             (Origin::Sound(_), Ok(format)) => {
                 let array = self.table.into_dyn().squeeze();

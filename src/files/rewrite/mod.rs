@@ -29,12 +29,12 @@ enum Contents {
 
 /// A file that is open for restoring. It has one or more pages, each of which is an image or a long signal,
 /// such as one channel of a recording.
-pub struct Editable {
+pub struct RestorableFile {
     source: Source,
     contents: Contents,
 }
 
-impl Editable {
+impl RestorableFile {
     /// Opens an image, a stack, an array or a recording.
     pub fn read(source: &Source) -> Result<Self> {
         let contents = match source.is_table() {

@@ -11,7 +11,7 @@ use crate::files::image::Pixels;
 /// Contrasts outside these would overflow or vanish when they are squared in single precision.
 const SAFE_CONTRASTS: std::ops::Range<f64> = 1e-15..1e15;
 
-/// A page of an [`Editable`](super::Editable).
+/// A page of an [`RestorableFile`](super::RestorableFile).
 pub struct Page {
     /// The page's index in the file, from 0.
     pub index: usize,

@@ -7,7 +7,7 @@ use ndarray::{Array2, ArrayD};
 
 use crate::data::PatchShape;
 use crate::error::require;
-use crate::files::table_info::{Account, Needs};
+use crate::files::table_info::{Needs, TableInfo};
 use crate::files::values::{Convention, Real};
 use crate::{Error, Result};
 
@@ -28,26 +28,26 @@ pub(super) fn flattened<T: Real>(
     stated: Option<&str>,
     convention: Convention,
     needs: Needs,
-    account: &mut Account,
+    info: &mut TableInfo,
 ) -> Result<Array2<T>> {
     require!(!array.is_empty(), "the table is empty");
     let shape = array.shape().to_vec();
     let size = array.len();
-    account.set_shape(&shape);
+    info.set_shape(&shape);
     let axes = match (stated, shape.len()) {
         (Some(axes), _) => checked(axes, &shape)?,
         (None, 0 | 1) => return array.into_shape_clone((1, size)).map_err(Error::input),
         (None, 2) => return array.into_dimensionality().map_err(Error::input),
         (None, _) => implied(&shape, convention, needs)?.to_owned(),
     };
-    account.order = LETTERS.chars().filter_map(|letter| axes.find(letter)).collect();
-    let array = array.permuted_axes(account.order.clone());
+    info.order = LETTERS.chars().filter_map(|letter| axes.find(letter)).collect();
+    let array = array.permuted_axes(info.order.clone());
     let each = &array.shape()[usize::from(axes.contains('n'))..];
     let count = count(&shape, &axes);
     let what =
         if count > 1 { format!("each row is one of {count} arrays") } else { "it is one array".to_owned() };
-    account.notes.push(format!("its axes are {axes}: {what} of {}", sizes(each)));
-    account.image = PatchShape::of_axes(each);
+    info.notes.push(format!("its axes are {axes}: {what} of {}", sizes(each)));
+    info.image = PatchShape::of_axes(each);
     array.into_shape_clone((count, size / count)).map_err(Error::input)
 }
 

@@ -2,8 +2,8 @@
 
 use super::axes::sizes;
 use crate::error::require;
-use crate::files::reading::Reading;
-use crate::files::table_info::Account;
+use crate::files::reading::ReadOptions;
+use crate::files::table_info::TableInfo;
 use crate::files::values::{NamedArray, Values};
 use crate::{Error, Result};
 
@@ -11,8 +11,8 @@ use crate::{Error, Result};
 /// vectors beside a larger matrix, which are probably labels.
 pub(super) fn choose(
     mut arrays: Vec<NamedArray>,
-    reading: &Reading,
-    account: &mut Account,
+    reading: &ReadOptions,
+    info: &mut TableInfo,
 ) -> Result<Values> {
     if arrays.iter().any(|array| array.count() > 1) {
         arrays.retain(|array| array.count() > 1);
@@ -21,7 +21,7 @@ pub(super) fn choose(
         !arrays.is_empty(),
         "it holds no array of real numbers, and complex ones, cells and arrays of structs are not read: save the signals as a plain matrix"
     );
-    account.arrays = arrays.iter().map(|array| array.name.clone()).collect();
+    info.arrays = arrays.iter().map(|array| array.name.clone()).collect();
     let outranks = |one: &NamedArray, other: &NamedArray| {
         one.is_matrix() && !other.is_matrix() && one.count() > other.count()
     };
@@ -36,14 +36,14 @@ pub(super) fn choose(
         return Err(Error::Ambiguous {
             problem: format!("it holds {}{missing}", listed.join(", ")),
             flag: "array".to_owned(),
-            choices: account.arrays.clone(),
+            choices: info.arrays.clone(),
         });
     };
     let NamedArray { name, sample_type, read, .. } = arrays.swap_remove(chosen);
-    account.sample_type = sample_type;
-    account.notes.push(format!("the array `{name}`"));
+    info.sample_type = sample_type;
+    info.notes.push(format!("the array `{name}`"));
     if reading.array.is_none() && !arrays.is_empty() {
-        account.warnings.push(format!("of its arrays, the matrix `{name}` is read: --array picks another"));
+        info.warnings.push(format!("of its arrays, the matrix `{name}` is read: --array picks another"));
     }
     read().map_err(|error| Error::Input(format!("array `{name}`: {error}")))
 }

@@ -22,7 +22,7 @@ use crate::files::extensions::flags_for;
 use crate::files::limits::check_count_of;
 use crate::files::npy;
 use crate::files::source::{Bytes, Source};
-use crate::files::table_info::{Account, Needs};
+use crate::files::table_info::{Needs, TableInfo};
 use crate::files::values::{Real, Values, in_either_precision};
 use crate::{Error, Result, linalg};
 
@@ -68,7 +68,7 @@ pub struct Table {
     /// The offset that is subtracted from each column as it is read.
     origin: Option<Vec<f64>>,
     /// How the file was interpreted.
-    pub account: Account,
+    pub info: TableInfo,
 }
 
 impl Table {
@@ -84,10 +84,10 @@ impl Table {
     }
 
     pub(super) fn open_for(source: &Source, needs: Needs) -> Result<Self> {
-        let mut account = Account::default();
-        let rows = open_rows(source, needs, &mut account).map_err(|error| source.blame(error))?;
-        account.warnings.extend(source.reading().unused(&flags_for(source.file_name())));
-        Ok(Self { source: source.clone(), rows, next_row: 0, origin: None, account })
+        let mut info = TableInfo::default();
+        let rows = open_rows(source, needs, &mut info).map_err(|error| source.blame(error))?;
+        info.warnings.extend(source.reading().unused(&flags_for(source.file_name())));
+        Ok(Self { source: source.clone(), rows, next_row: 0, origin: None, info })
     }
 
     /// The numbers of rows and columns. An array with one axis is one row.
@@ -100,7 +100,7 @@ impl Table {
 
     /// The shape of the image, if the table is a single image and not a stack of them.
     pub fn only_image(&self) -> Option<PatchShape> {
-        self.account.image.filter(|image| self.shape() == (1, image.length()))
+        self.info.image.filter(|image| self.shape() == (1, image.length()))
     }
 
     /// The median of each column as it is stored, over the next thousand or so rows, which are left unread.
@@ -170,8 +170,8 @@ impl Table {
     pub(super) fn into_one_row(mut self) -> Result<Self> {
         let column: Array2<f64> = self.take(usize::MAX)?;
         self.check_finite(column.mapv(f32::nearest), 0)?;
-        self.account.transpose(column.len());
-        self.account.axis = None;
+        self.info.transpose(column.len());
+        self.info.axis = None;
         Ok(Self { rows: Rows::InMemory(Values::Double(column.reversed_axes())), next_row: 0, ..self })
     }
 

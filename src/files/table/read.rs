@@ -10,10 +10,10 @@ use crate::files::csv;
 use crate::files::extensions::{SOUND_EXTENSIONS, extension, is_delimited, is_hdf5, is_workbook};
 use crate::files::label_columns::LabelColumn;
 use crate::files::npz::Archive;
-use crate::files::reading::Reading;
+use crate::files::reading::ReadOptions;
 use crate::files::sound::Sound;
 use crate::files::source::Source;
-use crate::files::table_info::{Account, Needs};
+use crate::files::table_info::{Needs, TableInfo};
 use crate::files::values::{Convention, NamedArray, SampleType, Values, in_either_precision};
 use crate::files::{hdf5, idx, mat, npy, xlsx};
 use crate::{Error, Result};
@@ -41,115 +41,115 @@ pub fn texts_in(source: &Source, is_wanted: impl Fn(&str) -> bool) -> Result<Vec
     texts.map_err(Error::input)
 }
 
-pub(super) fn open_rows(source: &Source, needs: Needs, account: &mut Account) -> Result<Rows> {
+pub(super) fn open_rows(source: &Source, needs: Needs, info: &mut TableInfo) -> Result<Rows> {
     let reading = &source.reading();
     if let Some(planted) = source.planted() {
-        account.notes.push(format!(
+        info.notes.push(format!(
             "each is {} of {} known atoms, and a little noise",
             planted.nonzeros(),
             planted.atoms().nrows()
         ));
-        return of_array(Values::Single(planted.signals().into_dyn()), source, needs, account);
+        return of_array(Values::Single(planted.signals().into_dyn()), source, needs, info);
     }
     if is_delimited(source.file_name()) {
-        return of_text(source, needs, account);
+        return of_text(source, needs, info);
     }
     if let Some(arrays) = arrays_in(source)? {
-        return of_array(choose_array::choose(arrays, reading, account)?, source, needs, account);
+        return of_array(choose_array::choose(arrays, reading, info)?, source, needs, info);
     }
     let (bytes, size) = source.bytes()?;
     let array = match extension(source.file_name()).as_str() {
         "npy" => {
             let reader = npy::Reader::new(bytes, size).map_err(Error::input)?;
-            account.notes.push(format!("a NumPy array of type {}", reader.kind));
-            account.sample_type = npy::sample_type(&reader.kind);
+            info.notes.push(format!("a NumPy array of type {}", reader.kind));
+            info.sample_type = npy::sample_type(&reader.kind);
             if let [rows @ (1..), columns @ (1..)] = reader.shape[..]
                 && reader.by_columns == reading.transpose
                 && reading.columns.is_none()
                 && reading.axes.is_none()
             {
-                account.set_shape(&reader.shape);
+                info.set_shape(&reader.shape);
                 if reading.transpose {
-                    account.transpose(rows);
+                    info.transpose(rows);
                     return Ok(Rows::Streamed(reader, (columns, rows)));
                 }
-                account.label_columns(0..columns);
+                info.label_columns(0..columns);
                 return Ok(Rows::Streamed(reader, (rows, columns)));
             }
             reader.read_exactly().map_err(Error::input)?
         }
-        name if SOUND_EXTENSIONS.contains(&name) => Values::Double(sound_as_table(bytes, reading, account)?),
+        name if SOUND_EXTENSIONS.contains(&name) => Values::Double(sound_as_table(bytes, reading, info)?),
         "bin" => {
-            account.notes.push("a CIFAR batch, without its labels".to_owned());
-            account.sample_type = SampleType::Unsigned(8);
+            info.notes.push("a CIFAR batch, without its labels".to_owned());
+            info.sample_type = SampleType::Unsigned(8);
             Values::Single(Cifar::read(bytes, size)?.images())
         }
-        _ if source.is_table() => idx::read(bytes, account)?,
+        _ if source.is_table() => idx::read(bytes, info)?,
         _ => {
             return Err(Error::input(
                 "a table is needed here: give .npy, .npz, .mat, .h5, .xlsx, .csv, .tsv or .txt",
             ));
         }
     };
-    of_array(array, source, needs, account)
+    of_array(array, source, needs, info)
 }
 
 /// Reads a CSV file, or a sheet of a workbook. If the caller `needs` labels, it also returns the columns that could hold them.
 pub(super) fn read_delimited(
     source: &Source,
     needs: Needs,
-    account: &mut Account,
+    info: &mut TableInfo,
 ) -> Result<(Array2<f64>, Vec<LabelColumn>)> {
     let (bytes, size) = source.bytes()?;
     let reading = source.reading();
     if is_workbook(source.file_name()) {
-        let text = xlsx::sheet_as_text(bytes, &reading, account)?;
-        return csv::parse(&text, Some(b'\t'), &reading, needs, account);
+        let text = xlsx::sheet_as_text(bytes, &reading, info)?;
+        return csv::parse(&text, Some(b'\t'), &reading, needs, info);
     }
-    csv::read(bytes, size, &reading, needs, account)
+    csv::read(bytes, size, &reading, needs, info)
 }
 
-fn of_text(source: &Source, needs: Needs, account: &mut Account) -> Result<Rows> {
+fn of_text(source: &Source, needs: Needs, info: &mut TableInfo) -> Result<Rows> {
     let reading = source.reading();
-    let (mut table, _) = read_delimited(source, needs, account)?;
+    let (mut table, _) = read_delimited(source, needs, info)?;
     // With --transpose, a first row that is skipped as a header shortens every signal by one sample. If the
     // atoms are one sample longer than that, they were learned with this row as data, so read it that way
     // again.
     if reading.transpose && reading.header.is_none() && needs.length == Some(table.nrows() + 1) {
-        *account = Account::default();
+        *info = TableInfo::default();
         (table, _) = read_delimited(
-            &source.read_as(Reading { header: Some(false), ..reading.clone() }),
+            &source.read_as(ReadOptions { header: Some(false), ..reading.clone() }),
             needs,
-            account,
+            info,
         )?;
     }
-    Ok(oriented(Values::Double(table), &reading, account))
+    Ok(oriented(Values::Double(table), &reading, info))
 }
 
-fn of_array(array: Values, source: &Source, needs: Needs, account: &mut Account) -> Result<Rows> {
+fn of_array(array: Values, source: &Source, needs: Needs, info: &mut TableInfo) -> Result<Rows> {
     let reading = &source.reading();
     let convention =
         if extension(source.file_name()) == "mat" { Convention::Matlab } else { Convention::NumPy };
     let stated = reading.axes.as_deref();
     let mut table =
-        in_either_precision!(map array, array => axes::flattened(array, stated, convention, needs, account)?);
+        in_either_precision!(map array, array => axes::flattened(array, stated, convention, needs, info)?);
     if let Some(columns) = reading.chosen_columns(table.shape()[1], &[])? {
         table = in_either_precision!(map table, table => table.select(Axis(1), &columns));
-        account.image = None;
-        account.set_shape(table.shape());
-        account.label_columns(columns.into_iter());
+        info.image = None;
+        info.set_shape(table.shape());
+        info.label_columns(columns.into_iter());
     } else {
-        account.label_columns(0..table.shape()[1]);
+        info.label_columns(0..table.shape()[1]);
     }
-    Ok(oriented(table, reading, account))
+    Ok(oriented(table, reading, info))
 }
 
 /// Transposes the table if the user asked for that.
-fn oriented(table: Values<Ix2>, reading: &Reading, account: &mut Account) -> Rows {
+fn oriented(table: Values<Ix2>, reading: &ReadOptions, info: &mut TableInfo) -> Rows {
     if !reading.transpose {
         return Rows::InMemory(table);
     }
-    account.transpose(table.shape()[0]);
+    info.transpose(table.shape()[0]);
     Rows::InMemory(in_either_precision!(map table, table => table.reversed_axes()))
 }
 
@@ -157,19 +157,19 @@ fn oriented(table: Values<Ix2>, reading: &Reading, account: &mut Account) -> Row
 /// each channel stays a column of its own.
 fn sound_as_table(
     bytes: impl BufRead + Seek,
-    reading: &Reading,
-    account: &mut Account,
+    reading: &ReadOptions,
+    info: &mut TableInfo,
 ) -> Result<ArrayD<f64>> {
     let sound = Sound::read(bytes)?;
-    account.notes.push(format!("{}, scaled to ±1", sound.describe()));
+    info.notes.push(format!("{}, scaled to ±1", sound.describe()));
     // Scaled samples are no longer whole numbers.
-    account.sample_type = SampleType::Float(if sound.sample_type().fits_single() { 32 } else { 64 });
+    info.sample_type = SampleType::Float(if sound.sample_type().fits_single() { 32 } else { 64 });
     let channels = sound.samples.ncols();
     let table = sound.samples;
     if channels == 1 || reading.columns.is_some() {
         return Ok(table.into_dyn());
     }
-    account.warnings.push(format!("its {channels} channels are averaged: --columns 1 takes the first alone"));
-    account.columns = (1..=channels).map(|channel| format!("channel {channel}")).collect();
+    info.warnings.push(format!("its {channels} channels are averaged: --columns 1 takes the first alone"));
+    info.columns = (1..=channels).map(|channel| format!("channel {channel}")).collect();
     Ok((table.sum_axis(Axis(1)) / channels as f64).insert_axis(Axis(1)).into_dyn())
 }

@@ -27,7 +27,7 @@ use super::workbench::{Tab, Workbench};
 use crate::coding::K;
 use crate::data::{BRUSH, Image};
 use crate::export::Export;
-use crate::jobs::{Problem, Spot};
+use crate::jobs::{Problem, SignalLocation};
 use crate::numbers;
 use crate::reports::Compared;
 use crate::worker::Panes;
@@ -170,7 +170,7 @@ impl CompareTab {
             .picked
             .take()
             .map(|point| problem.part.map_or(point, |part| part.point_in_whole(point)));
-        actions.extend(picked.map(Spot::Point).map(Action::Follow));
+        actions.extend(picked.map(SignalLocation::Point).map(Action::Follow));
     }
 
     pub fn exports(&self, workbench: &Workbench) -> Vec<Export> {

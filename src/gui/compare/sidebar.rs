@@ -67,7 +67,7 @@ fn task(ui: &mut Ui, compare_state: &CompareState, actions: &mut Actions) {
     actions
         .extend(widgets::choose(ui, compare_state.damage.task, &tasks).map(Edit::Task).map(Action::Compare));
     let controls =
-        Controls { settings: &compare_state.damage.settings, snapshot: None, owner: Owner::Damage };
+        Controls { settings: &compare_state.damage.settings, snapshot: None, owner: Owner::Degradation };
     match compare_state.damage.task {
         Task::Rebuild => {}
         Task::Denoise => {

@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 use crate::coding::{K, LAMBDA, MAX_ERROR, METHOD, Method};
 use crate::data::{DROPPED, PATCH, SEED, STRIDE, Stroke};
 use crate::documents::{Basis, Page, Stage};
-use crate::files::{Reading, SAMPLES, Source};
+use crate::files::{ReadOptions, SAMPLES, Source};
 use crate::gui::workbench::with_setting;
-use crate::jobs::{Atoms, Damage, Entrant, Task};
+use crate::jobs::{Atoms, Degradation, Entrant, Task};
 use crate::learning::{ATOMS, Model, Start};
 use crate::settings::{Settings, Spec, Value};
 use crate::worker::{Panes, PreviewRequest, Snapshot};
@@ -50,7 +50,7 @@ pub struct TaskPanes {
 #[derive(PartialEq)]
 struct RequestKey {
     source: Source,
-    damage: Damage,
+    damage: Degradation,
     settings: Vec<Settings>,
     dictionary: Basis,
     /// The number of the live run or of the saved dictionary, which tells one such dictionary from another.
@@ -65,7 +65,7 @@ pub struct CompareState {
     #[serde(rename = "picture")]
     image: Option<Source>,
     /// The task, with the noise or the mask that it applies to the image.
-    pub damage: Damage,
+    pub damage: Degradation,
     /// The panes of each task, indexed by [`Task`].
     #[serde(rename = "lineups")]
     panes_by_task: [TaskPanes; 3],
@@ -93,7 +93,7 @@ impl Default for CompareState {
         };
         Self {
             image: None,
-            damage: Damage {
+            damage: Degradation {
                 task: Task::Rebuild,
                 settings: Settings::default(),
                 strokes: Vec::new(),
@@ -117,7 +117,7 @@ impl Default for CompareState {
 pub fn own_images(snapshot: &Snapshot) -> impl Iterator<Item = Source> {
     let sources = snapshot.loaded.sources.iter().filter(|_| snapshot.model().shape.is_some());
     sources.flat_map(|(source, pages)| {
-        let page = |page| source.read_as(Reading { page: Some(page), ..source.reading() });
+        let page = |page| source.read_as(ReadOptions { page: Some(page), ..source.reading() });
         (1..=*pages).map(move |number| if *pages == 1 { source.clone() } else { page(number) })
     })
 }
@@ -252,7 +252,7 @@ impl CompareState {
             (Basis::Own, _) => (Atoms::Learned, 0, None),
         };
         let settings = (0..self.task_panes().panes.len()).map(|pane| self.settings(pane, of_run)).collect();
-        let damage = Damage {
+        let damage = Degradation {
             settings: self.damage.settings.clone().overlaid(&of_run.only(&[&SEED.spec])),
             ..self.damage.clone()
         };

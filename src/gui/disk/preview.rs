@@ -6,7 +6,7 @@ use egui::{RichText, TextEdit, Ui};
 use super::{Background, reading};
 use crate::data::Thumbnail;
 use crate::documents::FileInfo;
-use crate::files::{Account, Reading, Source};
+use crate::files::{ReadOptions, Source, TableInfo};
 use crate::gui::action::{Action, Purpose};
 use crate::gui::theme::{self, Palette};
 use crate::gui::thumbnail::ThumbnailStrip;
@@ -21,14 +21,14 @@ pub struct Preview {
     purpose: Purpose,
     /// The files to import. The first is previewed, and all are read with the same options.
     sources: Vec<Source>,
-    reading: Reading,
+    reading: ReadOptions,
     typed_columns: String,
     /// The options that the file was last read with, and the channel on which that result arrives.
-    last_request: Option<(Reading, Receiver<Result<FileInfo>>)>,
+    last_request: Option<(ReadOptions, Receiver<Result<FileInfo>>)>,
     file_info: Option<Result<(FileInfo, ThumbnailStrip)>>,
     /// The columns, arrays and shape that the file has. They are kept when a choice of options fails, so that
     /// the menus still let the user choose again.
-    file_contents: Account,
+    file_contents: TableInfo,
 }
 
 impl Preview {
@@ -42,7 +42,7 @@ impl Preview {
             typed_columns,
             last_request: None,
             file_info: None,
-            file_contents: Account::default(),
+            file_contents: TableInfo::default(),
         }
     }
 
@@ -60,7 +60,7 @@ impl Preview {
         if let Some(Ok((file_info, _))) = &self.file_info
             && (self.reading.columns.is_none() || self.file_contents.shape.is_empty())
         {
-            self.file_contents = file_info.account.clone();
+            self.file_contents = file_info.info.clone();
         }
         let modal = widgets::modal(ui, "preview").show(ui.ctx(), |ui| self.contents(ui));
         if let Some(purpose) = modal.inner.clone() {
@@ -222,11 +222,11 @@ impl Preview {
                     )
                 };
                 ui.weak(in_words(
-                    &[&[format!("values from {low} to {high}")], &file_info.account.notes[..]]
+                    &[&[format!("values from {low} to {high}")], &file_info.info.notes[..]]
                         .concat()
                         .join("; "),
                 ));
-                for warning in file_info.account.warnings.iter().take(3) {
+                for warning in file_info.info.warnings.iter().take(3) {
                     ui.colored_label(palette.penalty, in_words(warning));
                 }
             }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use crate::Result;
 use crate::documents::Opening;
-use crate::files::{self, Input, Reading, Source};
+use crate::files::{self, Input, ReadOptions, Source};
 use crate::gui::action::{Action, IoTask, Purpose};
 use crate::gui::compare::Edit;
 use crate::settings::Settings;
@@ -18,12 +18,14 @@ pub fn read(purpose: Purpose, paths: &[PathBuf], settings: &Settings) -> Result<
         Purpose::Labelled { .. } => {
             return Ok(Action::Open(Box::new(Opening::for_classifying(
                 paths,
-                &Reading::default(),
+                &ReadOptions::default(),
                 settings,
             )?)));
         }
-        Purpose::Open | Purpose::Compare => (Some(Opening::of(paths, &Reading::default(), settings)?), None),
-        _ => (None, Some(Source::named(&paths[0], &Reading::default())?)),
+        Purpose::Open | Purpose::Compare => {
+            (Some(Opening::of(paths, &ReadOptions::default(), settings)?), None)
+        }
+        _ => (None, Some(Source::named(&paths[0], &ReadOptions::default())?)),
     };
     let sources = opening.as_ref().map_or(Vec::from_iter(source), |opening| opening.plan.sources.clone());
     if is_data && sources[0].is_table() && !matches!(purpose, Purpose::Mask) {
@@ -44,7 +46,7 @@ pub fn use_for(purpose: &Purpose, mut sources: Vec<Source>) -> Result<Action> {
             let is_stack = !sources[0].is_table()
                 && matches!(sources[0].open(None)?, Input::Images(pages) if pages.len() > 1);
             Action::Compare(Edit::Image(Some(
-                sources[0].read_as(Reading { page: is_stack.then_some(1), ..sources[0].reading() }),
+                sources[0].read_as(ReadOptions { page: is_stack.then_some(1), ..sources[0].reading() }),
             )))
         }
         Purpose::StartFrom => Action::StartFrom(sources.remove(0)),

@@ -67,7 +67,7 @@ impl InspectTab {
                 )
             }));
         }
-        plots.push(Export::Plot("error".to_owned(), Trace::race(&inspection.traced())));
+        plots.push(Export::Plot("error".to_owned(), Trace::error_plot(&inspection.traced())));
         plots
     }
 
@@ -208,7 +208,7 @@ fn whole_traces(ui: &mut Ui, rect: Rect, inspection: &Inspection, at: usize) {
         title: format!("{}: coefficients", trace.method.label()),
         ..plot.clone()
     };
-    let plots: Vec<_> = traces.map(named).chain([Trace::race(&inspection.traced())]).collect();
+    let plots: Vec<_> = traces.map(named).chain([Trace::error_plot(&inspection.traced())]).collect();
     for (index, (rect, mut plot)) in widgets::columns(rect, plots.len()).zip(plots).enumerate() {
         plot.marks.push((at as f64, String::new()));
         widgets::card(ui, rect, ("whole", index), |ui| chart::titled(ui, &plot));

@@ -12,7 +12,7 @@ use crate::gui::sheet::Sheet;
 use crate::gui::theme::{self, BODY, Palette};
 use crate::gui::workbench::Workbench;
 use crate::gui::{thumbnail, widgets};
-use crate::jobs::Spot;
+use crate::jobs::SignalLocation;
 use crate::worker::Overview;
 
 /// The smallest side of the outline around the chosen patch, which on a large image would be too small to see.
@@ -70,10 +70,12 @@ impl Picker {
             .on_hover_cursor(CursorIcon::Crosshair);
         response.widget_info(|| WidgetInfo::labeled(Role::Image, true, "Where to look"));
         if let Some(pointer) = response.interact_pointer_pos() {
-            let spot =
-                Spot::Point(((pointer - rect.min) / rect.size()).clamp(Vec2::ZERO, Vec2::splat(1.0)).into());
-            actions
-                .extend((spot != workbench.inspect_state.spot).then_some(Action::Inspect(Edit::Spot(spot))));
+            let spot = SignalLocation::Point(
+                ((pointer - rect.min) / rect.size()).clamp(Vec2::ZERO, Vec2::splat(1.0)).into(),
+            );
+            actions.extend(
+                (spot != workbench.inspect_state.spot).then_some(Action::Inspect(Edit::SignalLocation(spot))),
+            );
         }
     }
 }

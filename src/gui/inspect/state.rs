@@ -9,7 +9,7 @@ use crate::coding::{METHOD, Method};
 use crate::documents::{Page, Stage};
 use crate::files::Source;
 use crate::gui::workbench::with_setting;
-use crate::jobs::{Plane, Spot};
+use crate::jobs::{Plane, SignalLocation};
 use crate::settings::{Settings, Spec, Value};
 use crate::worker::{InspectionRequest, Snapshot};
 
@@ -17,7 +17,7 @@ use crate::worker::{InspectionRequest, Snapshot};
 #[derive(Debug)]
 pub enum Edit {
     ShowPlane(bool),
-    Spot(Spot),
+    SignalLocation(SignalLocation),
     /// Changes a setting of the coder with this index. `None` resets it to its default.
     InCoder(usize, &'static Spec, Option<Value>),
     /// Adds or removes a second coder, which is stepped beside the first.
@@ -36,7 +36,7 @@ pub enum Edit {
 pub struct InspectState {
     /// Whether the two-atom example is shown instead of a trace.
     pub shows_plane: bool,
-    pub spot: Spot,
+    pub spot: SignalLocation,
     /// The one or two coders, each as its method and any settings that differ from the live run's.
     #[serde(deserialize_with = "crate::catalogue::list_of_settings")]
     pub coders: Vec<Settings>,
@@ -56,7 +56,7 @@ impl Default for InspectState {
     fn default() -> Self {
         Self {
             shows_plane: false,
-            spot: Spot::default(),
+            spot: SignalLocation::default(),
             coders: vec![Method::Smo.chosen_in(&Settings::default())],
             step: None,
             left_out: Vec::new(),
@@ -73,7 +73,7 @@ impl InspectState {
         let usual = Self::default();
         Self {
             shows_plane: page.show == Stage::Plane,
-            spot: page.patch.map_or(usual.spot, Spot::Point),
+            spot: page.patch.map_or(usual.spot, SignalLocation::Point),
             coders: if page.show == Stage::Inspect && !page.coders.is_empty() {
                 page.coders.clone()
             } else {
@@ -105,7 +105,7 @@ impl InspectState {
                 self.shows_plane = shows;
                 self.is_playing = false;
             }
-            Edit::Spot(spot) => {
+            Edit::SignalLocation(spot) => {
                 self.spot = spot;
                 self.left_out = Vec::new();
                 self.shows_plane = false;

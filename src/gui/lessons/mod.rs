@@ -107,7 +107,7 @@ fn owner_of(spec: &Spec, page: &Page, workbench: &Workbench) -> (Owner, Settings
     let compare_state = &workbench.compare_state;
     let mut coders: Vec<_> = match page.show {
         _ if [&NOISE.spec, &DROPPED.spec].contains(&spec) => {
-            return (Owner::Damage, compare_state.damage.settings.clone());
+            return (Owner::Degradation, compare_state.damage.settings.clone());
         }
         Stage::Plane => return (Owner::Plane, inspect_state.plane.settings()),
         // All the coders share the run's k.

@@ -9,7 +9,7 @@ use crate::gui::chart;
 use crate::gui::sheet::Sheet;
 use crate::gui::theme::{self, BODY, Palette};
 use crate::gui::widgets::{self, GAP};
-use crate::jobs::Spot;
+use crate::jobs::SignalLocation;
 use crate::numbers;
 use crate::worker::Snapshot;
 
@@ -204,7 +204,7 @@ impl DictionaryView {
         ui.horizontal(|ui| {
             ui.label(RichText::new(format!("Atom {atom}")).font(theme::strong(BODY)));
             let most_coherent = detail
-                .twin
+                .most_coherent
                 .filter(|_| ui.available_width() > 330.0)
                 .map_or(String::new(), |(most_coherent, cosine)| {
                     format!(" · nearest atom {most_coherent}, cosine {cosine:.2}")
@@ -241,7 +241,7 @@ impl DictionaryView {
                 .on_hover_text("Click to step through its coding in the Inspect tab")
                 .clicked()
             {
-                actions.push(Action::Follow(Spot::Row(row)));
+                actions.push(Action::Follow(SignalLocation::Row(row)));
             }
         }
         let caption = if signed.is_empty() {
@@ -252,9 +252,9 @@ impl DictionaryView {
         egui::Sides::new().shrink_left().truncate().show(
             ui,
             |ui| ui.weak(caption),
-            |ui| detail.twin.map(|_| ui.weak("nearest atom")),
+            |ui| detail.most_coherent.map(|_| ui.weak("nearest atom")),
         );
-        if let Some((most_coherent, _)) = detail.twin {
+        if let Some((most_coherent, _)) = detail.most_coherent {
             let rect = tile(strip.right() - EXAMPLE_SIDE);
             sheet.paint(ui.painter(), palette, rect, most_coherent, atoms.row(most_coherent));
             if widgets::link(ui, rect, "Go to the nearest atom").on_hover_text("The most coherent atom, which has the largest absolute cosine with this one. Click to select it").clicked() {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::Result;
 use crate::catalogue;
 use crate::error::require;
-use crate::jobs::{Found, Goal, Grid, Plan, Results, Sweep, Varied};
+use crate::jobs::{Goal, Grid, Plan, Results, SearchResult, Sweep, Varied};
 use crate::learning::Limit;
 use crate::settings::Settings;
 use crate::worker::{Snapshot, TuningOutput, TuningRequest};
@@ -81,7 +81,7 @@ pub struct TuneState {
     #[serde(skip)]
     pub share_searched: f64,
     #[serde(skip)]
-    pub found: Option<Found>,
+    pub found: Option<SearchResult>,
     /// What the last time estimate was requested for, and the answer in seconds once it has arrived.
     #[serde(skip)]
     estimate: Option<(RequestKey, Option<Result<f64>>)>,
@@ -156,7 +156,7 @@ impl TuneState {
                 self.found = None;
                 self.share_searched = 0.0;
                 // The snapshot may be older than the last change of a setting.
-                let plan = Plan { settings: settings.clone(), ..Plan::going_on(Arc::clone(&live.record)) };
+                let plan = Plan { settings: settings.clone(), ..Plan::continuing(Arc::clone(&live.record)) };
                 self.ask(TuningRequest::Find(plan, goal), Activity::Searching);
             }
         }
@@ -190,7 +190,7 @@ impl TuneState {
                 self.results = Some(results);
             }
             (Ok(TuningOutput::Searching(share)), _) => self.share_searched = share,
-            (Ok(TuningOutput::Found(found)), _) => {
+            (Ok(TuningOutput::SearchResult(found)), _) => {
                 self.found = Some(found);
                 self.activity = Activity::Idle;
             }
@@ -205,6 +205,6 @@ impl TuneState {
 }
 
 fn sweep(grid: Grid, live: &Snapshot) -> Sweep {
-    let plan = Plan::going_on(Arc::clone(&live.record));
-    Sweep { plan: if grid.recoded.is_some() { plan } else { plan.afresh() }, grid }
+    let plan = Plan::continuing(Arc::clone(&live.record));
+    Sweep { plan: if grid.recoded.is_some() { plan } else { plan.restarted() }, grid }
 }

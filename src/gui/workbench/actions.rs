@@ -10,7 +10,7 @@ use crate::documents::Stage;
 use crate::files::Source;
 use crate::gui::compare::Edit;
 use crate::gui::{classify, inspect, tune};
-use crate::jobs::{Origin, Plan, Spot};
+use crate::jobs::{Origin, Plan, SignalLocation};
 use crate::learning::{ATOMS, Change};
 use crate::settings::{Settings, Spec, Typed, Value};
 use crate::worker::{Inspection, Snapshot};
@@ -101,7 +101,7 @@ impl Workbench {
     /// Makes a pinned run the live one.
     pub fn restore_pin(&mut self, index: usize) {
         if let Some(record) = self.pins.all.get(index).map(|pin| Arc::clone(&pin.record)) {
-            self.open(Plan::going_on(record));
+            self.open(Plan::continuing(record));
             self.tab = Tab::Train;
         }
     }
@@ -121,9 +121,9 @@ impl Workbench {
     }
 
     /// Shows a patch or a training signal in the Inspect tab.
-    pub fn follow(&mut self, spot: Spot) {
+    pub fn follow(&mut self, spot: SignalLocation) {
         self.tab = Tab::Inspect;
-        self.edit_inspect(inspect::Edit::Spot(spot));
+        self.edit_inspect(inspect::Edit::SignalLocation(spot));
     }
 
     fn last_traced_step(&self) -> usize {
@@ -194,7 +194,7 @@ impl Workbench {
 
     pub fn return_to_previous_run(&mut self) {
         if let Some((number, record)) = self.previous_run.clone() {
-            self.request.switch_to(number, Plan::going_on(record));
+            self.request.switch_to(number, Plan::continuing(record));
             self.is_request_new = true;
         }
     }
@@ -234,7 +234,7 @@ impl Workbench {
     /// run, so that its later steps are kept as the previous run.
     fn continue_from_shown_step(&mut self) {
         match self.snapshot.as_ref().filter(|_| self.is_rewound()) {
-            Some(snapshot) => self.start(Plan::going_on(Arc::clone(&snapshot.record))),
+            Some(snapshot) => self.start(Plan::continuing(Arc::clone(&snapshot.record))),
             None => {
                 self.request.goal = None;
                 self.is_request_new = true;
@@ -265,7 +265,7 @@ impl Workbench {
     }
 
     pub fn restart(&mut self, settings: Settings) {
-        self.start(Plan { settings, ..self.request.plan.afresh() });
+        self.start(Plan { settings, ..self.request.plan.restarted() });
     }
 
     pub(super) fn start(&mut self, plan: Plan) {

@@ -195,7 +195,7 @@ impl Workbench {
             .chain(self.previous_run.iter().map(|(_, record)| record))
             .chain(self.pins.all.iter().map(|pin| &pin.record));
         let sources =
-            runs.flat_map(|record| record.saved.sources.iter().chain(&record.saved.lineage.first_atoms));
+            runs.flat_map(|record| record.saved.sources.iter().chain(&record.saved.provenance.first_atoms));
         sources
             .chain(self.compare_state.sources())
             .chain([&self.classify_state.source])
@@ -234,9 +234,9 @@ impl Workbench {
                     let offers = offers(&error, &self.request.plan);
                     match &self.snapshot {
                         _ if run != self.request.run => continue,
-                        Some(snapshot) => {
-                            self.request.switch_to(snapshot.run, Plan::going_on(Arc::clone(&snapshot.latest)))
-                        }
+                        Some(snapshot) => self
+                            .request
+                            .switch_to(snapshot.run, Plan::continuing(Arc::clone(&snapshot.latest))),
                         // There is no earlier run to go back to, so the default run starts.
                         None => self.start(Plan::default()),
                     }
@@ -350,7 +350,7 @@ pub fn with_setting(settings: &Settings, spec: &'static Spec, value: Option<Valu
 /// If `error` asks the user to make a choice, returns each option's label and the refused `plan` with that
 /// option set.
 fn offers(error: &Error, plan: &Plan) -> Vec<(String, Plan)> {
-    let Error::Unsettled { setting, choices, .. } = error else { return Vec::new() };
+    let Error::NeedsDecision { setting, choices, .. } = error else { return Vec::new() };
     let offer = |&(value, _): &(&'static str, &str)| {
         let settings = with_setting(&plan.settings, setting, Some(Value::Choice(value))).ok()?;
         Some((widgets::capitalized(value), Plan { settings, ..plan.clone() }))

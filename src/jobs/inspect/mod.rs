@@ -6,7 +6,7 @@ mod subject;
 use ndarray::{Array1, Axis, Zip};
 
 pub use self::plane::{Penalty, Plane, PlaneSolution};
-pub use self::subject::{Spot, Subject};
+pub use self::subject::{SignalLocation, Subject};
 use super::{Job, share};
 use crate::coding::{ALPHA, METHOD, Method, NON_NEGATIVE, TOLERANCE, TracedStep};
 use crate::data::root_mean_square;
@@ -155,8 +155,8 @@ impl Trace {
 
     /// The negative gradient of the objective's smooth part after step `at`. It is each atom's correlation with the
     /// residual, Dᵀ(x − Dz), plus α(f − z) for FASE, where f is the encoder's guess.
-    #[doc(alias("negative_gradient", "correlations"))]
-    pub fn pulls(&self, at: usize) -> Array1<f32> {
+    #[doc(alias = "correlations")]
+    pub fn negative_gradient(&self, at: usize) -> Array1<f32> {
         let correlations = self.model.dictionary.atoms().dot(&self.residual(at));
         match &self.guess {
             Some(guess) => correlations + (guess - self.code(at)) * self.settings.get(&ALPHA),
@@ -168,17 +168,19 @@ impl Trace {
     pub fn violations(&self, at: usize) -> Array1<f32> {
         let lambda = self.lambda.unwrap_or_default();
         let is_non_negative = self.settings.get(&NON_NEGATIVE);
-        Zip::from(&self.pulls(at)).and(&self.code(at)).map_collect(|&correlation, &value| match value {
-            0.0 => (if is_non_negative { correlation } else { correlation.abs() } - lambda).max(0.0),
-            _ => (correlation - lambda.copysign(value)).abs(),
+        Zip::from(&self.negative_gradient(at)).and(&self.code(at)).map_collect(|&correlation, &value| {
+            match value {
+                0.0 => (if is_non_negative { correlation } else { correlation.abs() } - lambda).max(0.0),
+                _ => (correlation - lambda.copysign(value)).abs(),
+            }
         })
     }
 
     /// The λ for which the code after step `at` solves the lasso. This holds for a coder that follows the
     /// regularisation path, where λ equals the largest correlation with the residual.
-    pub fn level(&self, at: usize) -> f32 {
+    pub fn path_lambda(&self, at: usize) -> f32 {
         let is_non_negative = self.settings.get(&NON_NEGATIVE);
-        self.pulls(at).fold(0.0, |level, &correlation| {
+        self.negative_gradient(at).fold(0.0, |level, &correlation| {
             level.max(if is_non_negative { correlation } else { correlation.abs() })
         })
     }

@@ -12,14 +12,14 @@ use crate::learning::Model;
 /// Where the signal is taken from.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Spot {
+pub enum SignalLocation {
     /// The patch around this point of an image or a long signal, given as fractions of its width and height.
     Point([f32; 2]),
     /// The training signal in this row.
     Row(usize),
 }
 
-impl Default for Spot {
+impl Default for SignalLocation {
     fn default() -> Self {
         Self::Point([0.46, 0.29])
     }
@@ -36,12 +36,17 @@ pub struct Subject {
 
 impl Subject {
     /// The signal at `spot`. If there is no `image`, a point's horizontal fraction picks one of the training signals.
-    pub fn at(spot: Spot, image: Option<&Arc<Image>>, model: &Model, data: &Dataset) -> Result<Self> {
+    pub fn at(
+        spot: SignalLocation,
+        image: Option<&Arc<Image>>,
+        model: &Model,
+        data: &Dataset,
+    ) -> Result<Self> {
         let rows = data.training.nrows();
         let row = match (spot, image) {
-            (Spot::Point(point), Some(image)) => return Self::cut(point, image, model),
-            (Spot::Point([share, _]), None) => (share * rows as f32) as usize,
-            (Spot::Row(row), _) => row,
+            (SignalLocation::Point(point), Some(image)) => return Self::cut(point, image, model),
+            (SignalLocation::Point([share, _]), None) => (share * rows as f32) as usize,
+            (SignalLocation::Row(row), _) => row,
         };
         Ok(Self { signal: data.training.row(row.min(rows - 1)).to_owned(), patch: None })
     }

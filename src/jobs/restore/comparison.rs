@@ -129,7 +129,7 @@ impl Comparison {
 
     /// Sets the job up for display in the window. It then also computes the error curves if the true image is known,
     /// and a slow coder first makes a draft with few iterations. The final image is unchanged.
-    pub fn watched(mut self) -> Result<Self> {
+    pub fn with_previews(mut self) -> Result<Self> {
         let coder = &mut self.rebuild.coder;
         let is_slow = coder.settings.get(&METHOD).has(&ITERATIONS.spec)
             && coder.settings.get(&ITERATIONS) > DRAFT_ITERATIONS;

@@ -2,8 +2,8 @@
 
 mod comparison;
 mod conditioning;
+mod crop;
 mod outcome;
-mod part;
 mod patch_coder;
 mod problem;
 mod rebuild;
@@ -11,6 +11,6 @@ mod recipe;
 mod residual;
 
 pub use comparison::{Atoms, Comparison, Entrant};
+pub use crop::Crop;
 pub use outcome::Outcome;
-pub use part::Part;
-pub use problem::{Damage, Problem, Task};
+pub use problem::{Degradation, Problem, Task};

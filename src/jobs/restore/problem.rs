@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ndarray::Zip;
 
-use super::Part;
+use super::Crop;
 use super::conditioning::Conditioning;
 use crate::Result;
 use crate::data::{DROPPED, Extent, Image, Mask, NOISE, Noise, Stroke};
@@ -27,7 +27,7 @@ choices! {
 /// The degradation that is applied to an image for an experiment.
 #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 #[doc(alias = "degradation")]
-pub struct Damage {
+pub struct Degradation {
     /// The task, which decides whether noise is added or pixels are removed.
     pub task: Task,
     /// The settings `noise`, `dropped` and `seed`.
@@ -59,7 +59,7 @@ pub struct Problem {
     /// The values that are shown as black and white. Added noise and error maps are scaled by their difference.
     pub levels: [f32; 2],
     /// Where `observed` lies in a larger image, if it is only a part of one.
-    pub part: Option<Part>,
+    pub part: Option<Crop>,
     /// The offset that was subtracted from every sample as it was read.
     pub(crate) origin: f64,
     pub(super) conditioning: Conditioning,
@@ -117,13 +117,13 @@ impl Problem {
     }
 
     /// The problem that results from applying `damage` to `image`.
-    pub fn new(image: Arc<Image>, damage: &Damage) -> Result<Self> {
+    pub fn new(image: Arc<Image>, damage: &Degradation) -> Result<Self> {
         Self::of_part(image, None, damage)
     }
 
     /// Like [`new`](Self::new), but `image` may be only a `part` of the image that the mask and strokes of `damage`
     /// refer to.
-    pub fn of_part(image: Arc<Image>, part: Option<Part>, damage: &Damage) -> Result<Self> {
+    pub fn of_part(image: Arc<Image>, part: Option<Crop>, damage: &Degradation) -> Result<Self> {
         let problem = match (damage.task, damage.settings.get(&NOISE)) {
             (Task::Rebuild, _) => Self::rebuilding(image),
             (Task::Denoise, 0.0) => Self::denoising(image, None)?,

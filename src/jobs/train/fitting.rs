@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use super::{Steering, Training};
+use super::{SettingsChange, Training};
 use crate::jobs::Job;
 use crate::learning::{Limit, Stopping};
 use crate::{Result, Watch};
@@ -18,7 +18,7 @@ pub struct Fitting<'a> {
     limit: Limit,
     stopping: Stopping,
     /// The changes of settings that are still to come, the next one last.
-    steerings: Vec<Steering>,
+    steerings: Vec<SettingsChange>,
     /// The step at which the run is next measured, if its curves are wanted.
     next_measurement: Option<usize>,
     seconds_measuring: f64,
@@ -41,7 +41,7 @@ impl<'a> Fitting<'a> {
     }
 
     /// Schedules these changes of settings, each at its own step.
-    pub fn steered_by(self, mut steerings: Vec<Steering>) -> Self {
+    pub fn steered_by(self, mut steerings: Vec<SettingsChange>) -> Self {
         steerings.sort_by_key(|steering| steering.step);
         steerings.reverse();
         Self { steerings, ..self }

@@ -36,14 +36,14 @@ impl Mark {
 
 /// The measurements and marks of a run.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct History {
+pub struct LearningCurves {
     /// The measurements in order, each with the seconds of training that came before it.
     pub points: Vec<(f64, Measurement)>,
     /// The changes of settings, in order.
     pub marks: Vec<Mark>,
 }
 
-impl History {
+impl LearningCurves {
     pub(super) fn add(&mut self, seconds: f64, measurement: Measurement) {
         // Dragging a slider while the run is paused measures one step many times. Only the first and the latest of
         // those measurements are kept.

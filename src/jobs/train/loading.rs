@@ -19,7 +19,7 @@ const MOST_WARNINGS: usize = 8;
 
 /// A summary of the data that a run has loaded.
 #[derive(Debug, Clone, Default)]
-pub struct Loaded {
+pub struct DataSummary {
     /// Each source, and how many images or tables it holds.
     pub sources: Vec<(Source, usize)>,
     /// Thumbnails of the first few images or tables, with their names.
@@ -36,7 +36,7 @@ pub(super) fn load(
     settings: &Settings,
     model: Option<&Model>,
     cancel: &Cancel,
-) -> Result<(Pool, Loaded)> {
+) -> Result<(Pool, DataSummary)> {
     let row_length =
         model.filter(|model| model.shape.is_none()).map(|model| model.dictionary.signal_length());
     // A bare table of atoms does not record any preprocessing, so its signals get none.
@@ -44,7 +44,7 @@ pub(super) fn load(
     let settings =
         &if is_bare { settings.clone().with(&PREPARE, Preprocess::None)? } else { settings.clone() };
     let mut pools = Vec::new();
-    let mut all = Loaded::default();
+    let mut all = DataSummary::default();
     for first in (0..sources.len()).step_by(READ_TOGETHER) {
         let some = (first..sources.len().min(first + READ_TOGETHER)).into_par_iter();
         let some: Vec<_> = some.map(|index| read(sources, index, row_length, settings, cancel)).collect();
@@ -82,14 +82,14 @@ fn read(
     row_length: Option<usize>,
     settings: &Settings,
     cancel: &Cancel,
-) -> Result<(Vec<Pool>, Loaded)> {
+) -> Result<(Vec<Pool>, DataSummary)> {
     let source = &sources[index];
     let mut pools = Vec::new();
     cancel.check()?;
     let input = source.open(row_length)?;
     let warnings =
         input.warnings().iter().map(|warning| source.blame(Error::input(warning)).to_string()).collect();
-    let mut loaded = Loaded { warnings, ..Loaded::default() };
+    let mut loaded = DataSummary { warnings, ..DataSummary::default() };
     let name = if let Source::Sample(sample) = source {
         format!("{} ({})", sample.name, sample.credit)
     } else {
@@ -147,7 +147,7 @@ fn read_table(
     settings: &Settings,
 ) -> Result<(Array2<f32>, Heading)> {
     let medians = table.column_medians()?;
-    let account = table.account.clone();
+    let info = table.info.clone();
     let mut cells = table.read_all()?;
     let origin = Heading::origin_for(&cells, &medians, settings);
     if let Some(origin) = &origin
@@ -157,7 +157,7 @@ fn read_table(
         drop(cells);
         cells = again.read_all()?;
     }
-    Ok((cells, Heading { labels: account.column_labels, axis: account.axis.map(Arc::from), origin }))
+    Ok((cells, Heading { labels: info.column_labels, axis: info.axis.map(Arc::from), origin }))
 }
 
 /// Whether a long signal has an offset so large that `f32` lost its detail. This counts only if its windows are to be

@@ -43,8 +43,7 @@ pub struct Probe {
     /// The coder's diagnostics on the measured training signals.
     pub diagnostics: Diagnostics,
     /// For an L1 method: the λ above which the code of every measured signal is zero.
-    #[doc(alias = "lambda_max")]
-    pub vanishing_lambda: Option<f32>,
+    pub lambda_max: Option<f32>,
     /// The diagnostics, as warnings for the user.
     pub warnings: Vec<String>,
     dictionary: Arc<Dictionary>,
@@ -56,14 +55,14 @@ pub struct Probe {
 pub struct AtomDetail {
     /// The other atom that is most coherent with this one, and their absolute cosine.
     #[doc(alias = "most_coherent_atom")]
-    pub twin: Option<(usize, f32)>,
+    pub most_coherent: Option<(usize, f32)>,
     /// The training signals that use the atom most, as pairs of row and coefficient, in order of decreasing magnitude.
     pub users: Vec<(usize, f32)>,
 }
 
 /// λ_max, the smallest λ at which every code is zero. It is found by coding with a λ that no correlation can reach,
 /// because the coder then reports the largest correlation that it saw.
-fn vanishing_lambda(trainer: &Trainer, signals: ArrayView2<'_, f32>) -> Result<f32> {
+fn lambda_max(trainer: &Trainer, signals: ArrayView2<'_, f32>) -> Result<f32> {
     let settings = trainer.model().settings.clone().with(&LAMBDA, f32::MAX)?.with(&WARM_START, false)?;
     let coder = learning::coder(trainer.model(), &settings, || Ok(1.0))?;
     Ok(coder.encode(signals)?.diagnostics.largest_useful_lambda)
@@ -98,11 +97,7 @@ impl Probe {
         Ok(Self {
             measurement,
             diagnostics: coded.diagnostics,
-            vanishing_lambda: coder
-                .method()
-                .is_l1()
-                .then(|| vanishing_lambda(trainer, signals))
-                .transpose()?,
+            lambda_max: coder.method().is_l1().then(|| lambda_max(trainer, signals)).transpose()?,
             warnings: coder.warnings(&coded.diagnostics),
             dictionary: Arc::clone(&trainer.model().dictionary),
             codes: coded.codes,
@@ -118,6 +113,6 @@ impl Probe {
         let mut uses: Vec<_> = uses.collect();
         uses.sort_by(|one, other| other.1.abs().total_cmp(&one.1.abs()));
         uses.truncate(most);
-        AtomDetail { twin: self.dictionary.most_coherent_atom(atom), users: uses }
+        AtomDetail { most_coherent: self.dictionary.most_coherent_atom(atom), users: uses }
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Record;
 use crate::catalogue;
-use crate::files::{Saved, Source};
+use crate::files::{SavedModel, Source};
 use crate::settings::{Settings, Spec};
 
 /// Where a run's initial atoms come from.
@@ -37,25 +37,25 @@ impl Default for Plan {
 
 impl Plan {
     /// A plan that resumes a saved run, with that run's own data and settings.
-    pub fn resuming(saved: Saved) -> Self {
-        Self::going_on(Arc::new(saved.into()))
+    pub fn resuming(saved: SavedModel) -> Self {
+        Self::continuing(Arc::new(saved.into()))
     }
 
     /// Like [`resuming`](Self::resuming), but the run also keeps its history.
-    pub fn going_on(record: Arc<Record>) -> Self {
-        let Saved { sources, model, .. } = &record.saved;
+    pub fn continuing(record: Arc<Record>) -> Self {
+        let SavedModel { sources, model, .. } = &record.saved;
         Self { sources: sources.clone(), settings: model.settings.clone(), origin: Origin::Resumed(record) }
     }
 
     /// A plan that starts the same run again from its first step.
-    pub fn afresh(&self) -> Self {
+    pub fn restarted(&self) -> Self {
         let first_atoms =
-            |saved: &Saved| saved.lineage.first_atoms.clone().map_or(Origin::Fresh, Origin::Atoms);
+            |saved: &SavedModel| saved.provenance.first_atoms.clone().map_or(Origin::Fresh, Origin::Atoms);
         Self { origin: self.saved().map_or_else(|| self.origin.clone(), first_atoms), ..self.clone() }
     }
 
     /// The saved run that this plan resumes, if it resumes one.
-    pub fn saved(&self) -> Option<&Saved> {
+    pub fn saved(&self) -> Option<&SavedModel> {
         match &self.origin {
             Origin::Resumed(record) => Some(&record.saved),
             Origin::Fresh | Origin::Atoms(_) => None,

@@ -1,14 +1,14 @@
 //! The state of a run without its data. This is what a scene stores, and what exports are made from.
 
-use super::History;
+use super::LearningCurves;
 use super::checkpoints::Checkpoints;
-use crate::files::Saved;
+use crate::files::SavedModel;
 
 /// A run's history: its learning curves, its checkpoints and the time that it has taken.
 #[derive(Debug, Clone, Default)]
-pub struct Past {
+pub struct RunHistory {
     /// The learning curves and their marks.
-    pub history: History,
+    pub history: LearningCurves,
     pub(crate) checkpoints: Checkpoints,
     /// The time spent training, not counting the time spent on measurements.
     pub seconds: f64,
@@ -18,9 +18,9 @@ pub struct Past {
 #[derive(Debug, Clone)]
 pub struct Record {
     /// Everything that is needed to resume the run.
-    pub saved: Saved,
+    pub saved: SavedModel,
     /// The run's history. It is empty for a run that was read from a model file.
-    pub past: Past,
+    pub past: RunHistory,
 }
 
 impl Record {
@@ -28,13 +28,13 @@ impl Record {
     pub fn without_checkpoints(&self) -> Self {
         Self {
             saved: self.saved.clone(),
-            past: Past { checkpoints: Checkpoints::default(), ..self.past.clone() },
+            past: RunHistory { checkpoints: Checkpoints::default(), ..self.past.clone() },
         }
     }
 }
 
-impl From<Saved> for Record {
-    fn from(saved: Saved) -> Self {
-        Self { saved, past: Past::default() }
+impl From<SavedModel> for Record {
+    fn from(saved: SavedModel) -> Self {
+        Self { saved, past: RunHistory::default() }
     }
 }

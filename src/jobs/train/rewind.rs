@@ -2,18 +2,18 @@
 
 use std::sync::Arc;
 
-use super::{Origin, Past, Plan, Record, Training};
+use super::{Origin, Plan, Record, RunHistory, Training};
 use crate::learning::Trainer;
 use crate::{Cancel, Result};
 
 impl Training {
     /// The earliest step that the run can be rewound to.
     pub fn first_step(&self) -> usize {
-        self.last_kept(0)
+        self.checkpoint_step(0)
     }
 
     /// The step of the checkpoint that [`rewound`](Self::rewound) restores for `step`.
-    pub fn last_kept(&self, step: usize) -> usize {
+    pub fn checkpoint_step(&self, step: usize) -> usize {
         self.past
             .checkpoints
             .at(step)
@@ -29,8 +29,11 @@ impl Training {
             checkpoint.progress.clone(),
             Arc::clone(self.trainer.data()),
         )?;
-        let mut rewound =
-            Self { trainer, past: Past { seconds: checkpoint.seconds, ..Past::default() }, ..self.clone() };
+        let mut rewound = Self {
+            trainer,
+            past: RunHistory { seconds: checkpoint.seconds, ..RunHistory::default() },
+            ..self.clone()
+        };
         rewound.recall(self);
         Ok(rewound)
     }
@@ -51,7 +54,7 @@ impl Training {
     /// Copies from `later` the measurements, marks and checkpoints that had been recorded by this run's current step.
     pub(crate) fn recall(&mut self, later: &Self) {
         let steps = self.trainer.progress().steps;
-        self.past = Past { seconds: self.past.seconds, ..later.past.clone() };
+        self.past = RunHistory { seconds: self.past.seconds, ..later.past.clone() };
         self.past.history.points.retain(|(_, point)| point.step < steps);
         self.past.history.marks.retain(|mark| mark.step < steps);
         self.past.checkpoints.0.retain(|checkpoint| checkpoint.progress.steps <= steps);
@@ -66,7 +69,7 @@ impl Training {
         // The checksums differ if a dictionary was opened on other data than it learned from. The loaded data can then
         // be shared only by a run with that same dictionary.
         let is_same = is_same
-            && (saved.lineage.digest == self.lineage.digest
+            && (saved.provenance.digest == self.provenance.digest
                 || Arc::ptr_eq(&saved.model.dictionary, &self.trainer.model().dictionary));
         let trainer = is_same.then(|| {
             Trainer::resume(saved.model.clone(), saved.progress.clone(), Arc::clone(self.trainer.data()))
@@ -75,8 +78,12 @@ impl Training {
             trainer: trainer.ok()?,
             loaded: Arc::clone(&self.loaded),
             past: past.clone(),
-            lineage: if saved.lineage.digest == self.lineage.digest { &saved.lineage } else { &self.lineage }
-                .clone(),
+            provenance: if saved.provenance.digest == self.provenance.digest {
+                &saved.provenance
+            } else {
+                &self.provenance
+            }
+            .clone(),
         })
     }
 }

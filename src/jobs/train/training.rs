@@ -6,14 +6,14 @@ use std::time::Instant;
 
 use ndarray::{Array2, ArrayView2, Axis};
 
-use super::loading::{Loaded, load};
-use super::{Origin, Past, Plan, Probe, Record, Steering};
+use super::loading::{DataSummary, load};
+use super::{Origin, Plan, Probe, Record, RunHistory, SettingsChange};
 use crate::catalogue;
 use crate::coding::{Diagnostics, METHOD, Score};
 use crate::data::{Dataset, PATCH, PREPARE, PatchShape, Preprocess, Recovery};
 use crate::deadline::Deadline;
 use crate::error::require;
-use crate::files::{self, Lineage, Saved, Source};
+use crate::files::{self, Provenance, SavedModel, Source};
 use crate::learning::{ATOMS, START, Start, Trainer, check_memory, groups, new_trainer};
 use crate::settings::{Settings, Value};
 use crate::{Cancel, Error, Result, linalg};
@@ -24,10 +24,10 @@ pub struct Training {
     /// The engine's trainer, which holds the model and the data.
     pub trainer: Trainer,
     /// The sources of the data, and any warnings from loading them.
-    pub loaded: Arc<Loaded>,
+    pub loaded: Arc<DataSummary>,
     /// The run's learning curves, checkpoints and training time.
-    pub past: Past,
-    pub(super) lineage: Lineage,
+    pub past: RunHistory,
+    pub(super) provenance: Provenance,
 }
 
 impl Training {
@@ -48,7 +48,7 @@ impl Training {
             Origin::Resumed(record) => return Self::resumed(record, plan, cancel),
         }
         let (pool, mut loaded) = load(&plan.sources, &settings, None, cancel)?;
-        let lineage = Lineage {
+        let provenance = Provenance {
             first_atoms: first_atoms.as_ref().map(|&(source, _)| source.clone()),
             first_atoms_digest: first_atoms.as_ref().map(|(_, atoms)| linalg::checksum(atoms.as_slice())),
             digest: Some(pool.digest()),
@@ -73,7 +73,7 @@ impl Training {
             }
             None => new_trainer(data, &settings)?,
         };
-        Ok(Self { trainer, loaded: Arc::new(loaded), past: Past::default(), lineage })
+        Ok(Self { trainer, loaded: Arc::new(loaded), past: RunHistory::default(), provenance })
     }
 
     fn resumed(Record { saved, past }: &Record, plan: &Plan, cancel: &Cancel) -> Result<Self> {
@@ -83,17 +83,20 @@ impl Training {
             .dictionary
             .check_length(pool.signal_length())
             .map_err(|error| plan.sources[0].blame(error))?;
-        let mut lineage = Lineage { digest: Some(pool.digest()), ..saved.lineage.clone() };
-        if saved.lineage.digest.map_or(saved.sources != plan.sources, |digest| Some(digest) != lineage.digest)
+        let mut provenance = Provenance { digest: Some(pool.digest()), ..saved.provenance.clone() };
+        if saved
+            .provenance
+            .digest
+            .map_or(saved.sources != plan.sources, |digest| Some(digest) != provenance.digest)
         {
             if saved.progress.steps > 0 {
                 loaded.warnings.insert(0, "this run continues on other data than it learned from".to_owned());
             }
-            lineage.has_changed_data = true;
+            provenance.has_changed_data = true;
         }
         let data = Dataset::preprocessed_as(pool, &saved.model.preprocessing);
         let trainer = Trainer::resume(saved.model.clone(), saved.progress.clone(), data)?;
-        let mut training = Self { trainer, loaded: Arc::new(loaded), past: past.clone(), lineage };
+        let mut training = Self { trainer, loaded: Arc::new(loaded), past: past.clone(), provenance };
         training.steer(&plan.settings)?;
         Ok(training)
     }
@@ -103,8 +106,8 @@ impl Training {
         Self {
             trainer,
             loaded: Arc::clone(&self.loaded),
-            past: Past::default(),
-            lineage: self.lineage.clone(),
+            past: RunHistory::default(),
+            provenance: self.provenance.clone(),
         }
     }
 
@@ -114,7 +117,10 @@ impl Training {
         let [data, atoms] = self.present_fingerprint();
         [
             data,
-            self.lineage.first_atoms_digest.filter(|_| self.trainer.progress().steps == 0).unwrap_or(atoms),
+            self.provenance
+                .first_atoms_digest
+                .filter(|_| self.trainer.progress().steps == 0)
+                .unwrap_or(atoms),
         ]
     }
 
@@ -122,10 +128,10 @@ impl Training {
     /// result can differ between processors. Sweeps of format version 1 store this form.
     pub(crate) fn present_fingerprint(&self) -> [u32; 2] {
         let atoms = self.trainer.model().dictionary.atoms().to_slice().expect("stored by rows");
-        let are_given = self.lineage.first_atoms.is_some()
-            || self.lineage.has_changed_data
+        let are_given = self.provenance.first_atoms.is_some()
+            || self.provenance.has_changed_data
             || self.trainer.progress().steps > 0;
-        [self.lineage.digest.unwrap_or_default(), linalg::checksum(are_given.then_some(atoms))]
+        [self.provenance.digest.unwrap_or_default(), linalg::checksum(are_given.then_some(atoms))]
     }
 
     /// Changes the settings in mid-run, and marks the curves. On failure nothing changes.
@@ -151,7 +157,7 @@ impl Training {
 
     /// Makes a scripted change of settings. Unlike the changes of a dragged slider, each gets its own mark however
     /// quickly they come.
-    pub fn follow(&mut self, steering: &Steering) -> Result<()> {
+    pub fn follow(&mut self, steering: &SettingsChange) -> Result<()> {
         self.past.history.end_drag();
         self.steer(&steering.applied_to(&self.trainer.model().settings)?.where_applicable())
     }
@@ -205,11 +211,11 @@ impl Training {
 
     /// A snapshot of the run's state and history, without its data.
     pub fn record(&self) -> Record {
-        let saved = Saved {
+        let saved = SavedModel {
             model: self.trainer.model().clone(),
             progress: self.trainer.progress().clone(),
             sources: self.loaded.sources.iter().map(|(source, _)| source.clone()).collect(),
-            lineage: self.lineage.clone(),
+            provenance: self.provenance.clone(),
         };
         Record { saved, past: self.past.clone() }
     }

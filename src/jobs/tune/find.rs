@@ -7,7 +7,7 @@ use super::runner::{code_and_score, held_out};
 use crate::catalogue;
 use crate::coding::{Coder, ETA, K, LAMBDA, METHOD, Method};
 use crate::error::require;
-use crate::jobs::{Job, Steering, Training};
+use crate::jobs::{Job, SettingsChange, Training};
 use crate::learning::{Trainer, new_trainer};
 use crate::numbers::figure;
 use crate::settings::{Settings, Value};
@@ -45,7 +45,7 @@ pub enum Goal {
 
 /// The result of a search.
 #[derive(Debug, Clone)]
-pub struct Found {
+pub struct SearchResult {
     /// The settings that were found. They override the run's own.
     pub settings: Settings,
     /// A sentence that states the result.
@@ -109,7 +109,7 @@ pub struct Search {
     rounds: usize,
     started: Instant,
     /// The answer, once there is one.
-    pub found: Option<Found>,
+    pub found: Option<SearchResult>,
 }
 
 impl Job for Search {
@@ -147,7 +147,7 @@ impl Search {
         if let Goal::Best(k, _) = goal {
             for (coder, learner) in CODERS.iter().flat_map(|coder| LEARNERS.map(|learner| (coder, learner))) {
                 let overrides = format!("0:{coder},{learner}")
-                    .parse::<Steering>()?
+                    .parse::<SettingsChange>()?
                     .applied_to(&Settings::default())?
                     .with(&K, k)?;
                 let data = Arc::clone(training.trainer.data());
@@ -167,7 +167,7 @@ impl Search {
         Ok(([score.mse(), score.mean_nonzeros()], coded.diagnostics.overshot == 0))
     }
 
-    fn lambda(&self, wanted: f32, cancel: &Cancel) -> Result<Found> {
+    fn lambda(&self, wanted: f32, cancel: &Cancel) -> Result<SearchResult> {
         let trainer = &self.training.trainer;
         let method = Some(trainer.model().settings.get(&METHOD))
             .filter(|method| method.is_l1())
@@ -183,7 +183,7 @@ impl Search {
             "no λ gives {wanted} non-zeros here: the nearest was {}",
             figure(scores[1])
         );
-        Ok(Found {
+        Ok(SearchResult {
             summary: format!(
                 "λ = {lambda} gives {} a mean of {} non-zeros on this dictionary",
                 method.label(),
@@ -195,7 +195,7 @@ impl Search {
     }
 
     /// Finds the largest stable step η by bisection, starting from the step that is safe for any signal.
-    fn eta(&self, cancel: &Cancel) -> Result<Found> {
+    fn eta(&self, cancel: &Cancel) -> Result<SearchResult> {
         let trainer = &self.training.trainer;
         let with = |eta: f32| Method::Fsa.chosen_in(&Settings::default()).with(&ETA, eta);
         let safe = trainer.model().dictionary.safe_step();
@@ -215,7 +215,7 @@ impl Search {
             "η = {eta} is the largest step that raised no loss on the held-out signals; η = {} is safe for any signal",
             Value::rounded(safe, 2)
         );
-        Ok(Found { scores: self.score(trainer, &settings, cancel)?.0, summary, settings })
+        Ok(SearchResult { scores: self.score(trainer, &settings, cancel)?.0, summary, settings })
     }
 
     /// Trains and scores the next candidate. The time that is left is divided equally among the rounds, and within a
@@ -256,7 +256,7 @@ impl Search {
                 figure(scores[0]),
                 trainer.progress().steps
             );
-            self.found = Some(Found { settings: overrides.clone(), summary, scores: *scores });
+            self.found = Some(SearchResult { settings: overrides.clone(), summary, scores: *scores });
         }
         Ok(())
     }

@@ -9,7 +9,7 @@ mod sweeping;
 mod varied;
 
 pub(super) use find::lambda_for;
-pub use find::{Found, Goal, Search};
+pub use find::{Goal, Search, SearchResult};
 pub use folder::SweepFolder;
 pub use results::{Cell, Group, Results, Status};
 pub use runner::Runner;

@@ -15,14 +15,14 @@ const SIDE: usize = 2048;
 /// A rectangular crop of an image. Each pair is in pixels, with the vertical one first.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[doc(alias = "crop")]
-pub struct Part {
+pub struct Crop {
     origin: [usize; 2],
     size: [usize; 2],
     /// The size of the whole image.
     pub(super) whole: [usize; 2],
 }
 
-impl Part {
+impl Crop {
     /// Returns `image` itself if this many `coders` fit in memory with it. Otherwise returns its middle, and where that
     /// lies.
     pub fn that_fits(image: Arc<Image>, coders: usize) -> Result<(Arc<Image>, Option<Self>)> {

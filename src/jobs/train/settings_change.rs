@@ -11,14 +11,14 @@ const DEFAULT: &str = "default";
 
 /// A change to some settings, which is made at a given step of a run.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Steering {
+pub struct SettingsChange {
     /// The number of steps since the start of the run after which the change is made.
     pub step: usize,
     /// Each setting that changes, with its new value. `None` resets it to its default.
     pub changes: Vec<(&'static Spec, Option<Value>)>,
 }
 
-impl Steering {
+impl SettingsChange {
     /// The change at `step` that turns the `old` settings into the `new` ones.
     pub fn between(step: usize, old: &Settings, new: &Settings) -> Self {
         let chosen = |settings: &Settings, spec| settings.is_chosen(spec).then(|| settings.value(spec));
@@ -39,7 +39,7 @@ impl Steering {
     }
 }
 
-impl FromStr for Steering {
+impl FromStr for SettingsChange {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
@@ -57,7 +57,7 @@ impl FromStr for Steering {
     }
 }
 
-impl fmt::Display for Steering {
+impl fmt::Display for SettingsChange {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let change = |(spec, value): &(&Spec, Option<Value>)| {
             format!("{}={}", spec.key, value.map_or(DEFAULT.to_owned(), |value| value.to_string()))
