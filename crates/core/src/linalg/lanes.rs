@@ -124,7 +124,8 @@ impl<S: Simd> Vector<S> {
 
     #[inline(always)]
     pub fn abs(self) -> Self {
-        Self(self.0, self.0.abs_f32s(self.1))
+        // pulp's own `abs_f32s` is not always inlined, and a call to it costs more than the rest of a solver's step.
+        self & self.0.splat(f32::from_bits(u32::MAX >> 1))
     }
 
     /// The absolute value in the lanes where `mask` is set, and the value itself in the others.
