@@ -17,6 +17,8 @@ const IMAGE_DEPTH: u16 = 32997;
 const TILE_DEPTH: u16 = 32998;
 const UNCOMPRESSED: u16 = 1;
 const GROUP_4_FAX: u16 = 4;
+/// A writer may give a small image tiles of its usual size, which then reach this many pixels beyond it at most.
+const MOST_TILE_OVERHANG: u32 = 8192;
 
 /// How the images of one directory are stored.
 #[derive(Clone, Copy)]
@@ -46,6 +48,22 @@ fn depth(ifd: &Ifd) -> Result<SampleType> {
 
 fn shape(ifd: &Ifd) -> [usize; 3] {
     [ifd.height() as usize, ifd.width() as usize, ifd.samples_per_pixel().into()]
+}
+
+/// Fails unless the directory lists enough strips or tiles to cover its image. tiff-reader fills memory for the whole
+/// image, and for each tile, before it looks, so a damaged size would cost seconds and gigabytes.
+fn check_blocks(ifd: &Ifd) -> Result<()> {
+    let (wide, tall, offsets) = match ifd.tile_width().zip(ifd.tile_height()) {
+        Some((wide, tall)) => (wide, tall, ifd.tile_offsets()),
+        None => (ifd.width(), ifd.rows_per_strip().min(ifd.height()), ifd.strip_offsets()),
+    };
+    let fits = |block: u32, image: u32| (1..=image.saturating_add(MOST_TILE_OVERHANG)).contains(&block);
+    if !fits(wide, ifd.width()) || !fits(tall, ifd.height()) {
+        return Err(unreadable("its blocks have an impossible size"));
+    }
+    let needed = u64::from(ifd.width().div_ceil(wide)) * u64::from(ifd.height().div_ceil(tall));
+    require!(needed <= offsets.unwrap_or_default().len() as u64, "{CUT_SHORT}");
+    Ok(())
 }
 
 impl Slices {
@@ -87,6 +105,7 @@ impl Slices {
         let depth = depth(ifd)?;
         let [.., samples] = shape(ifd);
         check_size((ifd.width(), ifd.height()), samples * depth.size(), samples)?;
+        check_blocks(ifd)?;
         if !matches!(self, Self::Single) || depth == SampleType::Float(16) || ifd.compression() == GROUP_4_FAX
         {
             return self.assemble(file, ifd, slice);
