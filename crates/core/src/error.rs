@@ -59,7 +59,9 @@ pub enum Error {
     #[error("{message}")]
     Diverged { message: String, setting: &'static Spec, safe: Value },
     /// Statistics were merged or applied that were accumulated with other atoms or other settings.
-    #[error("the statistics were accumulated with other atoms or settings: accumulate them again")]
+    #[error(
+        "the statistics were accumulated with another model, or before it changed: accumulate them again"
+    )]
     StaleStatistics,
     /// Stored bytes or arrays do not make a model.
     #[error("{0}")]

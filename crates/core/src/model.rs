@@ -47,15 +47,22 @@ impl Model {
 
     /// Returns a copy of this model that codes with `coder`, in place of its own method and settings.
     pub fn with_coder(&self, coder: impl SparseCoder) -> Result<Self> {
+        let chosen = coder.settings()?;
+        let coding = [&[&METHOD.spec], &METHOD_SETTINGS[..]].concat();
+        chosen.check_only(&coding, "a coder")?;
         let mut settings = self.settings.clone();
         METHOD_SETTINGS.iter().for_each(|spec| settings.reset(spec));
-        Ok(Self { settings: settings.overlaid(&coder.settings()?), ..self.clone() })
+        Ok(Self { settings: settings.overlaid(&chosen.only(&coding)), ..self.clone() })
     }
 
     /// Returns a copy of this model whose automatic λ is fixed by the scale of these n×d `signals`. Bare atoms need
     /// this, or a chosen λ, before an L1 method can use them.
     pub fn calibrated_on(&self, signals: ArrayView2<'_, f32>) -> Result<Self> {
-        let sample_rms = Some(data::typical_rms(self.preprocess(signals)?.0.view()));
+        ensure!(signals.nrows() > 0, Error::FlatData);
+        let sample_rms = data::typical_rms(self.preprocess(signals)?.0.view());
+        ensure!(sample_rms.is_finite(), Error::NotFinite("a signal holds NaN or an infinity".into()));
+        ensure!(sample_rms > 0.0, Error::FlatData);
+        let sample_rms = Some(sample_rms);
         let preprocessing =
             Arc::new(Preprocessing { sample_rms, ..Preprocessing::clone(&self.preprocessing) });
         Ok(Self { preprocessing, ..self.clone() })

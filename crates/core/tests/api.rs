@@ -2,7 +2,7 @@
 //! vector width.
 
 use atomscope_core::coding::{LAMBDA, METHOD, Method, NON_NEGATIVE};
-use atomscope_core::data::{Dataset, Planted, Preprocess, Recovery};
+use atomscope_core::data::{Dataset, Outliers, Planted, Preprocess, Recovery};
 use atomscope_core::learning::{FORGETTING, Update};
 use atomscope_core::settings::Settings;
 use atomscope_core::{Dictionary, Error, Fsa, Lasso, Learner, Model, Omp, Smo, SparseCoder, Trainer};
@@ -66,6 +66,10 @@ fn a_setting_that_does_not_apply_is_an_error() {
     assert_eq!(refused(Trainer::new(data, &settings).unwrap_err()), "non-negative");
     let learner = Learner::new(8).update(Update::Ksvd).forgetting(2.0);
     assert_eq!(refused(learner.fit(signals.view()).unwrap_err()), FORGETTING.spec.key);
+    assert_eq!(
+        refused(model.with_coder(method(Method::Omp).with(&FORGETTING, 2.0).unwrap()).unwrap_err()),
+        "forgetting"
+    );
     assert!(model.with_coder(settings.where_applicable()).unwrap().encode(signals.view()).is_ok());
 }
 
@@ -235,4 +239,59 @@ fn a_model_goes_to_bytes_and_back() {
         assert!(matches!(Model::from_bytes(&bytes), Err(Error::InvalidModel(_))));
     }
     assert!(matches!(Model::from_bytes(b""), Err(Error::InvalidModel(_))));
+}
+
+#[test]
+fn arrays_may_be_stored_by_columns() {
+    let by_columns = |rows: &Array2<f32>| rows.t().as_standard_layout().into_owned().reversed_axes();
+    let (atoms, signals) = (Planted::Ripples.atoms(), planted(200));
+    let codes = |atoms, signals: &Array2<f32>| {
+        Omp::new(3).encode(&Dictionary::normalized(atoms).unwrap(), signals.view()).unwrap().codes
+    };
+    assert_eq!(codes(by_columns(&atoms), &by_columns(&signals)), codes(atoms, &signals));
+    for kind in [Preprocess::None, Preprocess::Whiten, Preprocess::Standardize] {
+        let rebuilt = |signals: &Array2<f32>| {
+            let mut trainer = Learner::new(8).preprocess(kind).start(signals.view()).unwrap();
+            trainer.partial_fit(signals.view()).unwrap();
+            trainer.model().decode(&trainer.model().encode(signals.view()).unwrap())
+        };
+        assert_eq!(rebuilt(&by_columns(&signals)), rebuilt(&signals), "{kind:?}");
+    }
+}
+
+#[test]
+fn a_model_from_bytes_can_be_trained_further() {
+    let signals = planted(200);
+    let first = Learner::new(8).start(signals.view()).unwrap();
+    let model = Model::from_bytes(&first.model().to_bytes()).unwrap();
+    let mut second = Trainer::resume(model, Default::default(), first.data().clone()).unwrap();
+    second.step().unwrap();
+    assert_ne!(second.model().dictionary.atoms(), first.model().dictionary.atoms());
+}
+
+#[test]
+fn statistics_in_other_units_do_not_merge() {
+    let signals = planted(200);
+    let statistics = |scale: f32| {
+        let shard = &signals * scale;
+        let trainer =
+            Learner::from_atoms(Planted::Ripples.atoms()).coder(Omp::new(3)).start(shard.view()).unwrap();
+        trainer.accumulate(shard.view()).unwrap()
+    };
+    assert_eq!(statistics(1.0).merge(&statistics(1.0)), Ok(()));
+    assert_eq!(statistics(1.0).merge(&statistics(3.0)), Err(Error::StaleStatistics));
+}
+
+#[test]
+fn a_sentinel_in_a_later_batch_is_refused_or_dropped() {
+    let (signals, mut later) = (planted(200), planted(50));
+    later[[7, 3]] = -9999.0;
+    let seen = |learner: Learner| {
+        learner.start(signals.view())?.partial_fit(later.view()).map(|coded| coded.signals)
+    };
+    assert!(
+        matches!(seen(Learner::new(8)), Err(Error::Anomalous { problem, .. }) if problem.contains("row 8 "))
+    );
+    assert_eq!(seen(Learner::new(8).outliers(Outliers::Drop)), Ok(49));
+    assert_eq!(seen(Learner::new(8).outliers(Outliers::Keep)), Ok(50));
 }

@@ -115,8 +115,9 @@ impl Codes {
         self.values.reserve(nonzeros);
     }
 
-    /// Adds all the rows of `later`.
+    /// Adds all the rows of `later`. Panics if those are codes over another number of atoms.
     pub fn append(&mut self, later: &Self) {
+        assert_eq!(later.atom_count, self.atom_count, "these codes are from another dictionary");
         let before = self.values.len();
         self.row_starts.extend(later.row_starts[1..].iter().map(|start| before + start));
         self.atoms.extend_from_slice(&later.atoms);

@@ -104,9 +104,10 @@ impl Dictionary {
         Ok(())
     }
 
-    /// Reconstructs the n×d signals Dz that `codes` stand for.
+    /// Reconstructs the n×d signals Dz that `codes` stand for. Panics if they are codes over another number of atoms.
     #[doc(alias = "reconstruct", alias = "decode")]
     pub fn rebuild(&self, codes: &Codes) -> Array2<f32> {
+        assert_eq!(codes.shape().1, self.atom_count(), "these codes are from another dictionary");
         let mut signals = Array2::zeros((codes.shape().0, self.signal_length()));
         linalg::map_row_blocks(signals.view_mut(), 256, |rows, mut out| {
             let mut sum = Buffer::zeros(self.signal_length());

@@ -1,5 +1,7 @@
 //! Statistics of a batch that add up over shards of the data: accumulate on each, merge, and apply once.
 
+use std::sync::Arc;
+
 use ndarray::{Array2, Axis};
 
 use super::batch::{Batch, CodedSignals, Content};
@@ -7,6 +9,7 @@ use super::encoder::EncoderGradient;
 use super::replacement::{UseCounts, WorstResiduals};
 use super::{Statistics, UPDATE, Update};
 use crate::coding::{Diagnostics, Encoded};
+use crate::data::Preprocessing;
 use crate::error::ensure;
 use crate::model::{Codes, Model};
 use crate::settings::Settings;
@@ -20,8 +23,7 @@ use crate::{Error, Result, linalg};
 pub struct BatchStatistics {
     /// How the coding of those signals went.
     pub diagnostics: Diagnostics,
-    /// A checksum of the atoms, and the settings, that they were coded with.
-    origin: (u32, Settings),
+    origin: Origin,
     kept: Kept,
 }
 
@@ -68,8 +70,24 @@ impl Sums {
     }
 }
 
-fn origin(model: &Model) -> (u32, Settings) {
-    (linalg::checksum(model.dictionary.atoms().to_slice()), model.settings.clone())
+/// The state of the model that statistics were accumulated with. Sums from two different states do not add up.
+#[derive(Debug, Clone, PartialEq)]
+struct Origin {
+    /// A checksum of the atoms and the encoder's weights.
+    parameters: u32,
+    preprocessing: Arc<Preprocessing>,
+    settings: Settings,
+}
+
+impl Origin {
+    fn of(model: &Model) -> Self {
+        let weights = model.encoder.as_ref().and_then(|encoder| encoder.weights.as_slice());
+        Self {
+            parameters: linalg::checksum(model.dictionary.atoms().to_slice().into_iter().chain(weights)),
+            preprocessing: Arc::clone(&model.preprocessing),
+            settings: model.settings.clone(),
+        }
+    }
 }
 
 impl BatchStatistics {
@@ -81,10 +99,10 @@ impl BatchStatistics {
             }
             _ => Kept::Sums(Box::new(Sums::of(batch, model)?)),
         };
-        Ok(Self { diagnostics: encoded.diagnostics, origin: origin(model), kept })
+        Ok(Self { diagnostics: encoded.diagnostics, origin: Origin::of(model), kept })
     }
 
-    /// Adds the statistics of more signals. Fails unless both were accumulated with the same atoms and settings.
+    /// Adds the statistics of more signals. Fails unless both were accumulated with the same model.
     pub fn merge(&mut self, other: &Self) -> Result<()> {
         ensure!(self.origin == other.origin, Error::StaleStatistics);
         match (&mut self.kept, &other.kept) {
@@ -102,7 +120,7 @@ impl BatchStatistics {
     /// Gives the statistics in the form that an update takes. Fails unless they were accumulated with `model` as it
     /// now is.
     pub(super) fn content_for(&self, model: &Model) -> Result<Content<'_>> {
-        ensure!(self.origin == origin(model), Error::StaleStatistics);
+        ensure!(self.origin == Origin::of(model), Error::StaleStatistics);
         Ok(match &self.kept {
             Kept::Sums(sums) => Content::Sums(sums),
             Kept::Signals(signals, codes) => Content::Signals(CodedSignals::new(signals, codes)),

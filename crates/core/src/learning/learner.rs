@@ -79,6 +79,9 @@ impl Learner {
     pub fn settings(&self) -> Result<Settings> {
         let settings = self.choices.0.clone()?.overlaid(&self.coder.0.clone()?);
         groups::check_training(&settings, false)?;
+        if self.initial_atoms.is_some() {
+            settings.check_applicable(&[&START.spec], &[], "a run from given atoms")?;
+        }
         Ok(settings)
     }
 

@@ -1,8 +1,8 @@
 //! The loop of dictionary learning: code a batch, then move the atoms and the encoder.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use ndarray::{Array2, ArrayView2, CowArray, Ix2};
+use ndarray::{Array2, ArrayView2, Axis, CowArray, Ix2};
 use rand::seq::SliceRandom;
 
 use super::batch::{Batch, CodedSignals, Content};
@@ -13,12 +13,15 @@ use super::{
 };
 use super::{block, dual, encoder, gradient, groups, ksvd, online, start};
 use crate::coding::{Coder, Diagnostics, Encoded, LAMBDA, METHOD, Method};
-use crate::data::{self, Dataset, NON_NEGATIVE_ATOMS, PatchShape, Purpose};
+use crate::data::{self, Dataset, NON_NEGATIVE_ATOMS, OUTLIERS, Outliers, PatchShape, Purpose};
 use crate::error::ensure;
 use crate::linalg;
 use crate::model::{Codes, Dictionary, Model};
 use crate::settings::{Settings, Spec, Value};
-use crate::{Cancel, Error, Result};
+use crate::{Anomaly, Cancel, Error, Result};
+
+/// In a batch from outside, a sample is an outlier if it is this many times the largest that the run began with.
+const OUTLIER_RATIO: f32 = 10.0;
 
 /// The signals of one step, and their codes.
 #[derive(Debug, Clone)]
@@ -55,6 +58,8 @@ pub struct Trainer {
     model: Model,
     progress: Progress,
     sample_rms: f32,
+    /// The largest magnitude in the training data, against which outliers in later batches are judged.
+    largest_sample: OnceLock<f32>,
     /// The number of the current pass over the data, and the order in which it takes the signals.
     epoch: Option<(usize, Vec<usize>)>,
 }
@@ -95,17 +100,27 @@ impl Trainer {
             axis: data.axis.clone(),
             settings: settings.clone(),
         };
-        let mut trainer =
-            Self::resume(model, Progress { atom_usage: AtomUsage::new(count), ..Progress::default() }, data)?;
+        let mut trainer = Self::resume(model, Progress::default(), data)?;
         trainer.steer(&settings)?;
         Ok(trainer)
     }
 
-    /// Resumes a run from where it stopped.
-    pub fn resume(model: Model, progress: Progress, data: impl Into<Arc<Dataset>>) -> Result<Self> {
+    /// Resumes a run from where it stopped. With a default `progress`, any model can be trained further.
+    pub fn resume(model: Model, mut progress: Progress, data: impl Into<Arc<Dataset>>) -> Result<Self> {
         let data = data.into();
         model.dictionary.check_length(data.training.ncols())?;
-        Ok(Self { sample_rms: data.sample_rms(), data, model, progress, epoch: None })
+        let count = model.dictionary.atom_count();
+        if !progress.atom_usage.fits(count) {
+            progress.atom_usage = AtomUsage::new(count);
+        }
+        Ok(Self {
+            sample_rms: data.sample_rms(),
+            largest_sample: OnceLock::new(),
+            data,
+            model,
+            progress,
+            epoch: None,
+        })
     }
 
     /// What has been learned so far.
@@ -213,14 +228,45 @@ impl Trainer {
 
     /// Preprocesses and codes n×d `signals`, and sums what an update needs to know of them. Nothing changes, so
     /// several shards of the data can be accumulated at once and then [merged](BatchStatistics::merge).
+    ///
+    /// A sample over ten times as large as any that the run was started with is an outlier, and [`OUTLIERS`] says
+    /// what becomes of its signal.
     pub fn accumulate(&self, signals: ArrayView2<'_, f32>) -> Result<BatchStatistics> {
-        ensure!(signals.nrows() > 0, Error::Shape("a batch needs at least one signal".into()));
-        let (signals, _) = self.model.preprocess(signals)?;
+        let signals = self.without_outliers(self.model.preprocess(signals)?.0)?;
+        ensure!(
+            signals.nrows() > 0,
+            Error::Shape("a batch needs at least one signal with no outlier".into())
+        );
         let signals = signals.as_standard_layout();
         let cancel = Cancel::default();
         let encoded = self.coder()?.encode(signals.view())?;
         let content = Content::Signals(CodedSignals::new(&signals, &encoded.codes));
         BatchStatistics::of(&self.batch(&self.model, content, &cancel), &encoded, &self.model)
+    }
+
+    /// Drops the preprocessed signals that have an outlier, or fails at the first, unless outliers are to be kept.
+    fn without_outliers<'a>(&self, signals: CowArray<'a, f32, Ix2>) -> Result<CowArray<'a, f32, Ix2>> {
+        let policy = self.model.settings.get(&OUTLIERS);
+        let largest = |signals: ArrayView2<'_, f32>| {
+            signals.fold(0.0, |largest: f32, sample| largest.max(sample.abs()))
+        };
+        let limit = OUTLIER_RATIO * self.largest_sample.get_or_init(|| largest(self.data.training.view()));
+        if policy == Some(Outliers::Keep) || largest(signals.view()) <= limit {
+            return Ok(signals);
+        }
+        let has_outlier = |row: &usize| signals.row(*row).iter().any(|sample| sample.abs() > limit);
+        let (suspect, sound): (Vec<_>, Vec<_>) = (0..signals.nrows()).partition(has_outlier);
+        ensure!(
+            policy == Some(Outliers::Drop),
+            Error::Anomalous {
+                problem: format!(
+                    "row {} of this batch has a value far beyond the data that the run began with",
+                    suspect[0] + 1
+                ),
+                anomaly: Anomaly::OutliersInSomeRows,
+            }
+        );
+        Ok(signals.select(Axis(0), &sound).into())
     }
 
     /// Takes one step on accumulated statistics, as if their signals had been one batch. Fails if the atoms or the

@@ -203,6 +203,9 @@ pub fn largest_magnitude<S: Simd>(simd: S, numbers: &[f32]) -> f32 {
 
 /// Each row scaled to unit length, unless it is zero.
 pub fn unit_rows(mut rows: ndarray::Array2<f32>) -> ndarray::Array2<f32> {
+    if !rows.is_standard_layout() {
+        rows = rows.as_standard_layout().into_owned();
+    }
     vectorized!(|simd| {
         for row in 0..rows.nrows() {
             normalize(simd, super::row_mut(&mut rows, row));

@@ -5,7 +5,7 @@ pub(crate) mod builder;
 mod spec;
 mod value;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::marker::PhantomData;
 
 pub use crate::choices;
@@ -40,7 +40,7 @@ pub struct Settings {
     chosen: BTreeMap<&'static str, Value>,
     /// The keys of the chosen settings that a method may not ignore.
     #[serde(skip)]
-    required: BTreeSet<&'static str>,
+    required: BTreeMap<&'static str, &'static Spec>,
 }
 
 impl PartialEq for Settings {
@@ -68,7 +68,7 @@ impl Settings {
     pub fn defaults(specs: &[&'static Spec]) -> Self {
         Self {
             chosen: specs.iter().map(|spec| (spec.key, spec.default)).collect(),
-            required: BTreeSet::new(),
+            required: BTreeMap::new(),
         }
     }
 
@@ -91,7 +91,7 @@ impl Settings {
     /// Chooses a value. Fails if it is out of range.
     pub fn set(&mut self, spec: &'static Spec, value: Value) -> Result<()> {
         self.chosen.insert(spec.key, spec.check(value)?);
-        self.required.insert(spec.key);
+        self.required.insert(spec.key, spec);
         Ok(())
     }
 
@@ -113,7 +113,7 @@ impl Settings {
 
     /// These settings, overridden by all that is chosen in `later`.
     pub fn overlaid(mut self, later: &Self) -> Self {
-        self.required.retain(|key| !later.chosen.contains_key(key));
+        self.required.retain(|key, _| !later.chosen.contains_key(key));
         self.required.extend(&later.required);
         self.chosen.extend(&later.chosen);
         self
@@ -123,7 +123,7 @@ impl Settings {
     pub fn only(&self, specs: &[&Spec]) -> Self {
         let mut kept = self.clone();
         kept.chosen.retain(|key, _| specs.iter().any(|spec| spec.key == *key));
-        kept.required.retain(|key| kept.chosen.contains_key(key));
+        kept.required.retain(|key, _| kept.chosen.contains_key(key));
         kept
     }
 
@@ -141,7 +141,7 @@ impl Settings {
     /// Returns a copy in which a setting that does not apply is ignored, and is not an error. This suits settings
     /// that serve several methods in turn, such as a λ that is kept for an L1 coder while FSA runs.
     pub fn where_applicable(&self) -> Self {
-        Self { chosen: self.chosen.clone(), required: BTreeSet::new() }
+        Self { chosen: self.chosen.clone(), required: BTreeMap::new() }
     }
 
     /// Fails if one of the `known` settings is chosen, but is not among those that apply to `method`.
@@ -151,9 +151,14 @@ impl Settings {
         applicable: &[&Spec],
         method: &str,
     ) -> Result<()> {
-        match known.iter().find(|spec| self.required.contains(spec.key) && !applicable.contains(spec)) {
+        match known.iter().find(|spec| self.required.contains_key(spec.key) && !applicable.contains(spec)) {
             Some(setting) => Err(Error::NotApplicable { setting, method: method.to_owned() }),
             None => Ok(()),
         }
+    }
+
+    /// Like [`check_applicable`](Self::check_applicable), for every setting that is chosen.
+    pub fn check_only(&self, applicable: &[&Spec], method: &str) -> Result<()> {
+        self.check_applicable(&Vec::from_iter(self.required.values().copied()), applicable, method)
     }
 }
