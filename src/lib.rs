@@ -1,7 +1,19 @@
-//! Sparse coding and dictionary learning, fast and right on hard input.
+//! The Atomscope application as a library: its readers and writers, the jobs behind its commands, and its window.
 //!
-//! Signals and atoms are the rows of [`ndarray`] arrays, as in scikit-learn. To learn a dictionary
-//! and code with it:
+//! For coding and learning on arrays alone, depend on [`atomscope_core`], whose builders are the shortest way:
+//! `Omp::new(8).encode(&dictionary, signals.view())`. This crate adds:
+//!
+//! | Module | What it holds |
+//! |---|---|
+//! | [`files`] | Readers and writers of images, tables, sound and models |
+//! | [`jobs`] | Training, encoding, restoring, tuning and classifying, each a [`Job`](jobs::Job) with progress and cancellation |
+//! | [`figures`], [`reports`], [`export`] | Plots as data, plots of the jobs' results, and writing them out |
+//! | [`catalogue`] | Every setting by its key |
+//!
+//! # Settings by key
+//!
+//! The program picks its method at run time, and so uses [`Settings`](settings::Settings) in place of builders. Signals
+//! and atoms are the rows of [`ndarray`] arrays. To learn a dictionary and code with it:
 //!
 //! ```
 //! use atomscope::coding::{K, METHOD, Method};
@@ -80,7 +92,7 @@ mod watch;
 #[cfg(feature = "gui")]
 mod worker;
 
-/// The part of [`jobs`] that restores images.
+/// The jobs that restore images, under the path that the example above uses.
 pub mod experiment {
     pub use crate::jobs::{Atoms, Comparison, Entrant, Problem};
 }

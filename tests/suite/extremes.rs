@@ -29,7 +29,7 @@ fn ends(spec: &'static Spec) -> Vec<Value> {
 }
 
 /// Runs `job` with each end of each setting that is `in_use` under `usual`. It is also told that end as `key=value`,
-/// and returns an error and the bound on it. Most must get through.
+/// and returns an error and the bound on it. Most ends must be accepted, and not refused.
 fn try_ends(usual: &Settings, in_use: Vec<&'static Spec>, job: impl Fn(&Settings, &str) -> Result<[f64; 2]>) {
     let mut passed = Vec::new();
     for (spec, value) in
@@ -41,7 +41,7 @@ fn try_ends(usual: &Settings, in_use: Vec<&'static Spec>, job: impl Fn(&Settings
             Ok([error, bound]) => assert!(error <= bound, "{error} is over {bound} with {settings:?}"),
             Err(Error::Cancelled) => {}
             Err(error) => {
-                assert!(error.to_string().contains([':', '.']), "no mend for {settings:?}: {error}");
+                assert!(error.to_string().contains([':', '.']), "no fix for {settings:?}: {error}");
                 passed.push(false);
             }
         }

@@ -20,13 +20,14 @@ fn codes_are_least_squares_fits_on_at_most_k_atoms() {
                 let name = format!("{}, {method}, k = {k}", problem.name);
                 for [signal, code] in problem.solve(&format!("method={method} k={k}")).0 {
                     let (left, used) = (residual(atoms.view(), &signal, &code), support(&code));
-                    let pulls = units.dot(&left);
+                    let gradient = units.dot(&left);
                     assert!(
                         used.len() <= k && energy(left.view()) <= energy(signal.view()) * (1.0 + 1e-6),
                         "{name}"
                     );
                     assert!(
-                        largest(used.iter().map(|&atom| pulls[atom])) <= 1e-3 * energy(signal.view()).sqrt(),
+                        largest(used.iter().map(|&atom| gradient[atom]))
+                            <= 1e-3 * energy(signal.view()).sqrt(),
                         "{name}"
                     );
                     assert!(
@@ -47,7 +48,7 @@ fn supports(count: usize, k: usize) -> Vec<Vec<usize>> {
 #[test]
 fn exhaustive_search_is_never_beaten_and_a_wide_beam_matches_it() {
     for problem in
-        awkward_problems(&[(8, 5), (9, 3)]).filter(|problem| !problem.name.starts_with("near twins"))
+        awkward_problems(&[(8, 5), (9, 3)]).filter(|problem| !problem.name.starts_with("near duplicates"))
     {
         let atoms = wide(problem.atoms.view());
         for k in 1..=3 {
@@ -84,11 +85,11 @@ fn the_pursuits_pick_as_their_definitions_say() {
         let longer = |method: &str| problem.solve(&format!("method={method} k={}", k + 1)).0;
         for method in ["omp", "ormp"] {
             for ([signal, before], [_, after]) in shorter(method).into_iter().zip(longer(method)).skip(2) {
-                let pulls = atoms.dot(&residual(atoms.view(), &signal, &before));
+                let gradient = atoms.dot(&residual(atoms.view(), &signal, &before));
                 let with = |atom: usize| [support(&before), vec![atom]].concat();
                 let merit = |atom: usize| {
                     if method == "omp" {
-                        pulls[atom].abs()
+                        gradient[atom].abs()
                     } else {
                         -least_squares_error(atoms.view(), &signal, &with(atom))
                     }
@@ -117,7 +118,7 @@ fn an_error_bound_is_met_with_no_atom_to_spare() {
     }
 }
 
-/// The poster's Algorithm 2, word for word. With no `eta`, each step is the exact line search.
+/// Algorithm 2 of Mou and Barbu (2018), word for word. With no `eta`, each step is the exact line search.
 fn plain_fsa(
     atoms: &Array2<f64>,
     signal: &Array1<f64>,

@@ -42,7 +42,7 @@ fn tiffs_of_every_sample_type_and_layout_keep_their_values() {
 }
 
 #[test]
-fn a_mended_tiff_is_written_with_its_own_sample_type() {
+fn a_fixed_tiff_is_written_with_its_own_sample_type() {
     let folder = tempfile::tempdir().unwrap();
     for name in ["12-in-16.tif", "signed.tif", "float.tif", "planar.tif"] {
         let (path, out) = (fixture("forms").join(name), folder.path().join(name));
@@ -169,11 +169,11 @@ fn a_long_signal_is_cut_into_longer_windows_by_default() {
 
 #[test]
 fn settings_too_big_for_memory_are_refused() {
-    for (chosen, mend) in
+    for (chosen, fix) in
         [("patches=100000000", "fewer --patches"), ("patch=200 atoms=16384 patches=10", "fewer --atoms")]
     {
         let error = Training::new(&small_plan(chosen), &Cancel::default()).unwrap_err();
-        assert!(error.to_string().contains(mend), "{error}");
+        assert!(error.to_string().contains(fix), "{error}");
     }
 }
 

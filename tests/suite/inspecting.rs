@@ -62,15 +62,18 @@ fn the_atom_that_a_sentence_names_is_the_one_that_it_describes() {
                 assert!(trace.sentence(at).to_lowercase().contains(&format!("atom {atom} ")));
                 // The homotopy's atom is the most correlated where it enters, which is after the step.
                 let code = wide(trace.code(at + usize::from(method == "lasso")).view());
-                let mut pulls = atoms.dot(&residual(atoms.view(), &signal, &code));
-                trace.guess.iter().for_each(|guess| pulls += &(wide(guess.view()) - &code));
+                let mut gradient = atoms.dot(&residual(atoms.view(), &signal, &code));
+                trace.guess.iter().for_each(|guess| gradient += &(wide(guess.view()) - &code));
                 let size = |atom: usize| match method {
-                    "smo" | "fase" => {
-                        kkt_violation(&ndarray::array![pulls[atom]], &ndarray::array![code[atom]], 0.4, false)
-                    }
-                    _ => pulls[atom].abs(),
+                    "smo" | "fase" => kkt_violation(
+                        &ndarray::array![gradient[atom]],
+                        &ndarray::array![code[atom]],
+                        0.4,
+                        false,
+                    ),
+                    _ => gradient[atom].abs(),
                 };
-                assert!(size(atom) > largest((0..pulls.len()).map(size)) - 1e-3, "{method}, step {at}");
+                assert!(size(atom) > largest((0..gradient.len()).map(size)) - 1e-3, "{method}, step {at}");
             }
         }
     }

@@ -200,7 +200,7 @@ fn folders_of_images_are_classes_and_odd_sizes_are_framed() {
     assert_eq!((&data.classes, &data.test.labels, data.shape), (&stripes.classes, &vec![1], stripes.shape));
     assert!(largest(wide((&data.test.signals.row(0) - &stripes.training.signals.row(1)).view())) < 0.003);
 
-    // Wide, in colour, and white above black.
+    // This image is wide and in colour, and has white above black.
     let halves = ndarray::Array3::from_shape_fn((100, 200, 3), |(row, ..)| f32::from(row < 50));
     write_image(&desk.path("set/Test/down/wide.png"), &Image::new(halves).unwrap());
     let framed = read(&desk.path("set")).test.signals.row(1).to_owned();

@@ -61,9 +61,9 @@ fn with_no_penalty_the_fit_is_least_squares() {
                     "{name}, {method}"
                 );
             }
-            // Near twins can be too ill-conditioned for single precision, and then it must say so.
+            // Near duplicates can be too ill-conditioned for single precision, and then it must say so.
             assert!(
-                misses <= diagnostics.not_converged && (misses == 0 || name.starts_with("near twins")),
+                misses <= diagnostics.not_converged && (misses == 0 || name.starts_with("near duplicates")),
                 "{name}, {method}"
             );
         }
@@ -90,12 +90,17 @@ fn lars_is_the_lasso_where_the_next_atom_would_enter() {
         for (k, positive) in [(1, false), (2, true), (5, false), (9, false)] {
             for [signal, code] in problem.solve(&format!("method=lars k={k} non-negative={positive}")).0 {
                 let (code, slack) = (code * &lengths, 3e-3 * energy(signal.view()).sqrt());
-                let pulls = atoms.dot(&residual(atoms.view(), &signal, &code));
+                let gradient = atoms.dot(&residual(atoms.view(), &signal, &code));
                 let unused = (0..code.len()).filter(|&atom| code[atom] == 0.0);
-                let lambda =
-                    largest(unused.map(|atom| if positive { pulls[atom].max(0.0) } else { pulls[atom] }));
+                let lambda = largest(
+                    unused.map(|atom| if positive { gradient[atom].max(0.0) } else { gradient[atom] }),
+                );
                 assert!(support(&code).len() <= k, "{}", problem.name);
-                assert!(kkt_violation(&pulls, &code, lambda, positive) <= slack, "{}, k = {k}", problem.name);
+                assert!(
+                    kkt_violation(&gradient, &code, lambda, positive) <= slack,
+                    "{}, k = {k}",
+                    problem.name
+                );
             }
         }
     }
@@ -116,14 +121,14 @@ fn fase_meets_its_kkt_conditions_and_scores_as_written() {
             let (signal, code) = (wide(signal), wide(code));
             let guess =
                 wide(encoder.weights.view()).dot(&signal).mapv(|input| 1.0 / (1.0 + (1.0 - input).exp()));
-            let pulls = |code: &Array1<f64>| {
+            let gradient = |code: &Array1<f64>| {
                 wide_atoms.dot(&residual(wide_atoms.view(), &signal, code)) + 2.0 * (&guess - code)
             };
-            let violation = kkt_violation(&pulls(&code), &code, 0.5, positive);
+            let violation = kkt_violation(&gradient(&code), &code, 0.5, positive);
             assert!(violation <= 1.01e-3 * largest(wide_atoms.dot(&signal)));
             (worst, worst_at_guess) = (
                 worst.max(violation),
-                worst_at_guess.max(kkt_violation(&pulls(&guess), &guess, 0.5, positive)),
+                worst_at_guess.max(kkt_violation(&gradient(&guess), &guess, 0.5, positive)),
             );
             objective += 0.5 * energy(residual(wide_atoms.view(), &signal, &code).view())
                 + 0.5 * code.abs().sum()

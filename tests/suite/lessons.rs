@@ -91,7 +91,7 @@ fn iterations(trace: &Trace) -> f64 {
         .unwrap()
 }
 
-/// Words of a page, and figures from its scene that must rise from each to the next.
+/// A claim: words from a page's text, and numbers from that page's scene that are in rising order if it is true.
 type Claim = (&'static str, fn(&Scene<'_>) -> Vec<f64>);
 
 const CLAIMS: &[Claim] = &[
@@ -159,10 +159,10 @@ const CLAIMS: &[Claim] = &[
     }),
     ("The penalty is still above zero there, so the four weights are shrunken", |scene| {
         let trace = scene.trace(0);
-        let (terms, pulls) = (trace.terms(trace.last()), trace.negative_gradient(trace.last()));
+        let (terms, gradient) = (trace.terms(trace.last()), trace.negative_gradient(trace.last()));
         vec![
             0.1,
-            terms.iter().map(|&(atom, value)| pulls[atom] * value.signum()).fold(3.0, f32::min).into(),
+            terms.iter().map(|&(atom, value)| gradient[atom] * value.signum()).fold(3.0, f32::min).into(),
             3.5,
             terms.len() as f64,
             4.5,

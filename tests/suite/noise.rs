@@ -1,4 +1,4 @@
-//! What must not decide a noise level, a scale or λ; and photon noise.
+//! Flaws in an image must not decide its noise level, its scale or λ, and photon noise must be handled unasked.
 
 use std::sync::Arc;
 
@@ -42,7 +42,7 @@ const FLAWS: [(&str, Spoil); 8] = [
     ("a saturated margin", |samples| samples.slice_mut(s![..30, .., ..]).fill(1.5)),
 ];
 
-/// In decibels, away from the flaws.
+/// The PSNR in decibels of the part of the image that no flaw touches.
 fn error(result: ArrayView3<'_, f32>, clean: &Array3<f32>) -> f32 {
     10.0 * (&result - clean).slice(s![48.., 48.., ..]).pow2().mean().unwrap().log10()
 }

@@ -226,7 +226,7 @@ fn inpaint_changes_only_what_the_mask_marks() {
 }
 
 #[test]
-fn an_image_with_nothing_to_mend_comes_back_as_it_was() {
+fn an_image_with_nothing_to_fix_comes_back_as_it_was() {
     let desk = Desk::new();
     image::GrayImage::from_pixel(52, 40, [0].into()).save(desk.path("black.png")).unwrap();
     image::GrayImage::from_pixel(52, 40, [90].into()).save(desk.path("flat.png")).unwrap();

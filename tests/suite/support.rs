@@ -25,7 +25,7 @@ pub fn settings(text: &str) -> Settings {
     settings.where_applicable()
 }
 
-/// So many, unless more are asked for.
+/// The `usual` number of seeds, unless `ATOMSCOPE_TEST_SEEDS` asks for another.
 pub fn seeds(usual: u64) -> std::ops::Range<u64> {
     0..std::env::var("ATOMSCOPE_TEST_SEEDS").map_or(usual, |seeds| seeds.parse().unwrap())
 }
@@ -99,7 +99,7 @@ const KINDS: [&str; 10] = [
     "general",
     "ties",
     "duplicates",
-    "near twins",
+    "near duplicates",
     "dependent",
     "zero atoms",
     "any length",
@@ -123,14 +123,14 @@ fn awkward(kind: &str, (count, length): (usize, usize), seed: u64) -> Problem {
             atoms.mapv_inplace(|_| generator.random_range(-1..=1) as f32);
             signals.mapv_inplace(|value| value.round());
         }
-        "duplicates" | "near twins" => {
+        "duplicates" | "near duplicates" => {
             for atom in 1..count {
                 let sign = if generator.random() { 1.0 } else { -1.0 };
                 let apart =
                     if kind == "duplicates" { 0.0 } else { 10_f32.powi(-generator.random_range(2..6)) };
-                let twin = &original.row(generator.random_range(0..count.div_ceil(3))) * sign
+                let duplicate = &original.row(generator.random_range(0..count.div_ceil(3))) * sign
                     + &original.row(atom) * apart;
-                atoms.row_mut(atom).assign(&twin);
+                atoms.row_mut(atom).assign(&duplicate);
             }
         }
         "dependent" => {
@@ -158,10 +158,10 @@ fn awkward(kind: &str, (count, length): (usize, usize), seed: u64) -> Problem {
 }
 
 /// The largest KKT violation of `code` for ½‖x − Dz‖² + λ‖z‖₁, given the gradient of any other terms.
-pub fn kkt_violation(pulls: &Array1<f64>, code: &Array1<f64>, lambda: f64, positive: bool) -> f64 {
-    largest(pulls.iter().zip(code).map(|(&pull, &value)| match value {
-        0.0 => (if positive { pull } else { pull.abs() } - lambda).max(0.0),
-        _ => pull - lambda * value.signum(),
+pub fn kkt_violation(gradient: &Array1<f64>, code: &Array1<f64>, lambda: f64, positive: bool) -> f64 {
+    largest(gradient.iter().zip(code).map(|(&slope, &value)| match value {
+        0.0 => (if positive { slope } else { slope.abs() } - lambda).max(0.0),
+        _ => slope - lambda * value.signum(),
     }))
 }
 
@@ -242,7 +242,7 @@ pub fn read_table(path: &Path) -> Array2<f32> {
     Table::open(&Source::file(path)).and_then(Table::read_all).unwrap()
 }
 
-/// As 8-bit PNG.
+/// Writes an image as an 8-bit PNG.
 pub fn write_image(path: &Path, image: &Image) {
     let black = Image::new(ndarray::Array3::zeros((1, 1, 1))).unwrap();
     atomscope::files::write_png(path, image, &black).unwrap();

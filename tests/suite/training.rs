@@ -118,7 +118,7 @@ fn fase_steps_down_the_gradients_that_finite_differences_give() {
         let codes = wide(before.encode(trainer.data().training.view()).unwrap().to_dense().view());
         trainer.step().unwrap();
 
-        // Equation 3.10 of the thesis, as a mean over the batch.
+        // Equation 3.10 of Mahnaz (2015), as a mean over the batch.
         let loss = |atoms: &Array2<f64>, weights: &Array2<f64>, bias: &Array2<f64>| {
             let mut guesses = signals.dot(&weights.t());
             guesses.zip_mut_with(bias, |input, bias| {
@@ -173,8 +173,8 @@ fn block_and_dual_reach_the_same_constrained_optimum() {
             .atoms()
             .to_owned();
         // At the optimum, the error pulls each atom straight out of the unit ball.
-        let pulls = unit_rows(codes.t().dot(&(signals_in_order - codes.dot(&atoms))));
-        assert!(largest(wide((pulls - atoms).view())) < 2e-3, "{update}");
+        let gradient = unit_rows(codes.t().dot(&(signals_in_order - codes.dot(&atoms))));
+        assert!(largest(wide((gradient - atoms).view())) < 2e-3, "{update}");
     }
 }
 
@@ -293,7 +293,7 @@ fn switching_method_keeps_the_dictionary_and_the_run_replays() {
 }
 
 #[test]
-fn divergence_keeps_the_last_good_model_and_names_a_mend() {
+fn divergence_keeps_the_last_good_model_and_names_a_fix() {
     for (chosen, key) in [("method=fsa eta=5", "eta"), ("eta2=1e5", "eta2")] {
         let mut trainer = trained(&small_plan("activation=relu"), 5).trainer;
         let (good, mut settings) =

@@ -8,7 +8,7 @@ use crate::support::*;
 
 const SWEEP: &str = "sweep scene.png --patch 5 --atoms 20 --steps 6 --vary k=1,2,3 --vary mu=50,500 --seeds 2 --iterations 30";
 
-/// Without the seconds, in which no two runs are alike.
+/// A sweep's table without its column of seconds, which differs from run to run.
 fn rows(desk: &Desk, folder: &str) -> Vec<Vec<String>> {
     let mut reader = csv::Reader::from_path(desk.path(folder).join("results.csv")).unwrap();
     let seconds = reader.headers().unwrap().iter().position(|name| name == "seconds").unwrap();

@@ -48,7 +48,7 @@ impl ClassCodes {
         let learn = |&(rows, name): &(&Vec<usize>, &String)| {
             let examples = unit_rows(gather(&data.training.signals, rows));
             let own = Dataset::from_table(&examples, &settings)
-                .map_err(|error| Error::Input(format!("class `{name}`: {error}")))?;
+                .map_err(|error| Error::Input(format!("class `{name}`: {}", Error::from(error))))?;
             let model = train(own, &settings, limit, watch, |_| Ok(()))?;
             done(1).map(|()| model)
         };

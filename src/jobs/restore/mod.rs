@@ -3,11 +3,11 @@
 mod comparison;
 mod conditioning;
 mod crop;
+mod defaults;
 mod outcome;
 mod patch_coder;
 mod problem;
 mod rebuild;
-mod recipe;
 mod residual;
 
 pub use comparison::{Atoms, Comparison, Entrant};

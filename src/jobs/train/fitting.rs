@@ -18,7 +18,7 @@ pub struct Fitting<'a> {
     limit: Limit,
     stopping: Stopping,
     /// The changes of settings that are still to come, the next one last.
-    steerings: Vec<SettingsChange>,
+    changes: Vec<SettingsChange>,
     /// The step at which the run is next measured, if its curves are wanted.
     next_measurement: Option<usize>,
     seconds_measuring: f64,
@@ -33,7 +33,7 @@ impl<'a> Fitting<'a> {
             training,
             limit,
             stopping,
-            steerings: Vec::new(),
+            changes: Vec::new(),
             next_measurement: None,
             seconds_measuring: 0.0,
             share_done: 0.0,
@@ -41,10 +41,10 @@ impl<'a> Fitting<'a> {
     }
 
     /// Schedules these changes of settings, each at its own step.
-    pub fn steered_by(self, mut steerings: Vec<SettingsChange>) -> Self {
-        steerings.sort_by_key(|steering| steering.step);
-        steerings.reverse();
-        Self { steerings, ..self }
+    pub fn steered_by(self, mut changes: Vec<SettingsChange>) -> Self {
+        changes.sort_by_key(|change| change.step);
+        changes.reverse();
+        Self { changes, ..self }
     }
 
     /// Measures the run now and then, so that it has curves to plot.
@@ -69,13 +69,13 @@ impl Job for Fitting<'_> {
 
     fn step(&mut self, watch: &Watch<'_>) -> Result<()> {
         let steps = self.training.trainer.progress().steps;
-        while let Some(steering) = self.steerings.pop_if(|steering| steering.step <= steps) {
-            self.training.follow(&steering)?;
+        while let Some(change) = self.changes.pop_if(|change| change.step <= steps) {
+            self.training.follow(&change)?;
             self.stopping.forget_objective();
             self.next_measurement = self.next_measurement.and(Some(steps));
         }
         // The objective cannot be said to have levelled off while changes are still to come.
-        let is_waiting = self.limit == Limit::LevelledOff && !self.steerings.is_empty();
+        let is_waiting = self.limit == Limit::LevelledOff && !self.changes.is_empty();
         let share = if is_waiting { 0.0 } else { self.stopping.share_done(&self.training.trainer, watch)? };
         if self.next_measurement.is_some_and(|next| steps >= next || share >= 1.0) {
             let started = Instant::now();

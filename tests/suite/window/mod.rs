@@ -112,7 +112,7 @@ impl Window {
         self.0.run_steps(3);
     }
 
-    /// Then no dialog of the system's opens.
+    /// Switches to typed paths, so that no file dialog of the system opens.
     fn type_paths(&mut self) {
         self.press(Modifiers::COMMAND, Key::L);
     }

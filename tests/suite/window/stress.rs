@@ -45,7 +45,7 @@ impl Monkey<'_> {
         *choices.choose(&mut self.generator).unwrap()
     }
 
-    /// In one of the controls that have these roles, or now and then anywhere.
+    /// Picks a point in a control that has one of these roles, or now and then anywhere in the window.
     fn place(&mut self, roles: &'static [Role]) -> Pos2 {
         let nodes = self.window.0.query_all(By::new().predicate(|node| roles.contains(&node.role())));
         let whole = self.window.0.ctx.content_rect();
@@ -77,7 +77,7 @@ impl Monkey<'_> {
             shown("The path of"),
             shown("The path to").or(shown("Type paths")),
         ) {
-            // It must neither write where it likes, nor bring back the system's own dialogs.
+            // The random input must neither write to an arbitrary path, nor bring back the system's own dialogs.
             (_, _, Some(_)) => self.window.0.key_press(Key::Escape),
             (..60, Some(_), _) => self.enter(file.to_str().unwrap()),
             (..44, ..) => {
@@ -195,7 +195,7 @@ fn after_thousands_of_random_actions_it_answers_as_a_fresh_window_does() {
         window.0.event(Event::PointerMoved(pos2(-1.0, -1.0)));
         figures(window, &desk, Some(&expected));
 
-        // It is closed in the midst of whatever these start.
+        // The window is then closed in the midst of whatever these actions start.
         (0..40).for_each(|_| monkey.act());
     }
 }

@@ -92,8 +92,8 @@ fn an_atom_grows_under_the_pointer_and_a_click_describes_it() {
         Window::headlines(texts, "Atom 24").iter().any(|text| text.contains("nearest atom"))
     });
     window.wait_for("patches that use it most");
-    let (twin, _) =
+    let (duplicate, _) =
         trained(&small_plan("atoms=49"), 0).trainer.model().dictionary.most_coherent_atom(24).unwrap();
     window.click("Go to the nearest atom");
-    window.wait_until("the nearest atom", |texts| texts.contains(&format!("Atom {twin}")));
+    window.wait_until("the nearest atom", |texts| texts.contains(&format!("Atom {duplicate}")));
 }

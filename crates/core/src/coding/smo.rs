@@ -31,6 +31,7 @@
 //! | λ, α | `lambda`, `ridges` |
 //! | 1/cⱼ | `inverse_curvatures` |
 //! | j, vⱼ | `worst_violator` |
+//! | threshold: the tolerance times ‖Dᵀx‖∞, or less where λ is small | `threshold` |
 //!
 //! Stored in this way, every violation is |`negative_gradient`| − `subgradient_radii`, with no branch on zⱼ. The
 //! solver works on atoms of unit length (see [`super::solver`]), so for an atom that was given with length ℓ, λ
@@ -166,7 +167,8 @@ impl Solver for SmoSolver<'_> {
         }
         self.update_gradient_and_find_violator(simd, atom, change);
 
-        // If the change was lost to rounding, the same step would repeat for ever, so the solver gives up.
+        // If the change was lost to rounding, the same step would repeat for ever, so the solver gives up
+        // by spending all its steps. That also recomputes the gradient, so the final violation is exact.
         self.steps = if change == 0.0 { MOST_STEPS } else { self.steps + 1 };
         if self.steps.is_multiple_of(STEPS_BETWEEN_RECOMPUTES) {
             self.recompute_gradient(simd);
