@@ -42,7 +42,7 @@ fn tiffs_of_every_sample_type_and_layout_keep_their_values() {
 }
 
 #[test]
-fn a_fixed_tiff_is_written_with_its_own_sample_type() {
+fn a_restored_tiff_is_written_with_its_own_sample_type() {
     let folder = tempfile::tempdir().unwrap();
     for name in ["12-in-16.tif", "signed.tif", "float.tif", "planar.tif"] {
         let (path, out) = (fixture("forms").join(name), folder.path().join(name));
