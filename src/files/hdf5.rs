@@ -4,7 +4,7 @@
 use std::collections::VecDeque;
 use std::io::{self, Read, Seek};
 
-use hdf5_pure::{DType, Dataset, Datatype, DatatypeByteOrder, File, FixedPointType, ReadSeekSource};
+use hdf5_pure::{DType, Dataset, Datatype, DatatypeByteOrder, File, ReadSeekSource};
 use ndarray::{ArrayD, ShapeBuilder};
 
 use crate::files::errors::invalid;
@@ -101,12 +101,10 @@ fn named_array(
     }
     let extents = shape.clone();
     let read = move || {
-        if let Some(name) = half_precision(&kind).or_else(|| plain_integer(&dataset.datatype().ok()?)) {
+        if let Some(half) = half_precision(&kind) {
             count_of::<f32>(&extents)?;
-            let raw = dataset.read_raw().map_err(unreadable)?;
-            let mut reader = npy::Reader::without_header(&raw[..], name, extents);
-            reader.by_columns = is_matlabs;
-            return reader.read_exactly();
+            return npy::Reader::without_header(&dataset.read_raw().map_err(unreadable)?[..], half, extents)
+                .read_exactly();
         }
         let shape = extents.clone().set_f(is_matlabs);
         let values = if sample_type.fits_single() {
@@ -145,22 +143,4 @@ fn half_precision(kind: &DType) -> Option<&'static str> {
     let Datatype::FloatingPoint(float) = **kind else { return None };
     let is_half = kind.type_size() == 2 && float.layout().exponent_size() == 5;
     is_half.then_some(if float.byte_order() == DatatypeByteOrder::BigEndian { ">f2" } else { "<f2" })
-}
-
-/// NumPy's name for the type, if it is a little-endian integer that fills its bytes. hdf5-pure is built without
-/// optimisation, so its own conversion of these would take several times as long as reading them.
-fn plain_integer(kind: &Datatype) -> Option<&'static str> {
-    use FixedPointType as Integer;
-    let Datatype::FixedPoint(integer) = kind else { return None };
-    let names = [
-        (Integer::i8(), "|i1"),
-        (Integer::i16(), "<i2"),
-        (Integer::i32(), "<i4"),
-        (Integer::i64(), "<i8"),
-        (Integer::u8(), "|u1"),
-        (Integer::u16(), "<u2"),
-        (Integer::u32(), "<u4"),
-        (Integer::u64(), "<u8"),
-    ];
-    names.into_iter().find_map(|(plain, name)| (plain == *integer).then_some(name))
 }
