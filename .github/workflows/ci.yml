@@ -16,7 +16,7 @@ defaults:
 
 env:
   # The lints are held to this version, which is also the oldest that builds.
-  RUSTUP_TOOLCHAIN: "1.95"
+  RUSTUP_TOOLCHAIN: "1.100"
 
 jobs:
   test:

@@ -47,7 +47,7 @@ impl Opening {
         let path = match paths {
             [only] if Self::is_data(paths) => only,
             [first, ..] if Self::is_data(paths) => {
-                first.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."))
+                first.parent().filter(|folder| !folder.is_empty()).unwrap_or(Path::new("."))
             }
             _ => return Self::of(paths, reading, settings),
         };

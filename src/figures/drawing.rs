@@ -9,7 +9,7 @@ use svg::node::{Blob, Text as Letters};
 use svg::{Document, Node};
 
 use super::Ink;
-use super::fonts::{FAMILIES, runs, svg_options};
+use super::fonts::{FAMILIES, Fonts, runs};
 use crate::files::figure_mark::MARK;
 use crate::files::image::write_bytes_as_png;
 
@@ -94,7 +94,8 @@ impl Drawing {
     }
 
     pub fn render(&self, scale: f32) -> RgbImage {
-        let tree = usvg::Tree::from_str(&self.document.to_string(), &svg_options());
+        let resolvers = usvg::Resolvers { font: &Fonts, ..Default::default() };
+        let tree = usvg::Tree::from_str(&self.document.to_string(), &usvg::Options::default(), &resolvers);
         let [width, height] = self.size.map(|side| (side as f32 * scale) as u32);
         let mut pixmap = tiny_skia::Pixmap::new(width, height).expect("a drawing has an area");
         resvg::render(

@@ -1,9 +1,9 @@
 //! The bundled fonts, and the fallback to the system's fonts for characters that they lack.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
-use resvg::usvg::fontdb::{Database, ID, Style, Weight};
-use resvg::usvg::{Font, FontFamily, FontResolver, Options};
+use resvg::usvg::fontdb::{Database, Style, Weight};
+use resvg::usvg::{Font, FontData, FontFamily, FontKey, FontResolver, FontdbResolver};
 
 /// The font files that figures and the window use: regular, semibold, and an italic for formulas.
 pub static FONTS: [&[u8]; 3] = [
@@ -15,32 +15,41 @@ pub static FONTS: [&[u8]; 3] = [
 pub const FAMILIES: &str = "Inter, Helvetica, Arial, sans-serif";
 const LETTER_PREFIX: &str = "with-u";
 
-static BUNDLED: LazyLock<Arc<Database>> = LazyLock::new(|| {
+static BUNDLED: LazyLock<FontdbResolver> = LazyLock::new(|| FontdbResolver::new(bundled));
+/// The bundled fonts and then the system's. The bundled ones come first, so that a font key means the same
+/// face here as in `BUNDLED`.
+static ALL: LazyLock<FontdbResolver> = LazyLock::new(|| {
+    FontdbResolver::new(|| {
+        let mut fonts = bundled();
+        let mut system = Database::new();
+        system.load_system_fonts();
+        // The first face that has a letter is taken, so those most like ours go first.
+        let mut faces: Vec<_> = system.faces().cloned().collect();
+        faces.sort_by_key(|face| {
+            (
+                face.weight != Weight::NORMAL,
+                face.style != Style::Normal,
+                !face.post_script_name.contains("Sans"),
+            )
+        });
+        for face in faces {
+            fonts.push_face_info(face);
+        }
+        fonts
+    })
+});
+
+fn bundled() -> Database {
     let mut fonts = Database::new();
     FONTS.iter().for_each(|font| fonts.load_font_data(font.to_vec()));
-    Arc::new(fonts)
-});
-/// The bundled fonts and then the system's. It begins as a copy of `BUNDLED`, so an ID means the same face in both.
-static ALL: LazyLock<Arc<Database>> = LazyLock::new(|| {
-    let mut fonts = Database::clone(&BUNDLED);
-    let mut system = Database::new();
-    system.load_system_fonts();
-    // The first face that has a letter is taken, so those most like ours go first.
-    let mut faces: Vec<_> = system.faces().cloned().collect();
-    faces.sort_by_key(|face| {
-        (face.weight != Weight::NORMAL, face.style != Style::Normal, !face.post_script_name.contains("Sans"))
-    });
-    for face in faces {
-        fonts.push_face_info(face);
-    }
-    Arc::new(fonts)
-});
+    fonts
+}
 
 /// Splits `text` into runs of one script. A run in a script that the bundled fonts lack comes with its own
 /// list of font families.
 ///
 /// resvg picks a fallback font for a whole text at once, and gives up where a script joins its letters, as
-/// Devanagari does. So such a run names its first letter as a made-up family. [`svg_options`] then finds a font
+/// Devanagari does. So such a run names its first letter as a made-up family. [`Fonts`] then finds a font
 /// that has this letter, and a browser ignores the name.
 pub fn runs(text: &str) -> Vec<(String, Option<String>)> {
     // Unicode gives these scripts blocks of 128 letters.
@@ -61,23 +70,22 @@ fn letter_in(font: &Font) -> Option<char> {
     char::from_u32(u32::from_str_radix(name.strip_prefix(LETTER_PREFIX)?, 16).ok()?)
 }
 
-/// A font other than those already `used` that has this letter. Loading the system's fonts is slow, so `fonts`
-/// gains them only when the bundled ones lack the letter.
-fn font_with(letter: char, used: &[ID], fonts: &mut Arc<Database>) -> Option<ID> {
-    let search = FontResolver::default_fallback_selector();
-    search(letter, used, fonts).or_else(|| {
-        *fonts = Arc::clone(&ALL);
-        search(letter, used, fonts)
-    })
-}
+/// Resolves fonts for resvg. Loading the system's fonts is slow, so it is done only when a text needs a
+/// character that the bundled fonts lack.
+pub struct Fonts;
 
-/// The options that make resvg draw text with these fonts.
-pub fn svg_options() -> Options<'static> {
-    let select_font = |font: &Font, fonts: &mut Arc<Database>| {
-        let usual = FontResolver::default_font_selector()(font, fonts)?;
-        letter_in(font).and_then(|letter| font_with(letter, &[usual], fonts)).or(Some(usual))
-    };
-    let font_resolver =
-        FontResolver { select_font: Box::new(select_font), select_fallback: Box::new(font_with) };
-    Options { fontdb: Arc::clone(&BUNDLED), font_resolver, ..Options::default() }
+impl FontResolver for Fonts {
+    fn select_font(&self, font: &Font) -> Option<FontKey> {
+        let usual = BUNDLED.select_font(font)?;
+        let own = letter_in(font).and_then(|letter| self.select_fallback(letter, font, &[usual]));
+        own.or(Some(usual))
+    }
+
+    fn select_fallback(&self, letter: char, font: &Font, used: &[FontKey]) -> Option<FontKey> {
+        BUNDLED.select_fallback(letter, font, used).or_else(|| ALL.select_fallback(letter, font, used))
+    }
+
+    fn load(&self, key: FontKey) -> Option<FontData> {
+        BUNDLED.load(key).or_else(|| ALL.load(key))
+    }
 }

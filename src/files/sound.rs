@@ -126,7 +126,7 @@ fn check_sample_count(samples: usize) -> Result<()> {
 }
 
 fn read_uncompressed(mut reader: WavReader<impl BufRead + Seek>, spec: WavSpec) -> Result<Sound> {
-    let promised = Some(reader.frames()).filter(|_| !reader.params().length_is_unknown());
+    let promised = (!reader.params().length_is_unknown()).then(|| reader.frames());
     check_sample_count(promised.unwrap_or(0).saturating_mul(spec.channels))?;
     let samples = reader.read_all_to_float().map_err(|_| Error::input(CUT_SHORT))?.take_data();
     let chunks = reader.params().chunks().filter(|chunk| KEPT_CHUNKS.contains(&&chunk.id)).cloned().collect();

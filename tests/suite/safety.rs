@@ -128,7 +128,7 @@ fn a_coder_heeds_a_cancellation_in_the_middle_of_a_signal() {
         scope.spawn(|| (std::thread::sleep(Duration::from_millis(50)), cancel.raise()));
         coder.encode_until(gaussian(1, 300, 2).view(), &cancel)
     });
-    assert!(matches!(coded, Err(atomscope_core::Error::Cancelled)));
+    std::assert_matches!(coded, Err(atomscope_core::Error::Cancelled));
 }
 
 #[test]

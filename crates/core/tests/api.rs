@@ -234,11 +234,11 @@ fn a_model_goes_to_bytes_and_back() {
         let decoded = |model: &Model| model.decode(&model.encode(signals.view()).unwrap());
         assert_eq!(decoded(&again), decoded(&model));
 
-        assert!(matches!(Model::from_bytes(&bytes[..bytes.len() / 2]), Err(Error::InvalidModel(_))));
+        std::assert_matches!(Model::from_bytes(&bytes[..bytes.len() / 2]), Err(Error::InvalidModel(_)));
         bytes[500] ^= 1;
-        assert!(matches!(Model::from_bytes(&bytes), Err(Error::InvalidModel(_))));
+        std::assert_matches!(Model::from_bytes(&bytes), Err(Error::InvalidModel(_)));
     }
-    assert!(matches!(Model::from_bytes(b""), Err(Error::InvalidModel(_))));
+    std::assert_matches!(Model::from_bytes(b""), Err(Error::InvalidModel(_)));
 }
 
 #[test]

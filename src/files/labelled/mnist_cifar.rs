@@ -42,7 +42,7 @@ pub fn among(paths: &[PathBuf]) -> Vec<PathBuf> {
 
 /// The files in the same folder as `path`.
 fn beside(path: &Path) -> Result<Vec<PathBuf>> {
-    visible_entries(path.parent().filter(|folder| *folder != "").unwrap_or(Path::new(".")))
+    visible_entries(path.parent().filter(|folder| !folder.is_empty()).unwrap_or(Path::new(".")))
 }
 
 pub fn digits() -> Result<Splits> {

@@ -216,9 +216,9 @@ impl Slices {
 /// Decodes a Group 4 block to one byte a pixel, which is 1 in the runs that a fax calls black.
 fn decode_fax(stored: &[u8], fill_order: u16, size: [usize; 2]) -> Result<Vec<u8>> {
     let bytes = stored.iter().map(|byte| if fill_order == 2 { byte.reverse_bits() } else { *byte });
-    let width = u16::try_from(size[0]).map_err(unreadable)?;
+    let width = u16::try_from(size[0]).map_err(unreadable)?.into();
     let mut pixels = Vec::new();
-    fax::decoder::decode_g4(bytes, width, u16::try_from(size[1]).ok(), |line| {
+    fax::decoder::decode_g4(bytes, width, u32::try_from(size[1]).ok(), |line| {
         pixels.extend(fax::decoder::pels(line, width).map(|colour| u8::from(colour == fax::Color::Black)));
     });
     Ok(pixels)
