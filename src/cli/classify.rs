@@ -66,7 +66,12 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
     }
     let trial = with_progress_bar(&Default::default(), |watch| recipe.run(&data, watch))?;
     if let Some(folder) = folder {
-        Export::Folder(trial.exports(&data)).write(folder, &inputs, &Default::default())?;
+        Export::Folder(trial.exports(&data)).write(
+            folder,
+            &inputs,
+            &Default::default(),
+            &Default::default(),
+        )?;
     }
 
     report.warnings.extend(

@@ -12,8 +12,9 @@ use super::progress::{with_progress_bar, with_spinner};
 use super::report::{Report, shortest};
 use super::{inputs, learning};
 use crate::coding::{K, LAMBDA, METHOD, Method, REFIT};
-use crate::data::{Image, PATCH, Quality, SEED, STRIDE};
+use crate::data::{Image, PATCH, Quality, Region, SEED, STRIDE};
 use crate::error::require;
+use crate::figures::Look;
 use crate::files::{ResultsFolder, SAMPLES, Source};
 use crate::jobs::{Atoms, Comparison, Entrant, Job, Outcome, Problem, Training};
 use crate::learning::{ATOMS, Limit, Model};
@@ -83,7 +84,7 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
                 compared.reduce_results()
             })?;
         }
-        with_spinner("Drawing", || compared.write_figure(&png("compare")))
+        with_spinner("Drawing", || compared.write_figure(&png("compare"), Region::WHOLE, &Look::default()))
     })?;
     report.add("results", compared.results.iter().map(|(_, outcome)| result(outcome)).collect::<Vec<_>>());
     Ok(report)

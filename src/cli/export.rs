@@ -47,6 +47,7 @@ pub fn command() -> Command {
             .required(true),
         )
         .args([Arg::new("what").long("what").value_name("NAME").help(what), flags::json()])
+        .args(flags::look_flags())
 }
 
 pub fn run(flags: &ArgMatches) -> Result<Report> {
@@ -86,6 +87,7 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
     export.write(
         out,
         &[inputs::all(flags, &record.saved.sources), vec![file]].concat(),
+        &flags::look(flags)?,
         &Cancel::default(),
     )?;
     let mut report = Report::default();

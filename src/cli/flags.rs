@@ -8,6 +8,7 @@ use clap::{Arg, ArgAction, ArgMatches, value_parser};
 use crate::catalogue::{self, Preset};
 use crate::coding::METHOD;
 use crate::error::require;
+use crate::figures::Look;
 use crate::files;
 use crate::settings::{Range, Settings, Spec, Value};
 use crate::{Error, Result};
@@ -54,6 +55,39 @@ pub fn threads() -> Arg {
         .value_name("N")
         .value_parser(value_parser!(u16).range(1..=1024))
         .help("Threads to use; all cores by default. Results do not depend on it")
+}
+
+/// Returns the flags that set a figure's size, type size and title.
+pub fn look_flags() -> [Arg; 3] {
+    let parse_size = |text: &str| {
+        let sides = text.split_once(['x', 'X', '×']);
+        let size = sides.and_then(|(width, height)| Some([width.parse::<f64>().ok()?, height.parse().ok()?]));
+        size.ok_or("give a width and a height in points, as in 960x540")
+    };
+    let flag = |name, value_name, help| {
+        Arg::new(name).long(name).value_name(value_name).help(help).help_heading("Figures")
+    };
+    [
+        flag(
+            "size",
+            "WxH",
+            "The figure's size in points: 960x540 for a slide, or 252x190 for a column of a paper",
+        )
+        .value_parser(parse_size),
+        flag("type-size", "POINTS", "The size of the figure's labels; 13 by default")
+            .value_parser(parse_non_negative),
+        flag("title", "TEXT", "A title in place of the figure's own. An empty one leaves it out"),
+    ]
+}
+
+/// Reads the flags of [`look_flags`].
+pub fn look(flags: &ArgMatches) -> Result<Look> {
+    let look = Look {
+        size: flags.get_one("size").copied(),
+        type_size: flags.get_one("type-size").copied(),
+        title: flags.get_one("title").cloned(),
+    };
+    look.check().map(|()| look)
 }
 
 /// Returns a flag for each setting, with help that is built from the setting's declaration.

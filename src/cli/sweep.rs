@@ -209,7 +209,7 @@ pub fn sweep(flags: &ArgMatches) -> Result<Report> {
     }
     if results.cells.len() == sweep.grid.runs() {
         warn_if_displaced(
-            Export::write_each(&out.join("figures"), &results.figures(), &cancel),
+            Export::write_each(&out.join("figures"), &results.figures(), &Default::default(), &cancel),
             &mut report,
         )?;
     }

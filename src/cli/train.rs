@@ -77,7 +77,12 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
     let seconds = learn_and_save(&mut training, flags, out, &cancel, &mut report)?;
     if let Some(folder) = folder {
         progress::stage("Exporting");
-        Export::Folder(exports(&training, out, folder)?).write(folder, &protected, &cancel)?;
+        Export::Folder(exports(&training, out, folder)?).write(
+            folder,
+            &protected,
+            &Default::default(),
+            &cancel,
+        )?;
     }
     progress::stage("Scoring");
     let whole =

@@ -7,6 +7,7 @@ mod labelled;
 mod mask;
 mod metrics;
 mod noise;
+mod region;
 mod thumbnail;
 
 pub use atomscope_core::data::*;
@@ -17,4 +18,5 @@ pub use mask::{BRUSH, DROPPED, Mask, Stroke};
 pub use metrics::Quality;
 pub(crate) use noise::{Anscombe, Noise};
 pub use noise::{NOISE, estimate_noise};
+pub use region::Region;
 pub use thumbnail::Thumbnail;

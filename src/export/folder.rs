@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::Export;
+use crate::figures::Look;
 use crate::files::{self, ResultsFolder};
 use crate::{Cancel, Error, Result};
 
@@ -24,13 +25,13 @@ impl Export {
 
     /// Writes `exports` into a folder that has been claimed for them. If one file cannot be replaced, the rest are
     /// still written before that error is returned.
-    pub(crate) fn write_each(folder: &Path, exports: &[Self], cancel: &Cancel) -> Result<()> {
+    pub(crate) fn write_each(folder: &Path, exports: &[Self], look: &Look, cancel: &Cancel) -> Result<()> {
         files::create_folder(folder)?;
         let mut displaced = None;
         for (export, name) in
             exports.iter().flat_map(|export| file_names(export).map(move |name| (export, name)))
         {
-            match export.write_unchecked(&folder.join(name), &[], cancel) {
+            match export.write_unchecked(&folder.join(name), &[], look, cancel) {
                 Err(error @ Error::SavedElsewhere { .. }) => displaced = Some(error),
                 written => drop(written?),
             }

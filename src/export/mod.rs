@@ -9,9 +9,10 @@ use std::sync::Arc;
 
 pub use self::command::repeating_command;
 use crate::catalogue;
+use crate::data::Region;
 use crate::documents::Scene;
 use crate::error::require;
-use crate::figures::{self, HeatMap, Plot};
+use crate::figures::{self, Figure, HeatMap, Look, Plot, SumOfAtoms};
 use crate::files::{self, SCENE_EXTENSION, Source, TableFormat};
 use crate::jobs::{Encoding, Job, Record};
 use crate::learning::Model;
@@ -49,8 +50,10 @@ pub enum Export {
     Heat(HeatMap),
     /// A table: a name for its file, and its rows of text.
     Table(&'static str, Vec<Vec<String>>),
-    /// A comparison's labelled figure.
-    Comparison(Compared),
+    /// A signal as a sum of atoms, and a name for its file.
+    Sum(String, Box<SumOfAtoms>),
+    /// A comparison's labelled figure, which shows this region of an image.
+    Comparison(Compared, Region),
     /// The result with this index in a comparison.
     Result(Compared, usize),
     /// A folder that holds each of these exports in all of its formats.
@@ -107,11 +110,11 @@ impl Export {
             Self::Animation(_) => ("learning", &["gif"]),
             Self::Settings(_) => ("settings", &["toml"]),
             Self::Command(_) => ("command", &["sh"]),
-            Self::Plot(name, _) => (name, Plot::EXTENSIONS),
+            Self::Plot(name, _) | Self::Sum(name, _) => (name, Plot::EXTENSIONS),
             Self::Heat(_) => ("heat-map", Plot::EXTENSIONS),
             Self::Table(name, _) => (name, &["csv"]),
-            Self::Comparison(compared) => {
-                ("compare", if compared.is_of_signal() { Plot::EXTENSIONS } else { &["png"] })
+            Self::Comparison(compared, _) => {
+                ("compare", if compared.is_of_signal() { Plot::EXTENSIONS } else { &["png", "pdf", "svg"] })
             }
             Self::Result(compared, index) => (
                 compared.results[*index].1.method.name(),
@@ -121,6 +124,14 @@ impl Export {
         }
     }
 
+    /// Whether a [`Look`] acts on it.
+    pub fn has_figures(&self) -> bool {
+        matches!(
+            self,
+            Self::Plot(..) | Self::Heat(_) | Self::Sum(..) | Self::Comparison(..) | Self::Folder(_)
+        )
+    }
+
     /// Whether `path` has an extension that this export can be written in. A folder may have any name.
     pub fn suits(&self, path: &Path) -> bool {
         let (_, extensions) = self.naming();
@@ -128,7 +139,8 @@ impl Export {
     }
 
     /// Writes the export to `path`, and returns a message for the user. It refuses to overwrite any of the `inputs`.
-    pub fn write(&self, path: &Path, inputs: &[&Path], cancel: &Cancel) -> Result<String> {
+    /// Figures get the size, type size and title of `look`.
+    pub fn write(&self, path: &Path, inputs: &[&Path], look: &Look, cancel: &Cancel) -> Result<String> {
         let (name, extensions) = self.naming();
         require!(
             self.suits(path),
@@ -136,13 +148,14 @@ impl Export {
             path.display(),
             extensions.join(" or .")
         );
+        look.check()?;
         if !extensions.is_empty() {
             files::check_output(path, inputs)?;
         }
-        self.write_unchecked(path, inputs, cancel)
+        self.write_unchecked(path, inputs, look, cancel)
     }
 
-    fn write_unchecked(&self, path: &Path, inputs: &[&Path], cancel: &Cancel) -> Result<String> {
+    fn write_unchecked(&self, path: &Path, inputs: &[&Path], look: &Look, cancel: &Cancel) -> Result<String> {
         let (name, _) = self.naming();
         match self {
             Self::Scene(scene) => scene.write(path),
@@ -161,14 +174,14 @@ impl Export {
             Self::Command(record) => {
                 files::write_text(path, &format!("{}\n", repeating_command(&record.saved)?))
             }
-            Self::Plot(_, plot) => plot.write(path),
-            Self::Heat(map) => map.write(path),
+            Self::Plot(_, plot) => plot.write(path, look),
+            Self::Sum(_, sum) => sum.write(path, look),
+            Self::Heat(map) => map.write(path, look),
             Self::Table(_, rows) => files::write_csv(path, rows.clone()),
-            Self::Comparison(compared) => compared.write_figure(path),
+            Self::Comparison(compared, region) => compared.write_figure(path, *region, look),
             Self::Result(compared, index) => compared.write_result(path, *index),
-            Self::Folder(exports) => {
-                Self::claim_folder(path, exports, inputs)?.fill(|| Self::write_each(path, exports, cancel))
-            }
+            Self::Folder(exports) => Self::claim_folder(path, exports, inputs)?
+                .fill(|| Self::write_each(path, exports, look, cancel)),
         }?;
         Ok(format!("Saved {}", path.display()))
     }

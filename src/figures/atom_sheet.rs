@@ -95,10 +95,7 @@ fn sheet(model: &Model, width: usize) -> RgbImage {
     let side = side as f64;
     for (index, atom) in atoms.rows().into_iter().enumerate() {
         let corner = corner(index).map(|pixel| pixel as f64);
-        drawing.rectangle(corner, [side; 2], "#f1f3f7");
-        let points = waveform(atom, model.axis.as_deref(), side as usize, None)
-            .map(|point| [0, 1].map(|axis| corner[axis] + side * (0.05 + 0.9 * f64::from(point[axis]))));
-        drawing.add(Drawing::line(points, Ink::Blue, (side / 60.0).clamp(1.0, 3.0)));
+        drawing.waveform(waveform(atom, model.axis.as_deref(), side as usize, None), corner, side);
         if let Some(axis) = model.axis.as_deref().filter(|_| side >= NARROWEST_LABELLED) {
             for (end, (share, anchor)) in ends(axis).into_iter().zip([(0.05, "start"), (0.95, "end")]) {
                 let place = [corner[0] + share * side, corner[1] + 0.98 * side];

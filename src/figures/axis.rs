@@ -2,6 +2,9 @@
 
 use crate::numbers;
 
+/// A logarithmic axis that spans fewer decades than this is labelled as a linear one would be.
+const NARROW_IN_DECADES: f64 = 0.6;
+
 /// How values are spread along an axis.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub enum Scale {
@@ -40,6 +43,8 @@ pub struct Axis {
     /// For an axis of categories, the names that the values 0, 1, 2 and so on stand for. Otherwise it is
     /// empty.
     pub names: Vec<String>,
+    /// The lowest and the highest value to show, if the axis is zoomed. What lies beyond them is cut off.
+    pub limits: Option<[f64; 2]>,
 }
 
 /// The range and the ticks of an axis that has been fitted to its data. All are positions, as
@@ -73,34 +78,59 @@ impl Axis {
         self.names.get(value as usize).cloned().unwrap_or_else(|| value.to_string())
     }
 
-    /// Chooses ends that enclose all the `values`, and about `wanted` ticks between them.
+    /// Whether `value` lies within the limits, if there are any.
+    pub fn shows(&self, value: f64) -> bool {
+        self.limits.is_none_or(|[low, high]| (low..=high).contains(&value))
+    }
+
+    /// Chooses ends that enclose all the `values`, unless the axis has limits, and about `wanted` ticks between them.
     pub fn fit(&self, values: impl Iterator<Item = f64>, wanted: f64) -> Ticks {
+        let limits = self.limits.map(|limits| limits.map(|end| self.scale.place(end)));
+        let limits = limits.filter(|[low, high]| low < high && (high - low).is_finite());
         if !self.names.is_empty() {
+            let marks = (0..).map(f64::from).zip(self.names.clone()).filter(|(at, _)| self.shows(*at));
             return Ticks {
-                ends: [-0.5, self.names.len() as f64 - 0.5],
-                marks: (0..).map(f64::from).zip(self.names.clone()).collect(),
+                ends: limits.unwrap_or([-0.5, self.names.len() as f64 - 0.5]),
+                marks: marks.collect(),
             };
         }
-        let (ends, step) = match self.counts {
-            Some([first, last]) => {
-                ([first as f64, last as f64], round_step((last - first) as f64 / wanted).max(1.0))
-            }
+        let counts = self.counts.filter(|_| self.scale != Scale::Logarithmic);
+        let (ends, step) = match limits.or(counts.map(|ends| ends.map(|end| end as f64))) {
+            Some(ends @ [low, high]) => (ends, self.step(high - low, wanted)),
             None => self.round_ends(values, wanted),
         };
-        let mark = |index: i64| {
-            let value = match (self.scale, index as f64 * step) {
-                // Rounding to one digit moves ticks at thirds of a decade to 1, 2 and 5.
-                (Scale::Logarithmic, place) => {
-                    format!("{:.0e}", self.scale.value(place)).parse().unwrap_or(1.0)
-                }
-                (_, value) => value,
-            };
-            let label =
-                if self.counts.is_some() { numbers::count(value as usize) } else { numbers::tick(value) };
-            (self.scale.place(value), label)
+        let ticks = match self.scale {
+            // So narrow a range might hold no 1, 2 or 5, so it gets evenly spaced values.
+            Scale::Logarithmic if ends[1] - ends[0] < NARROW_IN_DECADES => {
+                let values @ [low, high] = ends.map(|end| self.scale.value(end));
+                multiples(values, round_step((high - low) / wanted))
+            }
+            // Rounding to one digit moves ticks at thirds of a decade to 1, 2 and 5.
+            Scale::Logarithmic => multiples(ends, step)
+                .into_iter()
+                .map(|place| format!("{:.0e}", self.scale.value(place)).parse().unwrap_or(1.0))
+                .collect(),
+            Scale::Linear | Scale::FromZero => multiples(ends, step),
         };
-        let indices = (ends[0] / step - 1e-6).ceil() as i64..=(ends[1] / step + 1e-6).floor() as i64;
-        Ticks { ends, marks: indices.map(mark).collect() }
+        let mark = |value: f64| {
+            let is_count = self.counts.is_some() && value >= 0.0 && value.fract() == 0.0;
+            (
+                self.scale.place(value),
+                if is_count { numbers::count(value as usize) } else { numbers::tick(value) },
+            )
+        };
+        Ticks { ends, marks: ticks.into_iter().map(mark).collect() }
+    }
+
+    /// The distance between about `wanted` ticks on this `span`, both as positions.
+    fn step(&self, span: f64, wanted: f64) -> f64 {
+        match self.scale {
+            Scale::Logarithmic if span < NARROW_IN_DECADES / 2.0 => round_step(span / 10.0),
+            Scale::Logarithmic if span < (wanted / 3.0).max(1.0) => 1.0 / 3.0,
+            Scale::Logarithmic => (span / wanted).ceil(),
+            Scale::Linear | Scale::FromZero if self.counts.is_some() => round_step(span / wanted).max(1.0),
+            Scale::Linear | Scale::FromZero => round_step(span / wanted),
+        }
     }
 
     /// Returns round ends that enclose the `values`, and the step between ticks.
@@ -112,18 +142,20 @@ impl Axis {
                 (low, high) if self.scale == Scale::FromZero => (low.min(0.0), high.max(0.0)),
                 ends => ends,
             };
-        let span = Some((high - low).max(0.02 * high.abs())).filter(|&span| span > 0.0).unwrap_or(1.0);
-        let step = match self.scale {
-            // Data that spans less than a decade gets a tick at each third of one.
-            Scale::Logarithmic if span < 1.0 => 1.0 / 3.0,
-            Scale::Logarithmic => (span / wanted).ceil(),
-            Scale::Linear | Scale::FromZero => round_step(span / wanted),
-        };
+        // The axis spans at least 2% of the values, so that rounding noise is never magnified into a trend.
+        let least = if self.scale == Scale::Logarithmic { 0.01 } else { 0.02 * high.abs() };
+        let step = self.step(Some((high - low).max(least)).filter(|&span| span > 0.0).unwrap_or(1.0), wanted);
         // The ticks at 2 and 5 lie this far outside the thirds that they stand for.
-        let slack = if self.scale == Scale::Logarithmic && step < 1.0 { 0.035 } else { 0.0 };
+        let slack = if self.scale == Scale::Logarithmic && step == 1.0 / 3.0 { 0.035 } else { 0.0 };
         let first = (low / step).floor();
         ([first * step - slack, (high / step - 1e-9).ceil().max(first + 1.0) * step + slack], step)
     }
+}
+
+/// The multiples of `step` from `low` to `high`.
+fn multiples([low, high]: [f64; 2], step: f64) -> Vec<f64> {
+    let indices = (low / step - 1e-6).ceil() as i64..=(high / step + 1e-6).floor() as i64;
+    indices.map(|index| index as f64 * step).collect()
 }
 
 /// The smallest step of at least `least` that is 1, 2 or 5 times a power of ten.

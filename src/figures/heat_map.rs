@@ -1,14 +1,13 @@
 //! A heat map: a grid of values shown as colours, with labelled rows and columns.
 
-use std::io::{self, Write};
-use std::path::Path;
+use super::drawing::{Drawing, MARGIN, Point, TEXT};
+use super::{Figure, Ink, Look, heat_colour, text};
+use crate::numbers;
 
-use super::drawing::Drawing;
-use super::{FigureFormat, Ink, heat_colour};
-use crate::files::{atomic, write_csv_to};
-use crate::{Result, numbers};
-
-const SIZE: [usize; 2] = [640, 460];
+const SIZE: Point = [640.0, 480.0];
+/// The colour scale ends at most this many times as far above the lowest value as the median is, so that a few very
+/// large values do not make all the rest look alike.
+const REACH: f64 = 3.0;
 
 /// The contents of one cell of a [`HeatMap`].
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -34,20 +33,40 @@ pub struct Painted {
     pub is_dark: bool,
 }
 
-/// A grid of values in which lower is better, and is drawn brighter.
+/// The colour scale of a [`HeatMap`], which is linear.
+#[derive(Debug, Clone)]
+pub struct ColourBar {
+    ends: [f64; 2],
+    /// The labels of the dark end and of the bright end.
+    pub labels: [String; 2],
+    /// How far along the bar the map's reference lies, from 0 to 1, and its label.
+    pub reference: Option<(f32, String)>,
+}
+
+impl ColourBar {
+    fn share(&self, value: f64) -> f32 {
+        let [low, high] = self.ends;
+        ((value - low) / (high - low).max(f64::MIN_POSITIVE)).clamp(0.0, 1.0) as f32
+    }
+}
+
+/// A grid of values in which a larger one is drawn brighter, as in every other map.
 #[derive(Debug, Clone, PartialEq)]
 pub struct HeatMap {
     /// The title, which says what the values are.
     pub title: String,
     /// The horizontal and then the vertical axis, each as a name and a label for every column or row.
     pub axes: [(String, Vec<String>); 2],
+    /// A value to compare the cells with, and its name. It is marked on the colour bar.
+    pub reference: Option<(String, f64)>,
     cells: Vec<Option<HeatCell>>,
 }
 
 impl HeatMap {
     /// A heat map whose cells are all empty.
     pub fn new(title: &str, axes: [(String, Vec<String>); 2]) -> Self {
-        Self { title: title.to_owned(), cells: vec![None; axes[0].1.len() * axes[1].1.len()], axes }
+        let cells = vec![None; axes[0].1.len() * axes[1].1.len()];
+        Self { title: title.to_owned(), axes, reference: None, cells }
     }
 
     /// Fills the cell at this column and row, unless it already holds a value that is as low or lower.
@@ -59,19 +78,34 @@ impl HeatMap {
         }
     }
 
-    /// The filled cells with their colours. A colour depends on the rank of the value, so that a few outliers
-    /// do not make all the rest look alike.
-    pub fn painted(&self) -> Vec<Painted> {
+    /// The scale of the colours, or `None` if no cell has a value.
+    pub fn colour_bar(&self) -> Option<ColourBar> {
         let mut values = Vec::from_iter(self.cells.iter().flatten().flat_map(|cell| cell.value));
-        let across = self.axes[0].1.len();
         values.sort_by(f64::total_cmp);
+        let (lowest, highest) = (*values.first()?, *values.last()?);
+        let reach = lowest + REACH * (values[values.len() / 2] - lowest);
+        let reference = self.reference.as_ref().map_or(lowest, |(_, value)| *value);
+        let top = if reach > lowest { highest.min(reach) } else { highest };
+        let ends @ [low, high] = [lowest.min(reference), top.max(reference)];
+        let labels = [
+            numbers::figure(low),
+            format!("{}{}", if high < highest { "≥ " } else { "" }, numbers::figure(high)),
+        ];
+        let bar = ColourBar { ends, labels, reference: None };
+        let marked = |(name, value): &(String, f64)| {
+            (bar.share(*value), format!("{name} {}", numbers::figure(*value)))
+        };
+        Some(ColourBar { reference: self.reference.as_ref().map(marked), ..bar })
+    }
+
+    /// The filled cells with their colours.
+    pub fn painted(&self) -> Vec<Painted> {
+        let bar = self.colour_bar();
+        let across = self.axes[0].1.len();
         let paint = |(index, cell): (usize, &Option<HeatCell>)| {
             let cell = (*cell)?;
             let place = [index % across, index / across];
-            let share = cell.value.map(|value| {
-                0.95 - 0.8 * values.partition_point(|&other| other < value) as f32
-                    / (values.len().max(2) - 1) as f32
-            });
+            let share = cell.value.ok().zip(bar.as_ref()).map(|(value, bar)| bar.share(value));
             let text = cell.value.map_or_else(str::to_owned, numbers::figure);
             Some(Painted {
                 place,
@@ -83,23 +117,10 @@ impl HeatMap {
         };
         self.cells.iter().enumerate().filter_map(paint).collect()
     }
+}
 
-    /// Writes it to a file, as SVG, PNG or CSV according to the extension of `path`.
-    pub fn write(&self, path: &Path) -> Result<()> {
-        atomic::write(path, |out| self.write_to(out, FigureFormat::of(path)))
-    }
-
-    /// Writes it to `out` in this `format`.
-    pub fn write_to(&self, out: impl Write, format: FigureFormat) -> io::Result<()> {
-        match format {
-            FigureFormat::Svg => self.drawing().write_svg(out),
-            FigureFormat::Png => self.drawing().write_png(out),
-            FigureFormat::Csv => self.write_numbers(out),
-        }
-    }
-
-    /// Writes a CSV row for each filled cell.
-    fn write_numbers(&self, out: impl Write) -> io::Result<()> {
+impl Figure for HeatMap {
+    fn numbers(&self) -> impl Iterator<Item = Vec<String>> {
         let [(across, columns), (up, rows)] = &self.axes;
         let header = [across, up, &self.title].map(String::clone).to_vec();
         let lines = self.painted().into_iter().map(|Painted { place: [column, row], cell, .. }| {
@@ -109,16 +130,19 @@ impl HeatMap {
                 cell.value.map_or_else(str::to_owned, |value| value.to_string()),
             ]
         });
-        write_csv_to(out, [header].into_iter().chain(lines))
+        [header].into_iter().chain(lines)
     }
 
-    fn drawing(&self) -> Drawing {
+    fn drawing(&self, look: &Look) -> Drawing {
         let [(across, columns), (up, rows)] = &self.axes;
-        let mut drawing = Drawing::new(SIZE);
-        let [width, height] = SIZE.map(|side| side as f64);
-        let left = 104.0;
-        let top = 42.0;
-        let bottom = height - 52.0;
+        let mut drawing = Drawing::of(look, SIZE.map(|side| side / look.scale()));
+        let [width, height] = drawing.size;
+        let left = 40.0 + rows.iter().map(|label| text::width(label, 12.0)).fold(0.0, f64::max);
+        let mut top = drawing.title(look.title_or(&self.title)) + 6.0;
+        if let Some(bar) = self.colour_bar() {
+            top = draw_colour_bar(&mut drawing, &bar, top);
+        }
+        let bottom = height - 50.0;
         let pitch = [(width - 20.0 - left) / columns.len() as f64, (bottom - top) / rows.len() as f64];
         let middle = |[column, row]: [usize; 2]| {
             [left + (column as f64 + 0.5) * pitch[0], bottom - (row as f64 + 0.5) * pitch[1]]
@@ -126,7 +150,6 @@ impl HeatMap {
         let centred = |text: &str, [x, y]: [f64; 2], ink| {
             Drawing::text(text, [x, y + 4.0], 12.0, ink).set("text-anchor", "middle")
         };
-        drawing.add(Drawing::text(&self.title, [left, 26.0], 16.0, Ink::Text).set("font-weight", 600));
         for Painted { place, colour: [red, green, blue], text, is_dark, .. } in self.painted() {
             let [x, y] = middle(place);
             drawing.rectangle(
@@ -140,10 +163,13 @@ impl HeatMap {
                 );
             }
         }
-        for (column, label) in columns.iter().enumerate().step_by((56.0 / pitch[0]).ceil() as usize) {
+        let widest = 8.0 + columns.iter().map(|label| text::width(label, 12.0)).fold(0.0, f64::max);
+        for (column, label) in
+            columns.iter().enumerate().step_by((widest / pitch[0]).ceil().max(1.0) as usize)
+        {
             drawing.add(centred(label, [middle([column, 0])[0], bottom + 14.0], Ink::Grey));
         }
-        for (row, label) in rows.iter().enumerate().step_by((15.0 / pitch[1]).ceil() as usize) {
+        for (row, label) in rows.iter().enumerate().step_by((15.0 / pitch[1]).ceil().max(1.0) as usize) {
             drawing
                 .add(centred(label, [left - 8.0, middle([0, row])[1]], Ink::Grey).set("text-anchor", "end"));
         }
@@ -151,4 +177,19 @@ impl HeatMap {
         drawing.add(centred(up, [-(top + bottom) / 2.0, 14.0], Ink::Text).set("transform", "rotate(-90)"));
         drawing
     }
+}
+
+/// Draws the colour bar between the labels of its ends, and returns the y below it.
+fn draw_colour_bar(drawing: &mut Drawing, bar: &ColourBar, top: f64) -> f64 {
+    let [low, high] = &bar.labels;
+    let left = MARGIN + text::width(low, TEXT) + 8.0;
+    let width = (0.4 * drawing.size[0]).min(260.0);
+    drawing.add(Drawing::text(low, [MARGIN, top + 10.0], TEXT, Ink::Grey));
+    drawing.colour_bar([left, top], [width, 11.0]);
+    drawing.add(Drawing::text(high, [left + width + 6.0, top + 10.0], TEXT, Ink::Grey));
+    let Some((share, label)) = &bar.reference else { return top + 22.0 };
+    let x = left + width * f64::from(*share);
+    drawing.add(Drawing::line([[x, top + 11.0], [x, top + 26.0]], Ink::Text, 1.5));
+    drawing.add(Drawing::text(label, [x + 5.0, top + 26.0], TEXT, Ink::Text));
+    top + 36.0
 }

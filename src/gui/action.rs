@@ -89,6 +89,6 @@ pub enum Purpose {
     Dictionary,
     /// Open labelled data to classify. The system's dialog can pick a folder or a file, but not either at once.
     Labelled { is_folder: bool },
-    /// Save this export, and suggest this extension for it.
-    Save(Arc<Export>, &'static str),
+    /// Save this export, and suggest this file name for it.
+    Save(Arc<Export>, PathBuf),
 }

@@ -136,7 +136,8 @@ pub fn draw(canvas: &mut PlotUi<'_>, plot: &Plot, curve: &Curve, palette: &Palet
                 .allow_hover(false),
         );
     }
-    let places: Vec<_> = curve.outline(width as usize).iter().map(|&point| plot.place(point)).collect();
+    let places: Vec<_> =
+        curve.outline(&plot.axes[0], width as usize).iter().map(|&point| plot.place(point)).collect();
     for part in places.split(|[_, y]| !y.is_finite()).filter(|part| !part.is_empty()) {
         let line =
             |points: Vec<[f64; 2]>| Line::new(&curve.name, points).color(colour).width(1.7).allow_band(false);

@@ -29,6 +29,7 @@ pub enum Command {
     SaveScene,
     SaveModel,
     ExportAll,
+    FigureLook,
     CopyLine,
     TypePaths,
     SwitchTheme,
@@ -46,6 +47,7 @@ impl Command {
         Self::StartFrom,
         Self::SaveScene,
         Self::ExportAll,
+        Self::FigureLook,
         Self::CopyLine,
         Self::TypePaths,
         Self::PreviousRun,
@@ -158,6 +160,12 @@ impl Command {
                 control,
                 Key::E,
                 "Write all of this tab's exports except the codes, in every format",
+            ),
+            Self::FigureLook => (
+                "Size, type and title…",
+                control,
+                Key::F,
+                "Set the size, the type size and the title of exported figures",
             ),
             Self::CopyLine => ("Copy the command", control, Key::K, "Copy the command that repeats this run"),
             Self::TypePaths => (

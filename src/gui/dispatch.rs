@@ -87,6 +87,7 @@ impl App {
                 self.save(model);
             }
             Command::ExportAll => self.save(Some(Export::Folder(self.exports()))),
+            Command::FigureLook => self.disk.is_choosing_look = true,
             Command::CopyLine => self.copy_command_line(),
             Command::TypePaths => {
                 self.disk.always_type_paths ^= true;
@@ -119,7 +120,7 @@ impl App {
     fn save(&mut self, export: Option<Export>) {
         if let Some(export) = export {
             let extension = export.naming().1.first().copied().unwrap_or_default();
-            self.ask_for(Purpose::Save(Arc::new(export), extension));
+            self.ask_for(self.saving(Arc::new(export), extension));
         }
     }
 

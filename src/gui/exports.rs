@@ -1,5 +1,6 @@
 //! The Export menu.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use egui::Ui;
@@ -12,6 +13,7 @@ use super::workbench::{Tab, Workbench};
 use super::{App, widgets};
 use crate::documents::Stage;
 use crate::export::Export;
+use crate::files::Source;
 
 impl App {
     /// Returns all that the current tab can export.
@@ -28,12 +30,24 @@ impl App {
         }
     }
 
+    /// Returns the request to save `export`, under a name that begins with that of the data on show.
+    pub(super) fn saving(&self, export: Arc<Export>, extension: &str) -> Purpose {
+        let data = source_on_show(&self.workbench).filter(|_| !matches!(*export, Export::Scene(_)));
+        let prefix = data.map_or(String::new(), |source| {
+            let name = source.name();
+            let stem = Path::new(&name).file_stem().unwrap_or_default().to_string_lossy();
+            format!("{}-", stem.replace(|letter: char| !letter.is_alphanumeric() && letter != '_', "-"))
+        });
+        let name = PathBuf::from(format!("{prefix}{}", export.naming().0)).with_added_extension(extension);
+        Purpose::Save(export, name)
+    }
+
     pub(super) fn export_menu(&self, ui: &mut Ui, actions: &mut Actions) {
         let exports = self.exports().into_iter().chain(encodings(&self.workbench));
         for export in exports.filter(|export| !matches!(export, Export::Model(_))).map(Arc::new) {
             let mut offer = |ui: &mut Ui, label: &str, extension: &'static str| {
                 if ui.button(label).clicked() {
-                    actions.push(Action::Disk(IoTask::Pick(Purpose::Save(Arc::clone(&export), extension))));
+                    actions.push(Action::Disk(IoTask::Pick(self.saving(Arc::clone(&export), extension))));
                 }
             };
             match *export.naming().1 {
@@ -46,27 +60,40 @@ impl App {
             }
         }
         ui.separator();
-        for command in [Command::CopyLine, Command::ExportAll] {
+        for command in [Command::FigureLook, Command::CopyLine, Command::ExportAll] {
             command.menu_item(ui, actions);
         }
     }
 }
 
-/// Returns the exports of the codes and the preprocessed signals, for the run's first source or for the image
-/// in the Compare tab. They can be large, so "Everything into a folder" leaves them out.
+/// Returns the one source that the current tab shows. It is `None` for a run that learns from several.
+fn source_on_show(workbench: &Workbench) -> Option<Source> {
+    let snapshot = workbench.snapshot.as_ref()?;
+    match workbench.stage() {
+        None if workbench.tab == Tab::Classify => Some(workbench.classify_state.source.clone()),
+        Some(Stage::Plane) => None,
+        Some(Stage::Compare) => Some(workbench.compare_state.image(snapshot)),
+        Some(Stage::Inspect) if snapshot.model().shape.is_some() => {
+            Some(workbench.compare_state.image(snapshot))
+        }
+        _ => match &snapshot.record.saved.sources[..] {
+            [only] => Some(only.clone()),
+            _ => None,
+        },
+    }
+}
+
+/// Returns the exports of the codes and the preprocessed signals of the data on show. They can be large, so
+/// "Everything into a folder" leaves them out.
 fn encodings(workbench: &Workbench) -> Vec<Export> {
     let Some(snapshot) = workbench.snapshot.as_ref().filter(|_| workbench.tab != Tab::Classify) else {
         return Vec::new();
     };
-    let Some((first, _)) = snapshot.loaded.sources.iter().find(|(_, pages)| *pages > 0).cloned() else {
-        return Vec::new();
-    };
     let model = snapshot.model();
-    let source = if workbench.tab == Tab::Compare && model.shape.is_some() {
-        workbench.compare_state.image(snapshot)
-    } else {
-        first
-    };
+    let source = source_on_show(workbench).unwrap_or_else(|| match model.shape {
+        Some(_) => workbench.compare_state.image(snapshot),
+        None => snapshot.record.saved.sources[0].clone(),
+    });
     vec![Export::Codes(model.clone(), source.clone()), Export::Signals(model.clone(), source)]
 }
 
@@ -82,7 +109,8 @@ fn title(export: &Export) -> String {
         Export::Plot(_, plot) => format!("Plot: {}", widgets::shortened(&plot.title, 40)),
         Export::Heat(_) => "Heat map".to_owned(),
         Export::Table(name, _) => format!("Table: {name}"),
-        Export::Comparison(_) => "Comparison".to_owned(),
+        Export::Sum(_, sum) => widgets::shortened(&sum.title, 46),
+        Export::Comparison(..) => "Comparison".to_owned(),
         Export::Result(compared, index) => format!("Result of {}", compared.results[*index].0),
         Export::Scene(_) | Export::Model(_) | Export::Folder(_) => export.naming().0.to_owned(),
     }

@@ -45,6 +45,7 @@ impl App {
             "pins": workbench.pins.all.iter().map(|pin| (&pin.name, place(Arc::clone(&pin.record)))).collect::<Vec<_>>(),
             "tuner": workbench.tune_state,
             "sweep": workbench.tune_state.results.as_deref(),
+            "look": self.disk.look,
             "tune": self.tune,
             "classify": workbench.classify_state,
             "train": self.train,
@@ -100,6 +101,7 @@ impl App {
         workbench.compare_state.replace(field::<CompareState>(view, "setup")?.unwrap_or_default(), saved);
         let train = field(view, "train")?.unwrap_or_default();
         let compare = field(view, "compare")?.unwrap_or_default();
+        self.disk.look = field(view, "look")?.unwrap_or_default();
         self.train = train;
         self.compare = compare;
         let pins: Vec<(String, usize)> = field(view, "pins")?.unwrap_or_default();

@@ -7,8 +7,8 @@ use std::time::Instant;
 
 use super::notebook::Notebook;
 use crate::coding::{METHOD, Method};
-use crate::data::{Dataset, Image, Pool, STRIDE, framed};
-use crate::figures::{self, Axis, Curve, Ink, Plot, Scale, Style};
+use crate::data::{Dataset, Image, Pool, Region, STRIDE, framed};
+use crate::figures::{self, Axis, Curve, Ink, Look, Plot, Scale, Style};
 use crate::files::{self, Listing, ReadOptions, SAMPLES, Source};
 use crate::jobs::{Atoms, Comparison, Entrant, Job, Problem};
 use crate::learning::{BATCH, Model, new_trainer};
@@ -207,6 +207,6 @@ impl FigurePaths {
             comparison.run(watch)?;
             compared.results.push((label.to_string(), Arc::new(comparison.outcome()?)));
         }
-        compared.write_figure(&self.rebuilt)
+        compared.write_figure(&self.rebuilt, Region::WHOLE, &Look::default())
     }
 }

@@ -14,7 +14,7 @@ use super::{Findings, Reproduction, Rerun};
 use crate::catalogue;
 use crate::classify::Classifier;
 use crate::data::{Labelled, SEED, SIDE};
-use crate::figures::{self, Plot};
+use crate::figures::{self, Figure, Look, Plot};
 use crate::files::{self, Source};
 use crate::jobs::Recipe;
 use crate::learning::Limit;
@@ -227,7 +227,9 @@ impl<'a> Notebook<'a> {
 
     pub fn plot(&mut self, name: &str, plot: &Plot) -> Result<()> {
         let path = self.image(name);
-        Plot::EXTENSIONS.iter().try_for_each(|extension| plot.write(&path.with_extension(extension)))
+        Plot::EXTENSIONS
+            .iter()
+            .try_for_each(|extension| plot.write(&path.with_extension(extension), &Look::default()))
     }
 
     pub fn row<T: ToString>(&mut self, cells: impl IntoIterator<Item = T>) {

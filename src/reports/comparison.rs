@@ -7,8 +7,8 @@ use std::sync::Arc;
 use ndarray::aview1;
 
 use crate::Result;
-use crate::data::{Image, reduced};
-use crate::figures::{self, Axis, Curve, Ink, Panel, Plot, Scale, Style};
+use crate::data::{Image, Region, reduced};
+use crate::figures::{Axis, Curve, Figure, Ink, Look, Panel, Plot, Scale, SideBySide, Style};
 use crate::files::{self, SampleType, TableFormat};
 use crate::jobs::{Outcome, Problem};
 
@@ -83,28 +83,33 @@ impl Compared {
         Plot::new(&self.name, axes, self.curves(|outcome| points(&outcome.picture)).chain([given]))
     }
 
-    /// Writes the results side by side, with their error maps. A long signal is written as overlaid curves, which show
-    /// only its start unless the file is a CSV.
-    pub fn write_figure(&self, path: &Path) -> Result<()> {
+    /// Writes a `region` of the results side by side, with their error maps. A long signal is written as overlaid
+    /// curves, which show only its start unless the file is a CSV.
+    pub fn write_figure(&self, path: &Path, region: Region, look: &Look) -> Result<()> {
         let problem = &self.problem;
         if self.is_of_signal() {
             let most = if files::extension(path) == "csv" { usize::MAX } else { Self::SAMPLES_IN_VIEW };
-            return self.overlaid(0..problem.observed.width().min(most)).write(path);
+            return self.overlaid(0..problem.observed.width().min(most)).write(path, look);
         }
         let with_holes = problem.mask.as_ref().map(|mask| mask.blanked(&problem.observed, problem.levels[0]));
-        let image = &reduced(with_holes.as_ref().unwrap_or(&problem.observed))?;
-        let results =
-            self.results.iter().map(|(_, outcome)| reduced(&outcome.picture)).collect::<Result<Vec<_>>>()?;
+        let image = with_holes.as_ref().unwrap_or(&problem.observed);
         let mut panels =
-            vec![Panel { title: self.name.clone(), caption: problem.name().to_owned(), image, errors: None }];
-        panels.extend(self.results.iter().zip(&results).map(|((label, outcome), image)| {
+            vec![Panel { title: problem.name().to_owned(), captions: Vec::new(), image, errors: None }];
+        panels.extend(self.results.iter().map(|(label, outcome)| {
             let (psnr, ssim) = outcome.quality.map_or_else(Default::default, |quality| {
                 (format!(" · {:.2} dB", quality.psnr), format!("SSIM {:.3} · ", quality.ssim))
             });
-            let caption = format!("{ssim}{:.1} non-zeros", outcome.mean_nonzeros);
-            Panel { title: format!("{label}{psnr}"), caption, image, errors: Some(&outcome.errors) }
+            let captions = vec![format!("{ssim}{:.1} non-zeros", outcome.mean_nonzeros)];
+            Panel {
+                title: format!("{label}{psnr}"),
+                captions,
+                image: &outcome.picture,
+                errors: Some(&outcome.errors),
+            }
         }));
-        figures::write_comparison(path, &panels, problem.levels, self.largest_error())
+        let (levels, largest_error) = (problem.levels, self.largest_error());
+        SideBySide { title: self.name.clone(), verdict: String::new(), panels, region, levels, largest_error }
+            .write(path, look)
     }
 
     /// Shrinks each result to the size that [`write_figure`](Self::write_figure) draws, to save memory.
@@ -129,9 +134,8 @@ impl Compared {
                 let signal = aview1(image.flat()).mapv(|sample| f64::from(sample) + problem.origin);
                 format.write_precisely(path, "signal", &signal, SampleType::Float(64))
             }
-            (true, Err(_)) => {
-                Self { results: vec![self.results[index].clone()], ..self.clone() }.write_figure(path)
-            }
+            (true, Err(_)) => Self { results: vec![self.results[index].clone()], ..self.clone() }
+                .write_figure(path, Region::WHOLE, &Look::default()),
             (false, _) => files::write_png(path, image, problem.truth.as_ref().unwrap_or(&problem.observed)),
         }
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use atomscope::Cancel;
 use atomscope::documents::{Opening, Scene};
 use atomscope::export::repeating_command;
-use atomscope::figures::{Axis, Curve, Ink, Plot};
+use atomscope::figures::{Axis, Curve, Figure, Ink, Look, Plot};
 use atomscope::files::{self, ReadOptions, Source};
 use atomscope::jobs::Plan;
 use image::AnimationDecoder;
@@ -109,7 +109,7 @@ fn a_users_name_stays_text_in_svg_and_csv() {
     );
     let [svg, _, csv] = ["svg", "png", "csv"].map(|extension| {
         let path = folder.path().join("plot").with_extension(extension);
-        plot.write(&path).unwrap();
+        plot.write(&path, &Look::default()).unwrap();
         String::from_utf8_lossy(&std::fs::read(path).unwrap()).into_owned()
     });
     assert!(svg.contains("&lt;/text&gt;&lt;script&gt;&amp; ") && !svg.contains("<script"));

@@ -4,7 +4,7 @@ use std::io::Cursor;
 use std::path::Path;
 use std::sync::Arc;
 
-use atomscope::figures::{Axis, Curve, FigureFormat, Ink, Plot, Scale};
+use atomscope::figures::{Axis, Curve, Figure, FigureFormat, Ink, Look, Plot, Scale};
 use atomscope::files::{
     Input, ReadOptions, RestorableFile, SavedModel, Source, Table, TableFormat, read_config_from,
     read_dictionary, read_labelled, read_model, read_model_from, read_scene_from, write_model_to,
@@ -131,7 +131,7 @@ fn an_image_and_a_plot_are_written_to_memory() {
     let axes = [Axis::counting("step", 0, 1), Axis::new("loss", Scale::Linear)];
     let plot = Plot::new("Training", axes, [Curve::new("OMP", Ink::Blue, [[0.0, 2.0], [1.0, 0.5]])]);
     let mut csv = Vec::new();
-    plot.write_to(&mut csv, FigureFormat::Csv).unwrap();
+    plot.write_to(&mut csv, FigureFormat::Csv, &Look::default()).unwrap();
     assert_eq!(String::from_utf8(csv).unwrap(), "curve,step,loss\nOMP,0,2\nOMP,1,0.5\n");
 }
 

@@ -179,7 +179,7 @@ impl CompareTab {
         else {
             return Vec::new();
         };
-        let mut exports = vec![Export::Comparison(compared.clone())];
+        let mut exports = vec![Export::Comparison(compared.clone(), self.viewer.in_view)];
         exports.extend((0..compared.results.len()).map(|index| Export::Result(compared.clone(), index)));
         if compared.problem.truth.is_some() {
             exports.push(Export::Plot("error-by-nonzeros".to_owned(), compared.error_by_nonzeros()));

@@ -7,7 +7,7 @@ use egui::{
     WidgetInfo, pos2, vec2,
 };
 
-use crate::data::{Image, Mask, Stroke};
+use crate::data::{Image, Mask, Region, Stroke};
 use crate::figures::heat_colour;
 use crate::files::to_byte;
 use crate::gui::theme::{HOLE, Palette};
@@ -72,6 +72,9 @@ pub struct Viewer {
     /// The point that the user has just right-clicked to inspect, as fractions of the width and height.
     #[serde(skip)]
     pub picked: Option<[f32; 2]>,
+    /// The part of the image that was last drawn.
+    #[serde(skip)]
+    pub in_view: Region,
 }
 
 impl Default for Viewer {
@@ -82,6 +85,7 @@ impl Default for Viewer {
             textures: HashMap::new(),
             current_stroke: Vec::new(),
             picked: None,
+            in_view: Region::WHOLE,
         }
     }
 }
@@ -173,6 +177,13 @@ impl Viewer {
         }
         let (origin, scale) = self.placement(rect, layer);
         let size = layer.size();
+        let share =
+            |corner: Pos2| ((corner - origin) / (size * scale)).clamp(Vec2::ZERO, Vec2::splat(1.0)).into();
+        self.in_view = if self.zoom > 1.0 {
+            Region { from: share(rect.min), to: share(rect.max) }
+        } else {
+            Region::WHOLE
+        };
         let fitting = ((rect.size() / scale).min(size).max_elem() / MOST_TEXELS).ceil();
         let step = (1.0 / (scale * ui.pixels_per_point())).floor().max(fitting).max(1.0) as usize;
         let span = |axis: usize| {

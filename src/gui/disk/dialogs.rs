@@ -12,14 +12,16 @@ use crate::gui::widgets;
 
 /// Returns the file name to suggest in a dialog for saving, or an empty string for any other dialog.
 pub fn suggestion(purpose: &Purpose) -> String {
-    let Purpose::Save(export, extension) = purpose else { return String::new() };
-    PathBuf::from(export.naming().0).with_added_extension(extension).display().to_string()
+    let Purpose::Save(_, name) = purpose else { return String::new() };
+    name.display().to_string()
 }
 
 /// Adds the suggested extension to a path for saving, unless it already has one that the export supports.
 fn completed(purpose: &Purpose, path: PathBuf) -> PathBuf {
     match purpose {
-        Purpose::Save(export, extension) if !export.suits(&path) => path.with_added_extension(extension),
+        Purpose::Save(export, name) if !export.suits(&path) => {
+            path.with_added_extension(name.extension().unwrap_or_default())
+        }
         _ => path,
     }
 }

@@ -3,6 +3,7 @@
 
 mod autosave;
 mod dialogs;
+mod look;
 mod preview;
 mod reading;
 
@@ -18,6 +19,7 @@ use self::preview::Preview;
 use super::action::{Action, Actions, IoTask, Purpose};
 use super::workbench::{Tab, Workbench};
 use crate::export::Export;
+use crate::figures::Look;
 use crate::{Cancel, Error};
 
 const NO_FILE_CHOSEN: &str = "No file was chosen. If no dialog appeared, press Ctrl+L to type paths instead.";
@@ -52,6 +54,9 @@ pub struct Disk {
     preview: Option<Preview>,
     /// Whether paths are always typed, for a system on which the native file dialog does not work.
     pub always_type_paths: bool,
+    /// The size, type size and title of exported figures.
+    pub look: Look,
+    pub is_choosing_look: bool,
     pub autosave: Autosave,
     /// The newest reading thread. Each one waits for the one before it, so that a slow file cannot replace a
     /// file that was opened later.
@@ -70,6 +75,8 @@ impl Disk {
             typing: None,
             preview: None,
             always_type_paths: false,
+            look: Look::default(),
+            is_choosing_look: false,
             autosave,
             reader: None,
             writers: Vec::new(),
@@ -77,7 +84,7 @@ impl Disk {
     }
 
     pub fn has_dialog(&self) -> bool {
-        self.typing.is_some() || self.preview.is_some()
+        self.typing.is_some() || self.preview.is_some() || self.is_choosing_look
     }
 
     pub fn run(&mut self, io_task: IoTask, workbench: &mut Workbench) {
@@ -117,10 +124,15 @@ impl Disk {
     fn write(&mut self, export: Arc<Export>, path: PathBuf, workbench: &mut Workbench) {
         workbench.tell(format!("Writing {}…", path.display()));
         let inputs = workbench.files_in_use();
+        let look = if export.has_figures() { self.look.clone() } else { Look::default() };
         self.writers.retain(|writer| !writer.is_finished());
         self.writers.push(self.background.run(move || {
             let inputs: Vec<&Path> = inputs.iter().map(PathBuf::as_path).collect();
-            Some(export.write(&path, &inputs, &Cancel::default()).map_or_else(Action::Report, Action::Tell))
+            Some(
+                export
+                    .write(&path, &inputs, &look, &Cancel::default())
+                    .map_or_else(Action::Report, Action::Tell),
+            )
         }));
     }
 
@@ -132,6 +144,9 @@ impl Disk {
             if has_closed {
                 self.typing = None;
             }
+        }
+        if self.is_choosing_look {
+            self.is_choosing_look = !look::ask_for_look(ui, &mut self.look);
         }
         if let Some(preview) = &mut self.preview {
             let has_closed = preview.show(ui, &self.background);

@@ -58,14 +58,12 @@ impl InspectTab {
         let mut plots = Vec::new();
         for (index, (trace, coefficients)) in inspection.traces.iter().flatten().enumerate() {
             let own = trace.plots(at.min(trace.last())).into_iter().chain([coefficients.clone()]).zip(1..);
+            let name = format!("{}{}", trace.method.name(), "-rival".repeat(index));
+            let sum = sum::figure(trace, at.min(trace.last()), &workbench.inspect_state.left_out);
+            plots.push(Export::Sum(format!("{name}-sum"), Box::new(sum)));
             let titled =
                 |plot: Plot| Plot { title: format!("{}: {}", trace.method.label(), plot.title), ..plot };
-            plots.extend(own.map(|(plot, number)| {
-                Export::Plot(
-                    format!("{}{}-{number}", trace.method.name(), "-rival".repeat(index)),
-                    titled(plot),
-                )
-            }));
+            plots.extend(own.map(|(plot, number)| Export::Plot(format!("{name}-{number}"), titled(plot))));
         }
         plots.push(Export::Plot("error".to_owned(), Trace::error_plot(&inspection.traced())));
         plots

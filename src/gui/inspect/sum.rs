@@ -3,7 +3,7 @@
 use egui::{Align2, Rect, Ui, pos2, vec2};
 
 use super::Edit;
-use crate::figures::Ink;
+use crate::figures::{Ink, SumOfAtoms};
 use crate::gui::action::{Action, Actions};
 use crate::gui::sheet::Sheet;
 use crate::gui::theme::{self, BODY, Palette};
@@ -14,6 +14,18 @@ use crate::numbers;
 const CAPTION: f32 = 20.0;
 /// The width of the space for a + or = sign between two tiles, in points.
 const SIGN: f32 = 20.0;
+
+/// Returns the strip as a figure for export, without the atoms that the user has switched off.
+pub fn figure(trace: &Trace, at: usize, left_out: &[usize]) -> SumOfAtoms {
+    let terms: Vec<_> = trace.terms(at).into_iter().filter(|(atom, _)| !left_out.contains(atom)).collect();
+    SumOfAtoms {
+        title: format!("{}: a sum of {}", trace.method.label(), numbers::plural(terms.len(), "atom")),
+        model: trace.model.clone(),
+        signal: trace.signal.clone(),
+        residual: &trace.signal - &trace.sum(terms.iter().copied()),
+        terms,
+    }
+}
 
 pub fn show(ui: &mut Ui, trace: &Trace, at: usize, left_out: &[usize], actions: &mut Actions) {
     let palette = Palette::of(ui);

@@ -267,7 +267,7 @@ impl DictionaryView {
 /// Draws one atom at a large size, as a plot with axes if the model has an x axis.
 fn enlarge(ui: &mut Ui, rect: Rect, sheet: &Sheet, snapshot: &Snapshot, atom: usize) {
     let model = snapshot.model();
-    match Plot::of_atoms(model, &[atom]) {
+    match Plot::of_atoms(model, &[atom]).filter(|_| model.axis.is_some()) {
         Some(plot) => chart::show(&mut ui.new_child(UiBuilder::new().max_rect(rect)), &plot),
         None => sheet.paint(ui.painter(), Palette::of(ui), rect, atom, model.dictionary.atoms().row(atom)),
     }

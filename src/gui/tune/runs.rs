@@ -166,7 +166,7 @@ fn row_buttons(ui: &mut Ui, pins: &Pins, index: usize, actions: &mut Actions) {
         .clicked()
     {
         let folder = Export::Folder(Export::of_run(&pins.all[index].record));
-        actions.push(Action::Disk(IoTask::Pick(Purpose::Save(Arc::new(folder), ""))));
+        actions.push(Action::Disk(IoTask::Pick(Purpose::Save(Arc::new(folder), "results".into()))));
     }
     if ui.button("Delete").clicked() {
         actions.push(Action::Pins(Edit::Delete(index)));
