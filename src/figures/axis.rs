@@ -1,6 +1,7 @@
 //! A plot's axes, and the choice of round numbers for their ticks.
 
 use crate::numbers;
+use crate::settings::Value;
 
 /// A logarithmic axis that spans fewer decades than this is labelled as a linear one would be.
 const NARROW_IN_DECADES: f64 = 0.6;
@@ -76,6 +77,15 @@ impl Axis {
     /// The name of the category that `value` stands for, or else the number as text.
     pub(super) fn label_for(&self, value: f64) -> String {
         self.names.get(value as usize).cloned().unwrap_or_else(|| value.to_string())
+    }
+
+    /// A value of this axis, as a reader would write it.
+    pub fn describe(&self, value: f64) -> String {
+        match self.names.get(value as usize) {
+            Some(name) => name.clone(),
+            None if value >= 0.0 && value.fract() == 0.0 && value < 1e12 => numbers::count(value as usize),
+            None => Value::rounded(value as f32, 4).to_string(),
+        }
     }
 
     /// Whether `value` lies within the limits, if there are any.

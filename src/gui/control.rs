@@ -8,7 +8,7 @@ use egui::{
 use super::action::{Action, Actions};
 use super::compare::Edit;
 use super::slider::{add_invisible, mark_limit, paint_slider};
-use super::theme::{self, Palette};
+use super::theme;
 use super::{classify, inspect, widgets};
 use crate::catalogue;
 use crate::coding::{ETA, K, LAMBDA, METHOD, REFIT};
@@ -149,8 +149,7 @@ impl Controls<'_> {
         let draft = ui.data(|data| data.get_temp::<String>(id));
         let has_focus = ui.memory(|memory| memory.has_focus(id));
         let mut text = draft.clone().unwrap_or_else(|| if has_focus { String::new() } else { shown.clone() });
-        let width =
-            ui.painter().layout_no_wrap(shown, theme::regular(theme::BODY), Palette::of(ui).text).size().x;
+        let width = widgets::text_width(ui, &shown, theme::BODY);
         let field =
             TextEdit::singleline(&mut text).id(id).hint_text(value.to_string()).align(Align2::RIGHT_CENTER);
         let field = if has_focus {

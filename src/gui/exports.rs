@@ -10,15 +10,15 @@ use super::classify::ClassifyTab;
 use super::command::Command;
 use super::tune::TuneTab;
 use super::workbench::{Tab, Workbench};
-use super::{App, widgets};
+use super::{App, chart, widgets};
 use crate::documents::Stage;
 use crate::export::Export;
 use crate::files::Source;
 
 impl App {
-    /// Returns all that the current tab can export.
+    /// Returns all that the current tab can export, with its plots zoomed as they are on screen.
     pub(super) fn exports(&self) -> Vec<Export> {
-        match self.workbench.stage().zip(self.workbench.snapshot.as_ref()) {
+        let mut exports = match self.workbench.stage().zip(self.workbench.snapshot.as_ref()) {
             None if self.workbench.tab == Tab::Tune => TuneTab::exports(&self.workbench),
             None if self.workbench.tab == Tab::Classify => {
                 ClassifyTab::exports(&self.workbench.classify_state)
@@ -27,7 +27,13 @@ impl App {
             Some((Stage::Train, snapshot)) => self.train.exports(snapshot, &self.workbench.pins),
             Some((Stage::Compare, _)) => self.compare.exports(&self.workbench),
             Some((Stage::Inspect | Stage::Plane, _)) => self.inspect.exports(&self.workbench),
+        };
+        for export in &mut exports {
+            if let Export::Plot(_, plot) = export {
+                *plot = chart::as_viewed(&self.context, plot);
+            }
         }
+        exports
     }
 
     /// Returns the request to save `export`, under a name that begins with that of the data on show.

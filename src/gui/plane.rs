@@ -1,9 +1,10 @@
 //! Drawing in a plane with equal scales on both axes, and y upward.
 
-use egui::{Align2, Painter, Pos2, Rect, Shape, Ui, Vec2, vec2};
+use egui::{Align2, Painter, Pos2, Rect, Sense, Shape, Ui, Vec2, vec2};
 
 use super::theme::{self, BODY, Palette};
 use crate::figures::Ink;
+use crate::numbers;
 
 /// A painter that takes coordinates in the plane and maps them to the screen.
 pub struct Canvas {
@@ -15,9 +16,25 @@ pub struct Canvas {
 }
 
 impl Canvas {
-    /// Draws the axes, with `middle` in the middle of `rect` and `reach` units to its nearest edge.
+    /// Draws the axes, with `middle` in the middle of `rect` and `reach` units to its nearest edge. The user can then
+    /// scroll to zoom, drag to pan, and double-click to go back.
     pub fn new(ui: &Ui, rect: Rect, reach: f32, middle: Vec2) -> Self {
-        let scale = vec2(1.0, -1.0) * rect.size().min_elem() / (2.0 * reach);
+        let response = ui.interact(rect, ui.scope_id().with("plane"), Sense::CLICK | Sense::DRAG);
+        let unzoomed = vec2(1.0, -1.0) * rect.size().min_elem().max(1.0) / (2.0 * reach);
+        let kept = ui.data(|data| data.get_temp(response.id)).filter(|_| !response.double_clicked());
+        let (mut zoom, mut shift): (f32, Vec2) = kept.unwrap_or((1.0, Vec2::ZERO));
+        shift -= response.drag_delta() / (zoom * unzoomed);
+        if let Some(pointer) = response.hover_pos() {
+            let offset = (pointer - rect.center()) / unzoomed;
+            let factor = ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta.y / 200.0).exp());
+            shift += offset / zoom;
+            zoom = (zoom * factor).clamp(0.25, 50.0);
+            shift -= offset / zoom;
+            let [x, y] = [0, 1].map(|axis| numbers::figure((middle + shift + offset / zoom)[axis].into()));
+            response.clone().on_hover_text_at_pointer(format!("({x}, {y})"));
+        }
+        ui.data_mut(|data| data.insert_temp(response.id, (zoom, shift)));
+        let (scale, middle) = (zoom * unzoomed, middle + shift);
         let palette = Palette::of(ui);
         let canvas =
             Self { painter: ui.painter_at(rect), palette, origin: rect.center() - middle * scale, scale };

@@ -6,6 +6,7 @@ use egui::{
 };
 
 use super::theme::{self, BODY, Palette, SMALL};
+use crate::figures::heat_colour;
 
 /// The gap between cards, and the margin inside them, in points.
 pub const GAP: f32 = 12.0;
@@ -70,6 +71,31 @@ pub fn headline(ui: &mut Ui, text: impl Into<RichText>) -> Response {
 /// Draws faint text, which is truncated if it would push its neighbours aside.
 pub fn aside(ui: &mut Ui, text: impl Into<RichText>) -> Response {
     ui.add(Label::new(text.into().weak()).truncate())
+}
+
+/// The width of `text` on one line, in regular type of this `size`.
+pub fn text_width(ui: &Ui, text: &str, size: f32) -> f32 {
+    ui.painter().layout_no_wrap(text.to_owned(), theme::regular(size), Color32::PLACEHOLDER).size().x
+}
+
+/// Shows a tooltip that follows the pointer, with no delay.
+pub fn tooltip_at_pointer(ui: &Ui, over: &Response, contents: impl FnOnce(&mut Ui)) {
+    egui::Tooltip::always_open(ui.ctx().clone(), ui.layer_id(), over.id, egui::PopupAnchor::Pointer)
+        .gap(18.0)
+        .show(contents);
+}
+
+/// Paints the scale of the heat maps' colours, rising from left to right.
+pub fn colour_bar(ui: &Ui, rect: Rect) {
+    let mut mesh = egui::Mesh::default();
+    for share in (0..=32).map(|stop| stop as f32 / 32.0) {
+        let [red, green, blue] = heat_colour(share);
+        for down in [0.0, 1.0] {
+            mesh.colored_vertex(rect.lerp_inside(vec2(share, down)), Color32::from_rgb(red, green, blue));
+        }
+    }
+    (0..64).for_each(|first| mesh.add_triangle(first, first + 1, first + 2));
+    ui.painter().add(mesh);
 }
 
 pub fn dot(ui: &mut Ui, colour: Color32) {

@@ -130,6 +130,9 @@ pub struct CompareTab {
     overlay: Overlay,
     /// The samples of a long signal that are in view.
     span: Option<Range<usize>>,
+    /// Whether the plot of a long signal has been given `span`, which may have come from a scene.
+    #[serde(skip)]
+    is_zoom_known: bool,
 }
 
 impl CompareTab {
@@ -153,7 +156,7 @@ impl CompareTab {
             stage.max.y = below.top() - GAP;
         }
         if is_signal {
-            signal::show(ui, stage, &data, &mut self.span);
+            signal::show(ui, stage, &data, &mut self.span, &mut self.is_zoom_known);
         } else if self.view == View::SideBySide {
             let mut strokes = side_by_side::show(ui, stage, &data, self.map, &mut self.viewer);
             if let Some(part) = problem.part {

@@ -1,11 +1,10 @@
 //! The side-by-side view: a card for the input image, and a card for each coder with its result and a heat map.
 
-use egui::{Color32, Rect, Sense, Ui, UiBuilder, vec2};
+use egui::{Rect, Sense, Ui, UiBuilder, vec2};
 
 use super::viewer::{ColourScale, Layer, Viewer};
 use super::{MapKind, ViewData};
 use crate::data::Stroke;
-use crate::figures::heat_colour;
 use crate::gui::theme::Palette;
 use crate::gui::widgets;
 use crate::settings::Value;
@@ -93,7 +92,8 @@ fn given(ui: &mut Ui, data: &ViewData<'_>, map: MapKind, top: f32, viewer: &mut 
             MapKind::Errors => "Error, on one scale for all",
             MapKind::Nonzeros => "Non-zeros per patch",
         });
-        colour_bar(ui);
+        let (bar, _) = ui.allocate_exact_size(vec2(ui.available_width(), 10.0), Sense::hover());
+        widgets::colour_bar(ui, bar);
         egui::Sides::new().show(ui, |ui| ui.weak("0"), |ui| ui.weak(Value::rounded(top, 2).to_string()));
         ui.add_space(4.0);
         ui.weak(match data.brush {
@@ -102,17 +102,4 @@ fn given(ui: &mut Ui, data: &ViewData<'_>, map: MapKind, top: f32, viewer: &mut 
         });
     });
     strokes
-}
-
-fn colour_bar(ui: &mut Ui) {
-    let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), 10.0), Sense::hover());
-    let mut mesh = egui::Mesh::default();
-    for share in (0..=32).map(|stop| stop as f32 / 32.0) {
-        let [red, green, blue] = heat_colour(share);
-        for down in [0.0, 1.0] {
-            mesh.colored_vertex(rect.lerp_inside(vec2(share, down)), Color32::from_rgb(red, green, blue));
-        }
-    }
-    (0..64).for_each(|first| mesh.add_triangle(first, first + 1, first + 2));
-    ui.painter().add(mesh);
 }

@@ -7,12 +7,8 @@ use crate::gui::theme::{self, Palette};
 use crate::gui::widgets;
 
 /// The name, the size and the type size of each ready-made choice.
-const PRESETS: [(&str, Option<[f64; 2]>, Option<f64>); 4] = [
-    ("Automatic", None, None),
-    ("Slide", Some([960.0, 540.0]), Some(16.0)),
-    ("Page width", Some([504.0, 300.0]), Some(9.0)),
-    ("Column", Some([252.0, 190.0]), Some(8.0)),
-];
+const PRESETS: [(&str, [f64; 2], f64); 3] =
+    [("Slide", [960.0, 540.0], 16.0), ("Page width", [504.0, 300.0], 9.0), ("Column", [252.0, 190.0], 8.0)];
 
 /// Draws the dialog, and returns whether it has closed.
 pub fn ask_for_look(ui: &Ui, look: &mut Look) -> bool {
@@ -23,7 +19,8 @@ fn fields(ui: &mut Ui, look: &mut Look) {
     ui.set_width(420.0);
     ui.label(RichText::new("Figures").font(theme::strong(16.0)));
     ui.weak("These apply to each figure that you export from now on.");
-    let presets = PRESETS.map(|(name, size, type_size)| ((size, type_size), name));
+    let presets = PRESETS.map(|(name, size, type_size)| ((Some(size), Some(type_size)), name));
+    let presets = [&[((None, None), "Automatic")], &presets[..]].concat();
     if let Some(chosen) = widgets::choose(ui, (look.size, look.type_size), &presets) {
         (look.size, look.type_size) = chosen;
     }

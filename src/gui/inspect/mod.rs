@@ -167,6 +167,7 @@ impl InspectTab {
                     chart::titled(
                         &mut ui.new_child(egui::UiBuilder::new().id_salt(&plot.title).max_rect(rect)),
                         plot,
+                        |_| {},
                     );
                 }
             });
@@ -209,6 +210,6 @@ fn whole_traces(ui: &mut Ui, rect: Rect, inspection: &Inspection, at: usize) {
     let plots: Vec<_> = traces.map(named).chain([Trace::error_plot(&inspection.traced())]).collect();
     for (index, (rect, mut plot)) in widgets::columns(rect, plots.len()).zip(plots).enumerate() {
         plot.marks.push((at as f64, String::new()));
-        widgets::card(ui, rect, ("whole", index), |ui| chart::titled(ui, &plot));
+        widgets::card(ui, rect, ("whole", index), |ui| chart::titled(ui, &plot, |_| {}));
     }
 }

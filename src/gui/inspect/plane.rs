@@ -143,7 +143,11 @@ fn code_plane(ui: &mut Ui, plane: &mut Plane, solution: &PlaneSolution) {
         .iter()
         .zip([1.8, 0.8, 0.8])
         .for_each(|(contour, width)| canvas.line(closed(contour), width, Ink::Green));
+    let shown = chart::as_viewed(ui.ctx(), &paths(solution));
     for ((method, path), width) in solution.paths.iter().zip([5.0, 3.0, 1.3]) {
+        if shown.curves.iter().all(|curve| curve.name != method.label()) {
+            continue;
+        }
         canvas.line(points(path), width, Ink::Of(*method));
         points(path).into_iter().for_each(|point| canvas.dot(point, 1.5 + width / 2.0, Ink::Of(*method)));
     }

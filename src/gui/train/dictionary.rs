@@ -142,14 +142,7 @@ impl DictionaryView {
         if let Some(place) = hovered {
             ui.painter().rect_stroke(tile(place), 1.0, (1.5, palette.text), StrokeKind::Outside);
             let atom = self.order[place];
-            egui::Tooltip::always_open(
-                ui.ctx().clone(),
-                ui.layer_id(),
-                response.id,
-                egui::PopupAnchor::Pointer,
-            )
-            .gap(18.0)
-            .show(|ui| {
+            widgets::tooltip_at_pointer(ui, &response, |ui| {
                 let width = if snapshot.model().axis.is_some() { 320.0 } else { 176.0 };
                 let (rect, _) = ui.allocate_exact_size(vec2(width, 176.0), Sense::hover());
                 enlarge(ui, rect, sheet, snapshot, atom);

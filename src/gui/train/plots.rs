@@ -101,8 +101,7 @@ pub fn show(ui: &mut Ui, rect: Rect, sources: &Sources<'_>, counts: &mut bool) {
             }
         }
         widgets::card(ui, rect, kind, |ui| {
-            widgets::header(ui, None, &plot.title, |ui| heading(ui, kind, &plot, curves.now, counts));
-            chart::show(ui, &plot);
+            chart::titled(ui, &plot, |ui| heading(ui, kind, &plot, curves.now, counts));
         });
     }
 }
@@ -127,9 +126,7 @@ fn heading(ui: &mut Ui, kind: Kind, plot: &Plot, now: &Measurement, counts: &mut
         }
     };
     widgets::headline(ui, headline).on_hover_text(meaning);
-    if plot.curves.len() > 1 || kind == Kind::Objective {
-        chart::legend(ui, plot)
-    } else {
+    if plot.legend().is_empty() {
         widgets::aside(ui, meaning);
     }
 }
@@ -156,5 +153,4 @@ fn optimality(ui: &mut Ui, plot: &Plot, counts: Option<&mut bool>) {
         ui.selectable_value(counts, false, "The largest violation");
         ui.selectable_value(counts, true, "Violations above the tolerance, per signal");
     });
-    chart::legend(ui, plot);
 }

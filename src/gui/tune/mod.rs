@@ -104,7 +104,7 @@ impl TuneTab {
             );
             let curves = if figures.curves.len() > 2 { curves } else { curves.with_max_x(map.right() - GAP) };
             for (rect, (name, plot)) in widgets::columns(curves, figures.curves.len()).zip(&figures.curves) {
-                widgets::card(ui, rect, name, |ui| chart::titled(ui, plot));
+                widgets::card(ui, rect, name, |ui| chart::titled(ui, plot, |_| {}));
             }
             map.min.y = curves.bottom() + GAP;
             detail.min.y = if figures.curves.len() > 2 { map.top() } else { detail.top() };
