@@ -135,10 +135,8 @@ impl Trace {
 
     fn schedule(&self, at: usize) -> Plot {
         let count = self.model.dictionary.atom_count();
-        let iterations = self.settings.get(&ITERATIONS);
-        let kept = |done: usize| {
-            survivors(count, self.settings.get(&K).min(count), self.settings.get(&MU), iterations, done)
-        };
+        let (iterations, mu) = self.settings.get(&ITERATIONS).zip(self.settings.get(&MU)).unwrap_or_default();
+        let kept = |done: usize| survivors(count, self.settings.get(&K).min(count), mu, iterations, done);
         let point = |done: usize| [done as f64, kept(done) as f64];
         let curves = [
             Curve::new("now", Ink::Vermilion, [point(self.annealed(at).0)]).styled(Style::Dots),

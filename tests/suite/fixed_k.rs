@@ -1,7 +1,7 @@
 //! The fixed-k coders, against slow transcriptions and exhaustive search.
 
 use atomscope::catalogue::Preset;
-use atomscope::coding::{Coder, K};
+use atomscope::coding::{Coder, K, survivors};
 use atomscope::model::Dictionary;
 use ndarray::{Array1, Array2};
 
@@ -179,5 +179,25 @@ fn every_coder_finds_a_planted_code() {
         let codes =
             encode(&atoms, &planted.dot(&atoms), &format!("method={method} k=3 lambda=0.2")).unwrap().codes;
         assert!(largest(wide((codes.to_dense() - &planted).view())) < 1e-4, "{method}");
+    }
+}
+
+#[test]
+fn the_automatic_schedule_of_fsa_does_less_work_than_a_slow_one_for_no_more_error() {
+    let training = trained(&small_plan("method=omp k=4 patch=7 atoms=220 patches=3000"), 60);
+    let (model, signals) = (training.trainer.model(), training.trainer.data().some_training(600));
+    let error_and_work = |chosen: String| {
+        let coder = Coder::new(&model.dictionary, None, &settings(&chosen), None).unwrap();
+        let (k, iterations) = (coder.k().unwrap(), coder.iterations());
+        let to_drop = (0..iterations).map(|done| survivors(220, k, coder.mu(), iterations, done) - k);
+        (coder.score(signals, &coder.encode(signals).unwrap().codes).unwrap().mse(), to_drop.sum::<usize>())
+    };
+    for (k, saving) in [(1, 3), (3, 3), (8, 2), (24, 1)] {
+        let (error, work) = error_and_work(format!("method=fsa k={k}"));
+        let (slow_error, slow_work) = error_and_work(format!("method=fsa k={k} iterations=200 mu=20"));
+        assert!(
+            error <= slow_error && saving * work <= slow_work,
+            "k = {k}: {error} {slow_error} {work} {slow_work}"
+        );
     }
 }

@@ -162,7 +162,7 @@ fn a_model_stores_every_effective_setting_and_still_knows_which_were_chosen() {
     let effective = training.trainer.model().effective_settings();
     assert!(stored.contains(&serde_json::to_string(&effective).unwrap()));
     assert_eq!(
-        effective.clone().overlaid(&settings("k=5 alpha=0.02 mu=20 prepare=contrast refit=false")),
+        effective.clone().overlaid(&settings("k=5 alpha=0.02 mu=auto prepare=contrast refit=false")),
         effective
     );
     assert_eq!(files::read_model(&path).unwrap().model.settings, training.trainer.model().settings);

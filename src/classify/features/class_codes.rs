@@ -7,7 +7,7 @@ use ndarray::{ArrayView2, ArrayViewMut2};
 use rayon::prelude::*;
 
 use super::{Extract, Sheet, train};
-use crate::coding::{ITERATIONS, METHOD, Method, REFIT};
+use crate::coding::{ITERATIONS, METHOD, MU, Method, REFIT};
 use crate::data::{Dataset, HOLD_OUT, Labelled, OUTLIERS, Outliers, PREPARE, PatchShape, Preprocess, gather};
 use crate::learning::{ATOMS, Limit, Model};
 use crate::linalg::unit_rows;
@@ -29,7 +29,7 @@ pub fn defaults(data: &Labelled, settings: Settings, chosen: &Settings) -> Resul
     let settings = settings.with(&METHOD, Method::Fsa)?.with(&ATOMS, atoms)?;
     // When FSA stops early, it keeps the atoms that most resemble the example. A closer fit gives worse features.
     match settings.clone().overlaid(chosen).get(&METHOD) {
-        Method::Fsa => Ok(settings.with(&ITERATIONS, 20)?.with(&REFIT, false)?),
+        Method::Fsa => Ok(settings.with(&ITERATIONS, 20)?.with(&MU, 20.0)?.with(&REFIT, false)?),
         _ => Ok(settings),
     }
 }

@@ -8,7 +8,7 @@ use ndarray::{Array1, Axis, Zip};
 pub use self::plane::{Penalty, Plane, PlaneSolution};
 pub use self::subject::{SignalLocation, Subject};
 use super::{Job, share};
-use crate::coding::{ALPHA, METHOD, Method, NON_NEGATIVE, TOLERANCE, TracedStep};
+use crate::coding::{ALPHA, ITERATIONS, METHOD, MU, Method, NON_NEGATIVE, TOLERANCE, TracedStep};
 use crate::data::root_mean_square;
 use crate::learning::{self, Model};
 use crate::settings::Settings;
@@ -71,7 +71,7 @@ pub struct Trace {
     pub guess: Option<Array1<f32>>,
     /// ‖x − Dz‖² after each step.
     pub errors: Vec<f64>,
-    /// The settings that belong to this coder.
+    /// The settings that belong to this coder, with N and μ as numbers.
     pub settings: Settings,
     /// The largest KKT violation at which an atom still counts as optimal.
     pub tolerance: f32,
@@ -99,7 +99,11 @@ impl Trace {
             lambda: coder.lambda(),
             tolerance: 1.01 * largest * settings.get(&TOLERANCE).max(1e-5),
             model: model.clone(),
-            settings: settings.only(&method.settings().concat()),
+            settings: settings
+                .clone()
+                .with(&ITERATIONS, coder.iterations())?
+                .with(&MU, coder.mu())?
+                .only(&method.settings().concat()),
             errors: Vec::new(),
             method,
             signal,

@@ -9,7 +9,7 @@ use std::time::Instant;
 use super::patch_coder::PatchCoder;
 use super::rebuild::{Rebuild, widest_stride};
 use super::{Outcome, Problem};
-use crate::coding::{ETA, ITERATIONS, K, LAMBDA, METHOD};
+use crate::coding::{ETA, ITERATIONS, K, LAMBDA, METHOD, MU};
 use crate::data::{Image, PATCHES, Quality, STRIDE};
 use crate::jobs::{Job, Training};
 use crate::learning::{Model, START, Start, Trainer};
@@ -20,6 +20,7 @@ use crate::{Cancel, Result, Watch, catalogue};
 const TRIAL_SPARSITIES: [usize; 9] = [4, 16, 1, 8, 2, 12, 6, 3, 24];
 /// The number of iterations with which an iterative coder makes its draft.
 const DRAFT_ITERATIONS: usize = 12;
+const DRAFT_MU: f32 = 20.0;
 const LEARNING_STEPS_AT_ONCE: usize = 20;
 
 /// Where the dictionary of an [`Entrant`] comes from.
@@ -132,11 +133,12 @@ impl Comparison {
     pub fn with_previews(mut self) -> Result<Self> {
         let coder = &mut self.rebuild.coder;
         let is_slow = coder.settings.get(&METHOD).has(&ITERATIONS.spec)
-            && coder.settings.get(&ITERATIONS) > DRAFT_ITERATIONS;
+            && coder.coder()?.iterations() > DRAFT_ITERATIONS;
         // With a fixed η, FSA needs all its iterations to make progress, so a draft would be useless.
         if is_slow && coder.settings.get(&ETA).is_none() {
             self.final_coder = Some(coder.clone());
-            coder.settings = coder.settings.clone().with(&ITERATIONS, DRAFT_ITERATIONS)?;
+            coder.settings =
+                coder.settings.clone().with(&ITERATIONS, DRAFT_ITERATIONS)?.with(&MU, DRAFT_MU)?;
         }
         let most = coder.model.dictionary.atom_count().min(coder.shape.length() / 2).max(1);
         self.wants_curves = coder.problem.truth.is_some();

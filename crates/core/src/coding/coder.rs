@@ -7,7 +7,7 @@ use super::driver::{BlockCoder, Driver};
 use super::encoded::{Diagnostics, Encoded, Scored};
 use super::feature_sign::FeatureSignSolver;
 use super::finishing::Finishing;
-use super::fsa::{FsaOptions, FsaSolver};
+use super::fsa::{self, FsaOptions, FsaSolver};
 use super::irls::IrlsSolver;
 use super::lars::LarsSolver;
 use super::method::METHOD_SETTINGS;
@@ -18,8 +18,8 @@ use super::smo::{SmoOptions, SmoSolver};
 use super::solver::{Signal, Signs, Solver};
 use super::trace::{Recorder, TracedStep};
 use super::{
-    ALPHA, ETA, ITERATIONS, K, LAMBDA, MAX_ERROR, METHOD, MU, Method, NON_NEGATIVE, Q, REFIT, SCHEDULE,
-    TOLERANCE, WARM_START, WIDTH,
+    ALPHA, ETA, ITERATIONS, K, LAMBDA, MAX_ERROR, METHOD, MU, Method, NON_NEGATIVE, Q, SCHEDULE, TOLERANCE,
+    WARM_START, WIDTH,
 };
 use crate::dictionary::{Dictionary, Encoder};
 use crate::error::ensure;
@@ -32,6 +32,7 @@ use crate::{Cancel, Error, Result};
 pub(super) const BLOCK: usize = 64;
 /// `lambda = auto` is this many times the root mean square of the samples.
 const AUTO_LAMBDA: f32 = 1.1;
+const AUTO_IRLS_ITERATIONS: usize = 200;
 
 /// A method with settings that have been checked against a dictionary.
 #[derive(Debug)]
@@ -103,7 +104,7 @@ impl<'a> Coder<'a> {
             lambda: lambda.unwrap_or_default(),
             alpha: if encoder.is_some() { settings.get(&ALPHA) } else { 0.0 },
             eta: settings.get(&ETA),
-            refit: settings.get(&REFIT).unwrap_or(method.refits_by_default()) && !method.is_pursuit(),
+            refit: method.refits(&settings) == Some(true),
             signs: if settings.get(&NON_NEGATIVE) { Signs::Positive } else { Signs::Any },
             settings,
             equal_l1_weights: Buffer::filled(count, 1.0),
@@ -128,6 +129,27 @@ impl<'a> Coder<'a> {
     /// The most non-zeros in a code, for the methods that fix it.
     pub fn k(&self) -> Option<usize> {
         (!self.method.is_l1()).then_some(self.k)
+    }
+
+    /// N as a number, with `auto` resolved. Only FSA and IRLS use it.
+    pub fn iterations(&self) -> usize {
+        self.settings.get(&ITERATIONS).unwrap_or_else(|| self.auto_iterations())
+    }
+
+    /// μ as a number, with `auto` resolved. Only FSA uses it.
+    pub fn mu(&self) -> f32 {
+        self.settings.get(&MU).unwrap_or_else(|| self.auto_mu())
+    }
+
+    pub(crate) fn auto_iterations(&self) -> usize {
+        match self.method {
+            Method::Irls => AUTO_IRLS_ITERATIONS,
+            _ => fsa::auto_iterations(self.dictionary.atom_count(), self.k),
+        }
+    }
+
+    pub(crate) fn auto_mu(&self) -> f32 {
+        fsa::auto_mu(self.dictionary.atom_count(), self.k, self.iterations())
     }
 
     /// Codes n×d signals. The result does not depend on the number of threads.
@@ -234,11 +256,7 @@ impl<'a> Coder<'a> {
             Method::Irls => {
                 let q = settings.get(&Q);
                 let schedule = settings.get(&SCHEDULE);
-                self.drive(
-                    IrlsSolver::new(dictionary, k, q, schedule, settings.get(&ITERATIONS)),
-                    None,
-                    block,
-                )
+                self.drive(IrlsSolver::new(dictionary, k, q, schedule, self.iterations()), None, block)
             }
         }
     }
@@ -327,8 +345,12 @@ impl<'a> Coder<'a> {
     }
 
     fn fsa_options(&self) -> FsaOptions {
-        let mu = self.settings.get(&MU);
-        let iterations = self.settings.get(&ITERATIONS);
-        FsaOptions { k: self.k, eta: self.eta, mu, iterations, refit: self.refit }
+        FsaOptions {
+            k: self.k,
+            eta: self.eta,
+            mu: self.mu(),
+            iterations: self.iterations(),
+            refit: self.refit,
+        }
     }
 }

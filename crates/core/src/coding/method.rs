@@ -96,6 +96,11 @@ impl Method {
         settings.with(&METHOD, self).expect("every method is allowed")
     }
 
+    /// Whether these `settings` make it finish with a refit. It is `None` for a pursuit, which needs none.
+    pub fn refits(self, settings: &Settings) -> Option<bool> {
+        (!self.is_pursuit()).then(|| settings.get(&REFIT).unwrap_or(self.refits_by_default()))
+    }
+
     /// What `refit = auto` means for it.
     pub const fn refits_by_default(self) -> bool {
         matches!(self, Self::Fsa | Self::Irls)
@@ -144,13 +149,13 @@ pub static K: Setting<usize> = Setting::new(Spec {
 });
 
 /// N, the number of iterations of FSA, and the most that IRLS may take.
-pub static ITERATIONS: Setting<usize> = Setting::new(Spec {
+pub static ITERATIONS: Setting<Option<usize>> = Setting::new(Spec {
     key: "iterations",
     symbol: "N",
     name: "iterations",
-    meaning: "For FSA, the number of gradient steps, of which the first half drop atoms. For IRLS, the most iterations that it may take.",
+    meaning: "For FSA, the number of gradient steps, of which the first half drop atoms; auto is 200 or 400, by k and the number of atoms. For IRLS, the most iterations that it may take; auto is 200.",
     range: Range::Count { allowed: [1, 100_000], usual: [10, 2000] },
-    default: Value::Count(200),
+    default: Value::Auto,
 });
 
 /// Whether to finish with least squares on the support.

@@ -3,7 +3,7 @@
 use super::{
     ACTIVATION, ATOMS, BATCH, ENCODER_DECAY, ENCODER_STEP, REPLACE, SCALE_ENCODER_STEP, START, UPDATE, Update,
 };
-use crate::coding::{Coder, K, LAMBDA, METHOD, METHOD_SETTINGS, Method, REFIT};
+use crate::coding::{Coder, ITERATIONS, K, LAMBDA, METHOD, METHOD_SETTINGS, MU, Method, REFIT};
 use crate::data::{
     BALANCE_COLUMNS, GROUP_COPIES, HOLD_OUT, NON_NEGATIVE_ATOMS, OUTLIERS, OWN_RANGE, PATCH, PATCHES,
     PREPARE, SEED, STRIDE,
@@ -69,10 +69,13 @@ impl Model {
     pub fn effective_settings(&self) -> Settings {
         let mut effective = self.settings.clone();
         let method = self.settings.get(&METHOD);
-        let k = self.coder().ok().and_then(|coder| coder.k());
+        let coder = self.coder().ok();
+        let coder_with = |spec| coder.as_ref().filter(|_| method.has(spec));
         let lambda = self.preprocessing.sample_rms.map(Coder::auto_lambda);
         let resolved = [
-            (&K.spec, k.map(Value::Count)),
+            (&K.spec, coder.as_ref().and_then(Coder::k).map(Value::Count)),
+            (&MU.spec, coder_with(&MU.spec).map(|coder| Value::Number(coder.mu()))),
+            (&ITERATIONS.spec, coder_with(&ITERATIONS.spec).map(|coder| Value::Count(coder.iterations()))),
             (&LAMBDA.spec, self.settings.get(&LAMBDA).or(lambda).map(Value::Number)),
             (
                 &REFIT.spec,

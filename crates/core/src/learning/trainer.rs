@@ -12,7 +12,7 @@ use super::{
     REPLACE, UPDATE, Update,
 };
 use super::{block, dual, encoder, gradient, groups, ksvd, online, start};
-use crate::coding::{Coder, Diagnostics, Encoded, LAMBDA, METHOD, Method};
+use crate::coding::{Coder, Diagnostics, Encoded, ITERATIONS, LAMBDA, METHOD, MU, Method};
 use crate::data::{self, Dataset, NON_NEGATIVE_ATOMS, OUTLIERS, Outliers, PatchShape, Purpose};
 use crate::error::ensure;
 use crate::linalg;
@@ -160,7 +160,10 @@ impl Trainer {
                 encoder::auto_step(settings, self.batch_size(), self.data.training.ncols(), rms),
             ),
         ];
-        values.into_iter().find_map(|(known, value)| (known == spec).then_some(value))
+        let of_coder = self.coder().into_iter().flat_map(|coder| {
+            [(&ITERATIONS.spec, coder.auto_iterations() as f64), (&MU.spec, coder.auto_mu().into())]
+        });
+        values.into_iter().chain(of_coder).find_map(|(known, value)| (known == spec).then_some(value))
     }
 
     /// Changes the settings in mid-run, keeping the dictionary. On failure nothing changes.

@@ -35,8 +35,8 @@ mod wide;
 use pulp::Simd;
 
 use self::packed::Packed;
-pub use self::schedule::survivors;
 use self::schedule::{PackedStep, Stage};
+pub use self::schedule::{auto_iterations, auto_mu, survivors};
 use self::wide::Wide;
 use super::solver::{Entry, Event, Signal, Solver, SolverState, Termination};
 use crate::dictionary::Dictionary;
@@ -54,13 +54,13 @@ pub static ETA: Setting<Option<f32>> = Setting::new(Spec {
 });
 
 /// μ, how fast FSA drops atoms.
-pub static MU: Setting<f32> = Setting::new(Spec {
+pub static MU: Setting<Option<f32>> = Setting::new(Spec {
     key: "mu",
     symbol: "μ",
     name: "annealing",
-    meaning: "How fast FSA drops atoms at first: 0 drops them evenly, and a larger one is quicker and rougher.",
-    range: Range::Number { allowed: [0.0, 1e6], usual: [1.0, 1000.0] },
-    default: Value::Number(20.0),
+    meaning: "How fast FSA drops atoms at first: 0 drops them evenly, and a larger one is quicker and rougher. Auto is as quick as k and the number of atoms allow.",
+    range: Range::Number { allowed: [0.0, 1e6], usual: [1.0, 3000.0] },
+    default: Value::Auto,
 });
 
 /// A squared gradient this small is rounding noise. Further steps would only reach denormal numbers, which are
