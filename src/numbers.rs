@@ -23,6 +23,11 @@ pub fn tick(number: f64) -> String {
     }
 }
 
+/// Formats a PSNR, which is infinite for an exact result.
+pub fn decibels(psnr: f64) -> String {
+    if psnr.is_finite() { format!("{psnr:.1} dB") } else { "exact".to_owned() }
+}
+
 /// Formats a count with commas between the thousands.
 pub fn count(number: usize) -> String {
     indicatif::HumanCount(number as u64).to_string()

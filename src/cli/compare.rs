@@ -9,18 +9,21 @@ use serde_json::json;
 
 use super::flags::{self, SettingFlags};
 use super::progress::{with_progress_bar, with_spinner};
-use super::report::{Report, shortest};
+use super::report::{Report, chosen, shortest};
 use super::{inputs, learning};
 use crate::coding::{K, LAMBDA, METHOD, Method, REFIT};
 use crate::data::{Image, PATCH, Quality, Region, SEED, STRIDE};
 use crate::error::require;
-use crate::figures::Look;
 use crate::files::{ResultsFolder, SAMPLES, Source};
-use crate::jobs::{Atoms, Comparison, Entrant, Job, Outcome, Problem, Training};
+use crate::jobs::{Atoms, Comparison, Entrant, Job, K_OR_ZERO, Outcome, Problem, Training};
 use crate::learning::{ATOMS, Limit, Model};
-use crate::reports::Compared;
+use crate::reports::{Compared, Label, differences};
 use crate::settings::{Settings, Spec, Value};
 use crate::{Cancel, Error, Result};
+
+/// An image with more pixels than this gets a default stride of 2. That takes a quarter of the time, and costs every
+/// method about the same small part of a decibel.
+const MOST_PIXELS_AT_STRIDE_1: usize = 1 << 20;
 
 pub fn command() -> Command {
     let method =
@@ -34,6 +37,10 @@ pub fn command() -> Command {
         .arg(flags::json())
         .args(learning::learning_flags())
         .args(flags::settings(&[&STRIDE.spec]))
+        .mut_arg(K.spec.key, |_| flags::settings(&[&K_OR_ZERO.spec]).remove(0))
+        .mut_arg(STRIDE.spec.key, |stride| stride.help("The distance between the patches. Overlaps are averaged, and the patch size gives none. By default it is 1, or 2 above a megapixel"))
+        .arg(Arg::new("figure").long("figure").value_name("FORMAT").ignore_case(true).value_parser(["png", "pdf", "svg"]).default_value("png").help("The format of the figure that shows all the results").help_heading("Figures"))
+        .args(flags::look_flags())
 }
 
 pub fn dictionary_flag() -> Arg {
@@ -49,7 +56,15 @@ pub fn dictionary_flag() -> Arg {
 
 pub fn run(flags: &ArgMatches) -> Result<Report> {
     let folder = flags.get_one::<PathBuf>("out").expect("required");
-    let setting_flags = SettingFlags::read(flags)?;
+    let mut setting_flags = SettingFlags::read_with(flags, &[&K_OR_ZERO.spec])?;
+    // Only the comparison takes a k of 0. A dictionary that is learned for it uses the default k.
+    let of_coders = setting_flags.over(&Settings::default());
+    if of_coders.get(&K) == 0 {
+        setting_flags.typed.reset(&K.spec);
+    }
+    let look = flags::look(flags)?;
+    let figure =
+        format!("compare.{}", flags.get_one::<String>("figure").expect("it has a default").to_lowercase());
     let methods: Vec<Method> = flags.get_many("methods").expect("it has a default").copied().collect();
     let is_repeated = (1..methods.len()).any(|index| methods[..index].contains(&methods[index]));
     require!(!is_repeated, "--methods names a method twice, and each writes one METHOD.png: name it once");
@@ -59,8 +74,7 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
 
     let inputs = inputs::all(flags, std::slice::from_ref(&source));
     let png = |name: &str| folder.join(format!("{name}.png"));
-    let names =
-        methods.iter().map(|method| method.name()).chain(["compare"]).map(|name| format!("{name}.png"));
+    let names = methods.iter().map(|method| format!("{}.png", method.name())).chain([figure.clone()]);
     let results = ResultsFolder::claim(folder, "compare", names.collect(), &inputs)?;
     let model = match read_dictionary(flags, &setting_flags, &methods, &problem.observed)? {
         Some(model) => model,
@@ -69,45 +83,64 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
 
     let mut report = Report::default();
     report.warnings.extend(Problem::warning_of(problem.outliers()));
+    let is_large = problem.observed.height() * problem.observed.width() > MOST_PIXELS_AT_STRIDE_1;
+    let usual = if is_large { Settings::default().with(&STRIDE, 2)? } else { Settings::default() };
+    let settings_of = |&method: &Method| {
+        let mut own = usual.clone().overlaid(&method.chosen_in(&model.settings));
+        own.reset(&LAMBDA.spec);
+        own.overlaid(&of_coders).with(&METHOD, method)
+    };
+    let settings = methods.iter().map(settings_of).collect::<atomscope_core::Result<Vec<_>>>()?;
+    let labels = Label::all(&settings.iter().map(|settings| ("", settings)).collect::<Vec<_>>());
     let mut compared = Compared { name: source.name(), problem, results: Vec::new() };
     results.fill(|| {
-        for (index, &method) in methods.iter().enumerate() {
-            let mut own = method.chosen_in(&model.settings);
-            own.reset(&LAMBDA.spec);
-            let settings = own.overlaid(&setting_flags.over(&Settings::default())).with(&METHOD, method)?;
-            let outcome = run_method(&compared.problem, model.clone(), settings, &source, None)?;
+        for (index, (&method, label)) in methods.iter().zip(labels).enumerate() {
+            let comparison =
+                start_method(&compared.problem, model.clone(), settings[index].clone(), &source)?;
+            let outcome = finish_method(comparison.with_refitted_score()?, None)?;
             report.warnings.extend_from_slice(&outcome.warnings);
-            compared.results.push((method.label().to_owned(), Arc::new(outcome)));
+            compared.results.push((label, Arc::new(outcome)));
             with_spinner("Writing", || {
                 compared.write_result(&png(method.name()), index)?;
                 // A large image leaves no room for several results at full size.
                 compared.reduce_results()
             })?;
         }
-        with_spinner("Drawing", || compared.write_figure(&png("compare"), Region::WHOLE, &Look::default()))
+        with_spinner("Drawing", || compared.write_figure(&folder.join(&figure), Region::WHOLE, &look))
     })?;
-    report.add("results", compared.results.iter().map(|(_, outcome)| result(outcome)).collect::<Vec<_>>());
+    if let Some(verdict) = compared.verdict() {
+        report.add("verdict", verdict);
+    }
+    let all = Vec::from_iter(&settings);
+    let results = compared
+        .results
+        .iter()
+        .zip(&settings)
+        .map(|((label, outcome), own)| result(label, outcome, own, &all));
+    report.add("results", results.collect::<Vec<_>>());
     Ok(report)
 }
 
-/// Runs one method on `problem` to the end. The progress bar names the method, and the `page` of a stack.
-pub fn run_method(
+/// Sets one method up on `problem`.
+pub fn start_method(
     problem: &Arc<Problem>,
     model: Model,
     settings: Settings,
     source: &Source,
-    page: Option<&str>,
-) -> Result<Outcome> {
+) -> Result<Comparison> {
     let label = settings.get(&METHOD).label();
-    let cancel = Cancel::default();
     let image = &problem.observed;
     model
         .patch_shape(image)
         .and_then(|shape| shape.last_position(image))
         .map_err(|error| source.blame(error))?;
     let entrant = Entrant { atoms: Atoms::Given(model), settings };
-    let mut comparison = with_spinner(label, || Comparison::new(Arc::clone(problem), entrant, &cancel))?;
-    with_progress_bar(&cancel, |watch| match page {
+    with_spinner(label, || Comparison::new(Arc::clone(problem), entrant, &Cancel::default()))
+}
+
+/// Runs a method to the end. The progress bar names the method, and the `page` of a stack.
+pub fn finish_method(mut comparison: Comparison, page: Option<&str>) -> Result<Outcome> {
+    with_progress_bar(&Cancel::default(), |watch| match page {
         Some(page) => comparison.run(&watch.within(page)),
         None => comparison.run(watch),
     })?;
@@ -158,17 +191,34 @@ fn learn_dictionary(
     Ok(training.trainer.model().clone())
 }
 
-fn result(outcome: &Outcome) -> serde_json::Value {
+/// The JSON of one method, whose settings are `own` among `all` those that were compared.
+fn result(label: &Label, outcome: &Outcome, own: &Settings, all: &[&Settings]) -> serde_json::Value {
     let Quality { pixel_mse, psnr, ssim } = outcome.quality.expect("the image is its own truth");
+    // JSON has no infinity, so an exact result is reported as 200 dB, which is beyond single precision.
+    let finite = |psnr: f64| psnr.min(200.0);
     let mut result = json!({
         "method": outcome.method.name(),
-        // JSON has no infinity, so an exact result is reported as 200 dB, which is beyond single precision.
-        "psnr": psnr.min(200.0),
+        "label": label.in_full(),
+        "refit": outcome.method.refits(own) == Some(true),
+        "psnr": finite(psnr),
         "ssim": ssim,
         "pixel_mse": pixel_mse,
         "mean_nonzeros": outcome.mean_nonzeros,
+        "codes_per_patch": outcome.codes_per_patch(),
+        "stride": outcome.stride(),
         "seconds": outcome.seconds,
     });
+    if let Some(psnr) = outcome.psnr_refitted {
+        result.as_object_mut().expect("an object").shift_insert(
+            4,
+            "psnr_refitted".to_owned(),
+            finite(psnr).into(),
+        );
+    }
+    let differences = chosen(own, differences(own, all));
+    if !differences.is_empty() {
+        result["settings"] = differences.into();
+    }
     if let Some(lambda) = outcome.lambda {
         result["lambda"] = shortest(lambda);
     }

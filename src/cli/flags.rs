@@ -122,6 +122,11 @@ pub struct SettingFlags {
 
 impl SettingFlags {
     pub fn read(flags: &ArgMatches) -> Result<Self> {
+        Self::read_with(flags, &[])
+    }
+
+    /// Like [`read`](Self::read), but each of `own` replaces the usual declaration that has its key.
+    pub fn read_with(flags: &ArgMatches, own: &[&'static Spec]) -> Result<Self> {
         let mut preset = None;
         let mut config = Settings::default();
         if let Some(path) = flags.get_one::<PathBuf>("config") {
@@ -138,6 +143,7 @@ impl SettingFlags {
         let preset = flags.get_one::<String>("preset").and_then(|name| Preset::named(name)).or(preset);
         let mut typed = Settings::default();
         for spec in catalogue::all() {
+            let spec = own.iter().copied().find(|own| *own == spec).unwrap_or(spec);
             if let Ok(Some(text)) = flags.try_get_one::<String>(spec.key) {
                 typed.set(spec, spec.parse(text)?)?;
             }

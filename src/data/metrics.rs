@@ -24,14 +24,14 @@ pub struct Quality {
 impl Quality {
     /// Scores `rebuilt` against an `original` of the same shape, whose [`Image::range`] is the peak.
     pub fn of(rebuilt: &Image, original: &Image) -> Self {
-        let [low, high] = original.range();
+        let range = original.range().map(f64::from);
         let pixel_mse = Self::pixel_mse(rebuilt, original);
-        let peak = f64::from(high) - f64::from(low);
-        Self {
-            pixel_mse,
-            psnr: 10.0 * (peak * peak / pixel_mse).log10(),
-            ssim: ssim(rebuilt, original, [low, high].map(f64::from)),
-        }
+        Self { pixel_mse, psnr: decibels(pixel_mse, range), ssim: ssim(rebuilt, original, range) }
+    }
+
+    /// The PSNR alone.
+    pub fn psnr(rebuilt: &Image, original: &Image) -> f64 {
+        decibels(Self::pixel_mse(rebuilt, original), original.range().map(f64::from))
     }
 
     /// The mean squared error alone.
@@ -47,6 +47,10 @@ impl Quality {
         };
         linalg::map_blocks(one.len(), 1 << 16, || (), squared_error).iter().sum::<f64>() / one.len() as f64
     }
+}
+
+fn decibels(pixel_mse: f64, [low, high]: [f64; 2]) -> f64 {
+    10.0 * ((high - low).powi(2) / pixel_mse).log10()
 }
 
 /// The mean SSIM over all the windows that lie inside the image. The window shrinks to fit a small image.

@@ -56,6 +56,8 @@ pub enum Export {
     Comparison(Compared, Region),
     /// The result with this index in a comparison.
     Result(Compared, usize),
+    /// The codes of the result with this index in a comparison.
+    ResultCodes(Compared, usize),
     /// A folder that holds each of these exports in all of its formats.
     Folder(Vec<Self>),
 }
@@ -104,7 +106,7 @@ impl Export {
             Self::Scene(_) => ("scene", &[SCENE_EXTENSION]),
             Self::Model(_) => ("model", &["npz"]),
             Self::Dictionary(_) => ("dictionary", TABLES),
-            Self::Codes(..) => ("codes", TABLES),
+            Self::Codes(..) | Self::ResultCodes(..) => ("codes", TABLES),
             Self::Signals(..) => ("signals", TABLES),
             Self::Atoms(_) => ("atoms", &["png"]),
             Self::Animation(_) => ("learning", &["gif"]),
@@ -117,7 +119,7 @@ impl Export {
                 ("compare", if compared.is_of_signal() { Plot::EXTENSIONS } else { &["png", "pdf", "svg"] })
             }
             Self::Result(compared, index) => (
-                compared.results[*index].1.method.name(),
+                &compared.results[*index].0.file_stem,
                 if compared.is_of_signal() { TABLES } else { &["png"] },
             ),
             Self::Folder(_) => ("results", &[]),
@@ -180,6 +182,7 @@ impl Export {
             Self::Table(_, rows) => files::write_csv(path, rows.clone()),
             Self::Comparison(compared, region) => compared.write_figure(path, *region, look),
             Self::Result(compared, index) => compared.write_result(path, *index),
+            Self::ResultCodes(compared, index) => return write_result_codes(path, compared, *index, cancel),
             Self::Folder(exports) => Self::claim_folder(path, exports, inputs)?
                 .fill(|| Self::write_each(path, exports, look, cancel)),
         }?;
@@ -201,6 +204,15 @@ impl Export {
         let mse = encoding.score.mse() as f32;
         Ok(format!("Saved {}: {count} of {}, coded with an MSE of {mse}", path.display(), source.name()))
     }
+}
+
+fn write_result_codes(path: &Path, compared: &Compared, index: usize, cancel: &Cancel) -> Result<String> {
+    let outcome = &compared.results[index].1;
+    let codes = outcome.codes(cancel)?;
+    TableFormat::of(path)?.write_codes(path, &codes)?;
+    let rows = if outcome.codes_per_patch() > 1 { "three rows, for red, green and blue" } else { "a row" };
+    let patches = numbers::count(codes.shape().0 / outcome.codes_per_patch());
+    Ok(format!("Saved {}: each of the {patches} patches of {} has {rows}", path.display(), compared.name))
 }
 
 fn write_animation(path: &Path, Record { saved, past }: &Record) -> Result<()> {

@@ -10,6 +10,7 @@ use super::workbench::Tab;
 use super::{classify, inspect, tune};
 use crate::Error;
 use crate::catalogue::Preset;
+use crate::data::Region;
 use crate::documents::Opening;
 use crate::export::Export;
 use crate::files::Source;
@@ -43,6 +44,8 @@ pub enum Action {
     /// Shows the run as it was at this step.
     Rewind(usize),
     Compare(Edit),
+    /// Has this part of the compared image coded first.
+    LookAt(Region),
     Inspect(inspect::Edit),
     Tune(tune::Edit),
     Classify(classify::Edit),

@@ -27,6 +27,7 @@ impl App {
             action,
             Action::Disk(_)
                 | Action::DismissNotice
+                | Action::LookAt(_)
                 | Action::Report(_)
                 | Action::Show(_)
                 | Action::Command(Command::Quit)
@@ -48,6 +49,7 @@ impl App {
             Action::ShowWholeRun(is_whole) => workbench.shows_whole_run = is_whole,
             Action::Rewind(step) => workbench.rewind(step),
             Action::Compare(edit) => workbench.edit_compare(edit),
+            Action::LookAt(region) => workbench.in_view.set(region),
             Action::Inspect(edit) => workbench.edit_inspect(edit),
             Action::Tune(edit) => workbench.edit_tune(edit),
             Action::Classify(edit) => workbench.edit_classify(edit),

@@ -8,6 +8,7 @@ use egui::Ui;
 use super::action::{Action, Actions, IoTask, Purpose};
 use super::classify::ClassifyTab;
 use super::command::Command;
+use super::compare::CompareTab;
 use super::tune::TuneTab;
 use super::workbench::{Tab, Workbench};
 use super::{App, chart, widgets};
@@ -95,6 +96,9 @@ fn encodings(workbench: &Workbench) -> Vec<Export> {
     let Some(snapshot) = workbench.snapshot.as_ref().filter(|_| workbench.tab != Tab::Classify) else {
         return Vec::new();
     };
+    if workbench.stage() == Some(Stage::Compare) {
+        return CompareTab::codes(workbench);
+    }
     let model = snapshot.model();
     let source = source_on_show(workbench).unwrap_or_else(|| match model.shape {
         Some(_) => workbench.compare_state.image(snapshot),
@@ -117,7 +121,14 @@ fn title(export: &Export) -> String {
         Export::Table(name, _) => format!("Table: {name}"),
         Export::Sum(_, sum) => widgets::shortened(&sum.title, 46),
         Export::Comparison(..) => "Comparison".to_owned(),
-        Export::Result(compared, index) => format!("Result of {}", compared.results[*index].0),
+        Export::Result(compared, index) => format!("Result of {}", compared.results[*index].0.name),
+        Export::ResultCodes(compared, index) => {
+            format!(
+                "Codes of {} by {}",
+                widgets::shortened(&compared.name, 24),
+                compared.results[*index].0.name
+            )
+        }
         Export::Scene(_) | Export::Model(_) | Export::Folder(_) => export.naming().0.to_owned(),
     }
 }

@@ -20,7 +20,7 @@ mod tune;
 pub use classify::{Classifying, Recipe, Study, Trial};
 pub use encoding::Encoding;
 pub use inspect::{Inspecting, Penalty, Plane, PlaneSolution, SignalLocation, Subject, Trace};
-pub use restore::{Atoms, Comparison, Crop, Degradation, Entrant, Outcome, Problem, Task};
+pub use restore::{Atoms, Comparison, Crop, Degradation, Entrant, K_OR_ZERO, Outcome, Problem, Task};
 pub use train::{
     AtomDetail, Checkpoint, DataSummary, Fitting, HalfStep, LearningCurves, Mark, Measurement, Origin, Plan,
     Probe, Record, RunHistory, SettingsChange, Training,

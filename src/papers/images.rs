@@ -12,7 +12,7 @@ use crate::figures::{self, Axis, Curve, Ink, Look, Plot, Scale, Style};
 use crate::files::{self, Listing, ReadOptions, SAMPLES, Source};
 use crate::jobs::{Atoms, Comparison, Entrant, Job, Problem};
 use crate::learning::{BATCH, Model, new_trainer};
-use crate::reports::Compared;
+use crate::reports::{Compared, Label};
 use crate::settings::Settings;
 use crate::{Result, Watch};
 
@@ -203,9 +203,11 @@ impl FigurePaths {
                 atoms: Atoms::Given(model),
                 settings: settings.clone().with(&STRIDE, REBUILDING_STRIDE)?,
             };
-            let mut comparison = Comparison::new(Arc::clone(&compared.problem), entrant, &watch.cancel)?;
+            let mut comparison = Comparison::new(Arc::clone(&compared.problem), entrant, &watch.cancel)?
+                .with_refitted_score()?;
             comparison.run(watch)?;
-            compared.results.push((label.to_string(), Arc::new(comparison.outcome()?)));
+            let label = Label { name: label.to_string(), ..Label::all(&[("", settings)]).remove(0) };
+            compared.results.push((label, Arc::new(comparison.outcome()?)));
         }
         compared.write_figure(&self.rebuilt, Region::WHOLE, &Look::default())
     }

@@ -6,11 +6,13 @@ use std::sync::Arc;
 
 use ndarray::aview1;
 
+use super::{Label, fairness};
 use crate::Result;
 use crate::data::{Image, Region, reduced};
 use crate::figures::{Axis, Curve, Figure, Ink, Look, Panel, Plot, Scale, SideBySide, Style};
 use crate::files::{self, SampleType, TableFormat};
 use crate::jobs::{Outcome, Problem};
+use crate::numbers;
 
 /// The top of the error maps' scale, as a share of the image's range.
 const ERROR_SCALE: f32 = 0.1;
@@ -23,7 +25,18 @@ pub struct Compared {
     /// The problem that the coders were given.
     pub problem: Arc<Problem>,
     /// Each coder's label and result.
-    pub results: Vec<(String, Arc<Outcome>)>,
+    pub results: Vec<(Label, Arc<Outcome>)>,
+}
+
+impl Outcome {
+    /// The mean non-zeros of a patch in words, which show how they add up if each channel has its own code.
+    pub fn describe_nonzeros(&self) -> String {
+        let all = self.mean_nonzeros;
+        match self.codes_per_patch() {
+            1 => format!("{all:.1} non-zeros"),
+            codes => format!("{codes} × {:.1} = {all:.1} non-zeros", all / codes as f64),
+        }
+    }
 }
 
 impl Compared {
@@ -43,23 +56,34 @@ impl Compared {
         }
     }
 
-    /// A curve for each result. A method that appears twice keeps its colour, and its later curves are dashed.
-    fn curves(&self, points: impl Fn(&Outcome) -> Vec<[f64; 2]>) -> impl Iterator<Item = Curve> {
-        self.results.iter().enumerate().map(move |(index, (label, outcome))| {
-            let is_repeat = self.results[..index].iter().any(|(_, earlier)| earlier.method == outcome.method);
-            Curve::new(label, Ink::Of(outcome.method), points(outcome)).styled(if is_repeat {
-                Style::Dashed
-            } else {
-                Style::Line
-            })
-        })
+    /// One sentence that says how much of the gap between two coders is shrinkage, and how much the choice of atoms.
+    pub fn verdict(&self) -> Option<String> {
+        let results = self.results.iter().map(|(label, outcome)| (label.name.as_str(), &**outcome));
+        fairness::verdict(&results.collect::<Vec<_>>())
     }
 
-    /// The error against the non-zeros, measured on a sample of single patches.
+    /// A curve for each result.
+    fn curves(&self, points: impl Fn(&Outcome) -> Vec<[f64; 2]>) -> impl Iterator<Item = Curve> {
+        self.results
+            .iter()
+            .map(move |(label, outcome)| Curve::new(label.in_full(), label.ink, points(outcome)))
+    }
+
+    /// The error against the non-zeros, measured on a sample of single patches. A coder that shrinks has a second,
+    /// dashed curve for its error after a refit.
     pub fn error_by_nonzeros(&self) -> Plot {
         let axes =
             [Axis::new("non-zeros", Scale::FromZero), Axis::new("MSE of a sample", Scale::Logarithmic)];
-        Plot::new("Error against non-zeros", axes, self.curves(|outcome| outcome.error_by_nonzeros.clone()))
+        let refitted = self.results.iter().map(|(label, outcome)| {
+            let points = outcome.refitted_error_by_nonzeros.clone();
+            Curve::new(format!("{} with a refit", label.name), label.ink, points).styled(Style::Dashed)
+        });
+        let curves = self.curves(|outcome| outcome.error_by_nonzeros.clone());
+        Plot::new(
+            "Error against non-zeros",
+            axes,
+            curves.chain(refitted.filter(|curve| !curve.points.is_empty())),
+        )
     }
 
     /// The error of the whole image against time, as more patches were coded.
@@ -93,23 +117,37 @@ impl Compared {
         }
         let with_holes = problem.mask.as_ref().map(|mask| mask.blanked(&problem.observed, problem.levels[0]));
         let image = with_holes.as_ref().unwrap_or(&problem.observed);
-        let mut panels =
-            vec![Panel { title: problem.name().to_owned(), captions: Vec::new(), image, errors: None }];
+        let captions = Vec::from_iter(problem.noisy_psnr.map(numbers::decibels));
+        let mut panels = vec![Panel { title: problem.name().to_owned(), captions, image, errors: None }];
         panels.extend(self.results.iter().map(|(label, outcome)| {
-            let (psnr, ssim) = outcome.quality.map_or_else(Default::default, |quality| {
-                (format!(" · {:.2} dB", quality.psnr), format!("SSIM {:.3} · ", quality.ssim))
-            });
-            let captions = vec![format!("{ssim}{:.1} non-zeros", outcome.mean_nonzeros)];
+            let psnr = outcome
+                .quality
+                .map_or(String::new(), |quality| format!(" · {}", numbers::decibels(quality.psnr)));
+            let refitted =
+                outcome.psnr_refitted.map(|psnr| format!("{} with a refit", numbers::decibels(psnr)));
+            let ssim = outcome.quality.map(|quality| format!("SSIM {:.3}", quality.ssim));
+            let line = |parts: Vec<String>| parts.join(" · ");
+            let captions = vec![
+                line(label.details.iter().cloned().chain(refitted).collect()),
+                line([outcome.describe_nonzeros()].into_iter().chain(ssim).collect()),
+            ];
             Panel {
-                title: format!("{label}{psnr}"),
+                title: format!("{}{psnr}", label.name),
                 captions,
                 image: &outcome.picture,
                 errors: Some(&outcome.errors),
             }
         }));
         let (levels, largest_error) = (problem.levels, self.largest_error());
-        SideBySide { title: self.name.clone(), verdict: String::new(), panels, region, levels, largest_error }
-            .write(path, look)
+        SideBySide {
+            title: self.name.clone(),
+            verdict: self.verdict().unwrap_or_default(),
+            panels,
+            region,
+            levels,
+            largest_error,
+        }
+        .write(path, look)
     }
 
     /// Shrinks each result to the size that [`write_figure`](Self::write_figure) draws, to save memory.

@@ -2,10 +2,12 @@
 
 mod classification;
 mod comparison;
+mod fairness;
 mod sweep;
 mod trace_plots;
 mod trace_sentences;
 mod training;
 
 pub use comparison::Compared;
+pub use fairness::{Label, differences};
 pub use training::Curves;

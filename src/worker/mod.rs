@@ -24,7 +24,7 @@ use crossbeam_channel::{Receiver, Sender};
 pub use self::classifying::{ClassifyingOutput, ClassifyingRequest, ClassifyingService};
 pub use self::inspection::{Inspection, InspectionRequest, InspectionService, Overview};
 use self::mailbox::Mailbox;
-pub use self::preview::{Pane, Panes, PreviewRequest, PreviewService};
+pub use self::preview::{InView, Pane, Panes, PreviewRequest, PreviewService};
 pub use self::snapshot::Snapshot;
 pub use self::training::{TrainingRequest, TrainingService};
 pub use self::tuning::{TuningOutput, TuningRequest, TuningService};

@@ -1,25 +1,39 @@
 //! The worker behind the Compare tab. It runs each pane's coder on the image, and reports a coarse result
 //! before it codes the overlapping patches that refine it.
 
-use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
 use super::cache::Cache;
 use super::{Connection, GRACE_PERIOD, PreviewPriority, Service, unless_cancelled};
-use crate::coding::{METHOD, Method};
-use crate::data::Image;
+use crate::data::{Image, Region};
 use crate::deadline::Deadline;
 use crate::files::Source;
-use crate::jobs::{Comparison, Crop, Degradation, Entrant, Outcome, Problem};
+use crate::jobs::{Atoms, Comparison, Crop, Degradation, Entrant, Outcome, Problem};
+use crate::reports::Label;
 use crate::{Cancel, Result};
 
 /// The shortest time between two reports of unfinished results.
 const REPORT_INTERVAL: Duration = Duration::from_millis(250);
 /// How long the worker pauses after its first report, to let the window draw it.
 const TIME_TO_DRAW: Duration = Duration::from_millis(40);
+
+/// The part of the image that the window shows. It is shared and not requested, so that panning cancels no work.
+#[derive(Debug, Clone, Default)]
+pub struct InView(Arc<Mutex<Region>>);
+
+impl InView {
+    pub fn get(&self) -> Region {
+        *self.0.lock().expect("copying cannot panic")
+    }
+
+    pub fn set(&self, region: Region) {
+        *self.0.lock().expect("copying cannot panic") = region;
+    }
+}
 
 /// What the Compare tab asks its worker to compute.
 #[derive(Debug, Clone)]
@@ -32,6 +46,7 @@ pub struct PreviewRequest {
     pub damage: Degradation,
     /// The dictionary and the settings of each pane.
     pub entrants: Vec<Entrant>,
+    pub labels: Vec<Label>,
     /// Whether to report only the final result. This is set when only the live dictionary has changed, so that
     /// a finished image is not replaced by a coarse one.
     pub final_only: bool,
@@ -40,7 +55,7 @@ pub struct PreviewRequest {
 /// The result so far of one coder in the comparison.
 #[derive(Debug, Clone)]
 pub struct Pane {
-    pub method: Method,
+    pub label: Label,
     /// The reconstruction and its scores, or `None` until every pixel has an estimate.
     pub outcome: Result<Option<Arc<Outcome>>>,
     pub share_done: f64,
@@ -87,7 +102,8 @@ impl PreviewJob {
     }
 
     /// Advances the pane that is furthest behind, so that all the panes improve together.
-    fn step(&mut self) -> Result<()> {
+    fn step(&mut self, in_view: Region) -> Result<()> {
+        self.comparisons.iter_mut().flatten().for_each(|comparison| comparison.prefer(in_view));
         let progress = |pane: &Result<Comparison>| {
             pane.as_ref().map_or(2.0, |pane| f64::from(pane.is_whole()) + pane.share_done())
         };
@@ -117,16 +133,18 @@ pub struct PreviewService {
     /// thread, and not on the window's.
     reports: [Option<Panes>; 2],
     preview_priority: PreviewPriority,
+    in_view: InView,
 }
 
 impl PreviewService {
-    pub fn new(preview_priority: PreviewPriority) -> Self {
+    pub fn new(preview_priority: PreviewPriority, in_view: InView) -> Self {
         Self {
             image: Cache::default(),
             problem: Cache::default(),
             job: None,
             reports: [None, None],
             preview_priority,
+            in_view,
         }
     }
 
@@ -142,12 +160,12 @@ impl PreviewService {
         let Some(job) = &mut self.job else { return };
         let last = self.reports[0].as_ref();
         let started = Instant::now();
-        let pane = |(index, (comparison, entrant)): (usize, (&Result<Comparison>, &Entrant))| {
-            let method = entrant.settings.get(&METHOD);
+        let pane = |(index, (comparison, label)): (usize, (&Result<Comparison>, &Label))| {
+            let label = label.clone();
             let comparison = match comparison {
                 Ok(comparison) => comparison,
                 Err(error) => {
-                    return Pane { method, outcome: Err(error.clone()), share_done: 1.0, is_learning: false };
+                    return Pane { label, outcome: Err(error.clone()), share_done: 1.0, is_learning: false };
                 }
             };
             let share_done = comparison.share_done();
@@ -156,9 +174,9 @@ impl PreviewService {
                 Some(before) if before.share_done >= 1.0 || !comparison.is_whole() => before.outcome.clone(),
                 _ => comparison.is_whole().then(|| comparison.outcome().map(Arc::new)).transpose(),
             };
-            Pane { method, outcome, share_done, is_learning: comparison.is_learning() }
+            Pane { label, outcome, share_done, is_learning: comparison.is_learning() }
         };
-        let panes = job.comparisons.par_iter().zip(&request.entrants).enumerate().map(pane).collect();
+        let panes = job.comparisons.par_iter().zip(&request.labels).enumerate().map(pane).collect();
         let version = last.map_or(0, |last| last.version + 1);
         let panes = Panes {
             number: request.number,
@@ -199,11 +217,17 @@ impl Service for PreviewService {
             none => {
                 let cancel =
                     connection.cancel.after(if request.final_only { Duration::ZERO } else { GRACE_PERIOD });
+                // If one pane's atoms are grey, so are those that are made for the others. Each then codes the same
+                // number of channels with its k non-zeros.
+                let are_grey = request.entrants.iter().any(|entrant| {
+                    matches!(&entrant.atoms, Atoms::Given(model) if model.layout().is_some_and(|shape| shape.channels == 1))
+                });
                 let start = |entrant: &Entrant| {
                     unless_cancelled(|| {
                         let entrant =
                             Entrant { settings: entrant.settings.where_applicable(), ..entrant.clone() };
-                        Comparison::new(problem.clone()?, entrant, &cancel)?.with_previews()
+                        Comparison::with_atoms_of(problem.clone()?, entrant, are_grey, &cancel)?
+                            .with_previews()
                     })
                 };
                 let comparisons = request.entrants.iter().map(start).collect::<Result<_>>()?;
@@ -217,7 +241,7 @@ impl Service for PreviewService {
                 })
             }
         };
-        job.step()?;
+        job.step(self.in_view.get())?;
         let is_final = job.all_are(|comparison| comparison.share_done() >= 1.0);
         let is_due =
             Instant::now() >= job.next_report || (!job.has_shown_all && job.all_are(Comparison::is_whole));

@@ -40,6 +40,36 @@ fn codes_are_least_squares_fits_on_at_most_k_atoms() {
     }
 }
 
+#[test]
+fn a_later_refit_is_the_coders_own_and_swaps_are_counted_as_trying_each_would() {
+    let (atoms, signals) = (gaussian(14, 9, 1) * 3.0, gaussian(150, 9, 2) * 40.0);
+    let dictionary = Dictionary::new(atoms.clone()).unwrap();
+    let wide_atoms = wide(atoms.view());
+    for chosen in ["method=lars k=3", "method=lasso lambda=300", "method=omp k=4", "method=beam k=3"] {
+        let coder = Coder::new(&dictionary, None, &settings(chosen), None).unwrap();
+        let codes = coder.encode(signals.view()).unwrap().codes;
+        let refitted = coder.refit(signals.view(), &codes).unwrap().to_dense();
+        let mut improved = 0;
+        for (row, code) in codes.to_dense().rows().into_iter().enumerate() {
+            let (signal, used) = (wide(signals.row(row)), support(&wide(code)));
+            let error = |atoms: &[usize]| least_squares_error(wide_atoms.view(), &signal, atoms);
+            let left = residual(wide_atoms.view(), &signal, &wide(refitted.row(row)));
+            assert!((energy(left.view()) - error(&used)).abs() < 1e-5 * energy(signal.view()), "{chosen}");
+            let swaps = (0..used.len()).flat_map(|slot| (0..14).map(move |atom| (slot, atom)));
+            let swapped = |(slot, atom): (usize, usize)| [&used[..slot], &[atom], &used[slot + 1..]].concat();
+            let mut others = swaps.filter(|(_, atom)| !used.contains(atom)).map(swapped);
+            improved +=
+                usize::from(others.any(|other| error(&other) < error(&used) - 2e-6 * energy(signal.view())));
+        }
+        assert_eq!(improved == 0, chosen.contains("beam"));
+        assert_eq!(
+            coder.share_improved_by_a_swap(signals.view(), &codes).unwrap(),
+            improved as f64 / 150.0,
+            "{chosen}"
+        );
+    }
+}
+
 fn supports(count: usize, k: usize) -> Vec<Vec<usize>> {
     let sets = (0_u32..1 << count).filter(|set| set.count_ones() as usize == k);
     sets.map(|set| (0..count).filter(|atom| set >> atom & 1 == 1).collect()).collect()

@@ -6,6 +6,7 @@ mod classifying;
 mod commands;
 mod exports;
 mod extremes;
+mod fairness;
 mod fixed_k;
 mod images;
 mod in_memory;

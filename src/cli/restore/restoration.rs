@@ -7,7 +7,7 @@ use std::sync::Arc;
 use clap::ArgMatches;
 
 use crate::catalogue;
-use crate::cli::compare::{read_dictionary, run_method};
+use crate::cli::compare::{finish_method, read_dictionary, start_method};
 use crate::cli::flags::SettingFlags;
 use crate::cli::progress::with_spinner;
 use crate::cli::report::Report;
@@ -143,7 +143,10 @@ impl<'a> Restoration<'a> {
             return Ok(Arc::clone(&problem.observed));
         }
         let page = (self.pages > 1).then(|| format!("Page {} of {}", index + 1, self.pages));
-        let outcome = run_method(problem, model.clone(), settings.clone(), &self.source, page.as_deref())?;
+        let outcome = finish_method(
+            start_method(problem, model.clone(), settings.clone(), &self.source)?,
+            page.as_deref(),
+        )?;
         self.nonzeros.push(outcome.mean_nonzeros);
         self.seconds += outcome.seconds;
         self.outliers += problem.outliers();

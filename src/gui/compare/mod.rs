@@ -11,7 +11,7 @@ mod viewer;
 use std::ops::Range;
 use std::sync::Arc;
 
-use egui::{Align, Layout, Rect, Ui};
+use egui::{Align, Layout, Rect, RichText, Ui};
 use serde::{Deserialize, Serialize};
 
 use self::overlay::Overlay;
@@ -66,8 +66,9 @@ impl<'a> ViewData<'a> {
         let compare_state = &workbench.compare_state;
         let problem = panes.problem.as_ref().ok()?;
         let summaries = PaneSummary::all(panes, compare_state.is_current(panes));
-        let results =
-            summaries.iter().filter_map(|one| Some((one.name.clone(), one.pane.outcome.clone().ok()??)));
+        let results = summaries
+            .iter()
+            .filter_map(|one| Some((one.pane.label.clone(), one.pane.outcome.clone().ok()??)));
         let compared = Compared {
             name: problem.part.map_or(panes.name.clone(), |_| format!("Middle of {}", panes.name)),
             problem: Arc::clone(problem),
@@ -145,13 +146,18 @@ impl CompareTab {
         if !is_signal {
             self.toolbar(ui);
         }
+        if problem.truth.is_some() {
+            verdict(ui, &data);
+        }
         let mut stage = ui.available_rect_before_wrap();
         if problem.truth.is_some()
             && workbench.tab != Tab::Lessons
             && (self.view == View::SideBySide || is_signal)
         {
-            let below = stage.with_min_y(stage.bottom() - (0.24 * stage.height()).max(130.0));
-            let has_k = workbench.compare_state.equal_sparsity && !data.problem.is_damaged();
+            let below = stage.with_min_y(stage.bottom() - (0.26 * stage.height()).max(150.0));
+            let has_k = workbench.compare_state.equal_sparsity
+                && !workbench.compare_state.means_only
+                && !data.problem.is_damaged();
             curves(ui, below, &data, has_k.then(|| workbench.settings().get(&K)));
             stage.max.y = below.top() - GAP;
         }
@@ -167,6 +173,9 @@ impl CompareTab {
             widgets::card(ui, stage, "overlay", |ui| {
                 self.overlay.show(ui, &data, self.view, &mut self.viewer)
             });
+        }
+        if workbench.in_view.get() != self.viewer.in_view {
+            actions.push(Action::LookAt(self.viewer.in_view));
         }
         let picked = self
             .viewer
@@ -198,6 +207,15 @@ impl CompareTab {
         exports
     }
 
+    /// Returns the exports of each pane's codes.
+    pub fn codes(workbench: &Workbench) -> Vec<Export> {
+        let compared = ViewData::of(workbench).map(|data| data.compared);
+        let each = |compared: Compared| {
+            (0..compared.results.len()).map(move |index| Export::ResultCodes(compared.clone(), index))
+        };
+        compared.into_iter().flat_map(each).collect()
+    }
+
     fn toolbar(&mut self, ui: &mut Ui) {
         ui.horizontal(|ui| {
             let views =
@@ -221,14 +239,21 @@ impl CompareTab {
                 }
             });
         });
-        ui.add_space(GAP - ui.spacing().item_spacing.y);
     }
+}
+
+/// Writes the sentence that weighs two of the coders. It is grey until every patch has been coded.
+fn verdict(ui: &mut Ui, data: &ViewData<'_>) {
+    let text = RichText::new(data.compared.verdict().unwrap_or_else(|| " ".to_owned())).size(14.0);
+    ui.label(if data.summaries.iter().all(|summary| summary.is_final) { text } else { text.weak() });
+    ui.add_space(2.0);
 }
 
 /// Plots each coder's error against its number of non-zeros, and against its time.
 fn curves(ui: &mut Ui, rect: Rect, data: &ViewData<'_>, k: Option<usize>) {
     let mut by_nonzeros = data.compared.error_by_nonzeros();
-    by_nonzeros.marks.extend(k.map(|k| (k as f64, format!("k = {k}"))));
+    let codes_per_patch = data.compared.results.first().map_or(1, |(_, outcome)| outcome.codes_per_patch());
+    by_nonzeros.marks.extend(k.map(|k| ((k * codes_per_patch) as f64, String::new())));
     let plots = [
         (
             by_nonzeros,

@@ -30,7 +30,7 @@ impl Overlay {
     pub fn show(&mut self, ui: &mut Ui, data: &ViewData<'_>, view: View, viewer: &mut Viewer) {
         let results = data.summaries.iter().filter_map(|summary| {
             let psnr = summary.psnr().map_or(String::new(), |psnr| format!("  {}", psnr.text()));
-            Some((data.layer(summary.name.clone(), &summary.outcome()?.picture), psnr))
+            Some((data.layer(summary.pane.label.in_full(), &summary.outcome()?.picture), psnr))
         });
         let truth = data
             .problem

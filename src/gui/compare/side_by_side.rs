@@ -7,6 +7,7 @@ use super::{MapKind, ViewData};
 use crate::data::Stroke;
 use crate::gui::theme::Palette;
 use crate::gui::widgets;
+use crate::numbers;
 use crate::settings::Value;
 
 /// Draws the cards, and returns any strokes that the user has just painted on the mask.
@@ -31,7 +32,7 @@ pub fn show(ui: &mut Ui, rect: Rect, data: &ViewData<'_>, map: MapKind, viewer: 
             let [above, below] = places(ui);
             summary.figures(ui);
             let Some(outcome) = summary.outcome() else { return };
-            viewer.show(ui, above, &data.layer(format!("Result of {}", summary.name), &outcome.picture));
+            viewer.show(ui, above, &data.layer(format!("Result of {}", summary.name()), &outcome.picture));
             let (what, image) = if map == MapKind::Errors {
                 ("Errors", &outcome.errors)
             } else {
@@ -42,7 +43,7 @@ pub fn show(ui: &mut Ui, rect: Rect, data: &ViewData<'_>, map: MapKind, viewer: 
                 below,
                 &Layer {
                     colour_scale: ColourScale::Heat(top),
-                    ..data.layer(format!("{what} of {}", summary.name), image)
+                    ..data.layer(format!("{what} of {}", summary.name()), image)
                 },
             );
             if let Some(warning) = outcome.warnings.first() {
@@ -56,11 +57,11 @@ pub fn show(ui: &mut Ui, rect: Rect, data: &ViewData<'_>, map: MapKind, viewer: 
     strokes
 }
 
-/// Returns the rectangles for a card's image and for its heat map, below its three lines of text.
+/// Returns the rectangles for a card's image and for its heat map, below its four lines of text.
 fn places(ui: &Ui) -> [Rect; 2] {
     let space = ui.max_rect();
     let (above, below) = space
-        .with_min_y(space.top() + 68.0)
+        .with_min_y(space.top() + 84.0)
         .with_max_y(space.bottom() - 4.0)
         .split_top_bottom_at_fraction(0.5);
     [above.with_max_y(above.bottom() - 3.0), below.with_min_y(below.top() + 3.0)]
@@ -70,12 +71,16 @@ fn given(ui: &mut Ui, data: &ViewData<'_>, map: MapKind, top: f32, viewer: &mut 
     let [above, below] = places(ui);
     let layer = data.given();
     widgets::header(ui, None, &layer.name, |ui| {
-        ui.weak(format!("{} × {}", layer.image.width(), layer.image.height()));
+        if let Some(psnr) = data.problem.noisy_psnr {
+            widgets::headline(ui, numbers::decibels(psnr))
+                .on_hover_text("The PSNR of the noisy image, which the coders should beat");
+        }
     });
     ui.scope(|ui| {
         ui.add_space(-7.0);
         ui.spacing_mut().item_spacing.y = 2.0;
-        widgets::aside(ui, data.describe_image());
+        ui.add(egui::Label::new(data.describe_image()).truncate());
+        widgets::aside(ui, format!("{} × {}", layer.image.width(), layer.image.height()));
         widgets::aside(ui, data.describe_damage());
     });
     let strokes = match data.brush {

@@ -9,7 +9,7 @@ use crate::gui::chart::{self, View};
 use crate::gui::widgets::{self, GAP};
 use crate::reports::Compared;
 
-const FIGURES_HEIGHT: f32 = 84.0;
+const FIGURES_HEIGHT: f32 = 100.0;
 
 /// Draws the scores and the curves. `span` is kept equal to the samples in view, and sets them unless `is_zoom_known`.
 pub fn show(

@@ -7,8 +7,9 @@ use crate::data::{DROPPED, PATCH, SEED, STRIDE, Stroke};
 use crate::documents::{Basis, Page, Stage};
 use crate::files::{ReadOptions, SAMPLES, Source};
 use crate::gui::workbench::with_setting;
-use crate::jobs::{Atoms, Degradation, Entrant, Task};
+use crate::jobs::{Atoms, Degradation, Entrant, K_OR_ZERO, Task};
 use crate::learning::{ATOMS, Model, Start};
+use crate::reports::Label;
 use crate::settings::{Settings, Spec, Value};
 use crate::worker::{Panes, PreviewRequest, Snapshot};
 use crate::{Result, numbers};
@@ -21,10 +22,12 @@ pub enum Edit {
     /// Chooses the image. `None` is the first image of the live run.
     Image(Option<Source>),
     Task(Task),
-    Dictionary(Basis),
+    /// Chooses the dictionary of the pane with this index, or of all the panes.
+    Dictionary(Option<usize>, Basis),
     /// Uses a dictionary that has been read from a file, given with that file's name.
     Saved(String, Model),
     EqualSparsity(bool),
+    MeansOnly(bool),
     /// Changes a setting of the pane with this index. `None` resets it to its default.
     InPane(usize, &'static Spec, Option<Value>),
     /// Changes a setting of the noise or of the mask.
@@ -42,7 +45,31 @@ pub struct TaskPanes {
     /// Each pane's method, with any of its settings that differ from the live run's.
     #[serde(deserialize_with = "crate::catalogue::list_of_settings")]
     pub panes: Vec<Settings>,
+    /// The dictionary of every pane that has none of its own.
     pub dictionary: Basis,
+    /// The dictionary of each pane that has its own. Panes beyond the end have none.
+    #[serde(default)]
+    own_dictionaries: Vec<Option<Basis>>,
+}
+
+impl TaskPanes {
+    pub fn dictionary_of(&self, pane: usize) -> Basis {
+        self.own_dictionaries.get(pane).copied().flatten().unwrap_or(self.dictionary)
+    }
+
+    /// The dictionary that all the panes have, unless they differ.
+    pub fn shared_dictionary(&self) -> Option<Basis> {
+        Some(self.dictionary_of(0))
+            .filter(|&first| (1..self.panes.len()).all(|pane| self.dictionary_of(pane) == first))
+    }
+
+    fn choose_dictionary(&mut self, pane: Option<usize>, dictionary: Basis) {
+        self.own_dictionaries.resize(self.panes.len(), None);
+        match pane.and_then(|pane| self.own_dictionaries.get_mut(pane)) {
+            Some(own) => *own = Some(dictionary),
+            None => (self.dictionary, self.own_dictionaries) = (dictionary, Vec::new()),
+        }
+    }
 }
 
 /// All that determines a comparison, except for the step that the live dictionary has reached. When this
@@ -52,9 +79,9 @@ struct RequestKey {
     source: Source,
     damage: Degradation,
     settings: Vec<Settings>,
-    dictionary: Basis,
-    /// The number of the live run or of the saved dictionary, which tells one such dictionary from another.
-    which: u64,
+    /// Each pane's dictionary, with the number of the live run or of the saved dictionary, which tells one such
+    /// dictionary from another.
+    dictionaries: Vec<(Basis, u64)>,
 }
 
 /// What the Compare tab compares: the image, the task, and the coder of each pane.
@@ -77,6 +104,8 @@ pub struct CompareState {
     saved_count: u64,
     /// Whether all the panes are held to the live run's k, and so ignore their own k and λ.
     pub equal_sparsity: bool,
+    /// Whether that shared k is 0 instead, which the live run could not take.
+    pub means_only: bool,
     /// The last request: its key, the step of the live dictionary, and whether it asked for the final result
     /// only.
     #[serde(skip)]
@@ -90,6 +119,7 @@ impl Default for CompareState {
         let task_panes = |methods: &[Method], dictionary| TaskPanes {
             panes: methods.iter().map(|method| method.chosen_in(&Settings::default())).collect(),
             dictionary,
+            own_dictionaries: Vec::new(),
         };
         Self {
             image: None,
@@ -107,6 +137,7 @@ impl Default for CompareState {
             saved: None,
             saved_count: 0,
             equal_sparsity: true,
+            means_only: false,
             last_request: None,
             request_number: 0,
         }
@@ -166,13 +197,14 @@ impl CompareState {
                 self.edit(Edit::ClearMask)?;
             }
             Edit::Task(task) => self.damage.task = task,
-            Edit::Dictionary(dictionary) => task_panes.dictionary = dictionary,
+            Edit::Dictionary(pane, dictionary) => task_panes.choose_dictionary(pane, dictionary),
             Edit::Saved(name, model) => {
                 self.saved = Some((name, model));
                 self.saved_count += 1;
-                task_panes.dictionary = Basis::Saved;
+                task_panes.choose_dictionary(None, Basis::Saved);
             }
             Edit::EqualSparsity(is_equal) => self.equal_sparsity = is_equal,
+            Edit::MeansOnly(means_only) => self.means_only = means_only,
             // The pane was removed earlier in the same frame.
             Edit::InPane(pane, ..) if pane >= task_panes.panes.len() => {}
             // A reset stores the default explicitly, because a pane would otherwise inherit the run's value.
@@ -185,6 +217,8 @@ impl CompareState {
             }
             Edit::AddPane(method) => task_panes.panes.push(method.chosen_in(&Settings::default())),
             Edit::RemovePane(pane) => {
+                task_panes.own_dictionaries.resize(task_panes.panes.len(), None);
+                task_panes.own_dictionaries.remove(pane);
                 task_panes.panes.remove(pane);
             }
             Edit::Paint(strokes) => self.damage.strokes.extend(strokes),
@@ -226,6 +260,9 @@ impl CompareState {
             for spec in [&K.spec, &LAMBDA.spec, &MAX_ERROR.spec] {
                 own.reset(spec);
             }
+            if self.means_only && !self.stops_at_noise(method) {
+                shared = shared.with(&K_OR_ZERO, 0).expect("it allows 0");
+            }
         }
         shared.overlaid(&own)
     }
@@ -240,34 +277,43 @@ impl CompareState {
         shown: Option<&Panes>,
     ) -> Option<Option<PreviewRequest>> {
         let Some(live) = live else { return self.last_request.take().map(|_| None) };
-        let dictionary = self.task_panes().dictionary;
-        let (atoms, which, steps) = match (dictionary, &self.saved) {
-            (Basis::Saved, Some((_, model))) => (Atoms::Given(model.clone()), self.saved_count, None),
-            (Basis::Live | Basis::Saved, _) => {
-                (Atoms::Given(live.model().clone()), live.run, Some(live.steps()))
-            }
-            (Basis::Cosines, _) => (Atoms::Fixed(Start::Dct), 0, None),
-            (Basis::Components, _) => (Atoms::Fixed(Start::Pca), 0, None),
-            (Basis::Random, _) => (Atoms::Fixed(Start::Noise), 0, None),
-            (Basis::Own, _) => (Atoms::Learned, 0, None),
+        let task_panes = self.task_panes();
+        let panes = 0..task_panes.panes.len();
+        let which = |basis| match (basis, &self.saved) {
+            (Basis::Saved, Some(_)) => (basis, self.saved_count),
+            (Basis::Live | Basis::Saved, _) => (Basis::Live, live.run),
+            _ => (basis, 0),
         };
-        let settings = (0..self.task_panes().panes.len()).map(|pane| self.settings(pane, of_run)).collect();
+        let dictionaries: Vec<_> = panes.clone().map(|pane| which(task_panes.dictionary_of(pane))).collect();
+        let steps = dictionaries.iter().any(|(basis, _)| *basis == Basis::Live).then(|| live.steps());
+        let settings = panes.map(|pane| self.settings(pane, of_run)).collect();
         let damage = Degradation {
             settings: self.damage.settings.clone().overlaid(&of_run.only(&[&SEED.spec])),
             ..self.damage.clone()
         };
-        let key = RequestKey { source: self.image(live), damage, settings, dictionary, which };
+        let key = RequestKey { source: self.image(live), damage, settings, dictionaries };
         let same = self.last_request.as_ref().filter(|(last_request, ..)| *last_request == key);
         // A newer live dictionary waits until the panes have finished with the previous one. Otherwise they
         // would never finish while the run is training.
         if same.is_some_and(|&(_, requested_steps, _)| requested_steps == steps || !self.is_answered(shown)) {
             return None;
         }
-        let entrants = key
-            .settings
-            .iter()
-            .map(|settings| Entrant { atoms: atoms.clone(), settings: settings.clone() })
+        let atoms = |basis| match (basis, &self.saved) {
+            (Basis::Saved, Some((_, model))) => Atoms::Given(model.clone()),
+            (Basis::Live | Basis::Saved, _) => Atoms::Given(live.model().clone()),
+            (Basis::Cosines, _) => Atoms::Fixed(Start::Dct),
+            (Basis::Components, _) => Atoms::Fixed(Start::Pca),
+            (Basis::Random, _) => Atoms::Fixed(Start::Noise),
+            (Basis::Own, _) => Atoms::Learned,
+        };
+        let coders = key.dictionaries.iter().map(|(basis, _)| *basis).zip(&key.settings);
+        let entrants = coders
+            .clone()
+            .map(|(basis, settings)| Entrant { atoms: atoms(basis), settings: settings.clone() })
             .collect();
+        let labels = Label::all(
+            &coders.map(|(basis, settings)| (self.describe_atoms(basis), settings)).collect::<Vec<_>>(),
+        );
         let source = key.source.clone();
         let damage = key.damage.clone();
         let final_only = same.is_some();
@@ -279,8 +325,21 @@ impl CompareState {
             source,
             damage,
             entrants,
+            labels,
             final_only,
         }))
+    }
+
+    /// Returns what a pane's label calls its dictionary.
+    fn describe_atoms(&self, basis: Basis) -> &str {
+        match (basis, &self.saved) {
+            (Basis::Saved, Some((name, _))) => name,
+            (Basis::Live | Basis::Saved, _) => "learned atoms",
+            (Basis::Cosines, _) => "DCT",
+            (Basis::Components, _) => "PCA",
+            (Basis::Random, _) => "random atoms",
+            (Basis::Own, _) => "atoms from this image",
+        }
     }
 
     fn is_answered(&self, shown: Option<&Panes>) -> bool {

@@ -22,7 +22,7 @@ use crate::files::Source;
 use crate::jobs::{Plan, Record};
 use crate::settings::{Settings, Spec, Typed, Value, choices};
 use crate::worker::{
-    ClassifyingService, Event, Inspection, InspectionService, Panes, PreviewPriority, PreviewService,
+    ClassifyingService, Event, InView, Inspection, InspectionService, Panes, PreviewPriority, PreviewService,
     Snapshot, TrainingRequest, TrainingService, TuningService, Worker,
 };
 use crate::{Error, Result};
@@ -73,6 +73,7 @@ pub struct Workbench {
     pub shows_whole_run: bool,
     pub compare_state: CompareState,
     pub panes: Option<Panes>,
+    pub in_view: InView,
     pub inspect_state: InspectState,
     pub inspection: Option<Inspection>,
     pub tune_state: TuneState,
@@ -96,6 +97,7 @@ pub struct Workbench {
 impl Workbench {
     pub fn new(context: &egui::Context) -> Result<Self> {
         let preview_priority = PreviewPriority::default();
+        let in_view = InView::default();
         let wake = |context: egui::Context| move || repaint_once(&context);
         let request = TrainingRequest::default();
         Ok(Self {
@@ -108,6 +110,7 @@ impl Workbench {
             shows_whole_run: false,
             compare_state: CompareState::default(),
             panes: None,
+            in_view: in_view.clone(),
             inspect_state: InspectState::default(),
             inspection: None,
             tune_state: TuneState::default(),
@@ -122,7 +125,7 @@ impl Workbench {
                 TrainingService::new(Arc::clone(&preview_priority)),
                 wake(context.clone()),
             )?,
-            preview: Worker::spawn(PreviewService::new(preview_priority), wake(context.clone()))?,
+            preview: Worker::spawn(PreviewService::new(preview_priority, in_view), wake(context.clone()))?,
             tuning: Worker::spawn(TuningService::default(), wake(context.clone()))?,
             classifying: Worker::spawn(ClassifyingService::default(), wake(context.clone()))?,
             inspector: Worker::spawn(InspectionService::default(), wake(context.clone()))?,

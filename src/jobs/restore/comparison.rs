@@ -7,10 +7,11 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::patch_coder::PatchCoder;
-use super::rebuild::{Rebuild, widest_stride};
+use super::rebuild::Rebuild;
 use super::{Outcome, Problem};
 use crate::coding::{ETA, ITERATIONS, K, LAMBDA, METHOD, MU};
-use crate::data::{Image, PATCHES, Quality, STRIDE};
+use crate::data::{Image, PATCHES, Quality, Region, STRIDE};
+use crate::files::Source;
 use crate::jobs::{Job, Training};
 use crate::learning::{Model, START, Start, Trainer};
 use crate::settings::Settings;
@@ -54,10 +55,15 @@ pub struct Comparison {
     final_coder: Option<PatchCoder>,
     seconds: f64,
     wants_curves: bool,
+    /// Whether a coder that shrinks is also scored after a refit.
+    wants_refit: bool,
+    /// The part of the image that is finished first.
+    in_view: Region,
     trials_left: Vec<usize>,
     has_just_tried: bool,
     error_by_time: Vec<[f64; 2]>,
-    error_by_nonzeros: Vec<[f64; 2]>,
+    /// The curve of error against non-zeros, and the same after a refit.
+    error_by_nonzeros: [Vec<[f64; 2]>; 2],
 }
 
 impl Job for Comparison {
@@ -76,14 +82,35 @@ impl Job for Comparison {
 
 impl Comparison {
     /// Checks the entrant against the problem, and searches for its λ if that is `auto`.
-    pub fn new(problem: Arc<Problem>, Entrant { atoms, settings }: Entrant, cancel: &Cancel) -> Result<Self> {
+    pub fn new(problem: Arc<Problem>, entrant: Entrant, cancel: &Cancel) -> Result<Self> {
+        Self::with_atoms_of(problem, entrant, false, cancel)
+    }
+
+    /// Like [`new`](Self::new), but a dictionary that is made from a colour image can be kept grey. Its codes then
+    /// have as many non-zeros as those of another grey dictionary.
+    pub(crate) fn with_atoms_of(
+        problem: Arc<Problem>,
+        Entrant { atoms, settings }: Entrant,
+        are_grey: bool,
+        cancel: &Cancel,
+    ) -> Result<Self> {
         let started = Instant::now();
         // An L1 method takes k too, as the number of non-zeros to match.
         let method = settings.get(&METHOD);
         let applicable = [method.settings().concat(), vec![&METHOD.spec, &K.spec]].concat();
         settings.check_applicable(&catalogue::coding(), &applicable, method.name())?;
         let new_trainer = |settings: &Settings| -> Result<Trainer> {
-            Ok(Training::new(&problem.learning_plan(&[], settings)?, cancel)?.trainer)
+            let mut plan = problem.learning_plan(&[], settings)?;
+            if settings.get(&K) == 0 {
+                plan.settings.reset(&K.spec);
+            }
+            if are_grey
+                && let [Source::Image(image)] = &mut plan.sources[..]
+                && image.channels() > 1
+            {
+                *image = Arc::new(image.with_channels(1).into_owned());
+            }
+            Ok(Training::new(&plan, cancel)?.trainer)
         };
         let (model, learning) = match atoms {
             Atoms::Given(model) => (model, None),
@@ -98,7 +125,7 @@ impl Comparison {
                 (trainer.model().clone(), Some((trainer, steps)))
             }
         };
-        let rebuild = Rebuild::new(PatchCoder::new(problem, &model, &settings, cancel)?)?;
+        let rebuild = Rebuild::new(PatchCoder::new(problem, &model, &settings, cancel)?, false)?;
         let mut comparison = Self {
             settings,
             rebuild,
@@ -106,10 +133,12 @@ impl Comparison {
             final_coder: None,
             seconds: 0.0,
             wants_curves: false,
+            wants_refit: false,
+            in_view: Region::WHOLE,
             trials_left: Vec::new(),
             has_just_tried: false,
             error_by_time: Vec::new(),
-            error_by_nonzeros: Vec::new(),
+            error_by_nonzeros: Default::default(),
         };
         comparison.learn_at_matched_sparsity()?;
         comparison.seconds += started.elapsed().as_secs_f64();
@@ -128,8 +157,30 @@ impl Comparison {
         Ok(())
     }
 
-    /// Sets the job up for display in the window. It then also computes the error curves if the true image is known,
-    /// and a slow coder first makes a draft with few iterations. The final image is unchanged.
+    /// Makes a coder that shrinks report the PSNR that a refit would give it, if the true image is known. Call this
+    /// before the first step.
+    pub fn with_refitted_score(mut self) -> Result<Self> {
+        self.wants_refit = self.rebuild.coder.problem.truth.is_some();
+        self.restart(self.rebuild.coder.clone())?;
+        Ok(self)
+    }
+
+    /// Begins the image again, with this `coder`.
+    fn restart(&mut self, coder: PatchCoder) -> Result<()> {
+        self.rebuild = Rebuild::new(coder, self.wants_refit)?;
+        self.rebuild.passes.prefer(&self.in_view.pixels(&self.rebuild.coder.problem.observed));
+        Ok(())
+    }
+
+    /// Has this `region` of the image finished first, once every pixel has a coarse value.
+    pub fn prefer(&mut self, region: Region) {
+        if std::mem::replace(&mut self.in_view, region) != region {
+            self.rebuild.passes.prefer(&region.pixels(&self.rebuild.coder.problem.observed));
+        }
+    }
+
+    /// Sets the job up for display in the window. It then also computes the error curves and the refitted score if the
+    /// true image is known, and a slow coder first makes a draft with few iterations. The final image is unchanged.
     pub fn with_previews(mut self) -> Result<Self> {
         let coder = &mut self.rebuild.coder;
         let is_slow = coder.settings.get(&METHOD).has(&ITERATIONS.spec)
@@ -144,7 +195,7 @@ impl Comparison {
         self.wants_curves = coder.problem.truth.is_some();
         self.trials_left =
             TRIAL_SPARSITIES.into_iter().rev().filter(|&k| k <= most && self.wants_curves).collect();
-        Ok(self)
+        self.with_refitted_score()
     }
 
     /// The share of the work that is done, which is 1 at the end.
@@ -152,8 +203,8 @@ impl Comparison {
         match self.learning {
             Some(_) => 0.0,
             None if self.final_coder.is_some() => 0.0,
-            None if self.trials_left.is_empty() => self.rebuild.share_done(),
-            None => self.rebuild.share_done().min(0.99),
+            None if self.trials_left.is_empty() => self.rebuild.passes.share_done(),
+            None => self.rebuild.passes.share_done().min(0.99),
         }
     }
 
@@ -164,7 +215,7 @@ impl Comparison {
 
     /// Whether the first pass is done, so that every pixel has a value.
     pub(crate) fn is_whole(&self) -> bool {
-        self.rebuild.passes_done > 0
+        self.rebuild.passes.complete() > 0
     }
 
     /// Does the next piece of the work. If it fails or is cancelled, the earlier steps remain valid.
@@ -175,7 +226,7 @@ impl Comparison {
             && !self.is_learning()
             && let Some(coder) = self.final_coder.take()
         {
-            self.rebuild = Rebuild::new(coder)?;
+            self.restart(coder)?;
         }
         if self.is_whole() && self.is_learning() {
             self.learn(cancel)?;
@@ -183,23 +234,29 @@ impl Comparison {
             return Ok(());
         }
         // Steps alternate between the image and the curve of error against non-zeros, so that both fill in together.
-        let is_trial_due = (self.is_whole() && !self.has_just_tried) || self.rebuild.share_done() >= 1.0;
+        let is_trial_due =
+            (self.is_whole() && !self.has_just_tried) || self.rebuild.passes.share_done() >= 1.0;
         self.has_just_tried = is_trial_due;
         if is_trial_due
             && let Some(&k) = self.trials_left.last()
             && let Some(truth) = &problem.truth
         {
-            self.error_by_nonzeros.extend(self.rebuild.coder.trial(k, truth, cancel)?);
-            self.error_by_nonzeros.sort_by(|one, other| one[0].total_cmp(&other[0]));
+            for (curve, point) in
+                self.error_by_nonzeros.iter_mut().zip(self.rebuild.coder.trial(k, truth, cancel)?)
+            {
+                curve.push(point);
+                curve.sort_by(|one, other| one[0].total_cmp(&other[0]));
+            }
             self.trials_left.pop();
             return Ok(());
         }
+        let passes_before = self.rebuild.passes.complete();
         self.rebuild.step(cancel)?;
         self.seconds += started.elapsed().as_secs_f64();
         let records_error = self.wants_curves && self.final_coder.is_none();
-        let has_doubled = self.rebuild.is_between_passes() && self.rebuild.passes_done.is_power_of_two();
+        let has_doubled = self.rebuild.passes.complete().checked_ilog2() > passes_before.checked_ilog2();
         if records_error
-            && (has_doubled || self.rebuild.share_done() >= 1.0)
+            && (has_doubled || self.rebuild.passes.share_done() >= 1.0)
             && let Some(truth) = &problem.truth
         {
             self.error_by_time.push([self.seconds, Quality::pixel_mse(&self.rebuild.image()?, truth)]);
@@ -215,7 +272,8 @@ impl Comparison {
         }
         if *steps_left == 0 {
             let problem = Arc::clone(&self.rebuild.coder.problem);
-            self.rebuild = Rebuild::new(PatchCoder::new(problem, trainer.model(), &self.settings, cancel)?)?;
+            let coder = PatchCoder::new(problem, trainer.model(), &self.settings, cancel)?;
+            self.restart(coder)?;
             self.learning = None;
             self.final_coder = None;
         }
@@ -224,23 +282,26 @@ impl Comparison {
 
     /// Scores the image as it stands.
     pub fn outcome(&self) -> Result<Outcome> {
-        self.scorer()?(self.rebuild.image()?)
+        self.scorer(self.rebuild.refitted_image()?)?(self.rebuild.image()?)
     }
 
     /// Like [`outcome`](Self::outcome), but without a second copy of the image in memory.
-    pub fn into_outcome(self) -> Result<Outcome> {
-        self.scorer()?(self.rebuild.into_image()?)
+    pub fn into_outcome(mut self) -> Result<Outcome> {
+        let refitted = self.rebuild.take_refitted_image()?;
+        self.scorer(refitted)?(self.rebuild.into_image()?)
     }
 
     /// Returns a function that scores a reconstructed image. It borrows nothing, so the job can be consumed to make
     /// that image.
-    fn scorer(&self) -> Result<impl FnOnce(Image) -> Result<Outcome> + use<>> {
+    fn scorer(&self, refitted: Option<Image>) -> Result<impl FnOnce(Image) -> Result<Outcome> + use<>> {
         let coder = self.rebuild.coder.coder()?;
         let problem = Arc::clone(&self.rebuild.coder.problem);
-        let lambda = coder.lambda();
+        let lambda = coder.lambda().filter(|_| self.rebuild.coder.uses_atoms());
+        let psnr_refitted =
+            refitted.zip(problem.truth.as_ref()).map(|(image, truth)| Quality::psnr(&image, truth));
         let mut warnings = coder.warnings(&self.rebuild.diagnostics);
         let stride = self.settings.get(&STRIDE);
-        let widest = widest_stride(self.rebuild.coder.shape);
+        let widest = self.rebuild.coder.stride();
         if stride > widest {
             warnings.push(format!(
                 "a stride of {stride} would leave pixels out, so the patches are {widest} apart"
@@ -251,7 +312,8 @@ impl Comparison {
         let nonzero_map = self.rebuild.nonzero_map()?;
         let mean_nonzeros = self.rebuild.mean_nonzeros();
         let error_by_time = self.error_by_time.clone();
-        let error_by_nonzeros = self.error_by_nonzeros.clone();
+        let [error_by_nonzeros, refitted_error_by_nonzeros] = self.error_by_nonzeros.clone();
+        let coder = self.rebuild.coder.clone();
         Ok(move |image: Image| {
             Ok(Outcome {
                 method,
@@ -264,7 +326,10 @@ impl Comparison {
                 seconds,
                 error_by_time,
                 error_by_nonzeros,
+                refitted_error_by_nonzeros,
+                psnr_refitted,
                 warnings,
+                coder,
             })
         })
     }

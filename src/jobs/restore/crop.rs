@@ -9,7 +9,7 @@ use crate::Result;
 use crate::data::{Image, Stroke};
 
 /// The most memory that a comparison's images may take. Three panes on a colour photograph of 12 megapixels just fit.
-const MOST_BYTES: usize = 1_650_000_000;
+const MOST_BYTES: usize = 2_100_000_000;
 const SIDE: usize = 2048;
 
 /// A rectangular crop of an image. Each pair is in pixels, with the vertical one first.
@@ -29,7 +29,7 @@ impl Crop {
         let whole = [image.height(), image.width()];
         let pixel = size_of::<f32>() * image.channels();
         // Each coder holds its running sums, the result that is on screen, and the next result.
-        let bytes = pixel + coders * (Rebuild::bytes_per_pixel(image.channels()) + 2 * pixel);
+        let bytes = pixel + coders * (Rebuild::bytes_per_pixel(image.channels(), true) + 2 * pixel);
         if bytes * whole[0] * whole[1] <= MOST_BYTES {
             return Ok((image, None));
         }

@@ -7,14 +7,14 @@ use ndarray::{Array2, Axis, s};
 
 use super::Problem;
 use crate::coding::{Coder, Diagnostics, K, LAMBDA, MAX_ERROR, METHOD, Method};
-use crate::data::{self, Image, Mask, PatchShape, Position};
+use crate::data::{self, Image, Mask, PatchShape, Position, STRIDE};
 use crate::error::require;
 use crate::jobs::tune::lambda_for;
 use crate::learning::{self, Model};
 use crate::linalg;
-use crate::model::Dictionary;
-use crate::settings::Settings;
-use crate::{Cancel, Result};
+use crate::model::{Codes, Dictionary, MAX_ATOMS};
+use crate::settings::{Range, Setting, Settings, Spec};
+use crate::{Cancel, Result, memory};
 
 /// The default λ for inpainting, as a share of the image's contrast. It is small because the known pixels are exact.
 const INPAINTING_LAMBDA: f32 = 0.01;
@@ -22,11 +22,25 @@ const INPAINTING_LAMBDA: f32 = 0.01;
 /// A patch with less than this share of its pixels known is too poorly determined to code, so it keeps the smooth fill.
 const FEWEST_KNOWN: f32 = 0.1;
 
+/// k as a comparison takes it. Unlike [`K`] it may be 0, which rebuilds each patch from its mean alone.
+pub static K_OR_ZERO: Setting<usize> = Setting::new(Spec {
+    meaning: "The most atoms that one code may use. With 0, each patch is rebuilt from its mean alone.",
+    range: Range::Count { allowed: [0, MAX_ATOMS], usual: [0, 64] },
+    ..K.spec
+});
+
+/// How many patches are coded at once.
+pub(super) const PATCHES_PER_STEP: usize = 16_384;
+
 /// Reconstructed patches.
 pub(super) struct Patches {
     /// A row for each position, with the image's own channels and in conditioned units.
     pub samples: Array2<f32>,
-    /// For each position, the non-zeros in its code, averaged over the colour planes that were coded separately.
+    /// The same after a refit, if that was asked for.
+    pub refitted: Option<Array2<f32>>,
+    /// A row for each position, or one for each of its colour planes in turn if they were coded separately.
+    pub codes: Codes,
+    /// For each position, the non-zeros in all its codes together.
     pub nonzeros: Vec<f32>,
     /// For each position, the patch's weight in the average where patches overlap.
     pub weights: Vec<f32>,
@@ -34,7 +48,7 @@ pub(super) struct Patches {
 }
 
 /// A model and a coder's settings, adapted to one problem.
-#[derive(Clone)]
+#[derive(Debug, Clone)]
 pub(super) struct PatchCoder {
     pub problem: Arc<Problem>,
     pub model: Model,
@@ -62,7 +76,7 @@ impl PatchCoder {
         let mut model = if is_about_samples { model.only_centring()? } else { model.clone() };
         model.preprocessing = Arc::new(model.preprocessing.for_range(problem.conditioning.span().into()));
         let mut coder = Self { problem, model, settings, shape };
-        if method.is_l1() && coder.settings.get(&LAMBDA).is_none() {
+        if method.is_l1() && coder.settings.get(&LAMBDA).is_none() && coder.uses_atoms() {
             if coder.problem.mask.is_some() {
                 coder.settings =
                     coder.settings.with(&LAMBDA, INPAINTING_LAMBDA * coder.problem.conditioning.span())?;
@@ -76,6 +90,45 @@ impl PatchCoder {
 
     pub fn coder(&self) -> Result<Coder<'_>> {
         learning::coder(&self.model, &self.settings, || Ok(1.0))
+    }
+
+    /// Whether codes may have any non-zeros. A λ that was chosen outweighs a k of 0.
+    pub fn uses_atoms(&self) -> bool {
+        self.settings.get(&K) > 0
+            || (self.settings.get(&METHOD).is_l1() && self.settings.get(&LAMBDA).is_some())
+    }
+
+    /// Whether a refit could change the codes, as it does wherever a penalty has shrunk their coefficients.
+    pub fn shrinks(&self) -> bool {
+        self.settings.get(&METHOD).refits(&self.settings) == Some(false) && self.uses_atoms()
+    }
+
+    /// The rows and the columns at which the patches start.
+    pub fn grid(&self) -> Result<[Vec<usize>; 2]> {
+        Ok(self.shape.grid(&self.problem.observed, self.stride())?)
+    }
+
+    /// The stride that was chosen, or the greatest at which the patches still cover every pixel if that is less.
+    pub fn stride(&self) -> usize {
+        let PatchShape { height, width, .. } = self.shape;
+        self.settings.get(&STRIDE).min(if height == 1 { width } else { width.min(height) })
+    }
+
+    /// The codes of all the patches, row by row. A patch that needs no coding has empty codes.
+    pub fn all_codes(&self, cancel: &Cancel) -> Result<Codes> {
+        let [rows, columns] = self.grid()?;
+        let count = rows.len() * columns.len();
+        let mut codes = Codes::empty(self.model.dictionary.atom_count());
+        for first in (0..count).step_by(PATCHES_PER_STEP) {
+            let some = first..count.min(first + PATCHES_PER_STEP);
+            let positions: Vec<_> =
+                some.map(|index| [rows[index / columns.len()], columns[index % columns.len()]]).collect();
+            codes.append(&self.code(&positions, false, cancel)?.codes);
+            let bytes_so_far = 8 * (codes.shape().0 + codes.nonzeros());
+            let bytes = bytes_so_far.div_ceil(first + positions.len()) * count;
+            memory::check(bytes, format_args!("the codes of {count} patches"), "choose a larger stride")?;
+        }
+        Ok(codes)
     }
 
     /// The shape of the patches that are cut from the image. It has the image's channels, which may differ from the
@@ -162,44 +215,65 @@ impl PatchCoder {
         self.problem.mask.as_ref().is_none_or(|mask| mask.missing()[place])
     }
 
-    /// Codes the patches at `positions`, and returns their reconstructions.
-    pub fn code(&self, positions: &[Position], cancel: &Cancel) -> Result<Patches> {
+    /// Codes the patches at `positions`, and returns their reconstructions. If `also_refits`, it also returns those
+    /// that the same atoms give after a refit.
+    pub fn code(&self, positions: &[Position], also_refits: bool, cancel: &Cancel) -> Result<Patches> {
         let mut patches = Patches {
             samples: self.cut(positions),
+            refitted: None,
+            codes: Codes::empty(self.model.dictionary.atom_count()),
             nonzeros: vec![0.0; positions.len()],
             weights: vec![1.0; positions.len()],
             diagnostics: Diagnostics::default(),
         };
         let removed = self.model.preprocessing.apply(&mut patches.samples);
         match self.problem.mask {
-            Some(_) => self.code_known(&mut patches, positions, cancel)?,
-            None => self.code_whole(&mut patches, cancel)?,
+            _ if !self.uses_atoms() => {
+                (0..patches.samples.nrows()).for_each(|_| patches.codes.push(std::iter::empty()));
+                patches.samples.fill(0.0);
+            }
+            Some(_) => self.code_known(&mut patches, positions, also_refits, cancel)?,
+            None => self.code_whole(&mut patches, also_refits, cancel)?,
         }
-        self.model.preprocessing.undo(&mut patches.samples, &removed);
-        patches.samples = self.joined(patches.samples);
-        patches.nonzeros.iter_mut().for_each(|nonzeros| *nonzeros /= self.planes() as f32);
+        let in_own_channels = |mut signals| {
+            self.model.preprocessing.undo(&mut signals, &removed);
+            self.joined(signals)
+        };
+        patches.refitted = patches.refitted.map(in_own_channels);
+        patches.samples = in_own_channels(patches.samples);
+        let planes = self.planes();
+        for (signal, code) in patches.codes.rows().enumerate() {
+            patches.nonzeros[signal / planes] += code.values.len() as f32;
+        }
         if self.problem.sigma.is_some() {
             // Each atom lets a little noise through, so a sparser patch gets more weight.
-            patches.weights =
-                patches.nonzeros.iter().map(|nonzeros| (1.0 + nonzeros).sqrt().recip()).collect();
+            let weight = |nonzeros: &f32| (1.0 + nonzeros / planes as f32).sqrt().recip();
+            patches.weights = patches.nonzeros.iter().map(weight).collect();
         }
         Ok(patches)
     }
 
-    fn code_whole(&self, patches: &mut Patches, cancel: &Cancel) -> Result<()> {
-        let coded = self.coder()?.encode_until(patches.samples.view(), cancel)?;
-        let planes = self.planes();
-        patches.samples = self.model.dictionary.rebuild(&coded.codes);
-        for (signal, code) in coded.codes.rows().enumerate() {
-            patches.nonzeros[signal / planes] += code.values.len() as f32;
+    fn code_whole(&self, patches: &mut Patches, also_refits: bool, cancel: &Cancel) -> Result<()> {
+        let (coder, dictionary) = (self.coder()?, &self.model.dictionary);
+        let coded = coder.encode_until(patches.samples.view(), cancel)?;
+        if also_refits {
+            patches.refitted = Some(dictionary.rebuild(&coder.refit(patches.samples.view(), &coded.codes)?));
         }
-        patches.diagnostics.add(&coded.diagnostics);
+        patches.samples = dictionary.rebuild(&coded.codes);
+        patches.diagnostics = coded.diagnostics;
+        patches.codes = coded.codes;
         Ok(())
     }
 
     /// Codes each patch on its known pixels alone. Each position therefore has its own dictionary, made of those
     /// entries of the atoms, which its colour planes share.
-    fn code_known(&self, patches: &mut Patches, positions: &[Position], cancel: &Cancel) -> Result<()> {
+    fn code_known(
+        &self,
+        patches: &mut Patches,
+        positions: &[Position],
+        also_refits: bool,
+        cancel: &Cancel,
+    ) -> Result<()> {
         let atoms = self.model.dictionary.atoms();
         let signals_at = |index: usize| index * self.planes()..(index + 1) * self.planes();
         let code = |(): &mut (), some: std::ops::Range<usize>| {
@@ -207,7 +281,7 @@ impl PatchCoder {
             let index = some.start;
             let is_known = |&sample: &usize| !self.is_unknown(positions[index], sample / self.shape.channels);
             let known: Vec<usize> = (0..atoms.ncols()).filter(is_known).collect();
-            if (known.len() as f32) < FEWEST_KNOWN * atoms.ncols() as f32 {
+            if (known.len() as f32) < FEWEST_KNOWN * atoms.ncols() as f32 || known.len() == atoms.ncols() {
                 return Ok(None);
             }
             let only_known = |rows: Vec<&[f32]>| {
@@ -220,16 +294,26 @@ impl PatchCoder {
             let signals =
                 only_known(signals_at(index).map(|signal| linalg::row(&patches.samples, signal)).collect());
             let coder = Coder::new(&dictionary, None, &self.settings.where_applicable(), Some(1.0))?;
-            Ok(Some((coder.encode(signals.view())?, known.len())))
+            let coded = coder.encode(signals.view())?;
+            let refitted = also_refits.then(|| coder.refit(signals.view(), &coded.codes)).transpose()?;
+            Ok(Some((coded, refitted, known.len())))
         };
         let coded: Vec<Result<_>> = linalg::map_blocks(positions.len(), 1, || (), code);
+        patches.refitted = also_refits.then(|| patches.samples.clone());
         for (index, coded) in coded.into_iter().enumerate() {
             patches.weights[index] = FEWEST_KNOWN.powi(2);
-            let Some((coded, known)) = coded? else { continue };
-            let rebuilt = self.model.dictionary.rebuild(&coded.codes);
-            patches.samples.slice_axis_mut(Axis(0), signals_at(index).into()).assign(&rebuilt);
+            let Some((coded, refitted, known)) = coded? else {
+                signals_at(index).for_each(|_| patches.codes.push(std::iter::empty()));
+                continue;
+            };
+            let refitted = patches.refitted.as_mut().zip(refitted.as_ref());
+            for (samples, codes) in [(&mut patches.samples, &coded.codes)].into_iter().chain(refitted) {
+                samples
+                    .slice_axis_mut(Axis(0), signals_at(index).into())
+                    .assign(&self.model.dictionary.rebuild(codes));
+            }
             patches.weights[index] = (known as f32 / atoms.ncols() as f32).powi(2);
-            patches.nonzeros[index] = coded.codes.nonzeros() as f32;
+            patches.codes.append(&coded.codes);
             patches.diagnostics.add(&coded.diagnostics);
         }
         Ok(())
@@ -247,36 +331,40 @@ impl PatchCoder {
             Ok(Self { settings: self.settings.clone().with(&LAMBDA, lambda)?, ..self.clone() })
         };
         let nonzeros = |lambda| {
-            Ok(with_lambda(lambda)?.code(positions, cancel)?.nonzeros.iter().sum::<f32>()
-                / positions.len() as f32)
+            let codes = with_lambda(lambda)?.code(positions, false, cancel)?.codes;
+            Ok(codes.nonzeros() as f32 / codes.shape().0 as f32)
         };
         with_lambda(lambda_for(k, Coder::auto_lambda(data::root_mean_square(patches.view())), nonzeros)?)
     }
 
-    /// One point of the curve of error against sparsity: the mean non-zeros and the mean squared error of a sample, for
-    /// some patches that are coded with `k` atoms and not averaged. In inpainting, only the missing pixels are scored.
-    pub fn trial(&self, k: usize, truth: &Image, cancel: &Cancel) -> Result<Option<[f64; 2]>> {
+    /// One point of the curve of error against sparsity: the mean non-zeros of a patch and the mean squared error of a
+    /// sample, for some patches that are coded with `k` atoms and not averaged. If the coder shrinks, a second point
+    /// has the error after a refit. In inpainting, only the missing pixels are scored.
+    pub fn trial(&self, k: usize, truth: &Image, cancel: &Cancel) -> Result<Vec<[f64; 2]>> {
         let mut coder = self.clone();
         let positions = self.sample_positions(if self.problem.mask.is_some() { 192 } else { 768 });
         if positions.is_empty() {
-            return Ok(None);
+            return Ok(Vec::new());
         }
         coder.settings.reset(&MAX_ERROR.spec);
         coder.settings = coder.settings.with(&K, k)?;
         if coder.settings.get(&METHOD).is_l1() {
             coder = coder.matched_to_k(&positions, cancel)?;
         }
-        let patches = coder.code(&positions, cancel)?;
+        let patches = coder.code(&positions, coder.shrinks(), cancel)?;
         let true_patches = self.cut_shape().cut(truth, &positions);
         let conditioning = self.problem.conditioning;
-        let error = |(at, truth): ((usize, usize), &f32)| {
-            f64::from(conditioning.undo(patches.samples[at]) - truth).powi(2)
-        };
         let is_scored = |&((row, at), &sample): &((usize, usize), &f32)| {
             self.is_unknown(positions[row], at / truth.channels()) && !conditioning.extent.is_outlier(sample)
         };
-        let errors: Vec<f64> = true_patches.indexed_iter().filter(is_scored).map(error).collect();
-        let error = errors.iter().sum::<f64>() / errors.len().max(1) as f64;
-        Ok(Some([f64::from(patches.nonzeros.iter().sum::<f32>()) / positions.len() as f64, error]))
+        let nonzeros = patches.codes.nonzeros() as f64 / positions.len() as f64;
+        let point = |samples: &Array2<f32>| {
+            let error = |(at, truth): ((usize, usize), &f32)| {
+                f64::from(conditioning.undo(samples[at]) - truth).powi(2)
+            };
+            let errors: Vec<f64> = true_patches.indexed_iter().filter(is_scored).map(error).collect();
+            [nonzeros, errors.iter().sum::<f64>() / errors.len().max(1) as f64]
+        };
+        Ok([&patches.samples].into_iter().chain(&patches.refitted).map(point).collect())
     }
 }

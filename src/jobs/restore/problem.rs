@@ -7,7 +7,7 @@ use ndarray::Zip;
 use super::Crop;
 use super::conditioning::Conditioning;
 use crate::Result;
-use crate::data::{DROPPED, Extent, Image, Mask, NOISE, Noise, Stroke};
+use crate::data::{DROPPED, Extent, Image, Mask, NOISE, Noise, Quality, Stroke};
 use crate::files::Source;
 use crate::numbers;
 use crate::settings::{Settings, choices};
@@ -66,6 +66,8 @@ pub struct Problem {
     /// Whether the noise may be assumed to be white. Estimating σ assumes so, but a σ that the user gives may describe
     /// any noise.
     pub(super) has_white_noise: bool,
+    /// The PSNR of `observed`, if noise was added to the true image.
+    pub noisy_psnr: Option<f64>,
 }
 
 impl Problem {
@@ -84,6 +86,7 @@ impl Problem {
             origin: 0.0,
             conditioning,
             has_white_noise: false,
+            noisy_psnr: None,
         }
     }
 
@@ -154,7 +157,8 @@ impl Problem {
         });
         let observed = Arc::new(Image::new(noisy)?);
         let conditioning = Conditioning { extent: observed.pixel_extent(), photons: None };
-        Ok(Self { observed, sigma: Some(sigma), conditioning, ..self })
+        let noisy_psnr = Some(Quality::psnr(&observed, &self.observed));
+        Ok(Self { observed, sigma: Some(sigma), conditioning, noisy_psnr, ..self })
     }
 
     /// Records that `origin` was subtracted from the samples as they were read, so that plots and tables can add it

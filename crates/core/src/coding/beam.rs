@@ -30,7 +30,7 @@ use pulp::Simd;
 use super::projection::{Candidate, Pick, Projection, gain};
 use super::solver::{Entry, Event, Signal, Signs, Solver, Termination};
 use crate::dictionary::Dictionary;
-use crate::linalg::{Argmax, Lanes, outlined, vector_count};
+use crate::linalg::{Argmax, Lanes, outlined, vector_count, vectorized};
 use crate::settings::{Range, Setting, Spec, Value};
 
 /// How many supports beam search keeps.
@@ -112,6 +112,16 @@ impl<'a> BeamSolver<'a> {
             depths_left: 0,
             swaps_left: 0,
         }
+    }
+
+    /// Whether swapping one atom of `code` for another would lower its least-squares error.
+    pub fn can_swap(&mut self, signal: &Signal<'_>, code: &mut Vec<Entry>) -> bool {
+        self.best_branch = 0;
+        self.swaps_left = 1;
+        vectorized!(|simd| {
+            self.branches[0].fit.refit(simd, signal, code);
+            self.swap(simd).is_some()
+        })
     }
 
     /// Lists the best distinct supports with one more atom, best first.

@@ -151,7 +151,7 @@ pub fn step_to_the_end<S: Simd, T: Solver>(
 
 /// Scales a signal by a power of two until its energy is between 1 and 4.
 #[inline(always)]
-fn standardize<'a, S: Simd>(
+pub fn standardize<'a, S: Simd>(
     simd: S,
     samples: &'a [f32],
     [as_given, guess]: [&'a [f32]; 2],
@@ -174,7 +174,7 @@ fn standardize<'a, S: Simd>(
 
 /// Converts a code from standard units to those of the given signal and atoms, and appends it to `codes`.
 #[inline(always)]
-fn push_as_given(codes: &mut Codes, dictionary: &Dictionary, signal: &Signal<'_>, code: &[Entry]) {
+pub fn push_as_given(codes: &mut Codes, dictionary: &Dictionary, signal: &Signal<'_>, code: &[Entry]) {
     let inverse_lengths = &*dictionary.inverse_lengths;
     let unscale = signal.scale.recip();
     codes.push(

@@ -27,6 +27,7 @@ mod encoded;
 mod feature_sign;
 mod finishing;
 mod fsa;
+mod given;
 mod irls;
 mod lars;
 mod method;

@@ -99,12 +99,18 @@ impl Coder<'_> {
         Ok(self.score_optimality(signals, &codes)?.violations)
     }
 
-    fn score_all(&self, signals: ArrayView2<'_, f32>, codes: &Codes, optimality: bool) -> Result<Score> {
+    /// Fails unless `codes` have a row for each of `signals`, and both fit the dictionary.
+    pub(super) fn check_codes(&self, signals: ArrayView2<'_, f32>, codes: &Codes) -> Result<()> {
         self.dictionary.check_length(signals.ncols())?;
         ensure!(
             codes.shape() == (signals.nrows(), self.dictionary.atom_count()),
             Error::Shape("the codes do not belong to these signals and this dictionary".into())
         );
+        Ok(())
+    }
+
+    fn score_all(&self, signals: ArrayView2<'_, f32>, codes: &Codes, optimality: bool) -> Result<Score> {
+        self.check_codes(signals, codes)?;
         let signals = signals.as_standard_layout();
         let block = linalg::block_length(signals.nrows(), BLOCK);
         let blocks = linalg::map_blocks(
