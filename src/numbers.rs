@@ -23,6 +23,17 @@ pub fn tick(number: f64) -> String {
     }
 }
 
+/// Formats the change from `old` to `new` as a percentage with its sign, or as a factor if it is very large.
+pub fn change(old: f64, new: f64) -> String {
+    match 100.0 * (new / old - 1.0) {
+        _ if old == new => "±0%".to_owned(),
+        percent if percent.abs() < 9.95 => format!("{percent:+.1}%").replace('-', "−"),
+        percent if percent < 900.0 => format!("{percent:+.0}%").replace('-', "−"),
+        percent if percent.is_finite() => format!("× {}", figure(new / old)),
+        _ => format!("{} → {}", figure(old), figure(new)),
+    }
+}
+
 /// Formats a PSNR, which is infinite for an exact result.
 pub fn decibels(psnr: f64) -> String {
     if psnr.is_finite() { format!("{psnr:.1} dB") } else { "exact".to_owned() }

@@ -81,7 +81,7 @@ impl Export {
         most_used.truncate(ATOMS_PLOTTED);
         let plot = Plot::of_atoms(&record.saved.model, &most_used);
         all.extend(plot.map(|plot| Self::Plot("atom-curves".to_owned(), plot)));
-        if let Some(curves) = Curves::of(&record.past.history, f64::INFINITY) {
+        if let Some(curves) = Curves::of(&record.past.history) {
             let plots = [
                 ("objective", curves.objective()),
                 ("sparsity", curves.sparsity()),

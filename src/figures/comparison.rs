@@ -109,7 +109,7 @@ impl Figure for SideBySide<'_> {
         let room = ((drawing.size[1] - top - GAP - MARGIN) / 2.0).max(1.0);
         let zoom = (column / columns).min(room / rows);
         let size = [zoom * columns, zoom * rows];
-        drawing.pixels_per_point = (zoom * look.scale()).recip().clamp(2.0, 3.0);
+        drawing.pixels_per_point = (zoom * look.scale()).recip().clamp(2.0, 4.0);
         drawing.title(title);
         for (index, line) in verdict.iter().enumerate() {
             let baseline = verdict_top + TEXT * (1.0 + LEADING * index as f64);

@@ -1,6 +1,8 @@
 //! The widget for any setting, built from its declaration. It has a name, a tooltip, a slider, a field to type
 //! in and a reset button.
 
+use std::sync::Arc;
+
 use egui::{
     Align, Align2, Button, Frame, Key, Layout, Response, RichText, Slider, SliderClamping, TextEdit, Ui, vec2,
 };
@@ -9,14 +11,15 @@ use super::action::{Action, Actions};
 use super::compare::Edit;
 use super::slider::{add_invisible, mark_limit, paint_slider};
 use super::theme;
-use super::{classify, inspect, widgets};
+use super::{classify, inspect, slider_curve, widgets};
 use crate::catalogue;
 use crate::coding::{ETA, K, LAMBDA, METHOD, REFIT};
 use crate::data::PATCH;
+use crate::jobs::{Sensitivity, Span};
 use crate::learning::ATOMS;
 use crate::numbers;
 use crate::settings::{Range, Settings, Spec, Value};
-use crate::worker::Snapshot;
+use crate::worker::{Snapshot, WhatIf};
 
 /// Which set of settings a control edits.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -35,17 +38,6 @@ pub enum Owner {
     Classify,
 }
 
-/// The usual range of a numeric setting, which its slider covers.
-#[derive(Clone, Copy)]
-enum SliderRange {
-    /// Whole numbers.
-    Count([usize; 2]),
-    /// Real numbers.
-    Number([f32; 2]),
-    /// Real numbers that are scaled by the root mean square of the preprocessed samples.
-    Amplitude([f32; 2]),
-}
-
 /// Draws the controls of one set of settings.
 pub struct Controls<'a> {
     pub settings: &'a Settings,
@@ -56,21 +48,37 @@ pub struct Controls<'a> {
 
 impl Controls<'_> {
     pub fn show(&self, ui: &mut Ui, specs: &[&'static Spec], actions: &mut Actions) {
-        for &spec in specs {
-            ui.push_id((spec.key, self.owner), |ui| {
-                ui.spacing_mut().item_spacing.y = 0.0;
-                ui.spacing_mut().interact_size.y = 18.0;
-                match spec.range {
-                    Range::Switch => self.switch(ui, spec, actions),
-                    Range::Choice(names) => self.choice(ui, spec, names, actions),
-                    Range::Count { usual, .. } => self.number(ui, spec, SliderRange::Count(usual), actions),
-                    Range::Number { usual, .. } => self.number(ui, spec, SliderRange::Number(usual), actions),
-                    Range::Amplitude { usual } => {
-                        self.number(ui, spec, SliderRange::Amplitude(usual), actions)
-                    }
-                }
-            });
-        }
+        specs.iter().for_each(|spec| self.one(ui, spec, None, actions));
+    }
+
+    /// Like [`show`](Self::show), with a curve over each slider of what its values would give.
+    pub fn show_with_curves(
+        &self,
+        ui: &mut Ui,
+        specs: &[&'static Spec],
+        what_if: Option<&WhatIf>,
+        actions: &mut Actions,
+    ) {
+        let curves = what_if.map_or(&[][..], |what_if| &what_if.sensitivities);
+        specs.iter().for_each(|spec| self.one(ui, spec, Some(curves), actions));
+    }
+
+    fn one(
+        &self,
+        ui: &mut Ui,
+        spec: &'static Spec,
+        curves: Option<&[Arc<Sensitivity>]>,
+        actions: &mut Actions,
+    ) {
+        ui.push_id((spec.key, self.owner), |ui| {
+            ui.spacing_mut().item_spacing.y = 0.0;
+            ui.spacing_mut().interact_size.y = 18.0;
+            match (&spec.range, self.span(spec)) {
+                (_, Some(span)) => self.number(ui, spec, span, curves, actions),
+                (Range::Choice(names), _) => self.choice(ui, spec, names, actions),
+                _ => self.switch(ui, spec, actions),
+            }
+        });
     }
 
     /// Returns the action that changes this owner's setting. `None` resets it.
@@ -110,7 +118,14 @@ impl Controls<'_> {
         });
     }
 
-    fn number(&self, ui: &mut Ui, spec: &'static Spec, range: SliderRange, actions: &mut Actions) {
+    fn number(
+        &self,
+        ui: &mut Ui,
+        spec: &'static Spec,
+        span: Span,
+        curves: Option<&[Arc<Sensitivity>]>,
+        actions: &mut Actions,
+    ) {
         // Some settings restart the run when they change. While the slider of one is being dragged, its value
         // is kept in egui's memory, and it is applied only on release.
         let held = ui.scope_id().with("held");
@@ -124,7 +139,16 @@ impl Controls<'_> {
                 actions.push(self.set(spec, None));
             }
         });
-        let (response, moved) = self.slider(ui, spec, range, value);
+        let above = curves.map(|_| ui.allocate_space(vec2(ui.available_width(), slider_curve::HEIGHT)).1);
+        let (response, mut moved) = self.slider(ui, spec, span, value);
+        match above {
+            Some(above) => {
+                let curve = curves.into_iter().flatten().find(|curve| curve.spec == spec);
+                let now = (value, value.as_f64().or(self.auto_value(spec)));
+                moved = moved.or(slider_curve::show(ui, above, &response, span, curve.map(Arc::as_ref), now));
+            }
+            None => self.mark_limits(ui, spec, span, &response),
+        }
         let is_held =
             response.labelled_by(label.id).is_pointer_button_down_on() && catalogue::shape().contains(&spec);
         if is_held {
@@ -195,23 +219,18 @@ impl Controls<'_> {
         known.iter().find(|(known, _)| *known == spec).map(|&(_, number)| number)
     }
 
-    /// Draws the slider, and returns its response with the new value if the user moved it.
-    fn slider(
-        &self,
-        ui: &mut Ui,
-        spec: &Spec,
-        range: SliderRange,
-        value: Value,
-    ) -> (Response, Option<Value>) {
+    /// Returns the λ above which every measured code is zero, if `spec` is the live run's λ.
+    fn lambda_max(&self, spec: &Spec) -> Option<f32> {
+        self.snapshot.filter(|_| *spec == LAMBDA.spec && self.owner == Owner::Run)?.probe.as_ref()?.lambda_max
+    }
+
+    /// Returns the range that the setting's slider covers, or `None` if it is not a number.
+    pub fn span(&self, spec: &Spec) -> Option<Span> {
         let unit =
             self.snapshot.and_then(|snapshot| snapshot.model().preprocessing.sample_rms).unwrap_or(1.0);
-        let probe = self
-            .snapshot
-            .filter(|_| *spec == LAMBDA.spec && self.owner == Owner::Run)
-            .and_then(|snapshot| snapshot.probe.as_ref());
-        let lambda_max = probe.and_then(|probe| probe.lambda_max);
-        let [low, high] = match range {
-            SliderRange::Count([low, high]) if *spec == K.spec => {
+        let ends = match spec.range {
+            Range::Switch | Range::Choice(_) => return None,
+            Range::Count { usual: [low, high], .. } if *spec == K.spec => {
                 [low, high.min(self.settings.get(&ATOMS)).max(2)].map(|end| end as f64)
             }
             _ if *spec == PATCH.spec
@@ -219,51 +238,51 @@ impl Controls<'_> {
             {
                 [8.0, 512.0]
             }
-            SliderRange::Count(usual) => usual.map(|end| end as f64),
-            SliderRange::Number(usual) => usual.map(f64::from),
+            Range::Count { usual, .. } => usual.map(|end| end as f64),
+            Range::Number { usual, .. } => usual.map(f64::from),
             // The scale is extended past the λ that makes every code zero. It grows only by doubling, so that
             // it holds still while the dictionary learns.
-            SliderRange::Amplitude([low, high]) if let Some(lambda_max) = lambda_max => {
+            Range::Amplitude { usual: [low, high] } if let Some(lambda_max) = self.lambda_max(spec) => {
                 [low * unit, high * unit * (1.1 * lambda_max / (high * unit)).log2().ceil().max(0.0).exp2()]
                     .map(f64::from)
             }
-            SliderRange::Amplitude(usual) => usual.map(|end| f64::from(end * unit)),
+            Range::Amplitude { usual } => usual.map(|end| f64::from(end * unit)),
         };
-        let is_logarithmic = low > 0.0 && high / low >= 16.0;
-        let place = |number: f64| {
-            if is_logarithmic {
-                (number / low).ln() / (high / low).ln()
-            } else {
-                (number - low) / (high - low)
-            }
-            .clamp(0.0, 1.0) as f32
-        };
-        let safe_step =
-            self.snapshot.filter(|_| *spec == ETA.spec).map(|snapshot| f64::from(snapshot.safe_step));
-        let mut number =
-            value.as_f64().or(self.auto_value(spec)).or(safe_step).unwrap_or((low * high).sqrt());
+        Some(Span { ends, is_count: matches!(spec.range, Range::Count { .. }) })
+    }
 
-        let slider =
-            Slider::new(&mut number, low..=high).logarithmic(is_logarithmic).clamping(SliderClamping::Edits);
-        let is_count = matches!(range, SliderRange::Count(_));
-        let slider = if is_count { slider.integer() } else { slider };
-        let response = add_invisible(ui, slider);
-        paint_slider(ui, &response, place(number), value == Value::Auto);
-        if let Some(safe) = safe_step {
-            mark_limit(ui, &response, place(safe), &format!("safe up to {}", Value::rounded(safe as f32, 2)));
-        }
-        if let Some(lambda) = lambda_max {
-            mark_limit(
-                ui,
-                &response,
-                place(lambda.into()),
-                &format!("all zero above {}", Value::rounded(lambda, 2)),
-            );
-        }
-        let moved =
-            if is_count { Value::Count(number.round() as usize) } else { Value::rounded(number as f32, 3) };
+    fn safe_step(&self, spec: &Spec) -> Option<f32> {
+        self.snapshot.filter(|_| *spec == ETA.spec).map(|snapshot| snapshot.safe_step)
+    }
+
+    /// Draws the slider, and returns its response with the new value if the user moved it.
+    fn slider(&self, ui: &mut Ui, spec: &Spec, span: Span, value: Value) -> (Response, Option<Value>) {
+        let [low, high] = span.ends;
+        let known = value.as_f64().or(self.auto_value(spec)).or(self.safe_step(spec).map(f64::from));
+        let mut number = known.unwrap_or((low * high).sqrt());
+        let slider = Slider::new(&mut number, low..=high)
+            .logarithmic(span.is_logarithmic())
+            .clamping(SliderClamping::Edits);
+        let response = add_invisible(ui, if span.is_count { slider.integer() } else { slider });
+        paint_slider(ui, &response, span.share(number) as f32, value == Value::Auto);
+        let moved = span.rounded(number);
         let is_moved = response.changed() && moved != value;
         (response, is_moved.then_some(moved))
+    }
+
+    fn mark_limits(&self, ui: &mut Ui, spec: &Spec, span: Span, slider: &Response) {
+        for (limit, words) in
+            [(self.safe_step(spec), "safe up to"), (self.lambda_max(spec), "all zero above")]
+        {
+            if let Some(limit) = limit {
+                mark_limit(
+                    ui,
+                    slider,
+                    span.share(limit.into()) as f32,
+                    &format!("{words} {}", Value::rounded(limit, 2)),
+                );
+            }
+        }
     }
 }
 

@@ -25,7 +25,7 @@ impl App {
                 ClassifyTab::exports(&self.workbench.classify_state)
             }
             None => Vec::new(),
-            Some((Stage::Train, snapshot)) => self.train.exports(snapshot, &self.workbench.pins),
+            Some((Stage::Train, snapshot)) => self.train.exports(snapshot, &self.workbench),
             Some((Stage::Compare, _)) => self.compare.exports(&self.workbench),
             Some((Stage::Inspect | Stage::Plane, _)) => self.inspect.exports(&self.workbench),
         };

@@ -24,6 +24,7 @@ mod plane;
 mod scene;
 mod sheet;
 mod slider;
+mod slider_curve;
 mod theme;
 mod thumbnail;
 mod timeline;

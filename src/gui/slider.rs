@@ -18,7 +18,7 @@ pub fn add_invisible(ui: &mut Ui, slider: Slider<'_>) -> Response {
 }
 
 /// Returns the x coordinate of the handle when it is the fraction `share` of the way along.
-fn x(rect: Rect, share: f32) -> f32 {
+pub fn x(rect: Rect, share: f32) -> f32 {
     egui::lerp(rect.x_range().shrink(rect.height() / 2.5), share)
 }
 

@@ -107,7 +107,7 @@ fn run(ui: &mut Ui, workbench: &Workbench, snapshot: &Snapshot, actions: &mut Ac
         if workbench.tab == Tab::Train {
             if ui
                 .selectable_label(workbench.shows_whole_run, "Whole run")
-                .on_hover_text("Plot the whole run instead of its last 15 seconds")
+                .on_hover_text("Plot the whole run instead of its present regime")
                 .clicked()
             {
                 actions.push(Action::ShowWholeRun(!workbench.shows_whole_run));

@@ -120,6 +120,18 @@ pub fn folded(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) {
     egui::CollapsingHeader::new(section_title(ui, title)).id_salt(title).show_unindented(ui, contents);
 }
 
+/// Like [`folded`], with a `summary` beside the title.
+pub fn folded_with_summary(ui: &mut Ui, title: &str, summary: &str, contents: impl FnOnce(&mut Ui)) {
+    let header =
+        egui::CollapsingHeader::new(section_title(ui, title)).id_salt(title).show_unindented(ui, contents);
+    let rect = header.header_response.rect;
+    let beside =
+        Rect::from_x_y_ranges(rect.right()..=ui.max_rect().right().max(rect.right()), rect.y_range());
+    let ui =
+        &mut ui.new_child(UiBuilder::new().max_rect(beside).layout(Layout::right_to_left(Align::Center)));
+    aside(ui, RichText::new(summary).size(12.0));
+}
+
 /// Makes a button that is filled with the accent colour when `is_on`.
 pub fn toggle_button(ui: &Ui, is_on: bool, text: &str) -> Button<'static> {
     let palette = Palette::of(ui);

@@ -16,6 +16,7 @@ mod inspect;
 mod restore;
 mod train;
 mod tune;
+mod what_if;
 
 pub use classify::{Classifying, Recipe, Study, Trial};
 pub use encoding::Encoding;
@@ -29,6 +30,7 @@ pub use tune::{
     Cell, Goal, Grid, Group, Results, Runner, Search, SearchResult, Status, Sweep, SweepFolder, Sweeping,
     Varied,
 };
+pub use what_if::{Descent, Rebuilt, Sample, Sensitivity, Span, Tried};
 
 use crate::{Result, Watch};
 

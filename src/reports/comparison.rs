@@ -14,9 +14,6 @@ use crate::files::{self, SampleType, TableFormat};
 use crate::jobs::{Outcome, Problem};
 use crate::numbers;
 
-/// The top of the error maps' scale, as a share of the image's range.
-const ERROR_SCALE: f32 = 0.1;
-
 /// The results of several coders on one problem.
 #[derive(Debug, Clone)]
 pub struct Compared {
@@ -40,6 +37,8 @@ impl Outcome {
 }
 
 impl Compared {
+    /// The top of the error maps' scale, as a share of the image's range.
+    pub const ERROR_SCALE: f32 = 0.1;
     /// How many samples of a long signal are plotted at once. With more, the curves could not be told apart.
     pub const SAMPLES_IN_VIEW: usize = 1000;
 
@@ -52,7 +51,7 @@ impl Compared {
     pub fn largest_error(&self) -> f32 {
         match (&self.problem.truth, self.problem.sigma) {
             (None, sigma) => (3.0 * sigma.unwrap_or_default()).max(f32::MIN_POSITIVE),
-            _ => ERROR_SCALE * self.problem.peak() * if self.problem.is_damaged() { 2.0 } else { 1.0 },
+            _ => Self::ERROR_SCALE * self.problem.peak() * if self.problem.is_damaged() { 2.0 } else { 1.0 },
         }
     }
 

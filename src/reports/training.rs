@@ -1,26 +1,86 @@
 //! The plots of a run's history.
 
-use crate::coding::{Method, Violations};
+use crate::coding::{Method, Score, Violations};
 use crate::figures::{Axis, Curve, Ink, Plot, Scale, Style};
-use crate::jobs::{LearningCurves, Measurement};
+use crate::jobs::{Descent, LearningCurves, Mark, Measurement};
 use crate::learning::Start;
+use crate::numbers;
 
-/// The recent part of a run's history, from which its plots are made.
+/// The present regime reaches back before the last change for as long as the error stays within this factor of what it
+/// has been since.
+const SAME_REGIME: f64 = 1.08;
+
+/// A part of a run's history, from which its plots are made.
 pub struct Curves<'a> {
     points: Vec<&'a Measurement>,
     /// The last measurement.
     pub now: &'a Measurement,
-    marks: Vec<(f64, String)>,
+    marks: Vec<&'a Mark>,
+}
+
+/// The error that decides where a regime begins.
+fn error(point: &Measurement) -> f64 {
+    point.held_out_mse.unwrap_or(point.score.mse())
 }
 
 impl<'a> Curves<'a> {
-    /// The last `seconds` of training, or `None` if nothing has been measured.
-    pub fn of(history: &'a LearningCurves, seconds: f64) -> Option<Self> {
-        let (end, now) = history.points.last()?;
-        let first = history.points.partition_point(|(then, _)| *then < end - seconds).saturating_sub(1);
+    /// The whole run, or `None` if nothing has been measured.
+    pub fn of(history: &'a LearningCurves) -> Option<Self> {
+        Self::from_point(history, 0)
+    }
+
+    /// The present regime, on whose scale a small change is plain to see. It covers the last seconds of training with
+    /// the present coder, but leaves out what came before the last change if its error was far from that since.
+    pub fn of_regime(history: &'a LearningCurves) -> Option<Self> {
+        let points = &history.points;
+        let (end, now) = points.last()?;
+        let recent = points
+            .partition_point(|(then, _)| *then < end - LearningCurves::RECENT_SECONDS)
+            .saturating_sub(1);
+        let earliest = points
+            .iter()
+            .rposition(|(_, point)| point.method != now.method)
+            .map_or(0, |other| other + 1)
+            .max(recent);
+        let changed = history.marks.last().map_or(0, |mark| mark.step);
+        let before_change =
+            points.partition_point(|(_, point)| point.step < changed).saturating_sub(1).max(earliest);
+        let since = points[before_change..].iter().map(|(_, point)| error(point));
+        let (low, high) =
+            since.fold((f64::MAX, 0.0_f64), |(low, high), error| (low.min(error), high.max(error)));
+        let is_alike = |(_, point): &&(f64, Measurement)| {
+            (low / SAME_REGIME..=high * SAME_REGIME).contains(&error(point))
+        };
+        let alike = points[earliest..before_change].iter().rev().take_while(is_alike).count();
+        Self::from_point(history, before_change - alike)
+    }
+
+    fn from_point(history: &'a LearningCurves, first: usize) -> Option<Self> {
         let points: Vec<_> = history.points[first..].iter().map(|(_, point)| point).collect();
-        let marks = history.marks.iter().filter(|mark| mark.step >= points[0].step);
-        Some(Self { marks: marks.map(|mark| (mark.step as f64, mark.label())).collect(), points, now })
+        let now = points.last()?;
+        Some(Self {
+            marks: history.marks.iter().filter(|mark| mark.step >= points[0].step).collect(),
+            now,
+            points,
+        })
+    }
+
+    /// Each mark with what its change did to the `figure` of this `name`. A change to the coder is measured on the same
+    /// atoms. A change to learning acts only over time, so it gets the change in the error until the next mark.
+    fn marks(&self, name: &str, figure: fn(&Score) -> f64) -> Vec<(f64, String)> {
+        let label = |(index, mark): (usize, &&Mark)| {
+            let until = self.marks.get(index + 1).map_or(usize::MAX, |next| next.step);
+            let mut since = self.points.iter().filter(|point| (mark.step..until).contains(&point.step));
+            let effect = match (mark.scores, since.next().zip(since.next_back())) {
+                (Some([old, new]), _) => format!(": {name} {}", numbers::change(figure(&old), figure(&new))),
+                (None, Some((first, last))) => {
+                    format!(": error {} since", numbers::change(error(first), error(last)))
+                }
+                (None, None) => String::new(),
+            };
+            (mark.step as f64, format!("{}{effect}", mark.label()))
+        };
+        self.marks.iter().enumerate().map(label).collect()
     }
 
     fn curve(&self, name: &str, ink: Ink, value: impl Fn(&Measurement) -> Option<f64>) -> Option<Curve> {
@@ -31,7 +91,10 @@ impl<'a> Curves<'a> {
     fn plot(&self, title: &str, up: Axis, curves: impl IntoIterator<Item = Option<Curve>>) -> Plot {
         let first = self.points[0].step;
         let steps = Axis::counting("step", first, self.now.step.max(first + 5));
-        Plot { marks: self.marks.clone(), ..Plot::new(title, [steps, up], curves.into_iter().flatten()) }
+        Plot {
+            marks: self.marks("error", Score::mse),
+            ..Plot::new(title, [steps, up], curves.into_iter().flatten())
+        }
     }
 
     /// The objective and each of its terms.
@@ -46,7 +109,7 @@ impl<'a> Curves<'a> {
                 (point.method == Method::Fase).then(|| point.score.mean(point.score.encoder_term))
             }),
         ];
-        self.plot("Objective", Axis::new("mean over signals", Scale::FromZero), curves)
+        self.plot("Objective", Axis::new("mean over signals", Scale::Linear), curves)
     }
 
     /// The mean non-zeros, and the band from the 10th to the 90th percentile.
@@ -56,17 +119,25 @@ impl<'a> Curves<'a> {
             .iter()
             .map(|point| [point.step, point.spread[0], point.spread[1]].map(|count| count as f64));
         let mean = self.curve("non-zeros", Ink::Blue, |point| Some(point.score.mean_nonzeros()));
-        let up = Axis::new("non-zeros a code, mean and 10–90%", Scale::FromZero);
-        self.plot("Sparsity", up, [mean.map(|curve| Curve { band: band.collect(), ..curve })])
+        let up = Axis::new("non-zeros per code, mean and 10–90%", Scale::FromZero);
+        let plot = self.plot("Sparsity", up, [mean.map(|curve| Curve { band: band.collect(), ..curve })]);
+        Plot { marks: self.marks("non-zeros", Score::mean_nonzeros), ..plot }
     }
 
-    /// The largest violation of the optimality conditions, or with `counts` the number of violations. L1 methods are
-    /// measured by their KKT violations and the others by their gradient on the support, so only the steps coded by a
-    /// method of the current kind are drawn.
+    /// How far the codes are from optimal, in the steps that were coded by a method of the present kind. For an L1
+    /// method that is the largest KKT violation, or with `counts` the number of them. A fixed-k code has no KKT
+    /// conditions, so it is the share of codes that swapping one atom would improve.
     pub fn optimality(&self, counts: bool) -> Plot {
         let method = self.now.method;
-        let is_l1 = self.now.method.is_l1();
-        let size = |point: &Measurement, violations: Violations| match counts && is_l1 {
+        if !method.is_l1() {
+            let share = self.curve("improved", Ink::Orange, |point| Some(100.0 * point.share_swappable?));
+            return self.plot(
+                "Codes that a swap would improve",
+                Axis::new("% of codes", Scale::Linear),
+                [share],
+            );
+        }
+        let size = |point: &Measurement, violations: Violations| match counts {
             true => point.score.mean(violations.count as f64),
             // A logarithmic axis cannot show an exact zero, so zero is drawn at the level of rounding error.
             false => f64::from(violations.largest).max(1e-8 * point.score.mse().sqrt()),
@@ -74,29 +145,36 @@ impl<'a> Curves<'a> {
         let before = if matches!(method, Method::Fase | Method::Smo) { "before SMO" } else { "before" };
         let curves = [
             self.curve(before, Ink::Orange, |point| {
-                point.violations_at_start.filter(|_| is_l1).map(|start| size(point, start))
+                point.violations_at_start.map(|start| size(point, start))
             }),
             self.curve("after", Ink::Blue, |point| {
-                (point.method.is_l1() == is_l1).then(|| size(point, point.score.violations))
+                point.method.is_l1().then(|| size(point, point.score.violations))
             }),
         ];
-        let up = if counts && is_l1 {
-            Axis::new("violations a signal", Scale::FromZero)
+        let up = if counts {
+            Axis::new("violations per signal", Scale::FromZero)
         } else {
             Axis::new("largest", Scale::Logarithmic)
         };
-        self.plot(if is_l1 { "KKT violations" } else { "Gradient left on the support" }, up, curves)
+        self.plot("KKT violations", up, curves)
     }
 
-    /// The held-out error, with each of the `baselines` as a horizontal line. There is no curve if nothing is held out.
+    /// The held-out error, with each of the `baselines` as a horizontal line. A dashed curve goes on with the
+    /// settings from before the last change. There is no curve if nothing is held out.
     pub fn held_out_error(&self, baselines: &[(Start, f64)]) -> Plot {
         let learned = self.curve("learned", Ink::Blue, |point| point.held_out_mse);
+        let changed = self.marks.last().map_or(usize::MAX, |mark| mark.step);
+        let previous = self.curve("before the change", Ink::Grey, |point| {
+            point.previous_mse.filter(|_| point.step >= changed)
+        });
         let level = |(index, &(start, error)): (usize, &(Start, f64))| {
             let ends = [self.points[0].step, self.now.step.max(self.points[0].step + 5)]
                 .map(|step| [step as f64, error]);
             Some(Curve::new(start.label(), Ink::nth(index + 1), ends).styled(Style::Dashed))
         };
-        let curves = [learned].into_iter().chain(baselines.iter().enumerate().map(level));
+        let curves = [learned, previous.map(|curve| curve.styled(Style::Dashed))]
+            .into_iter()
+            .chain(baselines.iter().enumerate().map(level));
         self.plot("Held-out error", Axis::new("mean ‖x − Dz‖²", Scale::Linear), curves)
     }
 
@@ -111,5 +189,49 @@ impl<'a> Curves<'a> {
             }),
         ];
         self.plot("Planted atoms found", Axis::new("share, and cosine", Scale::FromZero), curves)
+    }
+}
+
+impl Descent {
+    /// The plot of the error through the coder's steps, beside the previous settings and OMP.
+    pub fn plot(&self) -> Plot {
+        let is_annealing = self.method == Method::Fsa;
+        // FSA drops most atoms in its first few iterations, so they get a logarithmic axis, which has no place for 0.
+        let first = f64::from(is_annealing);
+        let last = [&self.points, &self.previous]
+            .iter()
+            .filter_map(|points| points.last())
+            .fold(first + 1.0, |last, [x, _]| last.max(*x));
+        let curve = |name: &str, ink, points: &[[f64; 2]]| {
+            let [_, error] = *points.last()?;
+            let shown = points.iter().copied().filter(|[x, _]| *x >= first).chain([[last, error]]);
+            Some(Curve::new(format!("{name} {}", numbers::figure(error)), ink, shown))
+        };
+        let curves: Vec<_> = [
+            curve("now", Ink::Blue, &self.points),
+            curve("before", Ink::Grey, &self.previous).map(|curve| curve.styled(Style::Dashed)),
+            curve("OMP", Ink::Of(Method::Omp), &[[first, self.omp_error]])
+                .filter(|_| self.method != Method::Omp),
+        ]
+        .into_iter()
+        .flatten()
+        .collect();
+        let has_blown_up = self.points.iter().any(|[_, error]| *error > 1.5 * self.points[0][1]);
+        let up = Axis::new("mean ‖x − Dz‖²", if has_blown_up { Scale::Logarithmic } else { Scale::Linear });
+        if !is_annealing {
+            return Plot::new("The coder's steps", [Axis::counting("step", 0, last as usize), up], curves);
+        }
+        let across = Axis { limits: Some([first, last]), ..Axis::new("iteration", Scale::Logarithmic) };
+        let fewest = self.survivors.last().map_or(0, |[_, kept]| *kept);
+        let mut marks: Vec<_> = [64, 16]
+            .into_iter()
+            .filter(|&most| most > fewest)
+            .chain([fewest])
+            .filter_map(|most| self.survivors.iter().find(|[_, kept]| *kept <= most))
+            .collect();
+        marks.dedup();
+        let marks =
+            marks.into_iter().map(|[done, kept]| (*done as f64, format!("{kept} atoms left"))).collect();
+        Plot { marks, ..Plot::new("Annealing", [across, up], curves) }
     }
 }

@@ -14,6 +14,7 @@ mod run;
 mod snapshot;
 mod training;
 mod tuning;
+mod what_if;
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -28,6 +29,7 @@ pub use self::preview::{InView, Pane, Panes, PreviewRequest, PreviewService};
 pub use self::snapshot::Snapshot;
 pub use self::training::{TrainingRequest, TrainingService};
 pub use self::tuning::{TuningOutput, TuningRequest, TuningService};
+pub use self::what_if::{WhatIf, WhatIfRequest, WhatIfService};
 use crate::{Cancel, Error, Result};
 
 /// A newer request cannot cancel the first answer to a request until this much time has passed. Otherwise
@@ -112,6 +114,11 @@ impl<S: Service> Worker<S> {
     pub fn request(&self, request: S::Request) {
         self.requests.post(request);
         self.cancel.raise();
+    }
+
+    /// Replaces the current request once the piece of work in hand is done.
+    pub fn update(&self, request: S::Request) {
+        self.requests.post(request);
     }
 
     /// Takes the newest output, if one has arrived since the last call.

@@ -19,14 +19,17 @@ fn a_coder_that_shrinks_reports_what_its_refit_would_score() {
     desk.json("train scene.png --patch 5 --atoms 40 --steps 30 --out model.npz");
     let compare = |more: &str| {
         desk.json(&format!(
-            "compare scene.png --dict model.npz --k 3 --methods fsa,lars,smo,omp --out out {more}"
+            "compare scene.png --dict model.npz --k 3 --lambda 1 --methods fsa,lars,smo,omp --out out {more}"
         ))
     };
     let (usual, refitted) = (compare(""), compare("--refit"));
     let each =
         |report: &Json, key: &str| Vec::from_iter((0..4).map(|index| report["results"][index][key].clone()));
     assert_eq!(each(&usual, "refit"), [true, false, false, false]);
-    assert_eq!(each(&usual, "label"), ["FSA (refitted)", "LARS (not refitted)", "SMO (not refitted)", "OMP"]);
+    assert_eq!(
+        each(&usual, "label"),
+        ["FSA (refitted, k 3)", "LARS (not refitted, k 3)", "SMO (not refitted, λ 1)", "OMP (k 3)"]
+    );
     assert!(each(&refitted, "psnr_refitted").iter().all(Json::is_null));
     let number = |report: &Json, index: usize, key: &str| report["results"][index][key].as_f64();
     assert_eq!([0, 3].map(|index| number(&usual, index, "psnr_refitted")), [None; 2]);
@@ -41,9 +44,10 @@ fn a_coder_that_shrinks_reports_what_its_refit_would_score() {
     assert!(verdict.ends_with(&format!("and {choice:.1} dB is the choice of atoms.")), "{verdict}");
 
     let report = compare("--eta 0.01 --figure svg --title <b>&");
-    assert_eq!(report["results"][0]["settings"].to_string(), r#"{"eta":0.01}"#);
+    assert_eq!(report["results"][0]["settings"].to_string(), r#"{"k":3,"eta":0.01}"#);
     let figure = std::fs::read_to_string(desk.path("out/compare.svg")).unwrap();
-    for words in ["refitted · η 0.01", "not refitted", "with a refit", "shrinkage", "&lt;b&gt;&amp;"] {
+    for words in ["refitted · k 3 · η 0.01", "not refitted", "with a refit", "shrinkage", "&lt;b&gt;&amp;"]
+    {
         assert!(figure.contains(words), "{words}");
     }
 }

@@ -32,6 +32,7 @@ mod text_layouts;
 mod tiff;
 mod training;
 mod tuning;
+mod what_if;
 mod widths;
 #[cfg(feature = "gui")]
 mod window;

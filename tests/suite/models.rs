@@ -28,7 +28,7 @@ fn a_saved_run_resumes_bit_for_bit() {
 }
 
 /// The defaults of format version 1 that have since changed.
-const OLD_DEFAULTS: &str = "alpha=1 memory=1e9 schedule=poster scale-eta2=false outliers=keep own-range=false group-copies=false balance-columns=false";
+const OLD_DEFAULTS: &str = "alpha=1 mu=20 iterations=200 memory=1e9 schedule=poster scale-eta2=false outliers=keep own-range=false group-copies=false balance-columns=false";
 const VERSION_1: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/model-v1.npz");
 
 #[test]

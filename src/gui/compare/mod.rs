@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use self::overlay::Overlay;
 pub use self::sidebar::{dictionary as dictionary_menu, images_menu, show as sidebar};
-pub use self::state::{CompareState, Edit};
+pub use self::state::{CompareState, Edit, own_images};
 use self::summary::PaneSummary;
 use self::viewer::{ColourScale, Layer, Viewer};
 use super::action::{Action, Actions};

@@ -14,8 +14,10 @@ use crate::numbers;
 use crate::worker::Snapshot;
 
 const DETAIL_HEIGHT: f32 = 88.0;
-/// The height that the card needs for its header and the atom's details, in addition to the square grid.
-pub const HEIGHT_WITHOUT_GRID: f32 = DETAIL_HEIGHT + 36.0;
+/// The height of a card that just holds the details of an atom.
+pub const DETAIL_CARD_HEIGHT: f32 = DETAIL_HEIGHT + 20.0;
+/// The height that the dictionary's card needs besides its square grid, less its side margins.
+pub const HEADER_HEIGHT: f32 = 36.0;
 /// The side of the tile for a signal that uses the selected atom, in points.
 const EXAMPLE_SIDE: f32 = 44.0;
 
@@ -40,7 +42,7 @@ pub struct DictionaryView {
 }
 
 impl DictionaryView {
-    pub fn show(&mut self, ui: &mut Ui, snapshot: &Snapshot, snapshots_seen: u64, actions: &mut Actions) {
+    pub fn show(&mut self, ui: &mut Ui, snapshot: &Snapshot, snapshots_seen: u64) {
         widgets::header(ui, None, "Dictionary", |ui| {
             self.order_menu(ui);
             let atom_usage = &snapshot.record.saved.progress.atom_usage;
@@ -65,10 +67,29 @@ impl DictionaryView {
             )
         });
         let space = ui.available_rect_before_wrap().with_max_y(ui.max_rect().bottom() - 4.0);
-        let (above, below) = space.split_top_bottom_at_y(space.bottom() - DETAIL_HEIGHT);
-        self.grid(ui, above.with_max_y(above.bottom() - GAP + 2.0), &sheet, snapshot);
-        self.detail(&mut ui.new_child(UiBuilder::new().max_rect(below)), &sheet, snapshot, actions);
+        self.grid(ui, space, &sheet, snapshot);
         self.sheet = Some((snapshots_seen, sheet));
+    }
+
+    pub fn has_chosen(&self) -> bool {
+        self.chosen.is_some()
+    }
+
+    /// Fills `ui` with the details of the selected atom. If `can_close`, a button or Escape clears the selection.
+    pub fn show_detail(&mut self, ui: &mut Ui, snapshot: &Snapshot, can_close: bool, actions: &mut Actions) {
+        let Some((seen, sheet)) = self.sheet.take() else { return };
+        let mut is_closed = false;
+        if can_close {
+            widgets::header(ui, None, "The selected atom", |ui| {
+                is_closed =
+                    ui.small_button("Close").clicked() || ui.input(|input| input.key_pressed(Key::Escape));
+            });
+        }
+        let space = ui.available_rect_before_wrap();
+        let rect = Rect::from_center_size(space.center(), vec2(space.width(), DETAIL_HEIGHT));
+        self.detail(&mut ui.new_child(UiBuilder::new().max_rect(rect)), &sheet, snapshot, actions);
+        self.sheet = Some((seen, sheet));
+        self.chosen.take_if(|_| is_closed);
     }
 
     fn order_menu(&mut self, ui: &mut Ui) {

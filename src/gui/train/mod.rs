@@ -3,6 +3,7 @@
 mod cloud;
 mod dictionary;
 mod plots;
+mod sample;
 mod sidebar;
 mod slow;
 
@@ -10,25 +11,24 @@ use egui::{Rect, Ui, vec2};
 use ndarray::{Array2, Axis};
 
 use self::dictionary::DictionaryView;
+use self::sample::SampleView;
 use super::action::{Action, Actions};
 use super::sheet::Sheet;
 use super::theme::Palette;
 use super::thumbnail::ThumbnailStrip;
-use super::tune::pins::Pins;
 use super::widgets::{self, GAP};
-use super::workbench::Workbench;
+use super::workbench::{Tab, Workbench};
 use crate::Error;
-use crate::coding::{ETA, LAMBDA};
+use crate::coding::{ETA, LAMBDA, MAX_ERROR, METHOD};
 use crate::data::Recovery;
 use crate::export::Export;
+use crate::numbers;
 use crate::reports::Curves;
 use crate::settings::{Spec, Value};
 use crate::worker::Snapshot;
 
 /// The width that is kept for the plots beside the dictionary, in points.
 const ROOM_FOR_PLOTS: f32 = 385.0;
-/// How many seconds of training the plots show, unless the whole run is asked for.
-const RECENT_SECONDS: f64 = 15.0;
 
 /// The view of the Train tab.
 #[derive(Default, serde::Serialize, serde::Deserialize)]
@@ -40,6 +40,8 @@ pub struct TrainTab {
     /// The thumbnails of the data, with the number of the run that they belong to.
     #[serde(skip)]
     strip: (u64, ThumbnailStrip),
+    #[serde(skip)]
+    sample: SampleView,
 }
 
 impl TrainTab {
@@ -50,34 +52,48 @@ impl TrainTab {
         sidebar::show(ui, &self.strip.1, workbench, actions);
     }
 
-    /// Returns the run's exports. The plots have the same curves as on screen, but always cover the whole run.
-    pub fn exports(&self, snapshot: &Snapshot, pins: &Pins) -> Vec<Export> {
+    /// Returns the run's exports. The plots are those on screen.
+    pub fn exports(&self, snapshot: &Snapshot, workbench: &Workbench) -> Vec<Export> {
         let mut exports = Export::of_run(&snapshot.record);
-        if let Some(curves) = Curves::of(&snapshot.record.past.history, f64::INFINITY) {
-            exports.retain(|export| !matches!(export, Export::Plot(..)));
-            exports.extend(
-                plots::Sources { curves, baselines: &snapshot.baselines, pins }
-                    .exports(self.counts_violations),
-            );
+        if let Some(sources) = plot_sources(snapshot, workbench) {
+            exports.retain(|export| !matches!(export, Export::Plot(name, _) if name != "atom-curves"));
+            exports.extend(sources.exports(self.counts_violations));
         }
         exports
     }
 
     pub fn show(&mut self, ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
         let Some(snapshot) = &workbench.snapshot else { return };
-        problem_banner(ui, snapshot, actions);
+        let is_lesson = workbench.tab == Tab::Lessons;
+        if !problem_banner(ui, snapshot, actions) && !is_lesson {
+            ui.add_space(-4.0);
+            widgets::aside(ui, introduction(snapshot));
+        }
         let whole = ui.available_rect_before_wrap();
+        let is_plane = snapshot.model().dictionary.signal_length() == 2;
+        let lower_height = match (is_plane, is_lesson) {
+            (true, _) => -GAP,
+            (false, true) => dictionary::DETAIL_CARD_HEIGHT,
+            (false, false) => (0.28 * whole.height()).clamp(dictionary::DETAIL_CARD_HEIGHT, 230.0),
+        };
         // The grid of atoms is square, and the plots take the remaining width.
         let split = whole.left()
-            + (whole.height() - dictionary::HEIGHT_WITHOUT_GRID)
+            + (whole.height() - lower_height - dictionary::HEADER_HEIGHT)
                 .min(whole.width() - ROOM_FOR_PLOTS)
-                .clamp(0.42 * whole.width(), 0.6 * whole.width());
-        widgets::card(ui, whole.with_max_x(split), "dictionary", |ui| {
-            match snapshot.model().dictionary.signal_length() {
-                2 => cloud::show(ui, snapshot),
-                _ => self.dictionary.show(ui, snapshot, workbench.snapshots_seen, actions),
-            }
+                .clamp(0.44 * whole.width(), 0.6 * whole.width());
+        let (upper, lower) = whole.with_max_x(split).split_top_bottom_at_y(whole.bottom() - lower_height);
+        widgets::card(ui, upper.with_max_y(upper.bottom() - GAP), "dictionary", |ui| match is_plane {
+            true => cloud::show(ui, snapshot),
+            false => self.dictionary.show(ui, snapshot, workbench.snapshots_seen),
         });
+        if !is_plane {
+            widgets::card(ui, lower, "below the atoms", |ui| {
+                match is_lesson || self.dictionary.has_chosen() {
+                    true => self.dictionary.show_detail(ui, snapshot, !is_lesson, actions),
+                    false => self.sample.show(ui, snapshot.model(), workbench.what_if()),
+                }
+            });
+        }
         let mut beside = whole.with_min_x(split + GAP);
         if workbench.request.is_slow {
             let card = if snapshot.model().dictionary.signal_length() == 2 {
@@ -92,20 +108,39 @@ impl TrainTab {
             widgets::card(ui, card, "planted", |ui| planted_atoms(ui, planted, snapshot));
             beside.min.y = card.bottom() + GAP;
         }
-        let seconds = if workbench.shows_whole_run || !workbench.pins.all.is_empty() {
-            f64::INFINITY
-        } else {
-            RECENT_SECONDS
-        };
-        if let Some(curves) = Curves::of(&snapshot.record.past.history, seconds) {
-            plots::show(
-                ui,
-                beside,
-                &plots::Sources { curves, baselines: &snapshot.baselines, pins: &workbench.pins },
-                &mut self.counts_violations,
-            );
+        if let Some(sources) = plot_sources(snapshot, workbench) {
+            let settings = &snapshot.model().settings;
+            let is_sparsity_fixed = !settings.get(&METHOD).is_l1()
+                && (settings.get(&MAX_ERROR) == 0.0 || !settings.get(&METHOD).has(&MAX_ERROR.spec));
+            plots::show(ui, beside, &sources, is_sparsity_fixed && !is_lesson, &mut self.counts_violations);
         }
     }
+}
+
+/// Gathers what the plots show, unless nothing has been measured yet. Pinned runs are compared over the whole run.
+fn plot_sources<'a>(snapshot: &'a Snapshot, workbench: &'a Workbench) -> Option<plots::Sources<'a>> {
+    let history = &snapshot.record.past.history;
+    let is_whole = workbench.shows_whole_run || !workbench.pins.all.is_empty();
+    Some(plots::Sources {
+        curves: if is_whole { Curves::of(history) } else { Curves::of_regime(history) }?,
+        baselines: &snapshot.baselines,
+        pins: &workbench.pins,
+        descent: workbench.what_if().and_then(|what_if| what_if.descent.as_deref()),
+    })
+}
+
+/// Says in a line what is being watched.
+fn introduction(snapshot: &Snapshot) -> String {
+    let model = snapshot.model();
+    let signal = match model.shape {
+        None => "row of the table".to_owned(),
+        Some(shape) if shape.height == 1 => format!("window of {} samples", shape.width),
+        Some(shape) => format!("{}×{} image patch", shape.width, shape.height),
+    };
+    let atoms = numbers::plural(model.dictionary.atom_count(), "atom");
+    format!(
+        "Watch {atoms} being learned, so that a weighted sum of just a few of them can rebuild any {signal}. F1 explains the words and the keys."
+    )
 }
 
 /// Draws the true atoms of synthetic data, and outlines those that the run has recovered.
@@ -132,8 +167,8 @@ fn planted_atoms(ui: &mut Ui, planted: &Array2<f32>, snapshot: &Snapshot) {
 }
 
 /// Explains why the run has stopped or is making no progress, with a button that applies the fix if one is
-/// known.
-fn problem_banner(ui: &mut Ui, snapshot: &Snapshot, actions: &mut Actions) {
+/// known. Returns whether there is such a problem.
+fn problem_banner(ui: &mut Ui, snapshot: &Snapshot, actions: &mut Actions) -> bool {
     let (text, fix): (String, Option<(&'static Spec, Value)>) = match (&snapshot.failure, &snapshot.probe) {
         (Some(error), _) => {
             let fix = if let Error::Diverged { setting, safe, .. } = error {
@@ -150,7 +185,7 @@ fn problem_banner(ui: &mut Ui, snapshot: &Snapshot, actions: &mut Actions) {
                 .or((diagnostics.empty == diagnostics.signals).then_some(&LAMBDA.spec));
             (format!("{}.", probe.warnings[0]), fix.map(|spec| (spec, Value::Auto)))
         }
-        _ => return,
+        _ => return false,
     };
     let palette = Palette::of(ui);
     widgets::banner(
@@ -165,4 +200,5 @@ fn problem_banner(ui: &mut Ui, snapshot: &Snapshot, actions: &mut Actions) {
             }
         },
     );
+    true
 }

@@ -7,22 +7,23 @@ use crate::figures::Plot;
 use crate::gui::tune::pin_ink;
 use crate::gui::tune::pins::Pins;
 use crate::gui::{chart, widgets};
-use crate::jobs::Measurement;
+use crate::jobs::{Descent, Measurement};
 use crate::learning::Start;
 use crate::numbers;
 use crate::reports::Curves;
 
 /// The least height at which a plot is readable, in points.
-const LEAST_HEIGHT: f32 = 135.0;
+const LEAST_HEIGHT: f32 = 128.0;
 
 /// The plots of the Train tab, in the order in which they are stacked.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
 enum Kind {
     Recovery,
+    HeldOut,
+    Descent,
     Objective,
     Sparsity,
     Optimality,
-    HeldOut,
 }
 
 /// The data of the plots: the live run's curves, the baselines and the pinned runs.
@@ -30,6 +31,7 @@ pub struct Sources<'a> {
     pub curves: Curves<'a>,
     pub baselines: &'a [(Start, f64)],
     pub pins: &'a Pins,
+    pub descent: Option<&'a Descent>,
 }
 
 impl Sources<'_> {
@@ -38,16 +40,18 @@ impl Sources<'_> {
     fn plot(&self, kind: Kind, counts: bool) -> Plot {
         let of = |curves: &Curves<'_>, baselines| match kind {
             Kind::Recovery => curves.recovery(),
+            Kind::Descent => Plot::default(),
             Kind::Objective => curves.objective(),
             Kind::Sparsity => curves.sparsity(),
             Kind::Optimality => curves.optimality(counts),
             Kind::HeldOut => curves.held_out_error(baselines),
         };
+        if let Some(descent) = self.descent.filter(|_| kind == Kind::Descent) {
+            return descent.plot();
+        }
         let mut plot = of(&self.curves, self.baselines);
         for (index, pin) in self.pins.all.iter().enumerate() {
-            let Some(pinned) =
-                Curves::of(&pin.record.past.history, f64::INFINITY).map(|curves| of(&curves, &[]))
-            else {
+            let Some(pinned) = Curves::of(&pin.record.past.history).map(|curves| of(&curves, &[])) else {
                 continue;
             };
             // L1 and L0 methods measure optimality differently, so a pinned run of the other kind is left off
@@ -71,6 +75,7 @@ impl Sources<'_> {
             (Sparsity, "sparsity"),
             (Optimality, "optimality"),
             (HeldOut, "held-out-error"),
+            (Descent, "descent"),
             (Recovery, "recovery"),
         ];
         let plots = kinds.into_iter().map(move |(kind, name)| (name, self.plot(kind, counts)));
@@ -80,22 +85,24 @@ impl Sources<'_> {
     }
 }
 
-pub fn show(ui: &mut Ui, rect: Rect, sources: &Sources<'_>, counts: &mut bool) {
+/// Draws as many plots as `rect` has room for. If `has_descent`, a coder whose sparsity is fixed gets the plot of its
+/// steps in place of that flat line.
+pub fn show(ui: &mut Ui, rect: Rect, sources: &Sources<'_>, has_descent: bool, counts: &mut bool) {
     use Kind::*;
     let Sources { curves, baselines, .. } = sources;
     // The plots are listed by importance, and the last are left out if there is no room for all.
     let mut kinds = Vec::from_iter(curves.now.recovery.map(|_| Recovery));
-    kinds.extend(if baselines.is_empty() {
-        [Objective, Sparsity, HeldOut, Optimality]
-    } else {
-        [HeldOut, Objective, Sparsity, Optimality]
+    kinds.extend(match (has_descent, baselines.is_empty()) {
+        (true, _) => [HeldOut, Descent, Objective, Optimality],
+        (false, true) => [Objective, Sparsity, HeldOut, Optimality],
+        (false, false) => [HeldOut, Objective, Sparsity, Optimality],
     });
     kinds.truncate(((rect.height() + widgets::GAP) / (LEAST_HEIGHT + widgets::GAP)) as usize);
     kinds.sort();
     for (index, (rect, &kind)) in widgets::rows(rect, kinds.len().max(1)).zip(&kinds).enumerate() {
         let mut plot = sources.plot(kind, *counts);
-        // All the plots have the same marks, so only the first one labels them.
-        if index > 0 {
+        // The plots of the run have the same marks, so they are labelled only where they have something new to say.
+        if index > 0 && kind != Descent && (kind != Sparsity || !curves.now.method.is_l1()) {
             for (_, label) in &mut plot.marks {
                 label.clear();
             }
@@ -108,7 +115,17 @@ pub fn show(ui: &mut Ui, rect: Rect, sources: &Sources<'_>, counts: &mut bool) {
 
 fn heading(ui: &mut Ui, kind: Kind, plot: &Plot, now: &Measurement, counts: &mut bool) {
     let (headline, meaning) = match (kind, now.recovery, now.held_out_mse) {
-        (Kind::Optimality, ..) => return optimality(ui, plot, now.method.is_l1().then_some(counts)),
+        (Kind::Optimality, ..) if now.method.is_l1() => return kkt_violations(ui, plot, counts),
+        (Kind::Optimality, ..) => (
+            format!("{:.0}%", 100.0 * now.share_swappable.unwrap_or_default()),
+            "none would, if they were optimal",
+        ),
+        (Kind::Descent, ..) => return,
+        (Kind::Objective, ..) if !now.method.is_l1() => {
+            widgets::headline(ui, numbers::figure(now.score.objective()));
+            widgets::aside(ui, format!("½‖x − Dz‖², with {:.1} non-zeros", now.score.mean_nonzeros()));
+            return;
+        }
         (Kind::Recovery, Some(score), _) => (
             format!("{} of {}", score.found, score.planted),
             "Planted atoms matched at a cosine of 0.99 or more",
@@ -131,21 +148,15 @@ fn heading(ui: &mut Ui, kind: Kind, plot: &Plot, now: &Measurement, counts: &mut
     }
 }
 
-/// Draws the heading of the optimality plot. `counts` is `None` for an L0 method, which has no KKT violations.
-fn optimality(ui: &mut Ui, plot: &Plot, counts: Option<&mut bool>) {
+/// Draws the heading of the plot of KKT violations, with the menu that chooses what it shows.
+fn kkt_violations(ui: &mut Ui, plot: &Plot, counts: &mut bool) {
     let left = plot
         .curves
         .iter()
         .find(|curve| curve.name == "after")
         .and_then(|after| after.points.last())
         .map_or(0.0, |[_, size]| *size);
-    let headline = widgets::headline(ui, numbers::figure(left));
-    let Some(counts) = counts else {
-        headline.on_hover_text("A fixed-k code has no KKT conditions. This is near zero when it is the least-squares fit on its atoms.");
-        widgets::aside(ui, "largest");
-        return;
-    };
-    headline.on_hover_text(
+    widgets::headline(ui, numbers::figure(left)).on_hover_text(
         "The KKT violation that remains after coding. The curve called before is measured at the encoder's guess for FASE, and at the zero code for other methods.",
     );
     ui.spacing_mut().button_padding = egui::vec2(6.0, 2.0);

@@ -12,6 +12,7 @@ use crate::files::{DIGITS, ECG, PLANTED, SAMPLES, Source};
 use crate::gui::action::{Action, Actions, IoTask, Purpose};
 use crate::gui::command::Command;
 use crate::gui::control::{Controls, Owner};
+use crate::gui::theme::SMALL;
 use crate::gui::thumbnail::ThumbnailStrip;
 use crate::gui::workbench::Workbench;
 use crate::gui::{methods, widgets};
@@ -34,34 +35,48 @@ pub fn show(ui: &mut Ui, strip: &ThumbnailStrip, workbench: &Workbench, actions:
     let (of_memory, of_update): (Vec<_>, Vec<_>) =
         settings.get(&UPDATE).settings().into_iter().partition(|&spec| *spec == MEMORY.spec);
 
-    widgets::section(ui, "Data");
-    if let Some(snapshot) = snapshot {
-        strip.show(ui, 5, 1);
-        let words = ui.add(Label::new(RichText::new(describe_data(snapshot)).weak()).sense(Sense::click()));
-        if words
-            .on_hover_cursor(CursorIcon::PointingHand)
-            .on_hover_text("Click to see how the data was read, and to change that")
-            .clicked()
-        {
-            actions.push(Action::Disk(IoTask::Preview(Purpose::Open, snapshot.record.saved.sources.clone())));
+    let summary = snapshot.map_or(String::new(), summary);
+    widgets::folded_with_summary(ui, "Data", &summary, |ui| {
+        if let Some(snapshot) = snapshot {
+            strip.show(ui, 5, 1);
+            let words =
+                ui.add(Label::new(RichText::new(describe_data(snapshot)).weak()).sense(Sense::click()));
+            if words
+                .on_hover_cursor(CursorIcon::PointingHand)
+                .on_hover_text("Click to see how the data was read, and to change that")
+                .clicked()
+            {
+                actions.push(Action::Disk(IoTask::Preview(
+                    Purpose::Open,
+                    snapshot.record.saved.sources.clone(),
+                )));
+            }
         }
-    }
+        controls.show(ui, &[only_if(has_patches, vec![&PATCH.spec]), vec![&ATOMS.spec]].concat(), actions);
+    });
     ui.horizontal(|ui| {
         ui.menu_button("Samples ▾", |ui| samples_menu(ui, actions));
         Command::Open.button(ui, actions);
         ui.menu_button("Preset ▾", |ui| presets_menu(ui, actions));
     });
-    controls.show(ui, &[only_if(has_patches, vec![&PATCH.spec]), vec![&ATOMS.spec]].concat(), actions);
 
     widgets::section(ui, "Method");
     methods::buttons(ui, &controls, &[(Method::Fase, "FASE · L1"), (Method::Fsa, "FSA · L0")], actions);
     methods::objective(ui, method);
-    controls.show(ui, &main, actions);
+    let has_held_out = snapshot.is_none_or(|snapshot| !snapshot.data.held_out.is_empty());
+    let error = if has_held_out { "held-out error" } else { "error" };
+    ui.label(
+        RichText::new(format!("Over each slider: the {error} that each value would give on these atoms."))
+            .size(SMALL)
+            .weak(),
+    );
+    controls.show_with_curves(ui, &main, workbench.what_if(), actions);
 
-    widgets::section(ui, "Learning");
-    let rates = [vec![&UPDATE.spec], of_update, only_if(method == Method::Fase, vec![&ENCODER_STEP.spec])];
-    controls.show(ui, &rates.concat(), actions);
-
+    widgets::folded(ui, "Learning", |ui| {
+        let rates =
+            [vec![&UPDATE.spec], of_update, only_if(method == Method::Fase, vec![&ENCODER_STEP.spec])];
+        controls.show(ui, &rates.concat(), actions);
+    });
     widgets::folded(ui, "Preprocessing", |ui| {
         controls.show(
             ui,
@@ -89,15 +104,34 @@ pub fn show(ui: &mut Ui, strip: &ThumbnailStrip, workbench: &Workbench, actions:
     });
 }
 
-fn describe_data(snapshot: &Snapshot) -> String {
+/// Returns the number of sources with their kind, and what one of their signals is called.
+fn sources_and_signals(snapshot: &Snapshot) -> (String, &'static str) {
     let (source, signals) = match snapshot.model().shape {
         None => ("table", "rows"),
         Some(shape) if shape.height == 1 => ("recording", "windows"),
         Some(_) => ("image", "patches"),
     };
+    (numbers::plural(snapshot.loaded.sources.iter().map(|(_, pages)| pages).sum(), source), signals)
+}
+
+/// Describes the data in the few words that stay in view while its section is folded.
+fn summary(snapshot: &Snapshot) -> String {
+    let dictionary = &snapshot.model().dictionary;
+    let size = match snapshot.model().layout() {
+        Some(shape) => format!("{}×{}", shape.width, shape.height),
+        None => format!("{} long", dictionary.signal_length()),
+    };
+    format!(
+        "{} · {size} · {}",
+        sources_and_signals(snapshot).0,
+        numbers::plural(dictionary.atom_count(), "atom")
+    )
+}
+
+fn describe_data(snapshot: &Snapshot) -> String {
+    let (sources, signals) = sources_and_signals(snapshot);
     let [training, held_out] =
         [&snapshot.data.training, &snapshot.data.held_out].map(|signals| signals.nrows());
-    let sources = numbers::plural(snapshot.loaded.sources.iter().map(|(_, pages)| pages).sum(), source);
     let share = 100.0 * held_out as f32 / (training + held_out) as f32;
     format!(
         "{sources} · {} {signals}\n{share:.0}% held out · {} preprocessing",

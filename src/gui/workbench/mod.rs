@@ -1,6 +1,7 @@
 //! The state that all the tabs share, and the exchange of requests and results with the workers.
 
 mod actions;
+mod what_if;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -23,7 +24,7 @@ use crate::jobs::{Plan, Record};
 use crate::settings::{Settings, Spec, Typed, Value, choices};
 use crate::worker::{
     ClassifyingService, Event, InView, Inspection, InspectionService, Panes, PreviewPriority, PreviewService,
-    Snapshot, TrainingRequest, TrainingService, TuningService, Worker,
+    Snapshot, TrainingRequest, TrainingService, TuningService, WhatIf, WhatIfRequest, WhatIfService, Worker,
 };
 use crate::{Error, Result};
 
@@ -69,8 +70,11 @@ pub struct Workbench {
     /// The number of a run that was opened from a scene. The scene brings its own previous run, which must not
     /// be replaced when this run's first snapshot arrives.
     run_of_scene: u64,
-    /// Whether the plots cover the whole run, and not only its last seconds.
+    /// Whether the plots cover the whole run, and not only its present regime.
     pub shows_whole_run: bool,
+    /// What other settings would give on the present atoms.
+    what_if: WhatIf,
+    last_what_if_request: Option<WhatIfRequest>,
     pub compare_state: CompareState,
     pub panes: Option<Panes>,
     pub in_view: InView,
@@ -85,6 +89,7 @@ pub struct Workbench {
     /// Whether `request` has changed since it was last sent.
     is_request_new: bool,
     training: Worker<TrainingService>,
+    asking: Worker<WhatIfService>,
     preview: Worker<PreviewService>,
     inspector: Worker<InspectionService>,
     tuning: Worker<TuningService>,
@@ -108,6 +113,8 @@ impl Workbench {
             previous_run: None,
             run_of_scene: 0,
             shows_whole_run: false,
+            what_if: WhatIf::default(),
+            last_what_if_request: None,
             compare_state: CompareState::default(),
             panes: None,
             in_view: in_view.clone(),
@@ -126,6 +133,7 @@ impl Workbench {
                 wake(context.clone()),
             )?,
             preview: Worker::spawn(PreviewService::new(preview_priority, in_view), wake(context.clone()))?,
+            asking: Worker::spawn(WhatIfService::default(), wake(context.clone()))?,
             tuning: Worker::spawn(TuningService::default(), wake(context.clone()))?,
             classifying: Worker::spawn(ClassifyingService::default(), wake(context.clone()))?,
             inspector: Worker::spawn(InspectionService::default(), wake(context.clone()))?,
@@ -220,6 +228,9 @@ impl Workbench {
             self.receive(snapshot);
         }
         self.panes = self.preview.newest().or(self.panes.take());
+        if let Some(what_if) = self.asking.newest() {
+            self.what_if = what_if;
+        }
         self.inspection = self.inspector.newest().or(self.inspection.take());
         if let Some(answer) = self.tuning.newest()
             && let Err(error) = self.tune_state.receive(answer)
@@ -229,7 +240,8 @@ impl Workbench {
         if let Some(answer) = self.classifying.newest() {
             self.classify_state.receive(answer);
         }
-        let workers = [self.training.events(), self.preview.events(), self.inspector.events()];
+        let workers =
+            [self.training.events(), self.asking.events(), self.preview.events(), self.inspector.events()];
         for event in workers.into_iter().chain([self.tuning.events(), self.classifying.events()]).flatten() {
             match event {
                 Event::Failed(error) => self.report(error),
@@ -305,6 +317,7 @@ impl Workbench {
                 ..self.request.clone()
             });
         }
+        self.ask_what_if();
         let live = self.snapshot.as_ref().filter(|_| self.tab != Tab::Lessons || self.has_reached_goal());
         if let Some(request) = self.compare_state.next_request(
             live.filter(|_| stage == Some(Stage::Compare)),

@@ -7,7 +7,7 @@ use ndarray::Zip;
 use super::Crop;
 use super::conditioning::Conditioning;
 use crate::Result;
-use crate::data::{DROPPED, Extent, Image, Mask, NOISE, Noise, Quality, Stroke};
+use crate::data::{DROPPED, Extent, Image, Mask, NOISE, Noise, Quality, Region, Stroke};
 use crate::files::Source;
 use crate::numbers;
 use crate::settings::{Settings, choices};
@@ -159,6 +159,12 @@ impl Problem {
         let conditioning = Conditioning { extent: observed.pixel_extent(), photons: None };
         let noisy_psnr = Some(Quality::psnr(&observed, &self.observed));
         Ok(Self { observed, sigma: Some(sigma), conditioning, noisy_psnr, ..self })
+    }
+
+    /// The problem of approximating only this `region` of the observed image, with the contrast of the whole.
+    pub(crate) fn within(self, region: Region) -> Self {
+        let observed = Arc::new(region.cut(&self.observed));
+        Self { truth: Some(Arc::clone(&observed)), observed, ..self }
     }
 
     /// Records that `origin` was subtracted from the samples as they were read, so that plots and tables can add it

@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Measurement;
 use crate::catalogue;
-use crate::settings::{Spec, Value};
+use crate::coding::{METHOD, Score};
+use crate::settings::{Settings, Spec, Value};
 
 const MOST_POINTS: usize = 1200;
 const MOST_MARKS: usize = 200;
@@ -22,6 +23,13 @@ pub struct Mark {
     from: String,
     /// The setting's new value, such as `0.5`.
     to: String,
+    /// The scores of the held-out signals with the old settings and with the new, both on the same atoms. It is `None`
+    /// if the change does not act on the coder, or if either of them could not be scored.
+    #[serde(default)]
+    pub scores: Option<[Score; 2]>,
+    /// The settings before the change, and the seconds of training before it. They are not stored in a scene.
+    #[serde(skip)]
+    pub(super) before: Option<(Settings, f64)>,
     /// Which setting changed and when, for as long as a further change could belong to the same drag.
     #[serde(skip)]
     last_moved: Option<(&'static Spec, Instant)>,
@@ -44,6 +52,17 @@ pub struct LearningCurves {
 }
 
 impl LearningCurves {
+    /// The plots follow this many seconds of training, unless the whole run is asked for.
+    pub const RECENT_SECONDS: f64 = 15.0;
+
+    /// The settings before the last change, if the coder is the same in them as in `now` and only its settings differ.
+    pub fn previous_settings(&self, now: &Settings) -> Option<&Settings> {
+        let (before, _) = self.marks.last()?.before.as_ref()?;
+        let method = now.get(&METHOD);
+        let differs = !before.differences(now, &method.settings().concat()).is_empty();
+        (differs && before.get(&METHOD) == method).then_some(before)
+    }
+
     pub(super) fn add(&mut self, seconds: f64, measurement: Measurement) {
         // Dragging a slider while the run is paused measures one step many times. Only the first and the latest of
         // those measurements are kept.
@@ -61,16 +80,33 @@ impl LearningCurves {
         }
     }
 
-    pub(super) fn mark(&mut self, step: usize, spec: &'static Spec, from: Value, to: Value) {
+    /// Records that `spec` changed. `before` holds all the old settings, and the seconds of training so far.
+    pub(super) fn mark(
+        &mut self,
+        step: usize,
+        spec: &'static Spec,
+        [from, to]: [Value; 2],
+        before: (Settings, f64),
+    ) {
         let (from, to) = (catalogue::named_label(spec, from), catalogue::label(spec, to));
         let is_same_drag = |last: &mut Mark| {
             last.last_moved.is_some_and(|(moved, then)| {
                 moved == spec && (last.step == step || then.elapsed() < ONE_DRAG)
             })
         };
-        let (step, from) =
-            self.marks.pop_if(is_same_drag).map_or((step, from), |last| (last.step, last.from));
-        self.marks.push(Mark { step, from, to, last_moved: Some((spec, Instant::now())) });
+        let mark = Mark {
+            step,
+            from,
+            to,
+            scores: None,
+            before: Some(before),
+            last_moved: Some((spec, Instant::now())),
+        };
+        let mark = match self.marks.pop_if(is_same_drag) {
+            Some(Mark { step, from, before, .. }) => Mark { step, from, before, ..mark },
+            None => mark,
+        };
+        self.marks.push(mark);
         if self.marks.len() > MOST_MARKS {
             self.marks.remove(0);
         }

@@ -9,8 +9,10 @@ use ndarray::ArrayView2;
 
 use crate::coding::{Diagnostics, LAMBDA, Method, Score, Violations, WARM_START};
 use crate::data::Recovery;
+use crate::jobs::tune::code_and_score;
 use crate::learning::{self, Trainer};
 use crate::model::{Codes, Dictionary};
+use crate::settings::Settings;
 use crate::{Cancel, Result};
 
 /// How many training signals are measured, and how many held-out ones.
@@ -31,6 +33,12 @@ pub struct Measurement {
     pub violations_at_start: Option<Violations>,
     /// The mean of ‖x − Dz‖² on held-out signals, if there are any.
     pub held_out_mse: Option<f64>,
+    /// The same error with the coder's previous settings, for a while after they were changed.
+    #[serde(default)]
+    pub previous_mse: Option<f64>,
+    /// For a fixed-k method, the share of the training signals' codes that one swap of an atom would improve.
+    #[serde(default)]
+    pub share_swappable: Option<f64>,
     /// How well the true atoms have been recovered, if the data was made from known atoms.
     pub recovery: Option<Recovery>,
 }
@@ -46,6 +54,8 @@ pub struct Probe {
     pub lambda_max: Option<f32>,
     /// The diagnostics, as warnings for the user.
     pub warnings: Vec<String>,
+    /// The score of the held-out signals, or of training signals if none are held out.
+    pub(super) held_out: Score,
     dictionary: Arc<Dictionary>,
     codes: Codes,
 }
@@ -68,6 +78,12 @@ fn lambda_max(trainer: &Trainer, signals: ArrayView2<'_, f32>) -> Result<f32> {
     Ok(coder.encode(signals)?.diagnostics.largest_useful_lambda)
 }
 
+/// The score that these coding `settings` give on the measured held-out signals.
+pub(super) fn held_out_score(trainer: &Trainer, settings: &Settings, cancel: &Cancel) -> Result<Score> {
+    let signals = trainer.data().some_held_out(SIGNALS_MEASURED);
+    Ok(code_and_score(trainer, settings, signals, cancel)?.2)
+}
+
 impl Probe {
     /// Measures the run as it stands.
     pub fn of(trainer: &Trainer, cancel: &Cancel) -> Result<Self> {
@@ -77,10 +93,7 @@ impl Probe {
         let coded = coder.encode_until(signals, cancel)?;
         let mut nonzeros: Vec<usize> = coded.codes.rows().map(|code| code.values.len()).collect();
         nonzeros.sort_unstable();
-        let held_out_mse = || -> Result<f64> {
-            let signals = data.some_held_out(SIGNALS_MEASURED);
-            Ok(coder.score(signals, &coder.encode_until(signals, cancel)?.codes)?.mse())
-        };
+        let held_out = held_out_score(trainer, &trainer.model().settings, cancel)?;
         let measurement = Measurement {
             step: trainer.progress().steps,
             method: coder.method(),
@@ -91,11 +104,16 @@ impl Probe {
                 .is_l1()
                 .then(|| coder.violations_at_start(signals))
                 .transpose()?,
-            held_out_mse: (!data.held_out.is_empty()).then(held_out_mse).transpose()?,
+            held_out_mse: (!data.held_out.is_empty()).then(|| held_out.mse()),
+            previous_mse: None,
+            share_swappable: (!coder.method().is_l1())
+                .then(|| coder.share_improved_by_a_swap(signals, &coded.codes))
+                .transpose()?,
             recovery: None,
         };
         Ok(Self {
             measurement,
+            held_out,
             diagnostics: coded.diagnostics,
             lambda_max: coder.method().is_l1().then(|| lambda_max(trainer, signals)).transpose()?,
             warnings: coder.warnings(&coded.diagnostics),

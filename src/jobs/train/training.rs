@@ -7,7 +7,8 @@ use std::time::Instant;
 use ndarray::{Array2, ArrayView2, Axis};
 
 use super::loading::{DataSummary, load};
-use super::{Origin, Plan, Probe, Record, RunHistory, SettingsChange};
+use super::measurement::held_out_score;
+use super::{LearningCurves, Mark, Origin, Plan, Probe, Record, RunHistory, SettingsChange};
 use crate::catalogue;
 use crate::coding::{Diagnostics, METHOD, Score};
 use crate::data::{Dataset, PATCH, PREPARE, PatchShape, Preprocess, Recovery};
@@ -150,7 +151,8 @@ impl Training {
                 (Value::Auto, Some(number)) => Value::rounded(number as f32, 3),
                 (value, _) => value,
             };
-            self.past.history.mark(trainer.progress().steps, spec, resolved(&old), resolved(new));
+            let before = (old.clone(), self.past.seconds);
+            self.past.history.mark(trainer.progress().steps, spec, [resolved(&old), resolved(new)], before);
         }
         Ok(())
     }
@@ -174,9 +176,35 @@ impl Training {
     pub fn measure(&mut self, cancel: &Cancel) -> Result<Probe> {
         let mut probe = Probe::of(&self.trainer, cancel)?;
         probe.measurement.recovery = self.recovery();
+        self.compare_with_previous(&mut probe, cancel)?;
         self.past.history.add(self.past.seconds, probe.measurement);
         self.past.checkpoints.add(&self.trainer, self.past.seconds);
         Ok(probe)
+    }
+
+    /// Scores the settings from before the last change on the present atoms, so that what the change did is not mixed
+    /// up with what learning has done since.
+    fn compare_with_previous(&mut self, probe: &mut Probe, cancel: &Cancel) -> Result<()> {
+        let settings = &self.trainer.model().settings;
+        let has_same_coder = self.past.history.previous_settings(settings).is_some();
+        let Some(Mark { scores, before: Some((before, then)), .. }) = self.past.history.marks.last_mut()
+        else {
+            return Ok(());
+        };
+        let is_due = match before.get(&METHOD) == settings.get(&METHOD) {
+            true => has_same_coder && self.past.seconds - *then <= LearningCurves::RECENT_SECONDS,
+            // Another coder may be far slower, so it is scored only once.
+            false => scores.is_none() && self.past.seconds == *then,
+        };
+        // The old settings may be the ones that diverged, which is no fault of the new.
+        let old = is_due.then(|| held_out_score(&self.trainer, before, cancel).ok()).flatten();
+        cancel.check()?;
+        if let Some(old) = old {
+            scores.get_or_insert([old, probe.held_out]);
+            probe.measurement.previous_mse =
+                probe.measurement.held_out_mse.filter(|_| has_same_coder).map(|_| old.mse());
+        }
+        Ok(())
     }
 
     /// The data's true atoms, in the preprocessed space, if they are known.

@@ -13,6 +13,7 @@ pub use find::{Goal, Search, SearchResult};
 pub use folder::SweepFolder;
 pub use results::{Cell, Group, Results, Status};
 pub use runner::Runner;
+pub(super) use runner::code_and_score;
 pub use sweep::{Grid, Sweep};
 pub use sweeping::Sweeping;
 pub use varied::Varied;

@@ -198,7 +198,7 @@ pub(super) fn held_out(training: &Training, most: usize) -> Result<ArrayView2<'_
 }
 
 /// Codes and scores `signals` on `trainer`'s dictionary. `settings` may differ from those that it was trained with.
-pub(super) fn code_and_score<'a>(
+pub(in crate::jobs) fn code_and_score<'a>(
     trainer: &'a Trainer,
     settings: &Settings,
     signals: ArrayView2<'_, f32>,

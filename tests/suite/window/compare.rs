@@ -110,7 +110,7 @@ fn each_pane_can_have_its_own_dictionary_and_exports_its_own_codes() {
     assert_eq!(window.texts().iter().filter(|text| text.starts_with("3 × 3.0 = 9.0 non-zeros")).count(), 3);
 
     window.click("Export ▾");
-    window.click("Codes of own.png by OMP ⏵");
+    window.click("Codes of own.png by OMP");
     window.click(".npy…");
     window.wait_for("own-codes.npy");
     window.save_as(&folder.path().join("codes.npy"));

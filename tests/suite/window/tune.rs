@@ -53,7 +53,7 @@ fn pinned_runs_are_listed_sorted_deleted_and_restored() {
     window.click("Undo deleting sparse");
     window.click("Restore");
     window.wait_for("Step 1 · paused");
-    window.wait_for_headline("Sparsity", "2.0");
+    window.wait_for("with 2.0 non-zeros");
 }
 
 #[test]

@@ -1,0 +1,266 @@
+//! The curve over a slider, which shows what each of its values would give on the present atoms, and the note below it.
+
+use egui::{
+    Align2, Color32, CursorIcon, Label, Mesh, Pos2, Rect, Response, RichText, Sense, Shape, Ui, pos2, vec2,
+};
+
+use super::theme::{self, Palette, SMALL};
+use super::{slider, widgets};
+use crate::coding::{ALPHA, ITERATIONS, LAMBDA};
+use crate::jobs::{Sensitivity, Span, Tried};
+use crate::numbers::{change, figure};
+use crate::settings::Value;
+
+pub const HEIGHT: f32 = 34.0;
+/// Where a setting has an optimum, errors are drawn up to this many times the lowest, so that a few percent show.
+const REACH: f64 = 1.3;
+/// A curve is drawn on a scale that spans at least this ratio, so that noise does not look like a trend.
+const LEAST_RATIO: f64 = 1.04;
+/// A value is offered as better only if it lowers the error by this share.
+const WORTHWHILE: f64 = 0.003;
+/// The numbers of non-zeros that are labelled along their curve.
+const ROUND_NONZEROS: [f64; 5] = [1.0, 5.0, 10.0, 20.0, 50.0];
+/// A click goes to a labelled value if it is within this many points of it.
+const SNAP: f32 = 7.0;
+
+/// A curve and the place where it is drawn.
+struct Canvas<'a> {
+    curve: &'a Sensitivity,
+    span: Span,
+    rect: Rect,
+    slider: Rect,
+    palette: &'static Palette,
+}
+
+/// Draws `curve` in `rect`, above its `slider`, and a note below that. `now` is the setting's value, with the number
+/// that it stands for if it has one. Returns a value that the user clicked.
+pub fn show(
+    ui: &mut Ui,
+    rect: Rect,
+    slider: &Response,
+    span: Span,
+    curve: Option<&Sensitivity>,
+    now: (Value, Option<f64>),
+) -> Option<Value> {
+    let (_, below) = ui.allocate_space(vec2(ui.available_width(), 14.0));
+    // The curve reaches down to the slider's rail.
+    let rect = Rect::from_x_y_ranges(rect.x_range(), rect.top() + 3.0..=slider.rect.center().y - 4.0);
+    let canvas = Canvas { curve: curve?, span, rect, slider: slider.rect, palette: Palette::of(ui) };
+    let present = canvas.curve.at(now.0);
+    canvas.paint_errors(ui, present, now.1);
+    canvas.paint_limits(ui);
+    let mut labelled = canvas.paint_nonzeros(ui);
+    labelled.extend(
+        canvas.curve.best().into_iter().chain(canvas.curve.largest_stable()).map(|tried| tried.value),
+    );
+    canvas.point_at(ui, present, &labelled).or(canvas.note(ui, below, present))
+}
+
+impl Canvas<'_> {
+    fn x(&self, number: f64) -> f32 {
+        slider::x(self.slider, self.span.share(number) as f32)
+    }
+
+    /// The y of `value` on a logarithmic scale from `low` to `high`.
+    fn y(&self, value: f64, [low, high]: [f64; 2]) -> f32 {
+        let share = (value.max(low) / low).log(high / low).min(1.0) as f32;
+        egui::lerp(self.rect.bottom() - 5.0..=self.rect.top(), share)
+    }
+
+    fn finite(&self) -> impl Iterator<Item = &Tried> {
+        self.curve.tried.iter().take_while(|tried| tried.error.is_finite())
+    }
+
+    fn shows_nonzeros(&self) -> bool {
+        [&LAMBDA.spec, &ALPHA.spec].contains(&self.curve.spec)
+    }
+
+    fn paint_errors(&self, ui: &Ui, present: Option<Tried>, number: Option<f64>) {
+        let errors =
+            self.finite().chain(&self.curve.auto).map(|tried| tried.error).filter(|error| error.is_finite());
+        let (low, high) =
+            errors.fold((f64::MAX, 0.0_f64), |(low, high), error| (low.min(error), high.max(error)));
+        // A code that is nearly exact would otherwise squeeze all the rest of the curve against the top.
+        let low = low.max(high / 100.0 * f64::from(!self.curve.has_optimum())).max(f64::MIN_POSITIVE);
+        let high = if self.curve.has_optimum() { high.min(REACH * low) } else { high };
+        let ends = [low, high.max(LEAST_RATIO * low)];
+        let place = |tried: &Tried| pos2(self.x(tried.number()), self.y(tried.error, ends));
+        let points: Vec<Pos2> = self.finite().map(place).collect();
+        let (painter, palette) = (ui.painter(), self.palette);
+        let mut area = Mesh::default();
+        for corner in points.iter().flat_map(|&point| [point, pos2(point.x, self.rect.bottom())]) {
+            area.colored_vertex(corner, palette.accent.gamma_multiply(0.14));
+        }
+        (2..area.vertices.len() as u32).for_each(|last| area.add_triangle(last - 2, last - 1, last));
+        painter.add(area);
+        painter.add(Shape::line(points, (1.3, palette.accent)));
+        if let Some(best) = self.curve.best() {
+            painter.circle_filled(place(&best), 4.0, palette.fit);
+        }
+        match (present.filter(|present| present.error.is_finite()), number) {
+            (Some(present), Some(number)) => {
+                painter.circle_filled(pos2(self.x(number), self.y(present.error, ends)), 3.0, palette.text);
+            }
+            // The line search has no one value, so its error is a level.
+            (Some(auto), None) => {
+                let y = self.y(auto.error, ends);
+                let ends = [pos2(self.rect.left(), y), pos2(self.rect.right(), y)];
+                painter.add(Shape::dashed_line(&ends, (1.0, palette.text), 3.0, 3.0));
+            }
+            (None, _) => {}
+        }
+    }
+
+    /// Tints the values at which steps overshoot, and those at which the coder diverges.
+    fn paint_limits(&self, ui: &mut Ui) {
+        let first = |fails: fn(&Tried) -> bool| self.curve.tried.iter().find(|tried| fails(tried));
+        let limits = [
+            (first(|tried| !tried.is_stable), self.palette.penalty),
+            (first(|tried| tried.error.is_infinite()), self.palette.error),
+        ];
+        for (tried, colour) in limits {
+            if let Some(tried) = tried {
+                let y = self.rect.bottom() - 1.0;
+                ui.painter().hline(self.x(tried.number())..=self.rect.right(), y, (2.0, colour));
+            }
+        }
+        if let (Some(tried), colour) = limits[1] {
+            let region = self.rect.with_min_x(self.x(tried.number()));
+            ui.painter().rect_filled(region, 0.0, colour.gamma_multiply(0.12));
+            let name = Rect::from_min_max(
+                region.right_top() - vec2(48.0, 0.0),
+                region.right_top() + vec2(0.0, 14.0),
+            );
+            let mut ui = ui.new_child(egui::UiBuilder::new().max_rect(name));
+            ui.add(Label::new(RichText::new("diverges").size(SMALL).color(colour)).extend());
+        }
+    }
+
+    /// Draws the curve of the non-zeros, and returns the values at which round numbers of them are labelled.
+    fn paint_nonzeros(&self, ui: &Ui) -> Vec<Value> {
+        if !self.shows_nonzeros() {
+            return Vec::new();
+        }
+        let colour = self.palette.penalty;
+        let (low, high) = self.finite().fold((f64::MAX, 0.0_f64), |(low, high), tried| {
+            (low.min(tried.nonzeros), high.max(tried.nonzeros))
+        });
+        let place = |number, nonzeros: f64| {
+            pos2(
+                self.x(number),
+                self.y(1.0 + nonzeros, [1.0 + low, (1.0 + high).max(LEAST_RATIO * (1.0 + low))]),
+            )
+        };
+        let points = self.finite().map(|tried| place(tried.number(), tried.nonzeros));
+        ui.painter().add(Shape::line(points.collect(), (1.3, colour)));
+        let mut labelled = Vec::<(Value, f32)>::new();
+        for nonzeros in ROUND_NONZEROS {
+            let Some(value) = self.curve.value_for_nonzeros(nonzeros) else { continue };
+            let point = place(value.as_f64().unwrap_or_default(), nonzeros);
+            if labelled.iter().all(|(_, x)| (x - point.x).abs() > 15.0) {
+                let is_high = point.y < self.rect.top() + 11.0;
+                let (anchor, shift) =
+                    if is_high { (Align2::CENTER_TOP, 2.0) } else { (Align2::CENTER_BOTTOM, -2.0) };
+                ui.painter().circle_filled(point, 2.5, colour);
+                ui.painter().text(point + vec2(0.0, shift), anchor, nonzeros, theme::regular(SMALL), colour);
+                labelled.push((value, point.x));
+            }
+        }
+        labelled.into_iter().map(|(value, _)| value).collect()
+    }
+
+    /// Describes the value under the pointer, and returns it if it is clicked.
+    fn point_at(&self, ui: &Ui, present: Option<Tried>, labelled: &[Value]) -> Option<Value> {
+        let area = self.rect.with_max_y(self.slider.top());
+        let response = ui
+            .interact(area, ui.scope_id().with("curve"), Sense::CLICK)
+            .on_hover_cursor(CursorIcon::PointingHand);
+        let pointer = response.hover_pos()?;
+        let x = |value: &Value| self.x(value.as_f64().unwrap_or_default());
+        let rail = slider::x(self.slider, 0.0)..=slider::x(self.slider, 1.0);
+        let value = labelled.iter().copied().find(|value| (x(value) - pointer.x).abs() < SNAP);
+        let value = value.unwrap_or(self.span.at(egui::remap_clamp(pointer.x, rail, 0.0..=1.0).into()));
+        let tried = self.curve.at(value)?;
+        ui.painter().vline(x(&value), self.rect.y_range(), (1.0, self.palette.weak));
+        let result = match present.filter(|present| present.error.is_finite()) {
+            _ if !tried.error.is_finite() => "diverges".to_owned(),
+            Some(present) => format!("error {}, {}", figure(tried.error), change(present.error, tried.error)),
+            None => format!("error {}", figure(tried.error)),
+        };
+        let nonzeros = if self.shows_nonzeros() {
+            format!(" · {:.1} non-zeros", tried.nonzeros)
+        } else {
+            String::new()
+        };
+        widgets::tooltip_at_pointer(ui, &response, |ui| {
+            ui.add(
+                Label::new(format!("{} {value}: {result}{nonzeros}", self.curve.spec.short_name())).extend(),
+            );
+        });
+        response.clicked().then_some(value)
+    }
+
+    /// Writes what could be gained, and returns the value of an offer that was clicked.
+    fn note(&self, ui: &mut Ui, rect: Rect, present: Option<Tried>) -> Option<Value> {
+        let ui = &mut ui.new_child(egui::UiBuilder::new().max_rect(rect.translate(vec2(0.0, -2.0))));
+        ui.spacing_mut().interact_size.y = rect.height();
+        let say = |ui: &mut Ui, (text, colour, offer): (String, Color32, Option<Value>)| {
+            let label = Label::new(RichText::new(text).size(SMALL).color(colour)).selectable(false).extend();
+            let Some(offer) = offer else {
+                ui.add(label);
+                return None;
+            };
+            let response = ui.add(label.sense(Sense::click())).on_hover_cursor(CursorIcon::PointingHand);
+            response
+                .on_hover_text(format!("Set {} to {offer}", self.curve.spec.short_name()))
+                .clicked()
+                .then_some(offer)
+        };
+        let on_right = match (self.curve.largest_stable(), present) {
+            (Some(stable), _) => {
+                Some((format!("stable up to {}", stable.value), self.palette.penalty, Some(stable.value)))
+            }
+            (None, Some(present)) if self.shows_nonzeros() => {
+                Some((format!("{:.1} non-zeros", present.nonzeros), self.palette.penalty, None))
+            }
+            _ => None,
+        };
+        let on_left = self.advice(present, on_right.is_none());
+        let (left, right) = egui::Sides::new().show(ui, |ui| say(ui, on_left?), |ui| say(ui, on_right?));
+        left.or(right)
+    }
+
+    /// Returns the words and the colour of the advice on the `present` value, and a better value if there is one.
+    fn advice(&self, present: Option<Tried>, has_room: bool) -> Option<(String, Color32, Option<Value>)> {
+        let (curve, weak) = (self.curve, self.palette.weak);
+        let error = present.map_or(f64::INFINITY, |present| present.error);
+        let is_better = |tried: &Tried, than: f64| tried.error < (1.0 - WORTHWHILE) * than;
+        let number = curve.best().filter(|best| is_better(best, error));
+        let auto = curve.auto.filter(|auto| curve.has_optimum() && is_better(auto, error));
+        if let Some(best) = number.or(auto) {
+            let gain =
+                if error.is_finite() { format!(": {}", change(error, best.error)) } else { String::new() };
+            let how = if has_room { " · click to take it" } else { "" };
+            return Some((format!("best {}{gain}{how}", best.value), self.palette.fit, Some(best.value)));
+        }
+        let present = present.filter(|present| present.error.is_finite())?;
+        let words = match present.value {
+            _ if self.shows_nonzeros() => {
+                return Some((format!("error {}", figure(error)), self.palette.accent, None));
+            }
+            Value::Count(count) if !curve.has_optimum() => {
+                format!("one more: {} error", change(error, curve.at(Value::Count(count + 1))?.error))
+            }
+            _ if *curve.spec == ITERATIONS.spec
+                && let Some(most) = curve.tried.last().filter(|most| is_better(most, error)) =>
+            {
+                format!("more is better: {} at {}", change(error, most.error), most.value)
+            }
+            Value::Auto if curve.best().is_some_and(|best| is_better(&present, best.error)) => {
+                "auto beats them all".to_owned()
+            }
+            _ => "near its best".to_owned(),
+        };
+        Some((words, weak, None))
+    }
+}
