@@ -93,7 +93,7 @@ fn menu(ui: &mut Ui, autosave: &Autosave, actions: &mut Actions) {
     for group in [
         &[StartFrom, SaveScene, SaveModel, TypePaths][..],
         &[PlayOrPause, Back, Restart, NewSeed, PreviousRun, Pin, SwitchMethod],
-        &[Present],
+        &[Present, Help],
     ] {
         group.iter().for_each(|command| command.menu_item(ui, actions));
         ui.separator();

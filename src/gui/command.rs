@@ -33,6 +33,7 @@ pub enum Command {
     CopyLine,
     TypePaths,
     SwitchTheme,
+    Help,
     Quit,
 }
 
@@ -65,6 +66,7 @@ impl Command {
         Self::NewSeed,
         Self::SwitchMethod,
         Self::SwitchTheme,
+        Self::Help,
     ];
 
     /// Returns the command's label, the modifiers and the key of its shortcut, and its tooltip.
@@ -141,7 +143,7 @@ impl Command {
                 "Inpaint the pixels that are white in an image of the same size",
             ),
             Self::OpenDictionary => (
-                "From a file…",
+                "A saved dictionary…",
                 control,
                 Key::D,
                 "Compare the coders on the atoms of a model or a table. The live run is not changed",
@@ -177,6 +179,7 @@ impl Command {
             Self::SwitchTheme => {
                 ("Light or dark", plain, Key::T, "Switch between the light and the dark theme")
             }
+            Self::Help => ("Help", plain, Key::F1, "Show a glossary and the keys"),
             Self::Quit => ("Quit", control, Key::Q, "Close Atomscope"),
         }
     }
@@ -184,6 +187,16 @@ impl Command {
     fn shortcut(self) -> KeyboardShortcut {
         let (_, modifiers, key, _) = self.describe();
         KeyboardShortcut::new(modifiers, key)
+    }
+
+    /// Returns every command's shortcut as text, with its label. The plain keys come first.
+    pub fn keys(context: &egui::Context) -> Vec<(String, &'static str)> {
+        let mut commands = Self::ALL.to_vec();
+        commands.sort_by_key(|command| command.shortcut().modifiers.any());
+        commands
+            .into_iter()
+            .map(|command| (context.format_shortcut(&command.shortcut()), command.describe().0))
+            .collect()
     }
 
     /// Gives `button` this command's tooltip, and emits the command when it is clicked.

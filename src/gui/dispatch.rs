@@ -30,7 +30,7 @@ impl App {
                 | Action::LookAt(_)
                 | Action::Report(_)
                 | Action::Show(_)
-                | Action::Command(Command::Quit)
+                | Action::Command(Command::Quit | Command::Help)
         );
         let workbench = &mut self.workbench;
         match action {
@@ -104,6 +104,7 @@ impl App {
                     Theme::Dark
                 });
             }
+            Command::Help => self.shows_help = true,
             Command::Quit => self.context.send_viewport_cmd(egui::ViewportCommand::Close),
         }
     }

@@ -45,6 +45,8 @@ impl App {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 if is_presenting && is_lesson {
                     bars::playback(ui, workbench, actions);
+                } else {
+                    Command::Help.attach(ui.selectable_label(false, "Help (F1)"), actions);
                 }
                 ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                     timeline::show(ui, workbench, actions)

@@ -16,6 +16,7 @@ mod control;
 mod disk;
 mod dispatch;
 mod exports;
+mod help;
 mod inspect;
 mod layout;
 mod lessons;
@@ -103,6 +104,7 @@ pub struct App {
     classify: ClassifyTab,
     /// During a presentation, the zoom factor to restore afterwards. It is `None` at other times.
     presenting: Option<f32>,
+    shows_help: bool,
 }
 
 impl App {
@@ -127,6 +129,7 @@ impl App {
             tune: TuneTab::default(),
             classify: ClassifyTab::default(),
             presenting: None,
+            shows_help: false,
         };
         if opening.lesson.is_some() || opening.sweep.is_some() || opening.labelled.is_some() {
             app.workbench.open(opening.plan.clone());
@@ -175,11 +178,12 @@ impl eframe::App for App {
 
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         let mut actions = Actions::new();
-        if !self.disk.has_dialog() {
+        if !self.disk.has_dialog() && !self.shows_help {
             self.read_keys(ui, &mut actions);
         }
         self.lay_out(ui, &mut actions);
         self.disk.show(ui, &mut actions);
+        self.shows_help = self.shows_help && !help::show(ui);
         // Views change some state of their own, such as a zoom, without an action. Any input may therefore have
         // changed what the autosave should hold.
         if ui.input(|input| {

@@ -84,7 +84,7 @@ fn run(ui: &mut Ui, workbench: &Workbench, snapshot: &Snapshot, actions: &mut Ac
         (None, false) if workbench.has_reached_goal() => " · paused",
         (None, _) => "",
     };
-    let is_brief = workbench.tab == Tab::Lessons || ui.available_width() < 1100.0;
+    let is_brief = workbench.tab == Tab::Lessons || ui.available_width() < 1000.0;
     fixed_width(ui, if is_brief { 170.0 } else { 420.0 }, |ui| {
         ui.label(format!("Step {}{state}", numbers::count(snapshot.steps())));
         let time = numbers::duration(snapshot.record.past.seconds);

@@ -151,5 +151,5 @@ fn f1_opens_the_keys_and_a_glossary() {
     window.press(Modifiers::NONE, Key::F1);
     ["Previous run", "Ctrl+Z", "KKT violation", "Refit"].iter().for_each(|text| window.wait_for(text));
     window.press(Modifiers::NONE, Key::F1);
-    window.wait_until("no help", |texts| !texts.iter().any(|text| text == "Glossary"));
+    window.wait_until("no help", |texts| !texts.iter().any(|text| text == "GLOSSARY"));
 }
