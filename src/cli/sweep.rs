@@ -184,8 +184,12 @@ pub fn sweep(flags: &ArgMatches) -> Result<Report> {
     }
     let started = Instant::now();
     let cancel = interrupt::defer_to_flag();
-    let ended =
-        run_all(Sweeping::new(runner, sweep.clone(), left.clone()), &mut folder, &cancel, &mut report);
+    let ended = run_all(
+        Sweeping::new(runner.clone(), sweep.clone(), left.clone()),
+        &mut folder,
+        &cancel,
+        &mut report,
+    );
     let seconds = started.elapsed().as_secs_f64();
     warn_if_displaced(folder.write_table(), &mut report)?;
     let results = &folder.results;
@@ -208,6 +212,11 @@ pub fn sweep(flags: &ArgMatches) -> Result<Report> {
         );
     }
     if results.cells.len() == sweep.grid.runs() {
+        let mut results = results.clone();
+        // On a fixed dictionary the reference takes a moment. Otherwise it would take runs that nobody asked for.
+        if sweep.grid.recoded.is_some() {
+            results.auto_error = runner.auto_error(&sweep, &cancel)?;
+        }
         warn_if_displaced(
             Export::write_each(&out.join("figures"), &results.figures(), &Default::default(), &cancel),
             &mut report,
@@ -219,11 +228,17 @@ pub fn sweep(flags: &ArgMatches) -> Result<Report> {
     report.add("failed", results.cells.values().filter(|cell| cell.status != Status::Ok).count());
     report.add("seconds", seconds);
     if let Some(best) = results.best() {
+        let trade_offs: Vec<_> = sweep.grid.trade_offs().iter().map(|spec| spec.key).collect();
+        // Programs rely on the key `best`. A reader is not told that the densest codes are best.
+        let name = if trade_offs.is_empty() || flags.get_flag("json") { "best" } else { "lowest_error_at" };
         report.add(
-            "best",
+            name,
             chosen(&sweep.grid.settings_of(best.point), sweep.grid.varied.iter().map(|varied| varied.spec)),
         );
         report.add("held_out_mse", best.error());
+        if !trade_offs.is_empty() {
+            report.add("trade_offs", trade_offs);
+        }
     }
     Ok(report)
 }

@@ -17,7 +17,7 @@ use crate::{Result, linalg};
 pub static PER_CLASS: Setting<Option<usize>> = Setting::new(Spec {
     key: "per-class",
     symbol: "",
-    name: "examples a class",
+    name: "examples per class",
     meaning: "Learn from at most this many examples of each class, picked by the seed. If the data has no test set, the other examples become the test set. Auto uses all but the held-out share.",
     range: Range::Count { allowed: [1, 100_000_000], usual: [1, 1000] },
     default: Value::Auto,

@@ -27,8 +27,8 @@ pub use train::{
     Probe, Record, RunHistory, SettingsChange, Training,
 };
 pub use tune::{
-    Cell, Goal, Grid, Group, Results, Runner, Search, SearchResult, Status, Sweep, SweepFolder, Sweeping,
-    Varied,
+    Cell, Goal, Grid, Group, Results, Runner, Search, SearchResult, Status, Steps, Sweep, SweepFolder,
+    Sweeping, Varied,
 };
 pub use what_if::{Descent, Rebuilt, Sample, Sensitivity, Span, Tried};
 

@@ -134,6 +134,9 @@ impl TuningService {
                     results.cells.insert(cell.run, cell);
                 }
                 let has_more_work = job.share_done() < 1.0;
+                if !has_more_work && let TuningRequest::Run(sweep) = request {
+                    results.auto_error = self.runner.auto_error(sweep, cancel)?;
+                }
                 Ok((
                     (since >= REPORT_INTERVAL || !has_more_work)
                         .then(|| TuningOutput::Results(Arc::new(results.clone()))),

@@ -195,3 +195,29 @@ fn the_lambda_on_the_slider_is_where_the_last_code_vanishes() {
         assert!(nonzeros[0] > 0 && nonzeros[1] == 0, "{method}: {nonzeros:?}");
     }
 }
+
+#[test]
+fn denser_codes_are_not_called_best_and_each_method_gets_a_curve() {
+    let desk = Desk::new();
+    desk.json("train scene.png --patch 5 --atoms 30 --steps 9 --out model.npz");
+    let results = |varied: &str| {
+        std::fs::remove_dir_all(desk.path("out")).ok();
+        let report = desk.json(&format!("sweep --dict model.npz --out out {varied}"));
+        (report, atomscope::jobs::SweepFolder::open(&desk.path("out")).unwrap().results)
+    };
+    let (report, of_lambda) = results("--vary lambda=0.1,1,3");
+    assert!(of_lambda.best_at_equal_cost().is_empty() && report["trade_offs"][0] == "lambda");
+    let (_, of_methods) = results("--vary method=lars,omp --vary k=2,4,8");
+    assert_eq!(of_methods.best_at_equal_cost(), [3, 4, 5]);
+    let (_, plot) = &of_methods.curves()[0];
+    assert_eq!(
+        Vec::from_iter(plot.curves.iter().map(|curve| (&*curve.name, curve.points.len()))),
+        [("LARS", 3), ("OMP", 3)]
+    );
+
+    let (_, of_mu) = results("--method fsa --vary mu=auto,1000");
+    let figure = std::fs::read_to_string(desk.path("out/figures/heat-map.svg")).unwrap();
+    let reference =
+        figure.split("auto ").nth(1).and_then(|rest| rest.split(['\n', '<']).next()?.parse::<f64>().ok());
+    assert!((reference.unwrap() / of_mu.cells[&0].held_out_mse - 1.0).abs() < 0.005);
+}

@@ -5,6 +5,7 @@ pub mod pins;
 mod runs;
 mod sidebar;
 mod state;
+mod values;
 
 use std::sync::Arc;
 
@@ -33,6 +34,8 @@ struct Figures {
     map: HeatMap,
     curves: Vec<(String, Plot)>,
     trade_offs: [Plot; 2],
+    /// The points that are framed as the best.
+    best: Vec<usize>,
 }
 
 /// The view of the Tune tab.
@@ -71,7 +74,12 @@ impl TuneTab {
         }
         let whole = ui.available_rect_before_wrap();
         let Some(results) = &tune_state.results else {
-            let words = "Choose one or two settings on the left, and press Start. Every result is scored on held-out signals.";
+            let words = match tune_state.activity {
+                Activity::Idle | Activity::Searching => {
+                    "Choose one or two settings on the left, and press Start. Every result is scored on held-out signals."
+                }
+                Activity::Sweeping | Activity::Watching => "The first results are on their way…",
+            };
             return widgets::card(ui, whole, "empty", |ui| {
                 ui.centered_and_justified(|ui| ui.weak(words));
             });
@@ -84,6 +92,7 @@ impl TuneTab {
             map: results.heat_map(),
             curves: results.curves(),
             trade_offs: results.trade_offs(),
+            best: results.best_at_equal_cost(),
         });
         let (above, below) = whole.split_top_bottom_at_fraction(0.66);
         for (rect, plot) in widgets::columns(below.with_min_y(below.top() + GAP), 2).zip(&figures.trade_offs)
@@ -100,7 +109,7 @@ impl TuneTab {
         if !figures.curves.is_empty() {
             let curves = above.with_max_y(
                 above.bottom()
-                    - (106.0 + 26.0 * figures.map.axes[1].1.len() as f32).min(0.5 * above.height()),
+                    - (130.0 + 26.0 * figures.map.axes[1].1.len() as f32).min(0.5 * above.height()),
             );
             let curves = if figures.curves.len() > 2 { curves } else { curves.with_max_x(map.right() - GAP) };
             for (rect, (name, plot)) in widgets::columns(curves, figures.curves.len()).zip(&figures.curves) {
@@ -110,20 +119,27 @@ impl TuneTab {
             detail.min.y = if figures.curves.len() > 2 { map.top() } else { detail.top() };
         }
         let groups = results.groups();
-        let best = results.best().map(|best| best.point);
+        let first_shown = figures.best.first().copied().or(groups.first().map(|group| group.point));
         let pointed = widgets::card(ui, map.with_max_x(map.right() - GAP), "heat", |ui| {
+            let trade_offs: Vec<_> = results.grid.trade_offs().iter().map(|spec| spec.short_name()).collect();
+            let framed = match (figures.best.is_empty(), trade_offs.is_empty()) {
+                (false, true) => " · the best is framed".to_owned(),
+                (false, false) => format!(" · the best at each {} is framed", trade_offs.join(" and ")),
+                (true, _) if groups.len() > 1 => " · a trade-off, so none is best".to_owned(),
+                (true, _) => String::new(),
+            };
             let hint = format!(
-                "{} of {} runs · the best is framed · click a cell to adopt it",
+                "{} of {} runs{framed} · click a cell to adopt it",
                 results.cells.len(),
                 results.grid.runs()
             );
             widgets::header(ui, None, &figures.map.title, |ui| {
                 widgets::aside(ui, hint);
             });
-            heat::show(ui, &figures.map, best, |point| results.grid.label(point))
+            heat::show(ui, &figures.map, &figures.best, |point| results.grid.label(point))
         });
         if let Some(group) =
-            groups.iter().find(|group| Some(group.point) == pointed.map(|(point, _)| point).or(best))
+            groups.iter().find(|group| Some(group.point) == pointed.map(|(point, _)| point).or(first_shown))
         {
             self.detail(ui, detail, results, group);
             if pointed.is_some_and(|(_, is_clicked)| is_clicked) && group.failure().is_none() {

@@ -1,8 +1,9 @@
 //! The sidebar of the Tune tab, which sets up a sweep or starts a search.
 
-use egui::{DragValue, TextEdit, Ui};
+use egui::{DragValue, Ui};
 
 use super::state::{Activity, Edit, Form, TuneState};
+use super::values;
 use crate::catalogue;
 use crate::coding::METHOD;
 use crate::data::SEED;
@@ -98,13 +99,10 @@ fn axis(ui: &mut Ui, form: &mut Form, index: usize) {
         });
         label
     });
-    if let Some((_, values)) = form.axes.get_mut(index) {
-        let field = ui
-            .add(TextEdit::singleline(values).desired_width(f32::INFINITY).margin(5))
-            .labelled_by(row.inner.id);
-        field.on_hover_text(
-            "A list such as 2,4,8, or a range FROM:TO:COUNT. Add :log to a range for logarithmic spacing",
-        );
+    if let Some((key, text)) = form.axes.get_mut(index)
+        && let Ok(spec) = catalogue::find(key)
+    {
+        values::show(ui, spec, text, &row.inner);
     }
 }
 
@@ -138,7 +136,7 @@ fn start(ui: &mut Ui, tune_state: &TuneState, workbench: &Workbench, edits: &mut
                 .then_some(Edit::Start),
         );
         let poster = ui
-            .button("Mou and Barbu (2018)")
+            .button("The FSA paper's sweep")
             .on_hover_text("Run the sweep of Mou and Barbu (2018): FSA's error against passes over the data, for several values of η, N and μ");
         edits.extend(poster.clicked().then_some(Edit::StartPoster));
     });

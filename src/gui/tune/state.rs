@@ -81,6 +81,8 @@ pub struct TuneState {
     #[serde(skip)]
     pub share_searched: f64,
     #[serde(skip)]
+    has_been_shown: bool,
+    #[serde(skip)]
     pub found: Option<SearchResult>,
     /// What the last time estimate was requested for, and the answer in seconds once it has arrived.
     #[serde(skip)]
@@ -161,6 +163,18 @@ impl TuneState {
             }
         }
         Ok(())
+    }
+
+    /// Starts the default sweep the first time that the tab is shown, so that it does not open empty.
+    pub fn start_if_empty(&mut self, live: &Snapshot, settings: &Settings) {
+        let is_untouched =
+            self.results.is_none() && self.activity == Activity::Idle && self.form == Form::default();
+        if !std::mem::replace(&mut self.has_been_shown, true)
+            && is_untouched
+            && let Ok(grid) = self.grid(settings)
+        {
+            self.ask(TuningRequest::Run(sweep(grid, live)), Activity::Sweeping);
+        }
     }
 
     /// Asks how long the form's sweep would take, if that is not known and the worker is free.

@@ -333,6 +333,9 @@ impl Workbench {
             self.inspector.request(request);
         }
         if let Some(live) = live.filter(|_| self.tab == Tab::Tune) {
+            if !self.is_loading() {
+                self.tune_state.start_if_empty(live, &settings);
+            }
             self.tune_state.keep_estimating(live, &settings);
         }
         if let Some(request) = self.classify_state.next_request(self.tab == Tab::Classify) {

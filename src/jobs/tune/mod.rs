@@ -16,4 +16,4 @@ pub use runner::Runner;
 pub(super) use runner::code_and_score;
 pub use sweep::{Grid, Sweep};
 pub use sweeping::Sweeping;
-pub use varied::Varied;
+pub use varied::{Steps, Varied};

@@ -11,6 +11,9 @@ use crate::data::{PatchShape, SEED};
 use crate::jobs::Training;
 use crate::settings::choices;
 
+/// A code counts as no denser than another unless it has this many times its non-zeros.
+const EQUALLY_SPARSE: f64 = 1.1;
+
 choices! {
     /// How a run ended.
     #[derive(Default)]
@@ -91,6 +94,9 @@ pub struct Results {
     /// The finished runs, by run number.
     #[serde(default)]
     pub cells: BTreeMap<usize, Cell>,
+    /// The error with each varied setting at `auto`, if they all allow that and it has been measured.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub auto_error: Option<f64>,
 }
 
 impl Results {
@@ -98,7 +104,7 @@ impl Results {
     pub fn new(grid: &Grid, base: &Training) -> Self {
         let model = base.trainer.model();
         let atoms = grid.recoded.map(|_| Arc::new(model.dictionary.atoms().to_owned()));
-        Self { grid: grid.clone(), layout: model.layout(), atoms, cells: BTreeMap::new() }
+        Self { grid: grid.clone(), layout: model.layout(), atoms, cells: BTreeMap::new(), auto_error: None }
     }
 
     /// The finished runs, grouped by point and in the order of the grid.
@@ -110,16 +116,40 @@ impl Results {
         groups.into_iter().map(|(point, cells)| Group { point, cells }).collect()
     }
 
-    /// The group with the lowest error, among those that have finished the most seeds. Each seed holds out different
-    /// signals, so a mean over fewer seeds is not comparable.
-    pub fn best(&self) -> Option<Group<'_>> {
+    /// The groups that succeeded, among those that have finished the most seeds. Each seed holds out different signals,
+    /// so a mean over fewer seeds is not comparable.
+    fn comparable(&self) -> Vec<Group<'_>> {
         let mut groups = self.groups();
-        let most = groups.iter().map(|group| group.cells.len()).max()?;
-        groups.retain(|group| group.cells.len() == most);
+        let most = groups.iter().map(|group| group.cells.len()).max();
+        groups.retain(|group| Some(group.cells.len()) == most && group.failure().is_none());
         groups
-            .into_iter()
-            .filter(|group| group.failure().is_none())
-            .min_by(|one, other| one.error().total_cmp(&other.error()))
+    }
+
+    /// The group with the lowest error. It is no better than the others if the grid has [`trade_offs`](Grid::trade_offs).
+    pub fn best(&self) -> Option<Group<'_>> {
+        self.comparable().into_iter().min_by(|one, other| one.error().total_cmp(&other.error()))
+    }
+
+    /// The points that have the lowest error among several that cost the same: those that agree in each of the grid's
+    /// [`trade_offs`](Grid::trade_offs), and whose codes are about equally sparse.
+    pub fn best_at_equal_cost(&self) -> Vec<usize> {
+        let trade_offs = self.grid.trade_offs();
+        let mut rivals = BTreeMap::<Vec<String>, Vec<Group<'_>>>::new();
+        for group in self.comparable() {
+            let costs =
+                self.grid.changes(group.point).into_iter().filter(|(spec, _)| trade_offs.contains(spec));
+            rivals
+                .entry(costs.map(|(spec, value)| format!("{}={value}", spec.key)).collect())
+                .or_default()
+                .push(group);
+        }
+        let winner = |rivals: &Vec<Group<'_>>| {
+            let best = rivals.iter().min_by(|one, other| one.error().total_cmp(&other.error()))?;
+            let nonzeros = |group: &Group<'_>| group.mean(|cell| cell.mean_nonzeros);
+            let is_fair = rivals.iter().all(|rival| nonzeros(best) <= EQUALLY_SPARSE * nonzeros(rival));
+            (is_fair && rivals.len() > 1).then_some(best.point)
+        };
+        rivals.values().filter_map(winner).collect()
     }
 
     /// The rows of results.csv: a header, and then a row for each finished run.

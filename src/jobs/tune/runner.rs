@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use ndarray::{ArrayView2, s};
 
-use super::{Cell, Status, Sweep};
+use super::{Cell, Group, Status, Sweep};
 use crate::catalogue;
 use crate::coding::{Coder, Encoded, METHOD, Method, Score};
 use crate::data::{PATCH, PATCHES};
@@ -92,6 +92,16 @@ impl Runner {
             Err(error) => (Status::Invalid, error),
         };
         Ok(Cell { run, status, reason: error.to_string(), ..Cell::default() })
+    }
+
+    /// The mean error over the sweep's seeds with each varied setting at `auto`, for the sweep to be compared with. It
+    /// is `None` if a setting has no `auto`, or if a run fails.
+    pub fn auto_error(&mut self, sweep: &Sweep, cancel: &Cancel) -> Result<Option<f64>> {
+        let Some(grid) = sweep.grid.at_auto() else { return Ok(None) };
+        let auto = Sweep { grid, plan: sweep.plan.clone() };
+        let cells =
+            (0..auto.grid.runs()).map(|run| self.run(&auto, run, cancel)).collect::<Result<Vec<_>>>()?;
+        Ok(Some(Group { point: 0, cells: cells.iter().collect() }.error()).filter(|error| error.is_finite()))
     }
 
     /// Codes `count` held-out signals on the fixed dictionary. A new split would mix in signals that the model was

@@ -4,11 +4,11 @@ use serde::{Deserialize, Serialize};
 
 use super::Varied;
 use crate::catalogue::{self, Preset};
-use crate::coding::{K, METHOD, Method, REFIT};
-use crate::data::{PATCHES, SEED};
+use crate::coding::{ALPHA, K, LAMBDA, MAX_ERROR, METHOD, Method, REFIT};
+use crate::data::{PATCH, PATCHES, PREPARE, SEED};
 use crate::error::require;
 use crate::jobs::Plan;
-use crate::learning::{Limit, UPDATE, Update};
+use crate::learning::{ATOMS, Limit, UPDATE, Update};
 use crate::settings::{Settings, Spec, Typed, Value};
 use crate::{Error, Result};
 
@@ -113,6 +113,27 @@ impl Grid {
             settings.set(spec, value).expect("it was checked");
         }
         settings
+    }
+
+    /// The varied settings whose lower error is simply bought, with more non-zeros, more atoms or another scale for the
+    /// error. No value of one is better than another.
+    pub fn trade_offs(&self) -> Vec<&'static Spec> {
+        let costs =
+            [&LAMBDA.spec, &K.spec, &ALPHA.spec, &MAX_ERROR.spec, &ATOMS.spec, &PATCH.spec, &PREPARE.spec];
+        self.varied.iter().map(|varied| varied.spec).filter(|spec| costs.contains(spec)).collect()
+    }
+
+    /// The same grid with a single point, at which each varied setting is `auto`. It is `None` unless all allow that.
+    pub(crate) fn at_auto(&self) -> Option<Self> {
+        let auto = |varied: &Varied| {
+            (varied.spec.default == Value::Auto)
+                .then(|| Varied { spec: varied.spec, values: vec![Value::Auto] })
+        };
+        Some(Self {
+            varied: self.varied.iter().map(auto).collect::<Option<_>>()?,
+            is_one_at_a_time: false,
+            ..self.clone()
+        })
     }
 
     /// The settings that act on at least one run.

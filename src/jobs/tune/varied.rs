@@ -6,6 +6,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use crate::catalogue;
+use crate::coding::METHOD;
 use crate::error::require;
 use crate::settings::{Range, Spec, Value};
 use crate::{Error, Result};
@@ -51,10 +52,43 @@ impl Varied {
         };
         match spec.range {
             Range::Switch => "false,true".to_owned(),
+            // The other coders are slow, or solve the same problem as one of these.
+            Range::Choice(_) if *spec == METHOD.spec => "fsa,lars,omp".to_owned(),
             Range::Choice(names) => names[..names.len().min(8)].join(","),
             Range::Count { usual, .. } => ends(usual.map(|end| end as f32)),
             Range::Number { usual, .. } | Range::Amplitude { usual } => ends(usual),
         }
+    }
+}
+
+/// Evenly spaced values, spelled `FROM:TO:COUNT` with `:log` added for logarithmic spacing.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Steps {
+    /// The first and the last value.
+    pub ends: [f64; 2],
+    /// The number of values.
+    pub count: usize,
+    /// Whether successive values have equal ratios, and not equal differences.
+    pub is_logarithmic: bool,
+}
+
+impl Steps {
+    /// Reads `text`, if it is spelled as one range. Whether a setting allows its values is not checked.
+    pub fn parse(text: &str) -> Option<Self> {
+        let (from, to, count, is_logarithmic) = match text.split(':').collect::<Vec<_>>()[..] {
+            [from, to, count] => (from, to, count, false),
+            [from, to, count, scale] if scale.eq_ignore_ascii_case("log") => (from, to, count, true),
+            _ => return None,
+        };
+        let end = |text: &str| text.parse().ok().filter(|end: &f64| end.is_finite());
+        Some(Self { ends: [end(from)?, end(to)?], count: count.parse().ok()?, is_logarithmic })
+    }
+}
+
+impl fmt::Display for Steps {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { ends: [from, to], count, is_logarithmic } = *self;
+        write!(out, "{from}:{to}:{count}{}", if is_logarithmic { ":log" } else { "" })
     }
 }
 
@@ -65,16 +99,12 @@ fn range(spec: &'static Spec, text: &str) -> Result<Vec<Value>> {
             spec.key
         ))
     };
-    let (from, to, count, is_log) = match text.split(':').collect::<Vec<_>>()[..] {
-        [from, to, count] => (from, to, count, false),
-        [from, to, count, scale] if scale.eq_ignore_ascii_case("log") => (from, to, count, true),
-        _ => return Err(malformed()),
+    let steps = Steps::parse(text).filter(|steps| (2..=MOST_VALUES).contains(&steps.count));
+    let Steps { ends: [from, to], count, is_logarithmic: is_log } = steps.ok_or_else(malformed)?;
+    let end = |end: f64| {
+        spec.parse(&end.to_string())?.as_f64().filter(|&end| end > 0.0 || !is_log).ok_or_else(malformed)
     };
-    let end =
-        |text: &str| spec.parse(text)?.as_f64().filter(|&end| end > 0.0 || !is_log).ok_or_else(malformed);
-    let from = end(from)?;
-    let to = end(to)?;
-    let count = count.parse().ok().filter(|count| (2..=MOST_VALUES).contains(count)).ok_or_else(malformed)?;
+    let (from, to) = (end(from)?, end(to)?);
     let value = |index: usize| {
         let share = index as f64 / (count - 1) as f64;
         let number = if is_log { from * (to / from).powf(share) } else { from + (to - from) * share };

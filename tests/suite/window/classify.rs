@@ -10,6 +10,7 @@ fn the_digits_are_classified_at_once_and_a_study_can_be_stopped() {
     window.click("Classify");
     window.wait_for("4,000 to learn from · 1,000 to test");
     window.wait_for("Each class's atoms");
+    window.wait_until("a heading", |texts| texts.iter().any(|text| text == "k = 2"));
     window.click("FSA, k = 2");
     window.click("7 predicted as 7");
     window.wait_for(" of 7 predicted as 7");

@@ -8,9 +8,16 @@ use crate::support::*;
 fn a_sweep_is_estimated_run_and_adopted() {
     let mut window = Window::paused(small_plan("k=3"));
     window.click("Tune");
-    window.wait_for("64 runs of FSA · about");
+    ["64 of 64 runs · the best is framed", "auto ", "64 runs of FSA · about"]
+        .iter()
+        .for_each(|text| window.wait_for(text));
+    for (field, value) in [("μ from", 100.0), ("μ in", 2.0)] {
+        window.0.get_by_role_and_label(Role::SpinButton, field).set_value_accesskit(value);
+        window.0.run_steps(3);
+    }
+    window.0.get_all_by_label("As a list").next().unwrap().click();
+    window.0.run_steps(3);
     window.enter("Across", "0.01,9");
-    window.enter("Up", "100:1000:2");
     window.wait_for("4 runs of FSA");
     window.click("Start");
     window.wait_for("4 of 4 runs");
