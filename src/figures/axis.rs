@@ -136,7 +136,7 @@ impl Axis {
     fn step(&self, span: f64, wanted: f64) -> f64 {
         match self.scale {
             Scale::Logarithmic if span < NARROW_IN_DECADES / 2.0 => round_step(span / 10.0),
-            Scale::Logarithmic if span < (wanted / 3.0).max(1.0) => 1.0 / 3.0,
+            Scale::Logarithmic if span < (wanted / 2.5).max(1.0) => 1.0 / 3.0,
             Scale::Logarithmic => (span / wanted).ceil(),
             Scale::Linear | Scale::FromZero if self.counts.is_some() => round_step(span / wanted).max(1.0),
             Scale::Linear | Scale::FromZero => round_step(span / wanted),

@@ -65,11 +65,11 @@ pub fn show(ui: &Ui) -> bool {
         ScrollArea::vertical().min_scrolled_height(height).max_height(height).show(ui, |ui| {
             ui.horizontal_top(|ui| {
                 ui.spacing_mut().interact_size.y = 16.0;
-                column(ui, 0.6 * width, |ui| {
-                    table(ui, "Glossary", GLOSSARY.map(|(term, meaning)| (term.to_owned(), meaning)))
-                });
-                column(ui, 0.38 * width, |ui| {
+                column(ui, 0.68 * width, |ui| {
+                    table(ui, "Glossary", GLOSSARY.map(|(term, meaning)| (term.to_owned(), meaning)));
                     table(ui, "Pointer", POINTER.map(|(gesture, effect)| (gesture.to_owned(), effect)));
+                });
+                column(ui, 0.3 * width, |ui| {
                     let others = [("1 to 6", "The tabs"), ("Ctrl+Plus, Minus", "Larger or smaller type")];
                     let keys = Command::keys(ui.ctx())
                         .into_iter()
@@ -91,7 +91,7 @@ fn column(ui: &mut Ui, width: f32, contents: impl FnOnce(&mut Ui)) {
 
 fn table(ui: &mut Ui, title: &str, rows: impl IntoIterator<Item = (String, &'static str)>) {
     widgets::section(ui, title);
-    Grid::new(title).num_columns(2).min_col_width(104.0).spacing([10.0, 4.0]).show(ui, |ui| {
+    Grid::new(title).num_columns(2).min_col_width(104.0).spacing([10.0, 3.0]).show(ui, |ui| {
         for (term, meaning) in rows {
             ui.with_layout(egui::Layout::top_down(egui::Align::Min), |ui| {
                 ui.add(Label::new(RichText::new(term).font(theme::strong(BODY))).extend());

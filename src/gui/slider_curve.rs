@@ -11,13 +11,12 @@ use crate::jobs::{Sensitivity, Span, Tried};
 use crate::numbers::{change, figure};
 use crate::settings::Value;
 
-pub const HEIGHT: f32 = 34.0;
-/// Where a setting has an optimum, errors are drawn up to this many times the lowest, so that a few percent show.
-const REACH: f64 = 1.3;
+pub const HEIGHT: f32 = 36.0;
+/// Where a setting has an optimum, an error that is this share above the lowest is drawn halfway up. A few percent then
+/// show, and far larger errors still fit.
+const HALFWAY: f64 = 0.12;
 /// A curve is drawn on a scale that spans at least this ratio, so that noise does not look like a trend.
 const LEAST_RATIO: f64 = 1.04;
-/// A value is offered as better only if it lowers the error by this share.
-const WORTHWHILE: f64 = 0.003;
 /// The numbers of non-zeros that are labelled along their curve.
 const ROUND_NONZEROS: [f64; 5] = [1.0, 5.0, 10.0, 20.0, 50.0];
 /// A click goes to a labelled value if it is within this many points of it.
@@ -56,19 +55,28 @@ pub fn show(
     canvas.point_at(ui, present, &labelled).or(canvas.note(ui, below, present))
 }
 
+/// The lowest and the highest of the finite `values`. Both are above zero, so that a scale can be built on them.
+fn ends(values: impl Iterator<Item = f64>) -> [f64; 2] {
+    let finite = values.filter(|value| value.is_finite()).map(|value| value.max(1e-300));
+    finite.fold([1e300, 1e-300], |[low, high], value| [value.min(low), value.max(high)])
+}
+
 impl Canvas<'_> {
     fn x(&self, number: f64) -> f32 {
         slider::x(self.slider, self.span.share(number) as f32)
     }
 
-    /// The y of `value` on a logarithmic scale from `low` to `high`.
-    fn y(&self, value: f64, [low, high]: [f64; 2]) -> f32 {
-        let share = (value.max(low) / low).log(high / low).min(1.0) as f32;
-        egui::lerp(self.rect.bottom() - 5.0..=self.rect.top(), share)
+    /// The y of `value` between `low` and `high`, on the scale that `bend` gives.
+    fn y(&self, value: f64, [low, high]: [f64; 2], bend: impl Fn(f64) -> f64) -> f32 {
+        let [value, low, high] = [value, low, high.max(LEAST_RATIO * low)].map(bend);
+        let share = ((value - low) / (high - low).max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
+        egui::lerp(self.rect.bottom() - 5.0..=self.rect.top(), share as f32)
     }
 
-    fn finite(&self) -> impl Iterator<Item = &Tried> {
-        self.curve.tried.iter().take_while(|tried| tried.error.is_finite())
+    /// The values that were tried, in runs that all diverged or all did not.
+    fn runs(&self, diverged: bool) -> impl Iterator<Item = &[Tried]> {
+        let runs = self.curve.tried.chunk_by(|one, next| one.error.is_finite() == next.error.is_finite());
+        runs.filter(move |run| run[0].error.is_finite() != diverged)
     }
 
     fn shows_nonzeros(&self) -> bool {
@@ -76,35 +84,35 @@ impl Canvas<'_> {
     }
 
     fn paint_errors(&self, ui: &Ui, present: Option<Tried>, number: Option<f64>) {
-        let errors =
-            self.finite().chain(&self.curve.auto).map(|tried| tried.error).filter(|error| error.is_finite());
-        let (low, high) =
-            errors.fold((f64::MAX, 0.0_f64), |(low, high), error| (low.min(error), high.max(error)));
-        // A code that is nearly exact would otherwise squeeze all the rest of the curve against the top.
-        let low = low.max(high / 100.0 * f64::from(!self.curve.has_optimum())).max(f64::MIN_POSITIVE);
-        let high = if self.curve.has_optimum() { high.min(REACH * low) } else { high };
-        let ends = [low, high.max(LEAST_RATIO * low)];
-        let place = |tried: &Tried| pos2(self.x(tried.number()), self.y(tried.error, ends));
-        let points: Vec<Pos2> = self.finite().map(place).collect();
+        let ends @ [low, high] =
+            ends(self.curve.tried.iter().chain(&self.curve.auto).map(|tried| tried.error));
+        let y = |error: f64| match self.curve.has_optimum() {
+            true => self.y(error, ends, |error| -1.0 / (error - low + HALFWAY * low)),
+            // A plain logarithm would let a code that is nearly exact squeeze the rest of the curve against the top.
+            false => self.y(error, ends, |error| (error + 0.02 * high).ln()),
+        };
+        let place = |tried: &Tried| pos2(self.x(tried.number()), y(tried.error));
         let (painter, palette) = (ui.painter(), self.palette);
-        let mut area = Mesh::default();
-        for corner in points.iter().flat_map(|&point| [point, pos2(point.x, self.rect.bottom())]) {
-            area.colored_vertex(corner, palette.accent.gamma_multiply(0.14));
+        for run in self.runs(false) {
+            let points: Vec<Pos2> = run.iter().map(place).collect();
+            let mut area = Mesh::default();
+            for corner in points.iter().flat_map(|&point| [point, pos2(point.x, self.rect.bottom())]) {
+                area.colored_vertex(corner, palette.accent.gamma_multiply(0.14));
+            }
+            (2..area.vertices.len() as u32).for_each(|last| area.add_triangle(last - 2, last - 1, last));
+            painter.add(area);
+            painter.add(Shape::line(points, (1.3, palette.accent)));
         }
-        (2..area.vertices.len() as u32).for_each(|last| area.add_triangle(last - 2, last - 1, last));
-        painter.add(area);
-        painter.add(Shape::line(points, (1.3, palette.accent)));
         if let Some(best) = self.curve.best() {
             painter.circle_filled(place(&best), 4.0, palette.fit);
         }
         match (present.filter(|present| present.error.is_finite()), number) {
             (Some(present), Some(number)) => {
-                painter.circle_filled(pos2(self.x(number), self.y(present.error, ends)), 3.0, palette.text);
+                painter.circle_filled(pos2(self.x(number), y(present.error)), 3.0, palette.text);
             }
             // The line search has no one value, so its error is a level.
             (Some(auto), None) => {
-                let y = self.y(auto.error, ends);
-                let ends = [pos2(self.rect.left(), y), pos2(self.rect.right(), y)];
+                let ends = [self.rect.left(), self.rect.right()].map(|x| pos2(x, y(auto.error)));
                 painter.add(Shape::dashed_line(&ends, (1.0, palette.text), 3.0, 3.0));
             }
             (None, _) => {}
@@ -113,26 +121,30 @@ impl Canvas<'_> {
 
     /// Tints the values at which steps overshoot, and those at which the coder diverges.
     fn paint_limits(&self, ui: &mut Ui) {
-        let first = |fails: fn(&Tried) -> bool| self.curve.tried.iter().find(|tried| fails(tried));
-        let limits = [
-            (first(|tried| !tried.is_stable), self.palette.penalty),
-            (first(|tried| tried.error.is_infinite()), self.palette.error),
-        ];
-        for (tried, colour) in limits {
-            if let Some(tried) = tried {
-                let y = self.rect.bottom() - 1.0;
-                ui.painter().hline(self.x(tried.number())..=self.rect.right(), y, (2.0, colour));
-            }
-        }
-        if let (Some(tried), colour) = limits[1] {
-            let region = self.rect.with_min_x(self.x(tried.number()));
-            ui.painter().rect_filled(region, 0.0, colour.gamma_multiply(0.12));
-            let name = Rect::from_min_max(
-                region.right_top() - vec2(48.0, 0.0),
-                region.right_top() + vec2(0.0, 14.0),
+        let rail = self.rect.bottom() - 1.0;
+        if let Some(stable) = self.curve.largest_stable() {
+            ui.painter().hline(
+                self.x(stable.number())..=self.rect.right(),
+                rail,
+                (2.0, self.palette.penalty),
             );
-            let mut ui = ui.new_child(egui::UiBuilder::new().max_rect(name));
-            ui.add(Label::new(RichText::new("diverges").size(SMALL).color(colour)).extend());
+        }
+        let colour = self.palette.error;
+        for (index, run) in self.runs(true).enumerate() {
+            let [from, to] = [run[0], run[run.len() - 1]].map(|tried| self.x(tried.number()));
+            let region = Rect::from_x_y_ranges(from..=to + 7.0, self.rect.y_range());
+            ui.painter().rect_filled(region, 0.0, colour.gamma_multiply(0.12));
+            ui.painter().hline(region.x_range(), rail, (2.0, colour));
+            if index == 0 {
+                let left = (region.right() - 48.0).max(self.rect.left());
+                let name = Rect::from_min_size(pos2(left, region.top() + 8.0), vec2(48.0, 14.0));
+                ui.place(
+                    name,
+                    Label::new(RichText::new("diverges").size(SMALL).color(colour))
+                        .selectable(false)
+                        .extend(),
+                );
+            }
         }
     }
 
@@ -142,16 +154,9 @@ impl Canvas<'_> {
             return Vec::new();
         }
         let colour = self.palette.penalty;
-        let (low, high) = self.finite().fold((f64::MAX, 0.0_f64), |(low, high), tried| {
-            (low.min(tried.nonzeros), high.max(tried.nonzeros))
-        });
-        let place = |number, nonzeros: f64| {
-            pos2(
-                self.x(number),
-                self.y(1.0 + nonzeros, [1.0 + low, (1.0 + high).max(LEAST_RATIO * (1.0 + low))]),
-            )
-        };
-        let points = self.finite().map(|tried| place(tried.number(), tried.nonzeros));
+        let ends = ends(self.curve.tried.iter().map(|tried| tried.nonzeros));
+        let place = |number, nonzeros: f64| pos2(self.x(number), self.y(nonzeros, ends, f64::ln_1p));
+        let points = self.curve.tried.iter().map(|tried| place(tried.number(), tried.nonzeros));
         ui.painter().add(Shape::line(points.collect(), (1.3, colour)));
         let mut labelled = Vec::<(Value, f32)>::new();
         for nonzeros in ROUND_NONZEROS {
@@ -234,7 +239,7 @@ impl Canvas<'_> {
     fn advice(&self, present: Option<Tried>, has_room: bool) -> Option<(String, Color32, Option<Value>)> {
         let (curve, weak) = (self.curve, self.palette.weak);
         let error = present.map_or(f64::INFINITY, |present| present.error);
-        let is_better = |tried: &Tried, than: f64| tried.error < (1.0 - WORTHWHILE) * than;
+        let is_better = |tried: &Tried, than: f64| curve.is_better(tried, than);
         let number = curve.best().filter(|best| is_better(best, error));
         let auto = curve.auto.filter(|auto| curve.has_optimum() && is_better(auto, error));
         if let Some(best) = number.or(auto) {

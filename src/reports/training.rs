@@ -10,6 +10,9 @@ use crate::numbers;
 /// has been since.
 const SAME_REGIME: f64 = 1.08;
 
+/// A curve that has risen to this many times its start is not drawn any further.
+const BLOWN_UP: f64 = 1e6;
+
 /// A part of a run's history, from which its plots are made.
 pub struct Curves<'a> {
     points: Vec<&'a Measurement>,
@@ -72,6 +75,7 @@ impl<'a> Curves<'a> {
             let until = self.marks.get(index + 1).map_or(usize::MAX, |next| next.step);
             let mut since = self.points.iter().filter(|point| (mark.step..until).contains(&point.step));
             let effect = match (mark.scores, since.next().zip(since.next_back())) {
+                _ if mark.has_diverged => ": diverged".to_owned(),
                 (Some([old, new]), _) => format!(": {name} {}", numbers::change(figure(&old), figure(&new))),
                 (None, Some((first, last))) => {
                     format!(": error {} since", numbers::change(error(first), error(last)))
@@ -126,16 +130,12 @@ impl<'a> Curves<'a> {
 
     /// How far the codes are from optimal, in the steps that were coded by a method of the present kind. For an L1
     /// method that is the largest KKT violation, or with `counts` the number of them. A fixed-k code has no KKT
-    /// conditions, so it is the share of codes that swapping one atom would improve.
+    /// conditions, so it is the share of the error that swapping one atom in each code would remove.
     pub fn optimality(&self, counts: bool) -> Plot {
         let method = self.now.method;
         if !method.is_l1() {
-            let share = self.curve("improved", Ink::Orange, |point| Some(100.0 * point.share_swappable?));
-            return self.plot(
-                "Codes that a swap would improve",
-                Axis::new("% of codes", Scale::Linear),
-                [share],
-            );
+            let share = self.curve("gain", Ink::Orange, |point| Some(100.0 * point.swap_gain?));
+            return self.plot("Gain from one swap", Axis::new("% of the error", Scale::Linear), [share]);
         }
         let size = |point: &Measurement, violations: Violations| match counts {
             true => point.score.mean(violations.count as f64),
@@ -204,8 +204,15 @@ impl Descent {
             .fold(first + 1.0, |last, [x, _]| last.max(*x));
         let curve = |name: &str, ink, points: &[[f64; 2]]| {
             let [_, error] = *points.last()?;
-            let shown = points.iter().copied().filter(|[x, _]| *x >= first).chain([[last, error]]);
-            Some(Curve::new(format!("{name} {}", numbers::figure(error)), ink, shown))
+            let shown = points.iter().copied().filter(|[x, _]| *x >= first);
+            Some(match shown.clone().position(|[_, error]| error > BLOWN_UP * self.points[0][1]) {
+                Some(at) => Curve::new(format!("{name} diverges"), ink, shown.take(at + 1)),
+                None => Curve::new(
+                    format!("{name} {}", numbers::figure(error)),
+                    ink,
+                    shown.chain([[last, error]]),
+                ),
+            })
         };
         let curves: Vec<_> = [
             curve("now", Ink::Blue, &self.points),
@@ -230,6 +237,7 @@ impl Descent {
             .filter_map(|most| self.survivors.iter().find(|[_, kept]| *kept <= most))
             .collect();
         marks.dedup();
+        marks.retain(|_| !has_blown_up);
         let marks =
             marks.into_iter().map(|[done, kept]| (*done as f64, format!("{kept} atoms left"))).collect();
         Plot { marks, ..Plot::new("Annealing", [across, up], curves) }

@@ -226,6 +226,8 @@ impl Service for WhatIfService {
         self.answer(question, effort, request, &connection.cancel.after(grace))?;
         let (share, effort) = match question {
             Question::Sample => (SHARE_FOR_SAMPLE, FINE),
+            // A coarse curve is too noisy to tune by, so the first fine one after a change follows sooner.
+            _ if unanswered.is_some() => (SHARE_FOR_CURVES, effort),
             _ => (SHARE_FOR_CURVES / (questions.len() - 1) as f64, effort),
         };
         self.answered.retain(|old| old.question != question);

@@ -41,7 +41,7 @@ fn codes_are_least_squares_fits_on_at_most_k_atoms() {
 }
 
 #[test]
-fn a_later_refit_is_the_coders_own_and_swaps_are_counted_as_trying_each_would() {
+fn a_later_refit_is_the_coders_own_and_a_swap_gains_what_trying_each_would() {
     let (atoms, signals) = (gaussian(14, 9, 1) * 3.0, gaussian(150, 9, 2) * 40.0);
     let dictionary = Dictionary::new(atoms.clone()).unwrap();
     let wide_atoms = wide(atoms.view());
@@ -49,7 +49,7 @@ fn a_later_refit_is_the_coders_own_and_swaps_are_counted_as_trying_each_would() 
         let coder = Coder::new(&dictionary, None, &settings(chosen), None).unwrap();
         let codes = coder.encode(signals.view()).unwrap().codes;
         let refitted = coder.refit(signals.view(), &codes).unwrap().to_dense();
-        let mut improved = 0;
+        let (mut before, mut after) = (0.0, 0.0);
         for (row, code) in codes.to_dense().rows().into_iter().enumerate() {
             let (signal, used) = (wide(signals.row(row)), support(&wide(code)));
             let error = |atoms: &[usize]| least_squares_error(wide_atoms.view(), &signal, atoms);
@@ -57,15 +57,14 @@ fn a_later_refit_is_the_coders_own_and_swaps_are_counted_as_trying_each_would() 
             assert!((energy(left.view()) - error(&used)).abs() < 1e-5 * energy(signal.view()), "{chosen}");
             let swaps = (0..used.len()).flat_map(|slot| (0..14).map(move |atom| (slot, atom)));
             let swapped = |(slot, atom): (usize, usize)| [&used[..slot], &[atom], &used[slot + 1..]].concat();
-            let mut others = swaps.filter(|(_, atom)| !used.contains(atom)).map(swapped);
-            improved +=
-                usize::from(others.any(|other| error(&other) < error(&used) - 2e-6 * energy(signal.view())));
+            let others = swaps.filter(|(_, atom)| !used.contains(atom)).map(swapped);
+            before += error(&used);
+            after += others.map(|other| error(&other)).fold(error(&used), f64::min);
         }
-        assert_eq!(improved == 0, chosen.contains("beam"));
-        assert_eq!(
-            coder.share_improved_by_a_swap(signals.view(), &codes).unwrap(),
-            improved as f64 / 150.0,
-            "{chosen}"
+        let gain = coder.gain_from_a_swap(signals.view(), &codes).unwrap();
+        assert!(
+            (gain - (1.0 - after / before)).abs() < 1e-4 && (gain == 0.0) == chosen.contains("beam"),
+            "{chosen}: {gain}"
         );
     }
 }

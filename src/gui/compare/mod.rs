@@ -127,6 +127,8 @@ impl<'a> ViewData<'a> {
 pub struct CompareTab {
     view: View,
     map: MapKind,
+    /// Whether the curves below the images are left out, which makes the images larger.
+    hides_curves: bool,
     viewer: Viewer,
     overlay: Overlay,
     /// The samples of a long signal that are in view.
@@ -152,7 +154,7 @@ impl CompareTab {
         let mut stage = ui.available_rect_before_wrap();
         if problem.truth.is_some()
             && workbench.tab != Tab::Lessons
-            && (self.view == View::SideBySide || is_signal)
+            && ((self.view == View::SideBySide && !self.hides_curves) || is_signal)
         {
             let below = stage.with_min_y(stage.bottom() - (0.26 * stage.height()).max(150.0));
             let has_k = workbench.compare_state.equal_sparsity
@@ -230,6 +232,9 @@ impl CompareTab {
                     &[(MapKind::Errors, "Errors"), (MapKind::Nonzeros, "Non-zeros")],
                 )
                 .unwrap_or(self.map);
+                ui.add_space(GAP);
+                let mut shows_curves = !self.hides_curves;
+                self.hides_curves ^= ui.checkbox(&mut shows_curves, "Curves").changed();
             }
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 if self.viewer.zoom() > 1.0

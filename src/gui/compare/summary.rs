@@ -66,7 +66,7 @@ impl<'a> PaneSummary<'a> {
             match outcome.quality {
                 _ if self.pane.is_learning => "Learning its dictionary…".to_owned(),
                 Some(quality) if let Some(refitted) = outcome.psnr_refitted => {
-                    format!("{about}{} with a refit · SSIM {:.3}", numbers::decibels(refitted), quality.ssim)
+                    format!("{about}SSIM {:.3} · {} with a refit", quality.ssim, numbers::decibels(refitted))
                 }
                 Some(quality) => {
                     format!("{about}SSIM {:.3} · MSE {}", quality.ssim, numbers::figure(quality.pixel_mse))

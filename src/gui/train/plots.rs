@@ -117,8 +117,8 @@ fn heading(ui: &mut Ui, kind: Kind, plot: &Plot, now: &Measurement, counts: &mut
     let (headline, meaning) = match (kind, now.recovery, now.held_out_mse) {
         (Kind::Optimality, ..) if now.method.is_l1() => return kkt_violations(ui, plot, counts),
         (Kind::Optimality, ..) => (
-            format!("{:.0}%", 100.0 * now.share_swappable.unwrap_or_default()),
-            "none would, if they were optimal",
+            format!("{:.1}%", 100.0 * now.swap_gain.unwrap_or_default()),
+            "the error that changing one atom removes; 0 if optimal",
         ),
         (Kind::Descent, ..) => return,
         (Kind::Objective, ..) if !now.method.is_l1() => {

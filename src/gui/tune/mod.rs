@@ -33,7 +33,7 @@ struct Figures {
     results: Arc<Results>,
     map: HeatMap,
     curves: Vec<(String, Plot)>,
-    trade_offs: [Plot; 2],
+    trade_offs: Vec<Plot>,
     /// The points that are framed as the best.
     best: Vec<usize>,
 }
@@ -91,11 +91,12 @@ impl TuneTab {
             results: Arc::clone(results),
             map: results.heat_map(),
             curves: results.curves(),
-            trade_offs: results.trade_offs(),
+            trade_offs: trade_offs(results),
             best: results.best_at_equal_cost(),
         });
         let (above, below) = whole.split_top_bottom_at_fraction(0.66);
-        for (rect, plot) in widgets::columns(below.with_min_y(below.top() + GAP), 2).zip(&figures.trade_offs)
+        for (rect, plot) in widgets::columns(below.with_min_y(below.top() + GAP), figures.trade_offs.len())
+            .zip(&figures.trade_offs)
         {
             chart::card(
                 ui,
@@ -186,4 +187,12 @@ impl TuneTab {
             }
         });
     }
+}
+
+/// Returns the plots of the trade-offs. That against sparsity is left out if all the codes are equally sparse.
+fn trade_offs(results: &Results) -> Vec<Plot> {
+    let [by_sparsity, by_time] = results.trade_offs();
+    let nonzeros = by_sparsity.curves.iter().flat_map(|curve| &curve.points).map(|[x, _]| *x);
+    let (fewest, most) = nonzeros.fold((f64::MAX, 0.0_f64), |(fewest, most), x| (fewest.min(x), most.max(x)));
+    (most > 1.05 * fewest).then_some(by_sparsity).into_iter().chain([by_time]).collect()
 }

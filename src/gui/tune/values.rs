@@ -45,31 +45,28 @@ fn range(ui: &mut Ui, spec: &'static Spec, before: Steps, text: &mut String) {
         if is_count { number.round().to_string() } else { Value::rounded(number as f32, 3).to_string() }
     };
     let labelled = |ui: &mut Ui, word: &str, field: DragValue<'_>| {
-        ui.weak(word);
         let name = format!("{} {word}", spec.short_name());
-        let response = ui.add(field);
+        let response = ui.add(field.clamp_existing_to_range(false));
         ui.ctx().accesskit_node_builder(response.id, |node| node.set_label(name));
     };
-    ui.horizontal(|ui| {
-        for (word, end) in ["from", "to"].into_iter().zip(&mut steps.ends) {
-            let speed = if is_count { (0.02 * *end).max(0.1) } else { (0.02 * *end).max(1e-6) };
-            let field = DragValue::new(end)
-                .range(allowed[0]..=allowed[1])
-                .clamp_existing_to_range(false)
-                .speed(speed);
-            labelled(ui, word, field.custom_formatter(|number, _| rounded(number)));
-        }
-        labelled(
-            ui,
-            "in",
-            DragValue::new(&mut steps.count).range(2..=MOST_STEPS).clamp_existing_to_range(false).speed(0.1),
-        );
-    });
     let mut wants_list = false;
     ui.horizontal(|ui| {
-        ui.checkbox(&mut steps.is_logarithmic, "Equal ratios")
+        for (word, end) in ["from", "to"].into_iter().zip(&mut steps.ends) {
+            ui.weak(word);
+            let speed = (0.02 * *end).max(if is_count { 0.1 } else { 1e-6 });
+            let field = DragValue::new(end).range(allowed[0]..=allowed[1]).speed(speed);
+            labelled(ui, word, field.custom_formatter(|number, _| rounded(number)));
+        }
+        wants_list = ui.small_button("List").on_hover_text("Type the values one by one").clicked();
+    });
+    ui.horizontal(|ui| {
+        labelled(
+            ui,
+            "values",
+            DragValue::new(&mut steps.count).range(2..=MOST_STEPS).speed(0.1).suffix(" values"),
+        );
+        ui.checkbox(&mut steps.is_logarithmic, "in equal ratios")
             .on_hover_text("Space the values logarithmically");
-        wants_list = ui.small_button("As a list").on_hover_text("Type the values one by one").clicked();
     });
     if wants_list && let Ok(varied) = Varied::new(spec, text) {
         *text = varied.values.iter().map(Value::to_string).collect::<Vec<_>>().join(", ");
@@ -83,7 +80,7 @@ fn list(ui: &mut Ui, spec: &Spec, text: &mut String, label: &Response) {
     let field =
         TextEdit::singleline(text).desired_width(f32::INFINITY).margin(5).hint_text("such as 2, 4, 8");
     ui.add(field).labelled_by(label.id);
-    if ui.small_button("As a range").clicked() {
+    if ui.small_button("Range").clicked() {
         *text = Varied::usual(spec);
     }
 }

@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 
 use super::Measurement;
-use crate::catalogue;
 use crate::coding::{METHOD, Score};
 use crate::settings::{Settings, Spec, Value};
+use crate::{Error, catalogue};
 
 const MOST_POINTS: usize = 1200;
 const MOST_MARKS: usize = 200;
@@ -27,6 +27,9 @@ pub struct Mark {
     /// if the change does not act on the coder, or if either of them could not be scored.
     #[serde(default)]
     pub scores: Option<[Score; 2]>,
+    /// Whether the run diverged with the new settings.
+    #[serde(default)]
+    pub has_diverged: bool,
     /// The settings before the change, and the seconds of training before it. They are not stored in a scene.
     #[serde(skip)]
     pub(super) before: Option<(Settings, f64)>,
@@ -99,6 +102,7 @@ impl LearningCurves {
             from,
             to,
             scores: None,
+            has_diverged: false,
             before: Some(before),
             last_moved: Some((spec, Instant::now())),
         };
@@ -110,6 +114,15 @@ impl LearningCurves {
         if self.marks.len() > MOST_MARKS {
             self.marks.remove(0);
         }
+    }
+
+    /// Passes an `error` on, and notes on the last mark if it is a divergence.
+    pub(super) fn note(&mut self, error: impl Into<Error>) -> Error {
+        let error = error.into();
+        if let (Error::Diverged { .. }, Some(mark)) = (&error, self.marks.last_mut()) {
+            mark.has_diverged = true;
+        }
+        error
     }
 
     /// Keeps the next change from counting as part of the last one's drag.

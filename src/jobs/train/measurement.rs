@@ -36,9 +36,9 @@ pub struct Measurement {
     /// The same error with the coder's previous settings, for a while after they were changed.
     #[serde(default)]
     pub previous_mse: Option<f64>,
-    /// For a fixed-k method, the share of the training signals' codes that one swap of an atom would improve.
+    /// For a fixed-k method, the share of the training signals' error that one swap of an atom in each code would remove.
     #[serde(default)]
-    pub share_swappable: Option<f64>,
+    pub swap_gain: Option<f64>,
     /// How well the true atoms have been recovered, if the data was made from known atoms.
     pub recovery: Option<Recovery>,
 }
@@ -106,8 +106,8 @@ impl Probe {
                 .transpose()?,
             held_out_mse: (!data.held_out.is_empty()).then(|| held_out.mse()),
             previous_mse: None,
-            share_swappable: (!coder.method().is_l1())
-                .then(|| coder.share_improved_by_a_swap(signals, &coded.codes))
+            swap_gain: (!coder.method().is_l1())
+                .then(|| coder.gain_from_a_swap(signals, &coded.codes))
                 .transpose()?,
             recovery: None,
         };

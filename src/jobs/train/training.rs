@@ -167,14 +167,14 @@ impl Training {
     /// Takes one step, and counts its time.
     pub fn step(&mut self, cancel: &Cancel) -> Result<()> {
         let started = Instant::now();
-        self.trainer.step_until(cancel)?;
+        self.trainer.step_until(cancel).map_err(|error| self.past.history.note(error))?;
         self.past.seconds += started.elapsed().as_secs_f64();
         Ok(())
     }
 
     /// Measures the run, adds the measurement to its learning curves, and takes a checkpoint.
     pub fn measure(&mut self, cancel: &Cancel) -> Result<Probe> {
-        let mut probe = Probe::of(&self.trainer, cancel)?;
+        let mut probe = Probe::of(&self.trainer, cancel).map_err(|error| self.past.history.note(error))?;
         probe.measurement.recovery = self.recovery();
         self.compare_with_previous(&mut probe, cancel)?;
         self.past.history.add(self.past.seconds, probe.measurement);

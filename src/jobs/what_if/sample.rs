@@ -96,7 +96,7 @@ impl Sample {
     }
 }
 
-/// The region of `image` whose neighbouring samples differ most, among some that are spread over it.
+/// The region of `image` that has the most edges, among some that are spread over it.
 fn most_detailed(image: &Image, shape: PatchShape) -> Region {
     let across = PATCHES_ACROSS[usize::from(shape.height == 1)] * shape.width;
     let size = [image.width(), image.height()].map(|extent| (across as f32 / extent as f32).min(1.0));
@@ -107,8 +107,12 @@ fn most_detailed(image: &Image, shape: PatchShape) -> Region {
     };
     let detail = |&region: &Region| {
         let crop = region.cut(image).into_samples();
-        // The square root keeps a few huge steps, such as hot pixels, from deciding the choice.
-        (&crop.slice(s![.., 1.., ..]) - &crop.slice(s![.., ..-1, ..])).abs().sqrt().sum().to_bits()
+        // Samples half a patch apart differ at edges, while neighbours differ mostly by noise and fine texture.
+        let lag = shape.width.div_ceil(2).min(crop.dim().1 - 1) as isize;
+        (&crop.slice(s![.., lag.., ..]) - &crop.slice(s![.., ..crop.dim().1 as isize - lag, ..]))
+            .abs()
+            .sum()
+            .to_bits()
     };
     (0..PLACES * PLACES).map(region).max_by_key(detail).expect("there are places")
 }

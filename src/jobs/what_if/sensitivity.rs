@@ -10,6 +10,9 @@ use crate::{Cancel, Error, Result};
 /// How many times the gap is halved between a value that is stable and one that is not.
 const BISECTIONS: usize = 4;
 
+/// Two settings that are equally good differ in their mean error over n signals by about this share over √n.
+const NOISE: f64 = 0.18;
+
 /// The range of values that a slider covers.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Span {
@@ -101,6 +104,8 @@ impl Tried {
 pub struct Sensitivity {
     /// The setting.
     pub spec: &'static Spec,
+    /// The number of signals.
+    pub signals: usize,
     /// The range that its values were spread over.
     pub span: Span,
     /// The numbers that were tried, in rising order.
@@ -139,7 +144,7 @@ impl Sensitivity {
             }
         }
         let auto = (spec.default == Value::Auto).then(|| attempt(Value::Auto)).transpose()?;
-        Ok(Self { spec, span, tried, auto })
+        Ok(Self { spec, signals: signals.nrows(), span, tried, auto })
     }
 
     /// The error and the non-zeros at `value`, interpolated between the values that were tried.
@@ -167,18 +172,31 @@ impl Sensitivity {
         [&ETA.spec, &MU.spec, &ITERATIONS.spec, &Q.spec].contains(&self.spec)
     }
 
-    /// The number with the lowest error, if the setting has an optimum. An N at the top of its range is none, since
-    /// that says only that more iterations are better.
-    pub fn best(&self) -> Option<Tried> {
-        let finite = self.tried.iter().filter(|tried| tried.error.is_finite());
-        let best = *finite.min_by(|one, other| one.error.total_cmp(&other.error))?;
-        let is_only_the_most = *self.spec == ITERATIONS.spec && Some(&best) == self.tried.last();
-        (self.has_optimum() && !is_only_the_most).then_some(best)
+    /// Whether `tried` has a lower error than `error` by more than the choice of signals could explain.
+    pub fn is_better(&self, tried: &Tried, error: f64) -> bool {
+        tried.error < error * (1.0 - NOISE / (self.signals as f64).sqrt())
     }
 
-    /// The largest value below the first at which a step raised the loss, if any did.
+    /// The number with the lowest error, if the setting has an optimum. N has none unless its largest value is worse.
+    pub fn best(&self) -> Option<Tried> {
+        // Each value picks other atoms for a few signals, which adds noise. A value is therefore judged with its
+        // neighbours, except for η, whose best lies at the foot of a cliff.
+        let error = |index: usize| self.tried[index.min(self.tried.len() - 1)].error;
+        let smoothed = |index: usize| match *self.spec == ETA.spec {
+            true => error(index),
+            false => error(index.saturating_sub(1)) + 2.0 * error(index) + error(index + 1),
+        };
+        let best = self.tried
+            [(0..self.tried.len()).min_by(|&one, &other| smoothed(one).total_cmp(&smoothed(other)))?];
+        let is_only_more = *self.spec == ITERATIONS.spec && !self.is_better(&best, self.tried.last()?.error);
+        (self.has_optimum() && best.error.is_finite() && !is_only_more).then_some(best)
+    }
+
+    /// For η, the largest value below the first at which a step raised the loss, if any did.
     pub fn largest_stable(&self) -> Option<Tried> {
-        Some(self.tried[self.tried.iter().position(|tried| !tried.is_stable)?.checked_sub(1)?])
+        let unstable =
+            self.tried.iter().position(|tried| !tried.is_stable).filter(|_| *self.spec == ETA.spec)?;
+        Some(self.tried[unstable.checked_sub(1)?])
     }
 
     /// The value at which the mean number of non-zeros first crosses `wanted`, if it does.

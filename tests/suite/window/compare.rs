@@ -21,7 +21,10 @@ fn compare_shows_fsa_beside_lars_under_one_zoom() {
     let shrunken = psnr(&window, "LARS");
     assert!(psnr(&window, "FSA") > shrunken);
     window.wait_for("of that is shrinkage");
-    let promised = window.texts().iter().find_map(|text| text.split_once(" dB with a refit")?.0.parse().ok());
+    let promised = window
+        .texts()
+        .iter()
+        .find_map(|text| text.strip_suffix(" dB with a refit")?.rsplit(' ').next()?.parse().ok());
     window.click("Refit on the chosen atoms");
     window.wait_for("neither shrinks");
     window.wait_for("All panes finished");

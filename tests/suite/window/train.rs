@@ -66,7 +66,7 @@ fn settings_act_live_and_leave_marks() {
     window.click("Set λ to auto");
     window.click("FSA · L0");
     window.wait_for("FASE → FSA");
-    window.wait_for("Codes that a swap would improve");
+    window.wait_for("Gain from one swap");
     window.0.get_by_role_and_label(Role::Slider, "k non-zeros").set_value_accesskit(3.0);
     window.wait_for("k 8 → 3: error +");
     window.wait_for("with 3.0 non-zeros");

@@ -11,11 +11,11 @@ fn a_sweep_is_estimated_run_and_adopted() {
     ["64 of 64 runs · the best is framed", "auto ", "64 runs of FSA · about"]
         .iter()
         .for_each(|text| window.wait_for(text));
-    for (field, value) in [("μ from", 100.0), ("μ in", 2.0)] {
+    for (field, value) in [("μ from", 100.0), ("μ values", 2.0)] {
         window.0.get_by_role_and_label(Role::SpinButton, field).set_value_accesskit(value);
         window.0.run_steps(3);
     }
-    window.0.get_all_by_label("As a list").next().unwrap().click();
+    window.0.get_all_by_label("List").next().unwrap().click();
     window.0.run_steps(3);
     window.enter("Across", "0.01,9");
     window.wait_for("4 runs of FSA");

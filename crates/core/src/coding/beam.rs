@@ -114,14 +114,15 @@ impl<'a> BeamSolver<'a> {
         }
     }
 
-    /// Whether swapping one atom of `code` for another would lower its least-squares error.
-    pub fn can_swap(&mut self, signal: &Signal<'_>, code: &mut Vec<Entry>) -> bool {
+    /// The squared error of the least-squares fit on the atoms of `code`, and that after the best swap of one atom.
+    pub fn errors_around_a_swap(&mut self, signal: &Signal<'_>, code: &mut Vec<Entry>) -> [f32; 2] {
         self.best_branch = 0;
         self.swaps_left = 1;
         vectorized!(|simd| {
             self.branches[0].fit.refit(simd, signal, code);
-            self.swap(simd).is_some()
-        })
+            self.swap(simd);
+        });
+        [0, self.best_branch].map(|branch| self.branches[branch].fit.error.max(0.0))
     }
 
     /// Lists the best distinct supports with one more atom, best first.

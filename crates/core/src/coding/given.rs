@@ -1,4 +1,4 @@
-//! Work on codes that have been found already: refitting them, and asking whether a swap of atoms would improve them.
+//! Work on codes that have been found already: refitting them, and measuring how much a swap of atoms would improve them.
 
 use ndarray::{ArrayView2, s};
 
@@ -36,22 +36,27 @@ impl Coder<'_> {
         Ok(all)
     }
 
-    /// The share of `codes` whose least-squares error would fall if one atom were swapped for another. It is zero for
-    /// codes that are optimal among those with k non-zeros, so it does for them what KKT violations do for the lasso.
-    pub fn share_improved_by_a_swap(&self, signals: ArrayView2<'_, f32>, codes: &Codes) -> Result<f64> {
+    /// The share of the least-squares error of `codes` that would go if each swapped one atom for the best other. It is
+    /// zero for codes that are optimal among those with k non-zeros, so it does for them what KKT violations do for the
+    /// lasso.
+    pub fn gain_from_a_swap(&self, signals: ArrayView2<'_, f32>, codes: &Codes) -> Result<f64> {
         // With a slot to spare, the fit keeps every atom's correlation up to date, which finding a swap needs.
         let slots = 1 + codes.rows().map(|code| code.values.len()).max().unwrap_or(0);
-        let counts = self.fold_codes(
+        let blocks = self.fold_codes(
             signals,
             codes,
             || BeamSolver::new(self.dictionary, slots, 1, self.signs),
-            || 0,
-            |beam, count, signal, solution| {
-                *count += usize::from(beam.can_swap(signal, &mut solution.code));
+            || [0.0; 2],
+            |beam, sums, signal, solution| {
+                for (sum, error) in sums.iter_mut().zip(beam.errors_around_a_swap(signal, &mut solution.code))
+                {
+                    *sum += f64::from(error) / f64::from(signal.scale).powi(2);
+                }
                 Ok(())
             },
         )?;
-        Ok(counts.iter().sum::<usize>() as f64 / signals.nrows().max(1) as f64)
+        let [before, after] = [0, 1].map(|part| blocks.iter().map(|sums| sums[part]).sum::<f64>());
+        Ok(if before > after { 1.0 - after / before } else { 0.0 })
     }
 
     /// Gives `work` each signal and its code in standard units, on all threads. Each thread has its own `scratch`, and
