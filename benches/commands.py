@@ -34,7 +34,7 @@ def inputs(photograph: Path, side: int) -> dict[str, Path]:
     folder.mkdir(parents=True, exist_ok=True)
     pixels = np.pad(np.asarray(Image.open(photograph).convert("L")), (0, side), "symmetric")[:side, :side]
     noisy = np.clip(pixels + random.normal(0, 20, pixels.shape), 0, 255)
-    images = {"picture": pixels, "noisy": noisy, "mask": 255 * (random.random(pixels.shape) < 0.2)}
+    images = {"image": pixels, "noisy": noisy, "mask": 255 * (random.random(pixels.shape) < 0.2)}
     for name, values in images.items():
         Image.fromarray(values.astype(np.uint8)).save(folder / f"{name}.png")
     table = np.lib.stride_tricks.sliding_window_view(noisy, (8, 8))[::4, ::4].reshape(-1, 64).astype(np.float32)

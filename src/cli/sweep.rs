@@ -228,9 +228,10 @@ pub fn sweep(flags: &ArgMatches) -> Result<Report> {
     report.add("failed", results.cells.values().filter(|cell| cell.status != Status::Ok).count());
     report.add("seconds", seconds);
     if let Some(best) = results.best() {
-        let trade_offs: Vec<_> = sweep.grid.trade_offs().iter().map(|spec| spec.key).collect();
+        let trade_offs: Vec<_> = sweep.grid.cost_settings().iter().map(|spec| spec.key).collect();
         // Programs rely on the key `best`. A reader is not told that the densest codes are best.
-        let name = if trade_offs.is_empty() || flags.get_flag("json") { "best" } else { "lowest_error_at" };
+        let is_best = trade_offs.is_empty() && results.best_at_equal_cost().contains(&best.point);
+        let name = if is_best || flags.get_flag("json") { "best" } else { "lowest_error_at" };
         report.add(
             name,
             chosen(&sweep.grid.settings_of(best.point), sweep.grid.varied.iter().map(|varied| varied.spec)),

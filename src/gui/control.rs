@@ -95,7 +95,9 @@ impl Controls<'_> {
 
     fn switch(&self, ui: &mut Ui, spec: &'static Spec, actions: &mut Actions) {
         let mut is_on = match self.settings.value(spec) {
-            Value::Auto => *spec == REFIT.spec && self.settings.get(&METHOD).refits_by_default(),
+            Value::Auto => {
+                *spec == REFIT.spec && self.settings.get(&METHOD).refits(self.settings) == Some(true)
+            }
             value => value == Value::Switch(true),
         };
         if ui.checkbox(&mut is_on, title(spec)).on_hover_text(spec.meaning).changed() {

@@ -25,7 +25,7 @@ impl App {
                 ClassifyTab::exports(&self.workbench.classify_state)
             }
             None => Vec::new(),
-            Some((Stage::Train, snapshot)) => self.train.exports(snapshot, &self.workbench),
+            Some((Stage::Train, snapshot)) => self.train.exports(&self.context, snapshot, &self.workbench),
             Some((Stage::Compare, _)) => self.compare.exports(&self.workbench),
             Some((Stage::Inspect | Stage::Plane, _)) => self.inspect.exports(&self.workbench),
         };
@@ -78,7 +78,8 @@ fn source_on_show(workbench: &Workbench) -> Option<Source> {
     let snapshot = workbench.snapshot.as_ref()?;
     match workbench.stage() {
         None if workbench.tab == Tab::Classify => Some(workbench.classify_state.source.clone()),
-        Some(Stage::Plane) => None,
+        // A sweep may have come from a folder, or from data that has since been replaced.
+        None | Some(Stage::Plane) => None,
         Some(Stage::Compare) => Some(workbench.compare_state.image(snapshot)),
         Some(Stage::Inspect) if snapshot.model().shape.is_some() => {
             Some(workbench.compare_state.image(snapshot))

@@ -238,7 +238,8 @@ impl Canvas<'_> {
     /// Returns the words and the colour of the advice on the `present` value, and a better value if there is one.
     fn advice(&self, present: Option<Tried>, has_room: bool) -> Option<(String, Color32, Option<Value>)> {
         let (curve, weak) = (self.curve, self.palette.weak);
-        let error = present.map_or(f64::INFINITY, |present| present.error);
+        // Nothing is known of a value that was typed in beyond the ends of the slider.
+        let error = present?.error;
         let is_better = |tried: &Tried, than: f64| curve.is_better(tried, than);
         let number = curve.best().filter(|best| is_better(best, error));
         let auto = curve.auto.filter(|auto| curve.has_optimum() && is_better(auto, error));

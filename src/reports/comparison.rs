@@ -107,16 +107,22 @@ impl Compared {
     }
 
     /// Writes a `region` of the results side by side, with their error maps. A long signal is written as overlaid
-    /// curves, which show only its start unless the file is a CSV.
+    /// curves, and for the whole of it they show only its start, unless the file is a CSV.
     pub fn write_figure(&self, path: &Path, region: Region, look: &Look) -> Result<()> {
         let problem = &self.problem;
         if self.is_of_signal() {
-            let most = if files::extension(path) == "csv" { usize::MAX } else { Self::SAMPLES_IN_VIEW };
-            return self.overlaid(0..problem.observed.width().min(most)).write(path, look);
+            let [_, samples] = region.pixels(&problem.observed);
+            let is_cut = region == Region::WHOLE && files::extension(path) != "csv";
+            let end = if is_cut { samples.end.min(Self::SAMPLES_IN_VIEW) } else { samples.end };
+            return self.overlaid(samples.start..end).write(path, look);
         }
         let with_holes = problem.mask.as_ref().map(|mask| mask.blanked(&problem.observed, problem.levels[0]));
         let image = with_holes.as_ref().unwrap_or(&problem.observed);
-        let captions = Vec::from_iter(problem.noisy_psnr.map(numbers::decibels));
+        let stride = self.results.first().map(|(_, first)| first.stride());
+        let stride = stride
+            .filter(|&stride| stride > 1 && self.results.iter().all(|(_, other)| other.stride() == stride));
+        let stride = stride.map(|stride| format!("coded at stride {stride}"));
+        let captions = problem.noisy_psnr.map(numbers::decibels).into_iter().chain(stride).collect();
         let mut panels = vec![Panel { title: problem.name().to_owned(), captions, image, errors: None }];
         panels.extend(self.results.iter().map(|(label, outcome)| {
             let psnr = outcome

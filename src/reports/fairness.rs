@@ -122,9 +122,12 @@ pub fn verdict(results: &[(&str, &Outcome)]) -> Option<String> {
         }
         _ if choice < 0.0 => {
             format!(
-                "{lead}, but that is shrinkage: with both refitted {trailer} leads by {:.1} dB, from {cause}.",
+                "{lead}, but only through shrinkage: with both refitted {trailer} leads by {:.1} dB, from {cause}.",
                 -choice
             )
+        }
+        _ if gap < LEVEL => {
+            format!("{lead}, but with both refitted {leader} leads by {choice:.1} dB, from {cause}.")
         }
         _ if shrinkage < 0.0 => {
             format!("{lead}, and by {choice:.1} dB with both refitted, which is {cause}.")

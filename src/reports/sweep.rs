@@ -1,18 +1,15 @@
 //! The plots of a sweep: its curves, its heat map and its trade-offs.
 
+use super::Label;
 use crate::catalogue;
-use crate::coding::{METHOD, Method};
+use crate::coding::{METHOD, Method, REFIT};
 use crate::figures::{Axis, Curve, HeatCell, HeatMap, Ink, Plot, Scale, Style};
 use crate::jobs::{Cell, Group, Results, Varied};
-use crate::settings::Typed;
+use crate::settings::{Settings, Typed, Value};
 
 const ERROR: &str = "held-out error";
 /// The most curves in one plot. More could not be told apart.
 const MOST_CURVES: usize = 12;
-
-fn labels(varied: &Varied) -> Vec<String> {
-    varied.values.iter().map(|&value| catalogue::label(varied.spec, value)).collect()
-}
 
 /// A logarithmic scale if the values are positive and span a wide range, and otherwise a linear one.
 fn scale(values: impl Iterator<Item = f64>) -> Scale {
@@ -39,6 +36,22 @@ fn pareto_front(groups: &[Group<'_>], cost: Cost) -> [Vec<[f64; 2]>; 2] {
 }
 
 impl Results {
+    /// A value as the plots name it. A method also says whether it is refitted, since only some are by default.
+    fn label(&self, varied: &Varied, value: Value) -> String {
+        let is_refit_varied = self.grid.varied.iter().any(|varied| *varied.spec == REFIT.spec);
+        if *varied.spec != METHOD.spec || is_refit_varied {
+            return catalogue::label(varied.spec, value);
+        }
+        let settings = Method::from_value(value)
+            .chosen_in(&Settings::default())
+            .overlaid(&self.grid.settings.only(&[&REFIT.spec]));
+        Label::all(&[("", &settings)])[0].in_full()
+    }
+
+    fn labels(&self, varied: &Varied) -> Vec<String> {
+        varied.values.iter().map(|&value| self.label(varied, value)).collect()
+    }
+
     fn error_axis(&self) -> Axis {
         Axis::new(ERROR, scale(self.groups().iter().map(Group::error)))
     }
@@ -49,9 +62,9 @@ impl Results {
     pub(crate) fn heat_map(&self) -> HeatMap {
         let varied = &self.grid.varied;
         let axis = |index: usize| {
-            varied
-                .get(index)
-                .map_or((String::new(), vec![String::new()]), |varied| (varied.spec.title(), labels(varied)))
+            varied.get(index).map_or((String::new(), vec![String::new()]), |varied| {
+                (varied.spec.title(), self.labels(varied))
+            })
         };
         let axes = if self.grid.is_one_at_a_time {
             let widest = varied.iter().map(|varied| varied.values.len()).max().unwrap_or(0);
@@ -85,13 +98,13 @@ impl Results {
             .filter(|_| !self.grid.is_one_at_a_time)
     }
 
-    /// The groups of each method, if the method is varied.
-    fn by_method(&self) -> Vec<(Method, Vec<Group<'_>>)> {
+    /// The label, the colour and the groups of each method, if the method is varied.
+    fn by_method(&self) -> Vec<(String, Ink, Vec<Group<'_>>)> {
         let Some(axis) = self.method_axis() else { return Vec::new() };
         let of_method = |(index, &value)| {
             let own =
                 self.groups().into_iter().filter(|group| self.grid.place(group.point)[axis] == Some(index));
-            (Method::from_value(value), own.collect())
+            (self.label(&self.grid.varied[axis], value), Ink::Of(Method::from_value(value)), own.collect())
         };
         self.grid.varied[axis].values.iter().enumerate().map(of_method).collect()
     }
@@ -120,16 +133,13 @@ impl Results {
             if numbers.is_some() { mean } else { mean.styled(Style::Dots) }
         };
         let groups = self.groups();
-        let mut curves: Vec<_> = self
-            .by_method()
-            .iter()
-            .map(|(method, groups)| curve(method.label(), Ink::Of(*method), groups))
-            .collect();
+        let mut curves: Vec<_> =
+            self.by_method().iter().map(|(label, ink, groups)| curve(label, *ink, groups)).collect();
         if curves.is_empty() {
             curves.push(curve("mean over seeds", Ink::Blue, &groups));
         }
         if let Some((error, numbers)) =
-            self.auto_error.zip(numbers.as_ref()).filter(|_| self.grid.trade_offs().is_empty())
+            self.auto_error.zip(numbers.as_ref()).filter(|_| self.grid.cost_settings().is_empty())
         {
             let ends =
                 [f64::min, f64::max].map(|pick| [numbers.iter().copied().fold(numbers[0], pick), error]);
@@ -137,7 +147,7 @@ impl Results {
         }
         let across = match &numbers {
             Some(numbers) => Axis::new(varied.spec.short_name(), scale(numbers.iter().copied())),
-            None => Axis::naming(varied.spec.short_name(), labels(varied)),
+            None => Axis::naming(varied.spec.short_name(), self.labels(varied)),
         };
         let marks = groups
             .iter()
@@ -158,8 +168,14 @@ impl Results {
         let groups = self.groups();
         let own = groups
             .iter()
-            .filter(|group| self.grid.place(group.point)[axis].is_some() && group.failure().is_none())
-            .take(MOST_CURVES);
+            .filter(|group| self.grid.place(group.point)[axis].is_some() && group.failure().is_none());
+        let count = own.clone().count();
+        let own = own.step_by(count.div_ceil(MOST_CURVES).max(1));
+        let some = if count > MOST_CURVES {
+            format!(" for {} of {count} values", own.clone().count())
+        } else {
+            String::new()
+        };
         let curve = |(index, group): (usize, &Group<'_>)| {
             let shortest = group.cells.iter().map(|cell| cell.curve.len()).min().unwrap_or(0);
             let points = (0..shortest).map(|at| [0, 1].map(|part| group.mean(|cell| cell.curve[at][part])));
@@ -169,14 +185,20 @@ impl Results {
             } else {
                 Ink::nth(index)
             };
-            Curve::new(self.grid.label(group.point), ink, points).styled(if index < 6 || is_method {
+            let varied = &self.grid.varied[axis];
+            let label = if is_method {
+                self.label(varied, self.grid.settings_of(group.point).value(varied.spec))
+            } else {
+                self.grid.label(group.point)
+            };
+            Curve::new(label, ink, points).styled(if index < 6 || is_method {
                 Style::Line
             } else {
                 Style::Dashed
             })
         };
         Plot::new(
-            format!("Learning, by {}", self.grid.varied[axis].spec.short_name()),
+            format!("Learning{some}, by {}", self.grid.varied[axis].spec.short_name()),
             [Axis::new("passes", Scale::FromZero), self.error_axis()],
             own.enumerate().map(curve),
         )
@@ -191,10 +213,9 @@ impl Results {
             let [best, rest] = pareto_front(&self.groups(), cost);
             let costs = best.iter().chain(&rest).map(|[x, _]| *x);
             let across = Axis::new(name, if name == "seconds" { scale(costs) } else { Scale::FromZero });
-            let of_method = |(method, groups): &(Method, Vec<Group<'_>>)| {
+            let of_method = |(label, ink, groups): &(String, Ink, Vec<Group<'_>>)| {
                 let [best, rest] = pareto_front(groups, cost);
-                let ink = Ink::Of(*method);
-                [Curve::new(method.label(), ink, best), Curve::new("", ink, rest).styled(Style::Dots)]
+                [Curve::new(label, *ink, best), Curve::new("", *ink, rest).styled(Style::Dots)]
             };
             let mut curves: Vec<_> = self.by_method().iter().flat_map(of_method).collect();
             if curves.is_empty() {

@@ -33,7 +33,8 @@ impl<'a> Curves<'a> {
     }
 
     /// The present regime, on whose scale a small change is plain to see. It covers the last seconds of training with
-    /// the present coder, but leaves out what came before the last change if its error was far from that since.
+    /// the present coder. The level just before the last change is always in it, and earlier levels only if they are
+    /// near those since.
     pub fn of_regime(history: &'a LearningCurves) -> Option<Self> {
         let points = &history.points;
         let (end, now) = points.last()?;
@@ -82,7 +83,10 @@ impl<'a> Curves<'a> {
                 }
                 (None, None) => String::new(),
             };
-            (mark.step as f64, format!("{}{effect}", mark.label()))
+            (
+                mark.step as f64,
+                format!("{}{}{effect}", mark.label(), if mark.is_joint { ", together" } else { "" }),
+            )
         };
         self.marks.iter().enumerate().map(label).collect()
     }
@@ -193,6 +197,19 @@ impl<'a> Curves<'a> {
 }
 
 impl Descent {
+    /// The error at the end, or that there is none, and then in a few words the errors that it is to be compared with.
+    pub fn summary(&self) -> [String; 2] {
+        let end =
+            |points: &[[f64; 2]]| match points.iter().any(|[_, error]| *error > BLOWN_UP * self.points[0][1])
+            {
+                true => Some("diverges".to_owned()),
+                false => points.last().map(|[_, error]| numbers::figure(*error)),
+            };
+        let before = end(&self.previous).map(|error| format!("before {error}"));
+        let omp = (self.method != Method::Omp).then(|| format!("OMP {}", numbers::figure(self.omp_error)));
+        [end(&self.points).unwrap_or_default(), Vec::from_iter(before.into_iter().chain(omp)).join(" · ")]
+    }
+
     /// The plot of the error through the coder's steps, beside the previous settings and OMP.
     pub fn plot(&self) -> Plot {
         let is_annealing = self.method == Method::Fsa;
@@ -206,12 +223,8 @@ impl Descent {
             let [_, error] = *points.last()?;
             let shown = points.iter().copied().filter(|[x, _]| *x >= first);
             Some(match shown.clone().position(|[_, error]| error > BLOWN_UP * self.points[0][1]) {
-                Some(at) => Curve::new(format!("{name} diverges"), ink, shown.take(at + 1)),
-                None => Curve::new(
-                    format!("{name} {}", numbers::figure(error)),
-                    ink,
-                    shown.chain([[last, error]]),
-                ),
+                Some(at) => Curve::new(name, ink, shown.take(at + 1)),
+                None => Curve::new(name, ink, shown.chain([[last, error]])),
             })
         };
         let curves: Vec<_> = [

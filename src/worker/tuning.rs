@@ -105,7 +105,8 @@ impl TuningService {
                     ));
                 }
                 TuningRequest::Run(sweep) => {
-                    let results = Results::new(&sweep.grid, &self.runner.base(sweep, cancel)?);
+                    let mut results = Results::new(&sweep.grid, &self.runner.base(sweep, cancel)?);
+                    results.auto_error = self.runner.auto_error(sweep, cancel)?;
                     let job =
                         Sweeping::new(self.runner.clone(), sweep.clone(), (0..sweep.grid.runs()).collect());
                     TuningJob::Sweep(Box::new(job), results)
@@ -134,9 +135,6 @@ impl TuningService {
                     results.cells.insert(cell.run, cell);
                 }
                 let has_more_work = job.share_done() < 1.0;
-                if !has_more_work && let TuningRequest::Run(sweep) = request {
-                    results.auto_error = self.runner.auto_error(sweep, cancel)?;
-                }
                 Ok((
                     (since >= REPORT_INTERVAL || !has_more_work)
                         .then(|| TuningOutput::Results(Arc::new(results.clone()))),

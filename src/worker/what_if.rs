@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use super::cache::Cache;
 use super::{Connection, GRACE_PERIOD, Service, unless_cancelled};
-use crate::coding::METHOD;
+use crate::coding::{METHOD, Method};
 use crate::data::Dataset;
 use crate::deadline::Deadline;
 use crate::files::Source;
@@ -39,7 +39,7 @@ struct Effort {
 
 const COARSE: Effort = Effort { values: 9, most_signals: 96, seconds: 0.025 };
 /// This takes as many signals as the plot of the held-out error does, so that the two agree.
-const FINE: Effort = Effort { values: 19, most_signals: 512, seconds: 0.6 };
+const FINE: Effort = Effort { values: 19, most_signals: 512, seconds: 0.4 };
 
 /// The run as it stands, and what the Train tab wants to know about it.
 #[derive(Debug, Clone)]
@@ -99,6 +99,11 @@ struct Answered {
 pub struct WhatIfService {
     what_if: WhatIf,
     answered: Vec<Answered>,
+    /// The coder that the answers are about.
+    method: Option<Method>,
+    /// Where the search for an unanswered question starts. It moves on, so that each gets its turn while a slider is
+    /// dragged.
+    turn: usize,
     sample: Cache<u64, Result<Sample>>,
 }
 
@@ -127,14 +132,15 @@ impl WhatIfService {
     /// Drops the answers that the request has made wrong. The window goes on showing those of the same coder until they
     /// are replaced, so that nothing flickers while a slider is dragged.
     fn forget_stale(&mut self, request: &WhatIfRequest, questions: &[Question]) {
-        if self.what_if.run != request.run {
+        let method = Some(request.model.settings.get(&METHOD));
+        if (self.what_if.run, self.method) != (request.run, method) {
+            (self.method, self.turn) = (method, 0);
             self.what_if = WhatIf { run: request.run, ..WhatIf::default() };
             self.answered.clear();
         }
         self.answered.retain(|old| {
             questions.contains(&old.question) && old.settings == old.question.settings(request)
         });
-        self.what_if.descent.take_if(|descent| descent.method != request.model.settings.get(&METHOD));
     }
 
     fn answer(
@@ -206,11 +212,13 @@ impl Service for WhatIfService {
         let Some(request) = request else { return Ok(false) };
         let questions = Question::all(request);
         self.forget_stale(request, &questions);
+        let mut in_turn = (self.turn..self.turn + questions.len()).map(|index| index % questions.len());
         let unanswered =
-            questions.iter().find(|&&question| self.answered.iter().all(|old| old.question != question));
+            in_turn.find(|&index| self.answered.iter().all(|old| old.question != questions[index]));
+        self.turn = unanswered.map_or(0, |index| index + 1);
         let stale = self.answered.iter().filter(|old| old.steps != request.steps || old.effort == COARSE);
         let (question, effort, grace) = match (unanswered, stale.min_by_key(|old| old.next)) {
-            (Some(&question), _) => (question, COARSE, GRACE_PERIOD),
+            (Some(index), _) => (questions[index], COARSE, GRACE_PERIOD),
             (None, None) => return Ok(false),
             (None, Some(old)) if request.is_training && Instant::now() < old.next => {
                 std::thread::sleep(Duration::from_millis(10));

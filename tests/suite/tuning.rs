@@ -212,7 +212,7 @@ fn denser_codes_are_not_called_best_and_each_method_gets_a_curve() {
     let (_, plot) = &of_methods.curves()[0];
     assert_eq!(
         Vec::from_iter(plot.curves.iter().map(|curve| (&*curve.name, curve.points.len()))),
-        [("LARS", 3), ("OMP", 3)]
+        [("LARS (not refitted)", 3), ("OMP", 3)]
     );
 
     let (_, of_mu) = results("--method fsa --vary mu=auto,1000");

@@ -47,6 +47,10 @@ impl View {
         }
     }
 
+    pub fn reset_all(context: &Context) {
+        context.data_mut(|data| data.remove_by_type::<Self>());
+    }
+
     pub(super) fn is_zoomed(&self) -> bool {
         self.limits != [None; 2]
     }

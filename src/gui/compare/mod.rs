@@ -25,7 +25,7 @@ use super::theme::Palette;
 use super::widgets::{self, GAP};
 use super::workbench::{Tab, Workbench};
 use crate::coding::K;
-use crate::data::{BRUSH, Image};
+use crate::data::{BRUSH, Image, Region};
 use crate::export::Export;
 use crate::jobs::{Problem, SignalLocation};
 use crate::numbers;
@@ -188,30 +188,40 @@ impl CompareTab {
     }
 
     pub fn exports(&self, workbench: &Workbench) -> Vec<Export> {
-        let Some(ViewData { compared, .. }) =
+        let Some(ViewData { mut compared, summaries, .. }) =
             ViewData::of(workbench).filter(|data| !data.compared.results.is_empty())
         else {
             return Vec::new();
         };
-        let mut exports = vec![Export::Comparison(compared.clone(), self.viewer.in_view)];
+        let length = compared.problem.observed.width();
+        let span = self.span.clone().filter(|span| compared.is_of_signal() && span.end <= length);
+        let region = match &span {
+            Some(span) if *span != (0..Compared::SAMPLES_IN_VIEW) => Region {
+                from: [span.start as f32 / length as f32, 0.0],
+                to: [span.end as f32 / length as f32, 1.0],
+            },
+            _ if compared.is_of_signal() => Region::WHOLE,
+            _ => self.viewer.in_view,
+        };
+        let in_view = span.map(|span| Export::Plot("in-view".to_owned(), compared.overlaid(span)));
+        if !summaries.iter().all(|summary| summary.is_final) {
+            compared.name += " (provisional)";
+        }
+        let mut exports = vec![Export::Comparison(compared.clone(), region)];
         exports.extend((0..compared.results.len()).map(|index| Export::Result(compared.clone(), index)));
         if compared.problem.truth.is_some() {
             exports.push(Export::Plot("error-by-nonzeros".to_owned(), compared.error_by_nonzeros()));
             exports.push(Export::Plot("error-by-time".to_owned(), compared.error_by_time()));
         }
-        if let Some(span) = self
-            .span
-            .clone()
-            .filter(|span| compared.is_of_signal() && span.end <= compared.problem.observed.width())
-        {
-            exports.push(Export::Plot("in-view".to_owned(), compared.overlaid(span)));
-        }
+        exports.extend(in_view);
         exports
     }
 
-    /// Returns the exports of each pane's codes.
+    /// Returns the exports of each pane's codes. There are none until the panes are final, since a draft has other codes.
     pub fn codes(workbench: &Workbench) -> Vec<Export> {
-        let compared = ViewData::of(workbench).map(|data| data.compared);
+        let compared = ViewData::of(workbench)
+            .filter(|data| data.summaries.iter().all(|summary| summary.is_final))
+            .map(|data| data.compared);
         let each = |compared: Compared| {
             (0..compared.results.len()).map(move |index| Export::ResultCodes(compared.clone(), index))
         };

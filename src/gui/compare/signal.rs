@@ -40,7 +40,7 @@ pub fn show(
         }
         let in_view = view.limits[0].map_or(first_span, |[from, to]| {
             let first = (from as usize).min(length - 1);
-            first..(to.ceil() as usize + 1).clamp(first + 1, length)
+            first..((to + 2.0) as usize).clamp(first + 1, length)
         });
         let plot = data.compared.overlaid(span.insert(in_view).clone());
         chart::header(ui, &plot, |ui| {

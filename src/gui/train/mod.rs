@@ -7,19 +7,20 @@ mod sample;
 mod sidebar;
 mod slow;
 
-use egui::{Rect, Ui, vec2};
+use egui::{Context, Rect, Ui, vec2};
 use ndarray::{Array2, Axis};
 
 use self::dictionary::DictionaryView;
 use self::sample::SampleView;
 use super::action::{Action, Actions};
+use super::chart::View;
 use super::sheet::Sheet;
 use super::theme::Palette;
 use super::thumbnail::ThumbnailStrip;
 use super::widgets::{self, GAP};
 use super::workbench::{Tab, Workbench};
 use crate::Error;
-use crate::coding::{ETA, LAMBDA, MAX_ERROR, METHOD};
+use crate::coding::{ETA, LAMBDA, MAX_ERROR, METHOD, Method};
 use crate::data::Recovery;
 use crate::export::Export;
 use crate::numbers;
@@ -42,6 +43,9 @@ pub struct TrainTab {
     strip: (u64, ThumbnailStrip),
     #[serde(skip)]
     sample: SampleView,
+    /// The run and the coder that were last shown.
+    #[serde(skip)]
+    shown: Option<(u64, Method)>,
 }
 
 impl TrainTab {
@@ -53,9 +57,9 @@ impl TrainTab {
     }
 
     /// Returns the run's exports. The plots are those on screen.
-    pub fn exports(&self, snapshot: &Snapshot, workbench: &Workbench) -> Vec<Export> {
+    pub fn exports(&self, context: &Context, snapshot: &Snapshot, workbench: &Workbench) -> Vec<Export> {
         let mut exports = Export::of_run(&snapshot.record);
-        if let Some(sources) = plot_sources(snapshot, workbench) {
+        if let Some(sources) = plot_sources(context, snapshot, workbench) {
             exports.retain(|export| !matches!(export, Export::Plot(name, _) if name != "atom-curves"));
             exports.extend(sources.exports(self.counts_violations));
         }
@@ -64,6 +68,11 @@ impl TrainTab {
 
     pub fn show(&mut self, ui: &mut Ui, workbench: &Workbench, actions: &mut Actions) {
         let Some(snapshot) = &workbench.snapshot else { return };
+        let now = (snapshot.run, snapshot.model().settings.get(&METHOD));
+        if self.shown.replace(now).is_some_and(|before| before != now) {
+            // The curves of another run or coder lie elsewhere, so a zoomed plot would be empty.
+            View::reset_all(ui.ctx());
+        }
         let is_lesson = workbench.tab == Tab::Lessons;
         if !problem_banner(ui, snapshot, actions) && !is_lesson {
             ui.add_space(-4.0);
@@ -108,7 +117,7 @@ impl TrainTab {
             widgets::card(ui, card, "planted", |ui| planted_atoms(ui, planted, snapshot));
             beside.min.y = card.bottom() + GAP;
         }
-        if let Some(sources) = plot_sources(snapshot, workbench) {
+        if let Some(sources) = plot_sources(&ui.ctx().clone(), snapshot, workbench) {
             let settings = &snapshot.model().settings;
             let is_sparsity_fixed = !settings.get(&METHOD).is_l1()
                 && (settings.get(&MAX_ERROR) == 0.0 || !settings.get(&METHOD).has(&MAX_ERROR.spec));
@@ -118,11 +127,17 @@ impl TrainTab {
 }
 
 /// Gathers what the plots show, unless nothing has been measured yet. Pinned runs are compared over the whole run.
-fn plot_sources<'a>(snapshot: &'a Snapshot, workbench: &'a Workbench) -> Option<plots::Sources<'a>> {
+fn plot_sources<'a>(
+    context: &'a Context,
+    snapshot: &'a Snapshot,
+    workbench: &'a Workbench,
+) -> Option<plots::Sources<'a>> {
     let history = &snapshot.record.past.history;
     let is_whole = workbench.shows_whole_run || !workbench.pins.all.is_empty();
     Some(plots::Sources {
         curves: if is_whole { Curves::of(history) } else { Curves::of_regime(history) }?,
+        whole: Curves::of(history)?,
+        context,
         baselines: &snapshot.baselines,
         pins: &workbench.pins,
         descent: workbench.what_if().and_then(|what_if| what_if.descent.as_deref()),
@@ -133,13 +148,14 @@ fn plot_sources<'a>(snapshot: &'a Snapshot, workbench: &'a Workbench) -> Option<
 fn introduction(snapshot: &Snapshot) -> String {
     let model = snapshot.model();
     let signal = match model.shape {
-        None => "row of the table".to_owned(),
+        None => "row".to_owned(),
         Some(shape) if shape.height == 1 => format!("window of {} samples", shape.width),
-        Some(shape) => format!("{}×{} image patch", shape.width, shape.height),
+        Some(shape) => format!("{}×{} patch", shape.width, shape.height),
     };
     let atoms = numbers::plural(model.dictionary.atom_count(), "atom");
+    let data = sidebar::count_data(snapshot);
     format!(
-        "Watch {atoms} being learned, so that a weighted sum of just a few of them can rebuild any {signal}. F1 explains the words and the keys."
+        "Watch {atoms} being learned, so that a weighted sum of a few can rebuild any {signal} of the data ({data}). F1 opens help."
     )
 }
 

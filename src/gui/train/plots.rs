@@ -1,13 +1,14 @@
 //! The curves of a run.
 
-use egui::{Rect, Ui};
+use egui::{Context, Rect, Ui};
 
 use crate::export::Export;
 use crate::figures::Plot;
+use crate::gui::chart::View;
 use crate::gui::tune::pin_ink;
 use crate::gui::tune::pins::Pins;
 use crate::gui::{chart, widgets};
-use crate::jobs::{Descent, Measurement};
+use crate::jobs::Descent;
 use crate::learning::Start;
 use crate::numbers;
 use crate::reports::Curves;
@@ -29,6 +30,9 @@ enum Kind {
 /// The data of the plots: the live run's curves, the baselines and the pinned runs.
 pub struct Sources<'a> {
     pub curves: Curves<'a>,
+    /// The whole run, for a plot whose steps the user has zoomed. `curves` would soon move on past them.
+    pub whole: Curves<'a>,
+    pub context: &'a Context,
     pub baselines: &'a [(Start, f64)],
     pub pins: &'a Pins,
     pub descent: Option<&'a Descent>,
@@ -40,7 +44,7 @@ impl Sources<'_> {
     fn plot(&self, kind: Kind, counts: bool) -> Plot {
         let of = |curves: &Curves<'_>, baselines| match kind {
             Kind::Recovery => curves.recovery(),
-            Kind::Descent => Plot::default(),
+            Kind::Descent => Plot { title: "The coder's steps".to_owned(), ..Plot::default() },
             Kind::Objective => curves.objective(),
             Kind::Sparsity => curves.sparsity(),
             Kind::Optimality => curves.optimality(counts),
@@ -50,6 +54,9 @@ impl Sources<'_> {
             return descent.plot();
         }
         let mut plot = of(&self.curves, self.baselines);
+        if View::of(self.context, &plot).limits[0].is_some() {
+            plot = of(&self.whole, self.baselines);
+        }
         for (index, pin) in self.pins.all.iter().enumerate() {
             let Some(pinned) = Curves::of(&pin.record.past.history).map(|curves| of(&curves, &[])) else {
                 continue;
@@ -108,19 +115,27 @@ pub fn show(ui: &mut Ui, rect: Rect, sources: &Sources<'_>, has_descent: bool, c
             }
         }
         widgets::card(ui, rect, kind, |ui| {
-            chart::titled(ui, &plot, |ui| heading(ui, kind, &plot, curves.now, counts));
+            chart::titled(ui, &plot, |ui| heading(ui, kind, &plot, sources, counts));
         });
     }
 }
 
-fn heading(ui: &mut Ui, kind: Kind, plot: &Plot, now: &Measurement, counts: &mut bool) {
+fn heading(ui: &mut Ui, kind: Kind, plot: &Plot, sources: &Sources<'_>, counts: &mut bool) {
+    let now = sources.curves.now;
     let (headline, meaning) = match (kind, now.recovery, now.held_out_mse) {
         (Kind::Optimality, ..) if now.method.is_l1() => return kkt_violations(ui, plot, counts),
         (Kind::Optimality, ..) => (
             format!("{:.1}%", 100.0 * now.swap_gain.unwrap_or_default()),
             "the error that changing one atom removes; 0 if optimal",
         ),
-        (Kind::Descent, ..) => return,
+        (Kind::Descent, ..) => {
+            let [error, others] =
+                sources.descent.map_or([String::new(), "Coding…".to_owned()], Descent::summary);
+            widgets::headline(ui, error)
+                .on_hover_text("The mean error at the end, on the atoms of a moment ago");
+            widgets::aside(ui, others);
+            return;
+        }
         (Kind::Objective, ..) if !now.method.is_l1() => {
             widgets::headline(ui, numbers::figure(now.score.objective()));
             widgets::aside(ui, format!("½‖x − Dz‖², with {:.1} non-zeros", now.score.mean_nonzeros()));

@@ -128,14 +128,22 @@ fn summary(snapshot: &Snapshot) -> String {
     )
 }
 
-fn describe_data(snapshot: &Snapshot) -> String {
+/// Returns how many sources the run has, and how many signals were taken from them.
+pub fn count_data(snapshot: &Snapshot) -> String {
     let (sources, signals) = sources_and_signals(snapshot);
+    format!(
+        "{sources} · {} {signals}",
+        numbers::count(snapshot.data.training.nrows() + snapshot.data.held_out.nrows())
+    )
+}
+
+fn describe_data(snapshot: &Snapshot) -> String {
     let [training, held_out] =
         [&snapshot.data.training, &snapshot.data.held_out].map(|signals| signals.nrows());
     let share = 100.0 * held_out as f32 / (training + held_out) as f32;
     format!(
-        "{sources} · {} {signals}\n{share:.0}% held out · {} preprocessing",
-        numbers::count(training + held_out),
+        "{}\n{share:.0}% held out · {} preprocessing",
+        count_data(snapshot),
         snapshot.model().preprocessing.kind.name()
     )
     .replace("none preprocessing", "no preprocessing")

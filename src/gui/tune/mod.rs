@@ -122,11 +122,14 @@ impl TuneTab {
         let groups = results.groups();
         let first_shown = figures.best.first().copied().or(groups.first().map(|group| group.point));
         let pointed = widgets::card(ui, map.with_max_x(map.right() - GAP), "heat", |ui| {
-            let trade_offs: Vec<_> = results.grid.trade_offs().iter().map(|spec| spec.short_name()).collect();
+            let trade_offs: Vec<_> =
+                results.grid.cost_settings().iter().map(|spec| spec.short_name()).collect();
             let framed = match (figures.best.is_empty(), trade_offs.is_empty()) {
                 (false, true) => " · the best is framed".to_owned(),
                 (false, false) => format!(" · the best at each {} is framed", trade_offs.join(" and ")),
-                (true, _) if groups.len() > 1 => " · a trade-off, so none is best".to_owned(),
+                (true, _) if groups.iter().filter(|group| group.failure().is_none()).count() > 1 => {
+                    " · a trade-off, so none is best".to_owned()
+                }
                 (true, _) => String::new(),
             };
             let hint = format!(

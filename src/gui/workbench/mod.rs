@@ -89,7 +89,7 @@ pub struct Workbench {
     /// Whether `request` has changed since it was last sent.
     is_request_new: bool,
     training: Worker<TrainingService>,
-    asking: Worker<WhatIfService>,
+    what_if_worker: Worker<WhatIfService>,
     preview: Worker<PreviewService>,
     inspector: Worker<InspectionService>,
     tuning: Worker<TuningService>,
@@ -133,7 +133,7 @@ impl Workbench {
                 wake(context.clone()),
             )?,
             preview: Worker::spawn(PreviewService::new(preview_priority, in_view), wake(context.clone()))?,
-            asking: Worker::spawn(WhatIfService::default(), wake(context.clone()))?,
+            what_if_worker: Worker::spawn(WhatIfService::default(), wake(context.clone()))?,
             tuning: Worker::spawn(TuningService::default(), wake(context.clone()))?,
             classifying: Worker::spawn(ClassifyingService::default(), wake(context.clone()))?,
             inspector: Worker::spawn(InspectionService::default(), wake(context.clone()))?,
@@ -228,7 +228,7 @@ impl Workbench {
             self.receive(snapshot);
         }
         self.panes = self.preview.newest().or(self.panes.take());
-        if let Some(what_if) = self.asking.newest() {
+        if let Some(what_if) = self.what_if_worker.newest() {
             self.what_if = what_if;
         }
         self.inspection = self.inspector.newest().or(self.inspection.take());
@@ -240,8 +240,12 @@ impl Workbench {
         if let Some(answer) = self.classifying.newest() {
             self.classify_state.receive(answer);
         }
-        let workers =
-            [self.training.events(), self.asking.events(), self.preview.events(), self.inspector.events()];
+        let workers = [
+            self.training.events(),
+            self.what_if_worker.events(),
+            self.preview.events(),
+            self.inspector.events(),
+        ];
         for event in workers.into_iter().chain([self.tuning.events(), self.classifying.events()]).flatten() {
             match event {
                 Event::Failed(error) => self.report(error),

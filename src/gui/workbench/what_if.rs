@@ -23,10 +23,10 @@ impl Workbench {
             (None, None) => {}
             (Some(old), Some(new)) if old.is_like(new) => {
                 if (old.steps, old.is_training, &old.sliders) != (new.steps, new.is_training, &new.sliders) {
-                    self.asking.update(request.clone());
+                    self.what_if_worker.update(request.clone());
                 }
             }
-            _ => self.asking.request(request.clone()),
+            _ => self.what_if_worker.request(request.clone()),
         }
         self.last_what_if_request = request;
     }

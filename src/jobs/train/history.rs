@@ -27,6 +27,9 @@ pub struct Mark {
     /// if the change does not act on the coder, or if either of them could not be scored.
     #[serde(default)]
     pub scores: Option<[Score; 2]>,
+    /// Whether the marks before this one at the same step are part of the same change, and so of its effect.
+    #[serde(default)]
+    pub is_joint: bool,
     /// Whether the run diverged with the new settings.
     #[serde(default)]
     pub has_diverged: bool,
@@ -102,6 +105,7 @@ impl LearningCurves {
             from,
             to,
             scores: None,
+            is_joint: false,
             has_diverged: false,
             before: Some(before),
             last_moved: Some((spec, Instant::now())),
@@ -116,10 +120,12 @@ impl LearningCurves {
         }
     }
 
-    /// Passes an `error` on, and notes on the last mark if it is a divergence.
+    /// Passes an `error` on, and notes on the last mark if it is a divergence that followed at once.
     pub(super) fn note(&mut self, error: impl Into<Error>) -> Error {
         let error = error.into();
-        if let (Error::Diverged { .. }, Some(mark)) = (&error, self.marks.last_mut()) {
+        if let (Error::Diverged { .. }, Some(mark)) = (&error, self.marks.last_mut())
+            && mark.last_moved.is_some_and(|(_, then)| then.elapsed() < 2 * ONE_DRAG)
+        {
             mark.has_diverged = true;
         }
         error

@@ -146,13 +146,16 @@ impl Training {
         if changed.contains(&&METHOD.spec) {
             changed = vec![&METHOD.spec];
         }
-        for spec in changed {
+        for &spec in &changed {
             let resolved = |settings: &Settings| match (settings.value(spec), trainer.auto_value(spec)) {
                 (Value::Auto, Some(number)) => Value::rounded(number as f32, 3),
                 (value, _) => value,
             };
             let before = (old.clone(), self.past.seconds);
             self.past.history.mark(trainer.progress().steps, spec, [resolved(&old), resolved(new)], before);
+        }
+        if let Some(last) = self.past.history.marks.last_mut().filter(|_| changed.len() > 1) {
+            last.is_joint = true;
         }
         Ok(())
     }

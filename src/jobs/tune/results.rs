@@ -125,15 +125,15 @@ impl Results {
         groups
     }
 
-    /// The group with the lowest error. It is no better than the others if the grid has [`trade_offs`](Grid::trade_offs).
+    /// The group with the lowest error. It is no better than the others if the grid has [`cost_settings`](Grid::cost_settings).
     pub fn best(&self) -> Option<Group<'_>> {
         self.comparable().into_iter().min_by(|one, other| one.error().total_cmp(&other.error()))
     }
 
     /// The points that have the lowest error among several that cost the same: those that agree in each of the grid's
-    /// [`trade_offs`](Grid::trade_offs), and whose codes are about equally sparse.
+    /// [`cost_settings`](Grid::cost_settings), and whose codes are about equally sparse.
     pub fn best_at_equal_cost(&self) -> Vec<usize> {
-        let trade_offs = self.grid.trade_offs();
+        let trade_offs = self.grid.cost_settings();
         let mut rivals = BTreeMap::<Vec<String>, Vec<Group<'_>>>::new();
         for group in self.comparable() {
             let costs =

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Varied;
 use crate::catalogue::{self, Preset};
-use crate::coding::{ALPHA, K, LAMBDA, MAX_ERROR, METHOD, Method, REFIT};
+use crate::coding::{ALPHA, ITERATIONS, K, LAMBDA, MAX_ERROR, METHOD, Method, REFIT, WIDTH};
 use crate::data::{PATCH, PATCHES, PREPARE, SEED};
 use crate::error::require;
 use crate::jobs::Plan;
@@ -115,11 +115,20 @@ impl Grid {
         settings
     }
 
-    /// The varied settings whose lower error is simply bought, with more non-zeros, more atoms or another scale for the
-    /// error. No value of one is better than another.
-    pub fn trade_offs(&self) -> Vec<&'static Spec> {
-        let costs =
-            [&LAMBDA.spec, &K.spec, &ALPHA.spec, &MAX_ERROR.spec, &ATOMS.spec, &PATCH.spec, &PREPARE.spec];
+    /// The varied settings whose lower error is simply bought, with more non-zeros, more atoms, more time or another
+    /// scale for the error. No value of one is better than another.
+    pub fn cost_settings(&self) -> Vec<&'static Spec> {
+        let costs = [
+            &LAMBDA.spec,
+            &K.spec,
+            &ALPHA.spec,
+            &MAX_ERROR.spec,
+            &ITERATIONS.spec,
+            &WIDTH.spec,
+            &ATOMS.spec,
+            &PATCH.spec,
+            &PREPARE.spec,
+        ];
         self.varied.iter().map(|varied| varied.spec).filter(|spec| costs.contains(spec)).collect()
     }
 

@@ -116,6 +116,9 @@ fn arranged(autosaves: &Path) -> Window {
     window.enter("λ sparsity penalty", "0.5");
     window.wait_for("λ 1.1 → 0.5");
     window.click("Tune");
+    window.wait_for("64 runs of FSA · about");
+    window.click("List");
+    window.click("List");
     window.enter("Across", "0.01,0.02");
     window.enter("Up", "300");
     window.click("Start");

@@ -8,6 +8,7 @@ use crate::support::*;
 #[test]
 fn a_coder_is_stepped_raced_and_taken_apart() {
     let mut window = Window::paused(small_plan("k=3"));
+    window.0.get_by_role_and_label(Role::Image, "Atoms").click();
     window.click("Inspect example 1");
     window.wait_for("No atom breaks the KKT conditions");
     window.click("Step");

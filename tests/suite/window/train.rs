@@ -8,8 +8,9 @@ fn it_opens_on_a_run_that_is_learning() {
     let mut window = Window::open(Plan::default());
     window.wait_for("Watch 256 atoms being learned");
     window.wait_for("5 images · 8×8 · 256 atoms");
-    window.click("DATA");
     window.wait_for("5 images · 100,000 patches");
+    window.click("DATA");
+    window.wait_for("10% held out");
     window.wait_until("a later step", |texts| {
         texts.iter().any(|text| text.starts_with("Step ") && text != "Step 0")
     });

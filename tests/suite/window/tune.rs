@@ -47,7 +47,8 @@ fn pinned_runs_are_listed_sorted_deleted_and_restored() {
     window.wait_for("Step 2 · paused");
     window.press(Modifiers::NONE, Key::P);
     window.click("Dismiss");
-    window.wait_until("both on the plots", |texts| texts.iter().filter(|text| *text == "Run 1").count() == 4);
+    // Three of the four plots are of the run. The other is of the coder's steps.
+    window.wait_until("both on the plots", |texts| texts.iter().filter(|text| *text == "Run 1").count() == 3);
     window.click("Tune");
     window.click("Pinned runs · 2");
     window.wait_until("only k differing", |texts| {
