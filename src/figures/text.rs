@@ -1,27 +1,39 @@
 //! Laying out labels so that they fit and do not collide.
 
-/// The mean width of a letter, as a share of the type size. With it, text is laid out without being measured.
-const LETTER: f64 = 0.56;
-/// Characters from this code point on, which include Chinese, Japanese and Korean, are taken to be twice as wide.
+/// Characters from this code point on, which include Chinese, Japanese and Korean, are a full em wide.
 const FIRST_WIDE: char = '\u{2e80}';
 /// The distance between a mark's line and its label, and the least distance between two labels.
 const MARK_GAP: f64 = 5.0;
 
-/// About how wide `text` is in type of this `size`.
+/// About how wide `text` is in type of this `size`. With it, text is laid out without being shaped.
 pub(super) fn width(text: &str, size: f64) -> f64 {
-    LETTER * size * text.chars().map(|letter| if letter < FIRST_WIDE { 1.0 } else { 2.0 }).sum::<f64>()
+    let ems = |letter: char| match letter {
+        ' ' | '.' | ',' | ':' | '·' | 'i' | 'j' | 'l' => 0.29,
+        '(' | ')' | 'f' | 'r' | 't' => 0.39,
+        'm' | 'w' | 'M' | 'W' | '%' | '→' | FIRST_WIDE.. => 1.0,
+        'a'..='z' => 0.59,
+        _ => 0.68,
+    };
+    size * text.chars().map(ems).sum::<f64>()
 }
 
-/// Breaks `text` between words into lines that fit in `room`.
+/// Breaks `text` into lines that fit in `room`. A list whose items are joined by ` · ` is broken between its items
+/// where it can be, and any other text between its words.
 pub(super) fn wrapped(text: &str, room: f64, size: f64) -> Vec<String> {
-    let mut lines = Vec::<String>::new();
-    for word in text.split_whitespace() {
-        match lines.last_mut().filter(|line| width(line, size) + width(word, size) + LETTER * size <= room) {
-            Some(line) => *line = format!("{line} {word}"),
-            None => lines.push(word.to_owned()),
+    let fill = |pieces: Vec<String>, joint: &str| {
+        let mut lines = Vec::<String>::new();
+        for piece in pieces {
+            let longer = lines.last().map(|line| format!("{line}{joint}{piece}"));
+            match longer.filter(|longer| width(longer, size) <= room).zip(lines.last_mut()) {
+                Some((longer, line)) => *line = longer,
+                None => lines.push(piece),
+            }
         }
-    }
-    lines
+        lines
+    };
+    let items =
+        text.split(" · ").flat_map(|item| fill(item.split_whitespace().map(str::to_owned).collect(), " "));
+    fill(items.collect(), " · ")
 }
 
 /// Places the labels of a plot's vertical marks in rows above it, so that none touches another.

@@ -163,7 +163,8 @@ impl Canvas<'_> {
             let Some(value) = self.curve.value_for_nonzeros(nonzeros) else { continue };
             let point = place(value.as_f64().unwrap_or_default(), nonzeros);
             if labelled.iter().all(|(_, x)| (x - point.x).abs() > 15.0) {
-                let is_high = point.y < self.rect.top() + 11.0;
+                // A label goes on the side of its curve that has more room.
+                let is_high = point.y < self.rect.bottom() - 15.0;
                 let (anchor, shift) =
                     if is_high { (Align2::CENTER_TOP, 2.0) } else { (Align2::CENTER_BOTTOM, -2.0) };
                 ui.painter().circle_filled(point, 2.5, colour);

@@ -122,7 +122,9 @@ impl Compared {
         let stride = stride
             .filter(|&stride| stride > 1 && self.results.iter().all(|(_, other)| other.stride() == stride));
         let stride = stride.map(|stride| format!("coded at stride {stride}"));
-        let captions = problem.noisy_psnr.map(numbers::decibels).into_iter().chain(stride).collect();
+        let detail = (region != Region::WHOLE).then(|| "a detail; the scores are of the whole".to_owned());
+        let captions =
+            problem.noisy_psnr.map(numbers::decibels).into_iter().chain(stride).chain(detail).collect();
         let mut panels = vec![Panel { title: problem.name().to_owned(), captions, image, errors: None }];
         panels.extend(self.results.iter().map(|(label, outcome)| {
             let psnr = outcome

@@ -168,9 +168,8 @@ impl<'a> Curves<'a> {
     pub fn held_out_error(&self, baselines: &[(Start, f64)]) -> Plot {
         let learned = self.curve("learned", Ink::Blue, |point| point.held_out_mse);
         let changed = self.marks.last().map_or(usize::MAX, |mark| mark.step);
-        let previous = self.curve("before the change", Ink::Grey, |point| {
-            point.previous_mse.filter(|_| point.step >= changed)
-        });
+        let previous = self
+            .curve("old settings", Ink::Grey, |point| point.previous_mse.filter(|_| point.step >= changed));
         let level = |(index, &(start, error)): (usize, &(Start, f64))| {
             let ends = [self.points[0].step, self.now.step.max(self.points[0].step + 5)]
                 .map(|step| [step as f64, error]);

@@ -92,9 +92,7 @@ fn the_plots_follow_the_present_regime_and_each_mark_gives_its_own_effect() {
     let said =
         whole.marks[1].1.strip_prefix("μ 20 → 400: error ").unwrap().trim_end_matches('%').replace('−', "-");
     assert!((said.parse::<f64>().unwrap() - effect).abs() <= 0.5, "{said}");
-    assert!(
-        whole.marks[0].1.starts_with("Lasso → FSA: error −") && regime.curves[1].name == "before the change"
-    );
+    assert!(whole.marks[0].1.starts_with("Lasso → FSA: error −") && regime.curves[1].name == "old settings");
 }
 
 #[test]

@@ -126,7 +126,7 @@ fn heading(ui: &mut Ui, kind: Kind, plot: &Plot, sources: &Sources<'_>, counts: 
         (Kind::Optimality, ..) if now.method.is_l1() => return kkt_violations(ui, plot, counts),
         (Kind::Optimality, ..) => (
             format!("{:.1}%", 100.0 * now.swap_gain.unwrap_or_default()),
-            "the error that changing one atom removes; 0 if optimal",
+            "of the error; 0 for optimal codes",
         ),
         (Kind::Descent, ..) => {
             let [error, others] =
