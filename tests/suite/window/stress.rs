@@ -25,12 +25,12 @@ const FILES: [&str; 11] = [
     "flighty.png",
 ];
 const TYPED: [&str; 12] = ["0", "1", "2", "9", "40", "0.5", "1e-9", "1e30", "-1", "nan", "auto", "1:9:3"];
-const KEYS: [&str; 29] = [
-    "1", "1", "2", "3", "4", "5", "6", "Space", "Space", "S", "A", "W", "D", "P", "R", "N", "M", "T", "F5",
-    "Escape", "Escape", "Enter", "Tab", "PageDown", "PageUp", "Left", "Right", "Up", "Down",
+const KEYS: [&str; 30] = [
+    "F1", "1", "1", "2", "3", "4", "5", "6", "Space", "Space", "S", "A", "W", "D", "P", "R", "N", "M", "T",
+    "F5", "Escape", "Escape", "Enter", "Tab", "PageDown", "PageUp", "Left", "Right", "Up", "Down",
 ];
-const CONTROL_KEYS: [Key; 9] =
-    [Key::Z, Key::O, Key::I, Key::D, Key::M, Key::K, Key::S, Key::Plus, Key::Minus];
+const CONTROL_KEYS: [Key; 10] =
+    [Key::F, Key::Z, Key::O, Key::I, Key::D, Key::M, Key::K, Key::S, Key::Plus, Key::Minus];
 const SIZES: [[f32; 2]; 6] =
     [[1440.0, 1100.0], [1440.0, 860.0], [1280.0, 720.0], [900.0, 560.0], [320.0, 200.0], [1.0, 1.0]];
 
@@ -64,7 +64,17 @@ impl Monkey<'_> {
 
     fn enter(&mut self, text: &str) {
         self.window.0.event(Event::Text(text.to_owned()));
-        self.window.0.key_press(Key::Enter);
+        self.press(Key::Enter);
+    }
+
+    /// Presses `key`, unless it would confirm a dialog for saving that an earlier action has only just opened.
+    fn press(&mut self, key: Key) {
+        if key == Key::Enter {
+            self.window.0.run_steps(2);
+        }
+        if key != Key::Enter || !self.window.texts().iter().any(|text| text == "The path to write") {
+            self.window.0.key_press(key);
+        }
     }
 
     fn act(&mut self) {
@@ -105,7 +115,7 @@ impl Monkey<'_> {
             }
             (..89, ..) => {
                 let key = Key::from_name(self.pick(&KEYS)).unwrap();
-                self.window.0.key_press(key);
+                self.press(key);
             }
             (..92, ..) => {
                 let key = self.pick(&CONTROL_KEYS);
