@@ -30,6 +30,8 @@ pub struct Curve {
     pub points: Vec<[f64; 2]>,
     /// A shaded band behind the curve, as an x, a lower y and an upper y for each point. It may be empty.
     pub band: Vec<[f64; 3]>,
+    /// Whether the window hides it until its name in the legend is clicked.
+    pub is_hidden: bool,
 }
 
 impl Curve {
@@ -41,6 +43,7 @@ impl Curve {
             style: Style::Line,
             points: points.into_iter().collect(),
             band: Vec::new(),
+            is_hidden: false,
         }
     }
 

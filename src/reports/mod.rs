@@ -2,6 +2,7 @@
 
 mod classification;
 mod comparison;
+mod descent;
 mod fairness;
 mod sweep;
 mod trace_plots;

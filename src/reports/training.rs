@@ -2,7 +2,7 @@
 
 use crate::coding::{Method, Score, Violations};
 use crate::figures::{Axis, Curve, Ink, Plot, Scale, Style};
-use crate::jobs::{Descent, LearningCurves, Mark, Measurement};
+use crate::jobs::{LearningCurves, Mark, Measurement};
 use crate::learning::Start;
 use crate::numbers;
 
@@ -10,15 +10,14 @@ use crate::numbers;
 /// has been since.
 const SAME_REGIME: f64 = 1.08;
 
-/// A curve that has risen to this many times its start is not drawn any further.
-const BLOWN_UP: f64 = 1e6;
-
 /// A part of a run's history, from which its plots are made.
 pub struct Curves<'a> {
     points: Vec<&'a Measurement>,
     /// The last measurement.
     pub now: &'a Measurement,
     marks: Vec<&'a Mark>,
+    /// Whether the plots leave out whatever would widen their scales, so that the effect of a change shows.
+    is_close_up: bool,
 }
 
 /// The error that decides where a regime begins.
@@ -56,7 +55,8 @@ impl<'a> Curves<'a> {
             (low / SAME_REGIME..=high * SAME_REGIME).contains(&error(point))
         };
         let alike = points[earliest..before_change].iter().rev().take_while(is_alike).count();
-        Self::from_point(history, before_change - alike)
+        let regime = Self::from_point(history, before_change - alike)?;
+        Some(Self { is_close_up: !regime.marks.is_empty(), ..regime })
     }
 
     fn from_point(history: &'a LearningCurves, first: usize) -> Option<Self> {
@@ -66,6 +66,7 @@ impl<'a> Curves<'a> {
             marks: history.marks.iter().filter(|mark| mark.step >= points[0].step).collect(),
             now,
             points,
+            is_close_up: false,
         })
     }
 
@@ -117,7 +118,9 @@ impl<'a> Curves<'a> {
                 (point.method == Method::Fase).then(|| point.score.mean(point.score.encoder_term))
             }),
         ];
-        self.plot("Objective", Axis::new("mean over signals", Scale::Linear), curves)
+        let mut plot = self.plot("Objective", Axis::new("mean over signals", Scale::Linear), curves);
+        plot.curves.iter_mut().skip(1).for_each(|term| term.is_hidden = self.is_close_up);
+        plot
     }
 
     /// The mean non-zeros, and the band from the 10th to the 90th percentile.
@@ -127,8 +130,11 @@ impl<'a> Curves<'a> {
             .iter()
             .map(|point| [point.step, point.spread[0], point.spread[1]].map(|count| count as f64));
         let mean = self.curve("non-zeros", Ink::Blue, |point| Some(point.score.mean_nonzeros()));
-        let up = Axis::new("non-zeros per code, mean and 10–90%", Scale::FromZero);
-        let plot = self.plot("Sparsity", up, [mean.map(|curve| Curve { band: band.collect(), ..curve })]);
+        let (band, up) = match self.is_close_up {
+            true => (Vec::new(), Axis::new("mean non-zeros per code", Scale::Linear)),
+            false => (band.collect(), Axis::new("non-zeros per code, mean and 10–90%", Scale::FromZero)),
+        };
+        let plot = self.plot("Sparsity", up, [mean.map(|curve| Curve { band, ..curve })]);
         Plot { marks: self.marks("non-zeros", Score::mean_nonzeros), ..plot }
     }
 
@@ -192,66 +198,5 @@ impl<'a> Curves<'a> {
             }),
         ];
         self.plot("Planted atoms found", Axis::new("share, and cosine", Scale::FromZero), curves)
-    }
-}
-
-impl Descent {
-    /// The error at the end, or that there is none, and then in a few words the errors that it is to be compared with.
-    pub fn summary(&self) -> [String; 2] {
-        let end =
-            |points: &[[f64; 2]]| match points.iter().any(|[_, error]| *error > BLOWN_UP * self.points[0][1])
-            {
-                true => Some("diverges".to_owned()),
-                false => points.last().map(|[_, error]| numbers::figure(*error)),
-            };
-        let before = end(&self.previous).map(|error| format!("before {error}"));
-        let omp = (self.method != Method::Omp).then(|| format!("OMP {}", numbers::figure(self.omp_error)));
-        [end(&self.points).unwrap_or_default(), Vec::from_iter(before.into_iter().chain(omp)).join(" · ")]
-    }
-
-    /// The plot of the error through the coder's steps, beside the previous settings and OMP.
-    pub fn plot(&self) -> Plot {
-        let is_annealing = self.method == Method::Fsa;
-        // FSA drops most atoms in its first few iterations, so they get a logarithmic axis, which has no place for 0.
-        let first = f64::from(is_annealing);
-        let last = [&self.points, &self.previous]
-            .iter()
-            .filter_map(|points| points.last())
-            .fold(first + 1.0, |last, [x, _]| last.max(*x));
-        let curve = |name: &str, ink, points: &[[f64; 2]]| {
-            let [_, error] = *points.last()?;
-            let shown = points.iter().copied().filter(|[x, _]| *x >= first);
-            Some(match shown.clone().position(|[_, error]| error > BLOWN_UP * self.points[0][1]) {
-                Some(at) => Curve::new(name, ink, shown.take(at + 1)),
-                None => Curve::new(name, ink, shown.chain([[last, error]])),
-            })
-        };
-        let curves: Vec<_> = [
-            curve("now", Ink::Blue, &self.points),
-            curve("before", Ink::Grey, &self.previous).map(|curve| curve.styled(Style::Dashed)),
-            curve("OMP", Ink::Of(Method::Omp), &[[first, self.omp_error]])
-                .filter(|_| self.method != Method::Omp),
-        ]
-        .into_iter()
-        .flatten()
-        .collect();
-        let has_blown_up = self.points.iter().any(|[_, error]| *error > 1.5 * self.points[0][1]);
-        let up = Axis::new("mean ‖x − Dz‖²", if has_blown_up { Scale::Logarithmic } else { Scale::Linear });
-        if !is_annealing {
-            return Plot::new("The coder's steps", [Axis::counting("step", 0, last as usize), up], curves);
-        }
-        let across = Axis { limits: Some([first, last]), ..Axis::new("iteration", Scale::Logarithmic) };
-        let fewest = self.survivors.last().map_or(0, |[_, kept]| *kept);
-        let mut marks: Vec<_> = [64, 16]
-            .into_iter()
-            .filter(|&most| most > fewest)
-            .chain([fewest])
-            .filter_map(|most| self.survivors.iter().find(|[_, kept]| *kept <= most))
-            .collect();
-        marks.dedup();
-        marks.retain(|_| !has_blown_up);
-        let marks =
-            marks.into_iter().map(|[done, kept]| (*done as f64, format!("{kept} atoms left"))).collect();
-        Plot { marks, ..Plot::new("Annealing", [across, up], curves) }
     }
 }

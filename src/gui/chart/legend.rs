@@ -30,7 +30,7 @@ pub fn legend(ui: &mut Ui, plot: &Plot) {
     let mut view = View::of(ui.ctx(), plot);
     let mut curves = plot.legend();
     // A curve that is no longer listed could never be shown again.
-    view.hidden.retain(|hidden| curves.iter().any(|curve| curve.name == *hidden));
+    view.clicked.retain(|name, _| curves.iter().any(|curve| curve.name == *name));
     if ui.layout().prefer_right_to_left() {
         curves.reverse();
     }
@@ -39,7 +39,7 @@ pub fn legend(ui: &mut Ui, plot: &Plot) {
         let size = vec2(SAMPLE + widgets::text_width(ui, &name, TEXT), 16.0);
         let (rect, response) = ui.allocate_exact_size(size, Sense::CLICK);
         response.widget_info(|| WidgetInfo::labeled(Role::Label, true, &name));
-        let is_hidden = view.hidden.contains(&curve.name);
+        let is_hidden = view.hides(curve);
         let [ink, text] = [palette.ink(curve.ink), palette.weak]
             .map(|colour| colour.gamma_multiply(if is_hidden { 0.35 } else { 1.0 }));
         let ends = [rect.left_center(), rect.left_center() + vec2(SAMPLE - 5.0, 0.0)];
@@ -61,8 +61,7 @@ pub fn legend(ui: &mut Ui, plot: &Plot) {
             .on_hover_text("Click to hide or show it")
             .clicked()
         {
-            view.hidden.retain(|hidden| *hidden != curve.name);
-            view.hidden.extend((!is_hidden).then(|| curve.name.clone()));
+            view.clicked.insert(curve.name.clone(), !is_hidden);
         }
     }
     view.store(ui.ctx(), plot);

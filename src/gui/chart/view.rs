@@ -1,11 +1,12 @@
 //! How the user has zoomed a plot, which of its axes are logarithmic, and which of its curves are hidden.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use egui::{Align, Context, CursorIcon, Id, Layout, Rect, Response, RichText, Sense, Ui, UiBuilder, Vec2};
 use egui_plot::{PlotResponse, PlotTransform};
 
-use crate::figures::{Plot, Scale, Ticks};
+use crate::figures::{Curve, Plot, Scale, Ticks};
 use crate::gui::theme::{Palette, SMALL};
 
 /// An axis spans at least this share of its values' size, which keeps the labels of its ticks distinct.
@@ -21,8 +22,8 @@ pub struct View {
     pub limits: [Option<[f64; 2]>; 2],
     /// For each axis, whether it has been switched from linear to logarithmic or back.
     is_switched: [bool; 2],
-    /// The names of the curves that are hidden.
-    pub(super) hidden: Vec<String>,
+    /// The name of each curve that the user has hidden or shown, with whether it is now hidden.
+    pub(super) clicked: BTreeMap<String, bool>,
 }
 
 /// Returns `plot` as the user has zoomed and scaled it.
@@ -51,16 +52,20 @@ impl View {
         context.data_mut(|data| data.remove_by_type::<Self>());
     }
 
+    pub(super) fn hides(&self, curve: &Curve) -> bool {
+        self.clicked.get(&curve.name).copied().unwrap_or(curve.is_hidden)
+    }
+
     pub(super) fn is_zoomed(&self) -> bool {
         self.limits != [None; 2]
     }
 
     pub(super) fn applied_to<'a>(&self, plot: &'a Plot) -> Cow<'a, Plot> {
-        if *self == Self::default() {
+        if *self == Self::default() && !plot.curves.iter().any(|curve| curve.is_hidden) {
             return Cow::Borrowed(plot);
         }
         let mut plot = plot.clone();
-        plot.curves.retain(|curve| !self.hidden.contains(&curve.name));
+        plot.curves.retain(|curve| !self.hides(curve));
         for ((axis, limits), is_switched) in plot.axes.iter_mut().zip(self.limits).zip(self.is_switched) {
             if is_switched {
                 axis.scale =

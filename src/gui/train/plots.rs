@@ -148,9 +148,7 @@ fn heading(ui: &mut Ui, kind: Kind, plot: &Plot, sources: &Sources<'_>, counts: 
         (Kind::Objective, ..) => {
             (numbers::figure(now.score.objective()), "The mean over a fixed sample of the training signals")
         }
-        (Kind::Sparsity, ..) => {
-            (format!("{:.1}", now.score.mean_nonzeros()), "non-zeros per code, mean and 10–90%")
-        }
+        (Kind::Sparsity, ..) => (format!("{:.1}", now.score.mean_nonzeros()), plot.axes[1].name.as_str()),
         (Kind::HeldOut, _, Some(error)) => (numbers::figure(error), "mean ‖x − Dz‖², never trained on"),
         _ => {
             widgets::aside(ui, "nothing is held out");
