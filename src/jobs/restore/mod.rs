@@ -10,6 +10,7 @@ mod patch_coder;
 mod problem;
 mod rebuild;
 mod residual;
+mod trials;
 
 pub use comparison::{Atoms, Comparison, Entrant};
 pub use crop::Crop;
