@@ -2,6 +2,7 @@
 
 use atomscope::catalogue::Preset;
 use atomscope::coding::{Coder, K, survivors};
+use atomscope::files::{ECG, Source};
 use atomscope::model::Dictionary;
 use ndarray::{Array1, Array2};
 
@@ -228,5 +229,23 @@ fn the_automatic_schedule_of_fsa_does_less_work_than_a_slow_one_for_no_more_erro
             error <= slow_error && saving * work <= slow_work,
             "k = {k}: {error} {slow_error} {work} {slow_work}"
         );
+    }
+}
+
+#[test]
+fn the_automatic_schedule_of_fsa_slows_down_for_atoms_as_alike_as_those_of_heartbeats() {
+    let mut plan = small_plan("");
+    plan.sources = vec![Source::Sample(ECG)];
+    plan.settings = settings("method=lasso atoms=256");
+    let training = trained(&plan, 60);
+    let (model, signals) = (training.trainer.model(), training.trainer.data().some_training(600));
+    let error = |chosen: String| {
+        let coder = Coder::new(&model.dictionary, None, &settings(&chosen), None).unwrap();
+        coder.score(signals, &coder.encode(signals).unwrap().codes).unwrap().mse()
+    };
+    for k in [3, 5, 8, 12] {
+        let ratio =
+            error(format!("method=fsa k={k}")) / error(format!("method=fsa k={k} iterations=200 mu=20"));
+        assert!(ratio <= 1.02, "k = {k}: {ratio}");
     }
 }

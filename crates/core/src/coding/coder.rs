@@ -144,12 +144,12 @@ impl<'a> Coder<'a> {
     pub(crate) fn auto_iterations(&self) -> usize {
         match self.method {
             Method::Irls => AUTO_IRLS_ITERATIONS,
-            _ => fsa::auto_iterations(self.dictionary.atom_count(), self.k),
+            _ => fsa::auto_iterations(self.dictionary, self.k),
         }
     }
 
     pub(crate) fn auto_mu(&self) -> f32 {
-        fsa::auto_mu(self.dictionary.atom_count(), self.k, self.iterations())
+        fsa::auto_mu(self.dictionary, self.k, self.iterations())
     }
 
     /// Codes n×d signals. The result does not depend on the number of threads.

@@ -153,7 +153,7 @@ pub static ITERATIONS: Setting<Option<usize>> = Setting::new(Spec {
     key: "iterations",
     symbol: "N",
     name: "iterations",
-    meaning: "For FSA, the number of gradient steps, of which the first half drop atoms; auto is 200 or 400, by k and the number of atoms. For IRLS, the most iterations that it may take; auto is 200.",
+    meaning: "For FSA, the number of gradient steps, of which the first half drop atoms; auto is 200 or 400, by k and the dictionary. For IRLS, the most iterations that it may take; auto is 200.",
     range: Range::Count { allowed: [1, 100_000], usual: [10, 2000] },
     default: Value::Auto,
 });

@@ -36,6 +36,8 @@ pub struct Dictionary {
     pub(crate) inverse_lengths: Buffer,
     /// ‖D‖₂² for the unit atoms, estimated when it is first needed.
     squared_norm: OnceLock<f32>,
+    /// See [`effective_rank`](Self::effective_rank), which computes it when it is first needed.
+    effective_rank: OnceLock<usize>,
 }
 
 impl Dictionary {
@@ -74,7 +76,8 @@ impl Dictionary {
             let atoms = &unit.numbers[rows.start * unit.width..rows.end * unit.width];
             panels.multiply(atoms, unit.width, out.as_slice_mut().expect("stored by rows"));
         });
-        Ok(Self { atoms, unit, panels, gram, lengths, inverse_lengths, squared_norm: OnceLock::new() })
+        let (squared_norm, effective_rank) = Default::default();
+        Ok(Self { atoms, unit, panels, gram, lengths, inverse_lengths, squared_norm, effective_rank })
     }
 
     /// Scales each atom to unit length, and then makes a dictionary as [`new`](Self::new) does.
@@ -156,6 +159,20 @@ impl Dictionary {
         let (whole, rest) = self.gram.row(atom)[..atom].split_at(atom - atom % linalg::PADDING);
         let largest = vectorized!(|simd| linalg::largest_magnitude(simd, whole));
         rest.iter().fold(largest, |largest, cosine| largest.max(cosine.abs())).min(1.0)
+    }
+
+    /// How many directions the atoms spread over: (Σλ)²/Σλ² for the eigenvalues λ of the Gram matrix, rounded. It is
+    /// d for a tight frame, and 1 if all atoms are parallel.
+    #[doc(alias = "participation ratio")]
+    pub(crate) fn effective_rank(&self) -> usize {
+        *self.effective_rank.get_or_init(|| {
+            let (mut trace, mut energy) = (0.0, 0.0);
+            for atom in 0..self.atom_count() {
+                trace += f64::from(self.gram.row(atom)[atom]);
+                energy += vectorized!(|simd| linalg::energy(simd, self.gram.row(atom)));
+            }
+            (trace * trace / energy.max(1.0)).round() as usize
+        })
     }
 
     /// The longest fixed gradient step that is sure not to raise the error. It is nine tenths of 2/‖D‖₂² for the

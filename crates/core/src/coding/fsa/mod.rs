@@ -58,7 +58,7 @@ pub static MU: Setting<Option<f32>> = Setting::new(Spec {
     key: "mu",
     symbol: "μ",
     name: "annealing",
-    meaning: "How fast FSA drops atoms at first: 0 drops them evenly, and a larger one is quicker and rougher. Auto is as quick as k and the number of atoms allow.",
+    meaning: "How fast FSA drops atoms at first: 0 drops them evenly, and a larger one is quicker and rougher. Auto is as quick as k and the dictionary allow.",
     range: Range::Number { allowed: [0.0, 1e6], usual: [1.0, 3000.0] },
     default: Value::Auto,
 });

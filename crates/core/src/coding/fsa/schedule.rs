@@ -53,26 +53,28 @@ pub fn survivors(count: usize, k: usize, mu: f32, iterations: usize, done: usize
 /// The slowest pace μ/N that `auto` chooses.
 const SLOWEST_PACE: f32 = 0.1;
 
-/// The pace μ/N that suits k non-zeros among `count` atoms.
+/// The pace μ/N that suits k non-zeros on this dictionary.
 ///
 /// The first iterations keep about 1/(1 + 2eμ/N) of the atoms, so the pace alone sets what FSA costs. A code with
 /// more non-zeros needs a slower one, because its weaker atoms show only once the stronger ones have been fitted.
-/// The constants were fitted to image patches, and docs/performance.md has the result on other shapes.
-fn auto_pace(count: usize, k: usize) -> f32 {
-    let pace = (count.min(384) as f32 / (6.0 * (k as f32).powi(2))).min(1.5);
+/// So do atoms that crowd into few directions, because gradient steps take longer to tell them apart. The constants
+/// were fitted to image patches, digits and heartbeats, and docs/performance.md has the result on other shapes.
+fn auto_pace(dictionary: &Dictionary, k: usize) -> f32 {
+    let spread = (dictionary.atom_count() * dictionary.effective_rank()).min(7000);
+    let pace = (spread as f32 / (45.0 * (k as f32).powf(2.5))).min(1.5);
     // So small a gain in speed would not pay for the longer schedule that goes with it.
     if pace < 1.5 * SLOWEST_PACE { SLOWEST_PACE } else { pace }
 }
 
 /// The N that `auto` stands for in FSA. Further iterations are spent on few survivors, so they cost little, and they
 /// make up for a quick pace.
-pub fn auto_iterations(count: usize, k: usize) -> usize {
-    if k > 4 && auto_pace(count, k) > SLOWEST_PACE { 400 } else { 200 }
+pub fn auto_iterations(dictionary: &Dictionary, k: usize) -> usize {
+    if k > 4 && auto_pace(dictionary, k) > SLOWEST_PACE { 400 } else { 200 }
 }
 
 /// The μ that `auto` stands for, in a schedule of this many `iterations`.
-pub fn auto_mu(count: usize, k: usize, iterations: usize) -> f32 {
-    (auto_pace(count, k) * iterations as f32).round()
+pub fn auto_mu(dictionary: &Dictionary, k: usize, iterations: usize) -> f32 {
+    (auto_pace(dictionary, k) * iterations as f32).round()
 }
 
 /// Lists a stage for each iteration.
