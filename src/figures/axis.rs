@@ -109,19 +109,13 @@ impl Axis {
             Some(ends @ [low, high]) => (ends, self.step(high - low, wanted)),
             None => self.round_ends(values, wanted),
         };
-        let ticks = match self.scale {
-            // So narrow a range might hold no 1, 2 or 5, so it gets evenly spaced values.
-            Scale::Logarithmic if ends[1] - ends[0] < NARROW_IN_DECADES => {
-                let values @ [low, high] = ends.map(|end| self.scale.value(end));
-                multiples(values, round_step((high - low) / wanted))
+        // A single tick gives no scale, so a small plot whose ends are not round gets more than it asked for.
+        let mut ticks = self.tick_values(ends, step, wanted);
+        for wanted in [3.0, 5.0] {
+            if ticks.len() < 2 {
+                ticks = self.tick_values(ends, self.step(ends[1] - ends[0], wanted), wanted);
             }
-            // Rounding to one digit moves ticks at thirds of a decade to 1, 2 and 5.
-            Scale::Logarithmic => multiples(ends, step)
-                .into_iter()
-                .map(|place| format!("{:.0e}", self.scale.value(place)).parse().unwrap_or(1.0))
-                .collect(),
-            Scale::Linear | Scale::FromZero => multiples(ends, step),
-        };
+        }
         let mark = |value: f64| {
             let is_count = self.counts.is_some() && value >= 0.0 && value.fract() == 0.0;
             (
@@ -130,6 +124,22 @@ impl Axis {
             )
         };
         Ticks { ends, marks: ticks.into_iter().map(mark).collect() }
+    }
+
+    /// The round values between the positions `ends` that lie about `step` apart.
+    fn tick_values(&self, ends: [f64; 2], step: f64, wanted: f64) -> Vec<f64> {
+        if self.scale != Scale::Logarithmic {
+            return multiples(ends, step);
+        }
+        // Rounding to one digit moves ticks at thirds of a decade to 1, 2 and 5.
+        let rounded = |place| format!("{:.0e}", self.scale.value(place)).parse().unwrap_or(1.0);
+        let span = ends[1] - ends[0];
+        // A range narrower than a decade may hold too few of those, and then gets evenly spaced values.
+        if span < NARROW_IN_DECADES || (span < 1.0 && multiples(ends, step).len() < 2) {
+            let values @ [low, high] = ends.map(|end| self.scale.value(end));
+            return multiples(values, round_step((high - low) / wanted));
+        }
+        multiples(ends, step).into_iter().map(rounded).collect()
     }
 
     /// The distance between about `wanted` ticks on this `span`, both as positions.

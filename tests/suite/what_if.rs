@@ -2,7 +2,7 @@
 
 use atomscope::Cancel;
 use atomscope::coding::{Coder, ETA, LAMBDA, MU, Score};
-use atomscope::figures::{Plot, Scale, place_mark_labels};
+use atomscope::figures::{Axis, Plot, Scale, place_mark_labels};
 use atomscope::jobs::{Descent, Sensitivity, Span, Training};
 use atomscope::reports::Curves;
 use rand::RngExt;
@@ -110,6 +110,21 @@ fn the_labels_of_marks_never_touch() {
                 other != row || from + wide < left || left + width < from
             };
             assert!(left >= 0.0 && left + width <= 400.0 + 1e-9 && labels[..index].iter().all(is_apart));
+        }
+    }
+}
+
+#[test]
+fn an_axis_has_enough_ticks_to_give_its_scale_at_any_zoom() {
+    let mut random = generator(0);
+    for scale in [Scale::Linear, Scale::Logarithmic] {
+        for _ in 0..2000 {
+            let low = 10_f64.powf(random.random_range(-3.0..3.0));
+            let high = low * 10_f64.powf(random.random_range(0.01..4.0));
+            let mut axis = Axis::new("error", scale);
+            axis.limits = Some([low, high]);
+            let marks = axis.fit(std::iter::empty(), random.random_range(2.0..4.0)).marks;
+            assert!((2..=7).contains(&marks.len()), "{scale:?} from {low} to {high}: {marks:?}");
         }
     }
 }
