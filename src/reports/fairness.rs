@@ -130,7 +130,7 @@ pub fn verdict(results: &[(&str, &Outcome)]) -> Option<String> {
             format!("{lead}, but with both refitted {leader} leads by {choice:.1} dB, from {cause}.")
         }
         _ if shrinkage < 0.0 => {
-            format!("{lead}, and by {choice:.1} dB with both refitted, which is {cause}.")
+            format!("{lead}, and by {choice:.1} dB with both refitted, from {cause}.")
         }
         _ => format!(
             "{lead}: {shrinkage:.1} dB of that is shrinkage, which a refit undoes, and {choice:.1} dB is {cause}."
