@@ -24,6 +24,8 @@ use crate::{Cancel, Error, Result};
 /// An image with more pixels than this gets a default stride of 2. That takes a quarter of the time, and costs every
 /// method about the same small part of a decibel.
 const MOST_PIXELS_AT_STRIDE_1: usize = 1 << 20;
+/// An image with more samples than this leaves too little of 2 GB for two reconstructions beside it.
+const MOST_SAMPLES_REBUILT_TWICE_AT_ONCE: usize = 100_000_000;
 
 pub fn command() -> Command {
     let method =
@@ -95,9 +97,7 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
     let mut compared = Compared { name: source.name(), problem, results: Vec::new() };
     results.fill(|| {
         for (index, (&method, label)) in methods.iter().zip(labels).enumerate() {
-            let comparison =
-                start_method(&compared.problem, model.clone(), settings[index].clone(), &source)?;
-            let outcome = finish_method(comparison.with_refitted_score()?, None)?;
+            let outcome = outcome_with_refitted_score(&compared.problem, &model, &settings[index], &source)?;
             report.warnings.extend_from_slice(&outcome.warnings);
             compared.results.push((label, Arc::new(outcome)));
             with_spinner("Writing", || {
@@ -119,6 +119,25 @@ pub fn run(flags: &ArgMatches) -> Result<Report> {
         .map(|((label, outcome), own)| result(label, outcome, own, &all));
     report.add("results", results.collect::<Vec<_>>());
     Ok(report)
+}
+
+/// Runs one method, and also scores it after a refit if it shrinks. One pass gives both scores, except on an image so
+/// large that the refit must have a pass of its own.
+fn outcome_with_refitted_score(
+    problem: &Arc<Problem>,
+    model: &Model,
+    settings: &Settings,
+    source: &Source,
+) -> Result<Outcome> {
+    let start = |settings| start_method(problem, model.clone(), settings, source);
+    let shrinks = settings.get(&METHOD).refits(settings) == Some(false) && settings.get(&K) > 0;
+    if !shrinks || problem.observed.flat().len() <= MOST_SAMPLES_REBUILT_TWICE_AT_ONCE {
+        return finish_method(start(settings.clone())?.with_refitted_score()?, None);
+    }
+    let refitted = finish_method(start(settings.clone().with(&REFIT, true)?)?, None)?.quality;
+    let mut outcome = finish_method(start(settings.clone())?, None)?;
+    outcome.psnr_refitted = refitted.map(|quality| quality.psnr);
+    Ok(outcome)
 }
 
 /// Sets one method up on `problem`.
